@@ -1,0 +1,188 @@
+// Package dataloop is the compiled form of a datatype: an immutable tree, with
+// shared subtrees, of MPICH's five loops.
+//
+// A loop stands for a sequence of byte displacements, its stream. A contig
+// loop is consecutive bytes. Every other loop is a sequence of steps, each of
+// which places a child loop at some offset. All quantities are bytes, and
+// offsets inside a loop count from its first stream byte.
+//
+// The builders optimise as they build. They promise what a loop means, not
+// which shape it has.
+package dataloop
+
+import (
+	"math/bits"
+
+	"github.com/ddt/ddt/internal/kernel"
+)
+
+// A Kind is one of the five kinds of loop.
+type Kind uint8
+
+// The kinds of loop.
+const (
+	KindContig       Kind = iota // consecutive bytes; no steps
+	KindVector                   // one child at a constant stride
+	KindBlockIndexed             // one child at listed offsets
+	KindIndexed                  // listed prefixes of one child at listed offsets
+	KindStruct                   // listed children at listed offsets
+)
+
+// String returns the kind as listings spell it.
+func (k Kind) String() string {
+	switch k {
+	case KindContig:
+		return "contig"
+	case KindVector:
+		return "vector"
+	case KindBlockIndexed:
+		return "block-indexed"
+	case KindIndexed:
+		return "indexed"
+	case KindStruct:
+		return "struct"
+	}
+	return "invalid"
+}
+
+// An Element says what the bytes of a leaf are. It must be comparable: only
+// leaves with equal elements merge.
+type Element interface{ String() string }
+
+// A Kernel is the copy loop chosen for a [Loop]. It is opaque, and its String
+// method names it.
+type Kernel = kernel.Plan
+
+// A Loop is a node of a compiled datatype. It is immutable, and safe for
+// concurrent use. The zero Loop is empty.
+type Loop struct {
+	kind   Kind
+	depth  int32 // levels below this one
+	count  int   // steps
+	stride int   // of a vector
+	child  *Loop // of all but contig and struct; its offset is 0
+	list   *list // of all but contig and vector
+	elem   Element
+	summary
+	plan Kernel
+}
+
+// A list is the steps of an irregular loop.
+type list struct {
+	offsets  []int
+	starts   []int   // stream position of each step, and the size; nil if all are the whole child
+	children []*Loop // of a struct; their offsets are 0
+	runAt    []int   // the run that holds each step's first byte; nil if step i is run i
+}
+
+// Kind returns the kind of l.
+func (l *Loop) Kind() Kind { return l.kind }
+
+// Size returns the length of the stream.
+func (l *Loop) Size() int { return l.size }
+
+// Offset returns the displacement of the first stream byte. It is 0 for the
+// children that [Loop.Step] returns.
+func (l *Loop) Offset() int { return l.offset }
+
+// Count returns the number of steps.
+func (l *Loop) Count() int { return l.count }
+
+// Stride returns the distance between the steps of a vector, and otherwise 0.
+func (l *Loop) Stride() int { return l.stride }
+
+// Element returns what [Tag] declared l to consist of, or nil. A tagged contig
+// loop holds a whole number of such elements, and any other exactly one.
+func (l *Loop) Element() Element { return l.elem }
+
+// Kernel returns the kernel that moves whole steps of l.
+func (l *Loop) Kernel() *Kernel { return &l.plan }
+
+// Step returns step i: the first size stream bytes of child, placed offset
+// bytes from the first byte of l. Only in an indexed loop can that be less
+// than all of child. Where l has no step i, child is nil.
+func (l *Loop) Step(i int) (offset, size int, child *Loop) {
+	if uint(i) >= uint(l.count) {
+		return 0, 0, nil
+	}
+	if l.list == nil {
+		return i * l.stride, l.child.size, l.child
+	}
+	return l.list.step(i, l.child)
+}
+
+func (s *list) step(i int, child *Loop) (offset, size int, _ *Loop) {
+	if s.starts == nil {
+		return s.offsets[i], child.size, child
+	}
+	if child == nil {
+		child = s.children[i]
+	}
+	return s.offsets[i], s.starts[i+1] - s.starts[i], child
+}
+
+// Find returns the step that holds stream byte pos, and the position of that
+// step's first byte. For a position outside the steps, it returns their count
+// and the size. It divides in a regular loop, and searches an irregular one.
+func (l *Loop) Find(pos int) (step, start int) {
+	if uint(pos) >= uint(l.size) || l.count == 0 {
+		return l.count, l.size
+	}
+	if l.kind < KindIndexed {
+		step = int(uint(pos) / uint(l.child.size))
+		return step, step * l.child.size
+	}
+	step = lastAtMost(l.list.starts, pos)
+	return step, l.list.starts[step]
+}
+
+// lastAtMost returns the index of the last element of sorted that is at most
+// x. The first one is. The search has no branch to mispredict.
+func lastAtMost(sorted []int, x int) int {
+	i := 0
+	for n := len(sorted); n > 1; {
+		half := n >> 1
+		i += half &^ ((x - sorted[i+half]) >> (bits.UintSize - 1))
+		n -= half
+	}
+	return i
+}
+
+// NumRuns returns the number of runs: the longest stretches of the stream
+// whose bytes are consecutive and ascending in memory too.
+func (l *Loop) NumRuns() int { return l.runs }
+
+// RunStart returns the stream position where run i begins: 0 for any i up to
+// the first run, and the size for any past the last.
+func (l *Loop) RunStart(i int) int {
+	// Descend into the last step that begins in an earlier run. Run i starts
+	// inside that step, or else right after it.
+	pos, limit := 0, l.size
+	for i > 0 {
+		if i >= l.runs {
+			return limit
+		}
+		step, before := i-1, i-1
+		switch {
+		case l.kind == KindVector:
+			each := l.child.runsAdded(l.stride)
+			step = min((i-1)/each, l.count-1)
+			before = step * each
+		case l.list.runAt != nil:
+			step = lastAtMost(l.list.runAt, i-1)
+			before = l.list.runAt[step]
+		}
+		_, size, child := l.Step(step)
+		start := step * size
+		if l.kind >= KindIndexed {
+			start = l.list.starts[step]
+		}
+		if start >= limit-pos {
+			return limit
+		}
+		pos += start
+		limit = pos + min(size, limit-pos)
+		l, i = child, i-before
+	}
+	return pos
+}

@@ -1,0 +1,178 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/ddt/ddt/internal/checked"
+)
+
+// A Plan says how to move whole steps of one loop. The zero Plan has no
+// kernel, and the interpreter then takes the steps apart.
+//
+// Plan has no exported method but String, because package dataloop hands it out.
+type Plan struct {
+	shape  shape
+	tier   Tier
+	nested bool // a step is a whole row of count items, not one item
+	burst  int  // see Burst
+
+	size      int // stream bytes of one item; of the longest, in a ragged list
+	stride    int // memory bytes from item to item
+	count     int // items in a row
+	rowStride int // memory bytes from row to row
+
+	group *group // moves several items at once, where that pays
+	*lists
+}
+
+// A shape names the items of a plan and the way they lie in memory.
+type shape uint8
+
+const (
+	noKernel           shape = iota
+	shapeContig              // bytes
+	shapeStrided             // equal blocks, stride apart
+	shapeListed              // equal blocks at offsets
+	shapeRagged              // blocks at offsets, with their stream positions in starts
+	shapeRecords             // records of a few columns, stride apart
+	shapeListedRecords       // records of a few columns at offsets
+	shapeTransposed          // strided rows that lie one block apart
+	shapePlanar              // the same with rows so short that they are channels
+)
+
+var shapeNames = [...]string{
+	noKernel:           "none",
+	shapeContig:        "copy",
+	shapeStrided:       "strided",
+	shapeListed:        "gather",
+	shapeRagged:        "ragged",
+	shapeRecords:       "records",
+	shapeListedRecords: "gather records",
+	shapeTransposed:    "transpose",
+	shapePlanar:        "interleave",
+}
+
+// lists is the part of a plan that only irregular shapes need.
+type lists struct {
+	offsets []int
+	starts  []int // one more than offsets: the last is the size of the whole
+	columns []column
+}
+
+// String names the kernel and its tier.
+func (p *Plan) String() string {
+	if p == nil || p.shape == noKernel {
+		return shapeNames[noKernel]
+	}
+	name := shapeNames[p.shape]
+	if p.shape != shapeTransposed && p.shape != shapePlanar {
+		if p.group != nil || p.lists != nil && hasWindow(p.columns) {
+			name += " by permutation"
+		}
+		if p.nested {
+			name += " in rows"
+		}
+	}
+	return name + ", " + p.tier.String()
+}
+
+// Assembly cannot be preempted, so one call moves at most burstBytes, which
+// take about 25 µs from main memory, in at most burstMoves pieces, which take
+// about 40 µs if each misses every cache.
+const (
+	burstBytes = 256 << 10
+	burstMoves = 4096
+)
+
+// burstOf returns the burst of a kernel that moves size bytes at a time.
+func burstOf(size int) int { return min(size, burstBytes/burstMoves) * burstMoves }
+
+// Burst returns the most stream bytes that one [Move] may be asked for. It is
+// 0 for a plan without a kernel.
+func Burst(p *Plan) int { return p.burst }
+
+// Contig plans a loop whose steps are consecutive bytes.
+func Contig() Plan {
+	return Plan{shape: shapeContig, tier: Current(), burst: burstBytes}
+}
+
+// Strided plans count blocks of size bytes that lie stride apart.
+func Strided(count, stride, size int) Plan {
+	p := Plan{shape: shapeStrided, tier: Current(), burst: burstOf(size), size: size, stride: stride, count: count}
+	p.addGroup([]Block{{0, size}})
+	return p
+}
+
+// Listed plans blocks of size bytes at the given offsets, which it keeps.
+func Listed(offsets []int, size int) Plan {
+	return Plan{
+		shape: shapeListed, tier: Current(), burst: burstOf(size),
+		size: size, count: len(offsets), lists: &lists{offsets: offsets},
+	}
+}
+
+// Ragged plans blocks at the given offsets, where block i is the stream bytes
+// from starts[i] to starts[i+1]. It keeps both slices.
+func Ragged(offsets, starts []int) Plan {
+	shortest, longest := math.MaxInt, 0
+	for i := range offsets {
+		size := starts[i+1] - starts[i]
+		shortest, longest = min(shortest, size), max(longest, size)
+	}
+	return Plan{
+		shape: shapeRagged, tier: Current(), burst: burstOf(shortest),
+		size: longest, count: len(offsets), lists: &lists{offsets: offsets, starts: starts},
+	}
+}
+
+// Nested plans a loop whose steps lie stride apart and each run all of row.
+func Nested(stride int, row *Plan) Plan {
+	if row.shape == noKernel || row.nested || row.rowSize() > row.burst {
+		return Plan{}
+	}
+	p := *row
+	p.nested, p.rowStride = true, stride
+	return p
+}
+
+// rowSize returns the stream bytes of all count items.
+func (p *Plan) rowSize() int {
+	if p.shape == shapeRagged {
+		return p.starts[p.count]
+	}
+	return p.count * p.size
+}
+
+// Transposed plans a loop like [Nested] does, if it walks the columns of a
+// matrix: neighbouring steps then share every cache line, and must be moved
+// together.
+func Transposed(stride int, row *Plan) (Plan, bool) {
+	if row.shape != shapeStrided || row.nested || row.size >= cacheLine || checked.Abs(stride) != uint(row.size) {
+		return Plan{}, false
+	}
+	if row.group != nil && checked.Abs(row.stride) < channelBytes(row.tier) {
+		return Plan{}, false // channels of one image: a permutation picks out each
+	}
+	p := Plan{
+		shape: shapeTransposed, tier: row.tier, nested: true, burst: math.MaxInt,
+		size: row.size, stride: row.stride, count: row.count, rowStride: stride,
+	}
+	if pixel := row.rowSize(); stride > 0 && uint(pixel) < channelBytes(p.tier) {
+		// The mirror image of the case above: here the stream is what is strided.
+		if channel := Strided(math.MaxInt, pixel, row.size); channel.group != nil {
+			p.shape, p.group, p.burst = shapePlanar, channel.group, burstOf(pixel)
+		}
+	}
+	return p, true
+}
+
+const cacheLine = 64
+
+// channelBytes returns the size of a pixel from which tiles beat one
+// permutation for each channel.
+func channelBytes(t Tier) uint {
+	if t == AVX512 {
+		return 32
+	}
+	return 8
+}

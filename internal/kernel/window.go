@@ -1,0 +1,147 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/checked"
+)
+
+// The most memory and stream bytes that one permutation covers: with
+// AVX-512's VPERMT2B, and with the 16-byte table lookups of AVX2 and NEON.
+const (
+	permuteSpan, permuteSize = 128, 64
+	shuffleSpan, shuffleSize = 64, 16
+)
+
+// A window is a byte permutation between a short span of memory and a few
+// consecutive bytes of the stream. The assembly knows its layout.
+type window struct {
+	pack       [permuteSize]byte // stream byte i is memory byte pack[i]
+	unpack     [permuteSpan]byte // memory byte i, if it is data, is stream byte unpack[i]
+	memMask    [2]uint64         // the memory bytes that are data
+	streamMask uint64            // the low size bits
+
+	offset     int // of memory byte 0, from the first byte of the first item
+	size, span int
+}
+
+// fill sets w to n items that lie stride apart and consist of blocks.
+func (w *window) fill(blocks []Block, n, stride int) {
+	lo, hi := bounds(blocks)
+	reach := (n - 1) * stride
+	w.offset, w.span = lo+min(reach, 0), hi-lo+max(reach, -reach)
+	size := 0
+	for i := range n {
+		for _, b := range blocks {
+			from := i*stride + b.Offset - w.offset
+			for at := from; at < from+b.Size; at++ {
+				w.pack[size], w.unpack[at] = byte(at), byte(size)
+				w.memMask[uint(at)/64] |= 1 << (uint(at) % 64)
+				size++
+			}
+		}
+	}
+	w.size, w.streamMask = size, 1<<size-1
+}
+
+func bounds(blocks []Block) (lo, hi int) {
+	lo, hi = blocks[0].Offset, blocks[0].Offset
+	for _, b := range blocks {
+		lo, hi = min(lo, b.Offset), max(hi, b.Offset+b.Size)
+	}
+	return lo, hi
+}
+
+// fitWindow returns how many of the first blocks fit one window.
+func fitWindow(blocks []Block) int {
+	lo, hi, size := blocks[0].Offset, blocks[0].Offset, 0
+	for i, b := range blocks {
+		lo, hi, size = min(lo, b.Offset), max(hi, b.Offset+b.Size), size+b.Size
+		if hi-lo > permuteSpan || size > permuteSize {
+			return i
+		}
+	}
+	return len(blocks)
+}
+
+// permutePays reports whether one permutation beats that many plain moves.
+func permutePays(moves int) bool { return moves >= 4 }
+
+// A group is a window over several whole items.
+type group struct {
+	window
+	items int
+
+	// A shuffle loads and stores whole vectors. So that it stays inside the
+	// items that it was asked for, slack more items must follow the last group.
+	loads, slack int
+}
+
+// addGroup gives p, whose item consists of blocks, a group if one pays.
+func (p *Plan) addGroup(blocks []Block) {
+	span, size := permuteSpan, permuteSize
+	if p.tier != AVX512 {
+		span, size = shuffleSpan, shuffleSize
+	}
+	lo, hi := bounds(blocks)
+	if p.tier == Go || p.size > size || hi-lo > span || p.stride == 0 || checked.Abs(p.stride) > uint(span) {
+		return
+	}
+	step := max(p.stride, -p.stride)
+	items := min(size/p.size, (span-(hi-lo))/step+1, p.count)
+	loads := ((items-1)*step + hi - lo + shuffleSize - 1) / shuffleSize
+	if p.tier == AVX512 && (items < 2 || !permutePays(items*moves(blocks))) ||
+		p.tier != AVX512 && items*moves(blocks) < 2*loads {
+		return
+	}
+
+	g := &group{items: items, loads: loads}
+	g.fill(blocks, items, p.stride)
+	if p.tier != AVX512 {
+		overread := loads*shuffleSize - g.span
+		g.slack = max((overread+step-1)/step, (shuffleSize-g.size+p.size-1)/p.size)
+		if p.stride < 0 { // later items lie below, so that is where to overread
+			g.offset -= overread
+			for i := range g.size {
+				g.pack[i] += byte(overread)
+			}
+		}
+	}
+	p.group, p.burst = g, burstOf(g.size)
+}
+
+// move moves as many of the items in each row of loop as groups can, and
+// returns their number. The items of loop are size bytes and stride apart.
+func (g *group) move(t Tier, m Mode, stream, mem unsafe.Pointer, size, stride int, loop nest) int {
+	n := loop.count
+	groups := int(uint(max(n-g.slack, 0)) / uint(g.items))
+	if groups == 0 {
+		return 0
+	}
+	loop.setItems(m, groups, g.size, g.items*stride)
+	done := groups * g.items
+
+	if t != AVX512 {
+		// Without masked stores, only a window that has no gap can be unpacked.
+		index := &g.pack[0]
+		if m.unpacks() {
+			if g.memMask[0] != 1<<shuffleSize-1 || g.size != shuffleSize {
+				return 0
+			}
+			index = &g.unpack[0]
+		}
+		dst, src := m.orient(stream, unsafe.Add(mem, g.offset))
+		shuffle(t, dst, src, index, g.loads, &loop)
+		return done
+	}
+
+	dst, src := m.orient(stream, unsafe.Add(mem, g.offset))
+	permute(t, m, dst, src, &g.window, &loop)
+	if done < n { // one more group, which overlaps the last
+		last := n - g.items
+		loop.count = 1
+		dst, src = m.orient(unsafe.Add(stream, last*size), unsafe.Add(mem, last*stride+g.offset))
+		permute(t, m, dst, src, &g.window, &loop)
+	}
+	return n
+}
