@@ -1,0 +1,131 @@
+package datatype
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ddt/ddt/internal/checked"
+)
+
+// maxNameLen bounds the name of a basic type, which errors and listings repeat.
+const maxNameLen = 255
+
+// basic describes a basic type. Markers and pairs use only the name and kind.
+type basic struct {
+	name string // as in the notation and encodings; SetName leaves it alone
+	storage
+	external int // the size in external32; 0 for an opaque type, which has none
+	group    Group
+}
+
+// A format is what signatures know of a basic type.
+type format struct {
+	kind Kind
+	size int
+	name string // of an opaque type only
+}
+
+func (b *basic) format() format {
+	if b.kind == KindOpaque {
+		return format{b.kind, b.size, b.name}
+	}
+	return format{kind: b.kind, size: b.size}
+}
+
+// NewBasic returns a basic type of the user's own, of [KindOpaque]: an element
+// that conversions and reductions treat as a whole. The name has 1 to 255
+// bytes, align is a power of two, and size is a positive multiple of it.
+//
+// Basic types of equal name and size have the same signature, so two programs
+// can each make their own.
+func NewBasic(name string, size, align int) (*Type, error) {
+	return basicOf(name, storage{KindOpaque, size, align})
+}
+
+// basicOf returns the predefined type of that name if the host stores it that
+// way, and otherwise a new basic type.
+func basicOf(name string, s storage) (*Type, error) {
+	op := ByBasic.String()
+	switch {
+	case name == "" || len(name) > maxNameLen:
+		return nil, badArgument(op, "name has %d bytes, must have 1 to %d", len(name), maxNameLen)
+	case s.align < 1 || s.align&(s.align-1) != 0:
+		return nil, badArgument(op, "align is %d, must be a power of two", s.align)
+	case s.size < 1 || s.size%s.align != 0:
+		return nil, badArgument(op, "size is %d, must be a positive multiple of align, %d", s.size, s.align)
+	case s.kind == KindOpaque:
+		return newLeaf(ByBasic, basic{name: name, storage: s}).typ(), nil
+	case !slices.Contains(numberKinds[s.kind].sizes, s.size):
+		return nil, badArgument(op, "there is no number format %v of size %d", s.kind, s.size)
+	}
+	b := basic{name, s, s.size, numberKinds[s.kind].group}
+	switch s.kind {
+	case KindX87:
+		b.external = 16
+	case KindX87Complex:
+		b.external = 32
+	}
+	if d := lookupName(name); d != nil && d.basic.name == name {
+		if d.basic.storage == s {
+			return d.typ(), nil
+		}
+		// Another platform's MPI_LONG is still four bytes in external32.
+		if d.basic.kind == s.kind && s.size >= min(d.size, d.basic.external, 4) {
+			b.external, b.group = d.basic.external, d.basic.group
+		}
+	}
+	return newLeaf(ByBasic, b).typ(), nil
+}
+
+// newLeaf returns the description of one entry at displacement 0.
+func newLeaf(by Constructor, b basic) *desc {
+	d := &desc{arguments: arguments{by: by, basic: &b}, extent: b.size}
+	d.layout = layout{size: b.size, elements: 1, runs: 1, align: b.align, last: b.size, data: span{0, b.size}, unit: d}
+	d.self.d = d
+	return d
+}
+
+func newMarker(name string, l layout) *desc {
+	d := &desc{arguments: arguments{by: ByName, basic: &basic{name: name, storage: storage{kind: KindMarker}}}, layout: l}
+	d.self.d = d
+	return d
+}
+
+// newPair lays two numbers out as a C struct. They are too small to overflow.
+func newPair(by Constructor, name string, value, index *desc) *desc {
+	var m checked.Math
+	offset := alignUp(&m, value.size, index.align)
+	d := Must(Struct(Field{1, 0, value.typ()}, Field{1, offset, index.typ()})).d
+	d.by, d.depth = by, 0
+	d.basic = &basic{name: name, storage: storage{kind: KindPair}}
+	return d
+}
+
+// ValueIndex returns the pair of a value and an index, laid out as a C struct,
+// on which minloc and maxloc work. It is MPI_Type_get_value_index. Both must
+// be integer or floating-point basic types. The result is a predefined type
+// where there is one, such as MPI_DOUBLE_INT for MPI_DOUBLE and MPI_INT, and
+// otherwise a new one.
+func ValueIndex(value, index *Type) (*Type, error) {
+	for i, t := range []*Type{value, index} {
+		switch t.Group() {
+		case GroupCInteger, GroupFortranInteger, GroupMultiLanguage, GroupFloat:
+		default:
+			return nil, badArgument(ByValueIndex.String(), "%s is %v, must be an integer or floating-point basic type", []string{"value", "index"}[i], t)
+		}
+	}
+	for _, d := range predefined {
+		if d.kind() == KindPair && d.members[0] == value.d && d.members[1] == index.d {
+			return d.typ(), nil
+		}
+	}
+	return newPair(ByValueIndex, "", value.d, index.d).typ(), nil
+}
+
+// MatchSize returns Fortran's predefined type of the given size in bytes, as
+// MPI_Type_match_size does: MPI_REAL8 for [KindFloat] and 8. The kind is
+// [KindInt], [KindFloat], [KindComplex] or [KindBool].
+func MatchSize(kind Kind, size int) (*Type, bool) {
+	family := map[Kind]string{KindInt: "INTEGER", KindFloat: "REAL", KindComplex: "COMPLEX", KindBool: "LOGICAL"}[kind]
+	return Predefined(fmt.Sprintf("MPI_%s%d", family, size))
+}

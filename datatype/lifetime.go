@@ -1,0 +1,166 @@
+package datatype
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/ddt/ddt/handle"
+)
+
+// lifetime is the part of a type that changes. Its zero value is a new type,
+// with one reference. No callback runs with mu held.
+type lifetime struct {
+	mu         sync.Mutex
+	retained   int64 // references beyond the first
+	freed      bool  // the last reference is gone
+	retired    bool  // and the delete callbacks, which may still use the handle, are done
+	handle     handle.Handle
+	name       *string
+	attributes []attribute // oldest first
+}
+
+// lock returns d's lifetime, locked.
+func (d *desc) lock() *lifetime {
+	l := &d.extras().lifetime
+	l.mu.Lock()
+	return l
+}
+
+// handles starts with the predefined types, which are far fewer than the
+// handle.MaxBuiltin that NewTable accepts.
+var handles, _ = handle.NewTable(predefined...)
+
+// Handle returns the integer that names t in [Lookup], or [handle.Null] once t
+// is freed. The first call takes a slot in a table, which keeps t alive until
+// its last Free.
+//
+// The handle of a predefined type is its stable id: a small number that equals
+// its index and is the same on every platform and in every version.
+func (t *Type) Handle() handle.Handle {
+	d := t.desc()
+	if d == nil {
+		return handle.Null
+	}
+	l := d.lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.handle != handle.Null || l.retired:
+	case d.by == ByName:
+		l.handle = handle.Handle(slices.Index(predefined, d) + 1)
+	default:
+		l.handle, _ = handles.Add(d) // Null if 2^31 handles are live
+	}
+	return l.handle
+}
+
+// Lookup returns the type that h names, and adds no reference. The handle of a
+// freed type is [handle.ErrInvalid] for good.
+func Lookup(h handle.Handle) (*Type, error) {
+	d, err := handles.Lookup(h)
+	return d.typ(), err
+}
+
+// LookupIndex is [Lookup] by [handle.Handle.Index] alone, for bindings whose
+// handles have 32 bits. A freed type's index may come to name another type.
+func LookupIndex(index uint32) (*Type, error) {
+	d, err := handles.LookupIndex(index)
+	return d.typ(), err
+}
+
+// LiveHandles returns the number of types that were asked for their handle and
+// are not yet freed, predefined ones aside. It finds leaks.
+func LiveHandles() int { return handles.Live() }
+
+// lockLive is lock for an operation that a freed type refuses.
+func (t *Type) lockLive(op string) (*lifetime, error) {
+	if t.desc() == nil {
+		return nil, noType(op, "t")
+	}
+	l := t.d.lock()
+	if l.freed {
+		l.mu.Unlock()
+		return nil, t.freedError(op)
+	}
+	return l, nil
+}
+
+func (t *Type) freedError(op string) error { return fmt.Errorf("%w: %s of %v", ErrFreed, op, t) }
+
+// Retain adds a reference, which a further [Type.Free] must drop. It does
+// nothing to a predefined type, and a freed one is [ErrFreed].
+func (t *Type) Retain() error {
+	l, err := t.lockLive("Retain")
+	if err != nil {
+		return err
+	}
+	defer l.mu.Unlock()
+	l.retained++
+	return nil
+}
+
+// Free drops a reference; a new type has one. The last Free deletes the
+// attributes, newest first, and then retires the handle. It does all of that
+// even if delete callbacks fail, and returns their errors.
+//
+// The Type itself stays usable and is garbage-collected, so a program that
+// uses neither handles nor delete callbacks need never call Free. Freeing a
+// predefined type is [ErrArgument], and freeing a freed one is [ErrFreed].
+func (t *Type) Free() error {
+	if t.IsPredefined() {
+		return badArgument("Free", "%v is predefined", t)
+	}
+	l, err := t.lockLive("Free")
+	if err != nil {
+		return err
+	}
+	if l.retained > 0 {
+		l.retained--
+		l.mu.Unlock()
+		return nil
+	}
+	l.freed = true
+	// One at a time, so that a callback can still read the older attributes.
+	for d := t.d; len(l.attributes) > 0; {
+		a := l.take(len(l.attributes) - 1)
+		l.mu.Unlock()
+		err = errors.Join(err, a.delete(d))
+		l.mu.Lock()
+	}
+	defer l.mu.Unlock()
+	if l.handle != handle.Null {
+		err = errors.Join(err, handles.Remove(l.handle))
+	}
+	l.handle, l.retired = handle.Null, true
+	return err
+}
+
+// Name returns the name last given to SetName. Until then a predefined or
+// basic type has the name that it was made with, and any other has none.
+func (t *Type) Name() string {
+	d := t.view()
+	if d.extra.Load() != nil {
+		l := d.lock()
+		defer l.mu.Unlock()
+		if l.name != nil {
+			return *l.name
+		}
+	}
+	if d.basic != nil {
+		return d.basic.name
+	}
+	return ""
+}
+
+// SetName labels t for debuggers and logs. The label is no part of the
+// notation, the encoding or the signature.
+func (t *Type) SetName(name string) error {
+	if t.desc() == nil {
+		return noType("SetName", "t")
+	}
+	l := t.d.lock()
+	defer l.mu.Unlock()
+	l.name = &name
+	return nil
+}
