@@ -3,6 +3,7 @@ package datatype
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/ddt/ddt/internal/checked"
 )
@@ -58,24 +59,32 @@ func basicOf(name string, s storage) (*Type, error) {
 	case !slices.Contains(numberKinds[s.kind].sizes, s.size):
 		return nil, badArgument(op, "there is no number format %v of size %d", s.kind, s.size)
 	}
-	b := basic{name, s, s.size, numberKinds[s.kind].group}
-	switch s.kind {
-	case KindX87:
-		b.external = 16
-	case KindX87Complex:
-		b.external = 32
+	if d := lookupName(name); d != nil && d.basic.name == name && d.basic.storage == s {
+		return d.typ(), nil
 	}
-	if d := lookupName(name); d != nil && d.basic.name == name {
-		if d.basic.storage == s {
-			return d.typ(), nil
-		}
-		// Another platform's MPI_LONG is still four bytes in external32.
-		if d.basic.kind == s.kind && s.size >= min(d.size, d.basic.external, 4) {
-			b.external, b.group = d.basic.external, d.basic.group
-		}
+	b := basic{name, s, s.size, numberKinds[s.kind].group}
+	if known := foreign()[format{s.kind, s.size, name}]; known != nil {
+		b.external, b.group = known.external, known.group
+	} else if s.kind == KindX87 || s.kind == KindX87Complex {
+		b.external = (s.size + 15) &^ 15 // binary128 for each part
 	}
 	return newLeaf(ByBasic, b).typ(), nil
 }
+
+// foreign holds every number format that a predefined name has somewhere, so
+// that another platform's MPI_LONG keeps its group and its size in external32.
+var foreign = sync.OnceValue(func() map[format]*basic {
+	m := make(map[format]*basic)
+	for _, a := range []abi{
+		abiOf("linux", "amd64", 8), abiOf("linux", "386", 4), abiOf("linux", "arm64", 8),
+		abiOf("linux", "ppc64le", 8), abiOf("windows", "amd64", 8),
+	} {
+		for _, d := range predefine(a) {
+			m[format{d.basic.kind, d.basic.size, d.basic.name}] = d.basic
+		}
+	}
+	return m
+})
 
 // newLeaf returns the description of one entry at displacement 0.
 func newLeaf(by Constructor, b basic) *desc {

@@ -42,27 +42,27 @@ const (
 )
 
 // constructors lists each constructor's arguments in MPI's order, which is
-// that of the notation and of the encoding.
+// that of the notation.
 var constructors = [...]struct {
-	word   string
-	lists  int // how many of params lie in arguments.ints
-	params []param
+	word        string
+	nums, lists int // how many of params lie in arguments.nums and arguments.ints
+	params      []param
 }{
 	ByName:          {word: "named"},
 	ByBasic:         {word: "basic"},
-	ByDup:           {"dup", 0, []param{paramOld}},
-	ByContiguous:    {"contiguous", 0, []param{paramInt, paramOld}},
-	ByVector:        {"vector", 0, []param{paramInt, paramInt, paramInt, paramOld}},
-	ByHVector:       {"hvector", 0, []param{paramInt, paramInt, paramInt, paramOld}},
-	ByIndexed:       {"indexed", 2, []param{paramInts, paramInts, paramOld}},
-	ByHIndexed:      {"hindexed", 2, []param{paramInts, paramInts, paramOld}},
-	ByIndexedBlock:  {"indexed_block", 1, []param{paramInt, paramInts, paramOld}},
-	ByHIndexedBlock: {"hindexed_block", 1, []param{paramInt, paramInts, paramOld}},
-	ByStruct:        {"struct", 2, []param{paramInts, paramInts, paramMembers}},
-	BySubarray:      {"subarray", 3, []param{paramInts, paramInts, paramInts, paramOrder, paramOld}},
-	ByDarray:        {"darray", 4, []param{paramInt, paramInt, paramInts, paramDists, paramDargs, paramInts, paramOrder, paramOld}},
-	ByResized:       {"resized", 0, []param{paramOld, paramInt, paramInt}},
-	ByValueIndex:    {"value_index", 0, []param{paramMember, paramMember}},
+	ByDup:           {"dup", 0, 0, []param{paramOld}},
+	ByContiguous:    {"contiguous", 1, 0, []param{paramInt, paramOld}},
+	ByVector:        {"vector", 3, 0, []param{paramInt, paramInt, paramInt, paramOld}},
+	ByHVector:       {"hvector", 3, 0, []param{paramInt, paramInt, paramInt, paramOld}},
+	ByIndexed:       {"indexed", 0, 2, []param{paramInts, paramInts, paramOld}},
+	ByHIndexed:      {"hindexed", 0, 2, []param{paramInts, paramInts, paramOld}},
+	ByIndexedBlock:  {"indexed_block", 1, 1, []param{paramInt, paramInts, paramOld}},
+	ByHIndexedBlock: {"hindexed_block", 1, 1, []param{paramInt, paramInts, paramOld}},
+	ByStruct:        {"struct", 0, 2, []param{paramInts, paramInts, paramMembers}},
+	BySubarray:      {"subarray", 1, 3, []param{paramInts, paramInts, paramInts, paramOrder, paramOld}},
+	ByDarray:        {"darray", 3, 4, []param{paramInt, paramInt, paramInts, paramDists, paramDargs, paramInts, paramOrder, paramOld}},
+	ByResized:       {"resized", 2, 0, []param{paramOld, paramInt, paramInt}},
+	ByValueIndex:    {"value_index", 0, 0, []param{paramMember, paramMember}},
 }
 
 // String returns the constructor's word in the notation, or "named" for [ByName].

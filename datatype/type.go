@@ -34,6 +34,7 @@ type desc struct {
 type extras struct {
 	typedLoop    atomic.Pointer[dataloop.Loop]
 	typedProgram atomic.Pointer[dataloop.Program]
+	hash         atomic.Pointer[hash] // of a unit
 	lifetime
 }
 

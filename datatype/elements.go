@@ -1,0 +1,166 @@
+package datatype
+
+import (
+	"iter"
+	"slices"
+)
+
+// This file answers questions about a type's sequence of basic types. It looks
+// at units alone; see layout.unit.
+
+// repeats returns how many times the sequence of d, which has data, repeats
+// that of its unit.
+func (d *desc) repeats() int { return d.elements / d.unit.elements }
+
+// isBasic reports whether the unit d is a basic type.
+func (d *desc) isBasic() bool { return d.members == nil }
+
+// parts yields the sequence of the unit d as smaller units, each with its
+// number of repetitions. A basic type has none.
+func (d *desc) parts(yield func(unit *desc, n int) bool) {
+	for i, member := range d.members {
+		if count, _ := d.field(i); count > 0 && member.size > 0 && !yield(member.unit, count*member.repeats()) {
+			return
+		}
+	}
+}
+
+// descend finds position pos in endless repetitions of the unit d, where a
+// unit takes up length(unit) positions. It returns the basic type there, the
+// number of elements before that one, and how far into it pos lies.
+func (d *desc) descend(pos int, length func(*desc) int) (basic *desc, before, rest int) {
+	for {
+		before += pos / length(d) * d.elements
+		pos %= length(d)
+		if d.isBasic() {
+			return d, before, pos
+		}
+		for unit, n := range d.parts {
+			if pos < n*length(unit) {
+				d = unit
+				break
+			}
+			pos -= n * length(unit)
+			before += n * unit.elements
+		}
+	}
+}
+
+// A Count says what the first bytes of a stream hold.
+type Count struct {
+	// Copies is the number of whole copies, and CopyRest the bytes after them.
+	// MPI_Get_count is Copies, or undefined if CopyRest is not 0.
+	Copies, CopyRest int
+	// Elements is the number of whole basic elements, as in MPI_Get_elements,
+	// and ElementRest the bytes after them: if that is not 0, the bytes end
+	// inside an element.
+	Elements, ElementRest int
+}
+
+// Count returns what lies in the first n bytes of the stream of any number of
+// copies of t. For a type with no data, n must be 0.
+func (t *Type) Count(n int) (Count, error) {
+	if err := t.checkCopies("Count", "t", "n", n); err != nil || n == 0 {
+		return Count{}, err
+	}
+	d := t.d
+	if d.size == 0 {
+		return Count{}, badArgument("Count", "n is %d, but %v has no data", n, t)
+	}
+	_, elements, rest := d.unit.descend(n, func(u *desc) int { return u.size })
+	return Count{Copies: n / d.size, CopyRest: n % d.size, Elements: elements, ElementRest: rest}, nil
+}
+
+// Basic returns the one basic type of all of t's entries. It reports false if
+// there are none, or if they differ, be it only as float64 and MPI_DOUBLE do.
+func (t *Type) Basic() (*Type, bool) {
+	if d := t.view(); d.size > 0 && d.unit.isBasic() {
+		return d.unit.typ(), true
+	}
+	return nil, false
+}
+
+// BasicCounts yields each basic type of t, in order of first appearance, with
+// its number of entries in one copy. A pair counts as its two members.
+func (t *Type) BasicCounts() iter.Seq2[*Type, int] {
+	d := t.view()
+	return func(yield func(*Type, int) bool) {
+		if d.size == 0 {
+			return
+		}
+		units := postorder(d.unit, (*desc).parts)
+		counts := map[*desc]int{d.unit: d.repeats()}
+		for _, u := range slices.Backward(units) {
+			for part, n := range u.parts {
+				counts[part] += counts[u] * n
+			}
+		}
+		for _, u := range units {
+			if u.isBasic() && !yield(u.typ(), counts[u]) {
+				return
+			}
+		}
+	}
+}
+
+// postorder lists once each description that root reaches through edges, and
+// each after all that it reaches.
+func postorder(root *desc, edges func(*desc, func(*desc, int) bool)) []*desc {
+	var order []*desc
+	seen := make(map[*desc]bool)
+	var visit func(*desc, int) bool
+	visit = func(d *desc, _ int) bool {
+		if !seen[d] {
+			seen[d] = true
+			edges(d, visit)
+			order = append(order, d)
+		}
+		return true
+	}
+	visit(root, 0)
+	return order
+}
+
+// Compact returns the hole-free twin of t: a new type with the same sequence of
+// basic types, one directly after the other from displacement 0, and with an
+// extent equal to its size. It describes the stream of t as it lies in a
+// buffer. A pair becomes its two members.
+func Compact(t *Type) (*Type, error) {
+	d := t.desc()
+	switch {
+	case d == nil:
+		return nil, noType("Compact", "t")
+	case d.size == 0:
+		return Struct()
+	}
+	twins := make(map[*desc]*Type)
+	for _, u := range postorder(d.unit, (*desc).parts) {
+		twin, err := u.compact(twins)
+		if err != nil {
+			return nil, err
+		}
+		twins[u] = twin
+	}
+	if d.repeats() == 1 && !d.unit.isBasic() {
+		return twins[d.unit], nil
+	}
+	return Contiguous(d.repeats(), twins[d.unit])
+}
+
+// compact returns the twin of the unit d, given those of its parts.
+func (d *desc) compact(twins map[*desc]*Type) (*Type, error) {
+	if d.isBasic() {
+		return d.typ(), nil
+	}
+	var fields []Field
+	offset := 0
+	for unit, n := range d.parts {
+		fields = append(fields, Field{n, offset, twins[unit]})
+		offset += n * unit.size
+	}
+	// A marker keeps padding off, and unlike Resized it costs no level.
+	if d.size%d.align != 0 || slices.ContainsFunc(fields, func(f Field) bool { return f.Type.StickyUB() }) {
+		fields = append(fields, Field{1, d.size, named("MPI_UB")})
+	}
+	return Struct(fields...)
+}
