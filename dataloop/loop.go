@@ -136,6 +136,30 @@ func (l *Loop) Find(pos int) (step, start int) {
 	return step, l.list.starts[step]
 }
 
+// Fit returns how many whole steps, from step first on, fit in room stream
+// bytes, and their size.
+func (l *Loop) Fit(first, room int) (steps, size int) {
+	if uint(first) >= uint(l.count) || room <= 0 {
+		return 0, 0
+	}
+	steps = l.count - first
+	if l.kind < KindIndexed {
+		each := l.child.size
+		if room < each {
+			return 0, 0
+		}
+		if steps*each > room {
+			steps = int(uint(room) / uint(each))
+		}
+		return steps, steps * each
+	}
+	starts := l.list.starts[first:]
+	if l.size-starts[0] > room { // a step has at least one byte
+		steps = lastAtMost(starts[:min(steps, room)+1], starts[0]+room)
+	}
+	return steps, starts[steps] - starts[0]
+}
+
 // lastAtMost returns the index of the last element of sorted that is at most
 // x. The first one is. The search has no branch to mispredict.
 func lastAtMost(sorted []int, x int) int {

@@ -1,0 +1,58 @@
+package segment
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/checked"
+)
+
+// Alloc returns a zeroed buffer for count copies of t, and the origin to give
+// [NewAt]. The buffer covers displacement 0 and the data and bounds of every
+// copy, whatever the signs of bounds and extent. The origin is a multiple of
+// the type's alignment and of the size of E, and 0 unless something lies below
+// displacement 0.
+//
+// As with make, running out of memory is fatal: check the bounds of a type
+// from a peer first.
+func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) {
+	msg, err := describe(t, count)
+	if err == nil {
+		err = checkElement[E]()
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	elem := int(unsafe.Sizeof(buf[0]))
+	if elem == 0 {
+		return nil, 0, fmt.Errorf("segment: buffer of %T has no bytes: %w", buf, ErrArgument)
+	}
+
+	var m checked.Math
+	lo, hi := min(0, msg.Lo), max(0, msg.Hi)
+	if count > 0 {
+		end := m.Add(t.LB(), m.Mul(count, t.Extent()))
+		lo, hi = min(lo, t.LB(), end), max(hi, t.LB(), end)
+	}
+	unit := elem
+	for unit%max(t.Align(), 1) != 0 && !m.Overflow {
+		unit = m.Mul(unit, 2) // alignments are powers of two
+	}
+	if !m.Overflow {
+		origin = m.Mul(m.Add(m.Sub(0, lo), unit-1)/unit, unit)
+	}
+	length := m.Add(m.Add(origin, hi), elem-1) / elem
+	if m.Overflow || !tryMake(&buf, length) {
+		return nil, 0, fmt.Errorf("segment: buffer for count %d of extent %d: %w", count, t.Extent(), ErrOverflow)
+	}
+	return buf, origin, nil
+}
+
+// tryMake reports false where the length is beyond the runtime's address
+// space, a limit that only make knows.
+func tryMake[E any](buf *[]E, length int) (ok bool) {
+	defer func() { ok = recover() == nil }()
+	*buf = make([]E, length)
+	return
+}

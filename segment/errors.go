@@ -1,0 +1,25 @@
+package segment
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ddt/ddt/dataloop"
+)
+
+// The errors of this package, for [errors.Is].
+var (
+	// ErrArgument is a nil, zero or negative argument where none is allowed. It
+	// is the same value as in package datatype, and so is ErrOverflow.
+	ErrArgument = dataloop.ErrArgument
+	// ErrOverflow is a size or displacement that does not fit an int.
+	ErrOverflow = dataloop.ErrOverflow
+	// ErrBounds is data that would lie outside the buffer.
+	ErrBounds = errors.New("data outside the buffer")
+	// ErrPointers is a buffer whose elements hold pointers.
+	ErrPointers = errors.New("element type holds pointers")
+	// ErrTruncated is more data than its destination has room for.
+	ErrTruncated = errors.New("message truncated")
+)
+
+var errNilSegment = fmt.Errorf("segment: nil segment: %w", ErrArgument)

@@ -1,0 +1,116 @@
+package segment
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/ddt/ddt/internal/kernel"
+)
+
+// Read packs up to len(p) bytes from the cursor on, and leaves p[n:] alone. It
+// returns [io.EOF] once nothing is left.
+func (s *Segment) Read(p []byte) (int, error) {
+	if s == nil {
+		return 0, errNilSegment
+	}
+	if s.pos >= int64(s.size) {
+		return 0, io.EOF
+	}
+	n := s.transfer(&s.cursor, kernel.Pack, p, s.pos)
+	s.pos += int64(n)
+	return n, nil
+}
+
+// Write unpacks p from the cursor on. If p reaches past the end, it stores what
+// fits and reports [ErrTruncated].
+func (s *Segment) Write(p []byte) (int, error) {
+	if s == nil {
+		return 0, errNilSegment
+	}
+	n := s.transfer(&s.cursor, kernel.Unpack, p, s.pos)
+	s.pos += int64(n)
+	if n < len(p) {
+		return n, truncated(len(p), s.pos-int64(n), s.Size())
+	}
+	return n, nil
+}
+
+// ReadAt packs the stream from off on into p, without the cursor. It returns
+// [io.EOF] if the stream ends before p does, and leaves p[n:] alone.
+func (s *Segment) ReadAt(p []byte, off int64) (int, error) {
+	n, err := s.transferAt(kernel.Pack, p, off)
+	if err == nil && n < len(p) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// WriteAt unpacks p as the stream from off on, without the cursor. If p reaches
+// past the end, it stores what fits and reports [ErrTruncated].
+func (s *Segment) WriteAt(p []byte, off int64) (int, error) {
+	n, err := s.transferAt(kernel.Unpack, p, off)
+	if err == nil && n < len(p) {
+		err = truncated(len(p), off, s.Size())
+	}
+	return n, err
+}
+
+// Seek sets the cursor, as [io.Seeker] says. It may stand beyond the end.
+func (s *Segment) Seek(offset int64, whence int) (int64, error) {
+	if s == nil {
+		return 0, errNilSegment
+	}
+	pos, err := seekTarget(s.pos, s.Size(), offset, whence)
+	s.pos = pos
+	return pos, err
+}
+
+// seekTarget returns where a seek leads from pos, in a stream of that size. On
+// an error, that is pos.
+func seekTarget(pos, size, offset int64, whence int) (int64, error) {
+	var from int64
+	switch whence {
+	case io.SeekStart:
+	case io.SeekCurrent:
+		from = pos
+	case io.SeekEnd:
+		from = size
+	default:
+		return pos, fmt.Errorf("segment: seek: whence %d: %w", whence, ErrArgument)
+	}
+	if from+offset >= 0 {
+		return from + offset, nil
+	}
+	cause := ErrArgument
+	if offset > 0 {
+		cause = ErrOverflow
+	}
+	return pos, fmt.Errorf("segment: seek: offset %d from position %d: %w", offset, from, cause)
+}
+
+func (s *Segment) transferAt(m kernel.Mode, p []byte, off int64) (int, error) {
+	if s == nil {
+		return 0, errNilSegment
+	}
+	if off < 0 {
+		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
+	}
+	var c cursor
+	n := s.transfer(&c, m, p, off)
+	c.release()
+	return n, nil
+}
+
+// transfer moves as much of p as the stream holds from off >= 0 on.
+func (l *layout) transfer(c *cursor, m kernel.Mode, p []byte, off int64) int {
+	if off >= int64(l.size) {
+		return 0
+	}
+	n := min(len(p), l.size-int(off))
+	c.transfer(l.parts(), m.Sized(n), p[:n], int(off))
+	return n
+}
+
+func truncated(n int, off, size int64) error {
+	return fmt.Errorf("segment: %d bytes at offset %d of a stream of %d: %w", n, off, size, ErrTruncated)
+}

@@ -1,0 +1,65 @@
+package segment
+
+import (
+	"fmt"
+	"io"
+	"unsafe"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/kernel"
+)
+
+// Pack packs count copies of t, with displacement 0 at the start of buf, into
+// dst, and returns their size. It checks buf as [New] does. If dst is too short
+// it reports [ErrTruncated], which here is also an [io.ErrShortBuffer], and
+// changes nothing. It leaves the rest of dst alone.
+func Pack[E any](dst []byte, buf []E, count int, t *datatype.Type) (int, error) {
+	return whole(kernel.Pack, dst, buf, count, t)
+}
+
+// Unpack is the inverse of [Pack], and returns the bytes of src that it used.
+// If src is too short it reports [io.ErrUnexpectedEOF] and changes nothing.
+func Unpack[E any](buf []E, count int, t *datatype.Type, src []byte) (int, error) {
+	return whole(kernel.Unpack, src, buf, count, t)
+}
+
+func whole[E any](m kernel.Mode, stream []byte, buf []E, count int, t *datatype.Type) (int, error) {
+	msg, err := describe(t, count)
+	if err != nil {
+		return 0, err
+	}
+	first, err := locate(buf, 0, &msg)
+	if err != nil || msg.Size == 0 {
+		return 0, err
+	}
+	if len(stream) < msg.Size {
+		return 0, shortStream(m, len(stream), msg.Size)
+	}
+	moveWhole(m, msg.Loop, first, stream[:msg.Size])
+	return msg.Size, nil
+}
+
+// moveWhole moves the first len(stream) > 0 bytes of a loop.
+func moveWhole(m kernel.Mode, l *dataloop.Loop, first unsafe.Pointer, stream []byte) {
+	m = m.Sized(len(stream))
+	// A small message is one piece, and setting up a walker would double its cost.
+	if n := len(stream); n == l.Size() && n <= kernel.Burst(l.Kernel()) {
+		if l.Kind() != dataloop.KindContig {
+			n = l.Count()
+		}
+		kernel.Move(l.Kernel(), m, unsafe.Pointer(&stream[0]), first, 0, n)
+		return
+	}
+	var w walker
+	w.seek(l, len(stream), 0)
+	w.move(m, first, stream)
+	w.release()
+}
+
+func shortStream(m kernel.Mode, have, need int) error {
+	if m == kernel.Pack {
+		return fmt.Errorf("segment: pack: dst has %d of %d bytes: %w: %w", have, need, ErrTruncated, io.ErrShortBuffer)
+	}
+	return fmt.Errorf("segment: unpack: src has %d of %d bytes: %w", have, need, io.ErrUnexpectedEOF)
+}

@@ -1,0 +1,155 @@
+package segment
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/datatype"
+)
+
+// A Run is Len consecutive bytes of memory from displacement Offset on.
+type Run struct{ Offset, Len int }
+
+// A RunPair is Len bytes that are consecutive in two layouts, from displacement
+// Dst in one and Src in the other.
+type RunPair struct{ Dst, Src, Len int }
+
+// Runs returns the runs that make up stream bytes [first, last) of count copies
+// of t, in stream order and fully merged: the iovec of that range. It takes
+// constant memory, and the sequence can be used more than once.
+func Runs(t *datatype.Type, count, first, last int) (iter.Seq[Run], error) {
+	msg, err := describeRange(t, count, first, last)
+	if err != nil {
+		return nil, err
+	}
+	return runsOf(msg, first, last), nil
+}
+
+// RunStart returns the stream position where the run of count copies of t with
+// that index begins, without passing the runs before it. Given the number of
+// runs, it returns the size. With [Runs], it resumes an iovec at an index.
+func RunStart(t *datatype.Type, count, index int) (int, error) {
+	msg, err := describe(t, count)
+	switch {
+	case err != nil:
+		return 0, err
+	case index < 0 || index > msg.Runs:
+		return 0, fmt.Errorf("segment: index %d of %d runs: %w", index, msg.Runs, ErrArgument)
+	}
+	return min(msg.Loop.RunStart(index), msg.Size), nil
+}
+
+// RunPairs cuts stream bytes [first, last) of two layouts into the longest
+// stretches that are consecutive in both: the transfers of a one-sided put or
+// get that needs no packing.
+func RunPairs(dst *datatype.Type, dstCount int, src *datatype.Type, srcCount, first, last int) (iter.Seq[RunPair], error) {
+	to, err := describeRange(dst, dstCount, first, last)
+	if err != nil {
+		return nil, fmt.Errorf("dst: %w", err)
+	}
+	from, err := describeRange(src, srcCount, first, last)
+	if err != nil {
+		return nil, fmt.Errorf("src: %w", err)
+	}
+	return func(yield func(RunPair) bool) {
+		sources := newRunner(from, first, last)
+		defer sources.release()
+		var s Run
+		for d := range runsOf(to, first, last) {
+			for d.Len > 0 {
+				if s.Len == 0 {
+					s = sources.run()
+				}
+				n := min(d.Len, s.Len)
+				if !yield(RunPair{d.Offset, s.Offset, n}) {
+					return
+				}
+				d, s = Run{d.Offset + n, d.Len - n}, Run{s.Offset + n, s.Len - n}
+			}
+		}
+	}, nil
+}
+
+// Slices returns the runs of stream bytes [first, last) as slices of the
+// segment's memory, with no capacity to spare. It ignores the cursor.
+func (s *Segment) Slices(first, last int64) (iter.Seq[[]byte], error) {
+	if s == nil {
+		return nil, errNilSegment
+	}
+	if err := checkRange(first, last, s.Size()); err != nil {
+		return nil, err
+	}
+	l := s.layout // safe from a later Reset
+	return func(yield func([]byte) bool) {
+		for pos, end := int(first), int(last); pos < end; {
+			p := &l.parts()[partAt(l.parts(), pos)]
+			stop := min(end, p.start+p.size)
+			for r := range runsOf(dataloop.Message{Loop: p.loop}, pos-p.start, stop-p.start) {
+				if !yield(p.bytes(r.Offset, r.Len)) {
+					return
+				}
+			}
+			pos = stop
+		}
+	}, nil
+}
+
+func describeRange(t *datatype.Type, count, first, last int) (dataloop.Message, error) {
+	msg, err := describe(t, count)
+	if err == nil {
+		err = checkRange(int64(first), int64(last), int64(msg.Size))
+	}
+	return msg, err
+}
+
+func checkRange(first, last, size int64) error {
+	if first < 0 || last < first || last > size {
+		return fmt.Errorf("segment: range [%d, %d) of a stream of %d bytes: %w", first, last, size, ErrArgument)
+	}
+	return nil
+}
+
+func runsOf(msg dataloop.Message, first, last int) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		r := newRunner(msg, first, last)
+		defer r.release()
+		for run := r.run(); run.Len > 0 && yield(run); {
+			run = r.run()
+		}
+	}
+}
+
+// A runner merges the pieces of a walk into runs.
+type runner struct {
+	walker
+	offset, last int
+	ahead        Run // the piece that did not belong to the last run
+}
+
+func newRunner(msg dataloop.Message, first, last int) runner {
+	r := runner{offset: msg.Offset, last: last}
+	if r.pos = first; first < last {
+		r.seek(msg.Loop, msg.Loop.Size(), first)
+	}
+	return r
+}
+
+// run returns the next run, or an empty one at the end.
+func (r *runner) run() Run {
+	run := r.ahead
+	for r.pos < r.last {
+		pc := r.next(r.last-r.pos, byRun)
+		r.ahead = Run{r.offset + pc.base + pc.first, pc.size}
+		switch {
+		case run.Len == 0:
+			run = r.ahead
+		case run.Offset+run.Len == r.ahead.Offset:
+			run.Len += pc.size
+		default:
+			return run
+		}
+	}
+	r.ahead = Run{}
+	return run
+}

@@ -1,0 +1,130 @@
+package segment
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+
+	"github.com/ddt/ddt/internal/kernel"
+)
+
+// A staging buffer holds short runs on their way. It fits the second-level
+// cache, and holds enough columns of a large matrix for whole tiles.
+const stagingSize = 256 << 10
+
+var stagingBuffers = sync.Pool{New: func() any { return new([stagingSize]byte) }}
+
+// The lengths from which a run is better moved in place than packed: when that
+// takes a call of its own, and when it takes one more entry in a writev.
+// BenchmarkWriteToRuns measures them.
+const (
+	longRunForCall   = 64 << 10
+	longRunForVector = 2 << 10
+)
+
+// maxVector is the most slices that systems take in one writev.
+const maxVector = 1024
+
+// WriteTo writes the stream from the cursor on to w, in bounded memory. Short
+// runs are packed. Long ones go out straight from the segment's memory, many in
+// one writev if w is a TCP or Unix connection. Whatever happens, the cursor
+// ends up behind the last byte that w accepted.
+func (s *Segment) WriteTo(w io.Writer) (int64, error) {
+	if s == nil || w == nil {
+		return 0, fmt.Errorf("segment: write to: nil segment or writer: %w", ErrArgument)
+	}
+	switch w.(type) {
+	case *net.TCPConn, *net.UnixConn:
+		return s.writeBatches(longRunForVector, func(batch net.Buffers) (int64, error) { return batch.WriteTo(w) })
+	}
+	return s.writeBatches(longRunForCall, func(batch net.Buffers) (done int64, err error) {
+		for i := 0; i < len(batch) && err == nil; i++ {
+			var n int
+			n, err = writeOnce(w, batch[i])
+			done += int64(n)
+		}
+		return done, err
+	})
+}
+
+// writeOnce calls w.Write, and holds it to its contract.
+func writeOnce(w io.Writer, p []byte) (int, error) {
+	n, err := w.Write(p)
+	switch {
+	case n < 0 || n > len(p):
+		return 0, errors.Join(fmt.Errorf("segment: writer claims %d of %d bytes: %w", n, len(p), ErrArgument), err)
+	case n < len(p) && err == nil:
+		err = io.ErrShortWrite
+	}
+	return n, err
+}
+
+func (s *Segment) writeBatches(long int, write func(net.Buffers) (int64, error)) (int64, error) {
+	staging := stagingBuffers.Get().(*[stagingSize]byte)
+	defer stagingBuffers.Put(staging)
+	var ahead cursor
+	defer ahead.release()
+
+	var batch net.Buffers
+	start := s.pos
+	for s.pos < s.Size() {
+		batch = batch[:0]
+		free := staging[:]
+		for pos := int(s.pos); pos < s.size && len(free) > 0 && len(batch)+2 <= maxVector; {
+			short, run := ahead.scout(s.parts(), pos, s.size, len(free), long)
+			if short > 0 {
+				s.cursor.transfer(s.parts(), kernel.Pack, free[:short], pos)
+				batch, free = append(batch, free[:short:short]), free[short:]
+			}
+			if run != nil {
+				batch = append(batch, run)
+			}
+			pos += short + len(run)
+		}
+		n, err := write(batch)
+		if s.pos += n; err != nil {
+			return s.pos - start, err
+		}
+	}
+	return s.pos - start, nil
+}
+
+// Fill unpacks from r exactly the bytes from the cursor to the end, and reads
+// no further. Long runs are read straight into the segment's memory. If r ends
+// early, the error is [io.ErrUnexpectedEOF]. Whatever happens, all bytes read
+// are stored, and the cursor ends up behind them.
+func (s *Segment) Fill(r io.Reader) (int64, error) {
+	if s == nil || r == nil {
+		return 0, fmt.Errorf("segment: fill: nil segment or reader: %w", ErrArgument)
+	}
+	staging := stagingBuffers.Get().(*[stagingSize]byte)
+	defer stagingBuffers.Put(staging)
+	var ahead cursor
+	defer ahead.release()
+
+	start := s.pos
+	for s.pos < s.Size() {
+		short, run := ahead.scout(s.parts(), int(s.pos), s.size, len(staging), longRunForCall)
+		n, err := readFull(r, staging[:short])
+		s.cursor.transfer(s.parts(), kernel.Unpack, staging[:n], int(s.pos))
+		if s.pos += int64(n); err == nil {
+			n, err = readFull(r, run)
+			s.pos += int64(n)
+		}
+		if err != nil {
+			return s.pos - start, err
+		}
+	}
+	return s.pos - start, nil
+}
+
+// readFull is io.ReadFull for the middle of a stream, where no end is expected.
+func readFull(r io.Reader, p []byte) (int, error) {
+	n, err := io.ReadFull(r, p)
+	if err == io.EOF { //nolint:errorlint // io.ReadFull returns it unwrapped.
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
