@@ -1,0 +1,13 @@
+// Package fuzz holds the two halves of a differential test of datatype code:
+// [Generate] turns any bytes into a type, and [Expand] lists that type's map
+// entry by entry, as the MPI standard defines it. ddt is tested with them, and
+// a transport built on ddt can be too.
+//
+// The expansion is slow and plain on purpose. It reads a type's constructor
+// arguments and the size and alignment of basic types, and shares no other
+// number and no logic with the engine.
+//
+// The package's own fuzz targets run like this:
+//
+//	go test ./fuzz -run '^$' -fuzz FuzzSegment -fuzztime 10m
+package fuzz
