@@ -1,0 +1,165 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A figure that was not measured is NaN. Tables show it as a dash, and these
+// functions pass over it.
+
+func measured(values []float64) []float64 {
+	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+}
+
+func least(values ...float64) float64 {
+	if values = measured(values); len(values) == 0 {
+		return math.NaN()
+	}
+	return slices.Min(values)
+}
+
+func geomean(values []float64) float64 {
+	values = measured(values)
+	sum := 0.0
+	for _, v := range values {
+		sum += math.Log(v)
+	}
+	return math.Exp(sum / float64(len(values)))
+}
+
+// A column is a heading and a figure for each row of a table.
+type column struct {
+	heading string
+	format  func(float64) string
+	values  []float64
+	mean    bool // whether a geometric mean of it says something
+}
+
+func integer(v float64) string { return strconv.FormatFloat(v, 'f', 0, 64) }
+
+// decimal keeps three significant digits, or two below 1.
+func decimal(v float64) string {
+	switch {
+	case v >= 100:
+		return integer(v)
+	case v >= 10:
+		return fmt.Sprintf("%.1f", v)
+	default:
+		return fmt.Sprintf("%.2f", v)
+	}
+}
+
+func ratio(v float64) string { return decimal(v) + "×" }
+
+func duration(ns float64) string {
+	for _, unit := range []string{"ns", "µs", "ms"} {
+		if ns < 1000 {
+			return decimal(ns) + " " + unit
+		}
+		ns /= 1000
+	}
+	return decimal(ns) + " s"
+}
+
+// A table is filled row by row. Its first row makes its columns.
+type table struct {
+	corner  string
+	rows    []string
+	columns []*column
+	next    int // the column that the next cell goes to
+}
+
+func (t *table) row(name string) {
+	t.rows, t.next = append(t.rows, name), 0
+}
+
+func (t *table) cell(heading string, format func(float64) string, v float64) *column {
+	if t.next == len(t.columns) {
+		t.columns = append(t.columns, &column{heading: heading, format: format})
+	}
+	c := t.columns[t.next]
+	c.values = append(c.values, v)
+	t.next++
+	return c
+}
+
+// ratio adds a cell to a column that ends in its geometric mean.
+func (t *table) ratio(heading string, v float64) { t.cell(heading, ratio, v).mean = true }
+
+// values returns the figures under a heading, if there is such a column.
+func (t *table) values(heading string) []float64 {
+	for _, c := range t.columns {
+		if c.heading == heading {
+			return c.values
+		}
+	}
+	return nil
+}
+
+// markdown leaves out the columns in which nothing was measured.
+func (t *table) markdown() string {
+	lines := [][]string{{t.corner}}
+	for _, name := range t.rows {
+		lines = append(lines, []string{name})
+	}
+	means, anyMean := []string{"geometric mean"}, false
+	for _, c := range t.columns {
+		if len(measured(c.values)) == 0 {
+			continue
+		}
+		lines[0] = append(lines[0], c.heading)
+		for i, v := range c.values {
+			text := "–"
+			if !math.IsNaN(v) {
+				text = c.format(v)
+			}
+			lines[1+i] = append(lines[1+i], text)
+		}
+		mean := ""
+		if c.mean {
+			mean, anyMean = c.format(geomean(c.values)), true
+		}
+		means = append(means, mean)
+	}
+	if anyMean && len(t.rows) > 1 {
+		lines = append(lines, means)
+	}
+	return markdown(lines)
+}
+
+// markdown aligns the cells, so that the table also reads well as plain text.
+// The first line is the heading, and all columns but the first are flush right.
+func markdown(lines [][]string) string {
+	widths := make([]int, len(lines[0]))
+	for _, line := range lines {
+		for i, cell := range line {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	var b strings.Builder
+	for n, line := range lines {
+		fmt.Fprintf(&b, "| %-*s |", widths[0], line[0])
+		for i, cell := range line[1:] {
+			fmt.Fprintf(&b, " %*s |", widths[1+i], cell)
+		}
+		if n == 0 {
+			fmt.Fprintf(&b, "\n|%s|", strings.Repeat("-", widths[0]+2))
+			for _, width := range widths[1:] {
+				fmt.Fprintf(&b, "%s:|", strings.Repeat("-", width+1))
+			}
+		}
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+func (s *suite) print(title, caption string, t *table) {
+	if len(t.rows) > 0 {
+		s.out.Printf("### %s\n\n%s\n\n%s\n", title, caption, t.markdown())
+	}
+}
