@@ -1,3 +1,5 @@
+//go:build !amd64 || purego || race
+
 package kernel
 
 import "unsafe"

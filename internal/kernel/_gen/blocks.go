@@ -1,0 +1,284 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive,staticcheck // Reads as assembly.
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // Likewise.
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// An addressing says which side of a copy, if any, is found through a list.
+type addressing string
+
+const (
+	strided addressing = "strided"
+	gather  addressing = "gather"
+	scatter addressing = "scatter"
+)
+
+// A class is the sizes up to most that are not in the class before it, and the
+// way to copy them.
+type class struct {
+	most  int // 0 for the last class
+	how   method
+	width int
+}
+
+type method int
+
+const (
+	exact  method = iota // one move
+	masked               // one masked move
+	ends                 // two moves that overlap
+	long                 // a loop
+)
+
+// AVX-512 has only the classes in which it beats AVX2.
+var classes = map[tier][]class{
+	avx2: {
+		{1, exact, 1}, {2, exact, 2}, {3, ends, 2}, {4, exact, 4}, {7, ends, 4}, {8, exact, 8},
+		{15, ends, 8}, {16, exact, 16}, {31, ends, 16}, {32, exact, 32}, {64, ends, 32}, {0, long, 32},
+	},
+	avx512: {{16, masked, 16}, {32, masked, 32}, {64, masked, 64}, {128, ends, 64}, {0, long, 64}},
+}
+
+// blocks emits the copy of equal blocks, with one loop for each size class.
+func blocks(t tier, a addressing) {
+	params := "size int, offsets uintptr, loop uintptr"
+	if a == strided {
+		params = "size int, loop uintptr"
+	}
+	dst, src := function(fmt.Sprint(a, t), params)
+	size, n := param("size"), loadNest()
+	bySize(size, classes[t], func(c class) {
+		Commentf("up to %d bytes", c.most)
+		b := blockLoop{addressing: a, class: c, tier: t, size: size}
+		if c.how == masked {
+			b.mask = lowMask(size)
+		}
+		b.emit(dst, src, n)
+	})
+}
+
+// bySize emits a binary search for the class of size.
+func bySize(size reg.Register, cs []class, emit func(class)) {
+	if len(cs) == 1 {
+		emit(cs[0])
+		return
+	}
+	half := len(cs) / 2
+	above := label(fmt.Sprint("above", cs[half-1].most))
+	CMPQ(size, U32(cs[half-1].most))
+	JA(above)
+	bySize(size, cs[:half], emit)
+	place(above)
+	bySize(size, cs[half:], emit)
+}
+
+// A blockLoop is the loop for one class.
+type blockLoop struct {
+	addressing
+	class
+	tier tier
+	size reg.Register
+	mask reg.OpmaskVirtual
+}
+
+// A side is the source or destination within a row.
+type side struct {
+	ptr         reg.Register
+	step, step3 reg.Register // if it is strided; the second is 3 steps
+	list        reg.Register // if it is not
+}
+
+// block returns the address of block i < 4.
+func (s side) block(i int) Mem {
+	switch {
+	case s.list != nil:
+		return indexed(s.ptr, load(at(s.list).Offset(8*i)))
+	case i == 0:
+		return at(s.ptr)
+	case i == 3:
+		return indexed(s.ptr, s.step3)
+	}
+	return Mem{Base: s.ptr, Index: s.step, Scale: uint8(i)}
+}
+
+// pointer returns a register that points to the first block.
+func (s side) pointer() reg.Register {
+	if s.list == nil {
+		return s.ptr
+	}
+	p := load(at(s.list))
+	ADDQ(s.ptr, p)
+	return p
+}
+
+// advance moves on by 1 or 4 blocks.
+func (s side) advance(n int) {
+	if s.list != nil {
+		ADDQ(U8(8*n), s.list)
+	} else {
+		LEAQ(Mem{Base: s.ptr, Index: s.step, Scale: uint8(n)}, s.ptr)
+	}
+}
+
+func (b blockLoop) emit(dst, src reg.Register, n nest) {
+	unrolled := b.how == exact || b.how == masked
+	newSide := func(listed bool, step Mem) (s side) {
+		if listed {
+			return side{list: GP64()}
+		}
+		s.step = load(step)
+		if unrolled {
+			s.step3 = GP64()
+			LEAQ(Mem{Base: s.step, Index: s.step, Scale: 2}, s.step3)
+		}
+		return s
+	}
+	to, from := newSide(b.addressing == scatter, n.dstStep), newSide(b.addressing == gather, n.srcStep)
+
+	n.eachRow(dst, src, func(dst, src, count reg.Register) {
+		to.ptr, from.ptr = dst, src
+		for _, s := range []side{to, from} {
+			if s.list != nil {
+				Load(Param("offsets"), s.list)
+			}
+		}
+		step := func(blocks int) {
+			for i := range blocks {
+				b.copy(to, from, i)
+			}
+			to.advance(blocks)
+			from.advance(blocks)
+		}
+		if !unrolled {
+			countdown("block", count, func() { step(1) })
+			return
+		}
+		by4, rest, done := label("by4"), label("rest"), label("done")
+		SUBQ(U8(4), count)
+		JB(rest)
+		place(by4)
+		step(4)
+		SUBQ(U8(4), count)
+		JAE(by4)
+		place(rest)
+		ADDQ(U8(4), count)
+		JZ(done)
+		countdown("block", count, func() { step(1) })
+		place(done)
+	})
+}
+
+func (b blockLoop) copy(to, from side, i int) {
+	switch b.how {
+	case exact:
+		move(b.width, to.block(i), from.block(i))
+	case masked:
+		moveMasked(b.width, b.mask, to.block(i), from.block(i))
+	case ends:
+		moveEnds(b.width, to.pointer(), from.pointer(), b.size)
+	case long:
+		moveLong(b.tier, to.pointer(), from.pointer(), b.size)
+	}
+}
+
+// streamBlocks emits the strided copy of blocks of at least 128 bytes whose
+// whole cache lines are stored past the caches.
+func streamBlocks(t tier) {
+	w := int(t)
+	dst, src := function(fmt.Sprint("stream", t), "size int, loop uintptr")
+	size, n := param("size"), loadNest()
+	n.fenced = true
+	n.eachItem(dst, src, func(dst, src reg.Register) {
+		// An ordinary store would fetch its line, so the ends are copied only
+		// if they are not whole lines.
+		end := load(dst) // of the next line, from dst
+		NEGQ(end)
+		ANDQ(U8(63), end)
+		lines, done := label("lines"), label("done")
+		JZ(lines)
+		for i := 0; i < 64; i += w {
+			move(w, at(dst).Offset(i), at(src).Offset(i))
+		}
+		place(lines)
+		ADDQ(U8(64), end)
+		line := label("line")
+		place(line)
+		for i := -64; i < 0; i += w {
+			v := vector(w)
+			moveVector(w, indexed(src, end).Offset(i), v)
+			VMOVNTDQ(v, indexed(dst, end).Offset(i))
+		}
+		CMPQ(end, size)
+		LEAQ(at(end).Offset(64), end)
+		JE(done)
+		CMPQ(end, size)
+		JBE(line)
+		for i := -64; i < 0; i += w {
+			move(w, indexed(dst, size).Offset(i), indexed(src, size).Offset(i))
+		}
+		place(done)
+	})
+}
+
+// ragged emits the copy of listed blocks of any lengths.
+func ragged(t tier, d direction) {
+	dst, src := function(fmt.Sprint("ragged", d, t), "longest int, offsets, starts, loop uintptr")
+	n := loadNest()
+	// Stream positions count from starts[0].
+	if origin := at(param("starts")); d == pack {
+		SUBQ(origin, dst)
+	} else {
+		SUBQ(origin, src)
+	}
+
+	emit := func(copyBlock func(dst, src Mem, size reg.Register)) {
+		n.eachRow(dst, src, func(dst, src, count reg.Register) {
+			offsets, starts := param("offsets"), param("starts")
+			countdown("block", count, func() {
+				start, size, offset := load(at(starts)), load(at(starts).Offset(8)), load(at(offsets))
+				SUBQ(start, size)
+				ADDQ(U8(8), starts)
+				ADDQ(U8(8), offsets)
+				if d == pack {
+					copyBlock(indexed(dst, start), indexed(src, offset), size)
+				} else {
+					copyBlock(indexed(dst, offset), indexed(src, start), size)
+				}
+			})
+		})
+	}
+	if t == avx512 {
+		Comment("Short blocks need no branch, and half vectors cross fewer cache lines.")
+		mixed := label("mixed")
+		CMPQ(param("longest"), U8(32))
+		JA(mixed)
+		emit(func(dst, src Mem, size reg.Register) { moveMasked(32, lowMask(size), dst, src) })
+		place(mixed)
+	}
+	emit(func(dst, src Mem, size reg.Register) { moveAny(t, dst, src, size) })
+}
+
+// moveAny copies a block of any size above 0. It uses up the index registers.
+func moveAny(t tier, to, from Mem, size reg.Register) {
+	dst, src := to.Index, from.Index
+	ADDQ(to.Base, dst)
+	ADDQ(from.Base, src)
+	cs := []class{{1, exact, 1}, {3, ends, 2}, {7, ends, 4}, {15, ends, 8}, {32, ends, 16}, {64, ends, 32}, {0, long, 32}}
+	if t == avx512 {
+		cs = []class{{64, masked, 64}, {0, long, 64}}
+	}
+	done := label("copied")
+	bySize(size, cs, func(c class) {
+		b := blockLoop{class: c, tier: t, size: size}
+		if c.how == masked {
+			b.mask = lowMask(size)
+		}
+		b.copy(side{ptr: dst}, side{ptr: src}, 0)
+		JMP(done)
+	})
+	place(done)
+}
