@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-
-	"github.com/ddt/ddt/internal/checked"
 )
 
 // The errors of the builders, for [errors.Is].
@@ -36,8 +34,7 @@ func Vector(count, stride int, child *Loop) (*Loop, error) {
 	if count < 0 {
 		return nil, fmt.Errorf("dataloop: vector: count %d: %w", count, ErrArgument)
 	}
-	var m checked.Math
-	if s := child.repeated(&m, count, stride); !s.fits(&m) {
+	if count > 0 && child.size > 0 && !new(extents).add(0, count, stride, child) {
 		return nil, fmt.Errorf("dataloop: vector: count %d, stride %d: %w", count, stride, ErrOverflow)
 	}
 	return vector(child.offset, count, stride, child), nil
@@ -45,7 +42,7 @@ func Vector(count, stride int, child *Loop) (*Loop, error) {
 
 // BlockIndexed returns the loop of one copy of child at each offset.
 func BlockIndexed(offsets []int, child *Loop) (*Loop, error) {
-	return checkedBlocks(KindBlockIndexed, offsets, func(int) int { return 1 }, 0, child)
+	return checkedBlocks(KindBlockIndexed, offsets, nil, 0, child)
 }
 
 // Indexed returns the loop whose block i is counts[i] copies of child that lie
@@ -54,29 +51,31 @@ func Indexed(offsets, counts []int, stride int, child *Loop) (*Loop, error) {
 	if len(counts) != len(offsets) {
 		return nil, fmt.Errorf("dataloop: indexed: %d counts for %d offsets: %w", len(counts), len(offsets), ErrArgument)
 	}
-	return checkedBlocks(KindIndexed, offsets, func(i int) int { return counts[i] }, stride, child)
+	return checkedBlocks(KindIndexed, offsets, counts, stride, child)
 }
 
-func checkedBlocks(kind Kind, offsets []int, count func(i int) int, stride int, child *Loop) (*Loop, error) {
+func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*Loop, error) {
 	if err := checkChild(kind, child); err != nil {
 		return nil, err
 	}
 	if kind == KindBlockIndexed {
 		stride = child.size // the stride at which contig children merge
 	}
-	b := blocks{make([]int, 0, len(offsets)), make([]int, 0, len(offsets)), stride, child.at(0)}
-	var m checked.Math
-	var all summary
+	b := blocks{make([]int, 0, len(offsets)), make([]int, 0, len(offsets)+1), stride, child.at(0)}
+	var all extents
 	for i, offset := range offsets {
-		n := count(i)
-		if n < 0 {
-			return nil, fmt.Errorf("dataloop: %v: counts[%d] = %d: %w", kind, i, n, ErrArgument)
+		count := 1
+		if kind == KindIndexed {
+			count = counts[i]
 		}
-		if s := child.repeated(&m, n, stride).shifted(&m, offset); s.size > 0 {
-			if all.add(&m, s); !all.fits(&m) {
-				return nil, fmt.Errorf("dataloop: %v: block %d at offset %d: %w", kind, i, offset, ErrOverflow)
-			}
-			b.offsets, b.counts = append(b.offsets, s.offset), append(b.counts, n)
+		switch {
+		case count < 0:
+			return nil, fmt.Errorf("dataloop: %v: counts[%d] = %d: %w", kind, i, count, ErrArgument)
+		case count == 0 || child.size == 0:
+		case all.add(offset, count, stride, child):
+			b.offsets, b.counts = append(b.offsets, offset+child.offset), append(b.counts, count)
+		default:
+			return nil, fmt.Errorf("dataloop: %v: block %d at offset %d: %w", kind, i, offset, ErrOverflow)
 		}
 	}
 	return b.optimise(), nil
@@ -88,17 +87,18 @@ func Struct(offsets []int, children []*Loop) (*Loop, error) {
 		return nil, fmt.Errorf("dataloop: struct: %d children for %d offsets: %w", len(children), len(offsets), ErrArgument)
 	}
 	ms := members{make([]int, 0, len(offsets)), make([]*Loop, 0, len(offsets))}
-	var m checked.Math
-	var all summary
+	var all extents
 	for i, child := range children {
 		if err := checkChild(KindStruct, child); err != nil {
 			return nil, err
 		}
-		s := child.shifted(&m, offsets[i])
-		if all.add(&m, s); !all.fits(&m) {
+		if child.size == 0 {
+			continue
+		}
+		if !all.add(offsets[i], 1, 0, child) {
 			return nil, fmt.Errorf("dataloop: struct: child %d at offset %d: %w", i, offsets[i], ErrOverflow)
 		}
-		ms.splice(s.offset, child)
+		ms.splice(offsets[i]+child.offset, child)
 	}
 	return ms.optimise(), nil
 }
@@ -108,12 +108,10 @@ func Shift(offset int, l *Loop) (*Loop, error) {
 	if l == nil {
 		return nil, fmt.Errorf("dataloop: shift: nil loop: %w", ErrArgument)
 	}
-	var m checked.Math
-	s := l.shifted(&m, offset)
-	if !s.fits(&m) {
+	if l.size > 0 && !new(extents).add(offset, 1, 0, l) {
 		return nil, fmt.Errorf("dataloop: shift: offset %d: %w", offset, ErrOverflow)
 	}
-	return l.at(s.offset), nil
+	return l.at(offset + l.offset), nil
 }
 
 // Tag returns l as one indivisible element e. The optimiser joins neighbouring

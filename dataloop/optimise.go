@@ -3,7 +3,6 @@ package dataloop
 import (
 	"slices"
 
-	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
 )
 
@@ -30,11 +29,11 @@ func contig(offset, size int, elem Element) *Loop {
 	if size == 0 {
 		return empty
 	}
-	return &Loop{
-		elem:    elem,
-		summary: summary{offset: offset, hi: size, end: size, size: size, runs: 1, blocks: 1},
-		plan:    kernel.Contig(),
-	}
+	l := new(Loop)
+	l.offset, l.hi, l.end, l.size, l.runs, l.blocks = offset, size, size, size, 1, 1
+	l.elem = elem
+	l.plan = kernel.Contig()
+	return l
 }
 
 // vector returns count copies of child that lie stride apart.
@@ -51,50 +50,49 @@ func vector(offset, count, stride int, child *Loop) *Loop {
 		// Each copy goes on where the one before left off.
 		return vector(offset, count*child.count, child.stride, child.child)
 	}
-	l := &Loop{kind: KindVector, depth: child.depth + 1, count: count, stride: stride, child: child.at(0)}
-	l.summary = child.repeated(new(checked.Math), count, stride)
-	l.offset = offset
+	l := new(Loop)
+	l.kind, l.depth, l.count, l.stride, l.child = KindVector, child.depth+1, count, stride, child.at(0)
+	l.add(offset, count, stride, &child.summary)
 	l.choosePlan()
 	return l
 }
 
-// irregular returns a loop of the given kind, with n steps that lie at offsets
-// and of which step describes each. It takes over offsets.
-func irregular(kind Kind, offsets []int, child *Loop, children []*Loop, step func(i int) summary) *Loop {
-	n := len(offsets)
-	s := &list{offsets: offsets, children: children}
-	l := &Loop{kind: kind, count: n, child: child, list: s}
+// irregular returns a loop that takes over steps, whose offsets are still
+// displacements. It is to be filled in with setStep.
+func irregular(kind Kind, steps *list, child *Loop) *Loop {
+	l := &Loop{kind: kind, count: len(steps.offsets), child: child, list: steps}
 	if child != nil {
 		l.depth = child.depth + 1
 	}
-	for _, c := range children {
+	for _, c := range steps.children {
 		l.depth = max(l.depth, c.depth+1)
 	}
-	if kind != KindBlockIndexed {
-		s.starts = make([]int, n+1)
-	}
-
-	var m checked.Math
-	for i := range offsets {
-		next := step(i)
-		next.offset = offsets[i]
-		run := l.add(&m, next)
-		offsets[i] -= l.offset
-		if s.starts != nil {
-			s.starts[i+1] = l.size
-		}
-		if s.runAt == nil && (run != i || next.runs > 1) {
-			s.runAt = make([]int, n)
-			for j := range i {
-				s.runAt[j] = j
-			}
-		}
-		if s.runAt != nil {
-			s.runAt[i] = run
-		}
-	}
-	l.choosePlan()
 	return l
+}
+
+// setStep accounts for step i, the next one: count copies of unit, stride apart.
+func (l *Loop) setStep(i, count, stride int, unit *Loop) {
+	s := l.list
+	if s.starts != nil {
+		s.starts[i] = l.size
+	}
+	run := l.add(s.offsets[i], count, stride, &unit.summary)
+	s.offsets[i] -= l.offset
+	if s.runAt == nil && (run != i || l.runs != i+1) {
+		s.runAt = make([]int, l.count)
+		for j := range i {
+			s.runAt[j] = j
+		}
+	}
+	if s.runAt != nil {
+		s.runAt[i] = run
+	}
+	if i == l.count-1 {
+		if s.starts != nil {
+			s.starts[l.count] = l.size
+		}
+		l.choosePlan()
+	}
 }
 
 // maxCompared is the longest list that same compares step by step.

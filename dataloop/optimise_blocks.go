@@ -1,10 +1,6 @@
 package dataloop
 
-import (
-	"slices"
-
-	"github.com/ddt/ddt/internal/checked"
-)
+import "slices"
 
 // blocks is an index list under optimisation: block i is counts[i] > 0 copies
 // of child, stride apart, from offsets[i] on. It owns its slices.
@@ -35,15 +31,13 @@ func (b blocks) optimise() *Loop {
 	if l := b.asBlockIndexed(); l != nil {
 		return l
 	}
-	row := vector(0, slices.Max(b.counts), b.stride, b.child)
-	var m checked.Math
-	return irregular(KindIndexed, tight(b.offsets), row, nil, func(i int) summary {
-		s := b.child.repeated(&m, b.counts[i], b.stride)
-		if row.kind == KindContig {
-			s.blocks = 1
-		}
-		return s
-	})
+	// The counts turn into stream positions in place.
+	steps := &list{offsets: tight(b.offsets), starts: tight(append(b.counts, 0))}
+	l := irregular(KindIndexed, steps, vector(0, slices.Max(b.counts), b.stride, b.child))
+	for i, count := range b.counts {
+		l.setStep(i, count, b.stride, b.child)
+	}
+	return l
 }
 
 func (b *blocks) alike(i, j int) bool { return b.counts[i] == b.counts[j] }
@@ -128,7 +122,11 @@ func (b *blocks) asBlockIndexed() *Loop {
 		}
 	}
 	block := vector(0, unit, b.stride, b.child)
-	return irregular(KindBlockIndexed, tight(offsets), block, nil, func(int) summary { return block.summary })
+	l := irregular(KindBlockIndexed, &list{offsets: tight(offsets)}, block)
+	for i := range offsets {
+		l.setStep(i, 1, 0, block)
+	}
+	return l
 }
 
 // tight returns s without much unused capacity, for keeping.

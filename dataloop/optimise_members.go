@@ -13,12 +13,11 @@ type members struct {
 // A bound keeps shared children shared.
 const maxSpliced = 8
 
-// splice adds child, or its steps if it is a short struct or list of runs, so
+// splice adds child, which is not empty, or its steps if it is a short struct or list of runs, so
 // that they can merge with their new neighbours.
 func (ms *members) splice(offset int, child *Loop) {
 	short := child.elem == nil && child.list != nil && child.count <= maxSpliced
 	switch {
-	case child.size == 0:
 	case short && (child.kind == KindStruct || child.child.kind == KindContig):
 		for i := range child.count {
 			at, size, step := child.Step(i)
@@ -84,8 +83,10 @@ func (ms members) asList() *Loop {
 
 // loop returns ms as a struct loop, just as it is.
 func (ms members) loop() *Loop {
+	l := irregular(KindStruct, &list{offsets: ms.offsets, starts: make([]int, len(ms.offsets)+1), children: ms.children}, nil)
 	for i, child := range ms.children {
 		ms.children[i] = child.at(0)
+		l.setStep(i, 1, 0, child)
 	}
-	return irregular(KindStruct, ms.offsets, nil, ms.children, func(i int) summary { return ms.children[i].summary })
+	return l
 }

@@ -12,7 +12,8 @@ import (
 // zero Program is empty.
 type Program struct {
 	one    *Loop
-	many   *Loop // as many copies as an int can describe; fewer are a prefix of it
+	many   *Loop // the most copies that an int can describe; fewer are a prefix of it
+	most   int
 	extent int
 }
 
@@ -26,9 +27,16 @@ func NewProgram(l *Loop, extent int) (*Program, error) {
 	}
 	most := math.MaxInt / l.size
 	if extent != 0 {
-		most = min(most, int(uint(math.MaxInt-(l.hi-l.lo))/checked.Abs(extent))+1)
+		// The span must fit, and so must its end in the direction of the copies.
+		room := uint(math.MaxInt - (l.hi - l.lo))
+		if extent > 0 {
+			room = min(room, uint(math.MaxInt-(l.offset+l.hi)))
+		} else {
+			room = min(room, uint(l.offset+l.lo-math.MinInt))
+		}
+		most = min(most, int(room/checked.Abs(extent))+1)
 	}
-	return &Program{one: l, many: vector(0, most, extent, l), extent: extent}, nil
+	return &Program{one: l, many: vector(0, most, extent, l), most: most, extent: extent}, nil
 }
 
 // Loop returns the loop of one copy.
@@ -39,37 +47,44 @@ func (p *Program) Loop() *Loop {
 	return p.one
 }
 
-// A Message is some number of copies of a program.
-type Message struct {
-	// The stream is the first Size bytes of Loop, with the first of them at
-	// displacement Offset, whatever the loop's own.
-	Loop         *Loop
-	Offset, Size int
-
-	Lo, Hi int // every byte lies in [Lo, Hi); both are 0 where there is none
-	Runs   int
+// A Span says where some copies of a program lie. All is 0 if they have no bytes.
+type Span struct {
+	Size   int // of the stream
+	Offset int // displacement of its first byte
+	Lo, Hi int // every byte lies in [Lo, Hi)
 }
 
-// Repeat returns count copies of p. It does not allocate.
-func (p *Program) Repeat(count int) (Message, error) {
+// Repeat describes count copies of p, without allocating. Their stream is the
+// first Size bytes of the loop, with the first of them at the span's Offset,
+// whatever the loop's own.
+func (p *Program) Repeat(count int) (*Loop, Span, error) {
 	l := p.Loop()
-	if count == 1 {
-		return l.message(l), nil
+	s := Span{l.size, l.offset, l.offset + l.lo, l.offset + l.hi}
+	switch {
+	case count == 1:
+		return l, s, nil
+	case count == 0 || count > 0 && l.size == 0:
+		return empty, Span{}, nil
+	case count < 0 || count > p.most:
+		return nil, Span{}, p.badCount(count)
 	}
-	if count < 0 {
-		return Message{}, fmt.Errorf("count %d: %w", count, ErrArgument)
-	}
-	if l.size == 0 {
-		return l.message(l), nil
-	}
-	var m checked.Math
-	s := l.repeated(&m, count, p.extent)
-	if !s.fits(&m) {
-		return Message{}, fmt.Errorf("count %d of size %d and extent %d: %w", count, l.size, p.extent, ErrOverflow)
-	}
-	return s.message(p.many), nil
+	reach := (count - 1) * p.extent
+	return p.many, Span{count * s.Size, s.Offset, s.Lo + min(reach, 0), s.Hi + max(reach, 0)}, nil
 }
 
-func (s *summary) message(l *Loop) Message {
-	return Message{Loop: l, Offset: s.offset, Size: s.size, Lo: s.offset + s.lo, Hi: s.offset + s.hi, Runs: s.runs}
+func (p *Program) badCount(count int) error {
+	if count < 0 {
+		return fmt.Errorf("count %d: %w", count, ErrArgument)
+	}
+	return fmt.Errorf("count %d of size %d and extent %d: %w", count, p.one.size, p.extent, ErrOverflow)
+}
+
+// NumRuns returns the number of runs in count copies, or 0 for a count that
+// [Program.Repeat] refuses.
+func (p *Program) NumRuns(count int) int {
+	l := p.Loop()
+	if l.size == 0 || count <= 0 || count > p.most {
+		return 0
+	}
+	return l.runs + (count-1)*l.runsAdded(p.extent)
 }

@@ -10,15 +10,7 @@ type summary struct {
 	end    int // just past the last byte
 	size   int
 	runs   int
-	blocks int // contig leaves that a walk meets
-}
-
-// shifted returns s moved by offset.
-func (s summary) shifted(m *checked.Math, offset int) summary {
-	if s.size > 0 {
-		s.offset = m.Add(s.offset, offset)
-	}
-	return s
+	blocks int // no fewer than the contig leaves that a walk meets
 }
 
 // runsAdded returns the runs that one more copy of s adds, stride further on.
@@ -29,47 +21,43 @@ func (s *summary) runsAdded(stride int) int {
 	return s.runs
 }
 
-// repeated returns count copies of s that lie stride apart.
-func (s summary) repeated(m *checked.Math, count, stride int) summary {
-	if count == 0 || s.size == 0 {
-		return summary{}
-	}
-	reach := m.Mul(count-1, stride)
-	return summary{
-		offset: s.offset,
-		lo:     m.Add(s.lo, min(reach, 0)),
-		hi:     m.Add(s.hi, max(reach, 0)),
-		end:    s.end + reach,
-		size:   m.Mul(s.size, count),
-		runs:   s.runs + (count-1)*s.runsAdded(stride), // like blocks, at most size
-		blocks: s.blocks * count,
-	}
-}
-
-// add appends next to s, and returns the run that holds next's first byte.
-func (s *summary) add(m *checked.Math, next summary) (run int) {
+// add appends count > 0 copies of next, which is not empty. They lie stride
+// apart, with the first byte at offset. It returns the run that holds that byte.
+// The caller has checked with an [extents] that all fits.
+func (s *summary) add(offset, count, stride int, next *summary) (run int) {
 	if s.size == 0 {
-		*s = next
-		return 0
+		s.offset = offset
 	}
-	if next.size == 0 {
-		return s.runs
-	}
-	at := m.Sub(next.offset, s.offset)
+	at, reach := offset-s.offset, (count-1)*stride
 	run = s.runs
-	if at == s.end {
+	if at == s.end && run > 0 {
 		run--
 	}
-	s.lo, s.hi, s.end = min(s.lo, m.Add(at, next.lo)), max(s.hi, m.Add(at, next.hi)), at+next.end
-	s.size, s.runs, s.blocks = m.Add(s.size, next.size), run+next.runs, s.blocks+next.blocks
+	s.lo, s.hi = min(s.lo, at+next.lo+min(reach, 0)), max(s.hi, at+next.hi+max(reach, 0))
+	s.end = at + reach + next.end
+	s.size += count * next.size
+	s.runs = run + next.runs + (count-1)*next.runsAdded(stride)
+	if next.blocks == 1 && stride == next.size {
+		count = 1
+	}
+	s.blocks += count * next.blocks
 	return run
 }
 
-// fits reports whether the arithmetic so far, and the span of s, fit an int.
-// Then so does everything about any part of s.
-func (s *summary) fits(m *checked.Math) bool {
-	m.Add(s.offset, s.lo)
-	m.Add(s.offset, s.hi)
-	m.Sub(s.hi, s.lo)
+// extents checks that the size and span of a stream fit an int, and with them
+// every number about any part of it.
+type extents struct{ lo, hi, size int }
+
+// add takes in count > 0 copies of l, which is not empty. They lie stride
+// apart, from displacement offset on. It reports whether all still fits.
+func (e *extents) add(offset, count, stride int, l *Loop) bool {
+	var m checked.Math
+	reach, first := m.Mul(count-1, stride), m.Add(offset, l.offset)
+	lo, hi := m.Add(m.Add(first, l.lo), min(reach, 0)), m.Add(m.Add(first, l.hi), max(reach, 0))
+	if e.size > 0 {
+		lo, hi = min(lo, e.lo), max(hi, e.hi)
+	}
+	m.Sub(hi, lo)
+	e.lo, e.hi, e.size = lo, hi, m.Add(e.size, m.Mul(count, l.size))
 	return !m.Overflow
 }

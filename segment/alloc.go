@@ -17,7 +17,7 @@ import (
 // As with make, running out of memory is fatal: check the bounds of a type
 // from a peer first.
 func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) {
-	msg, err := describe(t, count)
+	_, span, err := describe(t, count)
 	if err == nil {
 		err = checkElement[E]()
 	}
@@ -30,7 +30,7 @@ func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) 
 	}
 
 	var m checked.Math
-	lo, hi := min(0, msg.Lo), max(0, msg.Hi)
+	lo, hi := min(0, span.Lo), max(0, span.Hi)
 	if count > 0 {
 		end := m.Add(t.LB(), m.Mul(count, t.Extent()))
 		lo, hi = min(lo, t.LB(), end), max(hi, t.LB(), end)

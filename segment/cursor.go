@@ -13,9 +13,9 @@ import (
 func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
 	stream := unsafe.Pointer(unsafe.SliceData(p))
 	for done := 0; done < len(p); {
-		pc := w.next(len(p)-done, byKernel)
+		pc, size := w.next(len(p)-done, byKernel)
 		kernel.Move(pc.loop.Kernel(), m, unsafe.Add(stream, done), unsafe.Add(mem, pc.base), pc.first, pc.count)
-		done += pc.size
+		done += size
 	}
 }
 
@@ -67,16 +67,16 @@ func (c *cursor) transfer(parts []part, m kernel.Mode, p []byte, pos int) {
 func (c *cursor) scout(parts []part, pos, end, room, long int) (short int, run []byte) {
 	for room = min(room, end-pos); short < room; {
 		pt := c.at(parts, pos+short)
-		pc := c.next(room-short, grain(long))
+		pc, size := c.next(room-short, grain(long))
 		if pc.loop.Kind() == dataloop.KindContig {
-			if n := min(pc.size+c.left(), end-pos-short); n >= long {
-				if n > pc.size {
-					c.next(n-pc.size, byRun)
+			if n := min(size+c.left(), end-pos-short); n >= long {
+				if n > size {
+					c.next(n-size, byRun)
 				}
 				return short, pt.bytes(pc.base+pc.first, n)
 			}
 		}
-		short += pc.size
+		short += size
 	}
 	return short, nil
 }

@@ -22,4 +22,7 @@ var (
 	ErrTruncated = errors.New("message truncated")
 )
 
-var errNilSegment = fmt.Errorf("segment: nil segment: %w", ErrArgument)
+var (
+	errNilSegment = fmt.Errorf("segment: nil segment: %w", ErrArgument)
+	errNoType     = fmt.Errorf("segment: nil or zero type: %w", ErrArgument)
+)

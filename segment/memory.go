@@ -29,31 +29,36 @@ func (p *part) bytes(offset, n int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(p.first, offset)), n)
 }
 
-// describe returns count copies of t.
-func describe(t *datatype.Type, count int) (dataloop.Message, error) {
-	if t == nil || *t == (datatype.Type{}) {
-		return dataloop.Message{}, fmt.Errorf("segment: nil or zero type: %w", ErrArgument)
+// describe returns count copies of t, as [dataloop.Program.Repeat] does.
+func describe(t *datatype.Type, count int) (*dataloop.Loop, dataloop.Span, error) {
+	p := t.Program()
+	if p == nil {
+		return nil, dataloop.Span{}, errNoType
 	}
-	msg, err := t.Program().Repeat(count)
+	l, span, err := p.Repeat(count)
 	if err != nil {
-		return msg, fmt.Errorf("segment: %w", err)
+		err = fmt.Errorf("segment: %w", err)
 	}
-	return msg, nil
+	return l, span, err
 }
 
-// locate returns the first stream byte of msg in buf, or nil if it is empty.
+// locate returns the first stream byte of a span in buf, or nil if it is empty.
 // It is the one check that stands between a type and the caller's memory.
-func locate[E any](buf []E, origin int, msg *dataloop.Message) (unsafe.Pointer, error) {
-	if err := checkElement[E](); err != nil || msg.Size == 0 {
+func locate[E any](buf []E, origin int, span dataloop.Span) (unsafe.Pointer, error) {
+	if err := checkElement[E](); err != nil || span.Size == 0 {
 		return nil, err
 	}
 	length := len(buf) * int(unsafe.Sizeof(buf[0]))
 	var m checked.Math
-	if lo, hi := m.Add(origin, msg.Lo), m.Add(origin, msg.Hi); m.Overflow || lo < 0 || hi > length {
-		return nil, fmt.Errorf("segment: displacements [%d, %d) from origin %d, in a buffer of %d bytes: %w",
-			msg.Lo, msg.Hi, origin, length, ErrBounds)
+	if lo, hi := m.Add(origin, span.Lo), m.Add(origin, span.Hi); m.Overflow || lo < 0 || hi > length {
+		return nil, outOfBounds(span, origin, length)
 	}
-	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), origin+msg.Offset), nil
+	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), origin+span.Offset), nil
+}
+
+func outOfBounds(span dataloop.Span, origin, length int) error {
+	return fmt.Errorf("segment: displacements [%d, %d) from origin %d, in a buffer of %d bytes: %w",
+		span.Lo, span.Hi, origin, length, ErrBounds)
 }
 
 // pointerTypes caches holdsPointers for composite types, whose inspection
@@ -61,7 +66,13 @@ func locate[E any](buf []E, origin int, msg *dataloop.Message) (unsafe.Pointer, 
 var pointerTypes sync.Map
 
 func checkElement[E any]() error {
-	t := reflect.TypeOf((*E)(nil)).Elem()
+	if unsafe.Sizeof(*new(E)) < unsafe.Sizeof(uintptr(0)) { // no room for a pointer
+		return nil
+	}
+	return checkElementType(reflect.TypeFor[E]())
+}
+
+func checkElementType(t reflect.Type) error {
 	if isNumber(t.Kind()) {
 		return nil
 	}

@@ -25,19 +25,19 @@ func Unpack[E any](buf []E, count int, t *datatype.Type, src []byte) (int, error
 }
 
 func whole[E any](m kernel.Mode, stream []byte, buf []E, count int, t *datatype.Type) (int, error) {
-	msg, err := describe(t, count)
+	loop, span, err := describe(t, count)
 	if err != nil {
 		return 0, err
 	}
-	first, err := locate(buf, 0, &msg)
-	if err != nil || msg.Size == 0 {
+	first, err := locate(buf, 0, span)
+	if err != nil || span.Size == 0 {
 		return 0, err
 	}
-	if len(stream) < msg.Size {
-		return 0, shortStream(m, len(stream), msg.Size)
+	if len(stream) < span.Size {
+		return 0, shortStream(m, len(stream), span.Size)
 	}
-	moveWhole(m, msg.Loop, first, stream[:msg.Size])
-	return msg.Size, nil
+	moveWhole(m, loop, first, stream[:span.Size])
+	return span.Size, nil
 }
 
 // moveWhole moves the first len(stream) > 0 bytes of a loop.

@@ -19,25 +19,25 @@ type RunPair struct{ Dst, Src, Len int }
 // of t, in stream order and fully merged: the iovec of that range. It takes
 // constant memory, and the sequence can be used more than once.
 func Runs(t *datatype.Type, count, first, last int) (iter.Seq[Run], error) {
-	msg, err := describeRange(t, count, first, last)
+	r, err := describeRange(t, count, first, last)
 	if err != nil {
 		return nil, err
 	}
-	return runsOf(msg, first, last), nil
+	return r.runs, nil
 }
 
 // RunStart returns the stream position where the run of count copies of t with
 // that index begins, without passing the runs before it. Given the number of
 // runs, it returns the size. With [Runs], it resumes an iovec at an index.
 func RunStart(t *datatype.Type, count, index int) (int, error) {
-	msg, err := describe(t, count)
-	switch {
-	case err != nil:
+	loop, span, err := describe(t, count)
+	if err != nil {
 		return 0, err
-	case index < 0 || index > msg.Runs:
-		return 0, fmt.Errorf("segment: index %d of %d runs: %w", index, msg.Runs, ErrArgument)
 	}
-	return min(msg.Loop.RunStart(index), msg.Size), nil
+	if runs := t.Program().NumRuns(count); index < 0 || index > runs {
+		return 0, fmt.Errorf("segment: index %d of %d runs: %w", index, runs, ErrArgument)
+	}
+	return min(loop.RunStart(index), span.Size), nil
 }
 
 // RunPairs cuts stream bytes [first, last) of two layouts into the longest
@@ -53,10 +53,11 @@ func RunPairs(dst *datatype.Type, dstCount int, src *datatype.Type, srcCount, fi
 		return nil, fmt.Errorf("src: %w", err)
 	}
 	return func(yield func(RunPair) bool) {
-		sources := newRunner(from, first, last)
+		var sources runner
+		sources.start(from)
 		defer sources.release()
 		var s Run
-		for d := range runsOf(to, first, last) {
+		for d := range to.runs {
 			for d.Len > 0 {
 				if s.Len == 0 {
 					s = sources.run()
@@ -85,7 +86,7 @@ func (s *Segment) Slices(first, last int64) (iter.Seq[[]byte], error) {
 		for pos, end := int(first), int(last); pos < end; {
 			p := &l.parts()[partAt(l.parts(), pos)]
 			stop := min(end, p.start+p.size)
-			for r := range runsOf(dataloop.Message{Loop: p.loop}, pos-p.start, stop-p.start) {
+			for r := range (streamRange{p.loop, 0, pos - p.start, stop - p.start}).runs {
 				if !yield(p.bytes(r.Offset, r.Len)) {
 					return
 				}
@@ -95,12 +96,18 @@ func (s *Segment) Slices(first, last int64) (iter.Seq[[]byte], error) {
 	}, nil
 }
 
-func describeRange(t *datatype.Type, count, first, last int) (dataloop.Message, error) {
-	msg, err := describe(t, count)
+// A streamRange is bytes [first, last) of a loop whose first byte lies at offset.
+type streamRange struct {
+	loop                *dataloop.Loop
+	offset, first, last int
+}
+
+func describeRange(t *datatype.Type, count, first, last int) (streamRange, error) {
+	loop, span, err := describe(t, count)
 	if err == nil {
-		err = checkRange(int64(first), int64(last), int64(msg.Size))
+		err = checkRange(int64(first), int64(last), int64(span.Size))
 	}
-	return msg, err
+	return streamRange{loop, span.Offset, first, last}, err
 }
 
 func checkRange(first, last, size int64) error {
@@ -110,42 +117,40 @@ func checkRange(first, last, size int64) error {
 	return nil
 }
 
-func runsOf(msg dataloop.Message, first, last int) iter.Seq[Run] {
-	return func(yield func(Run) bool) {
-		r := newRunner(msg, first, last)
-		defer r.release()
-		for run := r.run(); run.Len > 0 && yield(run); {
-			run = r.run()
-		}
+func (s streamRange) runs(yield func(Run) bool) {
+	var r runner
+	r.start(s)
+	defer r.release()
+	for run := r.run(); run.Len > 0 && yield(run); {
+		run = r.run()
 	}
 }
 
 // A runner merges the pieces of a walk into runs.
 type runner struct {
 	walker
-	offset, last int
-	ahead        Run // the piece that did not belong to the last run
+	streamRange
+	ahead Run // the piece that did not belong to the last run
 }
 
-func newRunner(msg dataloop.Message, first, last int) runner {
-	r := runner{offset: msg.Offset, last: last}
-	if r.pos = first; first < last {
-		r.seek(msg.Loop, msg.Loop.Size(), first)
+func (r *runner) start(s streamRange) {
+	r.streamRange, r.pos = s, s.first
+	if s.first < s.last {
+		r.seek(s.loop, s.loop.Size(), s.first)
 	}
-	return r
 }
 
 // run returns the next run, or an empty one at the end.
 func (r *runner) run() Run {
 	run := r.ahead
 	for r.pos < r.last {
-		pc := r.next(r.last-r.pos, byRun)
-		r.ahead = Run{r.offset + pc.base + pc.first, pc.size}
+		pc, size := r.next(r.last-r.pos, byRun)
+		r.ahead = Run{r.offset + pc.base + pc.first, size}
 		switch {
 		case run.Len == 0:
 			run = r.ahead
 		case run.Offset+run.Len == r.ahead.Offset:
-			run.Len += pc.size
+			run.Len += size
 		default:
 			return run
 		}

@@ -69,16 +69,17 @@ func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) erro
 	if t != nil {
 		typ = *t
 	}
-	msg, err := describe(&typ, count)
+	loop, span, err := describe(&typ, count)
 	if err != nil {
 		return err
 	}
-	first, err := locate(buf, origin, &msg)
+	first, err := locate(buf, origin, span)
 	if err != nil {
 		return err
 	}
-	s.single[0] = part{first: first, loop: msg.Loop, size: msg.Size, typ: typ, count: count}
-	s.joined, s.size, s.runs = nil, msg.Size, msg.Runs
+	p := &s.single[0]
+	p.first, p.loop, p.size, p.typ, p.count = first, loop, span.Size, typ, count
+	s.joined, s.size, s.runs = nil, span.Size, typ.Program().NumRuns(count)
 	s.pos, s.cursor.part, s.cursor.size = 0, 0, 0
 	return nil
 }

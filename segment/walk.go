@@ -30,12 +30,12 @@ type frame struct {
 }
 
 // A piece is count whole steps of a loop from step first on, or, in a contig
-// loop, count bytes from byte first on.
+// loop, count bytes from byte first on. A fifth field would have the compiler
+// pass it through memory.
 type piece struct {
 	loop         *dataloop.Loop
 	base         int // memory offset of the loop's first byte
 	first, count int
-	size         int // stream bytes
 }
 
 // A grain says how coarse pieces may be: a loop whose runs are on average at
@@ -90,9 +90,9 @@ func (w *walker) enter(f *frame, start int) *frame {
 	return f
 }
 
-// next returns the next piece, of at most limit > 0 bytes. The walk must not
-// be at its end.
-func (w *walker) next(limit int, g grain) piece {
+// next returns the next piece and its size, at most limit > 0 bytes. The walk
+// must not be at its end.
+func (w *walker) next(limit int, g grain) (piece, int) {
 	f := w.frame()
 	for f.end == w.pos {
 		w.top--
@@ -106,10 +106,10 @@ func (w *walker) next(limit int, g grain) piece {
 			count, size = l.Fit(f.step, room)
 		}
 		if count > 0 {
-			p := piece{l, f.base, f.step, count, size}
+			p := piece{l, f.base, f.step, count}
 			f.step += count
 			w.pos += size
-			return p
+			return p, size
 		}
 		f = w.enter(f, w.pos)
 	}

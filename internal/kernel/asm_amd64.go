@@ -19,16 +19,16 @@ func streamAVX2(dst, src unsafe.Pointer, size int, loop *nest)
 func streamAVX512(dst, src unsafe.Pointer, size int, loop *nest)
 
 //go:noescape
-func gatherAVX2(dst, src unsafe.Pointer, size int, offsets *int, loop *nest)
+func gatherAVX2(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
 
 //go:noescape
-func gatherAVX512(dst, src unsafe.Pointer, size int, offsets *int, loop *nest)
+func gatherAVX512(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
 
 //go:noescape
-func scatterAVX2(dst, src unsafe.Pointer, size int, offsets *int, loop *nest)
+func scatterAVX2(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
 
 //go:noescape
-func scatterAVX512(dst, src unsafe.Pointer, size int, offsets *int, loop *nest)
+func scatterAVX512(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
 
 //go:noescape
 func raggedPackAVX2(dst, src unsafe.Pointer, longest int, offsets, starts *int, loop *nest)

@@ -556,20 +556,20 @@ row_4:
 	JB   rest_6
 
 by4_5:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
-	MOVQ    8(DI), R12
+	MOVLQSX 4(DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)(DX*1)
-	MOVQ    16(DI), R12
+	MOVLQSX 8(DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)(DX*2)
-	MOVQ    24(DI), R12
+	MOVLQSX 12(DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x20, DI
+	ADDQ    $0x10, DI
 	SUBQ    $0x04, R11
 	JAE     by4_5
 
@@ -578,11 +578,11 @@ rest_6:
 	JZ   done_7
 
 block_8:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_8
 
@@ -612,20 +612,20 @@ row_10:
 	JB   rest_12
 
 by4_11:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)
-	MOVQ    8(DI), R12
+	MOVLQSX 4(DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)(DX*1)
-	MOVQ    16(DI), R12
+	MOVLQSX 8(DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)(DX*2)
-	MOVQ    24(DI), R12
+	MOVLQSX 12(DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x20, DI
+	ADDQ    $0x10, DI
 	SUBQ    $0x04, R11
 	JAE     by4_11
 
@@ -634,11 +634,11 @@ rest_12:
 	JZ   done_13
 
 block_14:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_14
 
@@ -662,14 +662,14 @@ row_15:
 	MOVQ offsets+24(FP), DI
 
 block_16:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	ADDQ    R10, R12
 	MOVWLZX (R12), R13
 	MOVW    R13, (R9)
 	MOVWLZX -2(R12)(DX*1), R12
 	MOVW    R12, -2(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_16
 	ADDQ    32(BX), AX
@@ -697,35 +697,35 @@ row_18:
 	JB   rest_20
 
 by4_19:
-	MOVQ (DI), R12
-	MOVL (R10)(R12*1), R12
-	MOVL R12, (R9)
-	MOVQ 8(DI), R12
-	MOVL (R10)(R12*1), R12
-	MOVL R12, (R9)(DX*1)
-	MOVQ 16(DI), R12
-	MOVL (R10)(R12*1), R12
-	MOVL R12, (R9)(DX*2)
-	MOVQ 24(DI), R12
-	MOVL (R10)(R12*1), R12
-	MOVL R12, (R9)(SI*1)
-	LEAQ (R9)(DX*4), R9
-	ADDQ $0x20, DI
-	SUBQ $0x04, R11
-	JAE  by4_19
+	MOVLQSX (DI), R12
+	MOVL    (R10)(R12*1), R12
+	MOVL    R12, (R9)
+	MOVLQSX 4(DI), R12
+	MOVL    (R10)(R12*1), R12
+	MOVL    R12, (R9)(DX*1)
+	MOVLQSX 8(DI), R12
+	MOVL    (R10)(R12*1), R12
+	MOVL    R12, (R9)(DX*2)
+	MOVLQSX 12(DI), R12
+	MOVL    (R10)(R12*1), R12
+	MOVL    R12, (R9)(SI*1)
+	LEAQ    (R9)(DX*4), R9
+	ADDQ    $0x10, DI
+	SUBQ    $0x04, R11
+	JAE     by4_19
 
 rest_20:
 	ADDQ $0x04, R11
 	JZ   done_21
 
 block_22:
-	MOVQ (DI), R12
-	MOVL (R10)(R12*1), R12
-	MOVL R12, (R9)
-	LEAQ (R9)(DX*1), R9
-	ADDQ $0x08, DI
-	DECQ R11
-	JNZ  block_22
+	MOVLQSX (DI), R12
+	MOVL    (R10)(R12*1), R12
+	MOVL    R12, (R9)
+	LEAQ    (R9)(DX*1), R9
+	ADDQ    $0x04, DI
+	DECQ    R11
+	JNZ     block_22
 
 done_21:
 	ADDQ 32(BX), AX
@@ -750,20 +750,20 @@ row_24:
 	MOVQ offsets+24(FP), DI
 
 block_25:
-	MOVQ (DI), R12
-	ADDQ R10, R12
-	MOVL (R12), R13
-	MOVL R13, (R9)
-	MOVL -4(R12)(DX*1), R12
-	MOVL R12, -4(R9)(DX*1)
-	LEAQ (R9)(SI*1), R9
-	ADDQ $0x08, DI
-	DECQ R11
-	JNZ  block_25
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_24
+	MOVLQSX (DI), R12
+	ADDQ    R10, R12
+	MOVL    (R12), R13
+	MOVL    R13, (R9)
+	MOVL    -4(R12)(DX*1), R12
+	MOVL    R12, -4(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x04, DI
+	DECQ    R11
+	JNZ     block_25
+	ADDQ    32(BX), AX
+	ADDQ    40(BX), CX
+	DECQ    R8
+	JNZ     row_24
 	VZEROUPPER
 	RET
 
@@ -782,35 +782,35 @@ row_26:
 	JB   rest_28
 
 by4_27:
-	MOVQ (DI), R12
-	MOVQ (R10)(R12*1), R12
-	MOVQ R12, (R9)
-	MOVQ 8(DI), R12
-	MOVQ (R10)(R12*1), R12
-	MOVQ R12, (R9)(DX*1)
-	MOVQ 16(DI), R12
-	MOVQ (R10)(R12*1), R12
-	MOVQ R12, (R9)(DX*2)
-	MOVQ 24(DI), R12
-	MOVQ (R10)(R12*1), R12
-	MOVQ R12, (R9)(SI*1)
-	LEAQ (R9)(DX*4), R9
-	ADDQ $0x20, DI
-	SUBQ $0x04, R11
-	JAE  by4_27
+	MOVLQSX (DI), R12
+	MOVQ    (R10)(R12*1), R12
+	MOVQ    R12, (R9)
+	MOVLQSX 4(DI), R12
+	MOVQ    (R10)(R12*1), R12
+	MOVQ    R12, (R9)(DX*1)
+	MOVLQSX 8(DI), R12
+	MOVQ    (R10)(R12*1), R12
+	MOVQ    R12, (R9)(DX*2)
+	MOVLQSX 12(DI), R12
+	MOVQ    (R10)(R12*1), R12
+	MOVQ    R12, (R9)(SI*1)
+	LEAQ    (R9)(DX*4), R9
+	ADDQ    $0x10, DI
+	SUBQ    $0x04, R11
+	JAE     by4_27
 
 rest_28:
 	ADDQ $0x04, R11
 	JZ   done_29
 
 block_30:
-	MOVQ (DI), R12
-	MOVQ (R10)(R12*1), R12
-	MOVQ R12, (R9)
-	LEAQ (R9)(DX*1), R9
-	ADDQ $0x08, DI
-	DECQ R11
-	JNZ  block_30
+	MOVLQSX (DI), R12
+	MOVQ    (R10)(R12*1), R12
+	MOVQ    R12, (R9)
+	LEAQ    (R9)(DX*1), R9
+	ADDQ    $0x04, DI
+	DECQ    R11
+	JNZ     block_30
 
 done_29:
 	ADDQ 32(BX), AX
@@ -837,20 +837,20 @@ row_33:
 	MOVQ offsets+24(FP), DI
 
 block_34:
-	MOVQ (DI), R12
-	ADDQ R10, R12
-	MOVQ (R12), R13
-	MOVQ R13, (R9)
-	MOVQ -8(R12)(DX*1), R12
-	MOVQ R12, -8(R9)(DX*1)
-	LEAQ (R9)(SI*1), R9
-	ADDQ $0x08, DI
-	DECQ R11
-	JNZ  block_34
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_33
+	MOVLQSX (DI), R12
+	ADDQ    R10, R12
+	MOVQ    (R12), R13
+	MOVQ    R13, (R9)
+	MOVQ    -8(R12)(DX*1), R12
+	MOVQ    R12, -8(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x04, DI
+	DECQ    R11
+	JNZ     block_34
+	ADDQ    32(BX), AX
+	ADDQ    40(BX), CX
+	DECQ    R8
+	JNZ     row_33
 	VZEROUPPER
 	RET
 
@@ -872,20 +872,20 @@ row_36:
 	JB   rest_38
 
 by4_37:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
-	MOVQ    8(DI), R12
+	MOVLQSX 4(DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)(DX*1)
-	MOVQ    16(DI), R12
+	MOVLQSX 8(DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)(DX*2)
-	MOVQ    24(DI), R12
+	MOVLQSX 12(DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x20, DI
+	ADDQ    $0x10, DI
 	SUBQ    $0x04, R11
 	JAE     by4_37
 
@@ -894,11 +894,11 @@ rest_38:
 	JZ   done_39
 
 block_40:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_40
 
@@ -922,14 +922,14 @@ row_41:
 	MOVQ offsets+24(FP), DI
 
 block_42:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), X0
 	VMOVDQU X0, (R9)
 	VMOVDQU -16(R12)(DX*1), X0
 	VMOVDQU X0, -16(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_42
 	ADDQ    32(BX), AX
@@ -957,20 +957,20 @@ row_44:
 	JB   rest_46
 
 by4_45:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
-	MOVQ    8(DI), R12
+	MOVLQSX 4(DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)(DX*1)
-	MOVQ    16(DI), R12
+	MOVLQSX 8(DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)(DX*2)
-	MOVQ    24(DI), R12
+	MOVLQSX 12(DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x20, DI
+	ADDQ    $0x10, DI
 	SUBQ    $0x04, R11
 	JAE     by4_45
 
@@ -979,11 +979,11 @@ rest_46:
 	JZ   done_47
 
 block_48:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_48
 
@@ -1010,14 +1010,14 @@ row_50:
 	MOVQ offsets+24(FP), DI
 
 block_51:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU -32(R12)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_51
 	ADDQ    32(BX), AX
@@ -1039,7 +1039,7 @@ row_52:
 	MOVQ offsets+24(FP), DI
 
 block_53:
-	MOVQ    (DI), R12
+	MOVLQSX (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
 	VMOVDQU Y0, (R9)
@@ -1078,7 +1078,7 @@ check_56:
 	VMOVDQU -32(R12)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
+	ADDQ    $0x04, DI
 	DECQ    R11
 	JNZ     block_53
 	ADDQ    32(BX), AX
@@ -1116,19 +1116,19 @@ row_4:
 	JB   rest_6
 
 by4_5:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
-	MOVQ    8(DX), R12
+	MOVLQSX 4(DX), R12
 	MOVBLZX (R10)(SI*1), R13
 	MOVB    R13, (R9)(R12*1)
-	MOVQ    16(DX), R12
+	MOVLQSX 8(DX), R12
 	MOVBLZX (R10)(SI*2), R13
 	MOVB    R13, (R9)(R12*1)
-	MOVQ    24(DX), R12
+	MOVLQSX 12(DX), R12
 	MOVBLZX (R10)(DI*1), R13
 	MOVB    R13, (R9)(R12*1)
-	ADDQ    $0x20, DX
+	ADDQ    $0x10, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
 	JAE     by4_5
@@ -1138,10 +1138,10 @@ rest_6:
 	JZ   done_7
 
 block_8:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
-	ADDQ    $0x08, DX
+	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
 	JNZ     block_8
@@ -1172,19 +1172,19 @@ row_10:
 	JB   rest_12
 
 by4_11:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R9)(R12*1)
-	MOVQ    8(DX), R12
+	MOVLQSX 4(DX), R12
 	MOVWLZX (R10)(SI*1), R13
 	MOVW    R13, (R9)(R12*1)
-	MOVQ    16(DX), R12
+	MOVLQSX 8(DX), R12
 	MOVWLZX (R10)(SI*2), R13
 	MOVW    R13, (R9)(R12*1)
-	MOVQ    24(DX), R12
+	MOVLQSX 12(DX), R12
 	MOVWLZX (R10)(DI*1), R13
 	MOVW    R13, (R9)(R12*1)
-	ADDQ    $0x20, DX
+	ADDQ    $0x10, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
 	JAE     by4_11
@@ -1194,10 +1194,10 @@ rest_12:
 	JZ   done_13
 
 block_14:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R9)(R12*1)
-	ADDQ    $0x08, DX
+	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
 	JNZ     block_14
@@ -1222,13 +1222,13 @@ row_15:
 	MOVQ offsets+24(FP), SI
 
 block_16:
-	MOVQ    (SI), R12
+	MOVLQSX (SI), R12
 	ADDQ    R9, R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R12)
 	MOVWLZX -2(R10)(DX*1), R13
 	MOVW    R13, -2(R12)(DX*1)
-	ADDQ    $0x08, SI
+	ADDQ    $0x04, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
 	JNZ     block_16
@@ -1257,35 +1257,35 @@ row_18:
 	JB   rest_20
 
 by4_19:
-	MOVQ (DX), R12
-	MOVL (R10), R13
-	MOVL R13, (R9)(R12*1)
-	MOVQ 8(DX), R12
-	MOVL (R10)(SI*1), R13
-	MOVL R13, (R9)(R12*1)
-	MOVQ 16(DX), R12
-	MOVL (R10)(SI*2), R13
-	MOVL R13, (R9)(R12*1)
-	MOVQ 24(DX), R12
-	MOVL (R10)(DI*1), R13
-	MOVL R13, (R9)(R12*1)
-	ADDQ $0x20, DX
-	LEAQ (R10)(SI*4), R10
-	SUBQ $0x04, R11
-	JAE  by4_19
+	MOVLQSX (DX), R12
+	MOVL    (R10), R13
+	MOVL    R13, (R9)(R12*1)
+	MOVLQSX 4(DX), R12
+	MOVL    (R10)(SI*1), R13
+	MOVL    R13, (R9)(R12*1)
+	MOVLQSX 8(DX), R12
+	MOVL    (R10)(SI*2), R13
+	MOVL    R13, (R9)(R12*1)
+	MOVLQSX 12(DX), R12
+	MOVL    (R10)(DI*1), R13
+	MOVL    R13, (R9)(R12*1)
+	ADDQ    $0x10, DX
+	LEAQ    (R10)(SI*4), R10
+	SUBQ    $0x04, R11
+	JAE     by4_19
 
 rest_20:
 	ADDQ $0x04, R11
 	JZ   done_21
 
 block_22:
-	MOVQ (DX), R12
-	MOVL (R10), R13
-	MOVL R13, (R9)(R12*1)
-	ADDQ $0x08, DX
-	LEAQ (R10)(SI*1), R10
-	DECQ R11
-	JNZ  block_22
+	MOVLQSX (DX), R12
+	MOVL    (R10), R13
+	MOVL    R13, (R9)(R12*1)
+	ADDQ    $0x04, DX
+	LEAQ    (R10)(SI*1), R10
+	DECQ    R11
+	JNZ     block_22
 
 done_21:
 	ADDQ 32(BX), AX
@@ -1310,20 +1310,20 @@ row_24:
 	MOVQ offsets+24(FP), SI
 
 block_25:
-	MOVQ (SI), R12
-	ADDQ R9, R12
-	MOVL (R10), R13
-	MOVL R13, (R12)
-	MOVL -4(R10)(DX*1), R13
-	MOVL R13, -4(R12)(DX*1)
-	ADDQ $0x08, SI
-	LEAQ (R10)(DI*1), R10
-	DECQ R11
-	JNZ  block_25
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_24
+	MOVLQSX (SI), R12
+	ADDQ    R9, R12
+	MOVL    (R10), R13
+	MOVL    R13, (R12)
+	MOVL    -4(R10)(DX*1), R13
+	MOVL    R13, -4(R12)(DX*1)
+	ADDQ    $0x04, SI
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     block_25
+	ADDQ    32(BX), AX
+	ADDQ    40(BX), CX
+	DECQ    R8
+	JNZ     row_24
 	VZEROUPPER
 	RET
 
@@ -1342,35 +1342,35 @@ row_26:
 	JB   rest_28
 
 by4_27:
-	MOVQ (DX), R12
-	MOVQ (R10), R13
-	MOVQ R13, (R9)(R12*1)
-	MOVQ 8(DX), R12
-	MOVQ (R10)(SI*1), R13
-	MOVQ R13, (R9)(R12*1)
-	MOVQ 16(DX), R12
-	MOVQ (R10)(SI*2), R13
-	MOVQ R13, (R9)(R12*1)
-	MOVQ 24(DX), R12
-	MOVQ (R10)(DI*1), R13
-	MOVQ R13, (R9)(R12*1)
-	ADDQ $0x20, DX
-	LEAQ (R10)(SI*4), R10
-	SUBQ $0x04, R11
-	JAE  by4_27
+	MOVLQSX (DX), R12
+	MOVQ    (R10), R13
+	MOVQ    R13, (R9)(R12*1)
+	MOVLQSX 4(DX), R12
+	MOVQ    (R10)(SI*1), R13
+	MOVQ    R13, (R9)(R12*1)
+	MOVLQSX 8(DX), R12
+	MOVQ    (R10)(SI*2), R13
+	MOVQ    R13, (R9)(R12*1)
+	MOVLQSX 12(DX), R12
+	MOVQ    (R10)(DI*1), R13
+	MOVQ    R13, (R9)(R12*1)
+	ADDQ    $0x10, DX
+	LEAQ    (R10)(SI*4), R10
+	SUBQ    $0x04, R11
+	JAE     by4_27
 
 rest_28:
 	ADDQ $0x04, R11
 	JZ   done_29
 
 block_30:
-	MOVQ (DX), R12
-	MOVQ (R10), R13
-	MOVQ R13, (R9)(R12*1)
-	ADDQ $0x08, DX
-	LEAQ (R10)(SI*1), R10
-	DECQ R11
-	JNZ  block_30
+	MOVLQSX (DX), R12
+	MOVQ    (R10), R13
+	MOVQ    R13, (R9)(R12*1)
+	ADDQ    $0x04, DX
+	LEAQ    (R10)(SI*1), R10
+	DECQ    R11
+	JNZ     block_30
 
 done_29:
 	ADDQ 32(BX), AX
@@ -1397,20 +1397,20 @@ row_33:
 	MOVQ offsets+24(FP), SI
 
 block_34:
-	MOVQ (SI), R12
-	ADDQ R9, R12
-	MOVQ (R10), R13
-	MOVQ R13, (R12)
-	MOVQ -8(R10)(DX*1), R13
-	MOVQ R13, -8(R12)(DX*1)
-	ADDQ $0x08, SI
-	LEAQ (R10)(DI*1), R10
-	DECQ R11
-	JNZ  block_34
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_33
+	MOVLQSX (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (R10), R13
+	MOVQ    R13, (R12)
+	MOVQ    -8(R10)(DX*1), R13
+	MOVQ    R13, -8(R12)(DX*1)
+	ADDQ    $0x04, SI
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     block_34
+	ADDQ    32(BX), AX
+	ADDQ    40(BX), CX
+	DECQ    R8
+	JNZ     row_33
 	VZEROUPPER
 	RET
 
@@ -1432,19 +1432,19 @@ row_36:
 	JB   rest_38
 
 by4_37:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
-	MOVQ    8(DX), R12
+	MOVLQSX 4(DX), R12
 	VMOVDQU (R10)(SI*1), X0
 	VMOVDQU X0, (R9)(R12*1)
-	MOVQ    16(DX), R12
+	MOVLQSX 8(DX), R12
 	VMOVDQU (R10)(SI*2), X0
 	VMOVDQU X0, (R9)(R12*1)
-	MOVQ    24(DX), R12
+	MOVLQSX 12(DX), R12
 	VMOVDQU (R10)(DI*1), X0
 	VMOVDQU X0, (R9)(R12*1)
-	ADDQ    $0x20, DX
+	ADDQ    $0x10, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
 	JAE     by4_37
@@ -1454,10 +1454,10 @@ rest_38:
 	JZ   done_39
 
 block_40:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
-	ADDQ    $0x08, DX
+	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
 	JNZ     block_40
@@ -1482,13 +1482,13 @@ row_41:
 	MOVQ offsets+24(FP), SI
 
 block_42:
-	MOVQ    (SI), R12
+	MOVLQSX (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R12)
 	VMOVDQU -16(R10)(DX*1), X0
 	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
+	ADDQ    $0x04, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
 	JNZ     block_42
@@ -1517,19 +1517,19 @@ row_44:
 	JB   rest_46
 
 by4_45:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	MOVQ    8(DX), R12
+	MOVLQSX 4(DX), R12
 	VMOVDQU (R10)(SI*1), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	MOVQ    16(DX), R12
+	MOVLQSX 8(DX), R12
 	VMOVDQU (R10)(SI*2), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	MOVQ    24(DX), R12
+	MOVLQSX 12(DX), R12
 	VMOVDQU (R10)(DI*1), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	ADDQ    $0x20, DX
+	ADDQ    $0x10, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
 	JAE     by4_45
@@ -1539,10 +1539,10 @@ rest_46:
 	JZ   done_47
 
 block_48:
-	MOVQ    (DX), R12
+	MOVLQSX (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	ADDQ    $0x08, DX
+	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
 	JNZ     block_48
@@ -1570,13 +1570,13 @@ row_50:
 	MOVQ offsets+24(FP), SI
 
 block_51:
-	MOVQ    (SI), R12
+	MOVLQSX (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
-	ADDQ    $0x08, SI
+	ADDQ    $0x04, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
 	JNZ     block_51
@@ -1599,7 +1599,7 @@ row_52:
 	MOVQ offsets+24(FP), SI
 
 block_53:
-	MOVQ    (SI), R12
+	MOVLQSX (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
@@ -1637,7 +1637,7 @@ check_56:
 	JB      by1_55
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
-	ADDQ    $0x08, SI
+	ADDQ    $0x04, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
 	JNZ     block_53
@@ -2705,20 +2705,20 @@ row_3:
 	JB   rest_5
 
 by4_4:
-	MOVQ       (DI), R12
+	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)
-	MOVQ       8(DI), R12
+	MOVLQSX    4(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)(DX*1)
-	MOVQ       16(DI), R12
+	MOVLQSX    8(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)(DX*2)
-	MOVQ       24(DI), R12
+	MOVLQSX    12(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)(SI*1)
 	LEAQ       (R9)(DX*4), R9
-	ADDQ       $0x20, DI
+	ADDQ       $0x10, DI
 	SUBQ       $0x04, R11
 	JAE        by4_4
 
@@ -2727,11 +2727,11 @@ rest_5:
 	JZ   done_6
 
 block_7:
-	MOVQ       (DI), R12
+	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
-	ADDQ       $0x08, DI
+	ADDQ       $0x04, DI
 	DECQ       R11
 	JNZ        block_7
 
@@ -2761,20 +2761,20 @@ row_8:
 	JB   rest_10
 
 by4_9:
-	MOVQ       (DI), R12
+	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)
-	MOVQ       8(DI), R12
+	MOVLQSX    4(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(DX*1)
-	MOVQ       16(DI), R12
+	MOVLQSX    8(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(DX*2)
-	MOVQ       24(DI), R12
+	MOVLQSX    12(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(SI*1)
 	LEAQ       (R9)(DX*4), R9
-	ADDQ       $0x20, DI
+	ADDQ       $0x10, DI
 	SUBQ       $0x04, R11
 	JAE        by4_9
 
@@ -2783,11 +2783,11 @@ rest_10:
 	JZ   done_11
 
 block_12:
-	MOVQ       (DI), R12
+	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
-	ADDQ       $0x08, DI
+	ADDQ       $0x04, DI
 	DECQ       R11
 	JNZ        block_12
 
@@ -2820,20 +2820,20 @@ row_14:
 	JB   rest_16
 
 by4_15:
-	MOVQ       (DI), R12
+	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
-	MOVQ       8(DI), R12
+	MOVLQSX    4(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(DX*1)
-	MOVQ       16(DI), R12
+	MOVLQSX    8(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(DX*2)
-	MOVQ       24(DI), R12
+	MOVLQSX    12(DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(SI*1)
 	LEAQ       (R9)(DX*4), R9
-	ADDQ       $0x20, DI
+	ADDQ       $0x10, DI
 	SUBQ       $0x04, R11
 	JAE        by4_15
 
@@ -2842,11 +2842,11 @@ rest_16:
 	JZ   done_17
 
 block_18:
-	MOVQ       (DI), R12
+	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
-	ADDQ       $0x08, DI
+	ADDQ       $0x04, DI
 	DECQ       R11
 	JNZ        block_18
 
@@ -2873,14 +2873,14 @@ row_20:
 	MOVQ offsets+24(FP), DI
 
 block_21:
-	MOVQ      (DI), R12
+	MOVLQSX   (DI), R12
 	ADDQ      R10, R12
 	VMOVDQU64 (R12), Z0
 	VMOVDQU64 Z0, (R9)
 	VMOVDQU64 -64(R12)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R9)(DX*1)
 	LEAQ      (R9)(SI*1), R9
-	ADDQ      $0x08, DI
+	ADDQ      $0x04, DI
 	DECQ      R11
 	JNZ       block_21
 	ADDQ      32(BX), AX
@@ -2902,7 +2902,7 @@ row_22:
 	MOVQ offsets+24(FP), DI
 
 block_23:
-	MOVQ      (DI), R12
+	MOVLQSX   (DI), R12
 	ADDQ      R10, R12
 	VMOVDQU64 (R12), Z0
 	VMOVDQU64 Z0, (R9)
@@ -2941,7 +2941,7 @@ check_26:
 	VMOVDQU64 -64(R12)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R9)(DX*1)
 	LEAQ      (R9)(SI*1), R9
-	ADDQ      $0x08, DI
+	ADDQ      $0x04, DI
 	DECQ      R11
 	JNZ       block_23
 	ADDQ      32(BX), AX
@@ -2980,19 +2980,19 @@ row_3:
 	JB   rest_5
 
 by4_4:
-	MOVQ       (DX), R12
+	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
-	MOVQ       8(DX), R12
+	MOVLQSX    4(DX), R12
 	VMOVDQU8.Z (R10)(SI*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
-	MOVQ       16(DX), R12
+	MOVLQSX    8(DX), R12
 	VMOVDQU8.Z (R10)(SI*2), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
-	MOVQ       24(DX), R12
+	MOVLQSX    12(DX), R12
 	VMOVDQU8.Z (R10)(DI*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
-	ADDQ       $0x20, DX
+	ADDQ       $0x10, DX
 	LEAQ       (R10)(SI*4), R10
 	SUBQ       $0x04, R11
 	JAE        by4_4
@@ -3002,10 +3002,10 @@ rest_5:
 	JZ   done_6
 
 block_7:
-	MOVQ       (DX), R12
+	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
-	ADDQ       $0x08, DX
+	ADDQ       $0x04, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
 	JNZ        block_7
@@ -3036,19 +3036,19 @@ row_8:
 	JB   rest_10
 
 by4_9:
-	MOVQ       (DX), R12
+	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	MOVQ       8(DX), R12
+	MOVLQSX    4(DX), R12
 	VMOVDQU8.Z (R10)(SI*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	MOVQ       16(DX), R12
+	MOVLQSX    8(DX), R12
 	VMOVDQU8.Z (R10)(SI*2), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	MOVQ       24(DX), R12
+	MOVLQSX    12(DX), R12
 	VMOVDQU8.Z (R10)(DI*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	ADDQ       $0x20, DX
+	ADDQ       $0x10, DX
 	LEAQ       (R10)(SI*4), R10
 	SUBQ       $0x04, R11
 	JAE        by4_9
@@ -3058,10 +3058,10 @@ rest_10:
 	JZ   done_11
 
 block_12:
-	MOVQ       (DX), R12
+	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	ADDQ       $0x08, DX
+	ADDQ       $0x04, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
 	JNZ        block_12
@@ -3095,19 +3095,19 @@ row_14:
 	JB   rest_16
 
 by4_15:
-	MOVQ       (DX), R12
+	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	MOVQ       8(DX), R12
+	MOVLQSX    4(DX), R12
 	VMOVDQU8.Z (R10)(SI*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	MOVQ       16(DX), R12
+	MOVLQSX    8(DX), R12
 	VMOVDQU8.Z (R10)(SI*2), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	MOVQ       24(DX), R12
+	MOVLQSX    12(DX), R12
 	VMOVDQU8.Z (R10)(DI*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	ADDQ       $0x20, DX
+	ADDQ       $0x10, DX
 	LEAQ       (R10)(SI*4), R10
 	SUBQ       $0x04, R11
 	JAE        by4_15
@@ -3117,10 +3117,10 @@ rest_16:
 	JZ   done_17
 
 block_18:
-	MOVQ       (DX), R12
+	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	ADDQ       $0x08, DX
+	ADDQ       $0x04, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
 	JNZ        block_18
@@ -3148,13 +3148,13 @@ row_20:
 	MOVQ offsets+24(FP), SI
 
 block_21:
-	MOVQ      (SI), R12
+	MOVLQSX   (SI), R12
 	ADDQ      R9, R12
 	VMOVDQU64 (R10), Z0
 	VMOVDQU64 Z0, (R12)
 	VMOVDQU64 -64(R10)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R12)(DX*1)
-	ADDQ      $0x08, SI
+	ADDQ      $0x04, SI
 	LEAQ      (R10)(DI*1), R10
 	DECQ      R11
 	JNZ       block_21
@@ -3177,7 +3177,7 @@ row_22:
 	MOVQ offsets+24(FP), SI
 
 block_23:
-	MOVQ      (SI), R12
+	MOVLQSX   (SI), R12
 	ADDQ      R9, R12
 	VMOVDQU64 (R10), Z0
 	VMOVDQU64 Z0, (R12)
@@ -3215,7 +3215,7 @@ check_26:
 	JB        by1_25
 	VMOVDQU64 -64(R10)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R12)(DX*1)
-	ADDQ      $0x08, SI
+	ADDQ      $0x04, SI
 	LEAQ      (R10)(DI*1), R10
 	DECQ      R11
 	JNZ       block_23

@@ -47,7 +47,7 @@ func strided(t Tier, m Mode, dst, src unsafe.Pointer, size int, loop *nest) {
 	}
 }
 
-func gather(t Tier, dst, src unsafe.Pointer, size int, offsets []int, loop *nest) {
+func gather(t Tier, dst, src unsafe.Pointer, size int, offsets []int32, loop *nest) {
 	switch blockTier(t, size) {
 	case AVX512:
 		gatherAVX512(dst, src, size, &offsets[0], loop)
@@ -58,7 +58,7 @@ func gather(t Tier, dst, src unsafe.Pointer, size int, offsets []int, loop *nest
 	}
 }
 
-func scatter(t Tier, dst, src unsafe.Pointer, size int, offsets []int, loop *nest) {
+func scatter(t Tier, dst, src unsafe.Pointer, size int, offsets []int32, loop *nest) {
 	switch blockTier(t, size) {
 	case AVX512:
 		scatterAVX512(dst, src, size, &offsets[0], loop)

@@ -13,11 +13,11 @@ func strided(_ Tier, _ Mode, dst, src unsafe.Pointer, size int, loop *nest) {
 	blocksGo(dst, src, size, nil, nil, loop)
 }
 
-func gather(_ Tier, dst, src unsafe.Pointer, size int, offsets []int, loop *nest) {
+func gather(_ Tier, dst, src unsafe.Pointer, size int, offsets []int32, loop *nest) {
 	blocksGo(dst, src, size, nil, offsets, loop)
 }
 
-func scatter(_ Tier, dst, src unsafe.Pointer, size int, offsets []int, loop *nest) {
+func scatter(_ Tier, dst, src unsafe.Pointer, size int, offsets []int32, loop *nest) {
 	blocksGo(dst, src, size, offsets, nil, loop)
 }
 

@@ -57,7 +57,13 @@ func (n *nest) setRows(m Mode, rows, streamStep, memStep int) {
 // byte, and stream is where the first of these steps lies in the stream. There
 // is at least one step, and their bytes do not exceed the plan's [Burst].
 func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
-	loop := nest{rows: 1}
+	if p.shape == shapeContig && n < longBlock {
+		dst, src := m.orient(stream, unsafe.Add(mem, first))
+		copyBytes(dst, src, n)
+		return
+	}
+	var loop nest
+	loop.rows = 1
 	if p.nested {
 		mem = unsafe.Add(mem, first*p.rowStride)
 		loop.setRows(m, n, p.rowSize(), p.rowStride)
@@ -68,16 +74,26 @@ func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
 	switch p.shape {
 	case shapeContig:
 		dst, src := m.orient(stream, unsafe.Add(mem, first))
-		if n < longBlock {
-			copyBytes(dst, src, n)
-		} else {
-			loop.count = 1
-			strided(p.tier, m, dst, src, n, &loop)
-		}
+		loop.count = 1
+		strided(p.tier, m, dst, src, n, &loop)
 	case shapeStrided, shapeRecords:
-		p.regular(m, stream, unsafe.Add(mem, first*p.stride), &loop)
+		mem = unsafe.Add(mem, first*p.stride)
+		if p.group != nil {
+			done := p.moveGroups(m, stream, mem, &loop)
+			if done == n {
+				return
+			}
+			loop.setItems(m, n-done, p.size, p.stride)
+			stream, mem = unsafe.Add(stream, done*p.size), unsafe.Add(mem, done*p.stride)
+		}
+		if p.shape == shapeRecords {
+			p.recordRows(m, stream, mem, 0, loop.count, loop.rows)
+			return
+		}
+		dst, src := m.orient(stream, mem)
+		strided(p.tier, m, dst, src, p.size, &loop)
 	case shapeListed:
-		listed(p.tier, m, stream, mem, p.size, p.offsets[first:], &loop)
+		listed(p.tier, m, stream, mem, p.size, p.table[first:], &loop)
 	case shapeRagged:
 		dst, src := m.orient(stream, mem)
 		ragged(p.tier, m, dst, src, p.size, p.offsets[first:], p.starts[first:], &loop)
@@ -93,32 +109,13 @@ func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
 // longBlock is the size from which a copy is worth aligning.
 const longBlock = 512
 
-// regular moves items at a constant stride: in groups as far as they go, and
-// the rest one by one.
-func (p *Plan) regular(m Mode, stream, mem unsafe.Pointer, loop *nest) {
-	if p.group != nil {
-		done := p.group.move(p.tier, m, stream, mem, p.size, p.stride, *loop)
-		if done == loop.count {
-			return
-		}
-		loop.count -= done
-		stream, mem = unsafe.Add(stream, done*p.size), unsafe.Add(mem, done*p.stride)
-	}
-	if p.shape == shapeRecords {
-		p.recordRows(m, stream, mem, 0, loop.count, loop.rows)
-		return
-	}
-	dst, src := m.orient(stream, mem)
-	strided(p.tier, m, dst, src, p.size, loop)
-}
-
 func (p *Plan) recordRows(m Mode, stream, mem unsafe.Pointer, first, n, rows int) {
 	for r := range rows {
 		p.records(m, unsafe.Add(stream, r*p.rowSize()), unsafe.Add(mem, r*p.rowStride), first, n)
 	}
 }
 
-func listed(t Tier, m Mode, stream, mem unsafe.Pointer, size int, offsets []int, loop *nest) {
+func listed(t Tier, m Mode, stream, mem unsafe.Pointer, size int, offsets []int32, loop *nest) {
 	if m.unpacks() {
 		scatter(t, mem, stream, size, offsets, loop)
 	} else {

@@ -32,10 +32,10 @@ const (
 	noKernel           shape = iota
 	shapeContig              // bytes
 	shapeStrided             // equal blocks, stride apart
-	shapeListed              // equal blocks at offsets
+	shapeListed              // equal blocks at the offsets in table
 	shapeRagged              // blocks at offsets, with their stream positions in starts
 	shapeRecords             // records of a few columns, stride apart
-	shapeListedRecords       // records of a few columns at offsets
+	shapeListedRecords       // records of a few columns at the offsets in table
 	shapeTransposed          // strided rows that lie one block apart
 	shapePlanar              // the same with rows so short that they are channels
 )
@@ -54,8 +54,9 @@ var shapeNames = [...]string{
 
 // lists is the part of a plan that only irregular shapes need.
 type lists struct {
-	offsets []int
-	starts  []int // one more than offsets: the last is the size of the whole
+	table   []int32 // the offsets of equal items
+	offsets []int   // of ragged blocks
+	starts  []int   // one more than offsets: the last is the size of the whole
 	columns []column
 }
 
@@ -103,12 +104,30 @@ func Strided(count, stride, size int) Plan {
 	return p
 }
 
-// Listed plans blocks of size bytes at the given offsets, which it keeps.
+// Listed plans blocks of size bytes at the given offsets, which it may keep.
 func Listed(offsets []int, size int) Plan {
-	return Plan{
-		shape: shapeListed, tier: Current(), burst: burstOf(size),
-		size: size, count: len(offsets), lists: &lists{offsets: offsets},
+	if table := narrow(offsets); table != nil {
+		return Plan{
+			shape: shapeListed, tier: Current(), burst: burstOf(size),
+			size: size, count: len(offsets), lists: &lists{table: table},
+		}
 	}
+	starts := make([]int, len(offsets)+1)
+	for i := range starts {
+		starts[i] = i * size
+	}
+	return Ragged(offsets, starts)
+}
+
+// narrow returns offsets in half the cache space, or nil if they do not fit.
+func narrow(offsets []int) []int32 {
+	table := make([]int32, len(offsets))
+	for i, offset := range offsets {
+		if table[i] = int32(offset); int(table[i]) != offset {
+			return nil
+		}
+	}
+	return table
 }
 
 // Ragged plans blocks at the given offsets, where block i is the stream bytes

@@ -12,7 +12,7 @@ import (
 
 // A word is what one load and store move, at any alignment.
 type word interface {
-	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte | [32]byte | [64]byte
+	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte | [32]byte
 }
 
 // moveWord copies a W. The struct tells the compiler that the two do not
@@ -28,100 +28,112 @@ func copyBytes(dst, src unsafe.Pointer, n int) {
 // blocksGo is strided, gather and scatter: it copies blocks of size bytes. On
 // the side that has a list, block i of a row lies at that offset; on the
 // other, i steps into the row.
-func blocksGo(dst, src unsafe.Pointer, size int, dstList, srcList []int, loop *nest) {
+func blocksGo(dst, src unsafe.Pointer, size int, dstList, srcList []int32, loop *nest) {
 	switch {
-	case size == 1:
-		words[[1]byte](dst, src, dstList, srcList, loop)
-	case size == 2:
-		words[[2]byte](dst, src, dstList, srcList, loop)
+	case size < 2:
+		blocksOf[[1]byte](dst, src, size-1, dstList, srcList, loop)
 	case size < 4:
-		wordPairs[[2]byte](dst, src, size-2, dstList, srcList, loop)
-	case size == 4:
-		words[[4]byte](dst, src, dstList, srcList, loop)
+		blocksOf[[2]byte](dst, src, size-2, dstList, srcList, loop)
 	case size < 8:
-		wordPairs[[4]byte](dst, src, size-4, dstList, srcList, loop)
-	case size == 8:
-		words[[8]byte](dst, src, dstList, srcList, loop)
+		blocksOf[[4]byte](dst, src, size-4, dstList, srcList, loop)
 	case size < 16:
-		wordPairs[[8]byte](dst, src, size-8, dstList, srcList, loop)
-	case size == 16:
-		words[[16]byte](dst, src, dstList, srcList, loop)
-	case size <= 32:
-		wordPairs[[16]byte](dst, src, size-16, dstList, srcList, loop)
+		blocksOf[[8]byte](dst, src, size-8, dstList, srcList, loop)
+	case size < 32:
+		blocksOf[[16]byte](dst, src, size-16, dstList, srcList, loop)
 	case size <= 64:
-		wordPairs[[32]byte](dst, src, size-32, dstList, srcList, loop)
+		blocksOf[[32]byte](dst, src, size-32, dstList, srcList, loop)
 	default:
 		longBlocks(dst, src, size, dstList, srcList, loop)
 	}
 }
 
-// words copies blocks that are one W.
-func words[W word](dst, src unsafe.Pointer, dstList, srcList []int, loop *nest) {
+// blocksOf copies blocks that are one W, or two that lie tail bytes apart and
+// may overlap. Each inner loop is a function of its own, so that the compiler
+// keeps all of it in registers.
+func blocksOf[W word](dst, src unsafe.Pointer, tail int, dstList, srcList []int32, loop *nest) {
 	for r := range loop.rows {
 		dst, src := unsafe.Add(dst, r*loop.dstRow), unsafe.Add(src, r*loop.srcRow)
-		n, dstStep, srcStep := loop.count, loop.dstStep, loop.srcStep
-		d, s := 0, 0
 		switch {
 		case srcList != nil:
-			for _, s := range srcList[:n] {
-				moveWord[W](dst, d, src, s)
-				d += dstStep
-			}
+			gatherRow[W](dst, src, tail, srcList[:loop.count], loop.dstStep)
 		case dstList != nil:
-			for _, d := range dstList[:n] {
-				moveWord[W](dst, d, src, s)
-				s += srcStep
-			}
+			scatterRow[W](dst, src, tail, dstList[:loop.count], loop.srcStep)
+		case tail == 0:
+			stridedWords[W](dst, src, loop.count, loop.dstStep, loop.srcStep)
 		default:
-			for ; n >= 2; n -= 2 {
-				moveWord[W](dst, d, src, s)
-				moveWord[W](dst, d+dstStep, src, s+srcStep)
-				d, s = d+2*dstStep, s+2*srcStep
-			}
-			if n > 0 {
-				moveWord[W](dst, d, src, s)
-			}
+			stridedPairs[W](dst, src, tail, loop.count, loop.dstStep, loop.srcStep)
 		}
 	}
 }
 
-// wordPairs copies blocks that are two overlapping Ws, tail bytes apart.
-func wordPairs[W word](dst, src unsafe.Pointer, tail int, dstList, srcList []int, loop *nest) {
-	for r := range loop.rows {
-		dst, src := unsafe.Add(dst, r*loop.dstRow), unsafe.Add(src, r*loop.srcRow)
-		n, dstStep, srcStep := loop.count, loop.dstStep, loop.srcStep
-		d, s := 0, 0
-		switch {
-		case srcList != nil:
-			for _, s := range srcList[:n] {
-				moveWord[W](dst, d, src, s)
-				moveWord[W](dst, d+tail, src, s+tail)
-				d += dstStep
-			}
-		case dstList != nil:
-			for _, d := range dstList[:n] {
-				moveWord[W](dst, d, src, s)
-				moveWord[W](dst, d+tail, src, s+tail)
-				s += srcStep
-			}
-		default:
-			for range n {
-				moveWord[W](dst, d, src, s)
-				moveWord[W](dst, d+tail, src, s+tail)
-				d, s = d+dstStep, s+srcStep
-			}
-		}
+//go:noinline
+func stridedWords[W word](dst, src unsafe.Pointer, n, dstStep, srcStep int) {
+	for ; n > 4; n -= 4 {
+		moveWord[W](dst, 0, src, 0)
+		moveWord[W](dst, dstStep, src, srcStep)
+		dst, src = unsafe.Add(dst, 2*dstStep), unsafe.Add(src, 2*srcStep)
+		moveWord[W](dst, 0, src, 0)
+		moveWord[W](dst, dstStep, src, srcStep)
+		dst, src = unsafe.Add(dst, 2*dstStep), unsafe.Add(src, 2*srcStep)
+	}
+	for d, s := 0, 0; n > 0; n, d, s = n-1, d+dstStep, s+srcStep {
+		moveWord[W](dst, d, src, s)
 	}
 }
 
-func longBlocks(dst, src unsafe.Pointer, size int, dstList, srcList []int, loop *nest) {
+//go:noinline
+func stridedPairs[W word](dst, src unsafe.Pointer, tail, n, dstStep, srcStep int) {
+	for ; n > 1; n-- {
+		moveWord[W](dst, 0, src, 0)
+		moveWord[W](dst, tail, src, tail)
+		dst, src = unsafe.Add(dst, dstStep), unsafe.Add(src, srcStep)
+	}
+	moveWord[W](dst, 0, src, 0)
+	moveWord[W](dst, tail, src, tail)
+}
+
+//go:noinline
+func gatherRow[W word](dst, src unsafe.Pointer, tail int, offsets []int32, step int) {
+	d := 0
+	if tail == 0 {
+		for _, s := range offsets {
+			moveWord[W](dst, d, src, int(s))
+			d += step
+		}
+		return
+	}
+	for _, s := range offsets {
+		moveWord[W](dst, d, src, int(s))
+		moveWord[W](dst, d+tail, src, int(s)+tail)
+		d += step
+	}
+}
+
+//go:noinline
+func scatterRow[W word](dst, src unsafe.Pointer, tail int, offsets []int32, step int) {
+	s := 0
+	if tail == 0 {
+		for _, d := range offsets {
+			moveWord[W](dst, int(d), src, s)
+			s += step
+		}
+		return
+	}
+	for _, d := range offsets {
+		moveWord[W](dst, int(d), src, s)
+		moveWord[W](dst, int(d)+tail, src, s+tail)
+		s += step
+	}
+}
+
+func longBlocks(dst, src unsafe.Pointer, size int, dstList, srcList []int32, loop *nest) {
 	for r := range loop.rows {
 		for i := range loop.count {
 			d, s := i*loop.dstStep, i*loop.srcStep
 			if srcList != nil {
-				s = srcList[i]
+				s = int(srcList[i])
 			} else if dstList != nil {
-				d = dstList[i]
+				d = int(dstList[i])
 			}
 			copyBytes(unsafe.Add(dst, r*loop.dstRow+d), unsafe.Add(src, r*loop.srcRow+s), size)
 		}
@@ -139,7 +151,19 @@ func raggedGo(m Mode, dst, src unsafe.Pointer, offsets, starts []int, loop *nest
 			if m.unpacks() {
 				d, s = s, d
 			}
-			copyBytes(unsafe.Add(dst, d), unsafe.Add(src, s), size)
+			switch {
+			case size > 32 || size < 4:
+				copyBytes(unsafe.Add(dst, d), unsafe.Add(src, s), size)
+			case size >= 16:
+				moveWord[[16]byte](dst, d, src, s)
+				moveWord[[16]byte](dst, d+size-16, src, s+size-16)
+			case size >= 8:
+				moveWord[[8]byte](dst, d, src, s)
+				moveWord[[8]byte](dst, d+size-8, src, s+size-8)
+			default:
+				moveWord[[4]byte](dst, d, src, s)
+				moveWord[[4]byte](dst, d+size-4, src, s+size-4)
+			}
 			at += size
 		}
 	}

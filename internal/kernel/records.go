@@ -52,14 +52,18 @@ func Records(count, stride int, blocks []Block) Plan {
 }
 
 // ListedRecords plans records that consist of blocks and lie at the given
-// offsets, which it keeps.
+// offsets.
 func ListedRecords(offsets []int, blocks []Block) Plan {
 	if len(blocks) > min(maxColumns, len(offsets)) {
 		return Plan{}
 	}
+	table := narrow(offsets)
+	if table == nil {
+		return Plan{}
+	}
 	p := Plan{shape: shapeListedRecords, tier: Current(), count: len(offsets)}
 	p.setColumns(blocks, false)
-	p.offsets = offsets
+	p.table = table
 	return p
 }
 
@@ -113,7 +117,7 @@ func (p *Plan) records(m Mode, stream, mem unsafe.Pointer, first, n int) {
 			c := &p.columns[i]
 			at := unsafe.Add(stream, done*p.size+c.start)
 			if p.shape == shapeListedRecords {
-				listed(p.tier, m, at, unsafe.Add(mem, c.Offset), c.Size, p.offsets[first+done:], &loop)
+				listed(p.tier, m, at, unsafe.Add(mem, c.Offset), c.Size, p.table[first+done:], &loop)
 				continue
 			}
 			dst, src := m.orient(at, unsafe.Add(mem, (first+done)*p.stride+c.Offset))

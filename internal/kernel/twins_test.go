@@ -32,8 +32,8 @@ func TestPrimitivesEqualTheirTwins(t *testing.T) {
 			offsets, starts := []int{0, 1900, 600, 1200, 2600}, []int{7, 8, 8 + size, 9 + size, 9 + 2*size, 10 + 2*size}
 			r.twins(func(t Tier, dst, src unsafe.Pointer) { strided(t, Pack, dst, src, size, loop) })
 			r.twins(func(t Tier, dst, src unsafe.Pointer) { strided(t, streaming, dst, src, size, loop) })
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { gather(t, dst, src, size, offsets, loop) })
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { scatter(t, dst, src, size, offsets, loop) })
+			r.twins(func(t Tier, dst, src unsafe.Pointer) { gather(t, dst, src, size, narrow(offsets), loop) })
+			r.twins(func(t Tier, dst, src unsafe.Pointer) { scatter(t, dst, src, size, narrow(offsets), loop) })
 
 			blocks, _ := r.blocks(20, 1, 1+size%9)
 			var w window

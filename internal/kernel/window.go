@@ -110,15 +110,15 @@ func (p *Plan) addGroup(blocks []Block) {
 	p.group, p.burst = g, burstOf(g.size)
 }
 
-// move moves as many of the items in each row of loop as groups can, and
-// returns their number. The items of loop are size bytes and stride apart.
-func (g *group) move(t Tier, m Mode, stream, mem unsafe.Pointer, size, stride int, loop nest) int {
-	n := loop.count
+// moveGroups moves as many of the first items in each row of loop as groups
+// can, and returns their number. It leaves only the rows of loop as they were.
+func (p *Plan) moveGroups(m Mode, stream, mem unsafe.Pointer, loop *nest) int {
+	g, t, n := p.group, p.tier, loop.count
 	groups := int(uint(max(n-g.slack, 0)) / uint(g.items))
 	if groups == 0 {
 		return 0
 	}
-	loop.setItems(m, groups, g.size, g.items*stride)
+	loop.setItems(m, groups, g.size, g.items*p.stride)
 	done := groups * g.items
 
 	if t != AVX512 {
@@ -131,17 +131,17 @@ func (g *group) move(t Tier, m Mode, stream, mem unsafe.Pointer, size, stride in
 			index = &g.unpack[0]
 		}
 		dst, src := m.orient(stream, unsafe.Add(mem, g.offset))
-		shuffle(t, dst, src, index, g.loads, &loop)
+		shuffle(t, dst, src, index, g.loads, loop)
 		return done
 	}
 
 	dst, src := m.orient(stream, unsafe.Add(mem, g.offset))
-	permute(t, m, dst, src, &g.window, &loop)
+	permute(t, m, dst, src, &g.window, loop)
 	if done < n { // one more group, which overlaps the last
 		last := n - g.items
 		loop.count = 1
-		dst, src = m.orient(unsafe.Add(stream, last*size), unsafe.Add(mem, last*stride+g.offset))
-		permute(t, m, dst, src, &g.window, &loop)
+		dst, src = m.orient(unsafe.Add(stream, last*p.size), unsafe.Add(mem, last*p.stride+g.offset))
+		permute(t, m, dst, src, &g.window, loop)
 	}
 	return n
 }

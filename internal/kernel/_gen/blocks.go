@@ -96,7 +96,7 @@ type side struct {
 func (s side) block(i int) Mem {
 	switch {
 	case s.list != nil:
-		return indexed(s.ptr, load(at(s.list).Offset(8*i)))
+		return indexed(s.ptr, s.offset(i))
 	case i == 0:
 		return at(s.ptr)
 	case i == 3:
@@ -105,12 +105,19 @@ func (s side) block(i int) Mem {
 	return Mem{Base: s.ptr, Index: s.step, Scale: uint8(i)}
 }
 
+// offset loads entry i of the list.
+func (s side) offset(i int) reg.Register {
+	r := GP64()
+	MOVLQSX(at(s.list).Offset(4*i), r)
+	return r
+}
+
 // pointer returns a register that points to the first block.
 func (s side) pointer() reg.Register {
 	if s.list == nil {
 		return s.ptr
 	}
-	p := load(at(s.list))
+	p := s.offset(0)
 	ADDQ(s.ptr, p)
 	return p
 }
@@ -118,7 +125,7 @@ func (s side) pointer() reg.Register {
 // advance moves on by 1 or 4 blocks.
 func (s side) advance(n int) {
 	if s.list != nil {
-		ADDQ(U8(8*n), s.list)
+		ADDQ(U8(4*n), s.list)
 	} else {
 		LEAQ(Mem{Base: s.ptr, Index: s.step, Scale: uint8(n)}, s.ptr)
 	}
