@@ -125,14 +125,15 @@ func (s *list) equal(t *list) bool {
 // compares two items but for their offsets.
 func period(offsets []int, alike func(i, j int) bool) int {
 	// Every period that divides the length is a multiple of the least, so
-	// prime factors can be taken out one at a time.
+	// prime factors can be taken out one at a time. A shorter period holds
+	// throughout if it holds within the longer one and across its end.
 	p := len(offsets)
 	for rest, f := p, 2; rest > 1; f++ {
 		if f > rest/f {
 			f = rest
 		}
 		for ; rest%f == 0; rest /= f {
-			if repeats(offsets[:p], 0, p/f, alike) {
+			if repeats(offsets[:min(p+p/f, len(offsets))], 0, p/f, alike) {
 				p /= f
 			}
 		}
