@@ -1,0 +1,253 @@
+package fuzz
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/segment"
+)
+
+// FuzzSegment generates two types, checks the first one's queries against its
+// expansion, and runs a script of segment calls on both against a model.
+func FuzzSegment(f *testing.F) {
+	for input := range inputs(60) {
+		f.Add(input[:150], input[300:340], input[400:460])
+	}
+	f.Fuzz(func(t *testing.T, first, second, script []byte) {
+		choose := &source{script}
+		checkSegment(t, pick(choose, kernel.Tiers()...), first, second, choose)
+	})
+}
+
+func TestSegmentsFollowTheModel(t *testing.T) {
+	tiers, i := kernel.Tiers(), 0
+	for input := range inputs(3000) {
+		checkSegment(t, tiers[i%len(tiers)], input[:300], input[300:500], &source{input[500:]})
+		i++
+	}
+}
+
+func checkSegment(t *testing.T, tier kernel.Tier, first, second []byte, choose *source) {
+	defer kernel.Force(tier)()
+	w := &world{t: t, source: choose}
+	typ := Generate(first)
+	explained(t, func() string { return fmt.Sprintf("%s\non tier %v\n%v", notationOf(typ), tier, w) }, func() {
+		a := sampleOf(t, typ)
+		a.checkQueries(t, choose)
+
+		b := a
+		switch choose.intn(4) {
+		case 1:
+			b = sampleOf(t, a.nearMiss(choose))
+		case 2:
+			b = sampleOf(t, datatype.Must(datatype.Compact(typ)))
+		case 3:
+			b = sampleOf(t, Generate(second))
+		}
+		checkMatch(t, a, choose.intn(4), b, choose.intn(4))
+		checkMatch(t, b, choose.intn(4), a, choose.intn(4))
+
+		w.populate(a, b)
+		w.run()
+	})
+}
+
+// A world is some segments over one array, and a model of both. The model of a
+// segment is the index in that array of each byte of its stream.
+type world struct {
+	t *testing.T
+	*source
+	memory, want []byte
+	messages     []*message
+	streams      []*stream
+	fresh        int // where the next noise comes from
+	calls        []call
+}
+
+// A message is count copies of a type in a region of the world's memory.
+type message struct {
+	*sample
+	count         int
+	displacements []int // of each stream byte
+	start, end    int   // of the buffer in the memory
+	origin        int   // in the buffer
+}
+
+// A stream is a segment and its model.
+type stream struct {
+	*segment.Segment
+	parts   []*message
+	offsets []int
+	pos     int64
+}
+
+// A call is kept for the report of a failure.
+type call struct {
+	name string
+	args []int64
+}
+
+func (w *world) note(name string, args ...int64) { w.calls = append(w.calls, call{name, args}) }
+
+func (w *world) String() string {
+	var b strings.Builder
+	for i, m := range w.messages {
+		fmt.Fprintf(&b, "message %d: count %d, origin %d, %s\n", i, m.count, m.origin, notationOf(m.typ))
+	}
+	for _, c := range w.calls {
+		fmt.Fprintf(&b, "%s%v ", c.name, c.args)
+	}
+	return b.String()
+}
+
+// margin is the bytes around each buffer: more than a vector register.
+const margin = 96
+
+// populate lays out a message of each sample, and opens a stream on each.
+func (w *world) populate(samples ...*sample) {
+	end := 0
+	for _, s := range samples {
+		m := &message{sample: s, count: pick(w.source, 1, 1, 1, 2, 3, w.intn(6), w.intn(40), w.intn(400))}
+		m.count = part{s.typ, len(s.one.entries) + s.one.Size() + 1}.fit(m.count, 16<<10)
+		all, err := s.one.Repeat(m.count)
+		require.NoError(w.t, err)
+		m.displacements = all.Offsets()
+
+		lo, hi, err := s.typ.TrueSpan(m.count)
+		require.NoError(w.t, err)
+		require.Equal(w.t, [2]int{all.TrueLB(), all.TrueExtent()}, [2]int{lo, hi - lo}, "TrueSpan(%d)", m.count)
+		size, err := s.typ.PackSize(m.count)
+		require.NoError(w.t, err)
+		require.Equal(w.t, all.Size(), size, "PackSize(%d)", m.count)
+
+		m.start, m.origin = end+margin+w.intn(64), -lo
+		m.end = m.start + hi - lo
+		w.messages, end = append(w.messages, m), m.end
+	}
+	w.memory, w.want = noiseAt(0, end+margin), noiseAt(0, end+margin)
+	for _, m := range w.messages {
+		seg, err := segment.NewAt(w.buffer(m), m.origin, m.count, m.typ)
+		require.NoError(w.t, err)
+		w.open(seg, 0, m)
+	}
+}
+
+func (w *world) buffer(m *message) []byte { return w.memory[m.start:m.end] }
+
+func (w *world) open(seg *segment.Segment, pos int64, parts ...*message) {
+	s := &stream{Segment: seg}
+	w.remodel(s, pos, parts...)
+	w.streams = append(w.streams, s)
+}
+
+// remodel makes the model of s that of the given messages, one after the other.
+func (w *world) remodel(s *stream, pos int64, parts ...*message) {
+	s.parts, s.pos = parts, pos
+	s.offsets = make([]int, 0, min(s.Size(), maxStream))
+	runs := 0
+	for _, m := range parts {
+		for _, d := range m.displacements {
+			s.offsets = append(s.offsets, m.start+m.origin+d)
+		}
+		runs += countRuns(m.displacements)
+	}
+	require.Equal(w.t, int64(len(s.offsets)), s.Size(), "Size")
+	require.Equal(w.t, runs, s.NumRuns(), "NumRuns")
+}
+
+// run follows the script. The kernels for whole nests need whole messages, so
+// it always begins with one in each direction.
+func (w *world) run() {
+	first := w.streams[0]
+	w.pack(first)
+	w.unpack(first)
+	steps := []func(*stream){
+		w.read, w.write, w.seek, w.readAt, w.writeAt, w.read, w.write, w.seek, w.readAt, w.writeAt,
+		w.readInChunks, w.writeShuffled, w.writeTo, w.fill, w.clone, w.reset, w.join, w.copy,
+		w.pack, w.unpack, w.runs, w.runStart, w.runPairs, w.slices,
+	}
+	for i := 0; i < 16 && len(w.data) > 0; i++ {
+		n := pick(w.source, 0, len(w.streams)-1, w.intn(len(w.streams)))
+		w.note("\non stream", int64(n))
+		s := w.streams[n]
+		pick(w.source, steps...)(s)
+		pos, err := s.Seek(0, 1)
+		require.NoError(w.t, err)
+		require.Equal(w.t, s.pos, pos, "the cursor")
+	}
+	w.requireUnpacked(nil, nil)
+}
+
+// noise returns n bytes that differ from those of the calls before.
+func (w *world) noise(n int) []byte {
+	w.fresh += 4099
+	return noiseAt(w.fresh, n)
+}
+
+// packed returns the bytes at offsets.
+func (w *world) packed(offsets []int) []byte {
+	p := make([]byte, len(offsets))
+	for i, at := range offsets {
+		p[i] = w.want[at]
+	}
+	return p
+}
+
+// packInto calls pack with n bytes of room. It requires them to begin with the
+// bytes at offsets, and all after and around those to be left alone.
+func (w *world) packInto(n int, offsets []int, pack func(p []byte)) {
+	start := margin + w.fresh%61
+	got := w.noise(start + n + margin)
+	want := noiseAt(w.fresh, len(got))
+	copy(want[start:], w.packed(offsets))
+	pack(got[start : start+n])
+	requireBytes(w.t, want[start:], got[start:], "the packed bytes and those after them")
+	requireBytes(w.t, want[:start], got[:start], "the bytes before the packed ones")
+}
+
+// requireUnpacked requires that p went to offsets, and that nothing else has
+// changed. A byte that is named twice may hold either value.
+func (w *world) requireUnpacked(offsets []int, p []byte) {
+	for i, at := range offsets {
+		w.want[at] = p[i]
+	}
+	for i, at := range offsets {
+		if w.memory[at] == p[i] {
+			w.want[at] = p[i]
+		}
+	}
+	requireBytes(w.t, w.want, w.memory, "memory")
+}
+
+// within returns the offsets of up to n stream bytes from pos on.
+func (s *stream) within(pos int64, n int) []int {
+	rest := s.offsets[min(pos, int64(len(s.offsets))):]
+	return rest[:min(n, len(rest))]
+}
+
+// cut returns a position from 0 to size, often one near either end.
+func (w *world) cut(size int) int {
+	switch w.intn(6) {
+	case 0:
+		return size
+	case 1:
+		return min(w.intn(70), size)
+	case 2:
+		return max(size-w.intn(70), 0)
+	}
+	return w.intn(size + 1)
+}
+
+// overshoot is like cut, but may lie a little beyond size.
+func (w *world) overshoot(size int) int { return w.cut(size) + pick(w.source, 0, 0, 0, 0, 1, 70) }
+
+// span returns a range of positions within size.
+func (w *world) span(size int) (first, last int) {
+	first = size - w.cut(size)
+	return first, first + w.cut(size-first)
+}
