@@ -34,7 +34,8 @@ type desc struct {
 type extras struct {
 	typedLoop    atomic.Pointer[dataloop.Loop]
 	typedProgram atomic.Pointer[dataloop.Program]
-	hash         atomic.Pointer[hash] // of a unit
+	hash         atomic.Pointer[hash]       // of a unit
+	conversion   atomic.Pointer[conversion] // of a unit
 	lifetime
 }
 

@@ -1,0 +1,34 @@
+// Package wire is what package datatype tells package segment about a type in
+// a representation.
+package wire
+
+import "github.com/ddt/ddt/dataloop"
+
+// A Codec converts the elements of one basic type.
+type Codec struct {
+	Basic        dataloop.Element // the *datatype.Type
+	Native, Wire int              // sizes of an element
+
+	// If Width is not 0, both directions reverse the bytes of each word of that
+	// width, and there are no functions.
+	Width          int
+	Encode, Decode func(dst, src []byte) (int, error)
+}
+
+// String names the basic type.
+func (c *Codec) String() string { return c.Basic.String() }
+
+// Size returns the length of an element in the stream of a [Plan].
+func (c *Codec) Size() int { return c.Wire }
+
+// A Plan maps a representation's stream to the native one. It is immutable.
+type Plan struct {
+	// The stream of Program is the representation's, its displacements are
+	// positions in the native stream, and each leaf is tagged with its *Codec.
+	// One copy of it stands for Period native bytes.
+	Program *dataloop.Program
+	Period  int
+
+	Width  int // of all codecs if they have the same, and otherwise 0
+	Shrink int // no element's native size is more than this times its wire size
+}
