@@ -21,9 +21,9 @@ func elementSize(leaf *dataloop.Loop) int {
 // columns meets one type at a time, at a constant stride.
 type batch struct {
 	piece
-	rows, rowSize int
-	width         int // columns in use
-	columns       [maxColumns]column
+	size, rows, rowSize int
+	width               int // columns in use
+	columns             [maxColumns]column
 }
 
 // A column is size stream bytes of one leaf in every row of a batch.
@@ -120,9 +120,9 @@ func (b *batch) hasApartRows() bool {
 	return uint(hi-lo) <= checked.Abs(b.loop.Stride())
 }
 
-// postorder lists the loops of a typed loop down to its leaves, each once and
+// postorder lists the loops of typed parts down to their leaves, each once and
 // after all that it contains.
-func postorder(root *dataloop.Loop) []*dataloop.Loop {
+func postorder(parts ...part) []*dataloop.Loop {
 	var order []*dataloop.Loop
 	seen := make(map[*dataloop.Loop]bool)
 	var visit func(l *dataloop.Loop)
@@ -144,6 +144,8 @@ func postorder(root *dataloop.Loop) []*dataloop.Loop {
 		}
 		order = append(order, l)
 	}
-	visit(root)
+	for i := range parts {
+		visit(parts[i].loop)
+	}
 	return order
 }

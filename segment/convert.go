@@ -44,13 +44,13 @@ func (c *Converter) swap(native *cursor, m kernel.Mode, p []byte, pt *part, into
 		native.transfer(c.memory, m.Sized(len(p)), p, pos)
 	case pt.loop.Size()/pt.loop.NumRuns() >= longRunForSwap:
 		for native.at(c.memory, pos); len(p) > 0; {
-			pc := native.next(len(p), byRun)
-			if run := pt.bytes(pc.base+pc.first, pc.size); m == encoding {
-				kernel.Swap(p[:pc.size], run, width)
+			pc, size := native.next(len(p), byRun)
+			if run := pt.bytes(pc.base+pc.first, size); m == encoding {
+				kernel.Swap(p[:size], run, width)
 			} else {
-				kernel.Swap(run, p[:pc.size], width)
+				kernel.Swap(run, p[:size], width)
 			}
-			p = p[pc.size:]
+			p = p[size:]
 		}
 	case m == encoding:
 		for size := swapChunk(pt.loop); len(p) > 0; {

@@ -59,10 +59,10 @@ func (s *Segment) As(r *datatype.Representation) (*Converter, error) {
 		if err != nil {
 			return nil, fmt.Errorf("segment: %w", err)
 		}
-		msg, err := plan.Program.Repeat(pt.size / plan.Period)
-		c.parts, c.plans = append(c.parts, part{loop: msg.Loop, size: msg.Size, start: c.size}), append(c.plans, plan)
+		loop, span, err := plan.Program.Repeat(pt.size / plan.Period)
+		c.parts, c.plans = append(c.parts, part{loop: loop, size: span.Size, start: c.size}), append(c.plans, plan)
 		var m checked.Math
-		if c.size = m.Add(c.size, msg.Size); err != nil || m.Overflow {
+		if c.size = m.Add(c.size, span.Size); err != nil || m.Overflow {
 			return nil, fmt.Errorf("segment: size of %d bytes in %v: %w", s.size, r, ErrOverflow)
 		}
 	}

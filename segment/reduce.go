@@ -1,0 +1,63 @@
+package segment
+
+import (
+	"fmt"
+
+	"github.com/ddt/ddt/datatype"
+)
+
+// Reduce combines the whole stream of src into the start of that of dst, as
+// MPI_Reduce_local does, in bounded memory. It ignores cursors. The two must
+// share no byte.
+//
+// The elements of src must be a prefix of those of dst, as [datatype.Match] has
+// it. An error changes nothing: it is a [*datatype.MismatchError] for an element
+// that differs, [ErrTruncated] where dst is shorter, [ErrSplitElement] where src
+// ends inside a pair of dst, or that of [Segment.Accumulator].
+func Reduce(dst, src *Segment, op Op) error {
+	if src == nil {
+		return errNilSegment
+	}
+	a, err := dst.Accumulator(op)
+	if err != nil || src.size == 0 {
+		return err
+	}
+	if src.size > dst.size {
+		return fmt.Errorf("segment: reduce: %d bytes into %d: %w", src.size, dst.size, ErrTruncated)
+	}
+	if err := match(&dst.layout, &src.layout); err != nil {
+		return fmt.Errorf("segment: reduce: %w", err)
+	}
+	if err := a.checkBoundary(src.Size()); err != nil {
+		return err
+	}
+	_, err = (&Segment{layout: src.layout}).WriteTo(a)
+	return err
+}
+
+func match(dst, src *layout) error {
+	recv, recvCount, err := dst.sequence()
+	if err != nil {
+		return err
+	}
+	sent, sentCount, err := src.sequence()
+	if err != nil {
+		return err
+	}
+	return datatype.Match(sent, sentCount, recv, recvCount)
+}
+
+// sequence returns a type and count with the elements of l, which is not empty.
+// For several parts, that type is one level deeper than theirs.
+func (l *layout) sequence() (*datatype.Type, int, error) {
+	parts := l.parts()
+	if len(parts) == 1 {
+		return &parts[0].typ, parts[0].count, nil
+	}
+	fields := make([]datatype.Field, len(parts))
+	for i := range parts {
+		fields[i] = datatype.Field{Count: parts[i].count, Type: &parts[i].typ}
+	}
+	t, err := datatype.Struct(fields...)
+	return t, 1, err
+}

@@ -1,0 +1,245 @@
+package segment
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/datatype"
+)
+
+// A Stretch is elements of one basic type that follow each other both in the
+// stream and in memory.
+type Stretch struct {
+	Type    *datatype.Type // a basic type; a pair is its two members
+	Offset  int            // the displacement of the first element
+	Count   int
+	Ordinal int // how many elements of Type come before it in the whole stream
+}
+
+// Stretches returns the longest stretches that make up stream bytes
+// [first, last) of count copies of t, in stream order. Both ends must lie
+// between basic elements, or the error is [ErrSplitElement]. Starting anywhere
+// costs no more than a look at the description of t, and the sequence can be
+// used more than once.
+func Stretches(t *datatype.Type, count, first, last int) (iter.Seq[Stretch], error) {
+	if _, err := describeRange(t, count, first, last); err != nil {
+		return nil, err
+	}
+	size := count * t.Size()
+	l := layout{single: [1]part{{size: size, typ: *t, count: count}}, size: size}
+	all, err := l.stretches(first, last)
+	if err != nil {
+		return nil, err
+	}
+	return func(yield func(Stretch) bool) {
+		for s := range all {
+			if !yield(s) {
+				return
+			}
+		}
+	}, nil
+}
+
+// Stretches is like the function [Stretches], and yields each stretch with its
+// bytes in the segment's memory. It ignores the cursor. In a joined segment,
+// ordinals count through all parts, an offset is a displacement in the stretch's
+// own part, and no stretch reaches from one part into the next.
+func (s *Segment) Stretches(first, last int64) (iter.Seq2[Stretch, []byte], error) {
+	if s == nil {
+		return nil, errNilSegment
+	}
+	if err := checkRange(first, last, s.Size()); err != nil {
+		return nil, err
+	}
+	all, err := s.stretches(int(first), int(last))
+	if err != nil {
+		return nil, err
+	}
+	return func(yield func(Stretch, []byte) bool) {
+		for s, in := range all {
+			if !yield(s, in.part.bytes(in.offset, in.size)) {
+				return
+			}
+		}
+	}, nil
+}
+
+// An area is size bytes that lie offset from the first byte of a part.
+type area struct {
+	part         *part
+	offset, size int
+}
+
+func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
+	stream := l.typed()
+	for _, pos := range [...]int{first, last} {
+		if pos < stream.size {
+			pt := &stream.parts[partAt(stream.parts, pos)]
+			if c, _ := pt.typ.Count(pos - pt.start); c.ElementRest > 0 { // a part has a type with data
+				return nil, fmt.Errorf("segment: offset %d lies %d bytes into an element: %w", pos, c.ElementRest, ErrSplitElement)
+			}
+		}
+	}
+	return func(yield func(Stretch, area) bool) {
+		if first < last {
+			w := stretcher{first: first, last: last, yield: yield, census: census{
+				members: make(map[*datatype.Type][]member), seen: make(map[datatype.Type]*int),
+			}}
+			w.walk(&stream)
+		}
+	}, nil
+}
+
+// A stretcher merges the elements of a typed walk into stretches.
+type stretcher struct {
+	census
+	first, last int // the stream range
+	yield       func(Stretch, area) bool
+
+	open Stretch // the one that may still grow, if Count is not 0
+	area area    // of open
+}
+
+func (w *stretcher) walk(s *elementStream) {
+	pos, _ := s.boundaries(int64(w.first)) // the start of a pair, if first is in its middle
+	for _, pt := range s.parts[:partAt(s.parts, pos)+1] {
+		w.count(pt.loop, min(pt.size, pos-pt.start))
+	}
+	var c cursor
+	defer c.release()
+	var b batch
+	for pos < w.last {
+		pt := c.at(s.parts, pos)
+		c.nextBatch(&b, w.last-pos)
+		for row := range b.rows {
+			for _, col := range b.columns[:b.width] {
+				if !w.leaf(col.leaf, area{pt, b.rowOffset(row) + col.offset, col.size}, pos) {
+					return
+				}
+				pos += col.size
+			}
+		}
+	}
+	w.yield(w.open, w.area)
+}
+
+// leaf adds the elements that make up in.size bytes of a leaf, at stream
+// position pos. Like add, it reports false when the caller wants no more.
+func (w *stretcher) leaf(l *dataloop.Loop, in area, pos int) bool {
+	members := w.membersOf(l)
+	if len(members) == 1 {
+		return w.add(&members[0], in, pos)
+	}
+	for done := 0; done < in.size; { // only a contig leaf has more than one pair
+		pair := in.offset + done
+		for i := range members {
+			m := &members[i]
+			if !w.add(m, area{in.part, pair + m.offset, m.size}, pos+done) {
+				return false
+			}
+			done += m.size
+		}
+	}
+	return true
+}
+
+// add adds consecutive elements of one basic type, as far as they are in range.
+func (w *stretcher) add(m *member, in area, pos int) bool {
+	skip := min(max(w.first-pos, 0), in.size)
+	in.offset, in.size = in.offset+skip, min(in.size, w.last-pos)-skip
+	*m.seen += skip / m.size
+	if in.size <= 0 {
+		return true
+	}
+	n := in.size / m.size
+	if w.open.Type == m.typ && w.area.part == in.part && w.area.offset+w.area.size == in.offset {
+		w.open.Count, w.area.size = w.open.Count+n, w.area.size+in.size
+	} else {
+		if w.open.Count > 0 && !w.yield(w.open, w.area) {
+			return false
+		}
+		w.open, w.area = Stretch{m.typ, in.part.typ.Loop().Offset() + in.offset, n, *m.seen}, in
+	}
+	*m.seen += n
+	return true
+}
+
+// A census counts elements by their basic type.
+type census struct {
+	members map[*datatype.Type][]member // by a leaf's element
+	seen    map[datatype.Type]*int
+}
+
+// A member is a basic type within an element.
+type member struct {
+	typ          *datatype.Type
+	offset, size int
+	seen         *int
+}
+
+// membersOf returns the two members of a leaf's pair, or the one basic type that
+// all of the leaf consists of.
+func (c *census) membersOf(leaf *dataloop.Loop) []member {
+	t := leaf.Element().(*datatype.Type)
+	members := c.members[t]
+	if members == nil {
+		fields := t.Contents().Fields
+		if basic, ok := t.Basic(); ok {
+			fields = []datatype.Field{{Type: basic}}
+		}
+		for _, f := range fields {
+			if c.seen[*f.Type] == nil {
+				c.seen[*f.Type] = new(int)
+			}
+			members = append(members, member{f.Type, f.Offset, f.Type.Size(), c.seen[*f.Type]})
+		}
+		c.members[t] = members
+	}
+	return members
+}
+
+// count counts the first size bytes of root, which are whole elements. It opens
+// a shared loop once, when it knows how often that loop occurs.
+func (c *census) count(root *dataloop.Loop, size int) {
+	if size == 0 {
+		return
+	}
+	times := make(map[*dataloop.Loop]int)
+	c.tally(times, root, size, 1)
+	for _, l := range slices.Backward(postorder(part{loop: root})) {
+		if times[l] > 0 {
+			c.tally(times, l, l.Size(), times[l])
+		}
+	}
+}
+
+// tally counts the first size bytes of l n times, and leaves whole loops inside
+// it to be counted as often as times says.
+func (c *census) tally(times map[*dataloop.Loop]int, l *dataloop.Loop, size, n int) {
+	if l.Element() != nil {
+		members, period := c.membersOf(l), 0
+		for _, m := range members {
+			period += m.size
+		}
+		for _, m := range members {
+			*m.seen += size / period * n
+		}
+		return
+	}
+	for i := 0; size > 0; i++ {
+		_, each, child := l.Step(i)
+		if each = min(each, size); each < child.Size() {
+			c.tally(times, child, each, n)
+			size -= each
+			continue
+		}
+		steps := 1
+		if l.Kind() == dataloop.KindVector || l.Kind() == dataloop.KindBlockIndexed {
+			steps = size / each
+		}
+		times[child] += steps * n
+		size, i = size-steps*each, i+steps-1
+	}
+}
