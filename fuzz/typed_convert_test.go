@@ -1,0 +1,226 @@
+package fuzz
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/segment"
+)
+
+// A dialect is a representation beside its model.
+type dialect struct {
+	*datatype.Representation
+	native bool // is the base, and not external32
+	padded map[*datatype.Type]bool
+	sizes  map[*datatype.Type]int
+}
+
+var errBadPadding = errors.New("bad padding")
+
+// paddingCodec reverses an element and appends a 0.
+func paddingCodec(t *datatype.Type) datatype.Codec {
+	size := t.Size()
+	return datatype.Codec{
+		Type: t, Size: size + 1,
+		Encode: func(dst, src []byte) (n int, _ error) {
+			for ; n*size < len(src); n++ {
+				copy(dst[n*(size+1):], append(reversed(src[n*size:][:size]), 0))
+			}
+			return n, nil
+		},
+		Decode: func(dst, src []byte) (n int, _ error) {
+			for ; n*size < len(dst); n++ {
+				if src[n*(size+1)+size] != 0 {
+					return n, errBadPadding
+				}
+				copy(dst[n*size:], reversed(src[n*(size+1):][:size]))
+			}
+			return n, nil
+		},
+	}
+}
+
+func (s *scene) dialect() *dialect {
+	d := &dialect{datatype.External32, s.oneIn(5), map[*datatype.Type]bool{}, map[*datatype.Type]int{}}
+	if d.native {
+		d.Representation = datatype.Native
+	}
+	var codecs []datatype.Codec
+	padded := map[string]bool{} // types that are spelled alike share a codec
+	for _, e := range s.basics {
+		if d.sizes[e.typ] > 0 {
+			continue
+		}
+		spelling := e.typ.String()
+		if _, decided := padded[spelling]; !decided {
+			if padded[spelling] = s.oneIn(6) || e.typ.Kind() == datatype.KindOpaque; padded[spelling] {
+				codecs = append(codecs, paddingCodec(e.typ))
+			}
+		}
+		size := cmp.Or(externalSizes[spelling], externalSizes[e.typ.Contents().Name], e.typ.Size())
+		if d.padded[e.typ] = padded[spelling]; d.padded[e.typ] {
+			size = e.typ.Size() + 1
+		} else if d.native {
+			size = e.typ.Size()
+		}
+		d.sizes[e.typ] = size
+	}
+	if codecs != nil {
+		var err error
+		d.Representation, err = datatype.NewRepresentation("padded", d.Representation, codecs...)
+		require.NoError(s.t, err)
+	}
+	return d
+}
+
+// convert returns an element's other form, which is nil where any bytes will do.
+func (d *dialect) convert(t *datatype.Type, b []byte, encode bool) ([]byte, error) {
+	size := t.Size()
+	switch {
+	case d.padded[t] && encode:
+		return append(reversed(b), 0), nil
+	case d.padded[t]:
+		return reversed(b[:size]), errorIf(b[size] != 0, errBadPadding)
+	case d.native:
+		return b, nil
+	case encode:
+		size = d.sizes[t]
+	}
+	out, fits := external(t, b, size, encode)
+	return out, errorIf(!fits, datatype.ErrRange)
+}
+
+// A transcript is the model of a converter's stream.
+type transcript struct {
+	*dialect
+	image
+	starts []int   // of each element, and the size
+	errs   []error // of each element
+}
+
+func (s *scene) convert() {
+	x := &transcript{dialect: s.dialect(), starts: []int{0}}
+	s.log = append(s.log, "convert to "+x.String())
+	memory, random := slices.Clone(s.memory), s.random()
+	for _, e := range s.basics { // noise would seldom fit a narrower form
+		if x.sizes[e.typ] < len(e.bytes) && random.IntN(len(s.basics)) > 0 {
+			value, _ := x.convert(e.typ, noiseAt(random.IntN(1<<16), x.sizes[e.typ]), false)
+			for i, at := range e.bytes {
+				memory[at] = value[i]
+			}
+		}
+	}
+	for _, e := range s.basics {
+		value, err := x.convert(e.typ, e.in(memory), true)
+		for range x.sizes[e.typ] {
+			x.vague = append(x.vague, value == nil)
+		}
+		if value == nil {
+			value = make([]byte, x.sizes[e.typ])
+		}
+		x.bytes, x.errs = append(x.bytes, value...), append(x.errs, err)
+		x.starts = append(x.starts, len(x.bytes))
+	}
+
+	c, err := s.over(memory).As(x.Representation)
+	require.NoError(s.t, err)
+	require.EqualValues(s.t, len(x.bytes), c.Size())
+	size := 0
+	for _, p := range s.parts {
+		n, err := x.PackSize(p.typ, p.count)
+		if err == nil || p.count > 0 { // the dialect knows only types that occur
+			require.NoError(s.t, err)
+		}
+		size += n
+	}
+	require.Equal(s.t, len(x.bytes), size)
+
+	s.encode(x, c)
+	s.decode(x, c, memory)
+}
+
+// requireFailure requires err to name element i.
+func (s *scene) requireFailure(x *transcript, i int, want, err error) {
+	var failed *segment.ConversionError
+	require.ErrorAs(s.t, err, &failed)
+	require.ErrorIs(s.t, err, want)
+	require.Equal(s.t, segment.ConversionError{Offset: int64(x.starts[i]), Element: i, Type: s.basics[i].typ, Err: failed.Err}, *failed)
+}
+
+func (s *scene) encode(x *transcript, c *segment.Converter) {
+	read := func(start, end int, call func(p []byte) (int, error)) {
+		p := noiseAt(0, end-start)
+		n, err := call(p)
+		i, exact := slices.BinarySearch(x.starts, start)
+		if !exact {
+			i--
+		}
+		for x.starts[i] < end && x.errs[i] == nil {
+			i++
+		}
+		if x.starts[i] < end {
+			s.requireFailure(x, i, x.errs[i], err)
+		} else {
+			require.NoError(s.t, err)
+		}
+		require.Equal(s.t, max(min(x.starts[i], end)-start, 0), n)
+		x.require(s.t, start, p[:n], "the stream")
+		requireBytes(s.t, noiseAt(n, len(p)-n), p[n:], "the rest of p")
+	}
+	cuts := slices.Compact(s.cuts(len(x.bytes)))
+	for i, end := range cuts[1:] {
+		read(cuts[i], end, func(p []byte) (int, error) { return c.ReadAt(p, int64(cuts[i])) })
+	}
+	order := s.random().Perm(len(cuts) - 1)
+	slices.Sort(order[len(order)/2:])
+	for _, i := range order {
+		_, err := c.Seek(int64(cuts[i]), io.SeekStart)
+		require.NoError(s.t, err)
+		read(cuts[i], cuts[i+1], c.Read)
+	}
+}
+
+func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
+	stream := slices.Clone(x.bytes)
+	for i := 0; i < 8 && len(stream) > 0; i++ {
+		stream[s.intn(len(stream))] ^= byte(s.intn(256))
+	}
+	want, named := imageOf(s.memory), make([]bool, len(memory))
+	good, failure := len(s.basics), error(nil)
+	for i, e := range s.basics {
+		value, err := x.convert(e.typ, stream[x.starts[i]:x.starts[i+1]], false)
+		if err != nil {
+			good, failure = i, err
+			break
+		}
+		want.set(&e, value)
+		for _, at := range e.bytes {
+			want.vague[at], named[at] = want.vague[at] || named[at], true
+		}
+	}
+
+	copy(memory, s.memory)
+	_, err := c.Seek(0, io.SeekStart)
+	cuts := s.cuts(len(stream))
+	for i := 1; i < len(cuts) && err == nil; i++ {
+		_, err = c.Write(stream[cuts[i-1]:cuts[i]])
+	}
+	if failure != nil {
+		s.requireFailure(x, good, failure, err)
+		err = nil
+	}
+	require.NoError(s.t, errors.Join(err, c.Close()))
+	pos, err := c.Seek(0, io.SeekCurrent)
+	require.NoError(s.t, err)
+	require.EqualValues(s.t, x.starts[good], pos)
+	want.require(s.t, 0, memory, "memory after Write")
+
+	copy(memory, s.memory)
+	s.writePieces(c, stream, good, func(i int) int { return x.starts[i] }, true)
+	want.require(s.t, 0, memory, "memory after WriteAt")
+}

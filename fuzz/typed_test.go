@@ -1,0 +1,363 @@
+package fuzz
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/segment"
+)
+
+// FuzzTyped checks conversion, accumulation, Reduce and stretches on a message
+// of one or two generated types, against a model that works element by element.
+func FuzzTyped(f *testing.F) {
+	for input := range inputs(15) {
+		f.Add(input[:150], input[300:340], input[400:500])
+	}
+	f.Fuzz(checkTyped)
+}
+
+func TestTypedOperationsFollowTheModel(t *testing.T) {
+	for input := range inputs(150) {
+		checkTyped(t, input[:200], input[200:300], input[300:])
+	}
+}
+
+func TestEveryOpOnEveryTypeFollowsTheModel(t *testing.T) {
+	types := slices.Concat(slices.Collect(datatype.AllPredefined()), foreignBasics())
+	for i, typ := range types {
+		if typ.Size() == 0 || !isModelled(typ) {
+			continue
+		}
+		s := &scene{t: t, source: &source{noiseAt(i<<10, 1<<10)}}
+		explained(t, typ.String, func() {
+			s.place(datatype.Must(datatype.Vector(40, 2, 3, typ)), 1)
+			for _, op := range everyOp {
+				s.accumulate(op)
+			}
+			s.convert()
+		})
+	}
+}
+
+// foreignBasics returns basic types as other platforms have them.
+func foreignBasics() (types []*datatype.Type) {
+	for _, args := range []string{
+		`"MPI_LONG", 8, 8, int`, `"MPI_UNSIGNED_LONG", 8, 8, uint`, `"MPI_AINT", 4, 4, int`, `"MPI_WCHAR", 4, 4, char`,
+		`"MPI_LONG_DOUBLE", 12, 4, x87`, `"MPI_LONG_DOUBLE", 8, 8, float`, `"MPI_C_LONG_DOUBLE_COMPLEX", 24, 4, x87_complex`,
+	} {
+		types = append(types, datatype.Must(datatype.Parse("basic("+args+")")))
+	}
+	return types
+}
+
+// isModelled is false for PowerPC's long double, which has table tests only.
+func isModelled(t *datatype.Type) bool {
+	for basic := range t.BasicCounts() {
+		if basic.Kind() == datatype.KindDoubleDouble || basic.Kind() == datatype.KindDoubleDoubleComplex {
+			return false
+		}
+	}
+	return true
+}
+
+func checkTyped(t *testing.T, first, second, script []byte) {
+	s := &scene{t: t, source: &source{script}}
+	tier := pick(s.source, kernel.Tiers()...)
+	defer kernel.Force(tier)()
+	explained(t, func() string { return fmt.Sprintf("%s\non tier %v", strings.Join(s.log, "\n"), tier) }, func() {
+		s.place(Generate(first), s.between(1, 9))
+		switch s.intn(6) {
+		case 4:
+			s.place(Generate(second), s.intn(3))
+		case 5:
+			basics := foreignBasics()
+			s.place(datatype.Must(datatype.Struct(
+				datatype.Field{Count: s.between(1, 3), Type: pick(s.source, basics...)},
+				datatype.Field{Count: 1, Offset: 73, Type: datatype.Float32},
+				datatype.Field{Count: pick(s.source, 1, 2, 40), Offset: 80, Type: pick(s.source, basics...)},
+			)), s.between(1, 9))
+		}
+		s.stretches()
+		s.convert()
+		for i := 0; i < 8 && !s.accumulate(pick(s.source, everyOp...)); {
+			i++
+		}
+	})
+}
+
+// A scene is a message in memory, beside a list of its elements.
+type scene struct {
+	t *testing.T
+	*source
+	log    []string
+	parts  []placed
+	memory []byte
+	basics []element
+	wholes []element // the same, with pairs as one
+}
+
+type placed struct {
+	typ           *datatype.Type
+	count, origin int
+}
+
+type element struct {
+	typ   *datatype.Type
+	part  int
+	pos   int   // in the native stream
+	bytes []int // where each lies in memory
+}
+
+// place appends up to count copies of typ to the message.
+func (s *scene) place(typ *datatype.Type, count int) {
+	if !isModelled(typ) {
+		return
+	}
+	count = min(count, 1+(24<<10)/max(typ.Size(), 1), 1+(1<<18)/max(typ.Extent(), -typ.Extent(), 1))
+	s.log = append(s.log, fmt.Sprintf("%d of %s", count, notationOf(typ)))
+	one, err := Expand(typ)
+	require.NoError(s.t, err)
+	all, err := one.Repeat(count)
+	require.NoError(s.t, err)
+
+	gap := s.between(8, 15)
+	origin, pos := len(s.memory)+gap-all.TrueLB(), s.size()
+	s.memory = append(s.memory, noiseAt(s.intn(1<<16), all.TrueExtent()+2*gap)...)
+	offsets, half := all.Offsets(), false
+	for i := range offsets {
+		offsets[i] += origin
+	}
+	for e := range all.Entries() {
+		size := e.Type.Size()
+		s.basics = append(s.basics, element{e.Type, len(s.parts), pos, offsets[:size]})
+		if e.Pair == nil {
+			s.wholes = append(s.wholes, s.basics[len(s.basics)-1])
+		} else if half = !half; half {
+			s.wholes = append(s.wholes, element{e.Pair, len(s.parts), pos, offsets[:e.Pair.Size()]})
+		}
+		offsets, pos = offsets[size:], pos+size
+	}
+	s.parts = append(s.parts, placed{typ, count, origin})
+}
+
+func (s *scene) size() int { return positionOf(s.basics, len(s.basics)) }
+
+// positionOf returns where element i begins, or would begin after the last.
+func positionOf(elements []element, i int) int {
+	if i == 0 {
+		return 0
+	}
+	return elements[i-1].pos + len(elements[i-1].bytes)
+}
+
+// over returns the message in some copy of the scene's memory.
+func (s *scene) over(memory []byte) *segment.Segment {
+	parts := make([]*segment.Segment, len(s.parts))
+	var err error
+	for i, p := range s.parts {
+		parts[i], err = segment.NewAt(memory, p.origin, p.count, p.typ)
+		require.NoError(s.t, err)
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	all, err := segment.Join(parts...)
+	require.NoError(s.t, err)
+	return all
+}
+
+func (e *element) in(memory []byte) []byte {
+	b := make([]byte, len(e.bytes))
+	for i, at := range e.bytes {
+		b[i] = memory[at]
+	}
+	return b
+}
+
+// An image is expected bytes, some of which may be anything.
+type image struct {
+	bytes []byte
+	vague []bool
+}
+
+func imageOf(b []byte) image { return image{slices.Clone(b), make([]bool, len(b))} }
+
+// set stores an element, where nil is any bytes.
+func (m image) set(e *element, value []byte) {
+	for i, at := range e.bytes {
+		if m.vague[at] = value == nil; value != nil {
+			m.bytes[at] = value[i]
+		}
+	}
+}
+
+// require compares got with the bytes from off on.
+func (m image) require(t *testing.T, off int, got []byte, what string) {
+	t.Helper()
+	want := slices.Clone(m.bytes[off:][:len(got)])
+	for i := range want {
+		if m.vague[off+i] {
+			want[i] = got[i]
+		}
+	}
+	requireBytes(t, want, got, what)
+}
+
+// cuts returns ascending positions from 0 to n.
+func (s *scene) cuts(n int) []int {
+	random, cuts := s.random(), []int{0, n}
+	for range pick(s.source, 0, 1, 3, 20) {
+		at := random.IntN(n + 1)
+		cuts = append(cuts, at, min(at+random.IntN(4), n))
+	}
+	slices.Sort(cuts)
+	return cuts
+}
+
+var everyOp = []segment.Op{
+	segment.Sum, segment.Prod, segment.Min, segment.Max, segment.LogicalAnd, segment.LogicalOr, segment.LogicalXor,
+	segment.BitAnd, segment.BitOr, segment.BitXor, segment.MinLoc, segment.MaxLoc, segment.Replace, segment.NoOp, userOp,
+}
+
+// operands returns memory in which numbers often are zero, or share their high
+// bytes with those of other, so that ties and roundings occur.
+func (s *scene) operands(random *rand.Rand, other []byte) []byte {
+	memory := noiseAt(random.IntN(1<<16), len(other))
+	for _, e := range s.basics {
+		switch kind := random.IntN(6); kind {
+		case 0:
+			for _, at := range e.bytes {
+				memory[at] = 0
+			}
+		case 1, 2, 3:
+			for i, at := range e.bytes {
+				if kind == 1 || i != len(e.bytes)/3 {
+					memory[at] = other[at]
+				}
+			}
+		}
+	}
+	return memory
+}
+
+// accumulate reports whether op suits the message.
+func (s *scene) accumulate(op segment.Op) bool {
+	s.log = append(s.log, "accumulate "+op.String())
+	suits := map[*datatype.Type]bool{}
+	for _, e := range s.wholes {
+		if !suits[e.typ] && !slices.Contains(suitedOps(e.typ), op) {
+			_, err := s.over(s.memory).Accumulator(op)
+			require.ErrorIs(s.t, err, segment.ErrUnsuitable)
+			return false
+		}
+		suits[e.typ] = true
+	}
+
+	random := s.random()
+	before := s.operands(random, s.memory)
+	from := s.operands(random, before)
+	want, named, overlaps := imageOf(before), make([]bool, len(before)), false
+	var stream []byte
+	for _, e := range s.wholes {
+		in := e.in(from)
+		stream = append(stream, in...)
+		value := combined(op, e.typ, e.in(want.bytes), in)
+		for _, at := range e.bytes {
+			if overlaps, named[at] = overlaps || named[at], true; want.vague[at] {
+				value = nil
+			}
+		}
+		want.set(&e, value)
+	}
+
+	memory := slices.Clone(before)
+	a, err := s.over(memory).Accumulator(op)
+	require.NoError(s.t, err)
+	cuts := s.cuts(len(stream))
+	for i, end := range cuts[1:] {
+		n, err := a.Write(stream[cuts[i]:end])
+		require.NoError(s.t, err)
+		require.Equal(s.t, end-cuts[i], n)
+	}
+	require.NoError(s.t, a.Close())
+	want.require(s.t, 0, memory, "memory after Write")
+
+	copy(memory, before)
+	position := func(i int) int { return positionOf(s.wholes, i) }
+	s.writePieces(a, stream, len(s.wholes), position, !overlaps)
+	want.require(s.t, 0, memory, "memory after WriteAt")
+
+	copy(memory, before)
+	require.NoError(s.t, segment.Reduce(s.over(memory), s.over(from), op))
+	want.require(s.t, 0, memory, "memory after Reduce")
+	return true
+}
+
+type elementWriter interface {
+	WriteAt(p []byte, off int64) (int, error)
+	Boundaries(off int64) (below, above int64)
+}
+
+// writePieces writes the first n elements of a stream in pieces.
+func (s *scene) writePieces(w elementWriter, stream []byte, n int, position func(i int) int, shuffle bool) {
+	cuts := s.cuts(n)
+	order := s.random().Perm(len(cuts) - 1)
+	if !shuffle {
+		slices.Sort(order)
+	}
+	for _, i := range order {
+		start, end := position(cuts[i]), position(cuts[i+1])
+		if start < end && position(cuts[i]+1)-start > 1 {
+			inside := s.between(start+1, position(cuts[i]+1)-1)
+			below, above := w.Boundaries(int64(inside))
+			require.Equal(s.t, [2]int{start, position(cuts[i] + 1)}, [2]int{int(below), int(above)})
+			_, err := w.WriteAt(stream[start:inside], int64(start))
+			require.ErrorIs(s.t, err, segment.ErrSplitElement)
+		}
+		got, err := w.WriteAt(stream[start:end], int64(start))
+		require.NoError(s.t, err)
+		require.Equal(s.t, end-start, got)
+	}
+}
+
+func (s *scene) stretches() {
+	i := s.intn(len(s.basics) + 1)
+	j := pick(s.source, len(s.basics), s.between(i, len(s.basics)))
+	var want []segment.Stretch
+	var addresses []*byte
+	seen := map[*datatype.Type]int{}
+	for k, e := range s.basics[:j] {
+		if k > i && s.basics[k-1].part == e.part && s.basics[k-1].typ == e.typ && s.basics[k-1].bytes[0]+len(e.bytes) == e.bytes[0] {
+			want[len(want)-1].Count++
+		} else if k >= i {
+			want = append(want, segment.Stretch{Type: e.typ, Offset: e.bytes[0] - s.parts[e.part].origin, Count: 1, Ordinal: seen[e.typ]})
+			addresses = append(addresses, &s.memory[e.bytes[0]])
+		}
+		seen[e.typ]++
+	}
+
+	first, last := positionOf(s.basics, i), positionOf(s.basics, j)
+	s.log = append(s.log, fmt.Sprintf("stretches of [%d, %d)", first, last))
+	all, err := s.over(s.memory).Stretches(int64(first), int64(last))
+	require.NoError(s.t, err)
+	var got []segment.Stretch
+	for stretch, data := range all {
+		if k := len(got); k >= len(want) || &data[0] != addresses[k] || len(data) != stretch.Count*stretch.Type.Size() {
+			require.Fail(s.t, "wrong memory", "stretch %d, %+v", k, stretch)
+		}
+		got = append(got, stretch)
+	}
+	requireItems(s.t, want, got)
+	if len(s.parts) == 1 {
+		all, err := segment.Stretches(s.parts[0].typ, s.parts[0].count, first, last)
+		require.NoError(s.t, err)
+		requireItems(s.t, want, slices.Collect(all))
+	}
+}
