@@ -1,0 +1,62 @@
+package main
+
+import (
+	"io"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/segment"
+)
+
+const chunkSize = 64 << 10
+
+// A server hands out any part of a tensor, in any order that a client describes.
+type server struct{ tensor []float32 }
+
+func (s *server) read(stream grpc.ServerStream) error {
+	var r request
+	if err := stream.RecvMsg(&r); err != nil {
+		return err
+	}
+	block, err := s.open(r)
+	if err != nil {
+		return err
+	}
+	for left := block.Size() - r.offset; left > 0; left -= chunkSize {
+		c := make(chunk, min(left, chunkSize)) // gRPC keeps it after SendMsg returns
+		if _, err := io.ReadFull(block, c); err != nil {
+			return err
+		}
+		if err := stream.SendMsg(&c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// open checks a request, and returns its stream with the cursor at the offset.
+func (s *server) open(r request) (*segment.Segment, error) {
+	t, err := datatype.Unmarshal(r.layout)
+	if err != nil {
+		return nil, status.Error(codes.InvalidArgument, err.Error())
+	}
+	// A few bytes can describe terabytes, by naming the same ones over and over.
+	if limit := 4 * len(s.tensor); t.Size() > limit {
+		return nil, status.Errorf(codes.ResourceExhausted, "the type has %d bytes, the whole tensor %d", t.Size(), limit)
+	}
+	floats, err := datatype.Contiguous(t.Size()/4, datatype.Float32)
+	if err != nil || t.Signature() != floats.Signature() {
+		return nil, status.Errorf(codes.InvalidArgument, "%v is not all float32", t)
+	}
+	block, err := segment.New(s.tensor, 1, t) // checks that t stays inside
+	if err != nil {
+		return nil, status.Error(codes.OutOfRange, err.Error())
+	}
+	if _, err := block.Seek(r.offset, io.SeekStart); err != nil || r.offset > block.Size() {
+		return nil, status.Errorf(codes.OutOfRange, "offset %d of a stream of %d bytes", r.offset, block.Size())
+	}
+	return block, nil
+}
