@@ -61,7 +61,7 @@ func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*
 	if kind == KindBlockIndexed {
 		stride = child.size // the stride at which contig children merge
 	}
-	b := blocks{make([]int, 0, len(offsets)), make([]int, 0, len(offsets)+1), stride, child.at(0)}
+	b := blocks{make([]int, 0, len(offsets)), make([]int, 0, len(offsets)+1), stride, child}
 	var all extents
 	for i, offset := range offsets {
 		count := 1

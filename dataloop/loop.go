@@ -60,7 +60,7 @@ type Loop struct {
 	depth  int32 // levels below this one
 	count  int   // steps
 	stride int   // of a vector
-	child  *Loop // of all but contig and struct; its offset is 0
+	child  *Loop // of all but contig and struct
 	list   *list // of all but contig and vector
 	elem   Element
 	summary
@@ -71,7 +71,7 @@ type Loop struct {
 type list struct {
 	offsets  []int
 	starts   []int   // stream position of each step, and the size; nil if all are the whole child
-	children []*Loop // of a struct; their offsets are 0
+	children []*Loop // of a struct
 	runAt    []int   // the run that holds each step's first byte; nil if step i is run i
 }
 
@@ -81,8 +81,8 @@ func (l *Loop) Kind() Kind { return l.kind }
 // Size returns the length of the stream.
 func (l *Loop) Size() int { return l.size }
 
-// Offset returns the displacement of the first stream byte. It is 0 for the
-// children that [Loop.Step] returns.
+// Offset returns the displacement of the first stream byte. It does not count
+// where l is a child: the parent's step says where that byte lies.
 func (l *Loop) Offset() int { return l.offset }
 
 // Count returns the number of steps.
@@ -98,8 +98,8 @@ func (l *Loop) Element() Element { return l.elem }
 // Kernel returns the kernel that moves whole steps of l.
 func (l *Loop) Kernel() *Kernel { return &l.plan }
 
-// Step returns step i: the first size stream bytes of child, placed offset
-// bytes from the first byte of l. Only in an indexed loop can that be less
+// Step returns step i: the first size stream bytes of child, the first of which
+// lies offset bytes from that of l. Only in an indexed loop can size be less
 // than all of child. Where l has no step i, child is nil.
 func (l *Loop) Step(i int) (offset, size int, child *Loop) {
 	if uint(i) >= uint(l.count) {

@@ -25,10 +25,23 @@ func (l *Loop) at(offset int) *Loop {
 // opens reports whether l is a loop of that kind which may be taken apart.
 func (l *Loop) opens(kind Kind) bool { return l.kind == kind && l.elem == nil }
 
-func contig(offset, size int, elem Element) *Loop {
-	if size == 0 {
-		return empty
+// shortContigs spares most types the allocation of their leaves.
+var shortContigs = func() (loops [129]*Loop) {
+	loops[0] = empty
+	for size := 1; size < len(loops); size++ {
+		loops[size] = newContig(0, size, nil)
 	}
+	return loops
+}()
+
+func contig(offset, size int, elem Element) *Loop {
+	if size < len(shortContigs) && offset == 0 && elem == nil {
+		return shortContigs[size]
+	}
+	return newContig(offset, size, elem)
+}
+
+func newContig(offset, size int, elem Element) *Loop {
 	l := new(Loop)
 	l.offset, l.hi, l.end, l.size, l.runs, l.blocks = offset, size, size, size, 1, 1
 	l.elem = elem
@@ -51,7 +64,7 @@ func vector(offset, count, stride int, child *Loop) *Loop {
 		return vector(offset, count*child.count, child.stride, child.child)
 	}
 	l := new(Loop)
-	l.kind, l.depth, l.count, l.stride, l.child = KindVector, child.depth+1, count, stride, child.at(0)
+	l.kind, l.depth, l.count, l.stride, l.child = KindVector, child.depth+1, count, stride, child
 	l.add(offset, count, stride, &child.summary)
 	l.choosePlan()
 	return l

@@ -7,7 +7,7 @@ import "slices"
 type blocks struct {
 	offsets, counts []int
 	stride          int
-	child           *Loop // not empty, and at offset 0
+	child           *Loop // not empty
 }
 
 // optimise returns the cheapest loop for b, and uses b up.

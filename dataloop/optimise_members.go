@@ -71,7 +71,7 @@ func (ms members) asList() *Loop {
 	if len(ms.children) == 1 {
 		return first
 	}
-	b := blocks{slices.Clone(ms.offsets), make([]int, len(ms.offsets)), first.size, first.at(0)}
+	b := blocks{slices.Clone(ms.offsets), make([]int, len(ms.offsets)), first.size, first}
 	if first.kind == KindContig {
 		b.stride, b.child = 1, contig(0, 1, first.elem)
 	}
@@ -85,7 +85,6 @@ func (ms members) asList() *Loop {
 func (ms members) loop() *Loop {
 	l := irregular(KindStruct, &list{offsets: ms.offsets, starts: make([]int, len(ms.offsets)+1), children: ms.children}, nil)
 	for i, child := range ms.children {
-		ms.children[i] = child.at(0)
 		l.setStep(i, 1, 0, child)
 	}
 	return l

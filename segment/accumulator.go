@@ -184,9 +184,9 @@ func (a *Accumulator) combine(b *batch, mem unsafe.Pointer, stream []byte) {
 func (r *rule) combineApart(s strip, pair *dataloop.Loop) {
 	tmp := scratches.Get().(*scratch)
 	mem, packed := s.dst, tmp.native.sized(r.size)
-	moveWhole(kernel.Pack, pair, mem, packed)
+	moveRange(kernel.Pack, pair, mem, packed, 0)
 	s.dst = unsafe.Pointer(&packed[0])
 	r.combine(s)
-	moveWhole(kernel.Unpack, pair, mem, packed)
+	moveRange(kernel.Unpack, pair, mem, packed, 0)
 	scratches.Put(tmp)
 }

@@ -19,6 +19,27 @@ func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
 	}
 }
 
+// moveRange packs into p or unpacks from it, from stream position pos on, in a
+// loop whose first byte is mem. The range is not empty, and lies inside the loop.
+func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
+	m = m.Sized(len(p))
+	// Where the range is one piece, setting up a walker would double the cost.
+	if len(p) <= kernel.Burst(l.Kernel()) {
+		switch {
+		case l.Kind() == dataloop.KindContig:
+			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
+			return
+		case len(p) == l.Size():
+			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
+			return
+		}
+	}
+	var w walker
+	w.seek(l, l.Size(), pos)
+	w.move(m, mem, p)
+	w.release()
+}
+
 // A cursor is a walker over the parts of a segment. It seeks only when it is
 // asked for a position other than the one where it stands. The zero cursor
 // stands nowhere.

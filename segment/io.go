@@ -16,9 +16,7 @@ func (s *Segment) Read(p []byte) (int, error) {
 	if s.pos >= int64(s.size) {
 		return 0, io.EOF
 	}
-	n := s.transfer(&s.cursor, kernel.Pack, p, s.pos)
-	s.pos += int64(n)
-	return n, nil
+	return s.advance(kernel.Pack, p), nil
 }
 
 // Write unpacks p from the cursor on. If p reaches past the end, it stores what
@@ -27,8 +25,7 @@ func (s *Segment) Write(p []byte) (int, error) {
 	if s == nil {
 		return 0, errNilSegment
 	}
-	n := s.transfer(&s.cursor, kernel.Unpack, p, s.pos)
-	s.pos += int64(n)
+	n := s.advance(kernel.Unpack, p)
 	if n < len(p) {
 		return n, truncated(len(p), s.pos-int64(n), s.Size())
 	}
@@ -95,20 +92,31 @@ func (s *Segment) transferAt(m kernel.Mode, p []byte, off int64) (int, error) {
 	if off < 0 {
 		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
 	}
-	var c cursor
-	n := s.transfer(&c, m, p, off)
-	c.release()
-	return n, nil
+	p = s.clip(p, off)
+	switch {
+	case len(p) == 0:
+	case s.joined == nil:
+		pt := &s.single[0]
+		moveRange(m, pt.loop, pt.first, p, int(off))
+	default:
+		var c cursor
+		c.transfer(s.joined, m.Sized(len(p)), p, int(off))
+		c.release()
+	}
+	return len(p), nil
 }
 
-// transfer moves as much of p as the stream holds from off >= 0 on.
-func (l *layout) transfer(c *cursor, m kernel.Mode, p []byte, off int64) int {
-	if off >= int64(l.size) {
-		return 0
-	}
-	n := min(len(p), l.size-int(off))
-	c.transfer(l.parts(), m.Sized(n), p[:n], int(off))
-	return n
+// advance moves as much of p as the stream holds from the cursor on.
+func (s *Segment) advance(m kernel.Mode, p []byte) int {
+	p = s.clip(p, s.pos)
+	s.cursor.transfer(s.parts(), m.Sized(len(p)), p, int(s.pos))
+	s.pos += int64(len(p))
+	return len(p)
+}
+
+// clip returns as much of p as the stream holds from off >= 0 on.
+func (l *layout) clip(p []byte, off int64) []byte {
+	return p[:max(min(int64(len(p)), int64(l.size)-off), 0)]
 }
 
 func truncated(n int, off, size int64) error {

@@ -3,9 +3,7 @@ package segment
 import (
 	"fmt"
 	"io"
-	"unsafe"
 
-	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/kernel"
 )
@@ -36,25 +34,8 @@ func whole[E any](m kernel.Mode, stream []byte, buf []E, count int, t *datatype.
 	if len(stream) < span.Size {
 		return 0, shortStream(m, len(stream), span.Size)
 	}
-	moveWhole(m, loop, first, stream[:span.Size])
+	moveRange(m, loop, first, stream[:span.Size], 0)
 	return span.Size, nil
-}
-
-// moveWhole moves the first len(stream) > 0 bytes of a loop.
-func moveWhole(m kernel.Mode, l *dataloop.Loop, first unsafe.Pointer, stream []byte) {
-	m = m.Sized(len(stream))
-	// A small message is one piece, and setting up a walker would double its cost.
-	if n := len(stream); n == l.Size() && n <= kernel.Burst(l.Kernel()) {
-		if l.Kind() != dataloop.KindContig {
-			n = l.Count()
-		}
-		kernel.Move(l.Kernel(), m, unsafe.Pointer(&stream[0]), first, 0, n)
-		return
-	}
-	var w walker
-	w.seek(l, len(stream), 0)
-	w.move(m, first, stream)
-	w.release()
 }
 
 func shortStream(m kernel.Mode, have, need int) error {

@@ -57,13 +57,17 @@ func (n *nest) setRows(m Mode, rows, streamStep, memStep int) {
 // byte, and stream is where the first of these steps lies in the stream. There
 // is at least one step, and their bytes do not exceed the plan's [Burst].
 func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
-	if p.shape == shapeContig && n < longBlock {
-		dst, src := m.orient(stream, unsafe.Add(mem, first))
-		copyBytes(dst, src, n)
-		return
-	}
 	var loop nest
 	loop.rows = 1
+	if p.shape == shapeContig {
+		dst, src := m.orient(stream, unsafe.Add(mem, first))
+		if loop.count = 1; n < longBlock {
+			copyBytes(dst, src, n)
+		} else {
+			strided(Current(), m, dst, src, n, &loop)
+		}
+		return
+	}
 	if p.nested {
 		mem = unsafe.Add(mem, first*p.rowStride)
 		loop.setRows(m, n, p.rowSize(), p.rowStride)
@@ -72,10 +76,6 @@ func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
 	loop.setItems(m, n, p.size, p.stride)
 
 	switch p.shape {
-	case shapeContig:
-		dst, src := m.orient(stream, unsafe.Add(mem, first))
-		loop.count = 1
-		strided(p.tier, m, dst, src, n, &loop)
 	case shapeStrided, shapeRecords:
 		mem = unsafe.Add(mem, first*p.stride)
 		if p.group != nil {

@@ -66,6 +66,9 @@ func (p *Plan) String() string {
 		return shapeNames[noKernel]
 	}
 	name := shapeNames[p.shape]
+	if p.shape == shapeContig {
+		return name + ", " + Current().String()
+	}
 	if p.shape != shapeTransposed && p.shape != shapePlanar {
 		if p.group != nil || p.lists != nil && hasWindow(p.columns) {
 			name += " by permutation"
@@ -92,10 +95,9 @@ func burstOf(size int) int { return min(size, burstBytes/burstMoves) * burstMove
 // 0 for a plan without a kernel.
 func Burst(p *Plan) int { return p.burst }
 
-// Contig plans a loop whose steps are consecutive bytes.
-func Contig() Plan {
-	return Plan{shape: shapeContig, tier: Current(), burst: burstBytes}
-}
+// Contig plans a loop whose steps are consecutive bytes. Such loops are shared
+// between types, so the plan follows the current tier.
+func Contig() Plan { return Plan{shape: shapeContig, burst: burstBytes} }
 
 // Strided plans count blocks of size bytes that lie stride apart.
 func Strided(count, stride, size int) Plan {

@@ -57,7 +57,7 @@ func ParseTier(name string) (Tier, error) {
 func Current() Tier { return Tier(current.Load()) }
 
 // Force makes t, one of [Tiers], current until restore is called. Plans that
-// exist already keep their tier.
+// exist already keep their tier, all but [Contig].
 func Force(t Tier) (restore func()) {
 	old := current.Swap(uint32(t))
 	return func() { current.Store(old) }

@@ -1,0 +1,127 @@
+package dataloop_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/dataloop"
+)
+
+func must(l *dataloop.Loop, err error) *dataloop.Loop {
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
+
+func Example() {
+	word := must(dataloop.Contig(8))
+	fmt.Println(must(dataloop.BlockIndexed([]int{16, 32, 48, 116, 132, 148}, word)))
+	// Output:
+	// vector 2 stride 100 @16
+	//   vector 3 stride 16
+	//     contig 8
+}
+
+type incomparable []int
+
+func (incomparable) String() string { return "incomparable" }
+
+func TestBuildersRefuse(t *testing.T) {
+	word := must(dataloop.Contig(8))
+	errOf := func(_ *dataloop.Loop, err error) error { return err }
+	for want, errs := range map[error][]error{
+		dataloop.ErrArgument: {
+			errOf(dataloop.Contig(-1)),
+			errOf(dataloop.Vector(-1, 8, word)),
+			errOf(dataloop.Vector(1, 8, nil)),
+			errOf(dataloop.BlockIndexed(nil, nil)),
+			errOf(dataloop.Indexed([]int{0}, nil, 8, word)),
+			errOf(dataloop.Indexed([]int{0}, []int{-1}, 8, word)),
+			errOf(dataloop.Struct([]int{0}, nil)),
+			errOf(dataloop.Struct([]int{0}, []*dataloop.Loop{nil})),
+			errOf(dataloop.Shift(0, nil)),
+			errOf(dataloop.Tag(nil, word)),
+			errOf(dataloop.Tag(incomparable{}, word)),
+		},
+		dataloop.ErrOverflow: {
+			errOf(dataloop.Vector(math.MaxInt/8+1, 0, word)),
+			errOf(dataloop.Vector(2, math.MaxInt-7, word)),
+			errOf(dataloop.Vector(2, 7-math.MaxInt, word)),
+			errOf(dataloop.BlockIndexed([]int{-8, math.MaxInt - 8}, word)),
+			errOf(dataloop.Indexed([]int{math.MinInt}, []int{2}, -1, word)),
+			errOf(dataloop.Struct([]int{math.MaxInt - 7}, []*dataloop.Loop{word})),
+			errOf(dataloop.Shift(math.MaxInt-7, word)),
+		},
+	} {
+		for i, err := range errs {
+			assert.ErrorIs(t, err, want, "case %d", i)
+		}
+	}
+}
+
+func TestDepthIsLimited(t *testing.T) {
+	// Nine members are too many to splice, and the two kinds cannot be listed.
+	dot, dots := must(dataloop.Contig(1)), must(dataloop.Vector(2, 3, must(dataloop.Contig(1))))
+	l, depth := dot, 0
+	for ; ; depth++ {
+		next, err := dataloop.Struct(make([]int, 9), []*dataloop.Loop{l, dots, dot, dots, dot, dots, dot, dots, dot})
+		if err != nil {
+			require.ErrorIs(t, err, dataloop.ErrTooDeep)
+			break
+		}
+		l = next
+	}
+	assert.Greater(t, depth, 4*4096)
+	assert.Len(t, strings.Split(l.String(), "\n"), 101, "a listing stays short")
+}
+
+func TestQueriesTakeAnyArgument(t *testing.T) {
+	word := must(dataloop.Contig(4))
+	for _, l := range []*dataloop.Loop{{}, word, must(dataloop.Vector(3, 8, word)), must(dataloop.Indexed([]int{0, 20}, []int{1, 2}, 4, word))} {
+		for _, i := range []int{math.MinInt, -1, 12, math.MaxInt} {
+			_, _, child := l.Step(i)
+			assert.Nil(t, child)
+			step, start := l.Find(i)
+			assert.Equal(t, []int{l.Count(), l.Size()}, []int{step, start})
+			steps, size := l.Fit(i, 8)
+			assert.Zero(t, steps+size)
+			steps, size = l.Fit(0, i)
+			assert.Equal(t, i > 0 && l.Count() > 0, steps == l.Count() && size == l.Size() && size > 0)
+			assert.Equal(t, min(max(i, 0), l.Size()), l.RunStart(i))
+		}
+	}
+}
+
+func TestRepeatStopsAtTheLimitOfInt(t *testing.T) {
+	for _, c := range []struct{ offset, extent, most int }{
+		{0, 0, math.MaxInt / 8},
+		{0, 8, math.MaxInt / 8},
+		{0, math.MaxInt - 8, 2},
+		{1, math.MaxInt - 8, 1},
+		{0, 8 - math.MaxInt, 2},
+		{0, 7 - math.MaxInt, 1},
+		{math.MinInt + 32, -16, 3},
+		{math.MinInt + 31, -16, 2},
+		{0, math.MinInt, 1},
+	} {
+		p, err := dataloop.NewProgram(must(dataloop.Shift(c.offset, must(dataloop.Contig(8)))), c.extent)
+		require.NoError(t, err)
+		l, span, err := p.Repeat(c.most)
+		require.NoError(t, err, "%+v", c)
+		reach := (c.most - 1) * c.extent
+		assert.Equal(t, dataloop.Span{Size: 8 * c.most, Offset: c.offset, Lo: c.offset + min(reach, 0), Hi: c.offset + 8 + max(reach, 0)}, span)
+		assert.GreaterOrEqual(t, l.Size(), span.Size)
+
+		_, _, err = p.Repeat(c.most + 1)
+		assert.ErrorIs(t, err, dataloop.ErrOverflow, "%+v", c)
+		assert.Zero(t, p.NumRuns(c.most+1))
+		_, _, err = p.Repeat(-1)
+		assert.ErrorIs(t, err, dataloop.ErrArgument)
+	}
+}
