@@ -132,7 +132,7 @@ func TestKernelChoice(t *testing.T) {
 			}
 			restore := kernel.Force(tier)
 			loop, _, err := parse(t, c.notation).Program().Repeat(2)
-			restore()
+			require.NoError(t, err)
 			assert.Equal(t, want, strings.TrimSuffix(loop.Kernel().String(), ", "+tier.String()), c.notation)
 			restore()
 		}
