@@ -1,0 +1,12 @@
+//go:build !unix && !windows
+
+package mapped
+
+import (
+	"errors"
+	"os"
+)
+
+func mapFile(*os.File, int64, int, bool) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func unmap([]byte) error { return errors.ErrUnsupported }

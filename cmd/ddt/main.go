@@ -1,0 +1,97 @@
+// Ddt shows the layout of a datatype, and packs and unpacks files with one.
+//
+// Usage:
+//
+//	ddt inspect [-count N] [-width BYTES] [-json | -svg] TYPE
+//	ddt pack    [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE > stream
+//	ddt unpack  [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE < stream
+//
+// TYPE is in the notation of package datatype, or @name of a file that holds
+// it. The exit status is 0 for success, 1 for failure and 2 for wrong usage.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+)
+
+const overview = `ddt shows the layout of an MPI-style datatype, and packs and unpacks files with one.
+
+Usage:
+  ddt inspect [flags] TYPE          print bounds, the compiled loop and a map
+  ddt pack    [flags] TYPE FILE     write the type's bytes of FILE to standard output
+  ddt unpack  [flags] TYPE FILE     store standard input in the type's bytes of FILE
+
+Run 'ddt COMMAND -h' for a command's flags.
+` + notation + `
+The exit status is 0 for success, 1 for failure and 2 for wrong usage.
+`
+
+const notation = `
+TYPE is @name of a file that holds a type, or one of these, where T is a type:
+  float64, int32, byte, MPI_DOUBLE_INT, ...
+  contiguous(n, T)   dup(T)   resized(T, lb, extent)
+  vector(n, blocklen, stride, T)          hvector(n, blocklen, bytes, T)
+  indexed([blocklens], [displs], T)       hindexed([blocklens], [bytes], T)
+  indexed_block(blocklen, [displs], T)    hindexed_block(blocklen, [bytes], T)
+  struct([counts], [bytes], [T, ...])
+  subarray([sizes], [subsizes], [starts], c|fortran, T)
+  darray(size, rank, [gsizes], [block|cyclic|none, ...], [n|default, ...],
+         [psizes], c|fortran, T)
+`
+
+// A console is a command's standard streams.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+	terminal bool // err is one
+}
+
+// A usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	reportClosedPipes()
+	info, err := os.Stderr.Stat()
+	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
+	os.Exit(run(console{os.Stdin, os.Stdout, os.Stderr, terminal}, os.Args[1:]))
+}
+
+var commands = map[string]func(console, []string) error{"inspect": inspect, "pack": pack, "unpack": unpack}
+
+// run runs a command line, and returns the exit status.
+func run(c console, args []string) int {
+	if len(args) == 2 && args[0] == "help" {
+		args = []string{args[1], "-h"}
+	}
+	name := "ddt"
+	var err error
+	switch {
+	case len(args) == 0:
+		_, _ = io.WriteString(c.err, overview)
+		return 2
+	case commands[args[0]] != nil:
+		name += " " + args[0]
+		err = commands[args[0]](c, args[1:])
+	case args[0] == "-h" || strings.TrimLeft(args[0], "-") == "help":
+		_, err = io.WriteString(c.out, overview)
+	default:
+		err = usagef("unknown command %q: want inspect, pack or unpack", args[0])
+	}
+
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return 0
+	}
+	status, hint := 1, ""
+	if errors.As(err, new(usageError)) {
+		status, hint = 2, fmt.Sprintf("Run '%s -h' for usage.\n", name)
+	}
+	_, _ = fmt.Fprintf(c.err, "%s: %v\n%s", name, err, hint) // there is nowhere else to report to
+	return status
+}
