@@ -1,4 +1,4 @@
-//go:build !amd64 || purego || race
+//go:build !(amd64 || arm64) || purego || race
 
 package kernel
 
@@ -11,22 +11,6 @@ func vectorTiers() []Tier { return nil }
 
 func strided(_ Tier, _ Mode, dst, src unsafe.Pointer, size int, loop *nest) {
 	blocksGo(dst, src, size, nil, nil, loop)
-}
-
-func gather(_ Tier, dst, src unsafe.Pointer, size int, offsets []int32, loop *nest) {
-	blocksGo(dst, src, size, nil, offsets, loop)
-}
-
-func scatter(_ Tier, dst, src unsafe.Pointer, size int, offsets []int32, loop *nest) {
-	blocksGo(dst, src, size, offsets, nil, loop)
-}
-
-func ragged(_ Tier, m Mode, dst, src unsafe.Pointer, _ int, offsets, starts []int, loop *nest) {
-	raggedGo(m, dst, src, offsets, starts, loop)
-}
-
-func permute(_ Tier, m Mode, dst, src unsafe.Pointer, w *window, loop *nest) {
-	permuteGo(m, dst, src, w, loop)
 }
 
 func shuffle(_ Tier, dst, src unsafe.Pointer, index *byte, _ int, loop *nest) {
