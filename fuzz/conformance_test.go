@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
 	"os"
@@ -116,6 +117,7 @@ func (c *conformanceCase) check(t *testing.T) {
 	_, err = seg.WriteTo(&packed)
 	require.NoError(t, err)
 	require.Equal(t, c.CRC32, crc32.ChecksumIEEE(packed.Bytes()))
+	c.checkExternal32(t, seg)
 
 	// Every byte of the target starts out wrong, and only the data may change.
 	target := slices.Clone(memory)
@@ -132,4 +134,20 @@ func (c *conformanceCase) check(t *testing.T) {
 	_, err = seg.Fill(&packed)
 	require.NoError(t, err)
 	requireBytes(t, unpacked, target, "memory")
+}
+
+func (c *conformanceCase) checkExternal32(t *testing.T, seg *segment.Segment) {
+	if c.External32 == nil {
+		return
+	}
+	want := *c.External32
+	if binary.NativeEndian.Uint16([]byte{0, 1}) == 1 {
+		want = c.CRC32 // the same source bytes are big-endian already
+	}
+	converter, err := seg.As(datatype.External32)
+	require.NoError(t, err)
+	sum := crc32.NewIEEE()
+	_, err = converter.WriteTo(sum)
+	require.NoError(t, err)
+	require.Equal(t, want, sum.Sum32(), "external32")
 }

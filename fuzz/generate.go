@@ -27,11 +27,10 @@ const (
 // its valid arguments, which is a fault in ddt.
 func Generate(data []byte) *datatype.Type {
 	g := generator{source: &source{data}}
-	room := pick(g.source, 256, 1<<10, 2<<10, 4<<10, 8<<10, 16<<10)
-	if g.oneIn(32) {
-		room = maxWeight
+	if g.oneIn(64) {
+		return g.kept(pick(g.source, g.derived, g.transpose, g.longRuns, g.deepTwins)(maxWeight)).Type
 	}
-	return g.derived(room).Type
+	return g.derived(pick(g.source, 256, 1<<10, 2<<10, 4<<10, 8<<10, 16<<10)).Type
 }
 
 // A part is a type with its weight: at least 1, and at least its size and its
@@ -91,12 +90,16 @@ func (g *generator) child(room int) part {
 
 func (g *generator) derived(room int) part {
 	g.started++
-	p := pick(g.source,
+	return g.kept(pick(g.source,
 		g.contiguous, g.vector, g.vector, g.shortList, g.shortList, g.structure, g.structure, g.structure,
 		g.subarray, g.darray, g.resized, g.resized, g.dup,
 		g.strided, g.strided, g.strided, g.rows, g.transpose, g.transpose, g.longList, g.longList, g.longList,
 		g.record, g.writtenOut, g.deep, g.twins,
-	)(room)
+	)(room))
+}
+
+// kept returns p and keeps it for sharing, or a leaf if p is past the limits.
+func (g *generator) kept(p part) part {
 	if !p.modest() {
 		return g.leaf()
 	}

@@ -125,6 +125,21 @@ func (g *generator) transpose(room int) part {
 	return g.repeat(cols, g.signed(size), column, maxWeight)
 }
 
+// longRuns returns runs long enough to be moved in place, among other parts.
+func (g *generator) longRuns(room int) part {
+	var s fieldList
+	at := 0
+	for range g.between(1, 3) {
+		run, other := plain(datatype.Complex128), g.child(room/64)
+		n := room/4/run.weight + g.between(-2, 200)
+		s.add(n, at, run)
+		at += n*run.weight + g.intn(4)
+		s.add(1, at-other.TrueLB(), other)
+		at += other.TrueExtent() + g.intn(4)
+	}
+	return s.part()
+}
+
 // writtenOut returns an array of structs as one struct of all their members,
 // perhaps with one of them out of place.
 func (g *generator) writtenOut(room int) part {
@@ -171,7 +186,21 @@ func (g *generator) deep(room int) part {
 // twins returns a struct of two parts that are built apart but alike, or alike
 // in all but one choice: the optimiser must tell which.
 func (g *generator) twins(room int) part {
-	shape := pick(g.source, g.derived, g.longList, g.record, g.deep)
+	return g.twinsOf(pick(g.source, g.derived, g.longList, g.record, g.deep), room)
+}
+
+// deepTwins are alike for more levels than the optimiser compares.
+func (g *generator) deepTwins(room int) part {
+	return g.twinsOf(func(int) part {
+		p := plain(datatype.Byte)
+		for i := range 16 {
+			p = p.times(2)(datatype.HVector(2, 1, 4*i+g.between(2, 3), p.Type))
+		}
+		return p
+	}, room)
+}
+
+func (g *generator) twinsOf(shape func(room int) part, room int) part {
 	differ, before, started := g.oneIn(2), g.data, g.started
 	first := shape(room / 2)
 	after := g.data

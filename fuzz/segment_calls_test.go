@@ -211,14 +211,13 @@ func (w *world) copy(s *stream) {
 	w.requireUnpacked(offsets, p)
 }
 
-// atOriginZero returns the type of m, moved so that it fits its buffer from
-// origin 0.
-func (m *message) atOriginZero() *datatype.Type {
-	if m.origin == 0 {
-		return m.typ
+// atOriginZero returns a buffer and a type that mean m with origin 0.
+func (w *world) atOriginZero(m *message) ([]byte, *datatype.Type) {
+	if m.origin <= 0 && m.start+m.origin >= 0 {
+		return w.memory[m.start+m.origin : m.end], m.typ
 	}
 	moved := datatype.Must(datatype.HIndexedBlock(1, []int{m.origin}, m.typ))
-	return datatype.Must(datatype.Resized(moved, 0, m.one.Extent()))
+	return w.buffer(m), datatype.Must(datatype.Resized(moved, 0, m.one.Extent()))
 }
 
 // whole returns the first message of s, a length for its stream buffer, and
@@ -235,8 +234,9 @@ func (w *world) whole(s *stream) (m *message, size int, offsets []int) {
 func (w *world) pack(s *stream) {
 	m, size, offsets := w.whole(s)
 	w.note("Pack", int64(size))
+	buf, typ := w.atOriginZero(m)
 	w.packInto(size, offsets, func(p []byte) {
-		n, err := segment.Pack(p, w.buffer(m), m.count, m.atOriginZero())
+		n, err := segment.Pack(p, buf, m.count, typ)
 		w.requireResult(len(offsets), errorIf(size < len(m.displacements), io.ErrShortBuffer), n, err)
 	})
 }
@@ -245,7 +245,8 @@ func (w *world) unpack(s *stream) {
 	m, size, offsets := w.whole(s)
 	w.note("Unpack", int64(size))
 	p := w.noise(size)
-	n, err := segment.Unpack(w.buffer(m), m.count, m.atOriginZero(), p)
+	buf, typ := w.atOriginZero(m)
+	n, err := segment.Unpack(buf, m.count, typ, p)
 	w.requireResult(len(offsets), errorIf(size < len(m.displacements), io.ErrUnexpectedEOF), n, err)
 	w.requireUnpacked(offsets, p)
 	requireBytes(w.t, noiseAt(w.fresh, size), p, "the source")

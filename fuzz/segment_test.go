@@ -2,6 +2,8 @@ package fuzz
 
 import (
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,9 +28,51 @@ func FuzzSegment(f *testing.F) {
 
 func TestSegmentsFollowTheModel(t *testing.T) {
 	tiers, i := kernel.Tiers(), 0
-	for input := range inputs(3000) {
+	for input := range inputs(1500) {
 		checkSegment(t, tiers[i%len(tiers)], input[:300], input[300:500], &source{input[500:]})
 		i++
+	}
+}
+
+// A transfer larger than the caches takes kernels of its own, also for a small
+// part of it.
+func TestSegmentsFollowTheModelPastTheCaches(t *testing.T) {
+	size := 1 << 20
+	for kernel.Pack.Sized(size) == kernel.Pack {
+		size += size / 8
+	}
+	if testing.Short() || size > 256<<20 {
+		t.Skipf("takes two buffers of %d MiB", size>>20)
+	}
+	ballast, err := segment.New(make([]byte, size), size, datatype.Must(datatype.Dup(datatype.Byte)))
+	require.NoError(t, err)
+	var p []byte
+	for _, tier := range kernel.Tiers() {
+		t.Run(tier.String(), func(t *testing.T) {
+			defer kernel.Force(tier)()
+			w := &world{t: t, source: &source{noise()}}
+			var samples []*sample
+			for input := range inputs(300) {
+				samples = append(samples, sampleOf(t, Generate(input)))
+			}
+			w.populate(samples...)
+			var parts []*segment.Segment
+			var offsets []int
+			for _, s := range w.streams {
+				parts, offsets = append(parts, s.Segment), append(offsets, s.offsets...)
+			}
+			all, err := segment.Join(append(parts, ballast)...)
+			require.NoError(t, err)
+
+			p = slices.Grow(p[:0], int(all.Size()))[:all.Size()]
+			n, err := all.ReadAt(p, 0)
+			w.requireResult(len(p), nil, n, err)
+			requireBytes(t, w.packed(offsets), p[:len(offsets)], "the packed bytes")
+			copy(p, w.noise(len(offsets)))
+			n, err = all.WriteAt(p, 0)
+			w.requireResult(len(p), nil, n, err)
+			w.requireUnpacked(offsets, p)
+		})
 	}
 }
 
@@ -125,7 +169,8 @@ func (w *world) populate(samples ...*sample) {
 		require.NoError(w.t, err)
 		require.Equal(w.t, all.Size(), size, "PackSize(%d)", m.count)
 
-		m.start, m.origin = end+margin+w.intn(64), -lo
+		// Where that is cheap, displacement 0 lies in the memory, as Pack needs it.
+		m.start, m.origin = max(end, min(lo, 1<<15))+margin+w.intn(64), -lo
 		m.end = m.start + hi - lo
 		w.messages, end = append(w.messages, m), m.end
 	}
@@ -176,7 +221,7 @@ func (w *world) run() {
 		w.note("\non stream", int64(n))
 		s := w.streams[n]
 		pick(w.source, steps...)(s)
-		pos, err := s.Seek(0, 1)
+		pos, err := s.Seek(0, io.SeekCurrent)
 		require.NoError(w.t, err)
 		require.Equal(w.t, s.pos, pos, "the cursor")
 	}

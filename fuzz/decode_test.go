@@ -1,0 +1,119 @@
+package fuzz
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/datatype"
+)
+
+// FuzzDecode gives hostile input to Parse and Unmarshal. What they accept must
+// work in every operation, and nothing may cost memory out of proportion.
+func FuzzDecode(f *testing.F) {
+	for _, seed := range decodeSeeds(f) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, input []byte) { checkDecode(t, input) })
+}
+
+func TestDamagedDescriptionsAreRefusedOrWork(t *testing.T) {
+	seeds, accepted, all := decodeSeeds(t), 0, 0
+	for input := range inputs(3000) {
+		choose := &source{input}
+		damaged := slices.Clone(pick(choose, seeds...))
+		for range choose.between(1, 2) {
+			at, other := choose.intn(len(damaged)+1), pick(choose, seeds...)
+			from := choose.intn(len(other))
+			splice := pick(choose, nil, []byte{byte(choose.intn(256))}, []byte{byte(choose.intn(8))}, other[from:min(from+4, len(other))],
+				binary.AppendVarint(nil, int64(choose.signedEdge(1))), fmt.Append(nil, choose.edge(1)))
+			damaged = slices.Replace(damaged, at, min(at+choose.intn(2), len(damaged)), splice...)
+		}
+		if all++; checkDecode(t, damaged) {
+			accepted++
+		}
+	}
+	require.Greater(t, accepted, all/20, "the damage is too heavy to get past the decoders")
+}
+
+// decodeSeeds returns short types as text, and as encodings less the checksum.
+func decodeSeeds(t testing.TB) (seeds [][]byte) {
+	texts := []string{
+		"\uFEFFStruct([1, 1,], [+0, -8],\r\n [MPI_LB, Dup(mpi_double_int)],)",
+		`contiguous(2, basic("p\u00e4ir", 12, 4))`,
+		`value_index(basic("MPI_LONG", 4, 4, int), uint8)`,
+		"hvector(1073741823, 1, 0, resized(int16, -1, 0))",
+		"subarray([4, 5], [2, 0], [1, 5], fortran, complex64)",
+		"darray(6, 4, [9, 7, 2], [cyclic, block, none], [2, default, default], [2, 3, 1], c, float32)",
+	}
+	for i, c := range conformanceCases(t) {
+		if i%25 == 0 && len(c.Type) < 200 {
+			texts = append(texts, c.Type)
+		}
+	}
+	for input := range inputs(150) {
+		if text := notationOf(Generate(input)); len(text) < 300 {
+			texts = append(texts, text)
+		}
+	}
+	for _, text := range texts {
+		typ, err := datatype.Parse(text)
+		require.NoError(t, err)
+		data, err := datatype.Marshal(typ)
+		require.NoError(t, err)
+		seeds = append(seeds, []byte(text), data[:len(data)-crc32.Size])
+	}
+	return seeds
+}
+
+// seal appends the checksum that ends an encoding.
+func seal(body []byte) []byte {
+	return binary.LittleEndian.AppendUint32(slices.Clip(body), crc32.ChecksumIEEE(body))
+}
+
+// A record of a few bytes becomes a description and then a loop, which may have
+// a kernel's tables. The floor covers errors, the scanner and the test's runtime.
+const allocatedPerByte, allocatedFloor = 2 << 10, 64 << 10
+
+// checkDecode reports whether any decoder accepted the input.
+func checkDecode(t *testing.T, input []byte) (accepted bool) {
+	var types [3]*datatype.Type
+	var errs [3]error
+	explained(t, func() string { return fmt.Sprintf("input %q", input) }, func() {
+		before := totalAllocated()
+		types[0], errs[0] = datatype.Parse(string(input))
+		types[1], errs[1] = datatype.Unmarshal(input)
+		types[2], errs[2] = datatype.Unmarshal(seal(input))
+		for _, typ := range types {
+			typ.Commit()
+		}
+		require.LessOrEqual(t, totalAllocated()-before, allocatedFloor+allocatedPerByte*uint64(len(input)), "bytes allocated")
+
+		if errs[0] != nil {
+			var where *datatype.ParseError
+			require.ErrorAs(t, errs[0], &where)
+			require.True(t, where.Line >= 1 && where.Column >= 1 && where.Line+where.Column <= len(input)+2, "no such place: %v", where)
+		}
+		for i, typ := range types {
+			require.NotEqual(t, typ == nil, errs[i] == nil, "decoder %d gave %v and %v", i, typ, errs[i])
+			if typ == nil {
+				causes := []error{datatype.ErrCorrupt, datatype.ErrVersion, datatype.ErrOverflow, datatype.ErrTooDeep}
+				if i == 0 {
+					causes[0], causes[1] = datatype.ErrSyntax, datatype.ErrArgument
+				}
+				require.True(t, slices.ContainsFunc(causes, func(c error) bool { return errors.Is(errs[i], c) }), "no sentinel: %v", errs[i])
+				require.Less(t, len(errs[i].Error()), 4<<10, "the error is too long to read")
+				continue
+			}
+			accepted = true
+			choose := &source{noiseAt(int(crc32.ChecksumIEEE(input)>>12), 64)}
+			explained(t, func() string { return notationOf(typ) }, func() { checkOperations(t, typ, bigMaps{}.of(typ), choose) })
+		}
+	})
+	return accepted
+}
