@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/wire"
 )
 
@@ -185,7 +186,31 @@ func (r *Representation) compile(root *desc) (Conversion, error) {
 	if plan.Program = built(dataloop.NewProgram(loops[root], root.size)); plan.Program == nil {
 		return plan, fmt.Errorf("%w: the size of %v in %v", ErrOverflow, root.typ(), r)
 	}
+	if plan.Width == 0 && root.size <= maxShuffled && kernel.Current() == kernel.AVX512 {
+		plan.Shuffle = r.shuffle(root)
+	}
 	return plan, nil
+}
+
+// maxShuffled is the longest period that the kernels take as one record. Below
+// AVX-512, permuting its bytes is slower than swapping column by column.
+const maxShuffled = 128
+
+// shuffle returns the byte permutation that converts the unit d, or nil if some
+// codec does more than reverse words.
+func (r *Representation) shuffle(d *desc) *dataloop.Program {
+	from := make([]int, 0, d.size)
+	for i := range d.elements {
+		c, _ := r.codec(d.element(i).basic)
+		if c.Width == 0 {
+			return nil
+		}
+		start := len(from)
+		for k := range c.Wire {
+			from = append(from, start+(k^(c.Width-1)))
+		}
+	}
+	return built(dataloop.NewProgram(built(dataloop.BlockIndexed(from, built(dataloop.Contig(1)))), d.size))
 }
 
 // sequence returns the loop of the unit d, given those of its parts, with each

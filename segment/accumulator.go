@@ -3,11 +3,9 @@ package segment
 import (
 	"fmt"
 	"io"
-	"unsafe"
+	"slices"
 
-	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
 )
 
 // An Accumulator combines a native stream into a segment's memory where
@@ -20,12 +18,16 @@ import (
 type Accumulator struct {
 	_ noCopy
 	inlet
-	rules map[*datatype.Type]rule
+	op     Op
+	rules  map[*datatype.Type]*rule
+	memory []part  // the inlet's parts with their native loops
+	staged []*rule // for each part, its one rule if it is best packed first
 }
 
 // A rule is the operation on one kind of element.
 type rule struct {
 	combine combiner
+	scatter scatterer // may be nil
 	size    int
 }
 
@@ -38,15 +40,15 @@ func (s *Segment) Accumulator(op Op) (*Accumulator, error) {
 	if s == nil || op.op == nil {
 		return nil, fmt.Errorf("segment: accumulator: nil segment or zero op: %w", ErrArgument)
 	}
-	a := &Accumulator{rules: make(map[*datatype.Type]rule)}
+	a := &Accumulator{op: op, rules: make(map[*datatype.Type]*rule), memory: slices.Clone(s.parts())}
 	a.elementStream = s.typed()
 	for _, l := range postorder(a.parts...) {
 		t, isLeaf := l.Element().(*datatype.Type)
 		if !isLeaf {
 			continue
 		}
-		if _, known := a.rules[t]; !known {
-			a.rules[t] = rule{op.op.combiner(t), t.Size()}
+		if a.rules[t] == nil {
+			a.rules[t] = op.rule(t)
 		}
 		switch r := a.rules[t]; {
 		case r.combine == nil:
@@ -55,7 +57,21 @@ func (s *Segment) Accumulator(op Op) (*Accumulator, error) {
 			return nil, fmt.Errorf("segment: a basic type was overwritten with %v: %w", t, ErrArgument)
 		}
 	}
+	a.staged = make([]*rule, len(a.parts))
+	for i := range a.parts {
+		if leaf := fineNest(&a.parts[i]); leaf != nil {
+			a.staged[i] = a.ruleOf(leaf)
+		}
+	}
 	return a, nil
+}
+
+func (op Op) rule(t *datatype.Type) *rule {
+	r := &rule{combine: op.op.combiner(t), size: t.Size()}
+	if r.combine != nil && op.op.scatterer != nil {
+		r.scatter = op.op.scatterer(t)
+	}
+	return r
 }
 
 // typed returns the stream of l with the loops that know its elements.
@@ -127,66 +143,4 @@ func (a *Accumulator) Close() error {
 		return errNilAccumulator
 	}
 	return a.close()
-}
-
-func (a *Accumulator) store(at *place, p []byte, pos int) (int, error) {
-	var b batch
-	for done := 0; done < len(p); done += b.size {
-		pt := at.typed.at(a.parts, pos+done)
-		at.typed.nextBatch(&b, min(len(p)-done, rowsInCache))
-		a.combine(&b, pt.first, p[done:][:b.size])
-	}
-	return len(p), nil
-}
-
-// rowsInCache is the stream bytes of a batch. Its memory, gaps included, should
-// stay in the cache from one column to the next.
-const rowsInCache = chunkSize / 4
-
-// combine combines stream into a batch of the loop whose first byte is mem.
-func (a *Accumulator) combine(b *batch, mem unsafe.Pointer, stream []byte) {
-	var rules [maxColumns]rule
-	columns, elements := b.columns[:b.width], 0
-	for i, c := range columns {
-		rules[i] = a.rules[c.leaf.Element().(*datatype.Type)]
-		elements += c.size / rules[i].size
-	}
-
-	if elements < b.rows*b.width && b.hasApartRows() { // down the columns, if that takes fewer calls
-		rows := strip{unsafe.Add(mem, b.rowOffset(0)), unsafe.Pointer(&stream[0]), b.loop.Stride(), b.rowSize, b.rows}
-		for i, c := range columns {
-			for k := 0; k < c.size; k += rules[i].size {
-				s := rows
-				s.dst, s.src = unsafe.Add(s.dst, c.offset+k), unsafe.Add(s.src, c.pos+k)
-				rules[i].combine(s)
-			}
-		}
-		return
-	}
-	for row := range b.rows {
-		first, in := unsafe.Add(mem, b.rowOffset(row)), stream[row*b.rowSize:]
-		for i := range columns {
-			c, r := &columns[i], &rules[i]
-			s := strip{unsafe.Add(first, c.offset), unsafe.Pointer(&in[c.pos]), r.size, r.size, 1}
-			if c.leaf.Kind() != dataloop.KindContig {
-				r.combineApart(s, c.leaf)
-				continue
-			}
-			if c.size > r.size {
-				s.n = c.size / r.size
-			}
-			r.combine(s)
-		}
-	}
-}
-
-// combineApart combines one pair whose members have a gap between them.
-func (r *rule) combineApart(s strip, pair *dataloop.Loop) {
-	tmp := scratches.Get().(*scratch)
-	mem, packed := s.dst, tmp.native.sized(r.size)
-	moveRange(kernel.Pack, pair, mem, packed, 0)
-	s.dst = unsafe.Pointer(&packed[0])
-	r.combine(s)
-	moveRange(kernel.Unpack, pair, mem, packed, 0)
-	scratches.Put(tmp)
 }

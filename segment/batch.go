@@ -18,7 +18,8 @@ func elementSize(leaf *dataloop.Loop) int {
 
 // A batch is a piece of a typed loop as a table of whole elements: its stream
 // is rows that all have the same columns. An operation that goes down the
-// columns meets one type at a time, at a constant stride.
+// columns meets one type at a time, at a constant stride. Only in the batch of
+// an indexed loop, which has one column, do rows differ in length.
 type batch struct {
 	piece
 	size, rows, rowSize int
@@ -70,6 +71,12 @@ func (b *batch) take(f *frame, room int) bool {
 		b.rows = b.count
 		_, size, child := l.Step(f.step)
 		return b.rows > 1 && b.addColumns(child, 0, size, maxRowDepth)
+	case l.Kind() == dataloop.KindIndexed:
+		if _, _, child := l.Step(f.step); child.Kind() == dataloop.KindContig {
+			b.count, b.size = l.Fit(f.step, room)
+			b.rows = b.count
+			return b.rows > 1 && b.addColumns(child, 0, child.Size(), 0)
+		}
 	}
 	return false
 }
@@ -95,13 +102,13 @@ func (b *batch) addColumns(l *dataloop.Loop, offset, size, depth int) bool {
 	return true
 }
 
-// rowOffset returns the memory offset of the first byte of row i.
-func (b *batch) rowOffset(i int) int {
+// row returns the memory offset of the first byte of row i, and its stream bytes.
+func (b *batch) row(i int) (offset, size int) {
 	if b.rows == 1 {
-		return b.base + b.first // of a leaf, whose steps are bytes if it has begun
+		return b.base + b.first, b.size // of a leaf, whose steps are bytes if it has begun
 	}
-	offset, _, _ := b.loop.Step(b.first + i)
-	return b.base + offset
+	offset, size, _ = b.loop.Step(b.first + i)
+	return b.base + offset, size
 }
 
 // hasApartRows reports whether the rows lie at a constant stride and share no

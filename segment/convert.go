@@ -3,6 +3,7 @@ package segment
 import (
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
@@ -22,19 +23,26 @@ func (c *Converter) convert(at *place, m kernel.Mode, p []byte, pos int) (int, e
 		i := partAt(c.parts, pos+done)
 		into := pos + done - c.parts[i].start
 		q := p[done:][:min(len(p)-done, c.parts[i].size-into)]
-		if width := c.plans[i].Width; width > 0 {
-			c.swap(&at.native, m, q, &c.memory[i], into, width)
-		} else if err := c.recode(at, m, q, i, pos+done); err != nil {
-			return int(err.Offset) - pos, err
+		plan := c.plans[i]
+		shuffles := plan.Shuffle != nil && len(q) >= minShuffled*plan.Period
+		switch {
+		case plan.Width > 0:
+			c.swap(&at.native, m, q, &c.memory[i], into, plan.Width)
+		case shuffles && into%plan.Period == 0:
+			q = q[:len(q)-len(q)%plan.Period]
+			c.shuffle(&at.native, m, q, c.memory[i].start+into, plan)
+		default:
+			if shuffles {
+				q = q[:plan.Period-into%plan.Period]
+			}
+			if err := c.recode(at, m, q, i, pos+done); err != nil {
+				return int(err.Offset) - pos, err
+			}
 		}
 		done += len(q)
 	}
 	return len(p), nil
 }
-
-// longRunForSwap is the mean length from which runs are swapped one by one,
-// straight from or to memory.
-const longRunForSwap = 512
 
 // swap converts p, which lies that far into a part whose words all have one width.
 func (c *Converter) swap(native *cursor, m kernel.Mode, p []byte, pt *part, into, width int) {
@@ -42,18 +50,11 @@ func (c *Converter) swap(native *cursor, m kernel.Mode, p []byte, pt *part, into
 	switch {
 	case width == 1:
 		native.transfer(c.memory, m.Sized(len(p)), p, pos)
-	case pt.loop.Size()/pt.loop.NumRuns() >= longRunForSwap:
-		for native.at(c.memory, pos); len(p) > 0; {
-			pc, size := native.next(len(p), byRun)
-			if run := pt.bytes(pc.base+pc.first, size); m == encoding {
-				kernel.Swap(p[:size], run, width)
-			} else {
-				kernel.Swap(run, p[:size], width)
-			}
-			p = p[size:]
-		}
+	case swapsByRun(pt.loop):
+		native.at(c.memory, pos)
+		native.swapRuns(m, pt, p, width)
 	case m == encoding:
-		for size := swapChunk(pt.loop); len(p) > 0; {
+		for size := chunkFor(pt.loop); len(p) > 0; {
 			chunk := p[:min(len(p), size)]
 			native.transfer(c.memory, m, chunk, pos)
 			kernel.Swap(chunk, chunk, width)
@@ -61,7 +62,7 @@ func (c *Converter) swap(native *cursor, m kernel.Mode, p []byte, pt *part, into
 		}
 	default:
 		staging := stagingBuffers.Get().(*[stagingSize]byte)
-		for size := swapChunk(pt.loop); len(p) > 0; {
+		for size, m := chunkFor(pt.loop), m.Sized(len(p)); len(p) > 0; {
 			chunk := staging[:min(len(p), size)]
 			kernel.Swap(chunk, p[:len(chunk)], width)
 			native.transfer(c.memory, m, chunk, pos)
@@ -71,9 +72,69 @@ func (c *Converter) swap(native *cursor, m kernel.Mode, p []byte, pt *part, into
 	}
 }
 
-// swapChunk returns the bytes to move between two swaps. A transpose, whose
+// swapsByRun reports whether the runs of l are best swapped one by one, straight
+// from or to memory: long ones, and shorter ones that are whole cache lines.
+func swapsByRun(l *dataloop.Loop) bool {
+	mean := l.Size() / l.NumRuns()
+	return mean >= 2<<10 || mean >= 512 && mean%64 == 0 && mean*l.NumRuns() == l.Size()
+}
+
+// swapRuns converts p from where w stands in pt.
+func (w *walker) swapRuns(m kernel.Mode, pt *part, p []byte, width int) {
+	for len(p) > 0 {
+		pc, size := w.next(len(p), byRun)
+		runs := strip{unsafe.Pointer(&p[0]), unsafe.Add(pt.first, pc.base+pc.first), size, 0, 1}
+		if more, stride := w.takeSiblings(size, len(p)-size); more > 0 {
+			runs.srcStep, runs.n = stride, 1+more
+		}
+		if p = p[runs.n*size:]; m == decoding {
+			runs = runs.reversed()
+		}
+		runs.swap(size, width)
+	}
+}
+
+// takeSiblings follows a piece of size bytes. If that was a whole step of a
+// vector, it takes as many further steps as fit room.
+func (w *walker) takeSiblings(size, room int) (steps, stride int) {
+	if w.top == 0 || w.frame().loop.Size() != size {
+		return 0, 0
+	}
+	w.top-- // the step is finished
+	f := w.frame()
+	if f.loop.Kind() == dataloop.KindVector {
+		steps, _ = f.loop.Fit(f.step, min(room, f.end-w.pos))
+	}
+	f.step += steps
+	w.pos += steps * size
+	return steps, f.loop.Stride()
+}
+
+// minShuffled is the fewest periods that pay for going to the start of one.
+const minShuffled = 4
+
+// shuffle converts p, which is whole periods from native position pos on.
+func (c *Converter) shuffle(native *cursor, m kernel.Mode, p []byte, pos int, plan *datatype.Conversion) {
+	s := scratches.Get().(*scratch)
+	for len(p) > 0 {
+		periods := min(len(p), chunkSize) / plan.Period
+		loop, span, _ := plan.Shuffle.Repeat(periods) // a chunk cannot overflow
+		chunk, staged := p[:span.Size], s.native.sized(span.Size)
+		if m == encoding {
+			native.transfer(c.memory, m, staged, pos)
+			moveRange(kernel.Pack, loop, unsafe.Pointer(&staged[span.Offset]), chunk, 0)
+		} else {
+			moveRange(kernel.Pack, loop, unsafe.Pointer(&chunk[span.Offset]), staged, 0)
+			native.transfer(c.memory, m, staged, pos)
+		}
+		p, pos = p[span.Size:], pos+span.Size
+	}
+	scratches.Put(s)
+}
+
+// chunkFor returns the bytes of l to pack or unpack at once. A transpose, whose
 // kernel alone takes any number, needs many columns at once for whole tiles.
-func swapChunk(l *dataloop.Loop) int {
+func chunkFor(l *dataloop.Loop) int {
 	for range maxRowDepth {
 		if kernel.Burst(l.Kernel()) == math.MaxInt {
 			return stagingSize
@@ -98,7 +159,8 @@ func (c *Converter) recode(at *place, m kernel.Mode, p []byte, i, pos int) *Conv
 		codec := last.leaf.Element().(*wire.Codec)
 		nativeRow := last.offset + last.size/codec.Wire*codec.Native // the native stream has no gaps
 		native, encoded := s.native.sized(b.rows*nativeRow), s.wire.sized(b.size)
-		nativePos := c.memory[i].start + b.rowOffset(0)
+		offset, _ := b.row(0)
+		nativePos := c.memory[i].start + offset
 
 		var f failure
 		if m == encoding {
@@ -134,7 +196,7 @@ func (s *scratch) recode(m kernel.Mode, b *batch, native, encoded []byte) failur
 		cells := stripOf(encoded[col.pos:], native[col.offset:], b.rowSize, nativeRow, b.rows)
 		call, dstSize, srcSize := codec.Encode, col.size, each*codec.Native
 		if m == decoding {
-			cells = strip{cells.src, cells.dst, cells.srcStep, cells.dstStep, cells.n}
+			cells = cells.reversed()
 			call, dstSize, srcSize = codec.Decode, srcSize, dstSize
 		}
 		if codec.Width > 0 {

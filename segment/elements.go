@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -51,6 +52,7 @@ func (s *elementStream) checkBoundary(off int64) error {
 // A place is the state of a typed operation between two calls.
 type place struct {
 	typed, native cursor
+	back          cursor // unpacks what native has packed
 	held          []byte // an encoded element, of which only a part was read
 	heldAt        int
 }
@@ -59,9 +61,11 @@ type place struct {
 var places = sync.Pool{New: func() any { return new(place) }}
 
 func (at *place) recycle() {
-	at.typed.release()
-	at.native.release()
-	*at = place{held: at.held[:0]}
+	for _, c := range [...]*cursor{&at.typed, &at.native, &at.back} {
+		c.release()
+		c.part, c.size = 0, 0
+	}
+	at.held = at.held[:0]
 	places.Put(at)
 }
 
@@ -136,7 +140,7 @@ func (in *inlet) writeAt(to sink, p []byte, off int64) (int, error) {
 	}
 	n := int(min(int64(len(p)), max(int64(in.size)-off, 0)))
 	if n > 0 {
-		if err := errors.Join(in.checkBoundary(off), in.checkBoundary(off+int64(n))); err != nil {
+		if err := cmp.Or(in.checkBoundary(off), in.checkBoundary(off+int64(n))); err != nil {
 			return 0, err
 		}
 		at := places.Get().(*place)
@@ -186,8 +190,11 @@ func (in *inlet) close() error {
 	return err
 }
 
-// A scratch is four buffers for a typed operation, which grow as needed.
-type scratch struct{ native, wire, dst, src buffer }
+// A scratch is the working memory of a typed operation.
+type scratch struct {
+	native, wire, dst, src buffer
+	offsets                [256]int
+}
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
@@ -195,6 +202,7 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 // the data all work in the first-level cache.
 const chunkSize = 16 << 10
 
+// A buffer grows as needed.
 type buffer []byte
 
 // sized returns n bytes that are aligned for any number.

@@ -3,6 +3,7 @@ package segment
 import (
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"github.com/ddt/ddt/datatype"
 )
@@ -19,11 +20,17 @@ type operation struct {
 	name string
 	// combiner returns nil if the operation does not suit that basic type or pair.
 	combiner func(element *datatype.Type) combiner
+	// scatterer, which may be nil or return nil, is a faster way for short blocks.
+	scatterer func(element *datatype.Type) scatterer
 }
 
 // A combiner sets each element of s.dst to its combination with that of s.src.
 // A pair's members lie directly after each other in both.
 type combiner func(s strip)
+
+// A scatterer combines the elements that lie one after the other from src on
+// with those at some offsets from dst, in order.
+type scatterer func(dst unsafe.Pointer, offsets []int, src unsafe.Pointer)
 
 // A verb is what a predefined operation does to two numbers.
 type verb uint8
@@ -65,16 +72,20 @@ var (
 	// MinLoc and MaxLoc keep the pair with the lower or higher value. NaN beats
 	// every number. Equal values, two zeros and two NaN are ties, which the lower
 	// index wins, and otherwise the pair in memory.
-	MinLoc = Op{&operation{"minloc", func(t *datatype.Type) combiner { return locator(t, least) }}}
-	MaxLoc = Op{&operation{"maxloc", func(t *datatype.Type) combiner { return locator(t, greatest) }}}
+	MinLoc = newOp("minloc", func(t *datatype.Type) combiner { return locator(t, least) })
+	MaxLoc = newOp("maxloc", func(t *datatype.Type) combiner { return locator(t, greatest) })
 
 	// Replace stores what comes in, and NoOp ignores it. Both suit every type.
-	Replace = Op{&operation{"replace", func(t *datatype.Type) combiner {
+	Replace = newOp("replace", func(t *datatype.Type) combiner {
 		size := t.Size()
 		return func(s strip) { s.copy(size) }
-	}}}
-	NoOp = Op{&operation{"no-op", func(*datatype.Type) combiner { return func(strip) {} }}}
+	})
+	NoOp = newOp("no-op", func(*datatype.Type) combiner { return func(strip) {} })
 )
+
+func newOp(name string, choose func(*datatype.Type) combiner) Op {
+	return Op{&operation{name: name, combiner: choose}}
+}
 
 func numeric(name string, v verb) Op {
 	return Op{&operation{name, func(t *datatype.Type) combiner {
@@ -82,6 +93,14 @@ func numeric(name string, v verb) Op {
 			return nil
 		}
 		return v.combiner(t.Kind(), t.Size())
+	}, func(t *datatype.Type) scatterer {
+		if v > greatest || t.Group() == datatype.GroupComplex {
+			return nil
+		}
+		if choose := formatOf(t.Kind(), t.Size()).scatterer; choose != nil {
+			return choose(v)
+		}
+		return nil
 	}}}
 }
 
@@ -120,7 +139,7 @@ func NewOp(name string, choose func(element *datatype.Type) func(acc, in []byte)
 	if name == "" || choose == nil {
 		return Op{}, fmt.Errorf("segment: new op %q: empty name or nil function: %w", name, ErrArgument)
 	}
-	return Op{&operation{name, func(t *datatype.Type) combiner {
+	return newOp(name, func(t *datatype.Type) combiner {
 		combine, size := choose(t), t.Size()
 		if combine == nil {
 			return nil
@@ -132,7 +151,7 @@ func NewOp(name string, choose func(element *datatype.Type) func(acc, in []byte)
 			s.scatter(acc, size)
 			scratches.Put(tmp)
 		}
-	}}}, nil
+	}), nil
 }
 
 // String returns the name of op.

@@ -42,7 +42,10 @@ type numberFormat struct {
 	combiner       func(v verb) combiner
 	complexProduct combiner // of two such parts
 	compare        comparer
-	locate         func(s strip, v verb, tie *tieBreak) // may be nil, where compare has to do
+
+	// Only Go's own numbers have these faster ways.
+	scatterer func(v verb) scatterer
+	locate    func(s strip, v verb, tie *tieBreak)
 }
 
 func formatOf(kind datatype.Kind, size int) numberFormat {
@@ -78,14 +81,14 @@ func formatOf(kind datatype.Kind, size int) numberFormat {
 }
 
 func integerFormat[S integer, U word](signed bool) numberFormat {
-	f := numberFormat{compare: compareScalars[U], locate: locateScalars[U]}
-	ordered := arithmetic[U]
+	f := scalarFormat[U]()
 	if signed {
-		f.compare, f.locate, ordered = compareScalars[S], locateScalars[S], arithmetic[S]
+		f = scalarFormat[S]()
 	}
+	ordered := f.combiner
 	f.combiner = func(v verb) combiner {
 		if v <= greatest {
-			return func(s strip) { ordered(s, v) }
+			return ordered(v)
 		}
 		return func(s strip) { logic[U](s, v) }
 	}
@@ -93,11 +96,39 @@ func integerFormat[S integer, U word](signed bool) numberFormat {
 }
 
 func floatFormat[T float]() numberFormat {
+	f := scalarFormat[T]()
+	f.complexProduct = complexProducts[T]
+	return f
+}
+
+func scalarFormat[T scalar]() numberFormat {
 	return numberFormat{
-		combiner:       func(v verb) combiner { return func(s strip) { arithmetic[T](s, v) } },
-		complexProduct: complexProducts[T],
-		compare:        compareScalars[T],
-		locate:         locateScalars[T],
+		combiner:  func(v verb) combiner { return func(s strip) { arithmetic[T](s, v) } },
+		compare:   compareScalars[T],
+		scatterer: scatterScalars[T],
+		locate:    locateScalars[T],
+	}
+}
+
+func scatterScalars[T scalar](v verb) scatterer {
+	return func(dst unsafe.Pointer, offsets []int, src unsafe.Pointer) {
+		scatterArithmetic[T](v, dst, offsets, src)
+	}
+}
+
+func scatterArithmetic[T scalar](v verb, dst unsafe.Pointer, offsets []int, src unsafe.Pointer) {
+	for i, offset := range offsets {
+		p := unsafe.Add(dst, offset)
+		switch x, y := load[T](p), load[T](unsafe.Add(src, uintptr(i)*unsafe.Sizeof(T(0)))); v {
+		case add:
+			store(p, x+y)
+		case multiply:
+			store(p, x*y)
+		case least:
+			store(p, min(x, y))
+		default:
+			store(p, max(x, y))
+		}
 	}
 }
 

@@ -114,11 +114,13 @@ func (w *stretcher) walk(s *elementStream) {
 		pt := c.at(s.parts, pos)
 		c.nextBatch(&b, w.last-pos)
 		for row := range b.rows {
+			offset, size := b.row(row)
 			for _, col := range b.columns[:b.width] {
-				if !w.leaf(col.leaf, area{pt, b.rowOffset(row) + col.offset, col.size}, pos) {
+				in := area{pt, offset + col.offset, min(col.size, size)}
+				if !w.leaf(col.leaf, in, pos) {
 					return
 				}
-				pos += col.size
+				pos += in.size
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // A strip is n items at a constant stride, in two places that share no byte.
-// The items of dst share none either.
+// Where the order of items matters, those of dst share none either.
 type strip struct {
 	dst, src         unsafe.Pointer
 	dstStep, srcStep int
@@ -31,6 +31,9 @@ func (s strip) from(offset int) strip {
 	s.dst, s.src = unsafe.Add(s.dst, offset), unsafe.Add(s.src, offset)
 	return s
 }
+
+// reversed returns s with dst and src exchanged.
+func (s strip) reversed() strip { return strip{s.src, s.dst, s.srcStep, s.dstStep, s.n} }
 
 func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
 

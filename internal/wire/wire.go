@@ -29,6 +29,10 @@ type Plan struct {
 	Program *dataloop.Program
 	Period  int
 
+	// Shuffle, if not nil, converts whole periods in either direction: packing it
+	// from one stream gives the other.
+	Shuffle *dataloop.Program
+
 	Width  int // of all codecs if they have the same, and otherwise 0
 	Shrink int // no element's native size is more than this times its wire size
 }
