@@ -2,7 +2,6 @@ package fuzz
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
 	"os"
@@ -141,7 +140,7 @@ func (c *conformanceCase) checkExternal32(t *testing.T, seg *segment.Segment) {
 		return
 	}
 	want := *c.External32
-	if binary.NativeEndian.Uint16([]byte{0, 1}) == 1 {
+	if isBigEndian {
 		want = c.CRC32 // the same source bytes are big-endian already
 	}
 	converter, err := seg.As(datatype.External32)

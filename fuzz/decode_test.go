@@ -76,9 +76,10 @@ func seal(body []byte) []byte {
 	return binary.LittleEndian.AppendUint32(slices.Clip(body), crc32.ChecksumIEEE(body))
 }
 
-// A record of a few bytes becomes a description and then a loop, which may have
-// a kernel's tables. The floor covers errors, the scanner and the test's runtime.
-const allocatedPerByte, allocatedFloor = 2 << 10, 64 << 10
+// What a byte of input may cost. Two bytes can make a description, and three a
+// loop with the kernel tables of a whole record. The floor covers errors, the
+// scanner and the test's own runtime.
+const decodedPerByte, committedPerByte, allocatedFloor = 512, 8 << 10, 64 << 10
 
 // checkDecode reports whether any decoder accepted the input.
 func checkDecode(t *testing.T, input []byte) (accepted bool) {
@@ -89,10 +90,8 @@ func checkDecode(t *testing.T, input []byte) (accepted bool) {
 		types[0], errs[0] = datatype.Parse(string(input))
 		types[1], errs[1] = datatype.Unmarshal(input)
 		types[2], errs[2] = datatype.Unmarshal(seal(input))
-		for _, typ := range types {
-			typ.Commit()
-		}
-		require.LessOrEqual(t, totalAllocated()-before, allocatedFloor+allocatedPerByte*uint64(len(input)), "bytes allocated")
+		length := uint64(len(input))
+		require.LessOrEqual(t, totalAllocated()-before, allocatedFloor+decodedPerByte*length, "bytes allocated to decode")
 
 		if errs[0] != nil {
 			var where *datatype.ParseError
@@ -110,7 +109,9 @@ func checkDecode(t *testing.T, input []byte) (accepted bool) {
 				require.Less(t, len(errs[i].Error()), 4<<10, "the error is too long to read")
 				continue
 			}
-			accepted = true
+			accepted, before = true, totalAllocated()
+			typ.Commit()
+			require.LessOrEqual(t, totalAllocated()-before, allocatedFloor+committedPerByte*length, "bytes allocated to commit")
 			choose := &source{noiseAt(int(crc32.ChecksumIEEE(input)>>12), 64)}
 			explained(t, func() string { return notationOf(typ) }, func() { checkOperations(t, typ, bigMaps{}.of(typ), choose) })
 		}

@@ -7,7 +7,8 @@
 // arguments and the size and alignment of basic types, and shares no other
 // number and no logic with the engine.
 //
-// The package's own fuzz targets run like this:
+// The package's own fuzz targets run like this. Without the last flag, the
+// fuzzer spends most of its time on shortening inputs that have not failed.
 //
-//	go test ./fuzz -run '^$' -fuzz FuzzSegment -fuzztime 10m
+//	go test ./fuzz -run '^$' -fuzz FuzzSegment -fuzztime 10m -fuzzminimizetime 20x
 package fuzz

@@ -55,7 +55,8 @@ func (s *interval) fits() bool { return s == nil || allFit(s.lo, s.hi) }
 // A bigMap is the exact model of a type too large to expand. It computes without
 // overflow, and finds any one byte of the stream.
 type bigMap struct {
-	blocks []bigBlock // those with data; none in a basic type
+	blocks []bigBlock     // those with data
+	basic  *datatype.Type // in place of blocks
 
 	size, elements, runs num
 	first, last          num // the displacements of the stream's first and last byte
@@ -158,9 +159,23 @@ func (x *bigMap) measures() measures {
 	return m
 }
 
-// locate returns the displacement of a stream byte, the elements before it, and
-// how far into its own element it lies.
-func (x *bigMap) locate(pos int) (displacement, elements, into int) {
+// A place is where a byte of the stream lies.
+type place struct {
+	displacement int
+	basic        *datatype.Type
+	before, into int // the elements before its own, and the bytes of that
+}
+
+// displacements returns those of n stream bytes from first on.
+func (x *bigMap) displacements(first, n int) []int {
+	out := make([]int, n)
+	for i := range out {
+		out[i] = x.locate(first + i).displacement
+	}
+	return out
+}
+
+func (x *bigMap) locate(pos int) place {
 	rest, at, before := numOf(pos), zero, zero
 	for x.blocks != nil {
 		for _, b := range x.blocks {
@@ -174,7 +189,7 @@ func (x *bigMap) locate(pos int) (displacement, elements, into int) {
 			break
 		}
 	}
-	return at.add(rest).int(), before.int(), rest.int()
+	return place{at.add(rest).int(), x.basic, before.int(), rest.int()}
 }
 
 // bigMaps holds the models made so far.
@@ -193,7 +208,10 @@ func (done bigMaps) of(t *datatype.Type) *bigMap {
 		done[t].lower = nil
 	case t.Kind() != datatype.KindDerived && t.Kind() != datatype.KindPair:
 		size := numOf(t.Size())
-		x := &bigMap{size: size, elements: one, runs: one, first: zero, last: size.sub(one), align: t.Align(), data: &interval{zero, size}}
+		x := &bigMap{
+			basic: t, size: size, elements: one, runs: one,
+			first: zero, last: size.sub(one), align: t.Align(), data: &interval{zero, size},
+		}
 		done[t] = x.bound()
 	default:
 		done[t] = done.call(&c)

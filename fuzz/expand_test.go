@@ -66,8 +66,7 @@ func TestTheExactModelAgreesWithTheExpansion(t *testing.T) {
 			offsets := m.Offsets()
 			require.Equal(t, countRuns(offsets), x.runs.int())
 			for pos := 0; pos < len(offsets); pos += len(offsets)/7 + 1 {
-				displacement, _, _ := x.locate(pos)
-				require.Equal(t, offsets[pos], displacement)
+				require.Equal(t, offsets[pos], x.locate(pos).displacement)
 			}
 		})
 	}

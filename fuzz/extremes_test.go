@@ -119,13 +119,26 @@ func checkWholeStream(t *testing.T, typ *datatype.Type) {
 	explained(t, w.String, func() {
 		w.populate(deep, deep)
 		s := w.streams[0]
+		w.reduce(w.streams[1], s)
+		w.copy(s)
 		for _, step := range []func(*stream){
-			w.readAt, w.writeAt, w.readInChunks, w.writeShuffled, w.reset, w.writeTo, w.reset, w.fill, w.copy,
+			w.readAt, w.writeAt, w.readInChunks, w.writeShuffled, w.reset, w.writeTo, w.reset, w.fill,
 			w.runs, w.runStart, w.runPairs, w.slices, w.join, w.pack, w.unpack,
 		} {
 			step(s)
 		}
 	})
+}
+
+// reduce replaces the data of dst with that of src, element by element.
+func (w *world) reduce(dst, src *stream) {
+	if len(dst.offsets) < len(src.offsets) {
+		dst, src = src, dst
+	}
+	w.note("Reduce")
+	p := w.packed(src.offsets)
+	require.NoError(w.t, segment.Reduce(dst.Segment, src.Segment, segment.Replace))
+	w.requireUnpacked(dst.offsets[:len(p)], p)
 }
 
 func TestHeavilySharedTypesWorkInEveryOperation(t *testing.T) {

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
 	"math/rand/v2"
 	"reflect"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 )
+
+var isBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
 // noise is random bytes, the same in every run.
 var noise = sync.OnceValue(func() []byte {

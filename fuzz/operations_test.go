@@ -85,18 +85,22 @@ func checkMessage(t *testing.T, typ *datatype.Type, count int, x *bigMap, choose
 	size := x.size.int()
 	first := min(choose.edge(1), size-1)
 	first = pick(choose, first, size-1-first, size/3)
-	displacements := make([]int, min(size-first, 12))
-	for i := range displacements {
-		displacements[i], _, _ = x.locate(first + i)
-	}
+	displacements := x.displacements(first, min(size-first, 12))
 	runs, err := segment.Runs(typ, count, first, first+len(displacements))
 	require.NoError(t, err)
 	require.Equal(t, listRuns(displacements), slices.Collect(runs), "Runs of count %d from %d", count, first)
 
-	_, elements, into := x.locate(first)
+	at := x.locate(first)
 	got, err := typ.Count(first)
 	require.NoError(t, err)
-	require.Equal(t, [2]int{elements, into}, [2]int{got.Elements, got.ElementRest}, "Count(%d)", first)
+	require.Equal(t, [2]int{at.before, at.into}, [2]int{got.Elements, got.ElementRest}, "Count(%d)", first)
+
+	stretches, err := segment.Stretches(typ, count, first-at.into, first-at.into+at.basic.Size())
+	require.NoError(t, err)
+	own := slices.Collect(stretches)
+	require.Len(t, own, 1, "the stretches of the element at %d", first)
+	require.Same(t, at.basic, own[0].Type)
+	require.Equal(t, [2]int{at.displacement - at.into, 1}, [2]int{own[0].Offset, own[0].Count}, "the stretch at %d", first)
 
 	checkRunStart(t, typ, count, x, choose)
 	checkAccess(t, typ, count, x, pick(choose, -lo, -lo, choose.signedEdge(1)), first, displacements)
@@ -111,12 +115,10 @@ func checkRunStart(t *testing.T, typ *datatype.Type, count int, x *bigMap, choos
 	require.NoError(t, err)
 	require.True(t, start < end && (start == 0) == (index == 0) && (end == x.size.int()) == (index+1 == x.runs.int()),
 		"run %d of count %d is [%d, %d)", index, count, start, end)
-	head, _, _ := x.locate(start)
-	tail, _, _ := x.locate(end - 1)
+	head, tail := x.locate(start).displacement, x.locate(end-1).displacement
 	require.Equal(t, end-1-start, tail-head, "run %d of count %d is not consecutive", index, count)
 	if start > 0 {
-		before, _, _ := x.locate(start - 1)
-		require.NotEqual(t, before+1, head, "run %d of count %d goes on from the one before", index, count)
+		require.NotEqual(t, x.locate(start-1).displacement+1, head, "run %d of count %d goes on from the one before", index, count)
 	}
 }
 
@@ -137,10 +139,7 @@ func checkAccess(t *testing.T, typ *datatype.Type, count int, x *bigMap, origin,
 	require.Equal(t, [2]int{x.size.int(), x.runs.int()}, [2]int{int(seg.Size()), seg.NumRuns()}, "size and runs of count %d", count)
 
 	w := &world{t: t, memory: memory, want: noiseAt(0, size)}
-	offsets := make([]int, len(displacements))
-	for i, d := range displacements {
-		offsets[i] = origin + d
-	}
+	offsets := shifted(displacements, origin)
 	_, err = seg.Seek(int64(first), io.SeekStart)
 	require.NoError(t, err)
 	w.packInto(len(offsets), offsets, func(p []byte) {
@@ -151,4 +150,48 @@ func checkAccess(t *testing.T, typ *datatype.Type, count int, x *bigMap, origin,
 	n, err := seg.Write(p)
 	w.requireResult(len(p), nil, n, err)
 	w.requireUnpacked(offsets, p)
+
+	w.checkEncodedByte(seg, typ, x.locate(first), origin, first)
+	replacer, err := seg.Accumulator(segment.Replace)
+	require.NoError(t, err)
+	below, above := replacer.Boundaries(int64(first))
+	require.True(t, below <= int64(first) && int64(first) <= above, "%d is not between %d and %d", first, below, above)
+	require.Zero(t, x.locate(int(below)).into, "the boundary below %d", first)
+	if _, above = replacer.Boundaries(below + 1); above-below <= 64 {
+		p = w.noise(int(above - below))
+		n, err = replacer.WriteAt(p, below)
+		w.requireResult(len(p), nil, n, err)
+		w.requireUnpacked(shifted(x.displacements(int(below), len(p)), origin), p)
+	}
+}
+
+func shifted(displacements []int, origin int) []int {
+	offsets := make([]int, len(displacements))
+	for i, d := range displacements {
+		offsets[i] = origin + d
+	}
+	return offsets
+}
+
+// checkEncodedByte reads stream byte pos in external32, if typ consists of
+// numbers that only change their byte order there.
+func (w *world) checkEncodedByte(seg *segment.Segment, typ *datatype.Type, at place, origin, pos int) {
+	converter, err := seg.As(datatype.External32)
+	for basic := range typ.BasicCounts() {
+		size, _ := datatype.External32.PackSize(basic, 1) // 0 if it has no encoding
+		swapped := []datatype.Kind{datatype.KindByte, datatype.KindInt, datatype.KindUint, datatype.KindFloat}
+		if size != basic.Size() || !slices.Contains(swapped, basic.Kind()) {
+			return
+		}
+	}
+	require.NoError(w.t, err)
+	require.Equal(w.t, seg.Size(), converter.Size())
+	from := origin + at.displacement
+	if !isBigEndian {
+		from += at.basic.Size() - 1 - 2*at.into
+	}
+	w.packInto(1, []int{from}, func(p []byte) {
+		n, err := converter.ReadAt(p, int64(pos))
+		w.requireResult(1, nil, n, err)
+	})
 }
