@@ -21,6 +21,7 @@ var (
 // An Op is a request to the driver, numbered as its enum request.
 type Op int64
 
+// The requests. Move takes the exported ones.
 const (
 	define Op = iota
 	build

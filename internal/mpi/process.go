@@ -3,6 +3,7 @@ package mpi
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -63,14 +64,14 @@ func (p *process) call(request []int64) (text string, results []int64, err error
 		results, err = p.list()
 	}
 	if err != nil {
-		return "", nil, fmt.Errorf("%w: %w", ErrCrashed, errors.Join(p.close(), err))
+		return "", nil, fmt.Errorf("%w: %w", ErrCrashed, cmp.Or(p.close(), err))
 	}
 	var b strings.Builder
 	for _, c := range chars {
 		b.WriteByte(byte(c))
 	}
 	if len(results) == 0 {
-		return "", nil, fmt.Errorf("%w: %s", ErrRefused, strings.Join(strings.Fields(b.String()), " "))
+		return "", nil, fmt.Errorf("%w: %s", ErrRefused, oneLine(b.String()))
 	}
 	return b.String(), results, nil
 }
@@ -93,7 +94,9 @@ func (p *process) close() error {
 	_ = p.requests.Close() // Wait reports what matters
 	err := p.cmd.Wait()
 	if err != nil {
-		err = fmt.Errorf("%w %.300s", err, bytes.TrimSpace(p.output.Bytes()))
+		err = fmt.Errorf("%w %.300s", err, oneLine(p.output.String()))
 	}
 	return errors.Join(err, p.pipe.Close())
 }
+
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
