@@ -47,11 +47,11 @@ func (c *canvas) x(v float64) float64 {
 }
 
 func (c *canvas) text(x, y float64, attributes, s string) {
-	fmt.Fprintf(c, "<text x=\"%.1f\" y=\"%.1f\" %s>%s</text>\n", x, y, attributes, html.EscapeString(s))
+	fmt.Fprintf(&c.Buffer, "<text x=\"%.1f\" y=\"%.1f\" %s>%s</text>\n", x, y, attributes, html.EscapeString(s))
 }
 
 func (c *canvas) rect(x, y, width, height float64, color string) {
-	fmt.Fprintf(c, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\"/>\n", x, y, width, height, color)
+	fmt.Fprintf(&c.Buffer, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\"/>\n", x, y, width, height, color)
 }
 
 func (c *canvas) bars(name, weight string, ratios [2]float64) {

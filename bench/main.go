@@ -51,6 +51,8 @@ var sections = []section{
 	{"seek", (*suite).seek, false},
 	{"build", (*suite).build, true},
 	{"parallel", (*suite).parallel, false},
+	{"external32", (*suite).external32, false},
+	{"copy", (*suite).copying, false},
 }
 
 func run(o *options, stdout, stderr io.Writer) (err error) {

@@ -6,7 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -56,7 +58,7 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	implied := map[string]string{"chunk": ",chunks", "fragment": ",fragments", "svg": ",whole"}
 	f.Visit(func(set *flag.Flag) { *chosen += implied[set.Name] })
 
-	var errs [4]error
+	var errs [5]error
 	o.layouts, errs[0] = chooseLayouts(*layouts, *notation, *count)
 	o.sections, errs[1] = choose("section", *chosen, sections, sectionName)
 	o.tiers, errs[2] = choose("kernel tier", *tiers, kernel.Tiers(), kernel.Tier.String)
@@ -68,6 +70,11 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 		errs[3] = errors.New("-count, -chunk, -fragment, -rounds and -batch must be positive")
 	case o.alone && o.svg != "":
 		errs[3] = errors.New("-svg draws a comparison, so it cannot go with -alone")
+	}
+	// A mistyped folder should not cost the user a whole run.
+	for _, file := range []string{o.benchstat, o.svg} {
+		_, err := os.Stat(filepath.Dir(file))
+		errs[4] = errors.Join(errs[4], err)
 	}
 	err := errors.Join(errs[:]...)
 	if err != nil {

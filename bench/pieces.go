@@ -25,8 +25,14 @@ func inChunks(name string, seg *segment.Segment, stream []byte, size int) mover 
 	return mover{name, [2]timer{through(seg.Read), through(seg.Write)}}
 }
 
+// randomAccess is a segment or a converter.
+type randomAccess interface {
+	io.ReaderAt
+	io.WriterAt
+}
+
 // inFragments moves the pieces of the stream that begin at the given offsets.
-func inFragments(name string, seg *segment.Segment, stream []byte, size int, offsets ...int) mover {
+func inFragments(name string, seg randomAccess, stream []byte, size int, offsets ...int) mover {
 	through := func(move func([]byte, int64) (int, error)) timer {
 		return timed(func() error {
 			for _, at := range offsets {

@@ -9,7 +9,7 @@ func applications() []Layout {
 		{Name: "nas_lu_x", Count: 1, Hand: rows[float64](0, 1, 810, 0), Type: func() *datatype.Type {
 			return must(datatype.Contiguous(810, datatype.Float64))
 		}},
-		{Name: "nas_lu_y", Count: 1, Hand: strided[struct{ a, b, c, d, e float64 }](164), Type: func() *datatype.Type {
+		{Name: "nas_lu_y", Count: 1, Hand: strided[struct{ A, B, C, D, E float64 }](164), Type: func() *datatype.Type {
 			return must(datatype.Vector(162, 1, 164, must(datatype.Contiguous(5, datatype.Float64))))
 		}},
 		nasMGX(),

@@ -180,7 +180,7 @@ func ragged() Layout {
 // blockCyclic is the last of 2 × 2 processes' share of a matrix dealt out in 4 × 4 blocks.
 func blockCyclic() Layout {
 	const n, block = 256, 4
-	type piece struct{ a, b, c, d float64 } // one column of a block
+	type piece struct{ A, B, C, D float64 } // one column of a block
 	const perColumn = n / block
 	return Layout{
 		Name: "block_cyclic", Count: 1,

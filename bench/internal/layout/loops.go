@@ -4,7 +4,7 @@ package layout
 // specialises them for each element type. Those that move part of a message
 // return the rest of the stream.
 
-type xyz[E any] struct{ x, y, z E }
+type xyz[E any] struct{ X, Y, Z E }
 
 func gatherStrided[E any](stream, mem []E, n, stride int) []E {
 	at := 0
