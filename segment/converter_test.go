@@ -20,8 +20,6 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-func typeNamed(notation string) *datatype.Type { return datatype.Must(datatype.Parse(notation)) }
-
 func fromHex(t testing.TB, digits string) []byte {
 	b, err := hex.DecodeString(strings.ReplaceAll(digits, " ", ""))
 	require.NoError(t, err)
@@ -116,7 +114,7 @@ func TestExternal32Bytes(t *testing.T) {
 		{longPair, [2]float64{math.Copysign(0, -1), 0}, "8000000000000000 0000000000000000"},
 	} {
 		t.Run(tc.typ, func(t *testing.T) {
-			typ, memory, want := typeNamed(tc.typ), inMemory(t, tc.memory), fromHex(t, tc.want)
+			typ, memory, want := parseType(t, tc.typ), inMemory(t, tc.memory), fromHex(t, tc.want)
 			require.NoError(t, iotest.TestReader(converterOver(t, memory, 1, typ, datatype.External32), want))
 			size, err := datatype.External32.PackSize(typ, 3)
 			require.NoError(t, err)
@@ -164,7 +162,7 @@ func TestExternal32OutOfRange(t *testing.T) {
 		{typ: longX87, stream: "7ffeffffffffffff ffffffffffffffff", want: "too large"},
 	} {
 		var err error
-		if typ := typeNamed(tc.typ); tc.memory != nil {
+		if typ := parseType(t, tc.typ); tc.memory != nil {
 			_, err = io.ReadAll(converterOver(t, inMemory(t, tc.memory), 1, typ, datatype.External32))
 		} else {
 			_, err = converterOver(t, make([]byte, 16), 1, typ, datatype.External32).Write(fromHex(t, tc.stream))
@@ -177,7 +175,7 @@ func TestExternal32OutOfRange(t *testing.T) {
 func TestConversionErrorNamesTheFirstElement(t *testing.T) {
 	// The later column fails in the earlier row.
 	data := []int64{1, 2, 3, 4, 5, -1, 1 << 40, 8}
-	record := typeNamed("struct([1, 1], [0, 8], [" + long8 + ", " + ulong8 + "])")
+	record := parseType(t, "struct([1, 1], [0, 8], ["+long8+", "+ulong8+"])")
 	s, err := segment.Join(segmentOver(t, []int16{9}, 1, datatype.Int16), segmentOver(t, data, 4, record))
 	require.NoError(t, err)
 	c, err := s.As(datatype.External32)
@@ -201,7 +199,7 @@ func TestDecodingStopsAtTheFailedElement(t *testing.T) {
 	stream := fromHex(t, "0000000000000001 0000000100000000 0000000000000003")
 	for cut := range 16 {
 		data := []int32{-1, -1, -1}
-		c := converterOver(t, data, 3, typeNamed(aint4), datatype.External32)
+		c := converterOver(t, data, 3, parseType(t, aint4), datatype.External32)
 		_, err := c.Write(stream[:cut])
 		require.NoError(t, err)
 		n, err := c.Write(stream[cut:])
@@ -265,7 +263,7 @@ func (w *cappedWriter) Write(p []byte) (int, error) {
 }
 
 func TestConverterResumesAfterAnyFailure(t *testing.T) {
-	typ, data := typeNamed("struct([1, 2], [0, 8], ["+long8+", int32])"), inMemory(t, int64(-3), [2]int32{4, 5}, int64(6), [2]int32{7, 8})
+	typ, data := parseType(t, "struct([1, 2], [0, 8], ["+long8+", int32])"), inMemory(t, int64(-3), [2]int32{4, 5}, int64(6), [2]int32{7, 8})
 	want := fromHex(t, "fffffffd 00000004 00000005 00000006 00000007 00000008")
 	for cut := range want {
 		c, w := converterOver(t, data, 2, typ, datatype.External32), &cappedWriter{room: cut}
@@ -296,7 +294,7 @@ func TestConverterReadAtInParallel(t *testing.T) {
 	for i := range data {
 		data[i], want = int64(i), binary.BigEndian.AppendUint32(want, uint32(i))
 	}
-	c, got := converterOver(t, data, len(data), typeNamed(long8), datatype.External32), make([]byte, len(want))
+	c, got := converterOver(t, data, len(data), parseType(t, long8), datatype.External32), make([]byte, len(want))
 	var wg sync.WaitGroup
 	for off := 0; off < len(got); off += 9001 {
 		wg.Add(1)

@@ -1,0 +1,163 @@
+package segment_test
+
+import (
+	"bytes"
+	"io"
+	"math/bits"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/fuzz"
+	"github.com/ddt/ddt/segment"
+)
+
+func TestStretchesResumeInsideAPair(t *testing.T) {
+	typ, short, integer := parseType(t, "struct([1, 2], [0, 8], [MPI_SHORT_INT, MPI_INT])"), parseType(t, "MPI_SHORT"), parseType(t, "MPI_INT")
+	all, err := segment.Stretches(typ, 3, 16, 34)
+	require.NoError(t, err)
+	assert.Equal(t, []segment.Stretch{
+		{Type: integer, Offset: 20, Count: 3, Ordinal: 3},
+		{Type: short, Offset: 32, Count: 1, Ordinal: 2},
+		{Type: integer, Offset: 36, Count: 1, Ordinal: 6},
+	}, slices.Collect(all))
+
+	assert.ErrorIs(t, errOf(segment.Stretches(typ, 3, 1, 2)), segment.ErrSplitElement)
+	assert.ErrorIs(t, errOf(segment.Stretches(typ, 3, 0, 3)), segment.ErrSplitElement)
+	assert.ErrorIs(t, errOf(segment.Stretches(typ, 3, 0, 44)), segment.ErrArgument)
+	assert.ErrorIs(t, errOf(segment.Stretches(nil, 3, 0, 0)), segment.ErrArgument)
+}
+
+// Each level is the one below, an int8 and the one below again, all in one place.
+func TestTypedCostFollowsTheDescription(t *testing.T) {
+	const levels = bits.UintSize - 14
+	typ := parseType(t, long8)
+	for range levels {
+		typ = datatype.Must(datatype.Struct(
+			datatype.Field{Count: 1, Type: typ}, datatype.Field{Count: 1, Offset: 8, Type: datatype.Int8}, datatype.Field{Count: 1, Type: typ}))
+	}
+	data := inMemory(t, int64(7), int8(2))
+	c, tail := converterOver(t, data, 1, typ, datatype.External32), make([]byte, 7)
+	assert.EqualValues(t, 5<<levels-1, c.Size())
+	require.NoError(t, errOf(c.ReadAt(tail, c.Size()-7)))
+	assert.Equal(t, fromHex(t, "0007 02 00000007"), tail)
+
+	a := accumulatorOver(t, data, 1, typ, segment.Sum)
+	require.NoError(t, errOf(a.WriteAt(inMemory(t, int8(1), int64(1)), a.Size()-9)))
+	assert.Equal(t, inMemory(t, int64(8), int8(3)), data)
+
+	all, err := segment.Stretches(typ, 1, typ.Size()-9, typ.Size())
+	require.NoError(t, err)
+	for s := range all {
+		assert.Equal(t, segment.Stretch{Type: datatype.Int8, Offset: 8, Count: 1, Ordinal: 1<<levels - 2}, s)
+		break
+	}
+}
+
+func TestTypedOperationsOnTheDeepestType(t *testing.T) {
+	typ, want := datatype.Uint16, []byte{1, 2}
+	data := inMemory(t, uint16(0x0102))
+	for i := range 4096 {
+		next, value, encoded := datatype.Uint8, inMemory(t, uint8(3)), []byte{3}
+		if i%2 == 1 {
+			next, value, encoded = datatype.Uint32, inMemory(t, uint32(4)), []byte{0, 0, 0, 4}
+		}
+		typ = datatype.Must(datatype.Struct(datatype.Field{Count: 1, Type: typ}, datatype.Field{Count: 1, Offset: len(data), Type: next}))
+		data, want = append(data, value...), append(want, encoded...)
+	}
+	got, err := io.ReadAll(converterOver(t, data, 1, typ, datatype.External32))
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+
+	sums := make([]byte, len(data))
+	require.NoError(t, segment.Reduce(segmentOver(t, sums, 1, typ), segmentOver(t, data, 1, typ), segment.Sum))
+	assert.Equal(t, data, sums)
+
+	all, err := segment.Stretches(typ, 1, len(data)-4, len(data))
+	require.NoError(t, err)
+	assert.Equal(t, []segment.Stretch{{Type: datatype.Uint32, Offset: len(data) - 4, Count: 1, Ordinal: 2047}}, slices.Collect(all))
+}
+
+// typedLayouts has a type and count for each way to convert and to accumulate.
+var typedLayouts = []struct {
+	name     string
+	count    int
+	notation string
+}{
+	{"every_other", 1, "vector(16384, 1, 2, float32)"},
+	{"rows", 1, "vector(128, 64, 66, float64)"},
+	{"transpose", 256, "resized(vector(256, 1, 256, float32), 0, 4)"},
+	{"list", 512, "indexed([1, 2, 1, 3, 1], [9, 0, 4, 12, 7], float64)"},
+	{"struct", 2048, "struct([1, 1, 1, 3], [0, 8, 16, 20], [int8, float64, int16, float32])"},
+	{"long", 8192, long8},
+	{"bfloat16", 32768, "bfloat16"},
+}
+
+// typedCalls returns the calls on one of typedLayouts that move a whole stream.
+func typedCalls(tb testing.TB, count int, notation string) (size int64, calls []typedCall) {
+	typ := parseType(tb, notation)
+	data := make([]byte, count*typ.Extent()+typ.TrueExtent())
+	s := segmentOver(tb, data, count, typ)
+	c, a := converterOver(tb, data, count, typ, datatype.External32), accumulatorOver(tb, data, count, typ, segment.Sum)
+	p := make([]byte, s.Size())
+	return s.Size(), []typedCall{
+		{"pack", func() error { return errOf(s.ReadAt(p, 0)) }},
+		{"encode", func() error { return errOf(c.ReadAt(p[:c.Size()], 0)) }},
+		{"unpack", func() error { return errOf(s.WriteAt(p, 0)) }},
+		{"decode", func() error { return errOf(c.WriteAt(p[:c.Size()], 0)) }},
+		{"sum", func() error { return errOf(a.WriteAt(p, 0)) }},
+	}
+}
+
+type typedCall struct {
+	name string
+	run  func() error
+}
+
+func TestLargeMessagesConvertAcrossChunks(t *testing.T) {
+	onEachTier(t, func(t *testing.T) {
+		for _, l := range typedLayouts[:5] {
+			m := newMessage(t, l.count+1, l.notation)
+			var want []byte
+			for e := range expansion(t, m).Entries() {
+				value := slices.Clone(m.mem[m.origin+e.Offset:][:e.Type.Size()])
+				if wide(1, 0)[0] == 0 {
+					slices.Reverse(value)
+				}
+				want = append(want, value...)
+			}
+			var got bytes.Buffer
+			require.NoError(t, errOf(converterOver(t, m.mem, m.count, m.typ, datatype.External32).WriteTo(&got)))
+			require.True(t, bytes.Equal(want, got.Bytes()), l.name)
+
+			back := make([]byte, len(m.mem))
+			require.NoError(t, errOf(converterOver(t, back, m.count, m.typ, datatype.External32).Fill(&got)))
+			require.True(t, bytes.Equal(m.unpacked(len(m.stream)), back), l.name)
+		}
+	})
+}
+
+func expansion(t *testing.T, m *message) *fuzz.Map {
+	all, err := fuzz.Expand(datatype.Must(datatype.Contiguous(m.count, m.typ)))
+	require.NoError(t, err)
+	return all
+}
+
+func BenchmarkTyped(b *testing.B) {
+	for _, l := range typedLayouts {
+		size, calls := typedCalls(b, l.count, l.notation)
+		for _, call := range calls {
+			b.Run("layout="+l.name+"/call="+call.name, func(b *testing.B) {
+				b.SetBytes(size)
+				for range b.N {
+					if err := call.run(); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
