@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"unsafe"
 
 	"github.com/ddt/ddt/internal/number"
 	"github.com/ddt/ddt/internal/wire"
@@ -44,10 +45,14 @@ func external32(b *basic) (wire.Codec, bool) {
 		native, external := floats{format, part}, floats{number.BigBinary128, 16}
 		parts := b.size / part
 		c.Encode, c.Decode = external.from(native, parts), native.from(external, parts)
-	default:
-		native, external := integers{b.size, number.BigEndian}, integers{b.external, true}
-		signed := b.kind == KindInt
-		c.Encode, c.Decode = external.from(native, signed), native.from(external, signed)
+	case b.kind == KindChar: // MPI_WCHAR
+		c.Encode, c.Decode = resized[uint32, uint16]()
+	case b.kind == KindUint: // MPI_UNSIGNED_LONG
+		c.Encode, c.Decode = resized[uint64, uint32]()
+	case b.size > b.external: // MPI_LONG
+		c.Encode, c.Decode = resized[int64, int32]()
+	default: // MPI_AINT
+		c.Encode, c.Decode = resized[int32, int64]()
 	}
 	return c, true
 }
@@ -71,71 +76,49 @@ func (f floats) from(old floats, parts int) func(dst, src []byte) (int, error) {
 	}
 }
 
-// integers is one side of the conversion of an integer of 2, 4 or 8 bytes.
-type integers struct {
-	size      int
-	bigEndian bool
+type resizable interface {
+	int32 | int64 | uint16 | uint32 | uint64
 }
 
-// from returns the conversion to f.
-func (f integers) from(old integers, signed bool) func(dst, src []byte) (int, error) {
-	return func(dst, src []byte) (int, error) {
-		n := len(src) / old.size
-		for i := range n {
-			x := old.extend(old.load(src[i*old.size:]), signed)
-			if f.extend(x, signed) != x {
-				return i, f.tooNarrow(x, signed)
-			}
-			f.store(dst[i*f.size:], x)
+// resized returns the conversions of an integer that is N in memory and X in external32.
+func resized[N, X resizable]() (encode, decode func(dst, src []byte) (int, error)) {
+	return func(dst, src []byte) (int, error) { return resize[X, N](dst, true, src, number.BigEndian) },
+		func(dst, src []byte) (int, error) { return resize[N, X](dst, number.BigEndian, src, true) }
+}
+
+func resize[D, S resizable](dst []byte, dstBig bool, src []byte, srcBig bool) (int, error) {
+	dstSize, srcSize := int(unsafe.Sizeof(D(0))), int(unsafe.Sizeof(S(0)))
+	n := len(src) / srcSize
+	for i := range n {
+		var raw uint64
+		switch b := src[i*srcSize:]; srcSize {
+		case 2:
+			raw = uint64(binary.LittleEndian.Uint16(b))
+		case 4:
+			raw = uint64(binary.LittleEndian.Uint32(b))
+		default:
+			raw = binary.LittleEndian.Uint64(b)
 		}
-		return n, nil
+		x := S(ordered(raw, srcSize, srcBig))
+		if S(D(x)) != x {
+			return i, fmt.Errorf("%w: %d does not fit %d bytes", ErrRange, x, dstSize)
+		}
+		switch b, raw := dst[i*dstSize:], ordered(uint64(x), dstSize, dstBig); dstSize {
+		case 2:
+			binary.LittleEndian.PutUint16(b, uint16(raw))
+		case 4:
+			binary.LittleEndian.PutUint32(b, uint32(raw))
+		default:
+			binary.LittleEndian.PutUint64(b, raw)
+		}
 	}
+	return n, nil
 }
 
-func (f integers) tooNarrow(x uint64, signed bool) error {
-	if signed {
-		return fmt.Errorf("%w: %d does not fit %d bytes", ErrRange, int64(x), f.size)
-	}
-	return fmt.Errorf("%w: %d does not fit %d bytes", ErrRange, x, f.size)
-}
-
-// extend returns the value of the low bytes of x that f has room for.
-func (f integers) extend(x uint64, signed bool) uint64 {
-	spare := uint(64-8*f.size) & 63
-	if signed {
-		return uint64(int64(x<<spare) >> spare)
-	}
-	return x << spare >> spare
-}
-
-func (f integers) load(b []byte) uint64 {
-	var x uint64
-	switch f.size {
-	case 2:
-		x = uint64(binary.LittleEndian.Uint16(b))
-	case 4:
-		x = uint64(binary.LittleEndian.Uint32(b))
-	default:
-		x = binary.LittleEndian.Uint64(b)
-	}
-	return f.ordered(x)
-}
-
-func (f integers) store(b []byte, x uint64) {
-	switch x = f.ordered(x); f.size {
-	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(x))
-	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(x))
-	default:
-		binary.LittleEndian.PutUint64(b, x)
-	}
-}
-
-// ordered converts the low bytes of x between little-endian and f's order.
-func (f integers) ordered(x uint64) uint64 {
-	if f.bigEndian {
-		return bits.ReverseBytes64(x) >> (uint(64-8*f.size) & 63)
+// ordered reverses the low size bytes of x if they are to be big-endian.
+func ordered(x uint64, size int, bigEndian bool) uint64 {
+	if bigEndian {
+		return bits.ReverseBytes64(x) >> (64 - 8*size)
 	}
 	return x
 }

@@ -31,6 +31,9 @@ func TestTypedOperationsFollowTheModel(t *testing.T) {
 
 func TestEveryOpOnEveryTypeFollowsTheModel(t *testing.T) {
 	types := slices.Concat(slices.Collect(datatype.AllPredefined()), foreignBasics())
+	for _, pair := range []string{"float16, MPI_INTEGER16", "bfloat16, float16", "MPI_INTEGER16, uint8", "MPI_REAL16, int64"} {
+		types = append(types, datatype.Must(datatype.Parse("value_index("+pair+")")))
+	}
 	for i, typ := range types {
 		if typ.Size() == 0 || !isModelled(typ) {
 			continue

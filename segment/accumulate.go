@@ -89,7 +89,7 @@ func (a *Accumulator) combineBatches(w *walker, s *scratch, mem unsafe.Pointer, 
 	var b batch
 	var rules [maxColumns]*rule
 	for ; len(p) > 0; p = p[b.size:] {
-		w.nextBatch(&b, min(len(p), rowsInCache))
+		w.nextBatch(&b, &a.elementStream, min(len(p), rowsInCache))
 		elements := 0
 		for i, c := range b.columns[:b.width] {
 			rules[i] = a.ruleOf(c.leaf)

@@ -41,20 +41,13 @@ func (s *Segment) Accumulator(op Op) (*Accumulator, error) {
 		return nil, fmt.Errorf("segment: accumulator: nil segment or zero op: %w", ErrArgument)
 	}
 	a := &Accumulator{op: op, rules: make(map[*datatype.Type]*rule), memory: slices.Clone(s.parts())}
-	a.elementStream = s.typed()
-	for _, l := range postorder(a.parts...) {
-		t, isLeaf := l.Element().(*datatype.Type)
-		if !isLeaf {
-			continue
-		}
-		if a.rules[t] == nil {
-			a.rules[t] = op.rule(t)
-		}
-		switch r := a.rules[t]; {
-		case r.combine == nil:
+	elements, err := a.describe(&s.layout)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range elements {
+		if a.rules[t] = op.rule(t); a.rules[t].combine == nil {
 			return nil, fmt.Errorf("segment: %v of %v: %w", op, t, ErrUnsuitable)
-		case r.size == 0 || l.Size()%r.size != 0 || elementSize(l) != r.size:
-			return nil, fmt.Errorf("segment: a basic type was overwritten with %v: %w", t, ErrArgument)
 		}
 	}
 	a.staged = make([]*rule, len(a.parts))
@@ -67,23 +60,11 @@ func (s *Segment) Accumulator(op Op) (*Accumulator, error) {
 }
 
 func (op Op) rule(t *datatype.Type) *rule {
-	r := &rule{combine: op.op.combiner(t), size: t.Size()}
-	if r.combine != nil && op.op.scatterer != nil {
+	r := &rule{size: t.Size()}
+	if r.combine = op.op.combiner(t); r.combine != nil && op.op.scatterer != nil {
 		r.scatter = op.op.scatterer(t)
 	}
 	return r
-}
-
-// typed returns the stream of l with the loops that know its elements.
-func (l *layout) typed() elementStream {
-	s := elementStream{size: l.size}
-	if l.size > 0 {
-		for _, pt := range l.parts() {
-			pt.loop, _, _ = pt.typ.TypedProgram().Repeat(pt.count) // the same bytes as were checked
-			s.parts = append(s.parts, pt)
-		}
-	}
-	return s
 }
 
 // Size returns the length of the whole stream, wherever the cursor stands.

@@ -8,14 +8,6 @@ import (
 // A typed loop is one whose leaves are tagged with their element. A leaf is a
 // contig loop of whole elements, or a loop of one pair with a gap inside.
 
-// elementSize returns the stream bytes of one element of a leaf.
-func elementSize(leaf *dataloop.Loop) int {
-	if leaf.Kind() != dataloop.KindContig {
-		return leaf.Size()
-	}
-	return leaf.Element().(interface{ Size() int }).Size()
-}
-
 // A batch is a piece of a typed loop as a table of whole elements: its stream
 // is rows that all have the same columns. An operation that goes down the
 // columns meets one type at a time, at a constant stride. Only in the batch of
@@ -37,15 +29,15 @@ type column struct {
 // A row with more columns or levels than this is taken apart instead.
 const maxColumns, maxRowDepth = 32, 4
 
-// nextBatch is next for a typed loop. It takes at most limit bytes, but at
+// nextBatch is next for a loop of s. It takes at most limit bytes, but at
 // least one element. The walk must stand between two elements.
-func (w *walker) nextBatch(b *batch, limit int) {
+func (w *walker) nextBatch(b *batch, s *elementStream, limit int) {
 	f := w.frame()
 	for f.end == w.pos {
 		w.top--
 		f = w.frame()
 	}
-	for !b.take(f, min(limit, f.end-w.pos)) {
+	for !b.take(f, s, min(limit, f.end-w.pos)) {
 		f = w.enter(f, w.pos)
 	}
 	f.step += b.count
@@ -54,13 +46,13 @@ func (w *walker) nextBatch(b *batch, limit int) {
 
 // take makes b the next steps of f that fit room, or reports that f has to be
 // entered.
-func (b *batch) take(f *frame, room int) bool {
+func (b *batch) take(f *frame, s *elementStream, room int) bool {
 	l := f.loop
 	b.piece = piece{loop: l, base: f.base, first: f.step}
 	b.rowSize, b.width = 0, 0
 	switch {
 	case l.Element() != nil:
-		each := elementSize(l)
+		each := s.elementSize(l)
 		b.rows, b.size = 1, max(room-room%each, each)
 		if b.count = l.Count(); l.Kind() == dataloop.KindContig {
 			b.count = b.size

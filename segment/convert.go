@@ -154,7 +154,7 @@ func (c *Converter) recode(at *place, m kernel.Mode, p []byte, i, pos int) *Conv
 	var b batch
 	limit := max(chunkSize/c.plans[i].Shrink, 1)
 	for at.typed.at(c.parts, pos); len(p) > 0; p, pos = p[b.size:], pos+b.size {
-		at.typed.nextBatch(&b, min(len(p), limit))
+		at.typed.nextBatch(&b, &c.elementStream, min(len(p), limit))
 		last := b.columns[b.width-1]
 		codec := last.leaf.Element().(*wire.Codec)
 		nativeRow := last.offset + last.size/codec.Wire*codec.Native // the native stream has no gaps

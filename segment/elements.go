@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/wire"
 )
 
 // ErrSplitElement is a position inside an element where only whole ones will do.
@@ -15,6 +19,43 @@ var ErrSplitElement = errors.New("element is split")
 type elementStream struct {
 	parts []part
 	size  int
+
+	// The caller could overwrite the Type that a leaf's tag points to. These are
+	// copies, out of the caller's reach.
+	types map[*datatype.Type]*datatype.Type
+}
+
+// describe makes s the native stream of l, and returns its basic types and
+// pairs in order of first appearance.
+func (s *elementStream) describe(l *layout) (elements []*datatype.Type, _ error) {
+	*s = elementStream{size: l.size, types: make(map[*datatype.Type]*datatype.Type)}
+	if l.size == 0 {
+		return nil, nil
+	}
+	for _, pt := range l.parts() {
+		pt.loop, _, _ = pt.typ.TypedProgram().Repeat(pt.count) // the same bytes as were checked
+		s.parts = append(s.parts, pt)
+	}
+	for _, loop := range postorder(s.parts...) {
+		t, isLeaf := loop.Element().(*datatype.Type)
+		if !isLeaf || s.types[t] != nil {
+			continue
+		}
+		kept := *t
+		if kept.TypedProgram().Loop().Element() != t {
+			return nil, fmt.Errorf("segment: an element's Type was overwritten with %v: %w", t, ErrArgument)
+		}
+		s.types[t], elements = &kept, append(elements, t)
+	}
+	return elements, nil
+}
+
+// elementSize returns the stream bytes of one element of a leaf.
+func (s *elementStream) elementSize(leaf *dataloop.Loop) int {
+	if t, ok := leaf.Element().(*datatype.Type); ok {
+		return s.types[t].Size()
+	}
+	return leaf.Element().(*wire.Codec).Wire
 }
 
 // boundaries returns the nearest positions between elements that are at most
@@ -34,7 +75,7 @@ func (s *elementStream) boundaries(off int64) (below, above int) {
 	if into == 0 {
 		return pos, pos
 	}
-	each := elementSize(l)
+	each := s.elementSize(l)
 	if into %= each; into == 0 {
 		return pos, pos
 	}

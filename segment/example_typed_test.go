@@ -134,7 +134,7 @@ func ExampleNewOp() {
 		log.Fatal(err)
 	}
 	_, err = a.Write([]byte{100, 100})
-	fmt.Println(pixels, err)
+	fmt.Printf("%d %v\n", pixels, err)
 	// Output: [200 255] <nil>
 }
 

@@ -39,7 +39,7 @@ func orderOf[T scalar](a, b T) order {
 	case a == b:
 		return equal
 	}
-	return unordered(a != a, b != b) //nolint:gocritic,staticcheck // only NaN differs from itself
+	return unordered(a != a, b != b) //nolint:gocritic // only NaN differs from itself
 }
 
 func compareScalars[T scalar](a, b unsafe.Pointer) order { return orderOf(load[T](a), load[T](b)) }

@@ -73,7 +73,10 @@ type area struct {
 }
 
 func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
-	stream := l.typed()
+	var stream elementStream
+	if _, err := stream.describe(l); err != nil {
+		return nil, err
+	}
 	for _, pos := range [...]int{first, last} {
 		if pos < stream.size {
 			pt := &stream.parts[partAt(stream.parts, pos)]
@@ -85,7 +88,7 @@ func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
 	return func(yield func(Stretch, area) bool) {
 		if first < last {
 			w := stretcher{first: first, last: last, yield: yield, census: census{
-				members: make(map[*datatype.Type][]member), seen: make(map[datatype.Type]*int),
+				types: stream.types, members: make(map[*datatype.Type][]member), seen: make(map[datatype.Type]*int),
 			}}
 			w.walk(&stream)
 		}
@@ -112,7 +115,7 @@ func (w *stretcher) walk(s *elementStream) {
 	var b batch
 	for pos < w.last {
 		pt := c.at(s.parts, pos)
-		c.nextBatch(&b, w.last-pos)
+		c.nextBatch(&b, s, w.last-pos)
 		for row := range b.rows {
 			offset, size := b.row(row)
 			for _, col := range b.columns[:b.width] {
@@ -170,7 +173,8 @@ func (w *stretcher) add(m *member, in area, pos int) bool {
 
 // A census counts elements by their basic type.
 type census struct {
-	members map[*datatype.Type][]member // by a leaf's element
+	types   map[*datatype.Type]*datatype.Type // of the stream
+	members map[*datatype.Type][]member       // by a leaf's element
 	seen    map[datatype.Type]*int
 }
 
@@ -184,7 +188,7 @@ type member struct {
 // membersOf returns the two members of a leaf's pair, or the one basic type that
 // all of the leaf consists of.
 func (c *census) membersOf(leaf *dataloop.Loop) []member {
-	t := leaf.Element().(*datatype.Type)
+	t := c.types[leaf.Element().(*datatype.Type)]
 	members := c.members[t]
 	if members == nil {
 		fields := t.Contents().Fields

@@ -81,6 +81,26 @@ func TestTypedOperationsOnTheDeepestType(t *testing.T) {
 	assert.Equal(t, []segment.Stretch{{Type: datatype.Uint32, Offset: len(data) - 4, Count: 1, Ordinal: 2047}}, slices.Collect(all))
 }
 
+func TestOverwritingAnElementTypeCannotUndoTheCheck(t *testing.T) {
+	element := datatype.Must(datatype.NewBasic("small", 2, 1))
+	data := make([]byte, 4)
+	s := segmentOver(t, data[:2], 1, element)
+	a, err := s.Accumulator(segment.Replace)
+	require.NoError(t, err)
+	all, err := s.Stretches(0, 2)
+	require.NoError(t, err)
+
+	*element = *datatype.Int32
+	assert.ErrorIs(t, errOf(a.Write([]byte{1, 2, 3, 4})), segment.ErrTruncated)
+	assert.Equal(t, []byte{1, 2, 0, 0}, data)
+	var seen []byte
+	for _, memory := range all {
+		seen = append(seen, memory...)
+	}
+	assert.Equal(t, []byte{1, 2}, seen)
+	assert.ErrorIs(t, errOf(s.Accumulator(segment.Sum)), segment.ErrArgument)
+}
+
 // typedLayouts has a type and count for each way to convert and to accumulate.
 var typedLayouts = []struct {
 	name     string

@@ -57,13 +57,19 @@ type rank struct {
 	wire *datatype.Representation
 }
 
-// send sends count copies of t, and records that their adjoints will come back.
-func send[E any](r *rank, buf []E, count int, t *datatype.Type) error {
+// message returns count copies of t as they lie in memory, and as they travel.
+func message[E any](r *rank, buf []E, count int, t *datatype.Type) (*segment.Segment, *segment.Converter, error) {
 	s, err := segment.New(buf, count, t)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	c, err := s.As(r.wire)
+	return s, c, err
+}
+
+// send sends count copies of t, and records that their adjoints will come back.
+func send[E any](r *rank, buf []E, count int, t *datatype.Type) error {
+	s, c, err := message(r, buf, count, t)
 	if err != nil {
 		return err
 	}
@@ -119,11 +125,7 @@ func (r *rank) collectAdjoints(sent *segment.Segment) error {
 // receive receives count copies of t, gives each active a new index, and records
 // that their adjoints have to go back.
 func receive[E any](r *rank, buf []E, count int, t *datatype.Type) error {
-	s, err := segment.New(buf, count, t)
-	if err != nil {
-		return err
-	}
-	c, err := s.As(r.wire)
+	s, c, err := message(r, buf, count, t)
 	if err != nil {
 		return err
 	}

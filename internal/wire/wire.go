@@ -18,9 +18,6 @@ type Codec struct {
 // String names the basic type.
 func (c *Codec) String() string { return c.Basic.String() }
 
-// Size returns the length of an element in the stream of a [Plan].
-func (c *Codec) Size() int { return c.Wire }
-
 // A Plan maps a representation's stream to the native one. It is immutable.
 type Plan struct {
 	// The stream of Program is the representation's, its displacements are
