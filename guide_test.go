@@ -84,7 +84,7 @@ func Example_chunks() {
 	chunk := make([]byte, 5)
 	for {
 		n, err := src.Read(chunk)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if _, err := dst.Write(chunk[:n]); err != nil {
@@ -106,7 +106,7 @@ func Example_fragments() {
 	fragment := make([]byte, 5)
 	for _, offset := range []int64{10, 0, 5} {
 		n, err := src.ReadAt(fragment, offset)
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			log.Fatal(err)
 		}
 		if _, err := dst.WriteAt(fragment[:n], offset); err != nil {

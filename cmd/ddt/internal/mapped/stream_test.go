@@ -63,7 +63,7 @@ func TestFileAgreesWithMemory(t *testing.T) {
 
 			// A big-endian number whose last byte alone is set fits any size.
 			stream := make([]byte, s.Size())
-			for off := int64(0); off < s.Size(); off++ {
+			for off := range s.Size() {
 				if s.Floor(off+1) == off+1 {
 					stream[off] = byte(1 + random.IntN(100))
 				}

@@ -62,11 +62,11 @@ func (c *canvas) text(x, y float64, a anchor, class, s string) {
 		x, y, [...]string{"start", "middle", "end"}[a], class, escape(s))
 }
 
-// paragraph draws s below all else, broken into lines of the given width.
-func (c *canvas) paragraph(width float64, class, s string) {
+// paragraph draws s below all else, broken into lines no wider than a row.
+func (c *canvas) paragraph(class, s string) {
 	line := ""
 	for _, word := range strings.Fields(s) {
-		if line != "" && textWidth(line+word) > width {
+		if line != "" && textWidth(line+word) > rowWidth {
 			c.text(padding, c.bottom+lineHeight, atStart, class, strings.TrimSpace(line))
 			line = ""
 		}

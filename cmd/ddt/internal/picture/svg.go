@@ -41,8 +41,8 @@ func SVG(t *datatype.Type, rowBytes int) string {
 	rowBytes = cmp.Or(rowBytes, arrayRow(t))
 	d := &drawing{t: t, palette: newPalette(t)}
 	d.bottom = padding / 2
-	d.paragraph(rowWidth, "title", shorten(t.String(), 270))
-	d.paragraph(rowWidth, "note", fmt.Sprintf("size %d, extent %d, runs %d", t.Size(), t.Extent(), t.NumRuns()))
+	d.paragraph("title", shorten(t.String(), 270))
+	d.paragraph("note", fmt.Sprintf("size %d, extent %d, runs %d", t.Size(), t.Extent(), t.NumRuns()))
 	if !d.drawEntries(rowBytes) {
 		d.drawCells(rowBytes)
 	}
@@ -98,7 +98,7 @@ func (d *drawing) drawEntries(rowBytes int) bool {
 	if lanes > 1 {
 		note += " Stacked entries overlap."
 	}
-	d.paragraph(rowWidth, "note", note)
+	d.paragraph("note", note)
 	return true
 }
 
@@ -137,8 +137,8 @@ func (d *drawing) drawCells(rowBytes int) {
 	} else {
 		note += "A low bar has fewer data bytes than fit; a full one has as many or more."
 	}
-	d.paragraph(rowWidth, "note", "Scale: "+d.scale()+".")
-	d.paragraph(rowWidth, "note", note)
+	d.paragraph("note", "Scale: "+d.scale()+".")
+	d.paragraph("note", note)
 }
 
 // A look is how a cell is drawn.
