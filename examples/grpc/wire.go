@@ -29,7 +29,7 @@ type request struct {
 	layout []byte // from datatype.Marshal
 }
 
-func (r *request) MarshalBinary() ([]byte, error) {
+func (r *request) MarshalBinary() ([]byte, error) { //nolint:unparam // It is an encoding.BinaryMarshaler.
 	return append(binary.BigEndian.AppendUint64(nil, uint64(r.offset)), r.layout...), nil
 }
 
