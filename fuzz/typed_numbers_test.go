@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"encoding/binary"
 	"math/big"
 	"slices"
 
@@ -15,7 +14,7 @@ import (
 // bigEndian returns b, which is in the host's order, with its high byte first.
 // It is its own inverse.
 func bigEndian(b []byte) []byte {
-	if binary.NativeEndian.Uint16([]byte{0, 1}) == 1 {
+	if isBigEndian {
 		return slices.Clone(b)
 	}
 	return reversed(b)
