@@ -183,6 +183,30 @@ func TestReduceChecksBeforeItChangesAnything(t *testing.T) {
 	assert.Equal(t, []int32{2, 3, 3, 4}, data)
 }
 
+func TestReduceJoinsPartsThatNoOneTypeCouldHold(t *testing.T) {
+	deepest := datatype.Int32
+	for range 4096 {
+		deepest = datatype.Must(datatype.Dup(deepest))
+	}
+	types := []*datatype.Type{
+		datatype.Must(datatype.Resized(datatype.Int32, math.MinInt, 4)),
+		datatype.Must(datatype.Resized(datatype.Int32, math.MaxInt-4, 4)),
+		deepest,
+	}
+	join := func(data []int32) *segment.Segment {
+		var parts []*segment.Segment
+		for i, typ := range types {
+			parts = append(parts, segmentOver(t, data[i:], 1, typ))
+		}
+		s, err := segment.Join(parts...)
+		require.NoError(t, err)
+		return s
+	}
+	data := []int32{1, 2, 3}
+	require.NoError(t, segment.Reduce(join(data), join([]int32{10, 20, 30}), segment.Sum))
+	assert.Equal(t, []int32{11, 22, 33}, data)
+}
+
 func TestBadArgumentsOfAccumulators(t *testing.T) {
 	var a *segment.Accumulator
 	s := new(segment.Segment)

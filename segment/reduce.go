@@ -13,7 +13,8 @@ import (
 // The elements of src must be a prefix of those of dst, as [datatype.Match] has
 // it. An error changes nothing: it is a [*datatype.MismatchError] for an element
 // that differs, [ErrTruncated] where dst is shorter, [ErrSplitElement] where src
-// ends inside a pair of dst, or that of [Segment.Accumulator].
+// ends inside a pair of dst, or that of [Segment.Accumulator]. A [Join] counts as
+// one more level around the mixed structs in its parts.
 func Reduce(dst, src *Segment, op Op) error {
 	if src == nil {
 		return errNilSegment
@@ -48,15 +49,25 @@ func match(dst, src *layout) error {
 }
 
 // sequence returns a type and count with the elements of l, which is not empty.
-// For several parts, that type is one level deeper than theirs.
+// For several parts, that type is a struct of their hole-free twins, whose own
+// bounds could lie too far apart for one type.
 func (l *layout) sequence() (*datatype.Type, int, error) {
 	parts := l.parts()
 	if len(parts) == 1 {
 		return &parts[0].typ, parts[0].count, nil
 	}
 	fields := make([]datatype.Field, len(parts))
+	twins := make(map[datatype.Type]*datatype.Type)
 	for i := range parts {
-		fields[i] = datatype.Field{Count: parts[i].count, Type: &parts[i].typ}
+		pt := &parts[i]
+		if twins[pt.typ] == nil {
+			twin, err := datatype.Compact(&pt.typ)
+			if err != nil {
+				return nil, 0, err
+			}
+			twins[pt.typ] = twin
+		}
+		fields[i] = datatype.Field{Count: pt.count, Type: twins[pt.typ]}
 	}
 	t, err := datatype.Struct(fields...)
 	return t, 1, err
