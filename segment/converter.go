@@ -45,8 +45,8 @@ var errNilConverter = fmt.Errorf("segment: nil converter: %w", ErrArgument)
 // s and nothing else. If s holds an element that r has no encoding for, the
 // error is [datatype.ErrNotCovered].
 func (s *Segment) As(r *datatype.Representation) (*Converter, error) {
-	if s == nil || r == nil {
-		return nil, fmt.Errorf("segment: as: nil segment or representation: %w", ErrArgument)
+	if s == nil || r == nil || r.String() == "" {
+		return nil, fmt.Errorf("segment: as: nil segment, or nil or zero representation: %w", ErrArgument)
 	}
 	c := new(Converter)
 	if s.size == 0 {
@@ -212,7 +212,7 @@ func (c *Converter) WriteTo(w io.Writer) (int64, error) {
 		if n, err = c.read(&c.place, staging[:], int(c.pos)); n > 0 {
 			accepted, writeErr := writeOnce(w, staging[:n])
 			if c.pos += int64(accepted); writeErr != nil {
-				err = writeErr
+				err, c.place.held = writeErr, c.place.held[:0] // it may lie ahead of the cursor
 			}
 		}
 	}

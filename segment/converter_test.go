@@ -363,3 +363,28 @@ func TestNilAndZeroConverter(t *testing.T) {
 	refused(c.WriteTo(nil))
 	assert.NoError(t, iotest.TestReader(c, nil))
 }
+
+func TestConverterForgetsWhatAWriterRefused(t *testing.T) {
+	// Elements at odd offsets, so that the staging buffer ends inside one.
+	data := make([]byte, 1+256<<10)
+	typ := parseType(t, "struct([1, 32768], [0, 1], [int8, int64])")
+	c, err := segmentOver(t, data, 1, typ).As(datatype.External32)
+	require.NoError(t, err)
+	r, w := io.Pipe()
+	require.NoError(t, r.Close())
+	_, err = c.WriteTo(w)
+	require.ErrorIs(t, err, io.ErrClosedPipe)
+
+	last := data[len(data)-8:]
+	copy(last, "abbaabba")
+	_, err = io.ReadFull(c, make([]byte, len(data)-len(last)))
+	require.NoError(t, err)
+	got, err := io.ReadAll(c)
+	require.NoError(t, err)
+	assert.Equal(t, last, got)
+}
+
+func TestZeroRepresentationIsRefusedEvenWithNoData(t *testing.T) {
+	_, err := new(segment.Segment).As(new(datatype.Representation))
+	assert.ErrorIs(t, err, segment.ErrArgument)
+}
