@@ -151,7 +151,7 @@ func TestNilAndZeroTypes(t *testing.T) {
 		value, found := key.Get(z)
 		for i, answer := range []any{
 			z.Signature(), z.Handle(), z.Name(), z.Kind(), z.Group(), z.Contents(), z.IsPredefined(), z.IsCommitted(),
-			z.Loop(), z.Program(), z.TypedProgram(), basic, homogeneous, value, found,
+			z.Loop().Size(), z.Program(), z.TypedProgram(), basic, homogeneous, value, found,
 		} {
 			assert.Zero(t, answer, i)
 		}

@@ -124,7 +124,7 @@ func postorder(root *desc, edges func(*desc, func(*desc, int) bool)) []*desc {
 // Compact returns the hole-free twin of t: a new type with the same sequence of
 // basic types, one directly after the other from displacement 0, and with an
 // extent equal to its size. It describes the stream of t as it lies in a
-// buffer. A pair becomes its two members.
+// buffer. A pair becomes a struct of its two members, which counts as a level.
 func Compact(t *Type) (*Type, error) {
 	d := t.desc()
 	switch {

@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxDepth bounds the recursion of every walk over a type. A level lowers
-	// to three loops at most, which stays within what dataloop accepts.
+	// to a few loops, which stays within what dataloop accepts.
 	maxDepth = 4096
 	// maxEncoded bounds notation and encodings, in bytes. It leaves room for
 	// index lists of ten million blocks.

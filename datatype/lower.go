@@ -14,14 +14,9 @@ func (t *Type) Commit() { t.Program() }
 // that it was built from.
 func (t *Type) IsCommitted() bool { return t.IsPredefined() || t.view().program.Load() != nil }
 
-// Loop commits t and returns the optimised loop that moves one copy, or nil
-// for a nil or zero Type.
-func (t *Type) Loop() *dataloop.Loop {
-	if p := t.Program(); p != nil {
-		return p.Loop()
-	}
-	return nil
-}
+// Loop commits t and returns the optimised loop that moves one copy. That of
+// a nil or zero Type is empty.
+func (t *Type) Loop() *dataloop.Loop { return t.Program().Loop() }
 
 // Program commits t and returns the program that moves its bytes, or nil for a
 // nil or zero Type. The program knows nothing of basic types.
@@ -42,8 +37,8 @@ func (t *Type) programOr(compile func(*desc) *dataloop.Program) *dataloop.Progra
 func compileBytes(d *desc) *dataloop.Program { return lowering{}.compile(d, &d.program) }
 
 // TypedProgram is like Program, but each basic type, and each pair as a whole,
-// stays a leaf of its own whose [dataloop.Element] is its *Type. Conversions
-// and reductions run on it. It is compiled on first use.
+// stays a leaf of its own whose [dataloop.Element] is its *Type. Reductions
+// and stretches run on it. It is compiled on first use.
 func (t *Type) TypedProgram() *dataloop.Program {
 	if t.desc() == nil {
 		return nil

@@ -26,8 +26,8 @@ type entry[T any] struct {
 type block[T any] [blockLen]atomic.Pointer[entry[T]]
 
 // A Table maps handles to values. It is safe for concurrent use, and lookups
-// take no lock. The zero Table is empty and has no builtins. A Table must not
-// be copied after first use.
+// take no lock. The zero Table is empty and has no builtins. A nil one is
+// empty too, and has no room. A Table must not be copied after first use.
 type Table[T any] struct {
 	blocks atomic.Pointer[[]*block[T]] // only ever appended to
 
@@ -53,6 +53,9 @@ func NewTable[T any](builtins ...T) (*Table[T], error) {
 // Add stores v under a handle that the table has never given out before. It
 // reuses a vacant slot if there is one.
 func (t *Table[T]) Add(v T) (Handle, error) {
+	if t == nil {
+		return Null, fmt.Errorf("%w: the table is nil", ErrFull)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var h Handle
@@ -72,6 +75,9 @@ func (t *Table[T]) Add(v T) (Handle, error) {
 
 // Remove retires h for good and lets go of its value.
 func (t *Table[T]) Remove(h Handle) error {
+	if t == nil {
+		return fmt.Errorf("%w: %v in a nil table", ErrInvalid, h)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if _, err := t.Lookup(h); err != nil {
@@ -112,6 +118,9 @@ func (t *Table[T]) LookupIndex(index uint32) (T, error) {
 // Live returns the number of handles added and not yet removed. Builtins do
 // not count.
 func (t *Table[T]) Live() int {
+	if t == nil {
+		return 0
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.live
@@ -119,6 +128,9 @@ func (t *Table[T]) Live() int {
 
 // slot returns nil for an index that the table has not grown to.
 func (t *Table[T]) slot(index uint32) *atomic.Pointer[entry[T]] {
+	if t == nil {
+		return nil
+	}
 	blocks := t.blocks.Load()
 	if blocks == nil || int(index/blockLen) >= len(*blocks) {
 		return nil

@@ -120,3 +120,15 @@ func TestLookupTakesNoLock(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 7, v)
 }
+
+func TestNilTableIsEmptyAndHasNoRoom(t *testing.T) {
+	var table *Table[int]
+	_, err := table.Add(7)
+	assert.ErrorIs(t, err, ErrFull)
+	_, err = table.Lookup(1)
+	assert.ErrorIs(t, err, ErrInvalid)
+	_, err = table.LookupIndex(1)
+	assert.ErrorIs(t, err, ErrInvalid)
+	assert.ErrorIs(t, table.Remove(1), ErrInvalid)
+	assert.Zero(t, table.Live())
+}
