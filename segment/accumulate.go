@@ -29,7 +29,7 @@ func (a *Accumulator) store(at *place, p []byte, pos int) (int, error) {
 		pt := &a.parts[i]
 		q := p[done:][:min(len(p)-done, pt.start+pt.size-pos-done)]
 		if r := a.staged[i]; r != nil {
-			a.combineStaged(at, r, q, pos+done, chunkFor(a.memory[i].loop)/r.size)
+			a.combineStaged(at, r, q, pos+done, chunkFor(a.memory[i].loop, len(p))/r.size)
 		} else {
 			at.typed.at(a.parts, pos+done)
 			a.combineBatches(&at.typed.walker, s, pt.first, q)

@@ -2,7 +2,6 @@ package segment
 
 import (
 	"fmt"
-	"math"
 	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
@@ -27,7 +26,7 @@ func (c *Converter) convert(at *place, m kernel.Mode, p []byte, pos int) (int, e
 		shuffles := plan.Shuffle != nil && len(q) >= minShuffled*plan.Period
 		switch {
 		case plan.Width > 0:
-			c.swap(&at.native, m, q, &c.memory[i], into, plan.Width)
+			c.memory[i].swap(m, q, into, plan.Width)
 		case shuffles && into%plan.Period == 0:
 			q = q[:len(q)-len(q)%plan.Period]
 			c.shuffle(&at.native, m, q, c.memory[i].start+into, plan)
@@ -44,33 +43,66 @@ func (c *Converter) convert(at *place, m kernel.Mode, p []byte, pos int) (int, e
 	return len(p), nil
 }
 
-// swap converts p, which lies that far into a part whose words all have one width.
-func (c *Converter) swap(native *cursor, m kernel.Mode, p []byte, pt *part, into, width int) {
-	pos := pt.start + into
+// swapAt converts p at once, if it is whole periods of a single part that only
+// needs swapping. Such a range cannot fail and splits no element, so a small
+// message is spared the state that the general way takes from a pool.
+func (c *Converter) swapAt(m kernel.Mode, p []byte, off int64) bool {
+	if len(c.plans) != 1 || len(p) == 0 || off < 0 || off > int64(c.size-len(p)) {
+		return false
+	}
+	plan := c.plans[0]
+	if plan.Width == 0 || uint(off)%uint(plan.Period) != 0 || uint(len(p))%uint(plan.Period) != 0 {
+		return false
+	}
+	c.memory[0].swap(m, p, int(off), plan.Width)
+	return true
+}
+
+// swap converts p, which lies at pos in a part whose words all have one width.
+func (pt *part) swap(m kernel.Mode, p []byte, pos, width int) {
 	switch {
 	case width == 1:
-		native.transfer(c.memory, m.Sized(len(p)), p, pos)
-	case swapsByRun(pt.loop):
-		native.at(c.memory, pos)
-		native.swapRuns(m, pt, p, width)
+		moveRange(m.Sized(len(p)), pt.loop, pt.first, p, pos)
+	case pt.loop.Kind() == dataloop.KindContig:
+		swapRun(m, p, pt.bytes(pos, len(p)), width)
+	case len(p) >= shortSwap && swapsByRun(pt.loop):
+		var w walker
+		w.seek(pt.loop, pt.size, pos)
+		w.swapRuns(m, pt, p, width)
+		w.release()
 	case m == encoding:
-		for size := chunkFor(pt.loop); len(p) > 0; {
+		for size := chunkFor(pt.loop, len(p)); len(p) > 0; {
 			chunk := p[:min(len(p), size)]
-			native.transfer(c.memory, m, chunk, pos)
+			moveRange(m, pt.loop, pt.first, chunk, pos)
 			kernel.Swap(chunk, chunk, width)
 			p, pos = p[len(chunk):], pos+len(chunk)
 		}
+	case len(p) <= tinyStaging:
+		var staging [tinyStaging]byte
+		kernel.Swap(staging[:len(p)], p, width)
+		moveRange(m, pt.loop, pt.first, staging[:len(p)], pos)
 	default:
 		staging := stagingBuffers.Get().(*[stagingSize]byte)
-		for size, m := chunkFor(pt.loop), m.Sized(len(p)); len(p) > 0; {
+		for size, m := chunkFor(pt.loop, len(p)), m.Sized(len(p)); len(p) > 0; {
 			chunk := staging[:min(len(p), size)]
 			kernel.Swap(chunk, p[:len(chunk)], width)
-			native.transfer(c.memory, m, chunk, pos)
+			moveRange(m, pt.loop, pt.first, chunk, pos)
 			p, pos = p[len(chunk):], pos+len(chunk)
 		}
 		stagingBuffers.Put(staging)
 	}
 }
+
+func swapRun(m kernel.Mode, p, run []byte, width int) {
+	if m == encoding {
+		kernel.Swap(p, run, width)
+	} else {
+		kernel.Swap(run, p, width)
+	}
+}
+
+// shortSwap is the length below which a range has no run worth looking for.
+const shortSwap = 512
 
 // swapsByRun reports whether the runs of l are best swapped one by one, straight
 // from or to memory: long ones, and shorter ones that are whole cache lines.
@@ -130,20 +162,6 @@ func (c *Converter) shuffle(native *cursor, m kernel.Mode, p []byte, pos int, pl
 		p, pos = p[span.Size:], pos+span.Size
 	}
 	scratches.Put(s)
-}
-
-// chunkFor returns the bytes of l to pack or unpack at once. A transpose, whose
-// kernel alone takes any number, needs many columns at once for whole tiles.
-func chunkFor(l *dataloop.Loop) int {
-	for range maxRowDepth {
-		if kernel.Burst(l.Kernel()) == math.MaxInt {
-			return stagingSize
-		}
-		if _, _, l = l.Step(0); l == nil {
-			break
-		}
-	}
-	return chunkSize
 }
 
 // recode converts p, which lies in part i from stream position pos on, batch by

@@ -114,6 +114,8 @@ func (c *Converter) ReadAt(p []byte, off int64) (n int, err error) {
 		return 0, errNilConverter
 	case off < 0:
 		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
+	case c.swapAt(encoding, p, off):
+		n = len(p)
 	case off < c.Size():
 		at := places.Get().(*place)
 		n, err = c.read(at, p, int(off))
@@ -171,6 +173,9 @@ func (c *Converter) Write(p []byte) (int, error) {
 func (c *Converter) WriteAt(p []byte, off int64) (int, error) {
 	if c == nil {
 		return 0, errNilConverter
+	}
+	if c.swapAt(decoding, p, off) {
+		return len(p), nil
 	}
 	return c.writeAt(c, p, off)
 }

@@ -22,7 +22,6 @@ func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
 // moveRange packs into p or unpacks from it, from stream position pos on, in a
 // loop whose first byte is mem. The range is not empty, and lies inside the loop.
 func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
-	m = m.Sized(len(p))
 	// Where the range is one piece, setting up a walker would double the cost.
 	if len(p) <= kernel.Burst(l.Kernel()) {
 		switch {
@@ -38,6 +37,16 @@ func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 	w.seek(l, l.Size(), pos)
 	w.move(m, mem, p)
 	w.release()
+}
+
+// moveParts is [cursor.transfer] for a range that nothing will resume.
+func moveParts(parts []part, m kernel.Mode, p []byte, pos int) {
+	for len(p) > 0 {
+		pt := &parts[partAt(parts, pos)]
+		n := min(len(p), pt.start+pt.size-pos)
+		moveRange(m, pt.loop, pt.first, p[:n], pos-pt.start)
+		p, pos = p[n:], pos+n
+	}
 }
 
 // A cursor is a walker over the parts of a segment. It seeks only when it is
@@ -56,10 +65,8 @@ func (c *cursor) at(parts []part, pos int) *part {
 	if c.pos < c.size && p.start+c.pos == pos {
 		return p
 	}
-	if len(parts) > 1 {
-		c.part = partAt(parts, pos)
-		p = &parts[c.part]
-	}
+	c.part = partAt(parts, pos)
+	p = &parts[c.part]
 	c.size = p.size
 	c.seek(p.loop, p.size, pos-p.start)
 	return p
@@ -67,6 +74,9 @@ func (c *cursor) at(parts []part, pos int) *part {
 
 // partAt returns the index of the part that holds stream position pos.
 func partAt(parts []part, pos int) int {
+	if len(parts) == 1 {
+		return 0
+	}
 	return sort.Search(len(parts), func(i int) bool { return parts[i].start > pos }) - 1
 }
 

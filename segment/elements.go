@@ -239,10 +239,6 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// chunkSize is what a typed operation takes at once, so that its passes over
-// the data all work in the first-level cache.
-const chunkSize = 16 << 10
-
 // A buffer grows as needed.
 type buffer []byte
 

@@ -4,22 +4,22 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/datatype"
 )
 
-// The errors of this package, for [errors.Is].
+// The errors of this package, for [errors.Is]. Those that package datatype has
+// too are the same values.
 var (
-	// ErrArgument is a nil, zero or negative argument where none is allowed. It
-	// is the same value as in package datatype, and so is ErrOverflow.
-	ErrArgument = dataloop.ErrArgument
+	// ErrArgument is a nil, zero or negative argument where none is allowed.
+	ErrArgument = datatype.ErrArgument
 	// ErrOverflow is a size or displacement that does not fit an int.
-	ErrOverflow = dataloop.ErrOverflow
+	ErrOverflow = datatype.ErrOverflow
 	// ErrBounds is data that would lie outside the buffer.
 	ErrBounds = errors.New("data outside the buffer")
 	// ErrPointers is a buffer whose elements hold pointers.
 	ErrPointers = errors.New("element type holds pointers")
 	// ErrTruncated is more data than its destination has room for.
-	ErrTruncated = errors.New("message truncated")
+	ErrTruncated = datatype.ErrTruncated
 )
 
 var (

@@ -93,16 +93,7 @@ func (s *Segment) transferAt(m kernel.Mode, p []byte, off int64) (int, error) {
 		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
 	}
 	p = s.clip(p, off)
-	switch {
-	case len(p) == 0:
-	case s.joined == nil:
-		pt := &s.single[0]
-		moveRange(m, pt.loop, pt.first, p, int(off))
-	default:
-		var c cursor
-		c.transfer(s.joined, m.Sized(len(p)), p, int(off))
-		c.release()
-	}
+	moveParts(s.parts(), m.Sized(len(p)), p, int(off))
 	return len(p), nil
 }
 

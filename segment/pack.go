@@ -34,7 +34,7 @@ func whole[E any](m kernel.Mode, stream []byte, buf []E, count int, t *datatype.
 	if len(stream) < span.Size {
 		return 0, shortStream(m, len(stream), span.Size)
 	}
-	moveRange(m, loop, first, stream[:span.Size], 0)
+	moveRange(m.Sized(span.Size), loop, first, stream[:span.Size], 0)
 	return span.Size, nil
 }
 

@@ -5,16 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"sync"
 
 	"github.com/ddt/ddt/internal/kernel"
 )
-
-// A staging buffer holds short runs on their way. It fits the second-level
-// cache, and holds enough columns of a large matrix for whole tiles.
-const stagingSize = 256 << 10
-
-var stagingBuffers = sync.Pool{New: func() any { return new([stagingSize]byte) }}
 
 // The lengths from which a run is better moved in place than packed: when that
 // takes a call of its own, and when it takes one more entry in a writev.
@@ -123,7 +116,7 @@ func (s *Segment) Fill(r io.Reader) (int64, error) {
 // readFull is io.ReadFull for the middle of a stream, where no end is expected.
 func readFull(r io.Reader, p []byte) (int, error) {
 	n, err := io.ReadFull(r, p)
-	if err == io.EOF { //nolint:errorlint // io.ReadFull returns it unwrapped.
+	if err == io.EOF {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err

@@ -50,13 +50,13 @@ rest_6:
 	ADDQ $0x04, R12
 	JZ   done_7
 
-block_8:
+by1_8:
 	MOVBLZX (R11), R13
 	MOVB    R13, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     block_8
+	JNZ     by1_8
 
 done_7:
 	ADDQ 32(BX), AX
@@ -102,13 +102,13 @@ rest_12:
 	ADDQ $0x04, R12
 	JZ   done_13
 
-block_14:
+by1_14:
 	MOVWLZX (R11), R13
 	MOVW    R13, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     block_14
+	JNZ     by1_14
 
 done_13:
 	ADDQ 32(BX), AX
@@ -181,13 +181,13 @@ rest_20:
 	ADDQ $0x04, R12
 	JZ   done_21
 
-block_22:
+by1_22:
 	MOVL (R11), R13
 	MOVL R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  block_22
+	JNZ  by1_22
 
 done_21:
 	ADDQ 32(BX), AX
@@ -260,13 +260,13 @@ rest_28:
 	ADDQ $0x04, R12
 	JZ   done_29
 
-block_30:
+by1_30:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  block_30
+	JNZ  by1_30
 
 done_29:
 	ADDQ 32(BX), AX
@@ -344,13 +344,13 @@ rest_38:
 	ADDQ $0x04, R12
 	JZ   done_39
 
-block_40:
+by1_40:
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     block_40
+	JNZ     by1_40
 
 done_39:
 	ADDQ 32(BX), AX
@@ -423,13 +423,13 @@ rest_46:
 	ADDQ $0x04, R12
 	JZ   done_47
 
-block_48:
+by1_48:
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     block_48
+	JNZ     by1_48
 
 done_47:
 	ADDQ 32(BX), AX
@@ -577,14 +577,14 @@ rest_6:
 	ADDQ $0x04, R11
 	JZ   done_7
 
-block_8:
+by1_8:
 	MOVLQSX (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x04, DI
 	DECQ    R11
-	JNZ     block_8
+	JNZ     by1_8
 
 done_7:
 	ADDQ 32(BX), AX
@@ -633,14 +633,14 @@ rest_12:
 	ADDQ $0x04, R11
 	JZ   done_13
 
-block_14:
+by1_14:
 	MOVLQSX (DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x04, DI
 	DECQ    R11
-	JNZ     block_14
+	JNZ     by1_14
 
 done_13:
 	ADDQ 32(BX), AX
@@ -718,14 +718,14 @@ rest_20:
 	ADDQ $0x04, R11
 	JZ   done_21
 
-block_22:
+by1_22:
 	MOVLQSX (DI), R12
 	MOVL    (R10)(R12*1), R12
 	MOVL    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x04, DI
 	DECQ    R11
-	JNZ     block_22
+	JNZ     by1_22
 
 done_21:
 	ADDQ 32(BX), AX
@@ -803,14 +803,14 @@ rest_28:
 	ADDQ $0x04, R11
 	JZ   done_29
 
-block_30:
+by1_30:
 	MOVLQSX (DI), R12
 	MOVQ    (R10)(R12*1), R12
 	MOVQ    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x04, DI
 	DECQ    R11
-	JNZ     block_30
+	JNZ     by1_30
 
 done_29:
 	ADDQ 32(BX), AX
@@ -893,14 +893,14 @@ rest_38:
 	ADDQ $0x04, R11
 	JZ   done_39
 
-block_40:
+by1_40:
 	MOVLQSX (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x04, DI
 	DECQ    R11
-	JNZ     block_40
+	JNZ     by1_40
 
 done_39:
 	ADDQ 32(BX), AX
@@ -978,14 +978,14 @@ rest_46:
 	ADDQ $0x04, R11
 	JZ   done_47
 
-block_48:
+by1_48:
 	MOVLQSX (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x04, DI
 	DECQ    R11
-	JNZ     block_48
+	JNZ     by1_48
 
 done_47:
 	ADDQ 32(BX), AX
@@ -1137,14 +1137,14 @@ rest_6:
 	ADDQ $0x04, R11
 	JZ   done_7
 
-block_8:
+by1_8:
 	MOVLQSX (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
 	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     block_8
+	JNZ     by1_8
 
 done_7:
 	ADDQ 32(BX), AX
@@ -1193,14 +1193,14 @@ rest_12:
 	ADDQ $0x04, R11
 	JZ   done_13
 
-block_14:
+by1_14:
 	MOVLQSX (DX), R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R9)(R12*1)
 	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     block_14
+	JNZ     by1_14
 
 done_13:
 	ADDQ 32(BX), AX
@@ -1278,14 +1278,14 @@ rest_20:
 	ADDQ $0x04, R11
 	JZ   done_21
 
-block_22:
+by1_22:
 	MOVLQSX (DX), R12
 	MOVL    (R10), R13
 	MOVL    R13, (R9)(R12*1)
 	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     block_22
+	JNZ     by1_22
 
 done_21:
 	ADDQ 32(BX), AX
@@ -1363,14 +1363,14 @@ rest_28:
 	ADDQ $0x04, R11
 	JZ   done_29
 
-block_30:
+by1_30:
 	MOVLQSX (DX), R12
 	MOVQ    (R10), R13
 	MOVQ    R13, (R9)(R12*1)
 	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     block_30
+	JNZ     by1_30
 
 done_29:
 	ADDQ 32(BX), AX
@@ -1453,14 +1453,14 @@ rest_38:
 	ADDQ $0x04, R11
 	JZ   done_39
 
-block_40:
+by1_40:
 	MOVLQSX (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
 	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     block_40
+	JNZ     by1_40
 
 done_39:
 	ADDQ 32(BX), AX
@@ -1538,14 +1538,14 @@ rest_46:
 	ADDQ $0x04, R11
 	JZ   done_47
 
-block_48:
+by1_48:
 	MOVLQSX (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
 	ADDQ    $0x04, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     block_48
+	JNZ     by1_48
 
 done_47:
 	ADDQ 32(BX), AX
@@ -2405,15 +2405,41 @@ TEXT ·swapAVX2(SB), NOSPLIT, $0-32
 	MOVQ           index+24(FP), DX
 	VBROADCASTI128 (DX), Y0
 	MOVQ           vectors+16(FP), DX
+	SUBQ           $0x04, DX
+	JB             rest_2
 
-vector_1:
+by4_1:
 	VMOVDQU (CX), Y1
 	VPSHUFB Y0, Y1, Y1
 	VMOVDQU Y1, (AX)
-	ADDQ    $0x20, CX
-	ADDQ    $0x20, AX
+	VMOVDQU 32(CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU 64(CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, 64(AX)
+	VMOVDQU 96(CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, 96(AX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x04, DX
+	JAE     by4_1
+
+rest_2:
+	ADDQ $0x04, DX
+	JZ   done_3
+
+by1_4:
+	VMOVDQU (CX), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVDQU Y1, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
 	DECQ    DX
-	JNZ     vector_1
+	JNZ     by1_4
+
+done_3:
 	VZEROUPPER
 	RET
 
@@ -2464,13 +2490,13 @@ rest_5:
 	ADDQ $0x04, R12
 	JZ   done_6
 
-block_7:
+by1_7:
 	VMOVDQU8.Z (R11), K1, X0
 	VMOVDQU8   X0, K1, (R10)
 	LEAQ       (R10)(DX*1), R10
 	LEAQ       (R11)(DI*1), R11
 	DECQ       R12
-	JNZ        block_7
+	JNZ        by1_7
 
 done_6:
 	ADDQ 32(BX), AX
@@ -2516,13 +2542,13 @@ rest_10:
 	ADDQ $0x04, R12
 	JZ   done_11
 
-block_12:
+by1_12:
 	VMOVDQU8.Z (R11), K1, Y0
 	VMOVDQU8   Y0, K1, (R10)
 	LEAQ       (R10)(DX*1), R10
 	LEAQ       (R11)(DI*1), R11
 	DECQ       R12
-	JNZ        block_12
+	JNZ        by1_12
 
 done_11:
 	ADDQ 32(BX), AX
@@ -2571,13 +2597,13 @@ rest_16:
 	ADDQ $0x04, R12
 	JZ   done_17
 
-block_18:
+by1_18:
 	VMOVDQU8.Z (R11), K1, Z0
 	VMOVDQU8   Z0, K1, (R10)
 	LEAQ       (R10)(DX*1), R10
 	LEAQ       (R11)(DI*1), R11
 	DECQ       R12
-	JNZ        block_18
+	JNZ        by1_18
 
 done_17:
 	ADDQ 32(BX), AX
@@ -2726,14 +2752,14 @@ rest_5:
 	ADDQ $0x04, R11
 	JZ   done_6
 
-block_7:
+by1_7:
 	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
 	ADDQ       $0x04, DI
 	DECQ       R11
-	JNZ        block_7
+	JNZ        by1_7
 
 done_6:
 	ADDQ 32(BX), AX
@@ -2782,14 +2808,14 @@ rest_10:
 	ADDQ $0x04, R11
 	JZ   done_11
 
-block_12:
+by1_12:
 	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
 	ADDQ       $0x04, DI
 	DECQ       R11
-	JNZ        block_12
+	JNZ        by1_12
 
 done_11:
 	ADDQ 32(BX), AX
@@ -2841,14 +2867,14 @@ rest_16:
 	ADDQ $0x04, R11
 	JZ   done_17
 
-block_18:
+by1_18:
 	MOVLQSX    (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
 	ADDQ       $0x04, DI
 	DECQ       R11
-	JNZ        block_18
+	JNZ        by1_18
 
 done_17:
 	ADDQ 32(BX), AX
@@ -3001,14 +3027,14 @@ rest_5:
 	ADDQ $0x04, R11
 	JZ   done_6
 
-block_7:
+by1_7:
 	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
 	ADDQ       $0x04, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
-	JNZ        block_7
+	JNZ        by1_7
 
 done_6:
 	ADDQ 32(BX), AX
@@ -3057,14 +3083,14 @@ rest_10:
 	ADDQ $0x04, R11
 	JZ   done_11
 
-block_12:
+by1_12:
 	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
 	ADDQ       $0x04, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
-	JNZ        block_12
+	JNZ        by1_12
 
 done_11:
 	ADDQ 32(BX), AX
@@ -3116,14 +3142,14 @@ rest_16:
 	ADDQ $0x04, R11
 	JZ   done_17
 
-block_18:
+by1_18:
 	MOVLQSX    (DX), R12
 	VMOVDQU8.Z (R10), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
 	ADDQ       $0x04, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
-	JNZ        block_18
+	JNZ        by1_18
 
 done_17:
 	ADDQ 32(BX), AX
@@ -4098,15 +4124,41 @@ TEXT ·swapAVX512(SB), NOSPLIT, $0-32
 	MOVQ            index+24(FP), DX
 	VBROADCASTI32X4 (DX), Z0
 	MOVQ            vectors+16(FP), DX
+	SUBQ            $0x04, DX
+	JB              rest_2
 
-vector_1:
+by4_1:
 	VMOVDQU64 (CX), Z1
 	VPSHUFB   Z0, Z1, Z1
 	VMOVDQU64 Z1, (AX)
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, AX
+	VMOVDQU64 64(CX), Z1
+	VPSHUFB   Z0, Z1, Z1
+	VMOVDQU64 Z1, 64(AX)
+	VMOVDQU64 128(CX), Z1
+	VPSHUFB   Z0, Z1, Z1
+	VMOVDQU64 Z1, 128(AX)
+	VMOVDQU64 192(CX), Z1
+	VPSHUFB   Z0, Z1, Z1
+	VMOVDQU64 Z1, 192(AX)
+	ADDQ      $0x00000100, CX
+	ADDQ      $0x00000100, AX
+	SUBQ      $0x04, DX
+	JAE       by4_1
+
+rest_2:
+	ADDQ $0x04, DX
+	JZ   done_3
+
+by1_4:
+	VMOVDQU64 (CX), Z1
+	VPSHUFB   Z0, Z1, Z1
+	VMOVDQU64 Z1, (AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
 	DECQ      DX
-	JNZ       vector_1
+	JNZ       by1_4
+
+done_3:
 	VZEROUPPER
 	RET
 

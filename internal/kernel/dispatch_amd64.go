@@ -140,7 +140,9 @@ func swap(t Tier, dst, src []byte, width int) {
 		swapAVX2(&dst[0], &src[0], len(src)/32, swapIndex(width))
 		done = len(src) &^ 31
 	}
-	swapGo(dst[done:], src[done:], width)
+	if done < len(src) {
+		swapGo(dst[done:], src[done:], width)
+	}
 }
 
 // swapIndexes[n] reverses the words of 1<<n bytes in a 16-byte lane.

@@ -20,9 +20,9 @@ type column struct {
 	window *window
 }
 
-// maxColumns bounds the passes over a batch of records. Past it, one pass
-// that reads a table is faster.
-const maxColumns = 8
+// The most passes over a batch of records, without windows and with them. Past
+// that, one pass that reads a table is faster.
+const maxColumns, maxWindowColumns = 8, 16
 
 // Records plans count records that lie stride apart and consist of blocks.
 func Records(count, stride int, blocks []Block) Plan {
@@ -36,7 +36,7 @@ func Records(count, stride int, blocks []Block) Plan {
 		return p
 	case n > count:
 		// The calls would outnumber the records.
-	case hasWindow(p.columns) && n <= 2*maxColumns, !equal && n <= maxColumns:
+	case hasWindow(p.columns) && n <= maxWindowColumns, !equal && n <= maxColumns:
 		return p
 	}
 
@@ -67,15 +67,16 @@ func ListedRecords(offsets []int, blocks []Block) Plan {
 	return p
 }
 
-// setColumns makes blocks the item of p.
+// setColumns makes blocks the item of p. It stops making windows once there are
+// too many columns to be used.
 func (p *Plan) setColumns(blocks []Block, windows bool) {
 	p.lists = &lists{columns: make([]column, 0, min(len(blocks), maxColumns))}
 	for rest := blocks; len(rest) > 0; {
 		c, n := column{Block: rest[0], start: p.size}, 1
-		if windows {
-			if fit := fitWindow(rest); permutePays(moves(rest[:fit])) {
-				c.window, n = new(window), fit
-				c.window.fill(rest[:fit], 1, 0)
+		if windows && len(p.columns) < maxWindowColumns {
+			if fit, size := fitWindow(rest); permutePays(1, fit, size) {
+				c.window, n = new(window), len(fit)
+				c.window.fill(fit, 1, 0)
 				c.Block = Block{c.window.offset, c.window.size}
 			}
 		}

@@ -36,8 +36,9 @@ func TestPrimitivesEqualTheirTwins(t *testing.T) {
 			r.twins(func(t Tier, dst, src unsafe.Pointer) { scatter(t, dst, src, size, narrow(offsets), loop) })
 
 			blocks, _ := r.blocks(20, 1, 1+size%9)
+			blocks, _ = fitWindow(blocks)
 			var w window
-			w.fill(blocks[:fitWindow(blocks)], 1, 0)
+			w.fill(blocks, 1, 0)
 			for _, m := range []Mode{Pack, Unpack} {
 				r.twins(func(t Tier, dst, src unsafe.Pointer) { ragged(t, m, dst, src, size, offsets, starts, loop) })
 				r.twins(func(t Tier, dst, src unsafe.Pointer) { permute(t, m, dst, src, &w, loop) })

@@ -34,9 +34,15 @@ func (w *window) fill(blocks []Block, n, stride int) {
 	for i := range n {
 		for _, b := range blocks {
 			from := i*stride + b.Offset - w.offset
+			mask := uint64(1)<<b.Size - 1
+			if from < 64 {
+				w.memMask[0] |= mask << from
+				w.memMask[1] |= mask >> (64 - from)
+			} else {
+				w.memMask[1] |= mask << (from - 64)
+			}
 			for at := from; at < from+b.Size; at++ {
 				w.pack[size], w.unpack[at] = byte(at), byte(size)
-				w.memMask[uint(at)/64] |= 1 << (uint(at) % 64)
 				size++
 			}
 		}
@@ -52,20 +58,25 @@ func bounds(blocks []Block) (lo, hi int) {
 	return lo, hi
 }
 
-// fitWindow returns how many of the first blocks fit one window.
-func fitWindow(blocks []Block) int {
-	lo, hi, size := blocks[0].Offset, blocks[0].Offset, 0
+// fitWindow returns as many of the first blocks as fit one window, and their size.
+func fitWindow(blocks []Block) (fit []Block, size int) {
+	lo, hi := blocks[0].Offset, blocks[0].Offset
 	for i, b := range blocks {
-		lo, hi, size = min(lo, b.Offset), max(hi, b.Offset+b.Size), size+b.Size
-		if hi-lo > permuteSpan || size > permuteSize {
-			return i
+		if lo, hi = min(lo, b.Offset), max(hi, b.Offset+b.Size); hi-lo > permuteSpan || size+b.Size > permuteSize {
+			return blocks[:i], size
 		}
+		size += b.Size
 	}
-	return len(blocks)
+	return blocks, size
 }
 
-// permutePays reports whether one permutation beats that many plain moves.
-func permutePays(moves int) bool { return moves >= 4 }
+// permutePays reports whether one permutation beats moving n items one by one,
+// which consist of blocks and have size bytes in all. A full vector always
+// does: it halves the stores of even the simplest pair.
+func permutePays(n int, blocks []Block, size int) bool {
+	pieces := n * len(blocks)
+	return pieces >= 3 && n*moves(blocks) >= 4 || pieces >= 2 && size == permuteSize
+}
 
 // A group is a window over several whole items.
 type group struct {
@@ -90,7 +101,7 @@ func (p *Plan) addGroup(blocks []Block) {
 	step := max(p.stride, -p.stride)
 	items := min(size/p.size, (span-(hi-lo))/step+1, p.count)
 	loads := ((items-1)*step + hi - lo + shuffleSize - 1) / shuffleSize
-	if p.tier == AVX512 && (items < 2 || !permutePays(items*moves(blocks))) ||
+	if p.tier == AVX512 && (items < 2 || !permutePays(items, blocks, items*p.size)) ||
 		p.tier != AVX512 && items*moves(blocks) < 2*loads {
 		return
 	}

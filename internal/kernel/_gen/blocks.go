@@ -160,22 +160,11 @@ func (b blockLoop) emit(dst, src reg.Register, n nest) {
 			to.advance(blocks)
 			from.advance(blocks)
 		}
-		if !unrolled {
+		if unrolled {
+			byFours(count, step)
+		} else {
 			countdown("block", count, func() { step(1) })
-			return
 		}
-		by4, rest, done := label("by4"), label("rest"), label("done")
-		SUBQ(U8(4), count)
-		JB(rest)
-		place(by4)
-		step(4)
-		SUBQ(U8(4), count)
-		JAE(by4)
-		place(rest)
-		ADDQ(U8(4), count)
-		JZ(done)
-		countdown("block", count, func() { step(1) })
-		place(done)
 	})
 }
 

@@ -89,6 +89,23 @@ func countdown(name string, n reg.Register, body func()) {
 	JNZ(loop)
 }
 
+// byFours emits step(4) for as long as that many of n are left, and step(1) for
+// each of the rest. It uses n up.
+func byFours(n reg.Register, step func(items int)) {
+	by4, rest, done := label("by4"), label("rest"), label("done")
+	SUBQ(U8(4), n)
+	JB(rest)
+	place(by4)
+	step(4)
+	SUBQ(U8(4), n)
+	JAE(by4)
+	place(rest)
+	ADDQ(U8(4), n)
+	JZ(done)
+	countdown("by1", n, func() { step(1) })
+	place(done)
+}
+
 // leave returns to Go code, which runs slowly while upper vector halves are dirty.
 func leave() {
 	VZEROUPPER()

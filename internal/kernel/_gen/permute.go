@@ -116,12 +116,14 @@ func swap(t tier) {
 	} else {
 		VBROADCASTI128(at(param("index")), index)
 	}
-	countdown("vector", param("vectors"), func() {
-		moveVector(w, at(src), v)
-		VPSHUFB(index, v, v)
-		moveVector(w, v, at(dst))
-		ADDQ(U8(w), src)
-		ADDQ(U8(w), dst)
+	byFours(param("vectors"), func(vectors int) {
+		for i := range vectors {
+			moveVector(w, at(src).Offset(i*w), v)
+			VPSHUFB(index, v, v)
+			moveVector(w, v, at(dst).Offset(i*w))
+		}
+		ADDQ(U32(vectors*w), src)
+		ADDQ(U32(vectors*w), dst)
 	})
 	leave()
 }

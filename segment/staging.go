@@ -1,0 +1,43 @@
+package segment
+
+import (
+	"math"
+	"sync"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/kernel"
+)
+
+// A staging buffer holds packed bytes on their way. It fits the second-level
+// cache, and holds enough columns of a large matrix for whole tiles.
+const stagingSize = 256 << 10
+
+var stagingBuffers = sync.Pool{New: func() any { return new([stagingSize]byte) }}
+
+// tinyStaging is the size up to which clearing a buffer on the stack costs less
+// than fetching one from the pool.
+const tinyStaging = 128
+
+// chunkSize is what an operation of several passes takes at once, so that they
+// all work in the first-level cache.
+const chunkSize = 16 << 10
+
+// chunkFor returns how many of n bytes of l to pack or unpack at once.
+func chunkFor(l *dataloop.Loop, n int) int {
+	if n > chunkSize && transposes(l) {
+		return stagingSize
+	}
+	return chunkSize
+}
+
+// transposes reports whether l begins with a transpose, which needs many columns
+// at once for whole tiles. No other kernel takes any number of bytes.
+func transposes(l *dataloop.Loop) bool {
+	for depth := 0; l != nil && depth < maxRowDepth; depth++ {
+		if kernel.Burst(l.Kernel()) == math.MaxInt {
+			return true
+		}
+		_, _, l = l.Step(0)
+	}
+	return false
+}
