@@ -74,16 +74,19 @@ func (s *suite) build() error {
 	for _, c := range []struct {
 		name   string
 		blocks int
-		build  builder
+		build  builder // without blocks
 	}{
 		{"vector", 0, func() (*datatype.Type, error) { return datatype.Vector(1000, 3, 7, datatype.Float64) }},
 		{"subarray_3d", 0, func() (*datatype.Type, error) {
 			return datatype.Subarray(sizes, subsizes, starts, datatype.RowMajor, datatype.Float64)
 		}},
-		{fmt.Sprint("indexed_", manyBlocks), manyBlocks, irregular(manyBlocks)},
-		{fmt.Sprint("indexed_", 10*manyBlocks), 10 * manyBlocks, irregular(10 * manyBlocks)},
+		{fmt.Sprint("indexed_", manyBlocks), manyBlocks, nil},
+		{fmt.Sprint("indexed_", 10*manyBlocks), 10 * manyBlocks, nil},
 	} {
 		s.progress.Print("Build ", c.name)
+		if c.blocks > 0 { // not before, or the small types would be timed on the fresh pages of a growing heap
+			c.build = irregular(c.blocks)
+		}
 		typ, weight, err := weigh(c.build)
 		if err != nil {
 			return err

@@ -26,18 +26,19 @@ func Contig(size int) (*Loop, error) {
 	return contig(0, size, nil), nil
 }
 
-// Vector returns the loop of count copies of child that lie stride apart.
-func Vector(count, stride int, child *Loop) (*Loop, error) {
+// Vector returns the loop of count copies of child that lie stride apart, from
+// offset on.
+func Vector(offset, count, stride int, child *Loop) (*Loop, error) {
 	if err := checkChild(KindVector, child); err != nil {
 		return nil, err
 	}
 	if count < 0 {
 		return nil, fmt.Errorf("dataloop: vector: count %d: %w", count, ErrArgument)
 	}
-	if count > 0 && child.size > 0 && !new(extents).add(0, count, stride, child) {
-		return nil, fmt.Errorf("dataloop: vector: count %d, stride %d: %w", count, stride, ErrOverflow)
+	if count > 0 && child.size > 0 && !new(extents).add(offset, count, stride, child) {
+		return nil, fmt.Errorf("dataloop: vector: offset %d, count %d, stride %d: %w", offset, count, stride, ErrOverflow)
 	}
-	return vector(child.offset, count, stride, child), nil
+	return vector(offset+child.offset, count, stride, child), nil
 }
 
 // BlockIndexed returns the loop of one copy of child at each offset.
@@ -101,17 +102,6 @@ func Struct(offsets []int, children []*Loop) (*Loop, error) {
 		ms.splice(offsets[i]+child.offset, child)
 	}
 	return ms.optimise(), nil
-}
-
-// Shift returns l with offset added to every displacement.
-func Shift(offset int, l *Loop) (*Loop, error) {
-	if l == nil {
-		return nil, fmt.Errorf("dataloop: shift: nil loop: %w", ErrArgument)
-	}
-	if l.size > 0 && !new(extents).add(offset, 1, 0, l) {
-		return nil, fmt.Errorf("dataloop: shift: offset %d: %w", offset, ErrOverflow)
-	}
-	return l.at(offset + l.offset), nil
 }
 
 // Tag returns l as one indivisible element e. The optimiser joins neighbouring

@@ -38,25 +38,24 @@ func TestBuildersRefuse(t *testing.T) {
 	for want, errs := range map[error][]error{
 		dataloop.ErrArgument: {
 			errOf(dataloop.Contig(-1)),
-			errOf(dataloop.Vector(-1, 8, word)),
-			errOf(dataloop.Vector(1, 8, nil)),
+			errOf(dataloop.Vector(0, -1, 8, word)),
+			errOf(dataloop.Vector(0, 1, 8, nil)),
 			errOf(dataloop.BlockIndexed(nil, nil)),
 			errOf(dataloop.Indexed([]int{0}, nil, 8, word)),
 			errOf(dataloop.Indexed([]int{0}, []int{-1}, 8, word)),
 			errOf(dataloop.Struct([]int{0}, nil)),
 			errOf(dataloop.Struct([]int{0}, []*dataloop.Loop{nil})),
-			errOf(dataloop.Shift(0, nil)),
 			errOf(dataloop.Tag(nil, word)),
 			errOf(dataloop.Tag(incomparable{}, word)),
 		},
 		dataloop.ErrOverflow: {
-			errOf(dataloop.Vector(math.MaxInt/8+1, 0, word)),
-			errOf(dataloop.Vector(2, math.MaxInt-7, word)),
-			errOf(dataloop.Vector(2, 7-math.MaxInt, word)),
+			errOf(dataloop.Vector(0, math.MaxInt/8+1, 0, word)),
+			errOf(dataloop.Vector(0, 2, math.MaxInt-7, word)),
+			errOf(dataloop.Vector(0, 2, 7-math.MaxInt, word)),
 			errOf(dataloop.BlockIndexed([]int{-8, math.MaxInt - 8}, word)),
 			errOf(dataloop.Indexed([]int{math.MinInt}, []int{2}, -1, word)),
 			errOf(dataloop.Struct([]int{math.MaxInt - 7}, []*dataloop.Loop{word})),
-			errOf(dataloop.Shift(math.MaxInt-7, word)),
+			errOf(dataloop.Vector(math.MaxInt-7, 1, 0, word)),
 		},
 	} {
 		for i, err := range errs {
@@ -67,7 +66,7 @@ func TestBuildersRefuse(t *testing.T) {
 
 func TestDepthIsLimited(t *testing.T) {
 	// Nine members are too many to splice, and the two kinds cannot be listed.
-	dot, dots := must(dataloop.Contig(1)), must(dataloop.Vector(2, 3, must(dataloop.Contig(1))))
+	dot, dots := must(dataloop.Contig(1)), must(dataloop.Vector(0, 2, 3, must(dataloop.Contig(1))))
 	l, depth := dot, 0
 	for ; ; depth++ {
 		next, err := dataloop.Struct(make([]int, 9), []*dataloop.Loop{l, dots, dot, dots, dot, dots, dot, dots, dot})
@@ -83,7 +82,7 @@ func TestDepthIsLimited(t *testing.T) {
 
 func TestQueriesTakeAnyArgument(t *testing.T) {
 	word := must(dataloop.Contig(4))
-	for _, l := range []*dataloop.Loop{{}, word, must(dataloop.Vector(3, 8, word)), must(dataloop.Indexed([]int{0, 20}, []int{1, 2}, 4, word))} {
+	for _, l := range []*dataloop.Loop{{}, word, must(dataloop.Vector(0, 3, 8, word)), must(dataloop.Indexed([]int{0, 20}, []int{1, 2}, 4, word))} {
 		for _, i := range []int{math.MinInt, -1, 12, math.MaxInt} {
 			_, _, child := l.Step(i)
 			assert.Nil(t, child)
@@ -110,7 +109,7 @@ func TestRepeatStopsAtTheLimitOfInt(t *testing.T) {
 		{math.MinInt + 31, -16, 2},
 		{0, math.MinInt, 1},
 	} {
-		p, err := dataloop.NewProgram(must(dataloop.Shift(c.offset, must(dataloop.Contig(8)))), c.extent)
+		p, err := dataloop.NewProgram(must(dataloop.Vector(c.offset, 1, 0, must(dataloop.Contig(8)))), c.extent)
 		require.NoError(t, err)
 		l, span, err := p.Repeat(c.most)
 		require.NoError(t, err, "%+v", c)

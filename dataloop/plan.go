@@ -17,7 +17,7 @@ func (l *Loop) choosePlan() {
 	switch {
 	case l.kind == KindStruct:
 	case child.kind == KindContig && l.kind == KindVector:
-		l.plan = kernel.Strided(l.count, l.stride, child.size)
+		kernel.Strided(&l.plan, l.count, l.stride, child.size)
 	case child.kind == KindContig && l.kind == KindBlockIndexed:
 		l.plan = kernel.Listed(l.list.offsets, child.size)
 	case child.kind == KindContig:
@@ -32,8 +32,7 @@ func (l *Loop) choosePlan() {
 // planNest picks the kernel for a vector of more than a contig.
 func (l *Loop) planNest() {
 	child := l.child
-	if plan, ok := kernel.Transposed(l.stride, &child.plan); ok {
-		l.plan = plan
+	if kernel.Transposed(&l.plan, l.stride, &child.plan) {
 		return
 	}
 	row := child.kind == KindVector && child.child.kind == KindContig
@@ -41,7 +40,7 @@ func (l *Loop) planNest() {
 		l.plan = kernel.Records(l.count, l.stride, child.flatten())
 		return
 	}
-	l.plan = kernel.Nested(l.stride, &child.plan)
+	kernel.Nested(&l.plan, l.stride, &child.plan)
 }
 
 func (l *Loop) isRecord() bool { return l.blocks <= maxRecordBlocks && l.size <= maxRecordSize }

@@ -21,10 +21,21 @@ type lifetime struct {
 	attributes []attribute // oldest first
 }
 
+// The stages of a description's lifetime. Most types are freed, if at all, with
+// no handle, attribute or second reference, and that allocates nothing.
+const (
+	unused uint32 = iota
+	freedUnused
+	inUse // the lifetime has the facts
+)
+
 // lock returns d's lifetime, locked.
 func (d *desc) lock() *lifetime {
 	l := &d.extras().lifetime
 	l.mu.Lock()
+	if d.stage.Swap(inUse) == freedUnused {
+		l.freed, l.retired = true, true
+	}
 	return l
 }
 
@@ -110,6 +121,9 @@ func (t *Type) Retain() error {
 func (t *Type) Free() error {
 	if t.IsPredefined() {
 		return badArgument("Free", "%v is predefined", t)
+	}
+	if d := t.desc(); d != nil && d.stage.CompareAndSwap(unused, freedUnused) {
+		return nil
 	}
 	l, err := t.lockLive("Free")
 	if err != nil {

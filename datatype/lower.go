@@ -106,7 +106,7 @@ func repeated(count, stride int, l *dataloop.Loop) *dataloop.Loop {
 	if count == 1 {
 		return l
 	}
-	return built(dataloop.Vector(count, stride, l))
+	return built(dataloop.Vector(0, count, stride, l))
 }
 
 func (w lowering) lowerStruct(d *desc) *dataloop.Loop {
@@ -139,15 +139,20 @@ func lowerIndexed(d *desc, old *dataloop.Loop) *dataloop.Loop {
 func lowerArray(d *desc, l *dataloop.Loop) *dataloop.Loop {
 	var buf [usualDims]axis
 	offset, stride := 0, d.old.extent
-	for _, x := range d.axes(buf[:0]) {
+	axes := d.axes(buf[:0])
+	for i := range axes {
+		x := &axes[i]
+		offset += x.start * stride
+		if i == len(axes)-1 && x.blocks == 1 && x.tail == 0 { // the usual case takes no loop for the offset
+			return built(dataloop.Vector(offset, x.blockLen, stride, l))
+		}
 		blocks := repeated(x.blocks, x.step*stride, repeated(x.blockLen, stride, l))
 		if x.tail > 0 {
 			tail := repeated(x.tail, stride, l)
 			blocks = built(dataloop.Struct([]int{0, x.blocks * x.step * stride}, []*dataloop.Loop{blocks, tail}))
 		}
 		l = blocks
-		offset += x.start * stride
 		stride *= x.size
 	}
-	return built(dataloop.Shift(offset, l))
+	return built(dataloop.Vector(offset, 1, 0, l))
 }

@@ -28,6 +28,7 @@ type desc struct {
 	loop    atomic.Pointer[dataloop.Loop]    // set once this type or a user of it is compiled
 	program atomic.Pointer[dataloop.Program] // set by Commit
 	extra   atomic.Pointer[extras]
+	stage   atomic.Uint32
 }
 
 // extras holds what most types never need, and is allocated on first use.
@@ -49,7 +50,9 @@ func (d *desc) extras() *extras {
 // publish stores v in p unless another goroutine came first, and returns
 // whichever is there.
 func publish[T any](p *atomic.Pointer[T], v *T) *T {
-	p.CompareAndSwap(nil, v)
+	if p.CompareAndSwap(nil, v) {
+		return v
+	}
 	return p.Load()
 }
 

@@ -10,6 +10,11 @@ import (
 // blockSizes is every small size, and both sides of each edge beyond.
 var blockSizes = append(run(131)[1:], 159, 160, 161, 191, 192, 193, 255, 256, 257, 319, 320, 321, 511, 512, 513, 575, 576, 577, 1000)
 
+func stridedPlan(count, stride, size int) (p Plan) {
+	Strided(&p, count, stride, size)
+	return p
+}
+
 func TestContig(t *testing.T) {
 	eachTier(t, func(r *rig) {
 		for size := 1; size < 1200; size++ {
@@ -26,7 +31,7 @@ func TestStrided(t *testing.T) {
 			for _, gap := range []int{0, 1, 7, 64} {
 				for _, count := range []int{1, 2, 3, 4, 5, 9} {
 					if stride := (size + gap) * (1 - 2*r.rng.IntN(2)); r.sample() {
-						r.check(Strided(count, stride, size), repeated(count, stride, run(size)), "count, stride, size", count, stride, size)
+						r.check(stridedPlan(count, stride, size), repeated(count, stride, run(size)), "count, stride, size", count, stride, size)
 					}
 				}
 			}
@@ -40,7 +45,7 @@ func TestSmallStrides(t *testing.T) {
 			for stride := -70; stride <= 70; stride++ {
 				for _, count := range []int{2 + r.rng.IntN(8), 64/size + r.rng.IntN(3), 2 + r.rng.IntN(200/size)} {
 					if max(stride, -stride) >= size && r.sample() {
-						r.check(Strided(count, stride, size), repeated(count, stride, run(size)), "count, stride, size", count, stride, size)
+						r.check(stridedPlan(count, stride, size), repeated(count, stride, run(size)), "count, stride, size", count, stride, size)
 					}
 				}
 			}
@@ -53,7 +58,7 @@ func TestOverlappingBlocksPack(t *testing.T) {
 		for size := 1; size <= 20; size++ {
 			for stride := 1 - size; stride < size; stride++ {
 				count := 1 + r.rng.IntN(70)
-				r.checkModes(Strided(count, stride, size), repeated(count, stride, run(size)), []Mode{Pack}, "count, stride, size", count, stride, size)
+				r.checkModes(stridedPlan(count, stride, size), repeated(count, stride, run(size)), []Mode{Pack}, "count, stride, size", count, stride, size)
 			}
 		}
 	})
@@ -63,11 +68,12 @@ func TestStreamingStores(t *testing.T) {
 	eachTier(t, func(r *rig) {
 		for size := longBlock - 1; size <= longBlock+130; size++ {
 			stride := size + r.rng.IntN(70)
-			r.checkModes(Strided(3, stride, size), repeated(3, stride, run(size)), []Mode{Pack | streaming, Unpack | streaming}, "stride, size", stride, size)
+			r.checkModes(stridedPlan(3, stride, size), repeated(3, stride, run(size)), []Mode{Pack | streaming, Unpack | streaming}, "stride, size", stride, size)
 		}
 		for _, size := range []int{4, 8, 16} {
-			row := Strided(32, 64*size, size)
-			p, _ := Transposed(size, &row)
+			row := stridedPlan(32, 64*size, size)
+			var p Plan
+			require.True(r, Transposed(&p, size, &row))
 			r.checkModes(p, repeated(64, size, repeated(32, 64*size, run(size)).flat()), []Mode{Pack | streaming, Unpack | streaming}, "transpose of size", size)
 		}
 	})
@@ -108,7 +114,8 @@ func TestRagged(t *testing.T) {
 func (r *rig) checkRows(p Plan, m model) {
 	row := m.flat()
 	stride := (slices.Max(row) - slices.Min(row) + 1 + r.rng.IntN(9)) * (1 - 2*r.rng.IntN(2))
-	if rows := Nested(stride, &p); Burst(&rows) > 0 {
+	var rows Plan
+	if Nested(&rows, stride, &p); Burst(&rows) > 0 {
 		r.check(rows, repeated(3, stride, row), "rows of stride, count, size", stride, p.count, p.size)
 	}
 }
@@ -118,7 +125,7 @@ func TestRows(t *testing.T) {
 		for _, size := range blockSizes {
 			for range 1 + 60/size {
 				count, stride := 1+r.rng.IntN(8+100/size), (size+r.rng.IntN(9))*(1-2*r.rng.IntN(2))
-				r.checkRows(Strided(count, stride, size), repeated(count, stride, run(size)))
+				r.checkRows(stridedPlan(count, stride, size), repeated(count, stride, run(size)))
 			}
 			offsets := r.scattered(6, size)
 			r.checkRows(Listed(offsets, size), placed(offsets, run(size)))
@@ -154,8 +161,8 @@ func TestTransposes(t *testing.T) {
 	eachTier(t, func(r *rig) {
 		check := func(rows, cols, size int) {
 			across, down := size*(1-2*r.rng.IntN(2)), (cols*size+r.rng.IntN(2)*r.rng.IntN(9))*(1-2*r.rng.IntN(2))
-			row := Strided(rows, down, size)
-			if p, ok := Transposed(across, &row); ok && r.sample() {
+			row := stridedPlan(rows, down, size)
+			if p := (Plan{}); Transposed(&p, across, &row) && r.sample() {
 				r.check(p, repeated(cols, across, repeated(rows, down, run(size)).flat()), "rows, cols, across, down", rows, cols, across, down)
 			}
 		}

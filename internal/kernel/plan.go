@@ -99,11 +99,15 @@ func Burst(p *Plan) int { return p.burst }
 // between types, so the plan follows the current tier.
 func Contig() Plan { return Plan{shape: shapeContig, burst: burstBytes} }
 
-// Strided plans count blocks of size bytes that lie stride apart.
-func Strided(count, stride, size int) Plan {
-	p := Plan{shape: shapeStrided, tier: Current(), burst: burstOf(size), size: size, stride: stride, count: count}
-	p.addGroup([]Block{{0, size}})
-	return p
+// Strided makes the zero plan p one for count blocks of size bytes that lie
+// stride apart. Like Nested and Transposed it works in place, because every
+// commit calls them, and copying a new plan would take a tenth of its time.
+func Strided(p *Plan, count, stride, size int) {
+	p.shape, p.tier, p.burst = shapeStrided, Current(), burstOf(size)
+	p.size, p.stride, p.count = size, stride, count
+	if size <= permuteSize/2 {
+		p.addGroup([]Block{{0, size}})
+	}
 }
 
 // Listed plans blocks of size bytes at the given offsets, which it may keep.
@@ -146,14 +150,13 @@ func Ragged(offsets, starts []int) Plan {
 	}
 }
 
-// Nested plans a loop whose steps lie stride apart and each run all of row.
-func Nested(stride int, row *Plan) Plan {
-	if row.shape == noKernel || row.nested || row.rowSize() > row.burst {
-		return Plan{}
+// Nested makes the zero plan p one for a loop whose steps lie stride apart and
+// each run all of row, if one call can take that much.
+func Nested(p *Plan, stride int, row *Plan) {
+	if row.shape != noKernel && !row.nested && row.rowSize() <= row.burst {
+		*p = *row
+		p.nested, p.rowStride = true, stride
 	}
-	p := *row
-	p.nested, p.rowStride = true, stride
-	return p
 }
 
 // rowSize returns the stream bytes of all count items.
@@ -164,27 +167,28 @@ func (p *Plan) rowSize() int {
 	return p.count * p.size
 }
 
-// Transposed plans a loop like [Nested] does, if it walks the columns of a
-// matrix: neighbouring steps then share every cache line, and must be moved
-// together.
-func Transposed(stride int, row *Plan) (Plan, bool) {
+// Transposed is [Nested] for a loop that walks the columns of a matrix, and
+// reports whether this one does. Neighbouring steps then share every cache
+// line, and must be moved together.
+func Transposed(p *Plan, stride int, row *Plan) bool {
 	if row.shape != shapeStrided || row.nested || row.size >= cacheLine || checked.Abs(stride) != uint(row.size) {
-		return Plan{}, false
+		return false
 	}
 	if row.group != nil && checked.Abs(row.stride) < channelBytes(row.tier) {
-		return Plan{}, false // channels of one image: a permutation picks out each
+		return false // channels of one image: a permutation picks out each
 	}
-	p := Plan{
+	*p = Plan{
 		shape: shapeTransposed, tier: row.tier, nested: true, burst: math.MaxInt,
 		size: row.size, stride: row.stride, count: row.count, rowStride: stride,
 	}
 	if pixel := row.rowSize(); stride > 0 && uint(pixel) < channelBytes(p.tier) {
 		// The mirror image of the case above: here the stream is what is strided.
-		if channel := Strided(math.MaxInt, pixel, row.size); channel.group != nil {
+		channel := Plan{tier: p.tier, size: row.size, stride: pixel, count: math.MaxInt}
+		if channel.addGroup([]Block{{0, row.size}}); channel.group != nil {
 			p.shape, p.group, p.burst = shapePlanar, channel.group, burstOf(pixel)
 		}
 	}
-	return p, true
+	return true
 }
 
 const cacheLine = 64

@@ -48,7 +48,9 @@ func Records(count, stride int, blocks []Block) Plan {
 	if !equal {
 		row = Ragged(offsets, starts)
 	}
-	return Nested(stride, &row)
+	var rows Plan
+	Nested(&rows, stride, &row)
+	return rows
 }
 
 // ListedRecords plans records that consist of blocks and lie at the given
