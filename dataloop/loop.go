@@ -54,7 +54,7 @@ type Element interface{ String() string }
 type Kernel = kernel.Plan
 
 // A Loop is a node of a compiled datatype. It is immutable, and safe for
-// concurrent use. The zero Loop is empty.
+// concurrent use. The zero Loop is empty; a nil *Loop is not a loop.
 type Loop struct {
 	kind   Kind
 	depth  int32 // levels below this one

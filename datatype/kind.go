@@ -54,6 +54,12 @@ const (
 	GroupByte                        // bitwise operations
 )
 
+// String returns the group's name in the MPI standard's terms.
+func (g Group) String() string {
+	words := []string{"none", "C integer", "Fortran integer", "multi-language", "floating point", "logical", "complex", "byte"}
+	return wordOf(words, "Group", int(g))
+}
+
 // numberKinds gives the sizes that each kind comes in, and its usual group.
 var numberKinds = map[Kind]struct {
 	sizes []int

@@ -69,6 +69,7 @@ func TestPlatforms(t *testing.T) {
 }
 
 func TestKindsAndGroups(t *testing.T) {
+	assert.Equal(t, []string{"floating point", "byte"}, []string{GroupFloat.String(), GroupByte.String()})
 	for name, want := range map[string][2]any{
 		"byte": {KindByte, GroupByte}, "uint8": {KindUint, GroupCInteger}, "MPI_CHAR": {KindChar, GroupNone},
 		"MPI_INTEGER": {KindInt, GroupFortranInteger}, "MPI_AINT": {KindInt, GroupMultiLanguage},

@@ -114,7 +114,7 @@ func (r *Representation) PackSize(t *Type, count int) (int, error) {
 	if err := t.checkCopies("PackSize", "t", "count", count); err != nil {
 		return 0, err
 	}
-	plan, err := r.Compile(t)
+	plan, err := r.plan(t)
 	if err != nil {
 		return 0, err
 	}
@@ -127,25 +127,30 @@ func (r *Representation) PackSize(t *Type, count int) (int, error) {
 }
 
 // A Conversion is the compiled form of a type in a representation. It is opaque.
-type Conversion = wire.Plan
+type Conversion = wire.Sealed
 
 // A conversion is the last one compiled for a unit.
 type conversion struct {
-	of *Representation
-	Conversion
+	of   *Representation
+	plan wire.Plan
 }
 
 // Compile checks that r covers t, and returns what package segment runs to
 // convert it. Its cost follows the description of t, and a type remembers the
 // last result.
-func (r *Representation) Compile(t *Type) (*Conversion, error) {
+func (r *Representation) Compile(t *Type) (Conversion, error) {
+	plan, err := r.plan(t)
+	return wire.Seal(plan), err
+}
+
+func (r *Representation) plan(t *Type) (*wire.Plan, error) {
 	switch {
 	case r == nil || r.name == "":
 		return nil, badArgument("Compile", "nil or zero Representation")
 	case t.desc() == nil:
 		return nil, noType("Compile", "t")
 	case t.d.size == 0:
-		return &Conversion{Period: 1}, nil
+		return &wire.Plan{Period: 1}, nil
 	}
 	cache := &t.d.unit.extras().conversion
 	c := cache.Load()
@@ -157,12 +162,11 @@ func (r *Representation) Compile(t *Type) (*Conversion, error) {
 		c = &conversion{r, plan}
 		cache.Store(c)
 	}
-	plan := c.Conversion // the caller's copy cannot spoil the cache
-	return &plan, nil
+	return &c.plan, nil
 }
 
-func (r *Representation) compile(root *desc) (Conversion, error) {
-	plan := Conversion{Period: root.size}
+func (r *Representation) compile(root *desc) (wire.Plan, error) {
+	plan := wire.Plan{Period: root.size}
 	loops := make(map[*desc]*dataloop.Loop)
 	for _, u := range postorder(root, (*desc).parts) {
 		if !u.isBasic() {

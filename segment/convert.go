@@ -146,7 +146,7 @@ func (w *walker) takeSiblings(size, room int) (steps, stride int) {
 const minShuffled = 4
 
 // shuffle converts p, which is whole periods from native position pos on.
-func (c *Converter) shuffle(native *cursor, m kernel.Mode, p []byte, pos int, plan *datatype.Conversion) {
+func (c *Converter) shuffle(native *cursor, m kernel.Mode, p []byte, pos int, plan *wire.Plan) {
 	s := scratches.Get().(*scratch)
 	for len(p) > 0 {
 		periods := min(len(p), chunkSize) / plan.Period

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/wire"
 )
 
 // A Converter is the stream of a segment in some representation, with a cursor
@@ -20,8 +21,8 @@ import (
 type Converter struct {
 	_ noCopy
 	inlet
-	memory []part                 // in step with the inlet's parts
-	plans  []*datatype.Conversion // likewise
+	memory []part       // in step with the inlet's parts
+	plans  []*wire.Plan // likewise
 }
 
 // A ConversionError says which element could not be converted.
@@ -55,10 +56,11 @@ func (s *Segment) As(r *datatype.Representation) (*Converter, error) {
 	c.memory = slices.Clone(s.parts())
 	for i := range c.memory {
 		pt := &c.memory[i]
-		plan, err := r.Compile(&pt.typ)
+		compiled, err := r.Compile(&pt.typ)
 		if err != nil {
 			return nil, fmt.Errorf("segment: %w", err)
 		}
+		plan := wire.Open(compiled)
 		loop, span, err := plan.Program.Repeat(pt.size / plan.Period)
 		c.parts, c.plans = append(c.parts, part{loop: loop, size: span.Size, start: c.size}), append(c.plans, plan)
 		var m checked.Math

@@ -2,52 +2,10 @@ package segment
 
 import (
 	"sort"
-	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/kernel"
 )
-
-// move packs into p or unpacks from it, from where w stands in a loop whose
-// first byte is mem. The walk has at least len(p) bytes left.
-func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
-	stream := unsafe.Pointer(unsafe.SliceData(p))
-	for done := 0; done < len(p); {
-		pc, size := w.next(len(p)-done, byKernel)
-		kernel.Move(pc.loop.Kernel(), m, unsafe.Add(stream, done), unsafe.Add(mem, pc.base), pc.first, pc.count)
-		done += size
-	}
-}
-
-// moveRange packs into p or unpacks from it, from stream position pos on, in a
-// loop whose first byte is mem. The range is not empty, and lies inside the loop.
-func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
-	// Where the range is one piece, setting up a walker would double the cost.
-	if len(p) <= kernel.Burst(l.Kernel()) {
-		switch {
-		case l.Kind() == dataloop.KindContig:
-			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
-			return
-		case len(p) == l.Size():
-			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
-			return
-		}
-	}
-	var w walker
-	w.seek(l, l.Size(), pos)
-	w.move(m, mem, p)
-	w.release()
-}
-
-// moveParts is [cursor.transfer] for a range that nothing will resume.
-func moveParts(parts []part, m kernel.Mode, p []byte, pos int) {
-	for len(p) > 0 {
-		pt := &parts[partAt(parts, pos)]
-		n := min(len(p), pt.start+pt.size-pos)
-		moveRange(m, pt.loop, pt.first, p[:n], pos-pt.start)
-		p, pos = p[n:], pos+n
-	}
-}
 
 // A cursor is a walker over the parts of a segment. It seeks only when it is
 // asked for a position other than the one where it stands. The zero cursor

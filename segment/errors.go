@@ -18,7 +18,7 @@ var (
 	ErrBounds = errors.New("data outside the buffer")
 	// ErrPointers is a buffer whose elements hold pointers.
 	ErrPointers = errors.New("element type holds pointers")
-	// ErrTruncated is more data than its destination has room for.
+	// ErrTruncated is a message that does not fit the buffer or layout given for it.
 	ErrTruncated = datatype.ErrTruncated
 )
 

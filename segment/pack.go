@@ -17,7 +17,8 @@ func Pack[E any](dst []byte, buf []E, count int, t *datatype.Type) (int, error) 
 }
 
 // Unpack is the inverse of [Pack], and returns the bytes of src that it used.
-// If src is too short it reports [io.ErrUnexpectedEOF] and changes nothing.
+// If src is too short it reports [ErrTruncated], which here is also an
+// [io.ErrUnexpectedEOF], and changes nothing.
 func Unpack[E any](buf []E, count int, t *datatype.Type, src []byte) (int, error) {
 	return whole(kernel.Unpack, src, buf, count, t)
 }
@@ -42,5 +43,5 @@ func shortStream(m kernel.Mode, have, need int) error {
 	if m == kernel.Pack {
 		return fmt.Errorf("segment: pack: dst has %d of %d bytes: %w: %w", have, need, ErrTruncated, io.ErrShortBuffer)
 	}
-	return fmt.Errorf("segment: unpack: src has %d of %d bytes: %w", have, need, io.ErrUnexpectedEOF)
+	return fmt.Errorf("segment: unpack: src has %d of %d bytes: %w: %w", have, need, ErrTruncated, io.ErrUnexpectedEOF)
 }

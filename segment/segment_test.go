@@ -169,7 +169,9 @@ func TestPackAndUnpackRefuseAShortStreamUntouched(t *testing.T) {
 	err := errOf(segment.Pack(stream[:2], buf, 1, typ))
 	assert.ErrorIs(t, err, segment.ErrTruncated)
 	assert.ErrorIs(t, err, io.ErrShortBuffer)
-	assert.ErrorIs(t, errOf(segment.Unpack(buf, 1, typ, stream[:2])), io.ErrUnexpectedEOF)
+	err = errOf(segment.Unpack(buf, 1, typ, stream[:2]))
+	assert.ErrorIs(t, err, datatype.ErrTruncated)
+	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
 	assert.Equal(t, []byte{1, 2, 3, 4, 5, 9, 9, 9, 9}, slices.Concat(buf, stream))
 
 	n, err := segment.Pack(stream, buf, 1, typ)

@@ -47,7 +47,7 @@ func writeOnce(w io.Writer, p []byte) (int, error) {
 	n, err := w.Write(p)
 	switch {
 	case n < 0 || n > len(p):
-		return 0, errors.Join(fmt.Errorf("segment: writer claims %d of %d bytes: %w", n, len(p), ErrArgument), err)
+		return 0, miscounted("writer", n, len(p), err)
 	case n < len(p) && err == nil:
 		err = io.ErrShortWrite
 	}
@@ -114,10 +114,23 @@ func (s *Segment) Fill(r io.Reader) (int64, error) {
 }
 
 // readFull is io.ReadFull for the middle of a stream, where no end is expected.
-func readFull(r io.Reader, p []byte) (int, error) {
-	n, err := io.ReadFull(r, p)
-	if err == io.EOF {
-		err = io.ErrUnexpectedEOF
+// It holds r to its contract, because the count moves a cursor over raw memory.
+func readFull(r io.Reader, p []byte) (done int, _ error) {
+	for done < len(p) {
+		n, err := r.Read(p[done:])
+		if n < 0 || n > len(p)-done {
+			return done, miscounted("reader", n, len(p)-done, err)
+		}
+		if done += n; err != nil && done < len(p) {
+			if err == io.EOF {
+				err = io.ErrUnexpectedEOF
+			}
+			return done, err
+		}
 	}
-	return n, err
+	return done, nil
+}
+
+func miscounted(who string, n, of int, err error) error {
+	return errors.Join(fmt.Errorf("segment: %s claims %d of %d bytes: %w", who, n, of, ErrArgument), err)
 }

@@ -74,11 +74,14 @@ func TestTransfersResumeAfterAFaultAnywhere(t *testing.T) {
 	}
 }
 
-func TestAWriterThatMiscountsIsAnError(t *testing.T) {
+func TestAReaderOrWriterThatMiscountsIsAnError(t *testing.T) {
 	m := newMessage(t, 1, "vector(3, 1, 2, byte)")
 	for _, claim := range []int{-1, 4} {
 		s := m.over(t, m.mem)
 		n, err := s.WriteTo(writerFunc(func([]byte) (int, error) { return claim, nil }))
+		assert.ErrorIs(t, err, segment.ErrArgument)
+		assert.Zero(t, n)
+		n, err = s.Fill(readerFunc(func([]byte) (int, error) { return claim, nil }))
 		assert.ErrorIs(t, err, segment.ErrArgument)
 		assert.Zero(t, n)
 	}

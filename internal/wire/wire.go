@@ -33,3 +33,13 @@ type Plan struct {
 	Width  int // of all codecs if they have the same, and otherwise 0
 	Shrink int // no element's native size is more than this times its wire size
 }
+
+// A Sealed is a plan as it passes through the public API, which must not
+// promise its fields.
+type Sealed struct{ plan *Plan }
+
+// Seal hides p.
+func Seal(p *Plan) Sealed { return Sealed{p} }
+
+// Open returns the plan in s.
+func Open(s Sealed) *Plan { return s.plan }

@@ -1,0 +1,78 @@
+package segment
+
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/kernel"
+)
+
+// move packs into p or unpacks from it, from where w stands in a loop whose
+// first byte is mem. The walk has at least len(p) bytes left.
+func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
+	stream := unsafe.Pointer(unsafe.SliceData(p))
+	for done := 0; done < len(p); {
+		pc, size := w.next(len(p)-done, byKernel)
+		kernel.Move(pc.loop.Kernel(), m, unsafe.Add(stream, done), unsafe.Add(mem, pc.base), pc.first, pc.count)
+		done += size
+	}
+}
+
+// moveRange packs into p or unpacks from it, from stream position pos on, in a
+// loop whose first byte is mem. The range is not empty, and lies inside the loop.
+func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
+	// A walker costs more than moving a packet does. So go down to the innermost
+	// loop that holds the range, and see whether one burst covers it.
+	for l.Kind() != dataloop.KindContig {
+		burst := len(p) <= kernel.Burst(l.Kernel())
+		if burst && len(p) == l.Size() {
+			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
+			return
+		}
+		first, start := l.Find(pos)
+		offset, size, child := l.Step(first)
+		switch head := start + size - pos; {
+		case head >= len(p):
+			l, mem, pos = child, unsafe.Add(mem, offset), pos-start
+			continue
+		case !burst:
+			walkRange(m, l, mem, p, pos)
+			return
+		case head < size:
+			moveRange(m, child, unsafe.Add(mem, offset), p[:head], pos-start)
+			first, p = first+1, p[head:]
+		}
+		count, size := l.Fit(first, len(p))
+		if count > 0 {
+			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, first, count)
+		}
+		if size == len(p) {
+			return
+		}
+		offset, _, l = l.Step(first + count)
+		mem, p, pos = unsafe.Add(mem, offset), p[size:], 0
+	}
+	if len(p) <= kernel.Burst(l.Kernel()) {
+		kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
+	} else {
+		walkRange(m, l, mem, p, pos)
+	}
+}
+
+// walkRange is moveRange for any range.
+func walkRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
+	var w walker
+	w.seek(l, l.Size(), pos)
+	w.move(m, mem, p)
+	w.release()
+}
+
+// moveParts is [cursor.transfer] for a range that nothing will resume.
+func moveParts(parts []part, m kernel.Mode, p []byte, pos int) {
+	for len(p) > 0 {
+		pt := &parts[partAt(parts, pos)]
+		n := min(len(p), pt.start+pt.size-pos)
+		moveRange(m, pt.loop, pt.first, p[:n], pos-pt.start)
+		p, pos = p[n:], pos+n
+	}
+}
