@@ -31,11 +31,13 @@ func (p *Plan) transposed(m Mode, stream, mem unsafe.Pointer, n int) {
 	}
 }
 
-// The shape of the blocks that a transpose works through, in bytes of a source
-// row and of a destination row. A block also bounds one call of the assembly.
-var (
-	blockSrcBytes = 256
-	blockDstBytes = 256
+// A transpose works through blocks, each one call of the assembly. Two cache
+// lines a side keep a block in the first cache even where a stride maps all its
+// rows to a few sets. From main memory, long source rows prefetch better, and
+// spread the cost of the fence.
+const (
+	blockSide      = 2 * cacheLine
+	streamingWidth = 2048
 )
 
 // transpose sets element (c, r) of dst to element (r, c) of src.
@@ -45,7 +47,10 @@ func transpose(t Tier, m Mode, dst, src unsafe.Pointer, whole matrix) {
 		transposeStrips(t, dst, src, &whole)
 		return
 	}
-	blockRows, blockCols := blockDstBytes/whole.size, blockSrcBytes/whole.size
+	blockRows, blockCols := blockSide/whole.size, blockSide/whole.size
+	if m&streaming != 0 {
+		blockCols = streamingWidth / whole.size
+	}
 	if whole.cols < blockCols {
 		blockRows *= blockCols / whole.cols
 	} else if whole.rows < blockRows {
