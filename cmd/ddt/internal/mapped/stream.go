@@ -184,11 +184,12 @@ func (s *Stream) explainFault(recovered any) error {
 	if recovered == nil {
 		return nil
 	}
-	if _, isFault := recovered.(interface{ Addr() uintptr }); !isFault {
-		panic(recovered)
-	}
+	// This comes first because an emulator can lose the address of a fault.
 	if err := s.checkLength(); err != nil {
 		return fmt.Errorf("the file shrank while in use: %w", err)
+	}
+	if _, isFault := recovered.(interface{ Addr() uintptr }); !isFault {
+		panic(recovered)
 	}
 	return fmt.Errorf("%s: a page could not be read or stored: the disk is full or failing", s.file.Name())
 }
