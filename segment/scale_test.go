@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/guard"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -146,4 +147,45 @@ func TestAMessageBeyond4GiBTakesFlatMemory(t *testing.T) {
 	require.NoError(t, errOf(segment.Pack(got, src, 1, far)))
 	require.NoError(t, errOf(segment.Pack(want, []uint32{src[len(src)-2], src[0], src[7]}, 3, datatype.Uint32)))
 	assert.True(t, bytes.Equal(want, got))
+}
+
+// The kernels for index lists keep offsets in 32 bits where they can. Only the
+// pages that hold data are touched.
+func TestListsWhoseOffsetsExceed32Bits(t *testing.T) {
+	if testing.Short() || math.MaxInt == math.MaxInt32 {
+		t.Skip("needs 2 GiB of address space")
+	}
+	edge := math.MaxInt32
+	edge++ // as a constant, it would not compile on 32-bit hosts
+	mem := guard.New(t, edge+1000)
+	onEachTier(t, func(t *testing.T) {
+		for _, c := range []struct {
+			counts []int
+			item   string
+		}{
+			{[]int{1, 1, 1, 1}, "int32"},
+			{[]int{1, 9, 2, 5}, "int32"},
+			{[]int{1, 1, 1, 1}, "struct([1, 1], [0, 8], [int16, float64])"},
+		} {
+			for _, far := range []int{edge - 1, edge, edge + 1, edge + 500} {
+				for _, displs := range [][]int{{0, far, 300, 100}, {far, 0, 700, 900}} { // offsets count from the first
+					var offsets []int
+					for i, displ := range displs {
+						for _, at := range newMessage(t, c.counts[i], c.item).offsets {
+							offsets = append(offsets, displ+at)
+						}
+					}
+					typ := datatype.Must(datatype.HIndexed(c.counts, displs, parseType(t, c.item)))
+					want, stored, packed := randomBytes(typ.Size()), make([]byte, typ.Size()), make([]byte, typ.Size())
+					require.NoError(t, errOf(segment.Unpack(mem, 1, typ, want)))
+					require.NoError(t, errOf(segment.Pack(packed, mem, 1, typ)))
+					for i, at := range offsets {
+						stored[i], mem[at] = mem[at], 0
+					}
+					require.Equal(t, want, stored, typ)
+					require.Equal(t, want, packed, typ)
+				}
+			}
+		}
+	})
 }

@@ -2,11 +2,14 @@ package segment_test
 
 import (
 	"bytes"
+	"errors"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/segment"
 )
 
 // Two goroutines own alternate bytes of one array, and each keeps unpacking new
@@ -79,6 +82,39 @@ func TestDisjointRangesInParallel(t *testing.T) {
 			wg.Wait()
 			require.Equal(t, m.stream, stream, c.notation)
 			require.Equal(t, m.unpacked(len(stream)), mem, c.notation)
+		}
+	})
+}
+
+func TestCopyWithinOneArray(t *testing.T) {
+	onEachTier(t, func(t *testing.T) {
+		for _, c := range []struct {
+			first, second string
+			shift         int // that puts the second into the gaps of the first
+		}{
+			{"vector(9, 1, 2, byte)", "vector(9, 1, 2, byte)", 1},
+			{"vector(500, 1, 2, byte)", "vector(500, 1, -2, byte)", 1},
+			{"vector(200, 3, 6, byte)", "vector(600, 1, 6, byte)", 4},
+			{"vector(7000, 45, 90, byte)", "vector(7000, 45, -90, byte)", 45}, // more than is staged at once
+			{"vector(3, 5000, 10000, byte)", "hvector(3, 1, 10000, vector(1250, 3, 4, byte))", 5000},
+			{"contiguous(300, byte)", "hvector(2, 1, 600, vector(150, 1, 2, byte))", -300},
+			{"hvector(17, 1, 4, vector(19, 1, 34, float32))", "vector(19, 17, 34, float32)", 68},
+		} {
+			a, b := newMessage(t, 1, c.first), newMessage(t, 1, c.second)
+			for _, way := range [][2]*message{{a, b}, {b, a}} {
+				from, to := way[0], way[1]
+				starts := map[*message]int{a: max(-c.shift, 0), b: max(c.shift, 0)}
+				src, dst := starts[from], starts[to]
+				mem := randomBytes(max(src+len(from.mem), dst+len(to.mem)))
+				want, size := bytes.Clone(mem), min(len(from.stream), len(to.stream))
+				for i, at := range to.offsets[:size] {
+					want[dst+at] = mem[src+from.offsets[i]]
+				}
+				n, err := segment.Copy(to.over(t, mem[dst:]), from.over(t, mem[src:]))
+				require.Equal(t, size < len(from.stream), errors.Is(err, segment.ErrTruncated), err)
+				require.EqualValues(t, size, n)
+				require.True(t, bytes.Equal(want, mem), "%v from %v", to.typ, from.typ)
+			}
 		}
 	})
 }
