@@ -124,3 +124,22 @@ func TestRepeatStopsAtTheLimitOfInt(t *testing.T) {
 		assert.ErrorIs(t, err, dataloop.ErrArgument)
 	}
 }
+
+func TestRepeatCountsFromTheLowestByte(t *testing.T) {
+	backwards := must(dataloop.Vector(math.MinInt+40, 2, -16, must(dataloop.Contig(8))))
+	p, err := dataloop.NewProgram(backwards, -16)
+	require.NoError(t, err)
+	_, span, err := p.Repeat(2)
+	require.NoError(t, err)
+	assert.Equal(t, math.MinInt+8, span.Lo)
+	_, _, err = p.Repeat(3)
+	assert.ErrorIs(t, err, dataloop.ErrOverflow)
+}
+
+func TestATaggedVectorDoesNotFuseWithItsCopies(t *testing.T) {
+	pair := must(dataloop.Tag(dataloop.KindVector, must(dataloop.Vector(0, 2, 8, must(dataloop.Contig(4))))))
+	l := must(dataloop.Vector(0, 3, 16, pair))
+	_, size, child := l.Step(0)
+	assert.Equal(t, []int{3, 8}, []int{l.Count(), size})
+	assert.Equal(t, pair.Element(), child.Element())
+}

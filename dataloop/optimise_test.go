@@ -69,6 +69,11 @@ func TestListings(t *testing.T) {
 			"struct([1, 1, 1], [0, 100, 300], [vector(9, 1, 2, int8), vector(9, 1, 2, uint8), hvector(9, 1, 2, byte)])",
 			"block-indexed 3 offsets [0 100 300]|  vector 9 stride 2|    contig 1",
 		},
+		"members that differ only in their block lengths": {
+			"struct([1, 1], [0, 50], [indexed([1, 2, 3], [0, 5, 9], resized(int8, 0, 2)), indexed([2, 1, 3], [0, 5, 9], resized(int8, 0, 2))])",
+			"struct 2|  indexed 3 offsets [0 10 18] sizes [1 2 3]|    vector 3 stride 2|      contig 1" +
+				"|  indexed 3 offsets [0 10 18] sizes [2 1 3] @50|    vector 3 stride 2|      contig 1",
+		},
 		"an array of structs, written out": {
 			"struct([1, 1, 1, 1], [0, 4, 50, 54], [int16, vector(9, 1, 2, int8), int16, vector(9, 1, 2, int8)])",
 			"vector 2 stride 50|  struct 2|    contig 2|    vector 9 stride 2 @4|      contig 1",

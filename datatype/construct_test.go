@@ -164,7 +164,8 @@ func TestNilAndZeroTypes(t *testing.T) {
 }
 
 func TestOverflow(t *testing.T) {
-	limits := strings.NewReplacer("MAX", strconv.Itoa(math.MaxInt), "MIN", strconv.Itoa(math.MinInt), "HALF", strconv.Itoa(math.MaxInt/2+1))
+	limits := strings.NewReplacer("MAX-4", strconv.Itoa(math.MaxInt-4), "MAX", strconv.Itoa(math.MaxInt),
+		"MIN", strconv.Itoa(math.MinInt), "HALF", strconv.Itoa(math.MaxInt/2+1))
 	for _, notation := range []string{
 		"contiguous(HALF, int16)",
 		"hvector(HALF, 1, 0, int16)",
@@ -178,6 +179,8 @@ func TestOverflow(t *testing.T) {
 		"resized(byte, 1, MAX)",
 		"struct([1, 1], [MIN, MAX], [MPI_LB, MPI_UB])",
 		"struct([1, 1], [0, MAX], [int32, hindexed([1, 1], [-MAX, 0], MPI_LB)])", // by its padding
+		"hindexed_block(1, [HALF, MAX-4], int32)",                                // only the upper bound, by its padding
+		"hvector(2, 1, -MAX, resized(byte, 0, 0))",                               // only the true extent
 		"subarray([HALF, 2], [1, 1], [0, 0], c, byte)",
 		"darray(1, 0, [HALF], [none], [default], [1], c, int16)",
 		// The block overflows before its offset brings it back.

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/fuzz"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -129,6 +130,29 @@ func TestAnEntryNamedTwiceGetsBothTurns(t *testing.T) {
 		data := make([]uint8, 4)
 		require.NoError(t, errOf(accumulatorOver(t, data, 1, parseType(t, "vector(3, 2, 1, uint8)"), op).Write([]byte{1, 2, 3, 4, 5, 6})))
 		assert.Equal(t, want, data, "%v", op)
+	}
+}
+
+func TestSumsFollowTheTypeMap(t *testing.T) {
+	squares := make([]int, 1500)
+	for i := range squares {
+		squares[i] = i * i % 1009
+	}
+	for name, typ := range map[string]*datatype.Type{
+		"rows that share one entry":   parseType(t, "hvector(2, 1, 8, vector(3, 1, 2, uint16))"),
+		"planes that share one entry": parseType(t, "hvector(2, 1, 28, hvector(2, 1, 20, vector(3, 1, 2, uint16)))"),
+		"a long list of short blocks": datatype.Must(datatype.IndexedBlock(1, squares, datatype.Uint16)),
+	} {
+		entries, err := fuzz.Expand(typ)
+		require.NoError(t, err)
+		got, want := make([]uint16, typ.Extent()/2), make([]uint16, typ.Extent()/2)
+		var in []uint16
+		for e := range entries.Entries() {
+			in = append(in, uint16(len(in)+1))
+			want[e.Offset/2] += uint16(len(in))
+		}
+		require.NoError(t, errOf(accumulatorOver(t, got, 1, typ, segment.Sum).Write(inMemory(t, in))))
+		assert.Equal(t, want, got, name)
 	}
 }
 

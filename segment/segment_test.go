@@ -240,3 +240,11 @@ func TestAlloc(t *testing.T) {
 		assert.ErrorIs(t, err, segment.ErrOverflow)
 	}
 }
+
+func TestSlicesOutliveAReset(t *testing.T) {
+	s := segmentOver(t, []byte("a-b-c"), 1, parseType(t, "vector(3, 1, 2, byte)"))
+	runs, err := s.Slices(0, 3)
+	require.NoError(t, err)
+	require.NoError(t, segment.Reset(s, []byte("wxyz"), 0, 4, datatype.Byte))
+	assert.Equal(t, [][]byte{{'a'}, {'b'}, {'c'}}, slices.Collect(runs))
+}

@@ -137,27 +137,56 @@ type typedCall struct {
 	run  func() error
 }
 
+// checkExternal32 converts m, whose elements only need swapping, both ways.
+func checkExternal32(t *testing.T, m *message) {
+	var want []byte
+	for e := range expansion(t, m).Entries() {
+		value := slices.Clone(m.mem[m.origin+e.Offset:][:e.Type.Size()])
+		if wide(1, 0)[0] == 0 {
+			slices.Reverse(value)
+		}
+		want = append(want, value...)
+	}
+	var got bytes.Buffer
+	require.NoError(t, errOf(converterOver(t, m.mem, m.count, m.typ, datatype.External32).WriteTo(&got)))
+	require.True(t, bytes.Equal(want, got.Bytes()), m.typ)
+
+	back := make([]byte, len(m.mem))
+	require.NoError(t, errOf(converterOver(t, back, m.count, m.typ, datatype.External32).Fill(&got)))
+	require.True(t, bytes.Equal(m.unpacked(len(m.stream)), back), m.typ)
+}
+
 func TestLargeMessagesConvertAcrossChunks(t *testing.T) {
 	onEachTier(t, func(t *testing.T) {
 		for _, l := range typedLayouts[:5] {
-			m := newMessage(t, l.count+1, l.notation)
-			var want []byte
-			for e := range expansion(t, m).Entries() {
-				value := slices.Clone(m.mem[m.origin+e.Offset:][:e.Type.Size()])
-				if wide(1, 0)[0] == 0 {
-					slices.Reverse(value)
-				}
-				want = append(want, value...)
-			}
-			var got bytes.Buffer
-			require.NoError(t, errOf(converterOver(t, m.mem, m.count, m.typ, datatype.External32).WriteTo(&got)))
-			require.True(t, bytes.Equal(want, got.Bytes()), l.name)
-
-			back := make([]byte, len(m.mem))
-			require.NoError(t, errOf(converterOver(t, back, m.count, m.typ, datatype.External32).Fill(&got)))
-			require.True(t, bytes.Equal(m.unpacked(len(m.stream)), back), l.name)
+			checkExternal32(t, newMessage(t, l.count+1, l.notation))
 		}
 	})
+}
+
+// The blocks are prefixes of one vector, whose long runs are swapped several at a time.
+func TestSwappingStopsAtTheEndOfAShortBlock(t *testing.T) {
+	checkExternal32(t, newMessage(t, 1, "indexed([2, 4, 1, 3], [5, 0, 13, 9], resized(contiguous(64, float64), 0, 600))"))
+}
+
+func TestRecordsConvertBehindAPartThatShrinks(t *testing.T) {
+	longs := segmentOver(t, []int64{1, 2}, 2, parseType(t, long8))
+	type record struct {
+		A, B int16
+		C    int32
+	}
+	records, want := make([]record, 40), fromHex(t, "00000001 00000002")
+	for i := range records {
+		records[i] = record{int16(i), int16(100 + i), int32(200 + i)}
+		want = append(want, 0, byte(i), 0, byte(100+i), 0, 0, 0, byte(200+i))
+	}
+	joined, err := segment.Join(longs, segmentOver(t, records, len(records), parseType(t, "struct([2, 1], [0, 4], [int16, int32])")))
+	require.NoError(t, err)
+	c, err := joined.As(datatype.External32)
+	require.NoError(t, err)
+	got := make([]byte, len(want))
+	require.NoError(t, errOf(c.ReadAt(got, 0)))
+	assert.Equal(t, want, got)
 }
 
 func expansion(t *testing.T, m *message) *fuzz.Map {
