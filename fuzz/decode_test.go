@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -81,8 +82,14 @@ func seal(body []byte) []byte {
 // scanner and the test's own runtime.
 const decodedPerByte, committedPerByte, allocatedFloor = 512, 8 << 10, 64 << 10
 
+// warmUp has datatype build its table of other platforms' types, which it does
+// once, so that no input is charged for that.
+var warmUp = sync.OnceValues(func() (*datatype.Type, error) { return datatype.Parse(`basic("elsewhere", 4, 4, int)`) })
+
 // checkDecode reports whether any decoder accepted the input.
 func checkDecode(t *testing.T, input []byte) (accepted bool) {
+	_, err := warmUp()
+	require.NoError(t, err)
 	var types [3]*datatype.Type
 	var errs [3]error
 	explained(t, func() string { return fmt.Sprintf("input %q", input) }, func() {
