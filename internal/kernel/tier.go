@@ -65,8 +65,9 @@ func Force(t Tier) (restore func()) {
 
 // The sizes of the caches; common ones where cpuid cannot tell.
 var (
-	firstCache = cacheSize(cpuid.CPU.Cache.L1D, 32<<10)
-	lastCache  = cacheSize(cpuid.CPU.Cache.L3, 16<<20)
+	firstCache  = cacheSize(cpuid.CPU.Cache.L1D, 32<<10)
+	secondCache = cacheSize(cpuid.CPU.Cache.L2, 1<<20)
+	lastCache   = cacheSize(cpuid.CPU.Cache.L3, 16<<20)
 )
 
 func cacheSize(reported, common int) int {

@@ -1,6 +1,10 @@
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/checked"
+)
 
 // A matrix is the source of a transpose, rows × cols elements of size bytes,
 // and the distance between rows on both sides. The assembly knows its layout.
@@ -8,6 +12,7 @@ type matrix struct {
 	rows, cols           int
 	dstStride, srcStride int
 	size                 int
+	ahead                int // how far beyond each source row to prefetch; a hint, which cannot fault
 }
 
 // A tile is the piece of a matrix that a tier transposes in registers. The
@@ -25,9 +30,9 @@ func (p *Plan) transposed(m Mode, stream, mem unsafe.Pointer, n int) {
 		line = -line
 	}
 	if m.unpacks() {
-		transpose(p.tier, m, mem, stream, matrix{n, p.count, p.stride, line, p.size})
+		transpose(p.tier, m, mem, stream, matrix{n, p.count, p.stride, line, p.size, 0})
 	} else {
-		transpose(p.tier, m, stream, mem, matrix{p.count, n, line, p.stride, p.size})
+		transpose(p.tier, m, stream, mem, matrix{p.count, n, line, p.stride, p.size, 0})
 	}
 }
 
@@ -38,6 +43,7 @@ func (p *Plan) transposed(m Mode, stream, mem unsafe.Pointer, n int) {
 const (
 	blockSide      = 2 * cacheLine
 	streamingWidth = 2048
+	prefetchRows   = 32
 )
 
 // transpose sets element (c, r) of dst to element (r, c) of src.
@@ -57,6 +63,10 @@ func transpose(t Tier, m Mode, dst, src unsafe.Pointer, whole matrix) {
 		blockCols *= blockRows / whole.rows
 	}
 	block := whole
+	if m&streaming == 0 && checked.Abs(whole.srcStride) > uint(secondCache/whole.rows) {
+		// No hardware prefetcher follows narrow blocks down a tall matrix.
+		block.ahead = prefetchRows * whole.srcStride
+	}
 	for c := 0; c < whole.cols; c += block.cols {
 		c, block.cols = nextTiles(c, whole.cols, tl.cols, blockCols)
 		for r := 0; r < whole.rows; r += block.rows {

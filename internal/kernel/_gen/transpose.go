@@ -15,12 +15,14 @@ const (
 	matrixDstStride
 	matrixSrcStride
 	matrixSize
+	matrixAhead
 )
 
 // A tiler emits the transpose of one tile of size-byte elements.
 type tiler struct {
 	size                 int
 	dstStride, srcStride reg.Register
+	ahead                reg.Register
 	streaming            bool
 }
 
@@ -35,11 +37,15 @@ func transposeTiles(t tier) {
 	dst, src := function(fmt.Sprint("transpose", t), params)
 	x := at(param("x"))
 	dstStride, srcStride := load(x.Offset(matrixDstStride)), load(x.Offset(matrixSrcStride))
+	var ahead reg.Register
+	if t == avx512 {
+		ahead = load(x.Offset(matrixAhead))
+	}
 
 	emit := func(streaming bool) {
 		bySize(load(x.Offset(matrixSize)), sizes, func(c class) {
 			Commentf("elements of %d bytes", c.most)
-			tiler{c.most, dstStride, srcStride, streaming}.matrix(t, dst, src, x)
+			tiler{c.most, dstStride, srcStride, ahead, streaming}.matrix(t, dst, src, x)
 		})
 	}
 	if t == avx512 {
@@ -120,6 +126,7 @@ func (t tiler) lineTile(dst, src reg.Register) {
 		for range side {
 			v := ZMM()
 			VMOVDQU64(at(src), v)
+			PREFETCHT1(indexed(src, t.ahead))
 			ADDQ(t.srcStride, src)
 			bands[b] = append(bands[b], v)
 		}
