@@ -30,8 +30,9 @@ var (
 	otherFuncs = regexp.MustCompile(`^(vectorTiers|String|[sS]wap.*|(permute|shuffle|transpose)Go)$`)
 
 	// Statements that no type leads to: errors, the calls of those definitions,
-	// and empty loops, which package datatype never hands to a builder.
-	otherStatements = regexp.MustCompile(`return .*(Errorf|err\b)|(permute|shuffle|transpose)Go\(|^\W*return empty\W*$`)
+	// empty loops, which package datatype never hands to a builder, and the
+	// prefetch hint for matrices that are larger than any generated type.
+	otherStatements = regexp.MustCompile(`return .*(Errorf|err\b)|(permute|shuffle|transpose)Go\(|^\W*return empty\W*$|(?s:^\{[^{]*\.ahead = )`)
 
 	// Only AVX-512 has every kernel. Elsewhere, functions that depend on the tier
 	// or on what it alone plans may have statements out of reach.

@@ -1676,21 +1676,24 @@ item_2:
 
 lines_3:
 	ADDQ $0x40, R12
+	MOVQ 16(BX), R13
+	ADDQ R10, R13
 
 line_5:
-	VMOVDQU  -64(R10)(R12*1), Y0
-	VMOVNTDQ Y0, -64(R9)(R12*1)
-	VMOVDQU  -32(R10)(R12*1), Y0
-	VMOVNTDQ Y0, -32(R9)(R12*1)
-	CMPQ     R12, DX
-	LEAQ     64(R12), R12
-	JE       done_4
-	CMPQ     R12, DX
-	JBE      line_5
-	VMOVDQU  -64(R10)(DX*1), Y0
-	VMOVDQU  Y0, -64(R9)(DX*1)
-	VMOVDQU  -32(R10)(DX*1), Y0
-	VMOVDQU  Y0, -32(R9)(DX*1)
+	PREFETCHT0 -64(R13)(R12*1)
+	VMOVDQU    -64(R10)(R12*1), Y0
+	VMOVNTDQ   Y0, -64(R9)(R12*1)
+	VMOVDQU    -32(R10)(R12*1), Y0
+	VMOVNTDQ   Y0, -32(R9)(R12*1)
+	CMPQ       R12, DX
+	LEAQ       64(R12), R12
+	JE         done_4
+	CMPQ       R12, DX
+	JBE        line_5
+	VMOVDQU    -64(R10)(DX*1), Y0
+	VMOVDQU    Y0, -64(R9)(DX*1)
+	VMOVDQU    -32(R10)(DX*1), Y0
+	VMOVDQU    Y0, -32(R9)(DX*1)
 
 done_4:
 	ADDQ SI, R9
@@ -3278,17 +3281,20 @@ item_2:
 
 lines_3:
 	ADDQ $0x40, R12
+	MOVQ 16(BX), R13
+	ADDQ R10, R13
 
 line_5:
-	VMOVDQU64 -64(R10)(R12*1), Z0
-	VMOVNTDQ  Z0, -64(R9)(R12*1)
-	CMPQ      R12, DX
-	LEAQ      64(R12), R12
-	JE        done_4
-	CMPQ      R12, DX
-	JBE       line_5
-	VMOVDQU64 -64(R10)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R9)(DX*1)
+	PREFETCHT0 -64(R13)(R12*1)
+	VMOVDQU64  -64(R10)(R12*1), Z0
+	VMOVNTDQ   Z0, -64(R9)(R12*1)
+	CMPQ       R12, DX
+	LEAQ       64(R12), R12
+	JE         done_4
+	CMPQ       R12, DX
+	JBE        line_5
+	VMOVDQU64  -64(R10)(DX*1), Z0
+	VMOVDQU64  Z0, -64(R9)(DX*1)
 
 done_4:
 	ADDQ SI, R9

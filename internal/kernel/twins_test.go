@@ -53,7 +53,7 @@ func TestPrimitivesEqualTheirTwins(t *testing.T) {
 		}
 
 		for _, size := range []int{1, 2, 4, 8, 16} {
-			x := &matrix{rows: 128 / size, cols: 192 / size, dstStride: 131, srcStride: 200, size: size}
+			x := &matrix{rows: 128 / size, cols: 192 / size, dstStride: 131, srcStride: 200, size: size, ahead: 1 << 30}
 			r.twins(func(t Tier, dst, src unsafe.Pointer) { transposeTiles(tileFor(t, x).tier, Pack, dst, src, x) })
 		}
 	})

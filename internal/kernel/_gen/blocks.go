@@ -201,8 +201,10 @@ func streamBlocks(t tier) {
 		}
 		place(lines)
 		ADDQ(U8(64), end)
-		line := label("line")
+		line, next := label("line"), load(n.srcStep)
+		ADDQ(src, next)
 		place(line)
+		PREFETCHT0(indexed(next, end).Offset(-64)) // the hardware does not foresee the jump to the next block
 		for i := -64; i < 0; i += w {
 			v := vector(w)
 			moveVector(w, indexed(src, end).Offset(i), v)
