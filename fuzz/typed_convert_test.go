@@ -3,6 +3,7 @@ package fuzz
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -57,6 +58,9 @@ func (s *scene) dialect() *dialect {
 			continue
 		}
 		spelling := e.typ.String()
+		if e.typ.Kind() == datatype.KindOpaque { // and so do those that differ only in alignment
+			spelling = fmt.Sprint(e.typ.Name(), " of ", e.typ.Size())
+		}
 		if _, decided := padded[spelling]; !decided {
 			if padded[spelling] = s.oneIn(6) || e.typ.Kind() == datatype.KindOpaque; padded[spelling] {
 				codecs = append(codecs, paddingCodec(e.typ))
