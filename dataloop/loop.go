@@ -10,11 +10,7 @@
 // which shape it has.
 package dataloop
 
-import (
-	"math/bits"
-
-	"github.com/ddt/ddt/internal/kernel"
-)
+import "github.com/ddt/ddt/internal/kernel"
 
 // A Kind is one of the five kinds of loop.
 type Kind uint8
@@ -72,6 +68,7 @@ type list struct {
 	offsets  []int
 	starts   []int   // stream position of each step, and the size; nil if all are the whole child
 	children []*Loop // of a struct
+	index    index   // into starts
 	runAt    []int   // the run that holds each step's first byte; nil if step i is run i
 }
 
@@ -132,7 +129,7 @@ func (l *Loop) Find(pos int) (step, start int) {
 		step = int(uint(pos) / uint(l.child.size))
 		return step, step * l.child.size
 	}
-	step = lastAtMost(l.list.starts, pos)
+	step = l.list.find(pos)
 	return step, l.list.starts[step]
 }
 
@@ -153,23 +150,11 @@ func (l *Loop) Fit(first, room int) (steps, size int) {
 		}
 		return steps, steps * each
 	}
-	starts := l.list.starts[first:]
-	if l.size-starts[0] > room { // a step has at least one byte
-		steps = lastAtMost(starts[:min(steps, room)+1], starts[0]+room)
+	start := l.list.starts[first]
+	if l.size-start > room {
+		steps = l.list.find(start+room) - first
 	}
-	return steps, starts[steps] - starts[0]
-}
-
-// lastAtMost returns the index of the last element of sorted that is at most
-// x. The first one is. The search has no branch to mispredict.
-func lastAtMost(sorted []int, x int) int {
-	i := 0
-	for n := len(sorted); n > 1; {
-		half := n >> 1
-		i += half &^ ((x - sorted[i+half]) >> (bits.UintSize - 1))
-		n -= half
-	}
-	return i
+	return steps, l.list.starts[first+steps] - start
 }
 
 // NumRuns returns the number of runs: the longest stretches of the stream

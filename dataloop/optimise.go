@@ -103,6 +103,7 @@ func (l *Loop) setStep(i, count, stride int, unit *Loop) {
 	if i == l.count-1 {
 		if s.starts != nil {
 			s.starts[l.count] = l.size
+			s.index = newIndex(s.starts)
 		}
 		l.choosePlan()
 	}
