@@ -93,16 +93,30 @@ func (s *Segment) transferAt(m kernel.Mode, p []byte, off int64) (int, error) {
 		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
 	}
 	p = s.clip(p, off)
-	moveParts(s.parts(), m.Sized(len(p)), p, int(off))
+	if pt := &s.single[0]; s.joined == nil && len(p) > 0 { // a packet notices one more call
+		moveRange(s.mode(m, len(p)), pt.loop, pt.first, p, int(off))
+	} else {
+		moveParts(s.joined, s.mode(m, len(p)), p, int(off))
+	}
 	return len(p), nil
 }
 
 // advance moves as much of p as the stream holds from the cursor on.
 func (s *Segment) advance(m kernel.Mode, p []byte) int {
 	p = s.clip(p, s.pos)
-	s.cursor.transfer(s.parts(), m.Sized(len(p)), p, int(s.pos))
+	s.cursor.transfer(s.parts(), s.mode(m, len(p)), p, int(s.pos))
 	s.pos += int64(len(p))
 	return len(p)
+}
+
+// mode returns the mode for moving n of the stream's bytes. Packed bytes are
+// about to be read, but unpacked ones stay in a cache only if all the message
+// does. A piece shorter than a chunk is not worth the fence.
+func (l *layout) mode(m kernel.Mode, n int) kernel.Mode {
+	if m == kernel.Unpack && n >= chunkSize {
+		n = l.size
+	}
+	return m.Sized(n)
 }
 
 // clip returns as much of p as the stream holds from off >= 0 on.

@@ -23,7 +23,7 @@ func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
 func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
 	// A walker costs more than moving a packet does. So go down to the innermost
 	// loop that holds the range, and see whether one burst covers it.
-	for l.Kind() != dataloop.KindContig {
+	for !kernel.Cuts(l.Kernel(), len(p)) {
 		burst := len(p) <= kernel.Burst(l.Kernel())
 		if burst && len(p) == l.Size() {
 			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
@@ -32,7 +32,7 @@ func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 		first, start := l.Find(pos)
 		offset, size, child := l.Step(first)
 		switch head := start + size - pos; {
-		case head >= len(p):
+		case child != nil && head >= len(p):
 			l, mem, pos = child, unsafe.Add(mem, offset), pos-start
 			continue
 		case !burst:
@@ -52,11 +52,7 @@ func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 		offset, _, l = l.Step(first + count)
 		mem, p, pos = unsafe.Add(mem, offset), p[size:], 0
 	}
-	if len(p) <= kernel.Burst(l.Kernel()) {
-		kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
-	} else {
-		walkRange(m, l, mem, p, pos)
-	}
+	kernel.MoveBytes(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
 }
 
 // walkRange is moveRange for any range.

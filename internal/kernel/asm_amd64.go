@@ -43,10 +43,10 @@ func raggedUnpackAVX2(dst, src unsafe.Pointer, longest int, offsets, starts *int
 func raggedUnpackAVX512(dst, src unsafe.Pointer, longest int, offsets, starts *int, loop *nest)
 
 //go:noescape
-func permutePackAVX512(dst, src unsafe.Pointer, w *window, loop *nest)
+func permutePackAVX512(dst, src unsafe.Pointer, w *window, from int, loop *nest)
 
 //go:noescape
-func permuteUnpackAVX512(dst, src unsafe.Pointer, w *window, loop *nest)
+func permuteUnpackAVX512(dst, src unsafe.Pointer, w *window, from int, loop *nest)
 
 //go:noescape
 func shuffleAVX2(dst, src unsafe.Pointer, index *byte, loads int, loop *nest)

@@ -4225,131 +4225,334 @@ done_3:
 	VZEROUPPER
 	RET
 
-// func permutePackAVX512(dst uintptr, src uintptr, w uintptr, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·permutePackAVX512(SB), NOSPLIT, $0-32
+// func permutePackAVX512(dst uintptr, src uintptr, w uintptr, from int, loop uintptr)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV
+TEXT ·permutePackAVX512(SB), NOSPLIT, $0-40
 	MOVQ      dst+0(FP), AX
 	MOVQ      src+8(FP), CX
 	MOVQ      w+16(FP), DX
-	MOVQ      loop+24(FP), BX
-	KMOVQ     208(DX), K1
-	KMOVQ     192(DX), K2
-	KMOVQ     200(DX), K3
+	MOVQ      from+24(FP), BX
+	MOVQ      loop+32(FP), SI
+	SUBQ      BX, AX
+	ADDQ      208(DX), CX
+	CMPQ      200(DX), $0x00
+	JNE       wide_1
 	VMOVDQU64 (DX), Z0
-	KTESTQ    K3, K3
-	JNZ       wide_1
-	MOVQ      8(BX), DX
-	MOVQ      16(BX), SI
-	MOVQ      24(BX), DI
+	VMOVDQU64 64(DX), Z1
+	KMOVQ     192(DX), K1
+	MOVQ      216(DX), DX
+	MOVQ      8(SI), DI
+	MOVQ      16(SI), R8
+	MOVQ      $-1, R9
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K2
+	MOVQ      24(SI), R9
 
 row_2:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (BX), R10
+	MOVQ         AX, R10
+	MOVQ         CX, R11
+	MOVQ         (SI), R12
+	TESTQ        BX, BX
+	JZ           whole_3
+	ADDQ         BX, R12
+	MOVQ         DX, R13
+	CMPQ         R12, R13
+	CMOVQLT      R12, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVQ        R14, K3
+	VPBROADCASTB R13, Z2
+	VPCMPUB      $0x01, Z2, Z1, K1, K4
+	MOVQ         $-1, R14
+	BZHIQ        BX, R14, R14
+	KMOVQ        R14, K5
+	KANDNQ       K3, K5, K3
+	VPBROADCASTB BX, Z2
+	VPCMPUB      $0x05, Z2, Z1, K4, K4
+	VMOVDQU8.Z   (R11), K4, Z2
+	VPERMB       Z2, Z0, Z2
+	VMOVDQU8     Z2, K3, (R10)
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         R13, R12
 
-item_3:
-	VMOVDQU8.Z (R9), K2, Z1
-	VPERMB     Z1, Z0, Z1
-	VMOVDQU8   Z1, K1, (R8)
-	ADDQ       DX, R8
-	ADDQ       SI, R9
-	DECQ       R10
-	JNZ        item_3
-	ADDQ       32(BX), AX
-	ADDQ       40(BX), CX
-	DECQ       DI
-	JNZ        row_2
+whole_3:
+	SUBQ DX, R12
+	JB   tail_5
+
+window_4:
+	VMOVDQU8.Z (R11), K1, Z2
+	VPERMB     Z2, Z0, Z2
+	VMOVDQU8   Z2, K2, (R10)
+	ADDQ       DI, R10
+	ADDQ       R8, R11
+	SUBQ       DX, R12
+	JAE        window_4
+
+tail_5:
+	ADDQ         DX, R12
+	JZ           done_6
+	MOVQ         $-1, R13
+	BZHIQ        R12, R13, R13
+	KMOVQ        R13, K3
+	VPBROADCASTB R12, Z2
+	VPCMPUB      $0x01, Z2, Z1, K1, K4
+	VMOVDQU8.Z   (R11), K4, Z2
+	VPERMB       Z2, Z0, Z2
+	VMOVDQU8     Z2, K3, (R10)
+
+done_6:
+	ADDQ 32(SI), AX
+	ADDQ 40(SI), CX
+	DECQ R9
+	JNZ  row_2
 	VZEROUPPER
 	RET
 
 wide_1:
-	MOVQ 8(BX), DX
-	MOVQ 16(BX), SI
-	MOVQ 24(BX), DI
+	VMOVDQU64 (DX), Z0
+	VMOVDQU64 64(DX), Z1
+	KMOVQ     192(DX), K1
+	VMOVDQU64 128(DX), Z2
+	KMOVQ     200(DX), K2
+	MOVQ      216(DX), DX
+	MOVQ      8(SI), DI
+	MOVQ      16(SI), R8
+	MOVQ      $-1, R9
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K3
+	MOVQ      24(SI), R9
 
-row_4:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (BX), R10
+row_7:
+	MOVQ         AX, R10
+	MOVQ         CX, R11
+	MOVQ         (SI), R12
+	TESTQ        BX, BX
+	JZ           whole_8
+	ADDQ         BX, R12
+	MOVQ         DX, R13
+	CMPQ         R12, R13
+	CMOVQLT      R12, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVQ        R14, K4
+	VPBROADCASTB R13, Z3
+	VPCMPUB      $0x01, Z3, Z1, K1, K5
+	VPCMPUB      $0x01, Z3, Z2, K2, K6
+	MOVQ         $-1, R14
+	BZHIQ        BX, R14, R14
+	KMOVQ        R14, K7
+	KANDNQ       K4, K7, K4
+	VPBROADCASTB BX, Z3
+	VPCMPUB      $0x05, Z3, Z1, K5, K5
+	VPCMPUB      $0x05, Z3, Z2, K6, K6
+	VMOVDQU8.Z   (R11), K5, Z3
+	VMOVDQU8.Z   64(R11), K6, Z4
+	VPERMT2B     Z4, Z0, Z3
+	VMOVDQU8     Z3, K4, (R10)
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         R13, R12
 
-item_5:
-	VMOVDQU8.Z (R9), K2, Z1
-	VMOVDQU8.Z 64(R9), K3, Z2
-	VPERMT2B   Z2, Z0, Z1
-	VMOVDQU8   Z1, K1, (R8)
-	ADDQ       DX, R8
-	ADDQ       SI, R9
-	DECQ       R10
-	JNZ        item_5
-	ADDQ       32(BX), AX
-	ADDQ       40(BX), CX
-	DECQ       DI
-	JNZ        row_4
+whole_8:
+	SUBQ DX, R12
+	JB   tail_10
+
+window_9:
+	VMOVDQU8.Z (R11), K1, Z3
+	VMOVDQU8.Z 64(R11), K2, Z4
+	VPERMT2B   Z4, Z0, Z3
+	VMOVDQU8   Z3, K3, (R10)
+	ADDQ       DI, R10
+	ADDQ       R8, R11
+	SUBQ       DX, R12
+	JAE        window_9
+
+tail_10:
+	ADDQ         DX, R12
+	JZ           done_11
+	MOVQ         $-1, R13
+	BZHIQ        R12, R13, R13
+	KMOVQ        R13, K4
+	VPBROADCASTB R12, Z3
+	VPCMPUB      $0x01, Z3, Z1, K1, K5
+	VPCMPUB      $0x01, Z3, Z2, K2, K6
+	VMOVDQU8.Z   (R11), K5, Z3
+	VMOVDQU8.Z   64(R11), K6, Z4
+	VPERMT2B     Z4, Z0, Z3
+	VMOVDQU8     Z3, K4, (R10)
+
+done_11:
+	ADDQ 32(SI), AX
+	ADDQ 40(SI), CX
+	DECQ R9
+	JNZ  row_7
 	VZEROUPPER
 	RET
 
-// func permuteUnpackAVX512(dst uintptr, src uintptr, w uintptr, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·permuteUnpackAVX512(SB), NOSPLIT, $0-32
+// func permuteUnpackAVX512(dst uintptr, src uintptr, w uintptr, from int, loop uintptr)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV
+TEXT ·permuteUnpackAVX512(SB), NOSPLIT, $0-40
 	MOVQ      dst+0(FP), AX
 	MOVQ      src+8(FP), CX
 	MOVQ      w+16(FP), DX
-	MOVQ      loop+24(FP), BX
-	KMOVQ     208(DX), K1
-	KMOVQ     192(DX), K2
-	KMOVQ     200(DX), K3
+	MOVQ      from+24(FP), BX
+	MOVQ      loop+32(FP), SI
+	SUBQ      BX, CX
+	ADDQ      208(DX), AX
+	CMPQ      200(DX), $0x00
+	JNE       wide_1
 	VMOVDQU64 64(DX), Z0
-	VMOVDQU64 128(DX), Z1
-	KTESTQ    K3, K3
-	JNZ       wide_1
-	MOVQ      8(BX), DX
-	MOVQ      16(BX), SI
-	MOVQ      24(BX), DI
+	KMOVQ     192(DX), K1
+	MOVQ      216(DX), DX
+	MOVQ      8(SI), DI
+	MOVQ      16(SI), R8
+	MOVQ      $-1, R9
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K2
+	MOVQ      24(SI), R9
 
 row_2:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (BX), R10
+	MOVQ         AX, R10
+	MOVQ         CX, R11
+	MOVQ         (SI), R12
+	TESTQ        BX, BX
+	JZ           whole_3
+	ADDQ         BX, R12
+	MOVQ         DX, R13
+	CMPQ         R12, R13
+	CMOVQLT      R12, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVQ        R14, K3
+	VPBROADCASTB R13, Z1
+	VPCMPUB      $0x01, Z1, Z0, K1, K4
+	MOVQ         $-1, R14
+	BZHIQ        BX, R14, R14
+	KMOVQ        R14, K5
+	KANDNQ       K3, K5, K3
+	VPBROADCASTB BX, Z1
+	VPCMPUB      $0x05, Z1, Z0, K4, K4
+	VMOVDQU8.Z   (R11), K3, Z1
+	VPERMB       Z1, Z0, Z1
+	VMOVDQU8     Z1, K4, (R10)
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         R13, R12
 
-item_3:
-	VMOVDQU8.Z (R9), K1, Z1
+whole_3:
+	SUBQ DX, R12
+	JB   tail_5
+
+window_4:
+	VMOVDQU8.Z (R11), K2, Z1
 	VPERMB     Z1, Z0, Z1
-	VMOVDQU8   Z1, K2, (R8)
-	ADDQ       DX, R8
-	ADDQ       SI, R9
-	DECQ       R10
-	JNZ        item_3
-	ADDQ       32(BX), AX
-	ADDQ       40(BX), CX
-	DECQ       DI
-	JNZ        row_2
+	VMOVDQU8   Z1, K1, (R10)
+	ADDQ       DI, R10
+	ADDQ       R8, R11
+	SUBQ       DX, R12
+	JAE        window_4
+
+tail_5:
+	ADDQ         DX, R12
+	JZ           done_6
+	MOVQ         $-1, R13
+	BZHIQ        R12, R13, R13
+	KMOVQ        R13, K3
+	VPBROADCASTB R12, Z1
+	VPCMPUB      $0x01, Z1, Z0, K1, K4
+	VMOVDQU8.Z   (R11), K3, Z1
+	VPERMB       Z1, Z0, Z1
+	VMOVDQU8     Z1, K4, (R10)
+
+done_6:
+	ADDQ 32(SI), AX
+	ADDQ 40(SI), CX
+	DECQ R9
+	JNZ  row_2
 	VZEROUPPER
 	RET
 
 wide_1:
-	MOVQ 8(BX), DX
-	MOVQ 16(BX), SI
-	MOVQ 24(BX), DI
+	VMOVDQU64 64(DX), Z0
+	KMOVQ     192(DX), K1
+	VMOVDQU64 128(DX), Z1
+	KMOVQ     200(DX), K2
+	MOVQ      216(DX), DX
+	MOVQ      8(SI), DI
+	MOVQ      16(SI), R8
+	MOVQ      $-1, R9
+	BZHIQ     DX, R9, R9
+	KMOVQ     R9, K3
+	MOVQ      24(SI), R9
 
-row_4:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (BX), R10
+row_7:
+	MOVQ         AX, R10
+	MOVQ         CX, R11
+	MOVQ         (SI), R12
+	TESTQ        BX, BX
+	JZ           whole_8
+	ADDQ         BX, R12
+	MOVQ         DX, R13
+	CMPQ         R12, R13
+	CMOVQLT      R12, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVQ        R14, K4
+	VPBROADCASTB R13, Z2
+	VPCMPUB      $0x01, Z2, Z0, K1, K5
+	VPCMPUB      $0x01, Z2, Z1, K2, K6
+	MOVQ         $-1, R14
+	BZHIQ        BX, R14, R14
+	KMOVQ        R14, K7
+	KANDNQ       K4, K7, K4
+	VPBROADCASTB BX, Z2
+	VPCMPUB      $0x05, Z2, Z0, K5, K5
+	VPCMPUB      $0x05, Z2, Z1, K6, K6
+	VMOVDQU8.Z   (R11), K4, Z2
+	VPERMB       Z2, Z0, Z3
+	VMOVDQU8     Z3, K5, (R10)
+	VPERMB       Z2, Z1, Z3
+	VMOVDQU8     Z3, K6, 64(R10)
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         R13, R12
 
-item_5:
-	VMOVDQU8.Z (R9), K1, Z2
+whole_8:
+	SUBQ DX, R12
+	JB   tail_10
+
+window_9:
+	VMOVDQU8.Z (R11), K3, Z2
 	VPERMB     Z2, Z0, Z3
-	VMOVDQU8   Z3, K2, (R8)
+	VMOVDQU8   Z3, K1, (R10)
 	VPERMB     Z2, Z1, Z3
-	VMOVDQU8   Z3, K3, 64(R8)
-	ADDQ       DX, R8
-	ADDQ       SI, R9
-	DECQ       R10
-	JNZ        item_5
-	ADDQ       32(BX), AX
-	ADDQ       40(BX), CX
-	DECQ       DI
-	JNZ        row_4
+	VMOVDQU8   Z3, K2, 64(R10)
+	ADDQ       DI, R10
+	ADDQ       R8, R11
+	SUBQ       DX, R12
+	JAE        window_9
+
+tail_10:
+	ADDQ         DX, R12
+	JZ           done_11
+	MOVQ         $-1, R13
+	BZHIQ        R12, R13, R13
+	KMOVQ        R13, K4
+	VPBROADCASTB R12, Z2
+	VPCMPUB      $0x01, Z2, Z0, K1, K5
+	VPCMPUB      $0x01, Z2, Z1, K2, K6
+	VMOVDQU8.Z   (R11), K4, Z2
+	VPERMB       Z2, Z0, Z3
+	VMOVDQU8     Z3, K5, (R10)
+	VPERMB       Z2, Z1, Z3
+	VMOVDQU8     Z3, K6, 64(R10)
+
+done_11:
+	ADDQ 32(SI), AX
+	ADDQ 40(SI), CX
+	DECQ R9
+	JNZ  row_7
 	VZEROUPPER
 	RET
 

@@ -84,14 +84,14 @@ func ragged(t Tier, m Mode, dst, src unsafe.Pointer, longest int, offsets, start
 	}
 }
 
-func permute(t Tier, m Mode, dst, src unsafe.Pointer, w *window, loop *nest) {
+func permute(t Tier, m Mode, dst, src unsafe.Pointer, w *window, from int, loop *nest) {
 	switch {
 	case t != AVX512:
-		permuteGo(m, dst, src, w, loop)
+		permuteGo(m, dst, src, w, from, loop)
 	case m.unpacks():
-		permuteUnpackAVX512(dst, src, w, loop)
+		permuteUnpackAVX512(dst, src, w, from, loop)
 	default:
-		permutePackAVX512(dst, src, w, loop)
+		permutePackAVX512(dst, src, w, from, loop)
 	}
 }
 

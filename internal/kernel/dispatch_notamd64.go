@@ -18,6 +18,6 @@ func ragged(_ Tier, m Mode, dst, src unsafe.Pointer, _ int, offsets, starts []in
 	raggedGo(m, dst, src, offsets, starts, loop)
 }
 
-func permute(_ Tier, m Mode, dst, src unsafe.Pointer, w *window, loop *nest) {
-	permuteGo(m, dst, src, w, loop)
+func permute(_ Tier, m Mode, dst, src unsafe.Pointer, w *window, from int, loop *nest) {
+	permuteGo(m, dst, src, w, from, loop)
 }

@@ -57,17 +57,12 @@ func (n *nest) setRows(m Mode, rows, streamStep, memStep int) {
 // byte, and stream is where the first of these steps lies in the stream. There
 // is at least one step, and their bytes do not exceed the plan's [Burst].
 func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
-	var loop nest
-	loop.rows = 1
 	if p.shape == shapeContig {
-		dst, src := m.orient(stream, unsafe.Add(mem, first))
-		if loop.count = 1; n < longBlock {
-			copyBytes(dst, src, n)
-		} else {
-			strided(Current(), m, dst, src, n, &loop)
-		}
+		moveRun(m, stream, unsafe.Add(mem, first), n)
 		return
 	}
+	var loop nest
+	loop.rows = 1
 	if p.nested {
 		mem = unsafe.Add(mem, first*p.rowStride)
 		loop.setRows(m, n, p.rowSize(), p.rowStride)
@@ -79,7 +74,7 @@ func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
 	case shapeStrided, shapeRecords:
 		mem = unsafe.Add(mem, first*p.stride)
 		if p.group != nil {
-			done := p.moveGroups(m, stream, mem, &loop)
+			done := p.moveGroups(m, stream, mem, n, &loop)
 			if done == n {
 				return
 			}
@@ -108,6 +103,19 @@ func Move(p *Plan, m Mode, stream, mem unsafe.Pointer, first, n int) {
 
 // longBlock is the size from which a copy is worth aligning.
 const longBlock = 512
+
+// moveRun moves n consecutive bytes.
+func moveRun(m Mode, stream, mem unsafe.Pointer, n int) {
+	dst, src := m.orient(stream, mem)
+	if n < longBlock {
+		copyBytes(dst, src, n)
+	} else {
+		strided(Current(), m, dst, src, n, &once)
+	}
+}
+
+// once is the nest of a single item.
+var once = nest{count: 1, rows: 1}
 
 func (p *Plan) recordRows(m Mode, stream, mem unsafe.Pointer, first, n, rows int) {
 	for r := range rows {

@@ -14,6 +14,7 @@ type Plan struct {
 	shape  shape
 	tier   Tier
 	nested bool // a step is a whole row of count items, not one item
+	cuts   bool // see Cuts
 	burst  int  // see Burst
 
 	size      int // stream bytes of one item; of the longest, in a ragged list
@@ -97,13 +98,13 @@ func Burst(p *Plan) int { return p.burst }
 
 // Contig plans a loop whose steps are consecutive bytes. Such loops are shared
 // between types, so the plan follows the current tier.
-func Contig() Plan { return Plan{shape: shapeContig, burst: burstBytes} }
+func Contig() Plan { return Plan{shape: shapeContig, cuts: true, burst: burstBytes} }
 
 // Strided makes the zero plan p one for count blocks of size bytes that lie
 // stride apart. Like Nested and Transposed it works in place, because every
 // commit calls them, and copying a new plan would take a tenth of its time.
 func Strided(p *Plan, count, stride, size int) {
-	p.shape, p.tier, p.burst = shapeStrided, Current(), burstOf(size)
+	p.shape, p.tier, p.cuts, p.burst = shapeStrided, Current(), true, burstOf(size)
 	p.size, p.stride, p.count = size, stride, count
 	if size <= permuteSize/2 {
 		p.addGroup([]Block{{0, size}})
@@ -114,7 +115,7 @@ func Strided(p *Plan, count, stride, size int) {
 func Listed(offsets []int, size int) Plan {
 	if table := narrow(offsets); table != nil {
 		return Plan{
-			shape: shapeListed, tier: Current(), burst: burstOf(size),
+			shape: shapeListed, tier: Current(), cuts: true, burst: burstOf(size),
 			size: size, count: len(offsets), lists: &lists{table: table},
 		}
 	}
@@ -155,7 +156,7 @@ func Ragged(offsets, starts []int) Plan {
 func Nested(p *Plan, stride int, row *Plan) {
 	if row.shape != noKernel && !row.nested && row.rowSize() <= row.burst {
 		*p = *row
-		p.nested, p.rowStride = true, stride
+		p.nested, p.cuts, p.rowStride = true, false, stride
 	}
 }
 

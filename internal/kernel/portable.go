@@ -169,18 +169,18 @@ func raggedGo(m Mode, dst, src unsafe.Pointer, offsets, starts []int, loop *nest
 	}
 }
 
-// permuteGo moves the data bytes of windows, and touches no others.
-func permuteGo(m Mode, dst, src unsafe.Pointer, w *window, loop *nest) {
+// permuteGo moves the data bytes of windows, and touches no others. A row is
+// loop.count stream bytes, from byte from of its first window on. The stream
+// pointer is that of this byte.
+func permuteGo(m Mode, dst, src unsafe.Pointer, w *window, from int, loop *nest) {
 	for r := range loop.rows {
-		for i := range loop.count {
-			d, s := r*loop.dstRow+i*loop.dstStep, r*loop.srcRow+i*loop.srcStep
-			for b, at := range w.pack[:w.size] {
-				if m.unpacks() {
-					moveWord[[1]byte](dst, d+int(at), src, s+b)
-				} else {
-					moveWord[[1]byte](dst, d+b, src, s+int(at))
-				}
+		for pos := from; pos < from+loop.count; pos++ {
+			i, b := pos/w.size, pos%w.size
+			d, s := b-from, w.offset+int(w.pack[b])
+			if m.unpacks() {
+				d, s = s, d
 			}
+			moveWord[[1]byte](dst, r*loop.dstRow+i*loop.dstStep+d, src, r*loop.srcRow+i*loop.srcStep+s)
 		}
 	}
 }

@@ -113,20 +113,22 @@ func (p *Plan) records(m Mode, stream, mem unsafe.Pointer, first, n int) {
 		batch = max(int(uint(firstCache/4)/(footprint+uint(p.size))), 8)
 	}
 	for done := 0; done < n; done += batch {
+		items := min(batch, n-done)
 		var loop nest
-		loop.setItems(m, min(batch, n-done), p.size, p.stride)
+		loop.setItems(m, items, p.size, p.stride)
 		loop.rows = 1
 		for i := range p.columns {
 			c := &p.columns[i]
 			at := unsafe.Add(stream, done*p.size+c.start)
-			if p.shape == shapeListedRecords {
+			switch loop.count = items; {
+			case p.shape == shapeListedRecords:
 				listed(p.tier, m, at, unsafe.Add(mem, c.Offset), c.Size, p.table[first+done:], &loop)
-				continue
-			}
-			dst, src := m.orient(at, unsafe.Add(mem, (first+done)*p.stride+c.Offset))
-			if c.window != nil {
-				permute(p.tier, m, dst, src, c.window, &loop)
-			} else {
+			case c.window != nil:
+				loop.count = items * c.Size
+				dst, src := m.orient(at, unsafe.Add(mem, (first+done)*p.stride))
+				permute(p.tier, m, dst, src, c.window, 0, &loop)
+			default:
+				dst, src := m.orient(at, unsafe.Add(mem, (first+done)*p.stride+c.Offset))
 				strided(p.tier, m, dst, src, c.Size, &loop)
 			}
 		}

@@ -99,7 +99,8 @@ func (r *rig) buffer(a guard.Arena, n, gap int, upper bool) (buf []byte, start i
 }
 
 // check runs p against m: all steps flush against the guards at either end, and
-// some of them at odd alignments. No two steps of m may share a byte.
+// some of them at odd alignments. If p cuts steps, it does the same with ranges
+// of bytes. No two steps of m may share a byte.
 func (r *rig) check(p Plan, m model, format string, args ...int) {
 	r.checkModes(p, m, []Mode{Pack, Unpack}, format, args...)
 }
@@ -108,15 +109,31 @@ func (r *rig) checkModes(p Plan, m model, modes []Mode, format string, args ...i
 	all := m.flat()
 	lo, hi := slices.Min(all), slices.Max(all)+1
 	for _, mode := range modes {
-		for variant := range 3 {
+		for variant := range 7 {
 			first, n, gaps := 0, len(m), [2]int{}
-			if variant == 2 {
-				first = r.rng.IntN(len(m))
-				n, gaps = 1+r.rng.IntN(len(m)-first), [2]int{r.rng.IntN(64), r.rng.IntN(64)}
+			move, cut, upper := Move, variant > 2, variant%2 == 1
+			if variant == 2 || variant == 5 {
+				gaps = [2]int{r.rng.IntN(64), r.rng.IntN(64)}
 			}
-			offsets := m[first : first+n].flat()
-			mem, memStart := r.buffer(r.memory, hi-lo, gaps[0], variant == 1)
-			stream, streamStart := r.buffer(r.stream, len(offsets), gaps[1], variant == 1)
+			var offsets []int
+			switch {
+			case variant == 2:
+				first = r.rng.IntN(len(m))
+				n = 1 + r.rng.IntN(len(m)-first)
+				fallthrough
+			case !cut:
+				offsets = m[first : first+n].flat()
+			case !Cuts(&p, len(all)):
+				continue
+			default: // up to the end, from the start, anywhere, and a few bytes
+				at := r.rng.IntN(len(all))
+				rest := len(all) - at
+				bytes := [][2]int{{at, rest}, {0, rest}, {at, 1 + r.rng.IntN(rest)}, {at, min(rest, 1+r.rng.IntN(9))}}[variant-3]
+				move, first, n = MoveBytes, bytes[0], bytes[1]
+				offsets = all[first : first+n]
+			}
+			mem, memStart := r.buffer(r.memory, hi-lo, gaps[0], upper)
+			stream, streamStart := r.buffer(r.stream, len(offsets), gaps[1], upper)
 			origin := memStart - lo
 
 			wantMem, wantStream := slices.Clone(mem), slices.Clone(stream)
@@ -127,9 +144,9 @@ func (r *rig) checkModes(p Plan, m model, modes []Mode, format string, args ...i
 					wantStream[streamStart+i] = mem[origin+at]
 				}
 			}
-			Move(&p, mode, unsafe.Pointer(&stream[streamStart]), unsafe.Pointer(&mem[origin]), first, n)
+			move(&p, mode, unsafe.Pointer(&stream[streamStart]), unsafe.Pointer(&mem[origin]), first, n)
 			if !bytes.Equal(wantMem, mem) || !bytes.Equal(wantStream, stream) {
-				where := fmt.Sprintf("%v: %s %v, mode %d, %d steps from %d, gaps %v", &p, format, args, mode, n, first, gaps)
+				where := fmt.Sprintf("%v: %s %v, mode %d, variant %d: %d from %d, gaps %v", &p, format, args, mode, variant, n, first, gaps)
 				require.Equal(r, wantStream, stream, where)
 				require.Equal(r, wantMem, mem, where)
 			}

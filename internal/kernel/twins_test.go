@@ -41,7 +41,11 @@ func TestPrimitivesEqualTheirTwins(t *testing.T) {
 			w.fill(blocks, 1, 0)
 			for _, m := range []Mode{Pack, Unpack} {
 				r.twins(func(t Tier, dst, src unsafe.Pointer) { ragged(t, m, dst, src, size, offsets, starts, loop) })
-				r.twins(func(t Tier, dst, src unsafe.Pointer) { permute(t, m, dst, src, &w, loop) })
+				rows, from := *loop, r.rng.IntN(w.size)
+				rows.count = 1 + r.rng.IntN(5*w.size) // bytes
+				r.twins(func(t Tier, dst, src unsafe.Pointer) {
+					permute(t, m, unsafe.Add(dst, margin), unsafe.Add(src, margin), &w, from, &rows)
+				})
 			}
 
 			loads := 1 + size%4

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/checked"
@@ -16,10 +17,9 @@ const (
 // A window is a byte permutation between a short span of memory and a few
 // consecutive bytes of the stream. The assembly knows its layout.
 type window struct {
-	pack       [permuteSize]byte // stream byte i is memory byte pack[i]
-	unpack     [permuteSpan]byte // memory byte i, if it is data, is stream byte unpack[i]
-	memMask    [2]uint64         // the memory bytes that are data
-	streamMask uint64            // the low size bits
+	pack    [permuteSize]byte // stream byte i is memory byte pack[i]
+	unpack  [permuteSpan]byte // memory byte i, if it is data, is stream byte unpack[i]
+	memMask [2]uint64         // the memory bytes that are data
 
 	offset     int // of memory byte 0, from the first byte of the first item
 	size, span int
@@ -47,7 +47,13 @@ func (w *window) fill(blocks []Block, n, stride int) {
 			}
 		}
 	}
-	w.size, w.streamMask = size, 1<<size-1
+	w.size = size
+}
+
+// overlaps reports whether w names a memory byte twice. Then unpack does not
+// tell which memory bytes a part of the stream has.
+func (w *window) overlaps() bool {
+	return bits.OnesCount64(w.memMask[0])+bits.OnesCount64(w.memMask[1]) < w.size
 }
 
 func bounds(blocks []Block) (lo, hi int) {
@@ -108,7 +114,12 @@ func (p *Plan) addGroup(blocks []Block) {
 
 	g := &group{items: items, loads: loads}
 	g.fill(blocks, items, p.stride)
-	if p.tier != AVX512 {
+	if p.tier == AVX512 {
+		if g.overlaps() {
+			return
+		}
+		p.cuts = true
+	} else {
 		overread := loads*shuffleSize - g.span
 		g.slack = max((overread+step-1)/step, (shuffleSize-g.size+p.size-1)/p.size)
 		if p.stride < 0 { // later items lie below, so that is where to overread
@@ -121,38 +132,34 @@ func (p *Plan) addGroup(blocks []Block) {
 	p.group, p.burst = g, burstOf(g.size)
 }
 
-// moveGroups moves as many of the first items in each row of loop as groups
+// permuteGroups moves n stream bytes of each row of loop, from byte from of its
+// first group on.
+func (p *Plan) permuteGroups(m Mode, stream, mem unsafe.Pointer, from, n int, loop *nest) {
+	g := p.group
+	loop.setItems(m, n, g.size, g.items*p.stride)
+	dst, src := m.orient(stream, mem)
+	permute(p.tier, m, dst, src, &g.window, from, loop)
+}
+
+// moveGroups moves as many of the first n items in each row of loop as groups
 // can, and returns their number. It leaves only the rows of loop as they were.
-func (p *Plan) moveGroups(m Mode, stream, mem unsafe.Pointer, loop *nest) int {
-	g, t, n := p.group, p.tier, loop.count
-	groups := int(uint(max(n-g.slack, 0)) / uint(g.items))
-	if groups == 0 {
-		return 0
+func (p *Plan) moveGroups(m Mode, stream, mem unsafe.Pointer, n int, loop *nest) int {
+	if p.tier == AVX512 {
+		p.permuteGroups(m, stream, mem, 0, n*p.size, loop)
+		return n
 	}
-	loop.setItems(m, groups, g.size, g.items*p.stride)
-	done := groups * g.items
-
-	if t != AVX512 {
+	g := p.group
+	groups, index := int(uint(max(n-g.slack, 0))/uint(g.items)), &g.pack[0]
+	if m.unpacks() {
 		// Without masked stores, only a window that has no gap can be unpacked.
-		index := &g.pack[0]
-		if m.unpacks() {
-			if g.memMask[0] != 1<<shuffleSize-1 || g.size != shuffleSize {
-				return 0
-			}
-			index = &g.unpack[0]
+		if index = &g.unpack[0]; g.memMask[0] != 1<<shuffleSize-1 || g.size != shuffleSize {
+			return 0
 		}
+	}
+	if groups > 0 {
+		loop.setItems(m, groups, g.size, g.items*p.stride)
 		dst, src := m.orient(stream, unsafe.Add(mem, g.offset))
-		shuffle(t, dst, src, index, g.loads, loop)
-		return done
+		shuffle(p.tier, dst, src, index, g.loads, loop)
 	}
-
-	dst, src := m.orient(stream, unsafe.Add(mem, g.offset))
-	permute(t, m, dst, src, &g.window, loop)
-	if done < n { // one more group, which overlaps the last
-		last := n - g.items
-		loop.count = 1
-		dst, src = m.orient(unsafe.Add(stream, last*p.size), unsafe.Add(mem, last*p.stride+g.offset))
-		permute(t, m, dst, src, &g.window, loop)
-	}
-	return n
+	return groups * g.items
 }

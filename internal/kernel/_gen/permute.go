@@ -10,56 +10,126 @@ import (
 
 // The offsets of the fields of the Go type window.
 const (
-	windowPack       = 0
-	windowUnpack     = 64
-	windowMemMask    = 192
-	windowStreamMask = 208
+	windowPack    = 0
+	windowUnpack  = 64
+	windowMemMask = 192
+	windowOffset  = 208
+	windowSize    = 216
 )
 
-// permute emits the AVX-512 byte permutation. Every load and store is masked,
-// so it has no edge cases.
-func permute(d direction) {
-	dst, src := function(fmt.Sprint("permute", d, avx512), "w, loop uintptr")
-	w, n := at(param("w")), loadNest()
-	streamMask, memMask := K(), []reg.OpmaskVirtual{K(), K()}
-	KMOVQ(w.Offset(windowStreamMask), streamMask)
-	KMOVQ(w.Offset(windowMemMask), memMask[0])
-	KMOVQ(w.Offset(windowMemMask+8), memMask[1])
-	index := []reg.VecVirtual{ZMM(), ZMM()}
-	if d == pack {
-		VMOVDQU64(w.Offset(windowPack), index[0])
-	} else {
-		VMOVDQU64(w.Offset(windowUnpack), index[0])
-		VMOVDQU64(w.Offset(windowUnpack+64), index[1])
-	}
+// A permuter emits the moves of a window that spans one or two vectors of memory.
+type permuter struct {
+	direction
+	pack    reg.VecVirtual
+	unpack  []reg.VecVirtual
+	memMask []reg.OpmaskVirtual
+}
 
-	emit := func(vectors int) {
-		n.eachItem(dst, src, func(dst, src reg.Register) {
-			v, u := ZMM(), ZMM()
-			if d == unpack {
-				VMOVDQU8_Z(at(src), streamMask, v)
-				for i := range vectors {
-					VPERMB(v, index[i], u)
-					VMOVDQU8(u, memMask[i], at(dst).Offset(64*i))
-				}
-				return
-			}
-			VMOVDQU8_Z(at(src), memMask[0], v)
-			if vectors == 1 {
-				VPERMB(v, index[0], v)
-			} else {
-				VMOVDQU8_Z(at(src).Offset(64), memMask[1], u)
-				VPERMT2B(u, index[0], v)
-			}
-			VMOVDQU8(v, streamMask, at(dst))
-		})
+// permute emits the AVX-512 byte permutation. Every load and store is masked,
+// so it can begin and end at any byte.
+func permute(d direction) {
+	dst, src := function(fmt.Sprint("permute", d, avx512), "w uintptr, from int, loop uintptr")
+	w, from, n := at(param("w")), param("from"), loadNest()
+	stream, mem := dst, src
+	if d == unpack {
+		stream, mem = src, dst
 	}
+	SUBQ(from, stream)
+	ADDQ(w.Offset(windowOffset), mem)
+
 	wide := label("wide")
-	KTESTQ(memMask[1], memMask[1])
-	JNZ(wide)
-	emit(1)
+	CMPQ(w.Offset(windowMemMask+8), U8(0))
+	JNE(wide)
+	newPermuter(d, w, 1).rows(dst, src, load(w.Offset(windowSize)), from, n)
 	place(wide)
-	emit(2)
+	newPermuter(d, w, 2).rows(dst, src, load(w.Offset(windowSize)), from, n)
+}
+
+func newPermuter(d direction, w Mem, vectors int) permuter {
+	p := permuter{direction: d, pack: ZMM()}
+	if d == pack {
+		VMOVDQU64(w.Offset(windowPack), p.pack)
+	}
+	for i := range vectors {
+		p.unpack, p.memMask = append(p.unpack, ZMM()), append(p.memMask, K())
+		VMOVDQU64(w.Offset(windowUnpack+64*i), p.unpack[i])
+		KMOVQ(w.Offset(windowMemMask+8*i), p.memMask[i])
+	}
+	return p
+}
+
+func (p permuter) rows(dst, src, size, from reg.Register, n nest) {
+	dstStep, srcStep, streamMask := load(n.dstStep), load(n.srcStep), lowMask(size)
+	n.eachRow(dst, src, func(dst, src, left reg.Register) {
+		advance := func() {
+			ADDQ(dstStep, dst)
+			ADDQ(srcStep, src)
+		}
+		whole, window, tail, done := label("whole"), label("window"), label("tail"), label("done")
+		TESTQ(from, from)
+		JZ(whole)
+		ADDQ(from, left)
+		to := load(size)
+		CMPQ(left, to)
+		CMOVQLT(left, to)
+		p.part(dst, src, from, to)
+		advance()
+		SUBQ(to, left)
+
+		place(whole)
+		SUBQ(size, left)
+		JB(tail)
+		place(window)
+		p.move(dst, src, streamMask, p.memMask)
+		advance()
+		SUBQ(size, left)
+		JAE(window)
+
+		place(tail)
+		ADDQ(size, left)
+		JZ(done)
+		p.part(dst, src, nil, left)
+		place(done)
+	})
+}
+
+// part moves stream bytes [from, to) of a window. A nil from is 0.
+func (p permuter) part(dst, src, from, to reg.Register) {
+	const less, notLess = 1, 5
+	streamMask, memMask, bound := lowMask(to), make([]reg.OpmaskVirtual, len(p.memMask)), ZMM()
+	VPBROADCASTB(to.(reg.GP).As32(), bound)
+	for i := range memMask {
+		memMask[i] = K()
+		VPCMPUB(U8(less), bound, p.unpack[i], p.memMask[i], memMask[i])
+	}
+	if from != nil {
+		KANDNQ(streamMask, lowMask(from), streamMask)
+		VPBROADCASTB(from.(reg.GP).As32(), bound)
+		for i := range memMask {
+			VPCMPUB(U8(notLess), bound, p.unpack[i], memMask[i], memMask[i])
+		}
+	}
+	p.move(dst, src, streamMask, memMask)
+}
+
+func (p permuter) move(dst, src reg.Register, streamMask reg.OpmaskVirtual, memMask []reg.OpmaskVirtual) {
+	v, u := ZMM(), ZMM()
+	if p.direction == unpack {
+		VMOVDQU8_Z(at(src), streamMask, v)
+		for i := range memMask {
+			VPERMB(v, p.unpack[i], u)
+			VMOVDQU8(u, memMask[i], at(dst).Offset(64*i))
+		}
+		return
+	}
+	VMOVDQU8_Z(at(src), memMask[0], v)
+	if len(memMask) == 1 {
+		VPERMB(v, p.pack, v)
+	} else {
+		VMOVDQU8_Z(at(src).Offset(64), memMask[1], u)
+		VPERMT2B(u, p.pack, v)
+	}
+	VMOVDQU8(v, streamMask, at(dst))
 }
 
 // broadcastByte returns a register of 16 bytes b.
