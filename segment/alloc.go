@@ -12,7 +12,7 @@ import (
 // [NewAt]. The buffer covers displacement 0 and the data and bounds of every
 // copy, whatever the signs of bounds and extent. The origin is a multiple of
 // the type's alignment and of the size of E, and 0 unless something lies below
-// displacement 0.
+// displacement 0. The buffer's address is only as aligned as E needs.
 //
 // As with make, running out of memory is fatal: check the bounds of a type
 // from a peer first.

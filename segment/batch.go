@@ -32,11 +32,7 @@ const maxColumns, maxRowDepth = 32, 4
 // nextBatch is next for a loop of s. It takes at most limit bytes, but at
 // least one element. The walk must stand between two elements.
 func (w *walker) nextBatch(b *batch, s *elementStream, limit int) {
-	f := w.frame()
-	for f.end == w.pos {
-		w.top--
-		f = w.frame()
-	}
+	f := w.unfinished()
 	for !b.take(f, s, min(limit, f.end-w.pos)) {
 		f = w.enter(f, w.pos)
 	}
@@ -130,14 +126,7 @@ func postorder(parts ...part) []*dataloop.Loop {
 			return
 		}
 		seen[l] = true
-		children := l.Count()
-		switch {
-		case l.Element() != nil:
-			children = 0
-		case l.Kind() != dataloop.KindStruct:
-			children = min(children, 1)
-		}
-		for i := range children {
+		for i := range numChildren(l) {
 			_, _, child := l.Step(i)
 			visit(child)
 		}
@@ -147,4 +136,16 @@ func postorder(parts ...part) []*dataloop.Loop {
 		visit(parts[i].loop)
 	}
 	return order
+}
+
+// numChildren returns how many of the first steps of a typed loop it takes to
+// meet every child. A leaf has none.
+func numChildren(l *dataloop.Loop) int {
+	switch {
+	case l.Element() != nil:
+		return 0
+	case l.Kind() == dataloop.KindStruct:
+		return l.Count()
+	}
+	return min(l.Count(), 1)
 }

@@ -3,7 +3,6 @@ package segment
 import (
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
@@ -87,9 +86,7 @@ func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
 	}
 	return func(yield func(Stretch, area) bool) {
 		if first < last {
-			w := stretcher{first: first, last: last, yield: yield, census: census{
-				types: stream.types, members: make(map[*datatype.Type][]member), seen: make(map[datatype.Type]*int),
-			}}
+			w := stretcher{census: newCensus(&stream), first: first, last: last, yield: yield}
 			w.walk(&stream)
 		}
 	}, nil
@@ -112,28 +109,29 @@ func (w *stretcher) walk(s *elementStream) {
 	}
 	var c cursor
 	defer c.release()
-	var b batch
 	for pos < w.last {
-		pt := c.at(s.parts, pos)
-		c.nextBatch(&b, s, w.last-pos)
-		for row := range b.rows {
-			offset, size := b.row(row)
-			for _, col := range b.columns[:b.width] {
-				in := area{pt, offset + col.offset, min(col.size, size)}
-				if !w.leaf(col.leaf, in, pos) {
-					return
-				}
-				pos += in.size
-			}
+		pt, f := c.at(s.parts, pos), c.unfinished()
+		members := w.members[f.loop]
+		for members == nil {
+			f = c.enter(f, c.pos)
+			members = w.members[f.loop]
 		}
+		offset := f.step
+		if f.loop.Kind() != dataloop.KindContig {
+			offset, _, _ = f.loop.Step(f.step)
+		}
+		size := min(f.end-c.pos, w.last-pos)
+		if !w.leaf(members, area{pt, f.base + offset, size}, pos) {
+			return
+		}
+		pos, c.pos = pos+size, f.end
 	}
 	w.yield(w.open, w.area)
 }
 
-// leaf adds the elements that make up in.size bytes of a leaf, at stream
-// position pos. Like add, it reports false when the caller wants no more.
-func (w *stretcher) leaf(l *dataloop.Loop, in area, pos int) bool {
-	members := w.membersOf(l)
+// leaf adds the elements that make up in.size bytes of a loop with those members,
+// at stream position pos. Like add, it reports false when the caller wants no more.
+func (w *stretcher) leaf(members []member, in area, pos int) bool {
 	if len(members) == 1 {
 		return w.add(&members[0], in, pos)
 	}
@@ -169,83 +167,4 @@ func (w *stretcher) add(m *member, in area, pos int) bool {
 	}
 	*m.seen += n
 	return true
-}
-
-// A census counts elements by their basic type.
-type census struct {
-	types   map[*datatype.Type]*datatype.Type // of the stream
-	members map[*datatype.Type][]member       // by a leaf's element
-	seen    map[datatype.Type]*int
-}
-
-// A member is a basic type within an element.
-type member struct {
-	typ          *datatype.Type
-	offset, size int
-	seen         *int
-}
-
-// membersOf returns the two members of a leaf's pair, or the one basic type that
-// all of the leaf consists of.
-func (c *census) membersOf(leaf *dataloop.Loop) []member {
-	t := c.types[leaf.Element().(*datatype.Type)]
-	members := c.members[t]
-	if members == nil {
-		fields := t.Contents().Fields
-		if basic, ok := t.Basic(); ok {
-			fields = []datatype.Field{{Type: basic}}
-		}
-		for _, f := range fields {
-			if c.seen[*f.Type] == nil {
-				c.seen[*f.Type] = new(int)
-			}
-			members = append(members, member{f.Type, f.Offset, f.Type.Size(), c.seen[*f.Type]})
-		}
-		c.members[t] = members
-	}
-	return members
-}
-
-// count counts the first size bytes of root, which are whole elements. It opens
-// a shared loop once, when it knows how often that loop occurs.
-func (c *census) count(root *dataloop.Loop, size int) {
-	if size == 0 {
-		return
-	}
-	times := make(map[*dataloop.Loop]int)
-	c.tally(times, root, size, 1)
-	for _, l := range slices.Backward(postorder(part{loop: root})) {
-		if times[l] > 0 {
-			c.tally(times, l, l.Size(), times[l])
-		}
-	}
-}
-
-// tally counts the first size bytes of l n times, and leaves whole loops inside
-// it to be counted as often as times says.
-func (c *census) tally(times map[*dataloop.Loop]int, l *dataloop.Loop, size, n int) {
-	if l.Element() != nil {
-		members, period := c.membersOf(l), 0
-		for _, m := range members {
-			period += m.size
-		}
-		for _, m := range members {
-			*m.seen += size / period * n
-		}
-		return
-	}
-	for i := 0; size > 0; i++ {
-		_, each, child := l.Step(i)
-		if each = min(each, size); each < child.Size() {
-			c.tally(times, child, each, n)
-			size -= each
-			continue
-		}
-		steps := 1
-		if l.Kind() == dataloop.KindVector || l.Kind() == dataloop.KindBlockIndexed {
-			steps = size / each
-		}
-		times[child] += steps * n
-		size, i = size-steps*each, i+steps-1
-	}
 }

@@ -57,6 +57,18 @@ func TestTypedCostFollowsTheDescription(t *testing.T) {
 	}
 }
 
+func TestOneStretchOfPairsAndTheirMembersComesAtOnce(t *testing.T) {
+	const copies = 1 << (bits.UintSize - 6)
+	mixed, integer := parseType(t, "struct([1, 1], [0, 8], [MPI_2INT, MPI_INT])"), parseType(t, "MPI_INT")
+	long := datatype.Must(datatype.Contiguous(copies, mixed))
+	typ := datatype.Must(datatype.Struct(datatype.Field{Count: 1, Type: datatype.Int8}, datatype.Field{Count: 1, Offset: 4, Type: long}))
+	for _, skipped := range []int{0, 1, 2, 3, 7} {
+		all, err := segment.Stretches(typ, 1, 1+4*skipped, typ.Size()-8)
+		require.NoError(t, err)
+		assert.Equal(t, []segment.Stretch{{Type: integer, Offset: 4 + 4*skipped, Count: 3*copies - 2 - skipped, Ordinal: skipped}}, slices.Collect(all))
+	}
+}
+
 func TestTypedOperationsOnTheDeepestType(t *testing.T) {
 	typ, want := datatype.Uint16, []byte{1, 2}
 	data := inMemory(t, uint16(0x0102))

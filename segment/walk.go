@@ -93,11 +93,7 @@ func (w *walker) enter(f *frame, start int) *frame {
 // next returns the next piece and its size, at most limit > 0 bytes. The walk
 // must not be at its end.
 func (w *walker) next(limit int, g grain) (piece, int) {
-	f := w.frame()
-	for f.end == w.pos {
-		w.top--
-		f = w.frame()
-	}
+	f := w.unfinished()
 	for {
 		l := f.loop
 		room := min(limit, f.end-w.pos, g.most(l))
@@ -112,6 +108,16 @@ func (w *walker) next(limit int, g grain) (piece, int) {
 			return p, size
 		}
 		f = w.enter(f, w.pos)
+	}
+}
+
+// unfinished pops the frames that have ended, and returns the innermost one left.
+func (w *walker) unfinished() *frame {
+	for {
+		if f := w.frame(); f.end != w.pos {
+			return f
+		}
+		w.top--
 	}
 }
 
