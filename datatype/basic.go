@@ -38,7 +38,9 @@ func (b *basic) format() format {
 // bytes, align is a power of two, and size is a positive multiple of it.
 //
 // Basic types of equal name and size have the same signature, so two programs
-// can each make their own.
+// can each make their own. They stay different types to ==, [Type.Basic] and
+// stretches, as do those that [Unmarshal] makes: recognise a peer's by the Name
+// and Size of its [Type.Contents].
 func NewBasic(name string, size, align int) (*Type, error) {
 	return basicOf(name, storage{KindOpaque, size, align})
 }

@@ -123,7 +123,8 @@ type Contents struct {
 func (t *Type) Constructor() Constructor { return t.view().by }
 
 // Contents returns the call that made t. The slices are copies. The types are
-// the originals, with no reference added.
+// the originals, with no reference added. Another platform's basic type reads
+// as a call of [NewBasic], and [Type.Kind] gives its number format.
 func (t *Type) Contents() Contents {
 	d := t.view()
 	c := Contents{Constructor: d.by, Old: d.old.typ()}

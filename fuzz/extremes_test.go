@@ -27,6 +27,7 @@ const statedDepth, statedLength = 4096, 256 << 20
 func capped(t *testing.T, limit uint64, f func()) {
 	t.Helper()
 	defer debug.SetMaxStack(debug.SetMaxStack(64 << 20))
+	noise() // made on first use, which is not to count against f
 	done, before := make(chan struct{}), totalAllocated()
 	defer func() { done <- struct{}{} }() // waits, so that the watch ends with f
 	go func() {
