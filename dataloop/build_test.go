@@ -3,6 +3,7 @@ package dataloop_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -31,6 +32,37 @@ func Example() {
 type incomparable []int
 
 func (incomparable) String() string { return "incomparable" }
+
+// Long lists have an index, whose buckets may hold many steps or none.
+func TestFindAndFitInLongLists(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	one, err := dataloop.Contig(1)
+	require.NoError(t, err)
+	for range 40 {
+		var offsets, counts, starts []int
+		size, rare := 0, 2+rng.IntN(200)
+		for i := range 20 + rng.IntN(400) {
+			n := 1 + rng.IntN(5)
+			if rng.IntN(rare) == 0 {
+				n += rng.IntN(300)
+			}
+			offsets, counts, starts = append(offsets, size+i), append(counts, n), append(starts, size)
+			size += n
+		}
+		l, err := dataloop.Indexed(offsets, counts, 1, one)
+		require.NoError(t, err)
+		require.Equal(t, len(starts), l.Count())
+		for want, from := range starts {
+			for _, pos := range []int{from, from + counts[want] - 1} {
+				step, start := l.Find(pos)
+				require.Equal(t, [2]int{want, from}, [2]int{step, start}, "Find(%d)", pos)
+				first := rng.IntN(want + 1)
+				steps, n := l.Fit(first, pos-starts[first])
+				require.Equal(t, [2]int{want - first, from - starts[first]}, [2]int{steps, n}, "Fit from %d to %d", first, pos)
+			}
+		}
+	}
+}
 
 func TestBuildersRefuse(t *testing.T) {
 	word := must(dataloop.Contig(8))

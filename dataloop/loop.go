@@ -45,13 +45,15 @@ func (k Kind) String() string {
 // leaves with equal elements merge.
 type Element interface{ String() string }
 
-// A Kernel is the copy loop chosen for a [Loop]. It is opaque, and its String
-// method names it.
-type Kernel = kernel.Plan
+// A plan is the kernel that moves whole steps of a loop. Embedding it lets
+// [kernel.Of] reach it, and nothing outside this module.
+type plan = kernel.Plan
 
 // A Loop is a node of a compiled datatype. It is immutable, and safe for
-// concurrent use. The zero Loop is empty; a nil *Loop is not a loop.
+// concurrent use. Segments rely on that, so never assign through a *Loop. The
+// zero Loop is empty; a nil *Loop is not a loop.
 type Loop struct {
+	_      incomparable
 	kind   Kind
 	depth  int32 // levels below this one
 	count  int   // steps
@@ -60,8 +62,11 @@ type Loop struct {
 	list   *list // of all but contig and vector
 	elem   Element
 	summary
-	plan Kernel
+	plan
 }
+
+// incomparable keeps == out of the API, so that a struct can gain any field.
+type incomparable [0]func()
 
 // A list is the steps of an irregular loop.
 type list struct {
@@ -91,9 +96,6 @@ func (l *Loop) Stride() int { return l.stride }
 // Element returns what [Tag] declared l to consist of, or nil. A tagged contig
 // loop holds a whole number of such elements, and any other exactly one.
 func (l *Loop) Element() Element { return l.elem }
-
-// Kernel returns the kernel that moves whole steps of l.
-func (l *Loop) Kernel() *Kernel { return &l.plan }
 
 // Step returns step i: the first size stream bytes of child, the first of which
 // lies offset bytes from that of l. Only in an indexed loop can size be less

@@ -138,7 +138,7 @@ func TestKernelChoice(t *testing.T) {
 			restore := kernel.Force(tier)
 			loop, _, err := parse(t, c.notation).Program().Repeat(2)
 			require.NoError(t, err)
-			assert.Equal(t, want, strings.TrimSuffix(loop.Kernel().String(), ", "+tier.String()), c.notation)
+			assert.Equal(t, want, strings.TrimSuffix(kernel.Of(loop).String(), ", "+tier.String()), c.notation)
 			restore()
 		}
 	}

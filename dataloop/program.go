@@ -11,6 +11,7 @@ import (
 // any count of copies runs on kernels chosen in advance. It is immutable. The
 // zero Program is empty.
 type Program struct {
+	_      incomparable
 	one    *Loop
 	many   *Loop // the most copies that an int can describe; fewer are a prefix of it
 	most   int

@@ -85,13 +85,15 @@ func checkSegment(t *testing.T, tier kernel.Tier, first, second []byte, choose *
 		a.checkQueries(t, choose)
 
 		b := a
-		switch choose.intn(4) {
+		switch choose.intn(5) {
 		case 1:
 			b = sampleOf(t, a.nearMiss(choose))
 		case 2:
 			b = sampleOf(t, datatype.Must(datatype.Compact(typ)))
 		case 3:
 			b = sampleOf(t, Generate(second))
+		case 4:
+			b = sampleOf(t, mirrored(typ))
 		}
 		checkMatch(t, a, choose.intn(4), b, choose.intn(4))
 		checkMatch(t, b, choose.intn(4), a, choose.intn(4))
@@ -99,6 +101,18 @@ func checkSegment(t *testing.T, tier kernel.Tier, first, second []byte, choose *
 		w.populate(a, b)
 		w.run()
 	})
+}
+
+// mirrored returns t with the stride reversed if it is a vector, and otherwise t.
+func mirrored(t *datatype.Type) *datatype.Type {
+	switch c := t.Contents(); c.Constructor {
+	case datatype.ByVector:
+		return datatype.Must(datatype.Vector(c.Count, c.BlockLen, -c.Stride, c.Old))
+	case datatype.ByHVector:
+		return datatype.Must(datatype.HVector(c.Count, c.BlockLen, -c.Stride, c.Old))
+	default:
+		return t
+	}
 }
 
 // A world is some segments over one array, and a model of both. The model of a
@@ -206,11 +220,12 @@ func (w *world) remodel(s *stream, pos int64, parts ...*message) {
 }
 
 // run follows the script. The kernels for whole nests need whole messages, so
-// it always begins with one in each direction.
+// it always begins with one in each direction, and a copy.
 func (w *world) run() {
 	first := w.streams[0]
 	w.pack(first)
 	w.unpack(first)
+	w.copy(first)
 	steps := []func(*stream){
 		w.read, w.write, w.seek, w.readAt, w.writeAt, w.read, w.write, w.seek, w.readAt, w.writeAt,
 		w.readInChunks, w.writeShuffled, w.writeTo, w.fill, w.clone, w.reset, w.join, w.copy,

@@ -2,7 +2,6 @@ package segment
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ddt/ddt/internal/kernel"
 )
@@ -36,44 +35,67 @@ func copyPrefix(dst, src *layout, n int) {
 	if dst.runs < src.runs {
 		lead, other, direct = dst, src, kernel.Pack.Sized(n)
 	}
-	switch {
-	case lead.runs == 1:
+	if lead.runs == 1 {
 		moveParts(other.parts(), direct, lead.parts()[0].bytes(0, n), 0)
-	case lead.size/longRunForCopy < lead.runs:
-		copyStaged(dst, src, 0, n, n)
-	default:
-		// A transpose on the other side must not be cut into single columns.
-		long := longRunForCopy
-		if slices.ContainsFunc(other.parts(), func(p part) bool { return transposes(p.loop) }) {
-			long = stagingSize
-		}
-		var ahead, follower cursor
-		for pos := 0; pos < n; {
-			short, run := ahead.scout(lead.parts(), pos, n, n, long)
-			copyStaged(dst, src, pos, pos+short, n)
-			follower.transfer(other.parts(), direct, run, pos+short)
-			pos += short + len(run)
-		}
-		ahead.release()
-		follower.release()
+		return
 	}
+	if n <= tinyStaging {
+		var staging [tinyStaging]byte
+		moveParts(src.parts(), kernel.Pack, staging[:n], 0)
+		moveParts(dst.parts(), kernel.Unpack, staging[:n], 0)
+		return
+	}
+	pos := 0
+	if dst.runs == src.runs {
+		pos = copyAlike(dst, src, n)
+	}
+	// A transpose must not be cut into single columns.
+	chunk, long := chunkSize, longRunForCopy
+	if n > longRunForCopy && (dst.transposes() || src.transposes()) {
+		chunk, long = stagingSize, stagingSize
+	}
+	if lead.size/longRunForCopy < lead.runs {
+		copyStaged(dst, src, pos, n, chunk, n)
+		return
+	}
+	var ahead, follower cursor
+	for pos < n {
+		short, run := ahead.scout(lead.parts(), pos, n, n, long)
+		copyStaged(dst, src, pos, pos+short, chunk, n)
+		follower.transfer(other.parts(), direct, run, pos+short)
+		pos += short + len(run)
+	}
+	ahead.release()
+	follower.release()
 }
 
-// copyStaged packs and unpacks bytes [pos, end) of a copy of n bytes.
-func copyStaged(dst, src *layout, pos, end, n int) {
-	through := func(staging []byte) {
-		for ; pos < end; pos += len(staging) {
-			chunk := staging[:min(len(staging), end-pos)]
-			moveParts(src.parts(), kernel.Pack, chunk, pos)
-			moveParts(dst.parts(), kernel.Unpack.Sized(n), chunk, pos)
+// copyAlike copies from memory to memory for as long as both sides have the
+// same shape, as two faces of a grid do. It returns how many of n bytes that was.
+func copyAlike(dst, src *layout, n int) (pos int) {
+	var to, from cursor
+	for m := kernel.Unpack.Sized(n); pos < n; {
+		source, size := from.steps(src.parts(), pos, n-pos)
+		target, _ := to.steps(dst.parts(), pos, size)
+		if !kernel.Copy(m, target, source) {
+			break
 		}
+		pos += size
 	}
-	if end-pos <= tinyStaging {
-		var staging [tinyStaging]byte
-		through(staging[:])
+	to.release()
+	from.release()
+	return pos
+}
+
+// copyStaged packs and unpacks bytes [pos, end) of a copy of n bytes, size at a time.
+func copyStaged(dst, src *layout, pos, end, size, n int) {
+	if pos == end {
 		return
 	}
 	staging := stagingBuffers.Get().(*[stagingSize]byte)
-	through(staging[:])
+	for ; pos < end; pos += size {
+		chunk := staging[:min(size, end-pos)]
+		moveParts(src.parts(), kernel.Pack, chunk, pos)
+		moveParts(dst.parts(), kernel.Unpack.Sized(n), chunk, pos)
+	}
 	stagingBuffers.Put(staging)
 }

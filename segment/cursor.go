@@ -2,6 +2,7 @@ package segment
 
 import (
 	"sort"
+	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/kernel"
@@ -47,6 +48,14 @@ func (c *cursor) transfer(parts []part, m kernel.Mode, p []byte, pos int) {
 		c.move(m, pt.first, p[:n])
 		p, pos = p[n:], pos+n
 	}
+}
+
+// steps returns what one call of a kernel can move of limit bytes from stream
+// position pos on, and its size.
+func (c *cursor) steps(parts []part, pos, limit int) (kernel.Steps, int) {
+	pt := c.at(parts, pos)
+	pc, size := c.next(limit, byKernel)
+	return kernel.Steps{Plan: kernel.Of(pc.loop), Mem: unsafe.Add(pt.first, pc.base), First: pc.first, Count: pc.count}, size
 }
 
 // scout looks at the stream from pos up to end, for operations that pack short

@@ -13,7 +13,7 @@ func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
 	stream := unsafe.Pointer(unsafe.SliceData(p))
 	for done := 0; done < len(p); {
 		pc, size := w.next(len(p)-done, byKernel)
-		kernel.Move(pc.loop.Kernel(), m, unsafe.Add(stream, done), unsafe.Add(mem, pc.base), pc.first, pc.count)
+		kernel.Move(kernel.Of(pc.loop), m, unsafe.Add(stream, done), unsafe.Add(mem, pc.base), pc.first, pc.count)
 		done += size
 	}
 }
@@ -23,10 +23,10 @@ func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
 func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
 	// A walker costs more than moving a packet does. So go down to the innermost
 	// loop that holds the range, and see whether one burst covers it.
-	for !kernel.Cuts(l.Kernel(), len(p)) {
-		burst := len(p) <= kernel.Burst(l.Kernel())
+	for !kernel.Cuts(kernel.Of(l), len(p)) {
+		burst := len(p) <= kernel.Burst(kernel.Of(l))
 		if burst && len(p) == l.Size() {
-			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
+			kernel.Move(kernel.Of(l), m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
 			return
 		}
 		first, start := l.Find(pos)
@@ -44,7 +44,7 @@ func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 		}
 		count, size := l.Fit(first, len(p))
 		if count > 0 {
-			kernel.Move(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, first, count)
+			kernel.Move(kernel.Of(l), m, unsafe.Pointer(&p[0]), mem, first, count)
 		}
 		if size == len(p) {
 			return
@@ -52,7 +52,7 @@ func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 		offset, _, l = l.Step(first + count)
 		mem, p, pos = unsafe.Add(mem, offset), p[size:], 0
 	}
-	kernel.MoveBytes(l.Kernel(), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
+	kernel.MoveBytes(kernel.Of(l), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
 }
 
 // walkRange is moveRange for any range.

@@ -99,6 +99,8 @@ func TestCopyWithinOneArray(t *testing.T) {
 			{"vector(3, 5000, 10000, byte)", "hvector(3, 1, 10000, vector(1250, 3, 4, byte))", 5000},
 			{"contiguous(300, byte)", "hvector(2, 1, 600, vector(150, 1, 2, byte))", -300},
 			{"hvector(17, 1, 4, vector(19, 1, 34, float32))", "vector(19, 17, 34, float32)", 68},
+			{"subarray([6, 7, 8], [4, 5, 1], [1, 1, 0], c, float64)", "subarray([6, 7, 8], [4, 5, 1], [1, 1, 0], c, float64)", 48}, // two faces
+			{"hvector(9, 1, 8, vector(5, 1, 40, float64))", "hvector(9, 1, 8, vector(5, 1, -40, float64))", 80},
 		} {
 			a, b := newMessage(t, 1, c.first), newMessage(t, 1, c.second)
 			for _, way := range [][2]*message{{a, b}, {b, a}} {

@@ -1,7 +1,7 @@
 package segment
 
 import (
-	"math"
+	"slices"
 	"sync"
 
 	"github.com/ddt/ddt/dataloop"
@@ -30,11 +30,15 @@ func chunkFor(l *dataloop.Loop, n int) int {
 	return chunkSize
 }
 
-// transposes reports whether l begins with a transpose, which needs many columns
-// at once for whole tiles. No other kernel takes any number of bytes.
+// transposes reports whether some part of l begins with a transpose.
+func (l *layout) transposes() bool {
+	return slices.ContainsFunc(l.parts(), func(p part) bool { return transposes(p.loop) })
+}
+
+// transposes reports whether l begins with a transpose.
 func transposes(l *dataloop.Loop) bool {
 	for depth := 0; l != nil && depth < maxRowDepth; depth++ {
-		if kernel.Burst(l.Kernel()) == math.MaxInt {
+		if kernel.Transposes(kernel.Of(l)) {
 			return true
 		}
 		_, _, l = l.Step(0)

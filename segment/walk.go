@@ -56,7 +56,7 @@ func (g grain) most(l *dataloop.Loop) int {
 	case l.Size()/l.NumRuns() >= int(g):
 		return 0
 	}
-	return kernel.Burst(l.Kernel())
+	return kernel.Burst(kernel.Of(l))
 }
 
 // seek starts a walk over the first size bytes of root, at pos < size.

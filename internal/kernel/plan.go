@@ -9,7 +9,7 @@ import (
 // A Plan says how to move whole steps of one loop. The zero Plan has no
 // kernel, and the interpreter then takes the steps apart.
 //
-// Plan has no exported method but String, because package dataloop hands it out.
+// Plan has no exported method but String, because dataloop.Loop embeds it.
 type Plan struct {
 	shape  shape
 	tier   Tier
@@ -25,6 +25,11 @@ type Plan struct {
 	group *group // moves several items at once, where that pays
 	*lists
 }
+
+// Of returns the plan that a loop embeds.
+func Of(loop interface{ plan() *Plan }) *Plan { return loop.plan() }
+
+func (p *Plan) plan() *Plan { return p }
 
 // A shape names the items of a plan and the way they lie in memory.
 type shape uint8
@@ -191,6 +196,9 @@ func Transposed(p *Plan, stride int, row *Plan) bool {
 	}
 	return true
 }
+
+// Transposes reports whether p needs many steps at once, for whole tiles.
+func Transposes(p *Plan) bool { return p.shape == shapeTransposed }
 
 const cacheLine = 64
 
