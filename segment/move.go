@@ -23,10 +23,16 @@ func (w *walker) move(m kernel.Mode, mem unsafe.Pointer, p []byte) {
 func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, pos int) {
 	// A walker costs more than moving a packet does. So go down to the innermost
 	// loop that holds the range, and see whether one burst covers it.
-	for !kernel.Cuts(kernel.Of(l), len(p)) {
-		burst := len(p) <= kernel.Burst(kernel.Of(l))
-		if burst && len(p) == l.Size() {
-			kernel.Move(kernel.Of(l), m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
+	for {
+		plan := kernel.Of(l)
+		burst := len(p) <= kernel.Burst(plan)
+		switch {
+		case !burst:
+		case len(p) == l.Size() && l.Kind() != dataloop.KindContig:
+			kernel.Move(plan, m, unsafe.Pointer(&p[0]), mem, 0, l.Count())
+			return
+		case kernel.Cuts(plan):
+			kernel.MoveBytes(plan, m, unsafe.Pointer(&p[0]), mem, pos, len(p))
 			return
 		}
 		first, start := l.Find(pos)
@@ -44,7 +50,7 @@ func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 		}
 		count, size := l.Fit(first, len(p))
 		if count > 0 {
-			kernel.Move(kernel.Of(l), m, unsafe.Pointer(&p[0]), mem, first, count)
+			kernel.Move(plan, m, unsafe.Pointer(&p[0]), mem, first, count)
 		}
 		if size == len(p) {
 			return
@@ -52,7 +58,6 @@ func moveRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 		offset, _, l = l.Step(first + count)
 		mem, p, pos = unsafe.Add(mem, offset), p[size:], 0
 	}
-	kernel.MoveBytes(kernel.Of(l), m, unsafe.Pointer(&p[0]), mem, pos, len(p))
 }
 
 // walkRange is moveRange for any range.

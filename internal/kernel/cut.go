@@ -2,12 +2,11 @@ package kernel
 
 import "unsafe"
 
-// Cuts reports whether [MoveBytes] can move n bytes with p.
-func Cuts(p *Plan, n int) bool { return p.cuts && n <= p.burst }
+// Cuts reports whether p can begin and end inside a step, with [MoveBytes].
+func Cuts(p *Plan) bool { return p.cuts }
 
-// MoveBytes is [Move] for the n > 0 stream bytes from pos on, which may begin
-// and end inside a step. For a range as short as a packet, taking those steps
-// apart would cost more than moving it.
+// MoveBytes is [Move] for the n > 0 stream bytes from pos on. In a range as short
+// as a packet, taking the first and last step apart costs more than moving all.
 func MoveBytes(p *Plan, m Mode, stream, mem unsafe.Pointer, pos, n int) {
 	switch g := p.group; {
 	case p.shape == shapeContig:

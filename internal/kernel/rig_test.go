@@ -123,7 +123,7 @@ func (r *rig) checkModes(p Plan, m model, modes []Mode, format string, args ...i
 				fallthrough
 			case !cut:
 				offsets = m[first : first+n].flat()
-			case !Cuts(&p, len(all)):
+			case !Cuts(&p):
 				continue
 			default: // up to the end, from the start, anywhere, and a few bytes
 				at := r.rng.IntN(len(all))
