@@ -12,7 +12,15 @@ import (
 // cache, and holds enough columns of a large matrix for whole tiles.
 const stagingSize = 256 << 10
 
-var stagingBuffers = sync.Pool{New: func() any { return new([stagingSize]byte) }}
+var stagingBuffers = sync.Pool{New: func() any {
+	// A masked move that reaches into a page never touched takes 200 ns, and
+	// the last of every chunk would.
+	b := new([stagingSize]byte)
+	for i := 0; i < len(b); i += 4 << 10 {
+		b[i] = 1
+	}
+	return b
+}}
 
 // tinyStaging is the size up to which clearing a buffer on the stack costs less
 // than fetching one from the pool.

@@ -4227,84 +4227,83 @@ done_3:
 
 // func permutePackAVX512(dst uintptr, src uintptr, w uintptr, from int, loop uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV
-TEXT ·permutePackAVX512(SB), NOSPLIT, $0-40
+TEXT ·permutePackAVX512(SB), NOSPLIT, $8-40
 	MOVQ      dst+0(FP), AX
 	MOVQ      src+8(FP), CX
 	MOVQ      w+16(FP), DX
 	MOVQ      from+24(FP), BX
 	MOVQ      loop+32(FP), SI
-	SUBQ      BX, AX
 	ADDQ      208(DX), CX
 	CMPQ      200(DX), $0x00
 	JNE       wide_1
 	VMOVDQU64 (DX), Z0
 	VMOVDQU64 64(DX), Z1
 	KMOVQ     192(DX), K1
-	MOVQ      216(DX), DX
-	MOVQ      8(SI), DI
-	MOVQ      16(SI), R8
-	MOVQ      $-1, R9
-	BZHIQ     DX, R9, R9
-	KMOVQ     R9, K2
-	MOVQ      24(SI), R9
+	MOVQ      216(DX), DI
+	MOVQ      8(SI), R8
+	MOVQ      16(SI), R9
+	MOVQ      $-1, R10
+	BZHIQ     DI, R10, R10
+	KMOVQ     R10, K2
+	MOVQ      24(SI), R10
 
 row_2:
-	MOVQ         AX, R10
-	MOVQ         CX, R11
-	MOVQ         (SI), R12
+	MOVQ         AX, R11
+	MOVQ         CX, R12
+	MOVQ         (SI), R13
 	TESTQ        BX, BX
 	JZ           whole_3
-	ADDQ         BX, R12
-	MOVQ         DX, R13
-	CMPQ         R12, R13
-	CMOVQLT      R12, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVQ        R14, K3
-	VPBROADCASTB R13, Z2
-	VPCMPUB      $0x01, Z2, Z1, K1, K4
-	MOVQ         $-1, R14
-	BZHIQ        BX, R14, R14
-	KMOVQ        R14, K5
-	KANDNQ       K3, K5, K3
+	ADDQ         BX, R13
+	MOVQ         DI, R14
+	CMPQ         R13, R14
+	CMOVQLT      R13, R14
+	MOVQ         R14, R15
+	VPBROADCASTB R15, Z2
+	VPCMPUB      $0x01, Z2, Z1, K1, K3
+	SUBQ         BX, R15
 	VPBROADCASTB BX, Z2
-	VPCMPUB      $0x05, Z2, Z1, K4, K4
-	VMOVDQU8.Z   (R11), K4, Z2
-	VPERMB       Z2, Z0, Z2
-	VMOVDQU8     Z2, K3, (R10)
-	ADDQ         DI, R10
+	VPCMPUB      $0x05, Z2, Z1, K3, K3
+	VMOVDQU64    (DX)(BX*1), Z2
+	MOVQ         $-1, BP
+	BZHIQ        R15, BP, BP
+	KMOVQ        BP, K4
+	VMOVDQU8.Z   (R12), K3, Z3
+	VPERMB       Z3, Z2, Z3
+	VMOVDQU8     Z3, K4, (R11)
 	ADDQ         R8, R11
-	SUBQ         R13, R12
+	ADDQ         R9, R12
+	SUBQ         BX, R11
+	SUBQ         R14, R13
 
 whole_3:
-	SUBQ DX, R12
+	SUBQ DI, R13
 	JB   tail_5
 
 window_4:
-	VMOVDQU8.Z (R11), K1, Z2
+	VMOVDQU8.Z (R12), K1, Z2
 	VPERMB     Z2, Z0, Z2
-	VMOVDQU8   Z2, K2, (R10)
-	ADDQ       DI, R10
+	VMOVDQU8   Z2, K2, (R11)
 	ADDQ       R8, R11
-	SUBQ       DX, R12
+	ADDQ       R9, R12
+	SUBQ       DI, R13
 	JAE        window_4
 
 tail_5:
-	ADDQ         DX, R12
+	ADDQ         DI, R13
 	JZ           done_6
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVQ        R13, K3
-	VPBROADCASTB R12, Z2
-	VPCMPUB      $0x01, Z2, Z1, K1, K4
-	VMOVDQU8.Z   (R11), K4, Z2
+	VPBROADCASTB R13, Z2
+	VPCMPUB      $0x01, Z2, Z1, K1, K3
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVQ        R14, K4
+	VMOVDQU8.Z   (R12), K3, Z2
 	VPERMB       Z2, Z0, Z2
-	VMOVDQU8     Z2, K3, (R10)
+	VMOVDQU8     Z2, K4, (R11)
 
 done_6:
 	ADDQ 32(SI), AX
 	ADDQ 40(SI), CX
-	DECQ R9
+	DECQ R10
 	JNZ  row_2
 	VZEROUPPER
 	RET
@@ -4315,77 +4314,77 @@ wide_1:
 	KMOVQ     192(DX), K1
 	VMOVDQU64 128(DX), Z2
 	KMOVQ     200(DX), K2
-	MOVQ      216(DX), DX
-	MOVQ      8(SI), DI
-	MOVQ      16(SI), R8
-	MOVQ      $-1, R9
-	BZHIQ     DX, R9, R9
-	KMOVQ     R9, K3
-	MOVQ      24(SI), R9
+	MOVQ      216(DX), DI
+	MOVQ      8(SI), R8
+	MOVQ      16(SI), R9
+	MOVQ      $-1, R10
+	BZHIQ     DI, R10, R10
+	KMOVQ     R10, K3
+	MOVQ      24(SI), R10
 
 row_7:
-	MOVQ         AX, R10
-	MOVQ         CX, R11
-	MOVQ         (SI), R12
+	MOVQ         AX, R11
+	MOVQ         CX, R12
+	MOVQ         (SI), R13
 	TESTQ        BX, BX
 	JZ           whole_8
-	ADDQ         BX, R12
-	MOVQ         DX, R13
-	CMPQ         R12, R13
-	CMOVQLT      R12, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVQ        R14, K4
-	VPBROADCASTB R13, Z3
-	VPCMPUB      $0x01, Z3, Z1, K1, K5
-	VPCMPUB      $0x01, Z3, Z2, K2, K6
-	MOVQ         $-1, R14
-	BZHIQ        BX, R14, R14
-	KMOVQ        R14, K7
-	KANDNQ       K4, K7, K4
+	ADDQ         BX, R13
+	MOVQ         DI, R14
+	CMPQ         R13, R14
+	CMOVQLT      R13, R14
+	MOVQ         R14, R15
+	VPBROADCASTB R15, Z3
+	VPCMPUB      $0x01, Z3, Z1, K1, K4
+	VPCMPUB      $0x01, Z3, Z2, K2, K5
+	SUBQ         BX, R15
 	VPBROADCASTB BX, Z3
-	VPCMPUB      $0x05, Z3, Z1, K5, K5
-	VPCMPUB      $0x05, Z3, Z2, K6, K6
-	VMOVDQU8.Z   (R11), K5, Z3
-	VMOVDQU8.Z   64(R11), K6, Z4
-	VPERMT2B     Z4, Z0, Z3
-	VMOVDQU8     Z3, K4, (R10)
-	ADDQ         DI, R10
+	VPCMPUB      $0x05, Z3, Z1, K4, K4
+	VPCMPUB      $0x05, Z3, Z2, K5, K5
+	VMOVDQU64    (DX)(BX*1), Z3
+	MOVQ         $-1, BP
+	BZHIQ        R15, BP, BP
+	KMOVQ        BP, K6
+	VMOVDQU8.Z   (R12), K4, Z4
+	VMOVDQU8.Z   64(R12), K5, Z5
+	VPERMT2B     Z5, Z3, Z4
+	VMOVDQU8     Z4, K6, (R11)
 	ADDQ         R8, R11
-	SUBQ         R13, R12
+	ADDQ         R9, R12
+	SUBQ         BX, R11
+	SUBQ         R14, R13
 
 whole_8:
-	SUBQ DX, R12
+	SUBQ DI, R13
 	JB   tail_10
 
 window_9:
-	VMOVDQU8.Z (R11), K1, Z3
-	VMOVDQU8.Z 64(R11), K2, Z4
+	VMOVDQU8.Z (R12), K1, Z3
+	VMOVDQU8.Z 64(R12), K2, Z4
 	VPERMT2B   Z4, Z0, Z3
-	VMOVDQU8   Z3, K3, (R10)
-	ADDQ       DI, R10
+	VMOVDQU8   Z3, K3, (R11)
 	ADDQ       R8, R11
-	SUBQ       DX, R12
+	ADDQ       R9, R12
+	SUBQ       DI, R13
 	JAE        window_9
 
 tail_10:
-	ADDQ         DX, R12
+	ADDQ         DI, R13
 	JZ           done_11
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVQ        R13, K4
-	VPBROADCASTB R12, Z3
-	VPCMPUB      $0x01, Z3, Z1, K1, K5
-	VPCMPUB      $0x01, Z3, Z2, K2, K6
-	VMOVDQU8.Z   (R11), K5, Z3
-	VMOVDQU8.Z   64(R11), K6, Z4
+	VPBROADCASTB R13, Z3
+	VPCMPUB      $0x01, Z3, Z1, K1, K4
+	VPCMPUB      $0x01, Z3, Z2, K2, K5
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVQ        R14, K6
+	VMOVDQU8.Z   (R12), K4, Z3
+	VMOVDQU8.Z   64(R12), K5, Z4
 	VPERMT2B     Z4, Z0, Z3
-	VMOVDQU8     Z3, K4, (R10)
+	VMOVDQU8     Z3, K6, (R11)
 
 done_11:
 	ADDQ 32(SI), AX
 	ADDQ 40(SI), CX
-	DECQ R9
+	DECQ R10
 	JNZ  row_7
 	VZEROUPPER
 	RET
@@ -4398,7 +4397,6 @@ TEXT ·permuteUnpackAVX512(SB), NOSPLIT, $0-40
 	MOVQ      w+16(FP), DX
 	MOVQ      from+24(FP), BX
 	MOVQ      loop+32(FP), SI
-	SUBQ      BX, CX
 	ADDQ      208(DX), AX
 	CMPQ      200(DX), $0x00
 	JNE       wide_1
@@ -4422,22 +4420,22 @@ row_2:
 	MOVQ         DX, R13
 	CMPQ         R12, R13
 	CMOVQLT      R12, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVQ        R14, K3
-	VPBROADCASTB R13, Z1
-	VPCMPUB      $0x01, Z1, Z0, K1, K4
-	MOVQ         $-1, R14
-	BZHIQ        BX, R14, R14
-	KMOVQ        R14, K5
-	KANDNQ       K3, K5, K3
+	MOVQ         R13, R14
+	VPBROADCASTB R14, Z1
+	VPCMPUB      $0x01, Z1, Z0, K1, K3
+	SUBQ         BX, R14
 	VPBROADCASTB BX, Z1
-	VPCMPUB      $0x05, Z1, Z0, K4, K4
-	VMOVDQU8.Z   (R11), K3, Z1
-	VPERMB       Z1, Z0, Z1
-	VMOVDQU8     Z1, K4, (R10)
+	VPCMPUB      $0x05, Z1, Z0, K3, K3
+	VPSUBB       Z1, Z0, Z1
+	MOVQ         $-1, R15
+	BZHIQ        R14, R15, R15
+	KMOVQ        R15, K4
+	VMOVDQU8.Z   (R11), K4, Z2
+	VPERMB       Z2, Z1, Z1
+	VMOVDQU8     Z1, K3, (R10)
 	ADDQ         DI, R10
 	ADDQ         R8, R11
+	SUBQ         BX, R11
 	SUBQ         R13, R12
 
 whole_3:
@@ -4456,14 +4454,14 @@ window_4:
 tail_5:
 	ADDQ         DX, R12
 	JZ           done_6
+	VPBROADCASTB R12, Z1
+	VPCMPUB      $0x01, Z1, Z0, K1, K3
 	MOVQ         $-1, R13
 	BZHIQ        R12, R13, R13
-	KMOVQ        R13, K3
-	VPBROADCASTB R12, Z1
-	VPCMPUB      $0x01, Z1, Z0, K1, K4
-	VMOVDQU8.Z   (R11), K3, Z1
+	KMOVQ        R13, K4
+	VMOVDQU8.Z   (R11), K4, Z1
 	VPERMB       Z1, Z0, Z1
-	VMOVDQU8     Z1, K4, (R10)
+	VMOVDQU8     Z1, K3, (R10)
 
 done_6:
 	ADDQ 32(SI), AX
@@ -4496,26 +4494,27 @@ row_7:
 	MOVQ         DX, R13
 	CMPQ         R12, R13
 	CMOVQLT      R12, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVQ        R14, K4
-	VPBROADCASTB R13, Z2
-	VPCMPUB      $0x01, Z2, Z0, K1, K5
-	VPCMPUB      $0x01, Z2, Z1, K2, K6
-	MOVQ         $-1, R14
-	BZHIQ        BX, R14, R14
-	KMOVQ        R14, K7
-	KANDNQ       K4, K7, K4
+	MOVQ         R13, R14
+	VPBROADCASTB R14, Z2
+	VPCMPUB      $0x01, Z2, Z0, K1, K4
+	VPCMPUB      $0x01, Z2, Z1, K2, K5
+	SUBQ         BX, R14
 	VPBROADCASTB BX, Z2
-	VPCMPUB      $0x05, Z2, Z0, K5, K5
-	VPCMPUB      $0x05, Z2, Z1, K6, K6
-	VMOVDQU8.Z   (R11), K4, Z2
-	VPERMB       Z2, Z0, Z3
-	VMOVDQU8     Z3, K5, (R10)
-	VPERMB       Z2, Z1, Z3
-	VMOVDQU8     Z3, K6, 64(R10)
+	VPCMPUB      $0x05, Z2, Z0, K4, K4
+	VPSUBB       Z2, Z0, Z3
+	VPCMPUB      $0x05, Z2, Z1, K5, K5
+	VPSUBB       Z2, Z1, Z2
+	MOVQ         $-1, R15
+	BZHIQ        R14, R15, R15
+	KMOVQ        R15, K6
+	VMOVDQU8.Z   (R11), K6, Z4
+	VPERMB       Z4, Z3, Z3
+	VMOVDQU8     Z3, K4, (R10)
+	VPERMB       Z4, Z2, Z3
+	VMOVDQU8     Z3, K5, 64(R10)
 	ADDQ         DI, R10
 	ADDQ         R8, R11
+	SUBQ         BX, R11
 	SUBQ         R13, R12
 
 whole_8:
@@ -4536,17 +4535,17 @@ window_9:
 tail_10:
 	ADDQ         DX, R12
 	JZ           done_11
+	VPBROADCASTB R12, Z2
+	VPCMPUB      $0x01, Z2, Z0, K1, K4
+	VPCMPUB      $0x01, Z2, Z1, K2, K5
 	MOVQ         $-1, R13
 	BZHIQ        R12, R13, R13
-	KMOVQ        R13, K4
-	VPBROADCASTB R12, Z2
-	VPCMPUB      $0x01, Z2, Z0, K1, K5
-	VPCMPUB      $0x01, Z2, Z1, K2, K6
-	VMOVDQU8.Z   (R11), K4, Z2
+	KMOVQ        R13, K6
+	VMOVDQU8.Z   (R11), K6, Z2
 	VPERMB       Z2, Z0, Z3
-	VMOVDQU8     Z3, K5, (R10)
+	VMOVDQU8     Z3, K4, (R10)
 	VPERMB       Z2, Z1, Z3
-	VMOVDQU8     Z3, K6, 64(R10)
+	VMOVDQU8     Z3, K5, 64(R10)
 
 done_11:
 	ADDQ 32(SI), AX

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // Reads as assembly.
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // Likewise.
@@ -20,6 +21,7 @@ const (
 // A permuter emits the moves of a window that spans one or two vectors of memory.
 type permuter struct {
 	direction
+	window  Mem
 	pack    reg.VecVirtual
 	unpack  []reg.VecVirtual
 	memMask []reg.OpmaskVirtual
@@ -30,11 +32,10 @@ type permuter struct {
 func permute(d direction) {
 	dst, src := function(fmt.Sprint("permute", d, avx512), "w uintptr, from int, loop uintptr")
 	w, from, n := at(param("w")), param("from"), loadNest()
-	stream, mem := dst, src
+	mem := src
 	if d == unpack {
-		stream, mem = src, dst
+		mem = dst
 	}
-	SUBQ(from, stream)
 	ADDQ(w.Offset(windowOffset), mem)
 
 	wide := label("wide")
@@ -46,7 +47,7 @@ func permute(d direction) {
 }
 
 func newPermuter(d direction, w Mem, vectors int) permuter {
-	p := permuter{direction: d, pack: ZMM()}
+	p := permuter{direction: d, window: w, pack: ZMM()}
 	if d == pack {
 		VMOVDQU64(w.Offset(windowPack), p.pack)
 	}
@@ -74,6 +75,11 @@ func (p permuter) rows(dst, src, size, from reg.Register, n nest) {
 		CMOVQLT(left, to)
 		p.part(dst, src, from, to)
 		advance()
+		if p.direction == pack {
+			SUBQ(from, dst)
+		} else {
+			SUBQ(from, src)
+		}
 		SUBQ(to, left)
 
 		place(whole)
@@ -93,23 +99,34 @@ func (p permuter) rows(dst, src, size, from reg.Register, n nest) {
 	})
 }
 
-// part moves stream bytes [from, to) of a window. A nil from is 0.
+// part moves stream bytes [from, to) of a window. A nil from is 0. The stream
+// pointer is that of byte from: a vector that began before the caller's buffer
+// could touch an absent page, which is slow even under a mask.
 func (p permuter) part(dst, src, from, to reg.Register) {
 	const less, notLess = 1, 5
-	streamMask, memMask, bound := lowMask(to), make([]reg.OpmaskVirtual, len(p.memMask)), ZMM()
-	VPBROADCASTB(to.(reg.GP).As32(), bound)
+	size, memMask, bound := load(to), make([]reg.OpmaskVirtual, len(p.memMask)), ZMM()
+	VPBROADCASTB(size.As32(), bound)
 	for i := range memMask {
 		memMask[i] = K()
 		VPCMPUB(U8(less), bound, p.unpack[i], p.memMask[i], memMask[i])
 	}
 	if from != nil {
-		KANDNQ(streamMask, lowMask(from), streamMask)
+		SUBQ(from, size)
 		VPBROADCASTB(from.(reg.GP).As32(), bound)
-		for i := range memMask {
-			VPCMPUB(U8(notLess), bound, p.unpack[i], memMask[i], memMask[i])
+		p.unpack = slices.Clone(p.unpack)
+		for i, index := range p.unpack {
+			VPCMPUB(U8(notLess), bound, index, memMask[i], memMask[i])
+			if p.direction == unpack {
+				p.unpack[i] = ZMM()
+				VPSUBB(bound, index, p.unpack[i])
+			}
+		}
+		if p.direction == pack {
+			p.pack = ZMM()
+			VMOVDQU64(indexed(p.window.Base, from).Offset(windowPack), p.pack)
 		}
 	}
-	p.move(dst, src, streamMask, memMask)
+	p.move(dst, src, lowMask(size), memMask)
 }
 
 func (p permuter) move(dst, src reg.Register, streamMask reg.OpmaskVirtual, memMask []reg.OpmaskVirtual) {
