@@ -14,6 +14,9 @@ const longRunForCopy = 4 << 10
 // memory, and returns the bytes moved. It ignores cursors and signatures. The
 // two may lie in one array if they share no byte. Where dst is shorter, Copy
 // fills it and reports [ErrTruncated].
+//
+// It takes one pass where a side is dense or has long runs, and between strided
+// layouts of one shape, such as two faces of a grid. Otherwise it takes two.
 func Copy(dst, src *Segment) (int64, error) {
 	if dst == nil || src == nil {
 		return 0, errNilSegment
@@ -36,13 +39,13 @@ func copyPrefix(dst, src *layout, n int) {
 		lead, other, direct = dst, src, kernel.Pack.Sized(n)
 	}
 	if lead.runs == 1 {
-		moveParts(other.parts(), direct, lead.parts()[0].bytes(0, n), 0)
+		other.move(direct, lead.parts()[0].bytes(0, n), 0)
 		return
 	}
 	if n <= tinyStaging {
 		var staging [tinyStaging]byte
-		moveParts(src.parts(), kernel.Pack, staging[:n], 0)
-		moveParts(dst.parts(), kernel.Unpack, staging[:n], 0)
+		src.move(kernel.Pack, staging[:n], 0)
+		dst.move(kernel.Unpack, staging[:n], 0)
 		return
 	}
 	pos := 0
@@ -51,7 +54,7 @@ func copyPrefix(dst, src *layout, n int) {
 	}
 	// A transpose must not be cut into single columns.
 	chunk, long := chunkSize, longRunForCopy
-	if n > longRunForCopy && (dst.transposes() || src.transposes()) {
+	if n > chunkSize && (dst.transposes() || src.transposes()) {
 		chunk, long = stagingSize, stagingSize
 	}
 	if lead.size/longRunForCopy < lead.runs {
@@ -94,8 +97,8 @@ func copyStaged(dst, src *layout, pos, end, size, n int) {
 	staging := stagingBuffers.Get().(*[stagingSize]byte)
 	for ; pos < end; pos += size {
 		chunk := staging[:min(size, end-pos)]
-		moveParts(src.parts(), kernel.Pack, chunk, pos)
-		moveParts(dst.parts(), kernel.Unpack.Sized(n), chunk, pos)
+		src.move(kernel.Pack, chunk, pos)
+		dst.move(kernel.Unpack.Sized(n), chunk, pos)
 	}
 	stagingBuffers.Put(staging)
 }

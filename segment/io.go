@@ -35,21 +35,29 @@ func (s *Segment) Write(p []byte) (int, error) {
 // ReadAt packs the stream from off on into p, without the cursor. It returns
 // [io.EOF] if the stream ends before p does, and leaves p[n:] alone.
 func (s *Segment) ReadAt(p []byte, off int64) (int, error) {
-	n, err := s.transferAt(kernel.Pack, p, off)
-	if err == nil && n < len(p) {
-		err = io.EOF
+	if s == nil || off < 0 {
+		return 0, s.badOffset(off)
 	}
-	return n, err
+	q := s.clip(p, off)
+	s.move(s.mode(kernel.Pack, len(q)), q, int(off))
+	if len(q) < len(p) {
+		return len(q), io.EOF
+	}
+	return len(q), nil
 }
 
 // WriteAt unpacks p as the stream from off on, without the cursor. If p reaches
 // past the end, it stores what fits and reports [ErrTruncated].
 func (s *Segment) WriteAt(p []byte, off int64) (int, error) {
-	n, err := s.transferAt(kernel.Unpack, p, off)
-	if err == nil && n < len(p) {
-		err = truncated(len(p), off, s.Size())
+	if s == nil || off < 0 {
+		return 0, s.badOffset(off)
 	}
-	return n, err
+	q := s.clip(p, off)
+	s.move(s.mode(kernel.Unpack, len(q)), q, int(off))
+	if len(q) < len(p) {
+		return len(q), truncated(len(p), off, s.Size())
+	}
+	return len(q), nil
 }
 
 // Seek sets the cursor, as [io.Seeker] says. It may stand beyond the end.
@@ -85,20 +93,11 @@ func seekTarget(pos, size, offset int64, whence int) (int64, error) {
 	return pos, fmt.Errorf("segment: seek: offset %d from position %d: %w", offset, from, cause)
 }
 
-func (s *Segment) transferAt(m kernel.Mode, p []byte, off int64) (int, error) {
+func (s *Segment) badOffset(off int64) error {
 	if s == nil {
-		return 0, errNilSegment
+		return errNilSegment
 	}
-	if off < 0 {
-		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
-	}
-	p = s.clip(p, off)
-	if pt := &s.single[0]; s.joined == nil && len(p) > 0 { // a packet notices one more call
-		moveRange(s.mode(m, len(p)), pt.loop, pt.first, p, int(off))
-	} else {
-		moveParts(s.joined, s.mode(m, len(p)), p, int(off))
-	}
-	return len(p), nil
+	return fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
 }
 
 // advance moves as much of p as the stream holds from the cursor on.

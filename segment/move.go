@@ -68,10 +68,14 @@ func walkRange(m kernel.Mode, l *dataloop.Loop, mem unsafe.Pointer, p []byte, po
 	w.release()
 }
 
-// moveParts is [cursor.transfer] for a range that nothing will resume.
-func moveParts(parts []part, m kernel.Mode, p []byte, pos int) {
+// move is [cursor.transfer] for a range that nothing will resume.
+func (l *layout) move(m kernel.Mode, p []byte, pos int) {
+	if l.joined == nil && len(p) > 0 {
+		moveRange(m, l.single[0].loop, l.single[0].first, p, pos)
+		return
+	}
 	for len(p) > 0 {
-		pt := &parts[partAt(parts, pos)]
+		pt := &l.joined[partAt(l.joined, pos)]
 		n := min(len(p), pt.start+pt.size-pos)
 		moveRange(m, pt.loop, pt.first, p[:n], pos-pt.start)
 		p, pos = p[n:], pos+n
