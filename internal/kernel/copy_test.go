@@ -64,6 +64,7 @@ func TestCopyBetweenLikeShapes(t *testing.T) {
 		for _, size := range blockSizes {
 			count, across := 2+r.rng.IntN(9), size*sign()
 			for _, shape := range []func() grid{
+				func() grid { return grid{Contig(), repeated(9, 1, run(1))} },
 				func() grid { return newGrid(0, 0, 9, (size+130+r.rng.IntN(9))*sign(), size) },
 				func() grid { return newGrid(9, count*(size+140)*sign(), count, (size+130+r.rng.IntN(9))*sign(), size) },
 				func() grid { return newGrid(9, across, count, (9*size+130+r.rng.IntN(9))*sign(), size) },
@@ -96,6 +97,8 @@ func TestCopyRefusesUnlikeShapes(t *testing.T) {
 			for j, from := range grids {
 				require.Equal(r, i == j, r.copies(to, from, 0, 0, 4), "%d from %d", i, j)
 			}
+			dst, src := unsafe.Pointer(&r.noise[margin]), unsafe.Pointer(&r.noise[arenaSize])
+			require.False(r, Copy(Unpack, Steps{&to.plan, dst, 0, 3}, Steps{&to.plan, src, 0, 4}), "into fewer steps of %d", i)
 		}
 	})
 }
