@@ -10,7 +10,7 @@ type Steps struct {
 }
 
 // Copy moves src onto dst with no stream between them, if they are equal blocks
-// in equal rows, at whatever strides. Otherwise it reports false.
+// in equal rows that are not crowded. Otherwise it reports false.
 func Copy(m Mode, dst, src Steps) bool {
 	to, from, n := dst.Plan, src.Plan, src.Count
 	if dst.Count != n || to.shape != from.shape || to.nested != from.nested || to.size != from.size ||
@@ -21,7 +21,7 @@ func Copy(m Mode, dst, src Steps) bool {
 	case shapeContig:
 		moveRun(m|Unpack, unsafe.Add(src.Mem, src.First), unsafe.Add(dst.Mem, dst.First), n)
 	case shapeStrided:
-		if from.dense() || to.dense() {
+		if from.crowded() || to.crowded() {
 			return false
 		}
 		loop := nest{n, to.stride, from.stride, 1, 0, 0}
@@ -51,9 +51,9 @@ func (s Steps) start() unsafe.Pointer {
 	return unsafe.Add(s.Mem, s.First*s.Plan.stride)
 }
 
-// dense reports whether the items of p lie so close that two permutations, to
+// crowded reports whether the items of p lie so close that two permutations, to
 // a stream and back, beat moving each once.
-func (p *Plan) dense() bool { return p.group != nil && p.group.items > 6 }
+func (p *Plan) crowded() bool { return p.group != nil && p.group.items > 6 }
 
 // copyRows copies neighbouring columns of a matrix, of which the first is the
 // leftmost. Two transposes cancel, so it goes along the rows.

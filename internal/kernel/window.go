@@ -149,13 +149,15 @@ func (p *Plan) moveGroups(m Mode, stream, mem unsafe.Pointer, n int, loop *nest)
 		return n
 	}
 	g := p.group
-	groups, index := int(uint(max(n-g.slack, 0))/uint(g.items)), &g.pack[0]
+	index := &g.pack[0]
 	if m.unpacks() {
 		// Without masked stores, only a window that has no gap can be unpacked.
-		if index = &g.unpack[0]; g.memMask[0] != 1<<shuffleSize-1 || g.size != shuffleSize {
+		if g.memMask[0] != 1<<shuffleSize-1 || g.size != shuffleSize {
 			return 0
 		}
+		index = &g.unpack[0]
 	}
+	groups, _ := divide(max(n-g.slack, 0), g.items)
 	if groups > 0 {
 		loop.setItems(m, groups, g.size, g.items*p.stride)
 		dst, src := m.orient(stream, unsafe.Add(mem, g.offset))
