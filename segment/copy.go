@@ -15,8 +15,8 @@ const longRunForCopy = 4 << 10
 // two may lie in one array if they share no byte. Where dst is shorter, Copy
 // fills it and reports [ErrTruncated].
 //
-// It takes one pass where a side is dense or has long runs, and between strided
-// layouts of one shape, such as two faces of a grid. Otherwise it takes two.
+// It takes one pass where a side is dense or has long runs, and between most
+// strided layouts of one shape, such as two faces of a grid. Otherwise it takes two.
 func Copy(dst, src *Segment) (int64, error) {
 	if dst == nil || src == nil {
 		return 0, errNilSegment
