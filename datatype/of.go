@@ -3,6 +3,8 @@ package datatype
 import (
 	"fmt"
 	"reflect"
+	"strings"
+	"sync"
 )
 
 // Of returns the type of a Go value of type T: a number, a bool, or arrays and
@@ -12,54 +14,141 @@ import (
 // where the usual padding would not give them.
 //
 // Go's int, uint and uintptr become the integer of their size. A byte is a
-// uint8, as in Go. Anything that holds a pointer, also in a field left out, is
-// an [ErrArgument] that names the field: package segment accepts no such memory.
+// uint8, as in Go. A uint16 field, or an array of them, becomes [Float16] or
+// [BFloat16] with the tag `ddt:"float16"` or `ddt:"bfloat16"`. A field that
+// holds a pointer, as a string or slice does, must be left out: otherwise it is
+// an [ErrArgument] that names the field.
+//
+// Only the first call for a T reflects and compiles. Each call still returns a
+// type with a handle, name and attributes of its own, unless it is predefined.
 func Of[T any]() (*Type, error) {
 	goType := reflect.TypeFor[T]()
-	t, err := make(mirror).typeOf(goType, fmt.Sprintf("%.100v", goType))
-	if size := int(goType.Size()); err == nil && (t.LB() != 0 || t.Extent() != size) {
-		return Resized(t, 0, size)
+	cached, ok := goTypes.Load(goType)
+	if !ok {
+		m := newMirror("Of")
+		t, err := m.typeOf(goType, nil, pathOf(goType))
+		if err == nil {
+			t, err = withBoundsOf(goType, t)
+		}
+		if err != nil {
+			return nil, err
+		}
+		cached, _ = goTypes.LoadOrStore(goType, t)
 	}
-	return t, err
+	return cached.(*Type).reissue(), nil
 }
 
-// A mirror holds the types made for Go's types so far. They have no markers,
-// which would stick to every type around them, so their bounds may be off.
-type mirror map[reflect.Type]*Type
+// goTypes maps a reflect.Type to the *Type that Of made for it. That one is
+// never handed out, so nobody can free or rename it.
+var goTypes sync.Map
+
+// reissue returns what a second call of t's constructor would, but committed,
+// with t's measurements and program.
+func (t *Type) reissue() *Type {
+	if t.IsPredefined() {
+		return t.d.typ()
+	}
+	d := &desc{arguments: t.d.arguments, layout: t.d.layout, lb: t.d.lb, extent: t.d.extent, depth: t.d.depth}
+	d.self.d = d
+	d.program.Store(t.Program())
+	d.loop.Store(t.d.loop.Load())
+	return &d.self
+}
+
+// FieldsOf returns the named fields of the struct T, in the order given and
+// with the bounds of T, so that n copies describe those fields of a []T. A name
+// is a selector as Go would take it: "Pos", "Box.Min", or a field of an embedded
+// struct. Each field is described as by [Of], and is taken even if it is tagged
+// `ddt:"-"`. The other fields may hold anything.
+//
+// A name that T lacks, or that leads to or through a pointer, is [ErrArgument].
+func FieldsOf[T any](names ...string) (*Type, error) {
+	goType, m := reflect.TypeFor[T](), newMirror("FieldsOf")
+	root := pathOf(goType)
+	if goType.Kind() != reflect.Struct {
+		return nil, badArgument(m.op, "%s is not a struct", root)
+	}
+	fields := make([]Field, len(names))
+	for i, name := range names {
+		goField, err := m.find(goType, root, name)
+		if err == nil {
+			fields[i], err = m.field(goField, root+"."+name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	t, err := Struct(fields...)
+	if err != nil {
+		return nil, err
+	}
+	return withBoundsOf(goType, t)
+}
+
+// pathOf names a value of goType in errors. Selectors and indexes are appended.
+func pathOf(goType reflect.Type) string { return fmt.Sprintf("%.100v", goType) }
+
+func withBoundsOf(goType reflect.Type, t *Type) (*Type, error) {
+	if size := int(goType.Size()); t.LB() != 0 || t.Extent() != size {
+		return Resized(t, 0, size)
+	}
+	return t, nil
+}
+
+// A mirror makes types for Go's types, each once. They have no markers, which
+// would stick to every type around them, so their bounds may be off.
+type mirror struct {
+	op   string // the caller, for errors
+	made map[taggedType]*Type
+}
+
+// A taggedType is a Go type, and the 16-bit float that a tag makes of its
+// numbers, or nil.
+type taggedType struct {
+	goType reflect.Type
+	half   *Type
+}
+
+func newMirror(op string) mirror { return mirror{op, make(map[taggedType]*Type)} }
 
 // typeOf returns the type of the Go value at path.
-func (m mirror) typeOf(goType reflect.Type, path string) (t *Type, err error) {
-	if t = m[goType]; t != nil {
+func (m mirror) typeOf(goType reflect.Type, half *Type, path string) (t *Type, err error) {
+	key := taggedType{goType, half}
+	if t = m.made[key]; t != nil {
 		return t, nil
 	}
-	switch kind := goType.Kind(); kind {
-	case reflect.Int:
-		t = named(fmt.Sprint("int", goType.Bits()))
-	case reflect.Uint, reflect.Uintptr:
-		t = named(fmt.Sprint("uint", goType.Bits()))
-	case reflect.Array:
+	switch kind := goType.Kind(); {
+	case kind == reflect.Array:
 		var f Field
-		if f, err = m.arrayField(goType, path); err == nil {
+		if f, err = m.arrayField(goType, half, path); err == nil {
 			t, err = Contiguous(f.Count, f.Type)
 		}
-	case reflect.Struct:
+	case half != nil && kind == reflect.Uint16:
+		t = half
+	case half != nil:
+		err = badArgument(m.op, `%s is of type %v, but the tag ddt:"%v" is for uint16`, path, goType, half)
+	case kind == reflect.Int:
+		t = named(fmt.Sprint("int", goType.Bits()))
+	case kind == reflect.Uint, kind == reflect.Uintptr:
+		t = named(fmt.Sprint("uint", goType.Bits()))
+	case kind == reflect.Struct:
 		t, err = m.structOf(goType, path)
 	default:
 		// The other numbers and bool are predefined under Go's names.
 		if t = named(kind.String()); t == nil {
-			err = badArgument("Of", "%s, of type %v, holds a pointer", path, goType)
+			err = badArgument(m.op, "%s, of type %v, holds a pointer", path, goType)
 		}
 	}
-	m[goType] = t
+	m.made[key] = t
 	return t, err
 }
 
-func (m mirror) arrayField(goType reflect.Type, path string) (Field, error) {
+func (m mirror) arrayField(goType reflect.Type, half *Type, path string) (Field, error) {
 	n, stride := goType.Len(), int(goType.Elem().Size())
 	if n == 0 { // holds no pointer, whatever its elements would
 		return Field{Type: named("byte")}, nil
 	}
-	elem, err := m.typeOf(goType.Elem(), path+"[0]")
+	elem, err := m.typeOf(goType.Elem(), half, path+"[0]")
 	if err != nil || elem.Extent() == stride {
 		return Field{Count: n, Type: elem}, err
 	}
@@ -71,23 +160,61 @@ func (m mirror) structOf(goType reflect.Type, path string) (*Type, error) {
 	var fields []Field
 	for i := range goType.NumField() {
 		goField := goType.Field(i)
-		path, tag := path+"."+goField.Name, goField.Tag.Get("ddt")
-		if tag != "" && tag != "-" {
-			return nil, badArgument("Of", `%s has the tag ddt:%q, and only ddt:"-" has a meaning`, path, tag)
+		if goField.Name == "_" || goField.Tag.Get("ddt") == "-" {
+			continue
 		}
-		f := Field{Count: 1}
-		var err error
-		if goField.Type.Kind() == reflect.Array {
-			f, err = m.arrayField(goField.Type, path)
-		} else {
-			f.Type, err = m.typeOf(goField.Type, path)
-		}
+		f, err := m.field(goField, path+"."+goField.Name)
 		if err != nil {
 			return nil, err
 		}
-		if f.Offset = int(goField.Offset); tag == "" && goField.Name != "_" && f.Count > 0 && f.Type.Size() > 0 {
+		if f.Count > 0 && f.Type.Size() > 0 {
 			fields = append(fields, f)
 		}
 	}
 	return Struct(fields...)
+}
+
+// field returns the block for the Go field at path.
+func (m mirror) field(goField reflect.StructField, path string) (f Field, err error) {
+	var half *Type
+	switch tag := goField.Tag.Get("ddt"); tag {
+	case "", "-":
+	case "float16", "bfloat16":
+		half = named(tag)
+	default:
+		return f, badArgument(m.op, `%s has the tag ddt:%q, which is not "-", "float16" or "bfloat16"`, path, tag)
+	}
+	if goField.Type.Kind() == reflect.Array {
+		f, err = m.arrayField(goField.Type, half, path)
+	} else {
+		f.Count = 1
+		f.Type, err = m.typeOf(goField.Type, half, path)
+	}
+	f.Offset = int(goField.Offset)
+	return f, err
+}
+
+// find returns the field that selector names in the struct at path, with its
+// offset from the start of that struct.
+func (m mirror) find(goType reflect.Type, path, selector string) (reflect.StructField, error) {
+	found := reflect.StructField{Type: goType}
+	for _, name := range strings.Split(selector, ".") {
+		if found.Type.Kind() != reflect.Struct {
+			return found, badArgument(m.op, "%s, of type %v, is not a struct, so it has no field %.40q", path, found.Type, name)
+		}
+		goField, ok := found.Type.FieldByName(name)
+		if !ok || name == "_" {
+			return found, badArgument(m.op, "%s has no field %.40q, or several embedded ones", path, name)
+		}
+		for _, i := range goField.Index { // several, for a field of an embedded struct
+			if found.Type.Kind() != reflect.Struct {
+				return found, badArgument(m.op, "%s.%s lies behind the embedded pointer %v", path, name, found.Type)
+			}
+			offset := found.Offset
+			found = found.Type.Field(i)
+			found.Offset += offset
+		}
+		path += "." + name
+	}
+	return found, nil
 }

@@ -1,6 +1,7 @@
 package datatype
 
 import (
+	"fmt"
 	"math/bits"
 	"testing"
 	"unsafe"
@@ -64,8 +65,12 @@ func TestOfErrors(t *testing.T) {
 		"of type chan int":       errOf(Of[chan int]()),
 		"of type func()":         errOf(Of[func()]()),
 		"of type unsafe.Pointer": errOf(Of[unsafe.Pointer]()),
-		".Label, of type string": errOf(Of[struct {
-			Label string `ddt:"-"`
+		".Label, of type string": errOf(Of[struct{ Label string }]()),
+		`.A[0] is of type int16, but the tag ddt:"float16" is for uint16`: errOf(Of[struct {
+			A [2]int16 `ddt:"float16"`
+		}]()),
+		`but the tag ddt:"bfloat16" is for uint16`: errOf(Of[struct {
+			A struct{ B uint16 } `ddt:"bfloat16"`
 		}]()),
 		`.A has the tag ddt:"skip"`: errOf(Of[struct {
 			A int8 `ddt:"skip"`
@@ -74,4 +79,91 @@ func TestOfErrors(t *testing.T) {
 		assert.ErrorIs(t, err, ErrArgument, want)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestOfTags(t *testing.T) {
+	type bits uint16
+	checkOf[struct {
+		A [2][2]uint16 `ddt:"float16"`
+		B [2][2]uint16
+		C bits `ddt:"bfloat16"`
+		D bits
+	}](t, "struct([2, 2, 1, 1], [0, 8, 16, 18], [contiguous(2, float16), contiguous(2, uint16), bfloat16, uint16])")
+
+	const word = unsafe.Sizeof(uintptr(0))
+	checkOf[struct {
+		Name string `ddt:"-"`
+		ID   int32
+		_    *int
+	}](t, fmt.Sprintf("resized(struct([1], [%d], [int32]), 0, %d)", 2*word, 4*word))
+}
+
+func TestOfReflectsOnce(t *testing.T) {
+	type record struct {
+		A [3]float32
+		B int8
+	}
+	first, second := Must(Of[record]()), Must(Of[record]())
+	assert.Same(t, first.Program(), second.Program())
+	assert.Equal(t, 1.0, testing.AllocsPerRun(10, func() { Must(Of[record]()).Commit() }))
+
+	// Nothing that is done to one result shows in another.
+	want := first.String()
+	assert.NotEqual(t, first.Handle(), second.Handle())
+	require.NoError(t, first.SetName("first"))
+	require.NoError(t, first.Free())
+	require.NoError(t, second.Free())
+	*first = *Byte
+	third := Must(Of[record]())
+	assert.Equal(t, want, third.String())
+	assert.Empty(t, third.Name())
+	assert.Equal(t, Must(Parse(want)).Signature(), third.Signature())
+	assert.NoError(t, third.Free())
+}
+
+type (
+	corners struct {
+		Label    string
+		Min, Max [2]float32
+	}
+	identity struct{ Kind, ID int32 }
+	remote   struct{ Far int32 }
+	body     struct {
+		Name string
+		Box  corners
+		identity
+		*remote
+		Weights [4]uint16 `ddt:"bfloat16"`
+		Scratch int8      `ddt:"-"`
+		_       int8
+	}
+)
+
+func TestFieldsOf(t *testing.T) {
+	var b body
+	typ := Must(FieldsOf[body]("Scratch", "Box.Max", "ID", "identity.Kind", "Weights"))
+	assert.Equal(t, fmt.Sprintf("resized(struct([1, 2, 1, 1, 4], [%d, %d, %d, %d, %d], [int8, float32, int32, int32, bfloat16]), 0, %d)",
+		unsafe.Offsetof(b.Scratch), unsafe.Offsetof(b.Box)+unsafe.Offsetof(b.Box.Max), unsafe.Offsetof(b.ID),
+		unsafe.Offsetof(b.identity), unsafe.Offsetof(b.Weights), unsafe.Sizeof(b)), typ.String())
+	assert.Equal(t, "struct([1, 1], [4, 0], [int32, int32])", Must(FieldsOf[identity]("ID", "Kind")).String())
+	assert.Equal(t, "resized(struct([], [], []), 0, 8)", Must(FieldsOf[identity]()).String())
+}
+
+func TestFieldsOfErrors(t *testing.T) {
+	for name, want := range map[string]string{
+		"Mass":       `FieldsOf: datatype.body has no field "Mass"`,
+		"":           `has no field ""`,
+		"_":          `has no field "_"`,
+		"Box.":       `datatype.body.Box has no field ""`,
+		"ID.Low":     `datatype.body.ID, of type int32, is not a struct`,
+		"Name":       "datatype.body.Name, of type string, holds a pointer",
+		"Box":        "datatype.body.Box.Label, of type string, holds a pointer",
+		"Far":        "datatype.body.Far lies behind the embedded pointer *datatype.remote",
+		"remote.Far": "datatype.body.remote, of type *datatype.remote, is not a struct",
+	} {
+		_, err := FieldsOf[body]("ID", name)
+		assert.ErrorIs(t, err, ErrArgument, name)
+		assert.ErrorContains(t, err, want)
+	}
+	assert.ErrorContains(t, errOf(FieldsOf[*body]("ID")), "*datatype.body is not a struct")
 }
