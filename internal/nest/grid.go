@@ -1,0 +1,31 @@
+package nest
+
+import "unsafe"
+
+// A Dim is one loop: Count steps, with a stride on both sides. On a side that
+// has a list of Count byte offsets, step i lies at offset i of that list
+// instead. The assembly reads it.
+type Dim struct {
+	Count, Dst, Src  int
+	DstList, SrcList *int
+}
+
+// At returns where step i lies on both sides.
+func (d *Dim) At(i int) (dst, src int) {
+	dst, src = i*d.Dst, i*d.Src
+	if d.DstList != nil {
+		dst = *entry(d.DstList, i)
+	}
+	if d.SrcList != nil {
+		src = *entry(d.SrcList, i)
+	}
+	return dst, src
+}
+
+func entry(list *int, i int) *int {
+	return (*int)(unsafe.Add(unsafe.Pointer(list), uintptr(i)*unsafe.Sizeof(i)))
+}
+
+// A Grid is the two loops of one kernel call: rows of items, in that order.
+// Both counts are at least 1. The assembly reads it.
+type Grid struct{ Items, Rows Dim }
