@@ -2,6 +2,7 @@ package datatype
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/ddt/ddt/internal/checked"
@@ -21,6 +22,22 @@ var orderWords = []string{RowMajor: "c", ColumnMajor: "fortran"}
 
 // String returns the order's word in the notation.
 func (o Order) String() string { return wordOf(orderWords, "Order", int(o)) }
+
+func (o Order) check(op, arg string) error {
+	if o != RowMajor && o != ColumnMajor {
+		return badArgument(op, "%s is %d, must be RowMajor or ColumnMajor", arg, int(o))
+	}
+	return nil
+}
+
+// fastestFirst yields the dimensions of an array from the one whose index
+// varies fastest to the slowest.
+func fastestFirst[T any](o Order, dims []T) iter.Seq2[int, T] {
+	if o == ColumnMajor {
+		return slices.All(dims)
+	}
+	return slices.Backward(dims)
+}
 
 // A Distribution says how [Darray] deals one dimension out to processes.
 type Distribution int
@@ -190,15 +207,17 @@ func (d *desc) measureArray(m *checked.Math) error {
 }
 
 func (a *arguments) checkArray() error {
-	switch order := a.order(); {
-	case a.listLen() == 0:
-		return badArgument(a.by.String(), "the array has no dimensions")
-	case order != RowMajor && order != ColumnMajor:
-		return badArgument(a.by.String(), "order is %d, must be RowMajor or ColumnMajor", int(order))
-	case a.by == ByDarray:
+	op := a.by.String()
+	if a.listLen() == 0 {
+		return badArgument(op, "the array has no dimensions")
+	}
+	if err := a.order().check(op, "order"); err != nil {
+		return err
+	}
+	if a.by == ByDarray {
 		return a.checkDarray()
 	}
-	op, subsizes, starts := a.by.String(), a.list(1), a.list(2)
+	subsizes, starts := a.list(1), a.list(2)
 	for i, size := range a.list(0) {
 		switch {
 		case size < 0:
@@ -226,24 +245,32 @@ func (a *arguments) checkDarray() error {
 	procs := 1
 	for i := range a.listLen() {
 		dim := a.dim(i)
-		switch {
-		case dim.Size < 0:
-			return negative(op, indexed("dims", i)+".Size", dim.Size)
-		case dim.Dist < Block || dim.Dist > None:
-			return badArgument(op, "dims[%d].Dist is %d, must be Block, Cyclic or None", i, int(dim.Dist))
-		case dim.BlockLen < 0:
-			return negative(op, indexed("dims", i)+".BlockLen", dim.BlockLen)
-		case dim.Procs < 1:
-			return badArgument(op, "dims[%d].Procs is %d, must be positive", i, dim.Procs)
-		case dim.Dist == None && dim.Procs != 1:
-			return badArgument(op, "dims[%d].Procs is %d, must be 1 where the dimension is not distributed", i, dim.Procs)
-		case dim.Dist == Block && dim.BlockLen != 0 && dim.BlockLen < dim.evenShare():
-			return badArgument(op, "dims[%d].BlockLen is %d, too short for %d blocks to cover %d elements", i, dim.BlockLen, dim.Procs, dim.Size)
+		if err := dim.check(op, "dims", i); err != nil {
+			return err
 		}
 		procs = m.Mul(procs, dim.Procs)
 	}
 	if m.Overflow || procs != size {
 		return badArgument(op, "size is %d, which is not the product of the dimensions' Procs", size)
+	}
+	return nil
+}
+
+// check checks dim, which is element i of op's argument list.
+func (dim Dim) check(op, list string, i int) error {
+	switch {
+	case dim.Size < 0:
+		return negative(op, indexed(list, i)+".Size", dim.Size)
+	case dim.Dist < Block || dim.Dist > None:
+		return badArgument(op, "%s[%d].Dist is %d, must be Block, Cyclic or None", list, i, int(dim.Dist))
+	case dim.Dist != None && dim.BlockLen < 0:
+		return negative(op, indexed(list, i)+".BlockLen", dim.BlockLen)
+	case dim.Procs < 1:
+		return badArgument(op, "%s[%d].Procs is %d, must be positive", list, i, dim.Procs)
+	case dim.Dist == None && dim.Procs != 1:
+		return badArgument(op, "%s[%d].Procs is %d, must be 1 where the dimension is not distributed", list, i, dim.Procs)
+	case dim.Dist == Block && dim.BlockLen != 0 && dim.BlockLen < dim.evenShare():
+		return badArgument(op, "%s[%d].BlockLen is %d, too short for %d blocks to cover %d elements", list, i, dim.BlockLen, dim.Procs, dim.Size)
 	}
 	return nil
 }

@@ -95,10 +95,11 @@ func Dup(old *Type) (*Type, error) {
 	return t, nil
 }
 
-// Strided returns a view of an array as NumPy and tensor libraries describe
-// it: shape[i] indexes in dimension i, strides[i] extents of old apart, with
-// the last index varying fastest in the stream. The result is a nest of
-// hvectors. With no dimensions it is one copy of old.
+// Strided returns a view of an array as PyTorch and DLPack describe it:
+// shape[i] indexes in dimension i, strides[i] extents of old apart, with the
+// last index varying fastest in the stream. NumPy's strides are in bytes, so
+// divide them by the item size. The result is a nest of hvectors. With no
+// dimensions it is one copy of old. [Array] works the strides out for you.
 func Strided(shape, strides []int, old *Type) (*Type, error) {
 	const op = "Strided"
 	switch {

@@ -4,8 +4,8 @@
 // A [Type] stands for a type map: a sequence of entries, each a basic type at
 // a byte displacement, plus any lower and upper bound markers. Types are built
 // from predefined ones such as [Float64] by constructors such as [Vector],
-// [Struct] and [Subarray], from a Go type by [Of], or from text by [Parse].
-// Package segment moves the bytes that they describe.
+// [Struct] and [Subarray], from a Go type by [Of], from subscripts by [Array],
+// or from text by [Parse]. Package segment moves the bytes that they describe.
 //
 // Every query answers as the MPI standard's formulas do on the expanded map,
 // but nothing is ever expanded: time and memory follow the description, not

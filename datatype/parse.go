@@ -36,11 +36,16 @@ func (e *ParseError) Unwrap() error { return e.Err }
 //	struct([counts], [bytes], [T, ...])
 //	subarray([sizes], [subsizes], [starts], c|fortran, T)
 //	darray(size, rank, [gsizes], [block|cyclic|none, ...], [n|default, ...], [psizes], c|fortran, T)
+//	view([shape], c|fortran, [subscripts], [axes], T)
 //	value_index(T, T)   basic("name", size, align)   basic("name", size, align, kind)
 //
-// Letter case, white space, trailing commas and a byte order mark do not
-// matter. A bare name gives the predefined type itself. Text beyond 256 MiB is
-// [ErrTooLarge]; every other error is a [*ParseError].
+// A view is NumPy's a[subscripts].transpose(axes) on an [Array], with
+// subscripts such as [10:50:2, ::-1, 3]. Empty axes keep their order.
+//
+// Numbers are decimal, or hexadecimal after 0x. A comment runs from # to the end
+// of its line. Letter case, white space, trailing commas and a byte order mark
+// do not matter. A bare name gives the predefined type itself. Text beyond
+// 256 MiB is [ErrTooLarge]; every other error is a [*ParseError].
 func Parse(notation string) (*Type, error) {
 	if len(notation) > maxEncoded {
 		return nil, tooLarge("the notation")
@@ -48,7 +53,7 @@ func Parse(notation string) (*Type, error) {
 	var p parser
 	p.s.Init(strings.NewReader(strings.TrimPrefix(notation, "\uFEFF")))
 	p.s.Mode = scanner.ScanIdents | scanner.ScanStrings
-	// Numbers are lexed as words, which keeps Go's octal and hex rules out.
+	// Numbers are lexed as words, which keeps Go's octal rules out.
 	p.s.IsIdentRune = func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 	p.s.Error = func(s *scanner.Scanner, msg string) { p.fail(s.Pos(), fmt.Errorf("%w: %s", ErrSyntax, msg)) }
 	p.next()
@@ -68,17 +73,27 @@ type parser struct {
 	s      scanner.Scanner
 	tok    rune
 	err    error
-	basics map[basic]*desc // so that equal basic(...) calls give one type
+	basics map[basic]*Type // so that equal basic(...) calls give one type
 }
 
 func (p *parser) next() {
 	p.tok = ' '
 	for p.err == nil && unicode.IsSpace(p.tok) {
-		p.tok = p.s.Scan()
+		if p.tok = p.s.Scan(); p.tok == '#' {
+			p.skipComment()
+		}
 	}
 	if p.err != nil {
 		p.tok = scanner.EOF
 	}
+}
+
+// skipComment reads the rest of the line as one blank.
+func (p *parser) skipComment() {
+	for r := p.s.Peek(); r != '\n' && r != '\r' && r != scanner.EOF; r = p.s.Peek() {
+		p.s.Next()
+	}
+	p.tok = ' '
 }
 
 func (p *parser) fail(at scanner.Position, err error) {
@@ -138,15 +153,19 @@ func (p *parser) number() int {
 	} else {
 		p.accept('+')
 	}
-	text := sign + p.word()
-	n, err := strconv.Atoi(text)
+	word, base := p.word(), 10
+	digits, isHex := strings.CutPrefix(word, "0x")
+	if isHex {
+		base = 16
+	}
+	n, err := strconv.ParseInt(sign+digits, base, strconv.IntSize)
 	if errors.Is(err, strconv.ErrRange) {
-		p.fail(at, fmt.Errorf("%w: the number %.40s", ErrOverflow, text))
+		p.fail(at, fmt.Errorf("%w: the number %.40s", ErrOverflow, sign+word))
 	} else if err != nil {
 		p.unexpected("a whole number")
 	}
 	p.next()
-	return n
+	return int(n)
 }
 
 func (p *parser) value(param param) int {
@@ -187,12 +206,8 @@ func (p *parser) parseType(depth int) *desc {
 		p.next()
 		return d
 	}
-	by := ByBasic
-	for int(by) < len(constructors) && by.String() != word {
-		by++
-	}
-	if int(by) == len(constructors) {
-		p.unexpected("a predefined type or a constructor")
+	if !slices.Contains(callWords, word) {
+		p.unknownName()
 		return nil
 	}
 	// A pair and its basic types are calls, but no levels. Constructors apply
@@ -203,19 +218,43 @@ func (p *parser) parseType(depth int) *desc {
 	}
 	p.next()
 	p.expect('(')
-	if by == ByBasic {
-		return p.parseBasic(at)
+	var construct func() (*Type, error)
+	switch by := ByBasic + Constructor(slices.Index(callWords, word)); {
+	case word == viewWord:
+		construct = p.viewCall(depth + 1).build
+	case by == ByBasic:
+		b := p.basicCall()
+		construct = func() (*Type, error) { return p.basicOf(b) }
+	default:
+		a := p.arguments(by, depth+1)
+		construct = func() (*Type, error) { return rebuild(a) }
 	}
-	a := p.arguments(by, depth+1)
 	p.accept(',')
 	if p.expect(')'); p.err != nil {
 		return nil
 	}
-	t, err := rebuild(a)
+	t, err := construct()
 	if err != nil {
 		p.fail(at, err)
 	}
 	return t.desc()
+}
+
+// callWords lists what can be called: each constructor from ByBasic on, and
+// then the view, which has none of its own.
+var callWords = func() (words []string) {
+	for _, c := range constructors[ByBasic:] {
+		words = append(words, c.word)
+	}
+	return append(words, viewWord)
+}()
+
+func (p *parser) unknownName() {
+	const want = "a predefined type or a constructor"
+	if meant := suggest(p.word()); meant != "" {
+		p.fail(p.s.Position, fmt.Errorf("%w: expected %s, found %.40q; did you mean %s?", ErrSyntax, want, p.s.TokenText(), meant))
+	}
+	p.unexpected(want)
 }
 
 func (p *parser) arguments(by Constructor, depth int) arguments {
@@ -243,8 +282,8 @@ func (p *parser) arguments(by Constructor, depth int) arguments {
 	return a
 }
 
-// parseBasic reads what follows "basic(".
-func (p *parser) parseBasic(at scanner.Position) *desc {
+// basicCall reads the arguments of basic(...).
+func (p *parser) basicCall() basic {
 	name, err := strconv.Unquote(p.s.TokenText())
 	if p.tok != scanner.String || err != nil {
 		p.unexpected("a name in double quotes")
@@ -257,22 +296,18 @@ func (p *parser) parseBasic(at scanner.Position) *desc {
 	b.align = p.number()
 	if p.accept(',') && p.tok != ')' {
 		b.kind = KindByte + Kind(p.choice(kindWords[KindByte:]))
-		p.accept(',')
 	}
-	if p.expect(')'); p.err != nil {
-		return nil
-	}
+	return b
+}
+
+func (p *parser) basicOf(b basic) (t *Type, err error) {
 	if p.basics == nil {
-		p.basics = make(map[basic]*desc)
+		p.basics = make(map[basic]*Type)
 	}
 	if p.basics[b] == nil {
-		t, err := basicOf(b.name, b.storage)
-		if err != nil {
-			p.fail(at, err)
-		}
-		p.basics[b] = t.desc()
+		p.basics[b], err = basicOf(b.name, b.storage)
 	}
-	return p.basics[b]
+	return p.basics[b], err
 }
 
 // rebuild makes a type from arguments that were parsed or unmarshalled. It

@@ -50,6 +50,7 @@ func decodeSeeds(t testing.TB) (seeds [][]byte) {
 		`value_index(basic("MPI_LONG", 4, 4, int), uint8)`,
 		"hvector(1073741823, 1, 0, resized(int16, -1, 0))",
 		"subarray([4, 5], [2, 0], [1, 5], fortran, complex64)",
+		"view([6, 5, 0x4], c, [1:5:2, None, ::-1, ..., -3], [2, 0, 1], int16) # a comment",
 		"darray(6, 4, [9, 7, 2], [cyclic, block, none], [2, default, default], [2, 3, 1], c, float32)",
 	}
 	for i, c := range conformanceCases(t) {
