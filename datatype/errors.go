@@ -40,6 +40,9 @@ var (
 	ErrMismatch = errors.New("type signatures differ")
 	// ErrTruncated reports a message that is longer than the room for it.
 	ErrTruncated = errors.New("message truncated")
+	// ErrUndecided reports a question whose exact answer would take more than the
+	// stated amount of work.
+	ErrUndecided = errors.New("too hard to decide")
 )
 
 // badArgument returns an ErrArgument from the function or constructor op.

@@ -37,6 +37,7 @@ type extras struct {
 	typedProgram atomic.Pointer[dataloop.Program]
 	hash         atomic.Pointer[hash]       // of a unit
 	conversion   atomic.Pointer[conversion] // of a unit
+	overlap      atomic.Pointer[overlapAnswer]
 	lifetime
 }
 
