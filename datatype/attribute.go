@@ -12,6 +12,7 @@ import (
 type Key[V any] struct {
 	onCopy   func(old *Type, v V) (V, bool, error)
 	onDelete func(t *Type, v V) error
+	isKeyval bool
 }
 
 // NewKey returns a new key. Either callback may be nil.
@@ -26,12 +27,23 @@ type Key[V any] struct {
 // Callbacks run on the caller's goroutine with no lock held, so they may use
 // the type, its handle and its other attributes.
 func NewKey[V any](onCopy func(old *Type, v V) (V, bool, error), onDelete func(t *Type, v V) error) *Key[V] {
-	return &Key[V]{onCopy, onDelete}
+	return &Key[V]{onCopy: onCopy, onDelete: onDelete}
+}
+
+// NewKeyval is like [NewKey], but deletes in MPI's order: onDelete runs while
+// the type still has the old value, and if it fails, the value stays. Set then
+// attaches nothing. The last Free stops at that attribute and keeps its
+// reference, so it can be tried again.
+//
+// While onDelete runs, another attempt to replace or delete that value is
+// [ErrArgument].
+func NewKeyval[V any](onCopy func(old *Type, v V) (V, bool, error), onDelete func(t *Type, v V) error) *Key[V] {
+	return &Key[V]{onCopy, onDelete, onDelete != nil}
 }
 
 // Set attaches v to t, in place of any value that t has under k. A predefined
 // type takes attributes too. A freed one is [ErrFreed].
-func (k *Key[V]) Set(t *Type, v V) error { return k.replace("Set", t, &binding[V]{k, v}) }
+func (k *Key[V]) Set(t *Type, v V) error { return k.replace("Set", t, &binding[V]{key: k, value: v}) }
 
 // Delete removes the value that t has under k, if there is one.
 func (k *Key[V]) Delete(t *Type) error { return k.replace("Delete", t, nil) }
@@ -43,8 +55,8 @@ func (k *Key[V]) Get(t *Type) (v V, ok bool) {
 	}
 	l := t.d.lock()
 	defer l.mu.Unlock()
-	if i := k.index(l); i >= 0 {
-		return l.attributes[i].(*binding[V]).value, true
+	if b := k.find(l); b != nil {
+		return b.value, true
 	}
 	return v, false
 }
@@ -58,47 +70,49 @@ func (k *Key[V]) replace(op string, t *Type, next *binding[V]) error {
 		return noType(op, "t")
 	}
 	l := t.d.lock()
-	if next != nil && l.freed {
-		l.mu.Unlock()
-		return t.freedError(op)
-	}
-	var old attribute
-	if i := k.index(l); i >= 0 {
-		old = l.take(i)
+	defer l.mu.Unlock()
+	old := k.find(l)
+	if old != nil && k.isKeyval && (next == nil || !l.freed) {
+		if kept, err := old.delete(l, t.d); kept {
+			return err
+		}
+		old = nil
 	}
 	if next != nil {
+		if l.freed {
+			return t.freedError(op)
+		}
 		l.attributes = append(l.attributes, next)
 	}
-	l.mu.Unlock()
 	if old == nil {
 		return nil
 	}
-	return old.delete(t.d)
+	_, err := old.delete(l, t.d)
+	return err
 }
 
-func (k *Key[V]) index(l *lifetime) int {
-	return slices.IndexFunc(l.attributes, func(a attribute) bool {
-		b, ok := a.(*binding[V])
-		return ok && b.key == k
-	})
-}
-
-// take removes and returns attribute i.
-func (l *lifetime) take(i int) attribute {
-	a := l.attributes[i]
-	l.attributes = slices.Delete(l.attributes, i, i+1)
-	return a
+// find returns k's attribute, or nil.
+func (k *Key[V]) find(l *lifetime) *binding[V] {
+	for _, a := range l.attributes {
+		if b, ok := a.(*binding[V]); ok && b.key == k {
+			return b
+		}
+	}
+	return nil
 }
 
 // An attribute is a binding of any value type.
 type attribute interface {
 	copy(dst, src *desc) error
-	delete(from *desc) error
+	// delete takes the attribute from l, which is d's and locked, unless it
+	// reports it kept. It unlocks l while the callback runs.
+	delete(l *lifetime, d *desc) (kept bool, err error)
 }
 
 type binding[V any] struct {
-	key   *Key[V]
-	value V
+	key      *Key[V]
+	value    V
+	deleting bool // a keyval's callback is running; the lifetime's lock guards this
 }
 
 func (b *binding[V]) copy(dst, src *desc) error {
@@ -115,12 +129,32 @@ func (b *binding[V]) copy(dst, src *desc) error {
 	return b.key.Set(dst.typ(), v)
 }
 
-func (b *binding[V]) delete(from *desc) error {
+func (b *binding[V]) delete(l *lifetime, d *desc) (kept bool, err error) {
+	remove := func() { l.attributes = slices.DeleteFunc(l.attributes, func(a attribute) bool { return a == b }) }
+	switch {
+	case !b.key.isKeyval:
+		remove()
+		return false, b.callDelete(l, d)
+	case b.deleting:
+		return true, fmt.Errorf("%w: an attribute of %s is already being deleted", ErrArgument, d.brief())
+	}
+	b.deleting = true
+	defer func() { b.deleting = false }()
+	if err := b.callDelete(l, d); err != nil {
+		return true, err
+	}
+	remove()
+	return false, nil
+}
+
+func (b *binding[V]) callDelete(l *lifetime, d *desc) error {
 	if b.key.onDelete == nil {
 		return nil
 	}
-	if err := b.key.onDelete(from.typ(), b.value); err != nil {
-		return fmt.Errorf("deleting an attribute of %s: %w", from.brief(), err)
+	l.mu.Unlock()
+	defer l.mu.Lock()
+	if err := b.key.onDelete(d.typ(), b.value); err != nil {
+		return fmt.Errorf("deleting an attribute of %s: %w", d.brief(), err)
 	}
 	return nil
 }
@@ -136,8 +170,21 @@ func copyAttributes(dst, src *desc) error {
 	l.mu.Unlock()
 	for _, a := range attributes {
 		if err := a.copy(dst, src); err != nil {
-			return errors.Join(err, dst.typ().Free())
+			return errors.Join(err, discard(dst))
 		}
 	}
 	return nil
+}
+
+// discard frees a type that nobody else could free later, so it drops the
+// attributes that keyvals would keep.
+func discard(d *desc) error {
+	l := d.lock()
+	defer l.mu.Unlock()
+	err := l.retire(d)
+	for len(l.attributes) > 0 {
+		l.attributes = l.attributes[:len(l.attributes)-1]
+		err = errors.Join(err, l.retire(d))
+	}
+	return err
 }

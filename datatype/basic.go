@@ -61,10 +61,16 @@ func basicOf(name string, s storage) (*Type, error) {
 	case !slices.Contains(numberKinds[s.kind].sizes, s.size):
 		return nil, badArgument(op, "there is no number format %v of size %d", s.kind, s.size)
 	}
-	if d := lookupName(name); d != nil && d.basic.name == name && d.basic.storage == s {
-		return d.typ(), nil
+	b, own := basic{name, s, s.size, numberKinds[s.kind].group}, named(name)
+	if call, ok := f90CallOf(name); ok {
+		own, _ = f90(call.by, call.nums[0], call.nums[1]) // nil if the host has none
+		if s.kind == KindInt {
+			b.group = GroupFortranInteger
+		}
 	}
-	b := basic{name, s, s.size, numberKinds[s.kind].group}
+	if own != nil && own.d.basic.name == name && own.d.basic.storage == s {
+		return own, nil
+	}
 	if known := foreign()[format{s.kind, s.size, name}]; known != nil {
 		b.external, b.group = known.external, known.group
 	} else if s.kind == KindX87 || s.kind == KindX87Complex {
@@ -113,10 +119,10 @@ func newPair(by Constructor, name string, value, index *desc) *desc {
 }
 
 // ValueIndex returns the pair of a value and an index, laid out as a C struct,
-// on which minloc and maxloc work. It is MPI_Type_get_value_index. Both must
-// be integer or floating-point basic types. The result is a predefined type
-// where there is one, such as MPI_DOUBLE_INT for MPI_DOUBLE and MPI_INT, and
-// otherwise a new one.
+// on which minloc and maxloc work. Both must be integer or floating-point basic
+// types. The result is a predefined type where there is one, such as
+// MPI_DOUBLE_INT for MPI_DOUBLE and MPI_INT. Any other pair is a new type on each
+// call, where that of MPI_Type_get_value_index counts as predefined.
 func ValueIndex(value, index *Type) (*Type, error) {
 	for i, t := range []*Type{value, index} {
 		switch t.Group() {

@@ -141,7 +141,7 @@ func TestNilAndZeroTypes(t *testing.T) {
 			errOf(HIndexedBlock(1, one, z)), errOf(Struct(Field{Type: z})), errOf(Resized(z, 0, 1)), errOf(Dup(z)),
 			errOf(Subarray(one, one, []int{0}, RowMajor, z)), errOf(Darray(1, 0, []Dim{{1, None, 0, 1}}, RowMajor, z)),
 			errOf(Strided(nil, nil, z)), errOf(ValueIndex(z, Int32)), errOf(Compact(z)), errOf(Format(z)), errOf(Marshal(z)),
-			errOf(z.PackSize(0)), errOf(z.Count(0)), spanErr, Match(z, 0, Byte, 0), Match(Byte, 0, z, 0),
+			errOf(z.PackSize(0)), errOf(z.Count(0)), errOf(z.SizeOfElements(0)), z.Revive(), spanErr, Match(z, 0, Byte, 0), Match(Byte, 0, z, 0),
 			z.Retain(), z.Free(), z.SetName("x"), key.Set(z, 1), key.Delete(z),
 		} {
 			assert.ErrorIs(t, err, ErrArgument, i)

@@ -8,9 +8,10 @@ import (
 // A Constructor says how a type was made. It is MPI's combiner.
 type Constructor int
 
-// The constructors. Their values appear in encodings and never change.
+// The constructors. Their values never change, and up to ByValueIndex they
+// appear in encodings.
 const (
-	ByName          Constructor = iota // a predefined type, pairs and markers included
+	ByName          Constructor = iota // one of AllPredefined, pairs and markers included
 	ByBasic                            // NewBasic, or a basic type of another platform
 	ByDup                              // Dup
 	ByContiguous                       // Contiguous
@@ -25,6 +26,9 @@ const (
 	ByDarray                           // Darray
 	ByResized                          // Resized
 	ByValueIndex                       // ValueIndex, where the pair is not predefined
+	ByF90Real                          // F90Real
+	ByF90Complex                       // F90Complex
+	ByF90Integer                       // F90Integer
 )
 
 // A param is the kind of one argument of a constructor.
@@ -63,6 +67,9 @@ var constructors = [...]struct {
 	ByDarray:        {"darray", 3, 4, []param{paramInt, paramInt, paramInts, paramDists, paramDargs, paramInts, paramOrder, paramOld}},
 	ByResized:       {"resized", 2, 0, []param{paramOld, paramInt, paramInt}},
 	ByValueIndex:    {"value_index", 0, 0, []param{paramMember, paramMember}},
+	ByF90Real:       {"f90_real", 2, 0, []param{paramInt, paramInt}},
+	ByF90Complex:    {"f90_complex", 2, 0, []param{paramInt, paramInt}},
+	ByF90Integer:    {"f90_integer", 1, 0, []param{paramInt}},
 }
 
 // String returns the constructor's word in the notation, or "named" for [ByName].
@@ -117,14 +124,17 @@ type Contents struct {
 
 	Name  string // NewBasic
 	Align int    // NewBasic
+
+	Precision, Range int // F90Real and F90Complex; Range also F90Integer
 }
 
 // Constructor returns the constructor that made t.
 func (t *Type) Constructor() Constructor { return t.view().by }
 
 // Contents returns the call that made t. The slices are copies. The types are
-// the originals, with no reference added. Another platform's basic type reads
-// as a call of [NewBasic], and [Type.Kind] gives its number format.
+// the originals, with no reference added; [Type.Revive] adds one. Another
+// platform's basic type reads as a call of [NewBasic], and [Type.Kind] gives its
+// number format.
 func (t *Type) Contents() Contents {
 	d := t.view()
 	c := Contents{Constructor: d.by, Old: d.old.typ()}
@@ -148,6 +158,10 @@ func (t *Type) Contents() Contents {
 		}
 	case ByResized:
 		c.LB, c.Extent = d.nums[0], d.nums[1]
+	case ByF90Real, ByF90Complex:
+		c.Precision, c.Range = d.nums[0], d.nums[1]
+	case ByF90Integer:
+		c.Range = d.nums[0]
 	}
 	for i, member := range d.members {
 		count, offset := d.field(i)

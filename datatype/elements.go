@@ -1,8 +1,11 @@
 package datatype
 
 import (
+	"fmt"
 	"iter"
 	"slices"
+
+	"github.com/ddt/ddt/internal/checked"
 )
 
 // This file answers questions about a type's sequence of basic types. It looks
@@ -29,8 +32,16 @@ func (d *desc) parts(yield func(unit *desc, n int) bool) {
 // unit takes up length(unit) positions. It returns the basic type there, the
 // number of elements before that one, and how far into it pos lies.
 func (d *desc) descend(pos int, length func(*desc) int) (basic *desc, before, rest int) {
+	return d.descendBy(pos, length, elementsOf)
+}
+
+func elementsOf(d *desc) int { return d.elements }
+func sizeOf(d *desc) int     { return d.size }
+
+// descendBy is descend with what lies before pos in any measure.
+func (d *desc) descendBy(pos int, length, measure func(*desc) int) (basic *desc, before, rest int) {
 	for {
-		before += pos / length(d) * d.elements
+		before += pos / length(d) * measure(d)
 		pos %= length(d)
 		if d.isBasic() {
 			return d, before, pos
@@ -41,7 +52,7 @@ func (d *desc) descend(pos int, length func(*desc) int) (basic *desc, before, re
 				break
 			}
 			pos -= n * length(unit)
-			before += n * unit.elements
+			before += n * measure(unit)
 		}
 	}
 }
@@ -60,15 +71,38 @@ type Count struct {
 // Count returns what lies in the first n bytes of the stream of any number of
 // copies of t. For a type with no data, n must be 0.
 func (t *Type) Count(n int) (Count, error) {
-	if err := t.checkCopies("Count", "t", "n", n); err != nil || n == 0 {
+	if err := t.checkPrefix("Count", n); err != nil || n == 0 {
 		return Count{}, err
 	}
 	d := t.d
-	if d.size == 0 {
-		return Count{}, badArgument("Count", "n is %d, but %v has no data", n, t)
-	}
-	_, elements, rest := d.unit.descend(n, func(u *desc) int { return u.size })
+	_, elements, rest := d.unit.descend(n, sizeOf)
 	return Count{Copies: n / d.size, CopyRest: n % d.size, Elements: elements, ElementRest: rest}, nil
+}
+
+// SizeOfElements returns the bytes in the first n basic elements of the stream
+// of any number of copies of t, as MPI_Status_set_elements needs them. It is the
+// inverse of [Type.Count]. For a type with no data, n must be 0.
+func (t *Type) SizeOfElements(n int) (int, error) {
+	const op = "SizeOfElements"
+	if err := t.checkPrefix(op, n); err != nil || n == 0 {
+		return 0, err
+	}
+	var m checked.Math
+	unit := t.d.unit
+	_, rest, _ := unit.descendBy(n%unit.elements, elementsOf, sizeOf)
+	size := m.Add(m.Mul(n/unit.elements, unit.size), rest)
+	if m.Overflow {
+		return 0, fmt.Errorf("%w: %s: %d elements of %v", ErrOverflow, op, n, t)
+	}
+	return size, nil
+}
+
+// checkPrefix checks that t's stream can have n bytes or elements.
+func (t *Type) checkPrefix(op string, n int) error {
+	if n > 0 && t.desc() != nil && t.d.size == 0 {
+		return badArgument(op, "n is %d, but %v has no data", n, t)
+	}
+	return t.checkCopies(op, "t", "n", n)
 }
 
 // Basic returns the one basic type of all of t's entries. It reports false if

@@ -176,6 +176,12 @@ func ExampleType_Count() {
 	// Output: {Copies:1 CopyRest:10 Elements:4 ElementRest:2}
 }
 
+func ExampleType_SizeOfElements() {
+	record := datatype.Must(datatype.Parse("struct([1, 2], [0, 8], [float64, int32])"))
+	fmt.Println(record.SizeOfElements(4))
+	// Output: 24 <nil>
+}
+
 func ExampleType_BasicCounts() {
 	records := datatype.Must(datatype.Parse("contiguous(100, struct([3, 1], [0, 12], [float32, bool]))"))
 	for basic, n := range records.BasicCounts() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ddt/ddt/handle"
 )
@@ -43,12 +44,15 @@ func (d *desc) lock() *lifetime {
 // handle.MaxBuiltin that NewTable accepts.
 var handles, _ = handle.NewTable(predefined...)
 
+// f90Handles counts the predefined types that were added to handles later.
+var f90Handles atomic.Int32
+
 // Handle returns the integer that names t in [Lookup], or [handle.Null] once t
 // is freed. The first call takes a slot in a table, which keeps t alive until
 // its last Free.
 //
-// The handle of a predefined type is its stable id: a small number that equals
-// its index and is the same on every platform and in every version.
+// The handle of one of [AllPredefined] is its stable id: a small number that
+// equals its index and is the same on every platform and in every version.
 func (t *Type) Handle() handle.Handle {
 	d := t.desc()
 	if d == nil {
@@ -62,6 +66,9 @@ func (t *Type) Handle() handle.Handle {
 		l.handle = handle.Handle(slices.Index(predefined, d) + 1)
 	default:
 		l.handle, _ = handles.Add(d) // Null if 2^31 handles are live
+		if d.by.isF90() && l.handle != handle.Null {
+			f90Handles.Add(1)
+		}
 	}
 	return l.handle
 }
@@ -82,7 +89,7 @@ func LookupIndex(index uint32) (*Type, error) {
 
 // LiveHandles returns the number of types that were asked for their handle and
 // are not yet freed, predefined ones aside. It finds leaks.
-func LiveHandles() int { return handles.Live() }
+func LiveHandles() int { return handles.Live() - int(f90Handles.Load()) }
 
 // lockLive is lock for an operation that a freed type refuses.
 func (t *Type) lockLive(op string) (*lifetime, error) {
@@ -111,9 +118,30 @@ func (t *Type) Retain() error {
 	return nil
 }
 
+// Revive is like [Type.Retain], but also brings a freed type back, with one
+// reference. Its attributes and its old handle stay gone, and [Type.Handle] gives
+// a new one. MPI_Type_get_contents needs this for the parts that it returns.
+func (t *Type) Revive() error {
+	if t.desc() == nil {
+		return noType("Revive", "t")
+	}
+	l := t.d.lock()
+	defer l.mu.Unlock()
+	l.revive()
+	return nil
+}
+
+func (l *lifetime) revive() {
+	if !l.freed {
+		l.retained++
+	}
+	l.freed, l.retired = false, false
+}
+
 // Free drops a reference; a new type has one. The last Free deletes the
 // attributes, newest first, and then retires the handle. It does all of that
-// even if delete callbacks fail, and returns their errors.
+// even if delete callbacks fail, and returns their errors. Only a key from
+// [NewKeyval] can stop it.
 //
 // The Type itself stays usable and is garbage-collected, so a program that
 // uses neither handles nor delete callbacks need never call Free. Freeing a
@@ -129,20 +157,26 @@ func (t *Type) Free() error {
 	if err != nil {
 		return err
 	}
+	defer l.mu.Unlock()
 	if l.retained > 0 {
 		l.retained--
-		l.mu.Unlock()
 		return nil
 	}
-	l.freed = true
-	// One at a time, so that a callback can still read the older attributes.
-	for d := t.d; len(l.attributes) > 0; {
-		a := l.take(len(l.attributes) - 1)
-		l.mu.Unlock()
-		err = errors.Join(err, a.delete(d))
-		l.mu.Lock()
+	return l.retire(t.d)
+}
+
+// retire drops the last reference to d. It deletes one attribute at a time, so
+// that a callback can still read the older ones, and stops if d is revived.
+func (l *lifetime) retire(d *desc) (err error) {
+	for l.freed = true; l.freed && len(l.attributes) > 0; {
+		kept, deleteErr := l.attributes[len(l.attributes)-1].delete(l, d)
+		if err = errors.Join(err, deleteErr); kept {
+			l.revive()
+		}
 	}
-	defer l.mu.Unlock()
+	if !l.freed {
+		return err
+	}
 	if l.handle != handle.Null {
 		err = errors.Join(err, handles.Remove(l.handle))
 	}

@@ -141,3 +141,90 @@ func TestConcurrentUse(t *testing.T) {
 	assert.EqualValues(t, workers, deletes.Load())
 	assert.Equal(t, live, LiveHandles())
 }
+
+func TestRevive(t *testing.T) {
+	live, key := LiveHandles(), new(Key[int])
+	for _, hadHandle := range []bool{false, true} {
+		typ, old := Must(Contiguous(2, Int32)), handle.Null
+		if hadHandle {
+			old = typ.Handle()
+			require.NoError(t, errors.Join(key.Set(typ, 1), typ.Revive(), typ.Free()))
+			assert.Equal(t, old, typ.Handle(), "a live type is only retained")
+		}
+		require.NoError(t, errors.Join(typ.Free(), typ.Revive()))
+		assert.Same(t, typ, Must(Lookup(typ.Handle())))
+		assert.ErrorIs(t, errOf(Lookup(old)), handle.ErrInvalid)
+		_, ok := key.Get(typ)
+		assert.False(t, ok)
+		require.NoError(t, typ.Free())
+		assert.ErrorIs(t, typ.Free(), ErrFreed)
+	}
+
+	typ := Must(Contiguous(2, Int32))
+	h, reviver := typ.Handle(), NewKey(nil, func(typ *Type, _ int) error { return typ.Revive() })
+	require.NoError(t, errors.Join(reviver.Set(typ, 1), typ.Free()))
+	assert.Same(t, typ, Must(Lookup(h)), "revived during its last Free")
+	require.NoError(t, typ.Free())
+	assert.Equal(t, live, LiveHandles())
+}
+
+func TestKeyvalKeepsWhatItCannotDelete(t *testing.T) {
+	live, errBusy := LiveHandles(), errors.New("busy")
+	var key *Key[int]
+	var failure error
+	var seen []int
+	key = NewKeyval(nil, func(typ *Type, v int) error {
+		held, _ := key.Get(typ)
+		assert.Equal(t, v, held)
+		assert.ErrorIs(t, key.Delete(typ), ErrArgument)
+		assert.Error(t, key.Set(typ, -1))
+		seen = append(seen, v)
+		return failure
+	})
+	typ, older, newer := Must(Contiguous(2, Int32)), new(Key[int]), new(Key[int])
+	h := typ.Handle()
+	require.NoError(t, errors.Join(older.Set(typ, 10), key.Set(typ, 1), key.Set(typ, 2), newer.Set(typ, 20)))
+
+	failure = errBusy
+	for _, err := range []error{key.Set(typ, 3), key.Delete(typ), typ.Free()} {
+		assert.ErrorIs(t, err, errBusy)
+	}
+	for key, want := range map[*Key[int]]int{older: 10, key: 2, newer: 0} {
+		got, _ := key.Get(Must(Lookup(h)))
+		assert.Equal(t, want, got)
+	}
+
+	failure = nil
+	require.NoError(t, errors.Join(key.Delete(typ), key.Set(typ, 4), typ.Free()))
+	assert.Equal(t, []int{1, 2, 2, 2, 2, 4}, seen)
+	assert.ErrorIs(t, typ.Free(), ErrFreed)
+	assert.Equal(t, live, LiveHandles())
+}
+
+func TestFailedDupLeavesNoHandle(t *testing.T) {
+	live, errCopy, deletes := LiveHandles(), errors.New("no copy"), 0
+	typ := Must(Contiguous(2, Int32))
+	for _, copyErr := range []error{nil, nil, errCopy} {
+		key := NewKeyval(
+			func(*Type, int) (int, bool, error) { return 0, true, copyErr },
+			func(typ *Type, _ int) error { deletes++; return errors.New(typ.Handle().String()) })
+		require.NoError(t, key.Set(typ, 1))
+	}
+	assert.ErrorIs(t, errOf(Dup(typ)), errCopy)
+	assert.Equal(t, 2, deletes)
+	assert.Equal(t, live, LiveHandles())
+}
+
+func TestPanicInCallbackLeavesTypeUsable(t *testing.T) {
+	typ, calls := Must(Contiguous(2, Int32)), 0
+	key := NewKeyval(nil, func(*Type, int) error {
+		if calls++; calls == 1 {
+			panic("once")
+		}
+		return nil
+	})
+	require.NoError(t, key.Set(typ, 1))
+	assert.PanicsWithValue(t, "once", func() { _ = key.Delete(typ) })
+	assert.NoError(t, typ.Free())
+	assert.Equal(t, 2, calls)
+}

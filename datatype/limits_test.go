@@ -1,6 +1,7 @@
 package datatype
 
 import (
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"runtime"
@@ -167,4 +168,15 @@ func BenchmarkMatch(b *testing.B) {
 	for range b.N {
 		require.NoError(b, Match(sent, 1000, recv, 1e6))
 	}
+}
+
+func TestSizeOfElementsAtTheLimit(t *testing.T) {
+	pair := named("MPI_SHORT_INT")
+	most := math.MaxInt / 6 * 2 // MaxInt is 1 more than a multiple of 6
+	size, err := pair.SizeOfElements(most)
+	require.NoError(t, err)
+	assert.Equal(t, math.MaxInt-1, size)
+	assert.ErrorIs(t, errOf(pair.SizeOfElements(most+1)), ErrOverflow)
+	assert.ErrorIs(t, errOf(pair.SizeOfElements(-1)), ErrArgument)
+	assert.ErrorIs(t, errOf(LB.SizeOfElements(1)), ErrArgument)
 }

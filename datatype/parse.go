@@ -37,6 +37,7 @@ func (e *ParseError) Unwrap() error { return e.Err }
 //	subarray([sizes], [subsizes], [starts], c|fortran, T)
 //	darray(size, rank, [gsizes], [block|cyclic|none, ...], [n|default, ...], [psizes], c|fortran, T)
 //	view([shape], c|fortran, [subscripts], [axes], T)
+//	f90_real(p, r)   f90_complex(p, r)   f90_integer(r)
 //	value_index(T, T)   basic("name", size, align)   basic("name", size, align, kind)
 //
 // A view is NumPy's a[subscripts].transpose(axes) on an [Array], with
@@ -313,8 +314,11 @@ func (p *parser) basicOf(b basic) (t *Type, err error) {
 // rebuild makes a type from arguments that were parsed or unmarshalled. It
 // runs no attribute callbacks.
 func rebuild(a arguments) (*Type, error) {
-	if a.by == ByValueIndex {
+	switch {
+	case a.by == ByValueIndex:
 		return ValueIndex(a.members[0].typ(), a.members[1].typ())
+	case a.by.isF90():
+		return f90(a.by, a.nums[0], a.nums[1])
 	}
 	return build(a)
 }

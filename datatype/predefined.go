@@ -43,7 +43,7 @@ func Predefined(name string) (*Type, bool) {
 	return d.typ(), d != nil
 }
 
-// AllPredefined yields each predefined type once, in the order of their handles.
+// AllPredefined yields each named predefined type, in the order of their handles.
 func AllPredefined() iter.Seq[*Type] {
 	return func(yield func(*Type) bool) {
 		for _, d := range predefined {
@@ -54,8 +54,9 @@ func AllPredefined() iter.Seq[*Type] {
 	}
 }
 
-// IsPredefined reports whether t is one of [AllPredefined].
-func (t *Type) IsPredefined() bool { return t.desc() != nil && t.d.by == ByName }
+// IsPredefined reports whether t is one of [AllPredefined], or comes from
+// [F90Real], [F90Complex] or [F90Integer].
+func (t *Type) IsPredefined() bool { return t.desc() != nil && (t.d.by == ByName || t.d.by.isF90()) }
 
 func named(name string) *Type { return lookupName(name).typ() }
 

@@ -124,7 +124,7 @@ func (r *decoder) record() (*Type, error) {
 		if r.err == nil {
 			return basicOf(name, s)
 		}
-	case by > ByBasic && int(by) < len(constructors):
+	case by > ByBasic && by <= ByValueIndex:
 		if a := r.call(by); r.err == nil {
 			return rebuild(a)
 		}

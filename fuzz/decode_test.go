@@ -51,6 +51,7 @@ func decodeSeeds(t testing.TB) (seeds [][]byte) {
 		"hvector(1073741823, 1, 0, resized(int16, -1, 0))",
 		"subarray([4, 5], [2, 0], [1, 5], fortran, complex64)",
 		"view([6, 5, 0x4], c, [1:5:2, None, ::-1, ..., -3], [2, 0, 1], int16) # a comment",
+		"struct([1, 2, 1], [0, 16, 64], [f90_real(18, -1), f90_integer(9), f90_complex(6, 37)])",
 		"darray(6, 4, [9, 7, 2], [cyclic, block, none], [2, default, default], [2, 3, 1], c, float32)",
 	}
 	for i, c := range conformanceCases(t) {

@@ -104,7 +104,7 @@ func (x *expansion) entries(t *datatype.Type) (out []Entry) {
 	}
 	c := t.Contents()
 	switch c.Constructor {
-	case datatype.ByName, datatype.ByBasic, datatype.ByValueIndex:
+	case datatype.ByName, datatype.ByBasic, datatype.ByValueIndex, datatype.ByF90Real, datatype.ByF90Complex, datatype.ByF90Integer:
 		for _, f := range c.Fields {
 			out = append(out, Entry{Type: f.Type, Offset: f.Offset, Pair: t})
 		}

@@ -112,6 +112,9 @@ func (s *sample) checkCount(t *testing.T, n int) {
 	got, err := s.typ.Count(n)
 	require.NoError(t, err)
 	require.Equal(t, want, got, "Count(%d)", n)
+	size, err := s.typ.SizeOfElements(want.Elements)
+	require.NoError(t, err)
+	require.Equal(t, n-want.ElementRest, size, "SizeOfElements(%d)", want.Elements)
 }
 
 func (s *sample) checkCompact(t *testing.T) {

@@ -5,6 +5,7 @@
 //
 // The parts to copy are server.go and client.go. The stream is in the host's
 // byte order: between unlike hosts, use Segment.As with datatype.External32.
+// The type travels in one message, so gRPC's default limits its encoding to 4 MiB.
 package main
 
 import (
