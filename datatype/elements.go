@@ -21,11 +21,22 @@ func (d *desc) isBasic() bool { return d.members == nil }
 // parts yields the sequence of the unit d as smaller units, each with its
 // number of repetitions. A basic type has none.
 func (d *desc) parts(yield func(unit *desc, n int) bool) {
-	for i, member := range d.members {
-		if count, _ := d.field(i); count > 0 && member.size > 0 && !yield(member.unit, count*member.repeats()) {
+	for i := range d.members {
+		if unit, n := d.part(i); n > 0 && !yield(unit, n) {
 			return
 		}
 	}
+}
+
+// part returns member i of the unit d as n repetitions of a smaller unit. For a
+// member without data, n is 0.
+func (d *desc) part(i int) (unit *desc, n int) {
+	member := d.members[i]
+	if member.size == 0 {
+		return nil, 0
+	}
+	count, _ := d.field(i)
+	return member.unit, count * member.repeats()
 }
 
 // descend finds position pos in endless repetitions of the unit d, where a

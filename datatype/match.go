@@ -22,8 +22,12 @@ func (e *MismatchError) Unwrap() error { return ErrMismatch }
 // [*MismatchError]. If none does but too many are sent, it is [ErrTruncated].
 // A type of MPI_PACKED alone matches any other, and only sizes are compared.
 //
-// The check is exact, and its time follows the two descriptions, not the
-// number of elements.
+// The check is exact, and its cost follows the two descriptions, not the number
+// of elements. It is at most linear if they are built alike, if one has a single
+// format, or if they differ early. Long sequences that are grouped differently,
+// as (ab)ⁿ and a(ba)ⁿ⁻¹b are, take at worst a few seconds and some 100 MB. For
+// them the error is [ErrUndecided] beyond a million struct members, where one
+// that mixes basic types counts as up to 96 for each bit of its repetitions.
 func Match(sent *Type, sentCount int, recv *Type, recvCount int) error {
 	if err := sent.checkCopies("Match", "sent", "sentCount", sentCount); err != nil {
 		return err
@@ -40,10 +44,9 @@ func Match(sent *Type, sentCount int, recv *Type, recvCount int) error {
 		return err
 	}
 	if sentSize > 0 && recvSize > 0 {
-		u, v := sent.d.unit, recv.d.unit
 		common := min(sentCount*sent.d.elements, recvCount*recv.d.elements)
-		if i, ok := firstMismatch(u, v, common); ok {
-			return &MismatchError{i, u.element(i).typ(), v.element(i).typ()}
+		if err := matchElements(sent.d.unit, recv.d.unit, common); err != nil {
+			return err
 		}
 	}
 	if sentSize > recvSize {
@@ -58,19 +61,25 @@ func (d *desc) element(i int) *desc {
 	return basic
 }
 
-// firstMismatch compares the first n > 0 elements of repetitions of two units.
-func firstMismatch(u, v *desc, n int) (int, bool) {
-	switch {
-	case u == v, u.kind() == KindPacked, v.kind() == KindPacked:
-		return 0, false
-	case u.isBasic() && v.isBasic():
-		return 0, u.basic.format() != v.basic.format()
+// matchElements compares the first n > 0 elements of repetitions of two units.
+func matchElements(u, v *desc, n int) error {
+	if u == v || u.kind() == KindPacked || v.kind() == KindPacked {
+		return nil
 	}
 	// Two periodic sequences that agree for as long as both periods together
 	// agree for ever (Fine and Wilf).
 	if n-u.elements > v.elements {
 		n = u.elements + v.elements
 	}
-	g := newGrammar()
-	return g.firstDifference(g.power(nil, u, (n-1)/u.elements+1), g.power(nil, v, (n-1)/v.elements+1))
+	i, decided := walkSequences(u, v, n)
+	if !decided {
+		i, decided = recompressSequences(u, v, n)
+	}
+	switch {
+	case !decided:
+		return fmt.Errorf("%w: Match: the types are grouped differently, and have too many parts to regroup", ErrUndecided)
+	case i < n:
+		return &MismatchError{i, u.element(i).typ(), v.element(i).typ()}
+	}
+	return nil
 }

@@ -3,7 +3,9 @@ package datatype
 import (
 	"fmt"
 	"hash/fnv"
+	"math"
 	"math/big"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -165,12 +167,18 @@ func TestMatchAgainstSequences(t *testing.T) {
 			b = b[:1+r.IntN(len(b))]
 		}
 		sentCount, recvCount := r.IntN(8), r.IntN(8)
-		err := Match(regroup(r, a), sentCount, regroup(r, b), recvCount)
+		sent, recv := regroup(r, a), regroup(r, b)
+		err := Match(sent, sentCount, recv, recvCount)
 
 		a, b = slices.Repeat(a, sentCount), slices.Repeat(b, recvCount)
 		i := 0
 		for i < len(a) && i < len(b) && a[i] == b[i] {
 			i++
+		}
+		if n := min(len(a), len(b)); n > 0 { // Match gets this far only with long sequences
+			pos, decided := recompressSequences(sent.d.unit, recv.d.unit, n)
+			require.True(t, decided, seed)
+			require.Equal(t, i, pos, seed)
 		}
 		switch i {
 		case len(a):
@@ -198,4 +206,25 @@ func TestMatchOutOfStep(t *testing.T) {
 		older, newer = newer, concat(newer, older)
 	}
 	requireMismatch(t, Match(concat(newer, older), 1, concat(older, newer), 1), older.Elements()+newer.Elements()-2, Int8, Uint8)
+}
+
+// manyRepeats returns a struct of separately built members, each of very many repetitions.
+func manyRepeats(first, second *Type) *Type {
+	return concat(draw(5000, func() *Type { return times(math.MaxInt>>(bits.UintSize/2+1)-1, concat(concat(first, second), first)) })...)
+}
+
+func TestMatchOfLargeDescriptions(t *testing.T) {
+	mixed, twin := manyRepeats(Byte, Int8), manyRepeats(Byte, Int8)
+	assert.Less(t, testing.AllocsPerRun(1, func() { _ = Match(mixed, 1, Float64, 10) }), 20.0)
+	requireMismatch(t, Match(mixed, 1, Float64, 10), 0, Byte, Float64)
+	requireMismatch(t, Match(mixed, 1, manyRepeats(Byte, Uint8), 1), 1, Int8, Uint8)
+
+	assert.NoError(t, Match(mixed, 1, twin, 1))
+	requireMismatch(t, Match(concat(mixed, Byte), 1, concat(twin, Int8), 1), mixed.Elements(), Byte, Int8)
+
+	uniform := concat(manyRepeats(Byte, named("MPI_BYTE")), Int8)
+	requireMismatch(t, Match(uniform, 1, Byte, uniform.Elements()), uniform.Elements()-1, Int8, Byte)
+
+	outOfStep := concat(Byte, times(mixed.Elements()/3, concat(Int8, Byte, Byte)))
+	assert.ErrorIs(t, Match(mixed, 1, outOfStep, 1), ErrUndecided)
 }
