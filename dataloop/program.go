@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/pointers"
 )
 
 // A Program is a loop together with its repetition at a given extent, so that
@@ -16,7 +17,12 @@ type Program struct {
 	many   *Loop // the most copies that an int can describe; fewer are a prefix of it
 	most   int
 	extent int
+	proofs //nolint:unused // through pointers.In
 }
+
+// proofs says where the program's data is known to miss the pointers of Go
+// types. Embedding it lets [pointers.In] reach it, and nothing outside this module.
+type proofs = pointers.Proofs //nolint:unused // embedded
 
 // NewProgram returns the program for copies of l that lie extent apart.
 func NewProgram(l *Loop, extent int) (*Program, error) {

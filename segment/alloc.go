@@ -18,9 +18,6 @@ import (
 // from a peer first.
 func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) {
 	_, span, err := describe(t, count)
-	if err == nil {
-		err = checkElement[E]()
-	}
 	if err != nil {
 		return nil, 0, err
 	}
@@ -41,6 +38,9 @@ func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) 
 	}
 	if !m.Overflow {
 		origin = m.Mul(m.Add(m.Sub(0, lo), unit-1)/unit, unit)
+	}
+	if err := checkPointers[E](origin, count, t); err != nil {
+		return nil, 0, err
 	}
 	length := m.Add(m.Add(origin, hi), elem-1) / elem
 	if m.Overflow || !tryMake(&buf, length) {

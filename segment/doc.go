@@ -7,6 +7,9 @@
 // over the stream: reading packs and writing unpacks. [Pack] and [Unpack] move
 // whole messages with no segment.
 //
+// The slice's elements may hold strings, slices and other pointers, as long as
+// the data touches none of them; see [ErrPointers].
+//
 // A range may begin and end inside a basic element, and the result depends
 // neither on the cuts nor on their order. Unpacking stores only the bytes of its
 // range, so the gaps of a layout may belong to other goroutines. Packing may

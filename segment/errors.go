@@ -16,7 +16,8 @@ var (
 	ErrOverflow = datatype.ErrOverflow
 	// ErrBounds is data that would lie outside the buffer.
 	ErrBounds = errors.New("data outside the buffer")
-	// ErrPointers is a buffer whose elements hold pointers.
+	// ErrPointers is data that would lie in a pointer, string, slice, map,
+	// channel, function or interface, or that cannot quickly be proved not to.
 	ErrPointers = errors.New("element type holds pointers")
 	// ErrTruncated is a message that does not fit the buffer or layout given for it.
 	ErrTruncated = datatype.ErrTruncated

@@ -2,8 +2,6 @@ package segment
 
 import (
 	"fmt"
-	"reflect"
-	"sync"
 	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
@@ -42,64 +40,55 @@ func describe(t *datatype.Type, count int) (*dataloop.Loop, dataloop.Span, error
 	return l, span, err
 }
 
-// locate returns the first stream byte of a span in buf, or nil if it is empty.
-// It is the one check that stands between a type and the caller's memory.
-func locate[E any](buf []E, origin int, span dataloop.Span) (unsafe.Pointer, error) {
-	if err := checkElement[E](); err != nil || span.Size == 0 {
-		return nil, err
+// locate returns the first stream byte of count copies of t in buf, or nil if
+// their span is empty. It is the one check that stands between a type and the
+// caller's memory.
+func locate[E any](buf []E, origin, count int, t *datatype.Type, span dataloop.Span) (unsafe.Pointer, error) {
+	if span.Size == 0 {
+		return nil, nil
+	}
+	if !isPlain[E]() {
+		if err := checkPointers[E](origin, count, t); err != nil {
+			return nil, err
+		}
 	}
 	length := len(buf) * int(unsafe.Sizeof(buf[0]))
-	var m checked.Math
-	if lo, hi := m.Add(origin, span.Lo), m.Add(origin, span.Hi); m.Overflow || lo < 0 || hi > length {
-		return nil, outOfBounds(span, origin, length)
+	if !inside(span.Lo, span.Hi, origin, length) {
+		return nil, outOfBounds(span, origin, length, count, t)
 	}
 	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), origin+span.Offset), nil
 }
 
-func outOfBounds(span dataloop.Span, origin, length int) error {
-	return fmt.Errorf("segment: displacements [%d, %d) from origin %d, in a buffer of %d bytes: %w",
+// inside reports whether displacements [lo, hi) from origin lie in a buffer.
+func inside(lo, hi, origin, length int) bool {
+	var m checked.Math
+	return m.Add(origin, lo) >= 0 && m.Add(origin, hi) <= length && !m.Overflow
+}
+
+func outOfBounds(span dataloop.Span, origin, length, count int, t *datatype.Type) error {
+	err := fmt.Errorf("segment: displacements [%d, %d) from origin %d, in a buffer of %d bytes: %w",
 		span.Lo, span.Hi, origin, length, ErrBounds)
+	if count == 1 {
+		return err
+	}
+	return fmt.Errorf("%w: %d copies lie an extent of %d bytes apart%s", err, count, t.Extent(), likelyCause(origin, length, count, t))
 }
 
-// pointerTypes caches holdsPointers for composite types, whose inspection
-// allocates. It maps a reflect.Type to a bool.
-var pointerTypes sync.Map
-
-func checkElement[E any]() error {
-	if unsafe.Sizeof(*new(E)) < unsafe.Sizeof(uintptr(0)) { // no room for a pointer
-		return nil
+// likelyCause guesses why several copies of t reach outside a buffer.
+func likelyCause(origin, length, count int, t *datatype.Type) string {
+	lo, hi := t.TrueLB(), t.TrueLB()+t.TrueExtent()
+	if !inside(lo, hi, origin, length) {
+		return ", and even the first is outside"
 	}
-	return checkElementType(reflect.TypeFor[E]())
-}
-
-func checkElementType(t reflect.Type) error {
-	if isNumber(t.Kind()) {
-		return nil
+	if t.Extent() < 0 {
+		return ", downwards; NewAt can put the first at the buffer's end"
 	}
-	holds, ok := pointerTypes.Load(t)
-	if !ok {
-		holds, _ = pointerTypes.LoadOrStore(t, holdsPointers(t))
+	room := length - (origin + hi) // above the first copy
+	switch {
+	case t.StickyUB() || t.Size() > length/count: // the extent was chosen, or none would do
+		return fmt.Sprintf(", and there is room for %d", 1+room/t.Extent())
+	case t.TrueExtent() <= room/(count-1):
+		return fmt.Sprintf(", padded from %d; if the buffer has no padding, set the extent with Resized", t.TrueExtent())
 	}
-	if holds.(bool) {
-		return fmt.Errorf("segment: buffer of %v: %w", t, ErrPointers)
-	}
-	return nil
-}
-
-func isNumber(k reflect.Kind) bool { return reflect.Bool <= k && k <= reflect.Complex128 }
-
-func holdsPointers(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return t.Len() > 0 && holdsPointers(t.Elem())
-	case reflect.Struct:
-		for i := range t.NumField() {
-			if holdsPointers(t.Field(i).Type) {
-				return true
-			}
-		}
-		return false
-	default:
-		return !isNumber(t.Kind())
-	}
+	return ", each behind all of the last; to interleave them, as columns are, set the extent with Resized"
 }

@@ -28,7 +28,7 @@ func whole[E any](m kernel.Mode, stream []byte, buf []E, count int, t *datatype.
 	if err != nil {
 		return 0, err
 	}
-	first, err := locate(buf, 0, span)
+	first, err := locate(buf, 0, count, t, span)
 	if err != nil || span.Size == 0 {
 		return 0, err
 	}

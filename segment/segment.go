@@ -44,7 +44,7 @@ func (*noCopy) Unlock() {}
 
 // New returns the segment of count copies of t, with displacement 0 at the
 // start of buf. It reports [ErrBounds] if any data would lie outside len(buf),
-// and [ErrPointers] if E holds a pointer. It commits t.
+// and [ErrPointers] if any would lie in a pointer of E. It commits t.
 func New[E any](buf []E, count int, t *datatype.Type) (*Segment, error) {
 	return NewAt(buf, 0, count, t)
 }
@@ -73,7 +73,7 @@ func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) erro
 	if err != nil {
 		return err
 	}
-	first, err := locate(buf, origin, span)
+	first, err := locate(buf, origin, count, &typ, span)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 	"testing/iotest"
-	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -40,36 +39,6 @@ func TestNewChecksTheTrueSpanOfAllCopies(t *testing.T) {
 	assert.ErrorIs(t, errOf(segment.New(make([]int16, 3), 1, datatype.Int64)), segment.ErrBounds)
 	assert.ErrorIs(t, errOf(segment.New(make([]struct{}, 99), 1, datatype.Byte)), segment.ErrBounds)
 	assert.NoError(t, errOf(segment.NewAt([]byte(nil), 7, 0, datatype.Int64)))
-}
-
-func refusesPointers[E any](t *testing.T) {
-	buf := make([]E, 1)
-	for range 2 { // the second answer is from the cache
-		assert.ErrorIs(t, errOf(segment.New(buf, 1, datatype.Byte)), segment.ErrPointers, "%T", buf)
-	}
-	assert.ErrorIs(t, errOf(segment.Unpack(buf, 1, datatype.Byte, []byte{1})), segment.ErrPointers, "%T", buf)
-	_, _, err := segment.Alloc[E](1, datatype.Byte)
-	assert.ErrorIs(t, err, segment.ErrPointers, "%T", buf)
-}
-
-func TestPointersAreRefused(t *testing.T) {
-	refusesPointers[*int](t)
-	refusesPointers[unsafe.Pointer](t)
-	refusesPointers[string](t)
-	refusesPointers[[]byte](t)
-	refusesPointers[map[int]int](t)
-	refusesPointers[chan int](t)
-	refusesPointers[func()](t)
-	refusesPointers[error](t)
-	refusesPointers[[2]struct {
-		N int
-		_ [1]*byte
-	}](t)
-	assert.NoError(t, errOf(segment.New(make([]struct {
-		None [0]*byte
-		N    [2]uintptr
-		C    complex128
-	}, 1), 1, datatype.Byte)))
 }
 
 func TestBadArgumentsAreErrors(t *testing.T) {

@@ -1,0 +1,117 @@
+package segment
+
+// This file keeps stream bytes out of pointers, which the garbage collector
+// must be able to trust. Only the data has to miss them: kernels may load a
+// pointer that lies in a gap, but they never store into one, nor leave its bytes
+// in the stream.
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/pointers"
+)
+
+// everyIndex is the count that stands for copies at all multiples of the
+// extent, negative ones too. A type that really has so many copies has met every
+// position in an element that its extent can reach, so the two agree.
+const everyIndex = math.MaxInt
+
+// isPlain reports whether E is sure to hold no pointer, by its size or kind.
+func isPlain[E any]() bool {
+	size := unsafe.Sizeof(*new(E))
+	return size < unsafe.Sizeof(uintptr(0)) || size <= unsafe.Sizeof(complex128(0)) && pointers.IsNumber(reflect.TypeFor[E]())
+}
+
+// typeOf is [reflect.TypeFor] without the zero E that it builds, however large.
+func typeOf[E any]() reflect.Type { return reflect.TypeOf((*E)(nil)).Elem() }
+
+// checkPointers reports [ErrPointers] unless count copies of t, from byte origin
+// of a []E, touch no pointer. [describe] has accepted t and count.
+func checkPointers[E any](origin, count int, t *datatype.Type) error {
+	m, at := unproved[E](origin, count, t)
+	if m == nil {
+		return nil
+	}
+	if touched, ok := proveCopies(typeOf[E](), m, at, count, t); !ok {
+		return pointerError(typeOf[E](), m, touched, count, t)
+	}
+	return nil
+}
+
+// checkPointersIndexed is checkPointers for copies of t at indexes[i] extents
+// from the start of a []E, which are known to lie in bounds. It looks at the
+// indexes only if some multiple of the extent would be unsafe.
+func checkPointersIndexed[E any, I Integer](indexes []I, t *datatype.Type) error {
+	if isPlain[E]() || len(indexes) == 0 {
+		return nil
+	}
+	m, _ := unproved[E](0, everyIndex, t)
+	if m == nil {
+		return nil
+	}
+	elem, loop := typeOf[E](), t.Loop()
+	if distinct := repeatsAfter(t.Extent(), m.Size()); distinct <= len(indexes) {
+		if _, _, err := t.Program().Repeat(distinct); err == nil {
+			if _, ok := proveCopies(elem, m, 0, distinct, t); ok {
+				return nil
+			}
+		}
+	}
+	p, first := newProver(m), m.Add(0, loop.Offset())
+	for i, index := range indexes {
+		p.work += workPerEntry
+		if !p.one(prefix{loop, loop.Size()}, m.Add(first, int(index)*t.Extent())) {
+			return fmt.Errorf("%w, with indexes[%d] = %d", pointerError(elem, m, p.touched, 1, t), i, index)
+		}
+	}
+	return nil
+}
+
+// An Integer is any of Go's integer types.
+type Integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+// unproved returns the pointers of E and the origin's position in its element.
+// The map is nil if there are no pointers or no data, or an earlier proof holds.
+func unproved[E any](origin, count int, t *datatype.Type) (_ *pointers.Map, at int64) {
+	if size := int(unsafe.Sizeof(*new(E))); origin != 0 && size > 0 {
+		if at = int64(origin % size); at < 0 {
+			at += int64(size)
+		}
+	}
+	elem := typeOf[E]()
+	if pointers.Holds(pointers.In(t.Program()), elem, at, count) || count == 0 || t.Size() == 0 {
+		return nil, 0
+	}
+	return pointers.Of(elem), at
+}
+
+// proveCopies proves count > 0 copies of t safe, and remembers it. Otherwise it
+// returns the pointer byte that they touch, or -1 if the proof took too long.
+func proveCopies(elem reflect.Type, m *pointers.Map, origin int64, count int, t *datatype.Type) (touched int64, ok bool) {
+	p, loop := newProver(m), t.Loop()
+	if !p.copies(prefix{loop, loop.Size()}, count, t.Extent(), m.Add(origin, loop.Offset())) {
+		return p.touched, false
+	}
+	if count >= repeatsAfter(t.Extent(), m.Size()) {
+		count = everyIndex
+	}
+	pointers.Remember(pointers.In(t.Program()), elem, origin, count)
+	return 0, true
+}
+
+func pointerError(elem reflect.Type, m *pointers.Map, touched int64, count int, t *datatype.Type) error {
+	if touched < 0 {
+		return fmt.Errorf("segment: buffer of %v: %w, and the layout is too intricate to prove that it misses them", elem, ErrPointers)
+	}
+	cause := ""
+	if count > 1 && int64(t.Extent())%m.Size() != 0 {
+		cause = fmt.Sprintf("; copies lie %d bytes apart, but elements %d", t.Extent(), m.Size())
+	}
+	return fmt.Errorf("segment: buffer of %v: %w, and the data touches %s%s", elem, ErrPointers, m.Name(touched), cause)
+}
