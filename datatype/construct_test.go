@@ -320,3 +320,13 @@ func TestBoundsPage(t *testing.T) {
 		assert.Equal(t, row[2], fmt.Sprintf("%d | %d | %d | %d | ", typ.LB(), typ.Extent(), typ.TrueLB(), typ.TrueExtent()), typ)
 	}
 }
+
+// Lowering passes its lists to dataloop in memory that it then uses again.
+func TestLoopKeepsItsOwnOffsets(t *testing.T) {
+	for _, text := range []string{"indexed_block(1, [%d, 9, 2, 14], int32)", "indexed([1, 2, 1, 3], [%d, 9, 2, 14], int32)"} {
+		loop := parsed(t, fmt.Sprintf(text, 0)).Loop()
+		listing := loop.String()
+		parsed(t, fmt.Sprintf(text, 5)).Commit()
+		assert.Equal(t, listing, loop.String())
+	}
+}

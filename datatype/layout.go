@@ -13,6 +13,15 @@ func (s span) plus(m *checked.Math, o span) span {
 	return span{m.Add(s.lo, o.lo), m.Add(s.hi, o.hi)}
 }
 
+// times returns the span of the members of s, each multiplied by n.
+func (s span) times(m *checked.Math, n int) span {
+	a, b := m.Mul(s.lo, n), m.Mul(s.hi, n)
+	return span{min(a, b), max(a, b)}
+}
+
+// with returns the span of the members of s and x.
+func (s span) with(x int) span { return span{min(s.lo, x), max(s.hi, x)} }
+
 // union returns the span of both sets, or o alone if s does not exist.
 func (s span) union(exists bool, o span) span {
 	if !exists {

@@ -1,6 +1,8 @@
 package datatype
 
 import (
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/ddt/ddt/dataloop"
@@ -121,11 +123,17 @@ func (w lowering) lowerStruct(d *desc) *dataloop.Loop {
 	return built(dataloop.Struct(offsets, children))
 }
 
+// offsetPool holds room for displacements in bytes, which the builders copy.
+var offsetPool = sync.Pool{New: func() any { return new([]int) }}
+
 func lowerIndexed(d *desc, old *dataloop.Loop) *dataloop.Loop {
 	blockLen, blockLens, displs := d.blocks()
 	offsets := displs
 	if scale := d.scale(); scale != 1 {
-		offsets = make([]int, len(displs))
+		room := offsetPool.Get().(*[]int)
+		defer offsetPool.Put(room)
+		*room = slices.Grow((*room)[:0], len(displs))
+		offsets = (*room)[:len(displs)]
 		for i, displ := range displs {
 			offsets[i] = displ * scale // wraps only for an empty block
 		}

@@ -2,7 +2,6 @@ package datatype
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/ddt/ddt/internal/checked"
 )
@@ -96,76 +95,6 @@ func (d *desc) measureVector(m *checked.Math) error {
 	d.repeat(m, blockLen, d.old.extent)
 	if count > 1 {
 		d.repeat(m, count, m.Mul(stride, d.scale()))
-	}
-	return nil
-}
-
-// blocks returns the blocks of an indexed type. Where blockLens is nil, all
-// have the length blockLen.
-func (a *arguments) blocks() (blockLen int, blockLens, displs []int) {
-	if a.by == ByIndexedBlock || a.by == ByHIndexedBlock {
-		return a.nums[0], nil, a.ints
-	}
-	return 0, a.list(0), a.list(1)
-}
-
-// measureIndexed finds where the copies' origins lie in one pass over the
-// blocks, and only then applies that to the old layout. Products may wrap in
-// the pass: it is enough to check the extreme factors afterwards.
-func (d *desc) measureIndexed(m *checked.Math) error {
-	n, blockLens, displs := d.blocks()
-	if n < 0 {
-		return negative(d.by.String(), "blockLen", n)
-	}
-	var (
-		scale, extent = d.scale(), d.old.extent
-		abutting      = d.last - d.first // the distance at which two copies share a run
-		origins       = span{math.MaxInt, math.MinInt}
-		used          = origins // the displacements of the blocks that are not empty
-		first, last   int       // the origins of the first and the last copy
-		total, place  checked.Math
-
-		blocks, copies, longest, joins int
-	)
-	for i, displ := range displs {
-		if blockLens != nil {
-			n = blockLens[i]
-		}
-		if n <= 0 {
-			if n < 0 {
-				return negative(d.by.String(), indexed("blockLens", i), n)
-			}
-			continue
-		}
-		start := displ * scale
-		if blocks == 0 {
-			first = start
-		} else if start-last == abutting {
-			joins++
-		}
-		last = place.Add(start, (n-1)*extent)
-		origins = span{min(origins.lo, start, last), max(origins.hi, start, last)}
-		used = span{min(used.lo, displ), max(used.hi, displ)}
-		blocks, copies, longest = blocks+1, total.Add(copies, n), max(longest, n)
-	}
-	if blocks == 0 || d.isEmpty() {
-		d.layout = layout{}
-		return nil
-	}
-	m.Overflow = m.Overflow || place.Overflow || total.Overflow && d.size > 0
-	m.Mul(used.lo, scale)
-	m.Mul(used.hi, scale)
-	block := d.layout
-	block.repeat(m, longest, extent)
-
-	d.spread(m, copies, origins)
-	if d.size > 0 {
-		if extent == abutting {
-			joins += copies - blocks
-		}
-		d.runs = d.runs*copies - joins
-		d.first += first
-		d.last += last
 	}
 	return nil
 }

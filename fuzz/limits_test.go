@@ -145,6 +145,9 @@ func isValid(c *datatype.Contents) bool {
 		valid = valid && !numOf(size).less(numOf(c.Starts[i]).add(numOf(c.Subsizes[i])))
 	}
 	for _, d := range c.Dims {
+		if d.Dist == datatype.None {
+			d.BlockLen = 0 // ignored
+		}
 		counts, procs = append(counts, d.Size, d.BlockLen), procs.mul(numOf(d.Procs))
 		covers := d.BlockLen == 0 || !numOf(d.BlockLen).mul(numOf(d.Procs)).less(numOf(d.Size))
 		valid = valid && d.Procs > 0 && (d.Dist != datatype.None || d.Procs == 1) && (d.Dist != datatype.Block || covers)
