@@ -39,7 +39,7 @@ func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) 
 	if !m.Overflow {
 		origin = m.Mul(m.Add(m.Sub(0, lo), unit-1)/unit, unit)
 	}
-	if err := checkPointers[E](origin, count, t); err != nil {
+	if err := checkPointers(pointersOf[E](), origin, count, t); err != nil {
 		return nil, 0, err
 	}
 	length := m.Add(m.Add(origin, hi), elem-1) / elem

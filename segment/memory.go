@@ -47,8 +47,8 @@ func locate[E any](buf []E, origin, count int, t *datatype.Type, span dataloop.S
 	if span.Size == 0 {
 		return nil, nil
 	}
-	if !isPlain[E]() {
-		if err := checkPointers[E](origin, count, t); err != nil {
+	if m := pointersOf[E](); m != nil {
+		if err := checkPointers(m, origin, count, t); err != nil {
 			return nil, err
 		}
 	}

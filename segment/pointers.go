@@ -20,52 +20,55 @@ import (
 // position in an element that its extent can reach, so the two agree.
 const everyIndex = math.MaxInt
 
-// isPlain reports whether E is sure to hold no pointer, by its size or kind.
-func isPlain[E any]() bool {
+// pointersOf returns the map of E, or nil if E holds no pointer.
+func pointersOf[E any]() *pointers.Map {
 	size := unsafe.Sizeof(*new(E))
-	return size < unsafe.Sizeof(uintptr(0)) || size <= unsafe.Sizeof(complex128(0)) && pointers.IsNumber(reflect.TypeFor[E]())
+	if size < unsafe.Sizeof(uintptr(0)) || size <= unsafe.Sizeof(complex128(0)) && pointers.IsNumber(reflect.TypeFor[E]().Kind()) {
+		return nil // the usual elements need no look-up
+	}
+	return pointers.Of[E]()
 }
 
-// typeOf is [reflect.TypeFor] without the zero E that it builds, however large.
-func typeOf[E any]() reflect.Type { return reflect.TypeOf((*E)(nil)).Elem() }
-
 // checkPointers reports [ErrPointers] unless count copies of t, from byte origin
-// of a []E, touch no pointer. [describe] has accepted t and count.
-func checkPointers[E any](origin, count int, t *datatype.Type) error {
-	m, at := unproved[E](origin, count, t)
+// of an array of the elements that m maps, touch no pointer. [describe] has
+// accepted t and count.
+func checkPointers(m *pointers.Map, origin, count int, t *datatype.Type) error {
 	if m == nil {
 		return nil
 	}
-	if touched, ok := proveCopies(typeOf[E](), m, at, count, t); !ok {
-		return pointerError(typeOf[E](), m, touched, count, t)
+	var at int64
+	if origin != 0 {
+		at = m.Add(0, origin)
+	}
+	if pointers.Holds(pointers.In(t.Program()), m, at, count) || count == 0 || t.Size() == 0 {
+		return nil
+	}
+	if touched, ok := proveCopies(m, at, count, t); !ok {
+		return pointerError(m, touched, count, t)
 	}
 	return nil
 }
 
 // checkPointersIndexed is checkPointers for copies of t at indexes[i] extents
-// from the start of a []E, which are known to lie in bounds. It looks at the
+// from the start of the array, which are known to lie in bounds. It looks at the
 // indexes only if some multiple of the extent would be unsafe.
-func checkPointersIndexed[E any, I Integer](indexes []I, t *datatype.Type) error {
-	if isPlain[E]() || len(indexes) == 0 {
+func checkPointersIndexed[I Integer](m *pointers.Map, indexes []I, t *datatype.Type) error {
+	if m == nil || pointers.Holds(pointers.In(t.Program()), m, 0, everyIndex) || t.Size() == 0 {
 		return nil
 	}
-	m, _ := unproved[E](0, everyIndex, t)
-	if m == nil {
-		return nil
-	}
-	elem, loop := typeOf[E](), t.Loop()
 	if distinct := repeatsAfter(t.Extent(), m.Size()); distinct <= len(indexes) {
 		if _, _, err := t.Program().Repeat(distinct); err == nil {
-			if _, ok := proveCopies(elem, m, 0, distinct, t); ok {
+			if _, ok := proveCopies(m, 0, distinct, t); ok {
 				return nil
 			}
 		}
 	}
+	loop := t.Loop()
 	p, first := newProver(m), m.Add(0, loop.Offset())
 	for i, index := range indexes {
 		p.work += workPerEntry
 		if !p.one(prefix{loop, loop.Size()}, m.Add(first, int(index)*t.Extent())) {
-			return fmt.Errorf("%w, with indexes[%d] = %d", pointerError(elem, m, p.touched, 1, t), i, index)
+			return fmt.Errorf("%w, with indexes[%d] = %d", pointerError(m, p.touched, 1, t), i, index)
 		}
 	}
 	return nil
@@ -76,24 +79,9 @@ type Integer interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
 }
 
-// unproved returns the pointers of E and the origin's position in its element.
-// The map is nil if there are no pointers or no data, or an earlier proof holds.
-func unproved[E any](origin, count int, t *datatype.Type) (_ *pointers.Map, at int64) {
-	if size := int(unsafe.Sizeof(*new(E))); origin != 0 && size > 0 {
-		if at = int64(origin % size); at < 0 {
-			at += int64(size)
-		}
-	}
-	elem := typeOf[E]()
-	if pointers.Holds(pointers.In(t.Program()), elem, at, count) || count == 0 || t.Size() == 0 {
-		return nil, 0
-	}
-	return pointers.Of(elem), at
-}
-
 // proveCopies proves count > 0 copies of t safe, and remembers it. Otherwise it
 // returns the pointer byte that they touch, or -1 if the proof took too long.
-func proveCopies(elem reflect.Type, m *pointers.Map, origin int64, count int, t *datatype.Type) (touched int64, ok bool) {
+func proveCopies(m *pointers.Map, origin int64, count int, t *datatype.Type) (touched int64, ok bool) {
 	p, loop := newProver(m), t.Loop()
 	if !p.copies(prefix{loop, loop.Size()}, count, t.Extent(), m.Add(origin, loop.Offset())) {
 		return p.touched, false
@@ -101,17 +89,17 @@ func proveCopies(elem reflect.Type, m *pointers.Map, origin int64, count int, t 
 	if count >= repeatsAfter(t.Extent(), m.Size()) {
 		count = everyIndex
 	}
-	pointers.Remember(pointers.In(t.Program()), elem, origin, count)
+	pointers.Remember(pointers.In(t.Program()), m, origin, count)
 	return 0, true
 }
 
-func pointerError(elem reflect.Type, m *pointers.Map, touched int64, count int, t *datatype.Type) error {
+func pointerError(m *pointers.Map, touched int64, count int, t *datatype.Type) error {
 	if touched < 0 {
-		return fmt.Errorf("segment: buffer of %v: %w, and the layout is too intricate to prove that it misses them", elem, ErrPointers)
+		return fmt.Errorf("segment: buffer of %v: %w, and the layout is too intricate to prove that it misses them", m, ErrPointers)
 	}
 	cause := ""
 	if count > 1 && int64(t.Extent())%m.Size() != 0 {
 		cause = fmt.Sprintf("; copies lie %d bytes apart, but elements %d", t.Extent(), m.Size())
 	}
-	return fmt.Errorf("segment: buffer of %v: %w, and the data touches %s%s", elem, ErrPointers, m.Name(touched), cause)
+	return fmt.Errorf("segment: buffer of %v: %w, and the data touches %s%s", m, ErrPointers, m.Name(touched), cause)
 }

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"sort"
 	"sync"
+	"sync/atomic"
 )
 
 // A Map locates the pointers of a Go type. It is a tree that follows the type's
@@ -30,38 +31,53 @@ type field struct {
 	offset int64
 }
 
-// maps caches the *Map of each reflect.Type, since reflection allocates.
-var maps sync.Map
+// A known type is kept, since reflection allocates. Its key is the address of
+// the descriptor of a pointer to it, which takes no zero value to find.
+type known struct {
+	key uintptr
+	m   *Map
+}
 
-// Of returns the map of t, or nil if t holds no pointer.
-func Of(t reflect.Type) *Map {
-	m, ok := maps.Load(t)
-	if !ok {
-		m, _ = maps.LoadOrStore(t, newMap(t))
+var (
+	all    sync.Map                   // every *known, by that pointer type
+	recent [256]atomic.Pointer[known] // by a hash of its key, at a fifth of the cost
+)
+
+// Of returns the map of E, or nil if E holds no pointer.
+func Of[E any]() *Map { return lookUp(reflect.TypeOf((*E)(nil))) }
+
+func lookUp(pointer reflect.Type) *Map {
+	key := reflect.ValueOf(pointer).Pointer()
+	slot := &recent[(key>>5^key>>13)%uintptr(len(recent))]
+	k := slot.Load()
+	if k == nil || k.key != key {
+		found, ok := all.Load(pointer)
+		if !ok {
+			found, _ = all.LoadOrStore(pointer, &known{key, newMap(pointer.Elem())})
+		}
+		k = found.(*known)
+		slot.Store(k)
 	}
-	return m.(*Map)
+	return k.m
 }
 
-// IsNumber reports whether t is a number or a bool, which needs no map.
-func IsNumber(t reflect.Type) bool {
-	k := t.Kind()
-	return reflect.Bool <= k && k <= reflect.Complex128
-}
+// IsNumber reports whether k is a number or a bool.
+func IsNumber(k reflect.Kind) bool { return reflect.Bool <= k && k <= reflect.Complex128 }
 
 func newMap(t reflect.Type) *Map {
-	if IsNumber(t) || t.Size() == 0 {
+	if IsNumber(t.Kind()) || t.Size() == 0 {
 		return nil
 	}
 	m := &Map{typ: t, size: int64(t.Size())}
 	switch t.Kind() {
 	case reflect.Array:
-		if m.elem = Of(t.Elem()); m.elem == nil {
+		if m.elem = newMap(t.Elem()); m.elem == nil {
 			return nil
 		}
 	case reflect.Struct:
 		for i := range t.NumField() {
 			f := t.Field(i)
-			if inner := Of(f.Type); inner != nil {
+			if inner := newMap(f.Type); inner != nil {
 				m.fields = append(m.fields, field{inner, f.Name, int64(f.Offset)})
 			}
 		}
@@ -71,6 +87,9 @@ func newMap(t reflect.Type) *Map {
 	}
 	return m
 }
+
+// String returns the name of the type.
+func (m *Map) String() string { return m.typ.String() }
 
 // Size returns the size of the type, which is not 0.
 func (m *Map) Size() int64 { return m.size }

@@ -1,9 +1,6 @@
 package pointers
 
-import (
-	"reflect"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // maxProofs bounds the search in a list of proofs, and its memory. Few types
 // meet more element types or origins; they are then proved anew each time.
@@ -16,7 +13,7 @@ type Proofs struct{ newest atomic.Pointer[proof] }
 
 // A proof is about up to count copies from an origin in the first element.
 type proof struct {
-	elem   reflect.Type
+	elem   *Map
 	origin int64
 	count  atomic.Int64
 	older  *proof
@@ -28,8 +25,8 @@ func In(program interface{ proofs() *Proofs }) *Proofs { return program.proofs()
 func (s *Proofs) proofs() *Proofs { return s }
 
 // Holds reports whether s has a proof for count copies from origin, among
-// elements of type elem. It is no method, or programs would have it too.
-func Holds(s *Proofs, elem reflect.Type, origin int64, count int) bool {
+// elements that elem maps. It is no method, or programs would have it too.
+func Holds(s *Proofs, elem *Map, origin int64, count int) bool {
 	for p := s.newest.Load(); p != nil; p = p.older {
 		if p.origin == origin && p.elem == elem {
 			return int64(count) <= p.count.Load()
@@ -40,7 +37,7 @@ func Holds(s *Proofs, elem reflect.Type, origin int64, count int) bool {
 
 // Remember adds to s what [Holds] asks for. It may forget, as when two
 // goroutines race, which costs no more than another proof.
-func Remember(s *Proofs, elem reflect.Type, origin int64, count int) {
+func Remember(s *Proofs, elem *Map, origin int64, count int) {
 	newest, n := s.newest.Load(), 0
 	for p := newest; p != nil; p, n = p.older, n+1 {
 		if p.origin == origin && p.elem == elem {
