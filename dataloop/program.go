@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/memo"
 	"github.com/ddt/ddt/internal/pointers"
 )
 
@@ -12,13 +13,17 @@ import (
 // any count of copies runs on kernels chosen in advance. It is immutable. The
 // zero Program is empty.
 type Program struct {
-	_      incomparable
-	one    *Loop
-	many   *Loop // the most copies that an int can describe; fewer are a prefix of it
-	most   int
-	extent int
-	proofs //nolint:unused // through pointers.In
+	_       incomparable
+	one     *Loop
+	many    *Loop // the most copies that an int can describe; fewer are a prefix of it
+	most    int
+	extent  int
+	proofs  //nolint:unused // through pointers.In
+	derived //nolint:unused // through package memo
 }
+
+// derived lets package segment keep a program's plan for reductions with it.
+type derived = memo.Slot //nolint:unused // embedded
 
 // proofs says where the program's data is known to miss the pointers of Go
 // types. Embedding it lets [pointers.In] reach it, and nothing outside this module.

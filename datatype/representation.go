@@ -3,10 +3,9 @@ package datatype
 import (
 	"errors"
 	"fmt"
+	"maps"
 
-	"github.com/ddt/ddt/dataloop"
-	"github.com/ddt/ddt/internal/checked"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/wire"
 )
 
@@ -15,7 +14,7 @@ var (
 	// ErrNotCovered reports a basic type that a representation has no encoding for.
 	ErrNotCovered = errors.New("basic type not covered by the representation")
 	// ErrRange reports a value that its new form is too narrow for.
-	ErrRange = errors.New("value out of range")
+	ErrRange = arith.ErrRange
 )
 
 // maxCodecSize bounds the buffers in which a conversion holds one element.
@@ -26,8 +25,29 @@ const maxCodecSize = 16 << 20
 // padding. It is immutable, and safe for concurrent use.
 type Representation struct {
 	name   string
-	codecs map[codecKey]Codec
-	others func(*basic) (wire.Codec, bool) // for the types not in codecs; may be nil
+	forms  map[codecKey]form
+	others func(*basic) (form, bool) // for the types not in forms; may be nil
+}
+
+// A form is how a representation writes one basic type.
+type form struct {
+	format // in the stream; opaque for a codec of the user's
+	codec  wire.Codec
+}
+
+func (r *Representation) formOf(b *basic) (form, bool) {
+	if f, ok := r.forms[b.codecKey()]; ok || r.others == nil {
+		return f, ok
+	}
+	return r.others(b)
+}
+
+// number returns f as package arith names it, where a character is an unsigned integer.
+func (f format) number() arith.Format {
+	if f.kind == KindChar {
+		f.kind = KindUint
+	}
+	return arith.Format{Kind: arith.Kind(f.kind.String()), Size: f.size}
 }
 
 // A codecKey tells basic types apart as encodings do, so that a codec also
@@ -42,8 +62,8 @@ func (b *basic) codecKey() codecKey { return codecKey{b.name, b.kind, b.size} }
 
 // Native is the representation that leaves every byte as it is in memory. It is
 // a base for [NewRepresentation].
-var Native = &Representation{name: "native", others: func(b *basic) (wire.Codec, bool) {
-	return wire.Codec{Wire: b.size, Width: 1}, true
+var Native = &Representation{name: "native", others: func(b *basic) (form, bool) {
+	return form{b.format(), wire.Verbatim(b.size)}, true
 }}
 
 // A Codec gives one basic type an encoding of the user's own.
@@ -71,7 +91,7 @@ func NewRepresentation(name string, base *Representation, codecs ...Codec) (*Rep
 	if name == "" || len(name) > maxNameLen {
 		return nil, badArgument(op, "name has %d bytes, must have 1 to %d", len(name), maxNameLen)
 	}
-	r := &Representation{name: name, codecs: make(map[codecKey]Codec)}
+	own := make(map[codecKey]form)
 	for i, c := range codecs {
 		arg, d := indexed("codecs", i), c.Type.desc()
 		switch {
@@ -83,20 +103,74 @@ func NewRepresentation(name string, base *Representation, codecs ...Codec) (*Rep
 			return nil, badArgument(op, "%s.Size is %d, must be 1 to %d", arg, c.Size, maxCodecSize)
 		case c.Encode == nil || c.Decode == nil:
 			return nil, badArgument(op, "%s needs both Encode and Decode", arg)
-		case r.codecs[d.basic.codecKey()].Type != nil:
+		case own[d.basic.codecKey()].size > 0:
 			return nil, badArgument(op, "%s is a second codec for %v", arg, c.Type)
 		}
-		r.codecs[d.basic.codecKey()] = c
+		key := d.basic.codecKey()
+		own[key] = form{format{KindOpaque, c.Size, fmt.Sprint("codec of ", key)}, wire.Custom(d.size, c.Size, c.Encode, c.Decode)}
 	}
-	if base != nil {
-		r.others = base.others
-		for key, c := range base.codecs {
-			if _, own := r.codecs[key]; !own {
-				r.codecs[key] = c
-			}
-		}
+	return base.with(name, own), nil
+}
+
+// with returns r, which may be nil, under another name and with some other forms.
+func (r *Representation) with(name string, forms map[codecKey]form) *Representation {
+	derived := &Representation{name: name, forms: make(map[codecKey]form)}
+	if r != nil {
+		derived.others = r.others
+		maps.Copy(derived.forms, r.forms)
 	}
-	return r, nil
+	maps.Copy(derived.forms, forms)
+	return derived
+}
+
+// Cast returns the representation in which from in memory is to in the stream,
+// written as r writes it. All other types are as in r. Like a [Codec], a cast
+// serves the types of one name and number format.
+//
+// Both types are among float16, bfloat16, float32 and float64 under any of their
+// names, or both are integers. Each way, a float is rounded once, to nearest with
+// ties to even. It overflows to infinity, and NaN stays NaN. An integer that does
+// not fit is [ErrRange].
+func (r *Representation) Cast(from, to *Type) (*Representation, error) {
+	const op = "Cast"
+	switch {
+	case r.isZero():
+		return nil, noRepresentation(op)
+	case from.desc() == nil:
+		return nil, noType(op, "from")
+	case to.desc() == nil:
+		return nil, noType(op, "to")
+	}
+	cast, ok := castCodec(from.d, to.d)
+	if !ok {
+		return nil, badArgument(op, "from %v to %v: both must be integers, or both floats of at most 64 bits", from, to)
+	}
+	f, ok := r.formOf(to.d.basic)
+	if !ok {
+		return nil, r.notCovered(to.d)
+	}
+	f.codec = cast.Then(f.codec)
+	return r.with(fmt.Sprintf("%v with %v as %v", r, from, to), map[codecKey]form{from.d.basic.codecKey(): f}), nil
+}
+
+func castCodec(from, to *desc) (wire.Codec, bool) {
+	if from.basic == nil || to.basic == nil {
+		return wire.Codec{}, false
+	}
+	isInteger := func(d *desc) bool { return d.kind() == KindInt || d.kind() == KindUint }
+	native, sent := from.basic.format().number(), to.basic.format().number()
+	if isInteger(from) && isInteger(to) {
+		return wire.CastIntegers(native, sent), true
+	}
+	return wire.CastFloats(native, sent)
+}
+
+func (r *Representation) isZero() bool { return r == nil || r.name == "" }
+
+func noRepresentation(op string) error { return badArgument(op, "nil or zero Representation") }
+
+func (r *Representation) notCovered(d *desc) error {
+	return fmt.Errorf("%w: %v in %v", ErrNotCovered, d.typ(), r)
 }
 
 // String returns the name of r.
@@ -105,137 +179,4 @@ func (r *Representation) String() string {
 		return "<nil>"
 	}
 	return r.name
-}
-
-// PackSize returns the length of the stream of count copies of t in r. For
-// [External32] it is MPI_Pack_external_size. A basic type of t that r does not
-// cover is [ErrNotCovered].
-func (r *Representation) PackSize(t *Type, count int) (int, error) {
-	if err := t.checkCopies("PackSize", "t", "count", count); err != nil {
-		return 0, err
-	}
-	plan, err := r.plan(t)
-	if err != nil {
-		return 0, err
-	}
-	var m checked.Math
-	size := m.Mul(m.Mul(count, t.Size()/plan.Period), plan.Program.Loop().Size())
-	if m.Overflow {
-		return 0, fmt.Errorf("%w: the size of %d copies of %v in %v", ErrOverflow, count, t, r)
-	}
-	return size, nil
-}
-
-// A Conversion is the compiled form of a type in a representation. It is opaque.
-type Conversion = wire.Sealed
-
-// A conversion is the last one compiled for a unit.
-type conversion struct {
-	of   *Representation
-	plan wire.Plan
-}
-
-// Compile checks that r covers t, and returns what package segment runs to
-// convert it. Its cost follows the description of t, and a type remembers the
-// last result.
-func (r *Representation) Compile(t *Type) (Conversion, error) {
-	plan, err := r.plan(t)
-	return wire.Seal(plan), err
-}
-
-func (r *Representation) plan(t *Type) (*wire.Plan, error) {
-	switch {
-	case r == nil || r.name == "":
-		return nil, badArgument("Compile", "nil or zero Representation")
-	case t.desc() == nil:
-		return nil, noType("Compile", "t")
-	case t.d.size == 0:
-		return &wire.Plan{Period: 1}, nil
-	}
-	cache := &t.d.unit.extras().conversion
-	c := cache.Load()
-	if c == nil || c.of != r {
-		plan, err := r.compile(t.d.unit)
-		if err != nil {
-			return nil, err
-		}
-		c = &conversion{r, plan}
-		cache.Store(c)
-	}
-	return &c.plan, nil
-}
-
-func (r *Representation) compile(root *desc) (wire.Plan, error) {
-	plan := wire.Plan{Period: root.size}
-	loops := make(map[*desc]*dataloop.Loop)
-	for _, u := range postorder(root, (*desc).parts) {
-		if !u.isBasic() {
-			loops[u] = u.sequence(loops)
-			continue
-		}
-		c, ok := r.codec(u.basic)
-		if !ok {
-			return plan, fmt.Errorf("%w: %v in %v", ErrNotCovered, u.typ(), r)
-		}
-		c.Basic, c.Native = u.typ(), u.size
-		if len(loops) == 0 {
-			plan.Width = c.Width
-		} else if plan.Width != c.Width {
-			plan.Width = 0
-		}
-		plan.Shrink = max(plan.Shrink, (c.Native-1)/c.Wire+1)
-		loops[u] = built(dataloop.Tag(&c, built(dataloop.Contig(c.Wire))))
-	}
-	// A builder can fail here by overflow, and all above it then fail too.
-	if plan.Program = built(dataloop.NewProgram(loops[root], root.size)); plan.Program == nil {
-		return plan, fmt.Errorf("%w: the size of %v in %v", ErrOverflow, root.typ(), r)
-	}
-	if plan.Width == 0 && root.size <= maxShuffled && kernel.Current() == kernel.AVX512 {
-		plan.Shuffle = r.shuffle(root)
-	}
-	return plan, nil
-}
-
-// maxShuffled is the longest period that the kernels take as one record. Below
-// AVX-512, permuting its bytes is slower than swapping column by column.
-const maxShuffled = 128
-
-// shuffle returns the byte permutation that converts the unit d, or nil if some
-// codec does more than reverse words.
-func (r *Representation) shuffle(d *desc) *dataloop.Program {
-	from := make([]int, 0, d.size)
-	for i := range d.elements {
-		c, _ := r.codec(d.element(i).basic)
-		if c.Width == 0 {
-			return nil
-		}
-		start := len(from)
-		for k := range c.Wire {
-			from = append(from, start+(k^(c.Width-1)))
-		}
-	}
-	return built(dataloop.NewProgram(built(dataloop.BlockIndexed(from, built(dataloop.Contig(1)))), d.size))
-}
-
-// sequence returns the loop of the unit d, given those of its parts, with each
-// part at its position in the native stream.
-func (d *desc) sequence(loops map[*desc]*dataloop.Loop) *dataloop.Loop {
-	var offsets []int
-	var children []*dataloop.Loop
-	pos := 0
-	for unit, n := range d.parts {
-		offsets, children = append(offsets, pos), append(children, repeated(n, unit.size, loops[unit]))
-		pos += n * unit.size
-	}
-	return built(dataloop.Struct(offsets, children))
-}
-
-func (r *Representation) codec(b *basic) (wire.Codec, bool) {
-	if c, ok := r.codecs[b.codecKey()]; ok {
-		return wire.Codec{Wire: c.Size, Encode: c.Encode, Decode: c.Decode}, true
-	}
-	if r.others == nil {
-		return wire.Codec{}, false
-	}
-	return r.others(b)
 }

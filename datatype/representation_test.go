@@ -62,3 +62,55 @@ func TestSizeInARepresentationCanOverflow(t *testing.T) {
 	_, err = r.PackSize(mixed, 1)
 	assert.ErrorIs(t, err, datatype.ErrOverflow)
 }
+
+func TestCastRefusesOtherTypes(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"float32", "int32"}, {"complex64", "complex128"}, {"MPI_REAL16", "float64"}, {"bool", "int8"},
+		{"byte", "uint8"}, {"MPI_2INT", "int32"}, {"dup(int32)", "int16"}, {"MPI_WCHAR", "uint16"},
+	} {
+		_, err := datatype.Native.Cast(datatype.Must(datatype.Parse(pair[0])), datatype.Must(datatype.Parse(pair[1])))
+		assert.ErrorIs(t, err, datatype.ErrArgument)
+		assert.ErrorContains(t, err, "from "+pair[0]+" to "+pair[1])
+	}
+	_, err := datatype.Native.Cast(nil, datatype.Int8)
+	assert.ErrorIs(t, err, datatype.ErrArgument)
+	_, err = new(datatype.Representation).Cast(datatype.Int8, datatype.Int8)
+	assert.ErrorIs(t, err, datatype.ErrArgument)
+	bare, err := datatype.NewRepresentation("bare", nil)
+	require.NoError(t, err)
+	_, err = bare.Cast(datatype.Int16, datatype.Int8)
+	assert.ErrorIs(t, err, datatype.ErrNotCovered)
+}
+
+func TestMatchInARepresentation(t *testing.T) {
+	const long = `basic("MPI_LONG", 8, 8, int)`
+	half, err := datatype.Native.Cast(datatype.Float32, datatype.BFloat16)
+	require.NoError(t, err)
+	custom, err := datatype.NewRepresentation("custom", datatype.Native, codecOfSize(datatype.Float64, 8))
+	require.NoError(t, err)
+	for _, tc := range []struct {
+		r          *datatype.Representation
+		sent, recv string
+		want       error
+		text       string
+	}{
+		{datatype.Native, long, "int64", nil, ""},
+		{datatype.External32, long, "int32", nil, ""},
+		{datatype.External32, "struct([2, 1], [0, 8], [int32, " + long + "])", "contiguous(3, int32)", nil, ""},
+		{datatype.External32, `basic("MPI_LONG_DOUBLE", 12, 4, x87)`, "MPI_REAL16", nil, ""},
+		{datatype.External32, "struct([1, 1], [0, 8], [int64, " + long + "])", "contiguous(2, int64)", datatype.ErrMismatch, "element 1 is sent as"},
+		{datatype.External32, "contiguous(2, int32)", long, datatype.ErrTruncated, "8 bytes are sent, and there is room for 4"},
+		{datatype.External32, "contiguous(0, int8)", "int8", nil, ""},
+		{datatype.External32, "int8", `basic("own", 1, 1)`, datatype.ErrNotCovered, "own"},
+		{half, "float32", "bfloat16", nil, ""},
+		{half, "float32", "MPI_FLOAT", datatype.ErrMismatch, "sent as float32 but received as MPI_FLOAT"},
+		{custom, "float64", "dup(float64)", nil, ""},
+		{custom, "float64", "MPI_DOUBLE", datatype.ErrMismatch, "element 0"},
+		{nil, "int8", "int8", datatype.ErrArgument, "Representation"},
+	} {
+		err := tc.r.Match(datatype.Must(datatype.Parse(tc.sent)), 1, datatype.Must(datatype.Parse(tc.recv)), 1)
+		if assert.ErrorIs(t, err, tc.want, "%s as %s in %v", tc.sent, tc.recv, tc.r); err != nil {
+			assert.ErrorContains(t, err, tc.text)
+		}
+	}
+}

@@ -170,9 +170,6 @@ func (f floatModel) product(acc, in []byte) (re, im *big.Float) {
 	}
 	mul := (*big.Float).Mul
 	re, im = step((*big.Float).Sub, step(mul, a, c), step(mul, b, d)), step((*big.Float).Add, step(mul, a, d), step(mul, b, c))
-	if single := (floatModel{4, 8, 24, false}); f.size == 2 {
-		return single.rounded(re), single.rounded(im)
-	}
 	return re, im
 }
 
@@ -312,6 +309,9 @@ func external(t *datatype.Type, b []byte, size int, encode bool) (out []byte, fi
 	if !isFloat {
 		if encode {
 			b = bigEndian(b)
+		}
+		if t.Kind() == datatype.KindBool && !encode {
+			b = wrapped(big.NewInt(int64(integerOf(b, false).Sign())), len(b))
 		}
 		signed := t.Kind() == datatype.KindInt
 		out = wrapped(integerOf(b, signed), size)

@@ -3,32 +3,19 @@ package segment
 import (
 	"fmt"
 	"io"
-	"slices"
-
-	"github.com/ddt/ddt/datatype"
 )
 
-// An Accumulator combines a native stream into a segment's memory where
-// unpacking would overwrite it, as MPI_Accumulate does. It has a cursor of its
-// own. Its elements are basic elements and whole pairs, at any alignment.
+// An Accumulator combines a stream into a segment's memory where unpacking would
+// overwrite it, as MPI_Accumulate does. The stream is the native one, or that of
+// a [Converter]. An accumulator has a cursor of its own. Its elements are basic
+// elements and whole pairs, at any alignment.
 //
 // An entry that the type names twice is combined twice, in stream order. Gaps
 // are never stored to. Nothing is atomic: the rules for goroutines are those of
 // a [Segment]. The zero Accumulator is empty.
 type Accumulator struct {
 	_ noCopy
-	inlet
-	op     Op
-	rules  map[*datatype.Type]*rule
-	memory []part  // the inlet's parts with their native loops
-	staged []*rule // for each part, its one rule if it is best packed first
-}
-
-// A rule is the operation on one kind of element.
-type rule struct {
-	combine combiner
-	scatter scatterer // may be nil
-	size    int
+	typedCursor
 }
 
 var errNilAccumulator = fmt.Errorf("segment: nil accumulator: %w", ErrArgument)
@@ -40,31 +27,50 @@ func (s *Segment) Accumulator(op Op) (*Accumulator, error) {
 	if s == nil || op.op == nil {
 		return nil, fmt.Errorf("segment: accumulator: nil segment or zero op: %w", ErrArgument)
 	}
-	a := &Accumulator{op: op, rules: make(map[*datatype.Type]*rule), memory: slices.Clone(s.parts())}
-	elements, err := a.describe(&s.layout)
-	if err != nil {
+	return newAccumulator(typedStream{op: op}, s)
+}
+
+// Accumulator returns an accumulator that decodes the stream of c and combines
+// the result, with its cursor at 0. Its sizes and offsets are those of the
+// representation, and it shares the memory of c and nothing else. An element
+// that cannot be decoded stops a call as it does in c.
+func (c *Converter) Accumulator(op Op) (*Accumulator, error) {
+	if c == nil || op.op == nil {
+		return nil, fmt.Errorf("segment: accumulator: nil converter or zero op: %w", ErrArgument)
+	}
+	var s Segment
+	for i := range c.parts {
+		s.joined, s.size = append(s.joined, c.parts[i].memory), s.size+c.parts[i].memory.size
+	}
+	return newAccumulator(typedStream{representation: c.representation, op: op}, &s)
+}
+
+func newAccumulator(stream typedStream, s *Segment) (*Accumulator, error) {
+	a := &Accumulator{typedCursor: typedCursor{typedStream: stream}}
+	if err := a.reset(s); err != nil {
 		return nil, err
-	}
-	for _, t := range elements {
-		if a.rules[t] = op.rule(t); a.rules[t].combine == nil {
-			return nil, fmt.Errorf("segment: %v of %v: %w", op, t, ErrUnsuitable)
-		}
-	}
-	a.staged = make([]*rule, len(a.parts))
-	for i := range a.parts {
-		if leaf := fineNest(&a.parts[i]); leaf != nil {
-			a.staged[i] = a.ruleOf(leaf)
-		}
 	}
 	return a, nil
 }
 
-func (op Op) rule(t *datatype.Type) *rule {
-	r := &rule{size: t.Size()}
-	if r.combine = op.op.combiner(t); r.combine != nil && op.op.scatterer != nil {
-		r.scatter = op.op.scatterer(t)
+// Reset makes a the accumulator of s for the same operation and representation,
+// with its cursor at 0. It drops the part of an element that Write is carrying.
+// For types that a has met, it does not allocate. On an error, a stays as it was.
+// The zero Accumulator has no operation to keep, and is an error.
+func (a *Accumulator) Reset(s *Segment) error {
+	if a == nil || a.op.op == nil {
+		return fmt.Errorf("segment: reset: nil or zero accumulator: %w", ErrArgument)
 	}
-	return r
+	return a.reset(s)
+}
+
+// Seek sets the cursor, as [Converter.Seek] does. An accumulator that has taken
+// one message needs a Seek or Reset before it takes the next.
+func (a *Accumulator) Seek(offset int64, whence int) (int64, error) {
+	if a == nil {
+		return 0, errNilAccumulator
+	}
+	return a.seek(offset, whence)
 }
 
 // Size returns the length of the whole stream, wherever the cursor stands.
@@ -93,7 +99,7 @@ func (a *Accumulator) Write(p []byte) (int, error) {
 	if a == nil {
 		return 0, errNilAccumulator
 	}
-	return a.write(a, p)
+	return a.write(p)
 }
 
 // WriteAt combines p as the stream from off on, without the cursor. A range that
@@ -103,7 +109,7 @@ func (a *Accumulator) WriteAt(p []byte, off int64) (int, error) {
 	if a == nil {
 		return 0, errNilAccumulator
 	}
-	return a.writeAt(a, p, off)
+	return a.writeAt(p, off)
 }
 
 // Fill combines from r exactly the bytes from the cursor to the end, and reads no
@@ -113,7 +119,7 @@ func (a *Accumulator) Fill(r io.Reader) (int64, error) {
 	if a == nil {
 		return 0, errNilAccumulator
 	}
-	return a.fill(a, r)
+	return a.fill(r)
 }
 
 // Close reports [ErrSplitElement] if Write is carrying part of an element. It

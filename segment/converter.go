@@ -3,11 +3,9 @@ package segment
 import (
 	"fmt"
 	"io"
-	"slices"
+	"sync"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/checked"
-	"github.com/ddt/ddt/internal/wire"
 )
 
 // A Converter is the stream of a segment in some representation, with a cursor
@@ -20,9 +18,7 @@ import (
 // The rules for goroutines are those of a [Segment]. The zero Converter is empty.
 type Converter struct {
 	_ noCopy
-	inlet
-	memory []part       // in step with the inlet's parts
-	plans  []*wire.Plan // likewise
+	typedCursor
 }
 
 // A ConversionError says which element could not be converted.
@@ -50,25 +46,22 @@ func (s *Segment) As(r *datatype.Representation) (*Converter, error) {
 		return nil, fmt.Errorf("segment: as: nil segment, or nil or zero representation: %w", ErrArgument)
 	}
 	c := new(Converter)
-	if s.size == 0 {
-		return c, nil
-	}
-	c.memory = slices.Clone(s.parts())
-	for i := range c.memory {
-		pt := &c.memory[i]
-		compiled, err := r.Compile(&pt.typ)
-		if err != nil {
-			return nil, fmt.Errorf("segment: %w", err)
-		}
-		plan := wire.Open(compiled)
-		loop, span, err := plan.Program.Repeat(pt.size / plan.Period)
-		c.parts, c.plans = append(c.parts, part{loop: loop, size: span.Size, start: c.size}), append(c.plans, plan)
-		var m checked.Math
-		if c.size = m.Add(c.size, span.Size); err != nil || m.Overflow {
-			return nil, fmt.Errorf("segment: size of %d bytes in %v: %w", s.size, r, ErrOverflow)
-		}
+	c.representation = r
+	if err := c.reset(s); err != nil {
+		return nil, err
 	}
 	return c, nil
+}
+
+// Reset makes c the stream of s in the same representation, with its cursor at
+// 0. It drops the part of an element that Write is carrying. For types that c
+// has met, it does not allocate. On an error, c stays as it was. The zero
+// Converter has no representation to keep, and is an error.
+func (c *Converter) Reset(s *Segment) error {
+	if c == nil || c.representation == nil {
+		return fmt.Errorf("segment: reset: nil or zero converter: %w", ErrArgument)
+	}
+	return c.reset(s)
 }
 
 // Size returns the length of the whole stream, wherever the cursor stands.
@@ -103,7 +96,7 @@ func (c *Converter) Read(p []byte) (int, error) {
 	if c.pos >= c.Size() {
 		return 0, io.EOF
 	}
-	n, err := c.read(&c.place, p, int(c.pos))
+	n, err := c.read(&c.held, c.clip(p, c.pos), int(c.pos))
 	c.pos += int64(n)
 	return n, err
 }
@@ -116,12 +109,8 @@ func (c *Converter) ReadAt(p []byte, off int64) (n int, err error) {
 		return 0, errNilConverter
 	case off < 0:
 		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
-	case c.swapAt(encoding, p, off):
-		n = len(p)
-	case off < c.Size():
-		at := places.Get().(*place)
-		n, err = c.read(at, p, int(off))
-		at.recycle()
+	default:
+		n, err = c.readAt(c.clip(p, off), off)
 	}
 	if err == nil && n < len(p) {
 		err = io.EOF
@@ -129,33 +118,23 @@ func (c *Converter) ReadAt(p []byte, off int64) (n int, err error) {
 	return n, err
 }
 
-// read encodes as much of p as the stream holds from pos on.
-func (c *Converter) read(at *place, p []byte, pos int) (int, error) {
-	p = p[:min(len(p), c.size-pos)]
-	for done := 0; done < len(p); {
-		here := pos + done
-		if into := here - at.heldAt; into >= 0 && into < len(at.held) {
-			done += copy(p[done:], at.held[into:])
-			continue
-		}
-		start, end := c.boundaries(int64(here))
-		if start == end {
-			last, above := c.boundaries(int64(pos + len(p)))
-			if end = above; last > here {
-				n, err := c.convert(at, encoding, p[done:last-pos], here)
-				if done += n; err != nil {
-					return done, err
-				}
-				continue
-			}
-		}
-		at.held, at.heldAt = slices.Grow(at.held[:0], end-start)[:end-start], start
-		if _, err := c.convert(at, encoding, at.held, start); err != nil {
-			at.held = at.held[:0]
-			return done, err
-		}
+// cutElements serves the reads that have no cursor to hold one.
+var cutElements = sync.Pool{New: func() any { return new(encodedElement) }}
+
+func (c *Converter) readAt(p []byte, off int64) (int, error) {
+	if len(p) == c.size || len(p) == 0 || c.isBoundary(off) && c.isBoundary(off+int64(len(p))) {
+		return c.transfer(encoding, p, int(off))
 	}
-	return len(p), nil
+	held := cutElements.Get().(*encodedElement)
+	held.bytes = held.bytes[:0]
+	n, err := c.read(held, p, int(off))
+	cutElements.Put(held)
+	return n, err
+}
+
+func (c *Converter) isBoundary(off int64) bool {
+	below, above := c.boundaries(off)
+	return below == above
 }
 
 // Write decodes p from the cursor on. It carries a split element until the rest
@@ -166,7 +145,7 @@ func (c *Converter) Write(p []byte) (int, error) {
 	if c == nil {
 		return 0, errNilConverter
 	}
-	return c.write(c, p)
+	return c.write(p)
 }
 
 // WriteAt decodes p as the stream from off on, without the cursor. A range that
@@ -176,14 +155,7 @@ func (c *Converter) WriteAt(p []byte, off int64) (int, error) {
 	if c == nil {
 		return 0, errNilConverter
 	}
-	if c.swapAt(decoding, p, off) {
-		return len(p), nil
-	}
-	return c.writeAt(c, p, off)
-}
-
-func (c *Converter) store(at *place, p []byte, pos int) (int, error) {
-	return c.convert(at, decoding, p, pos)
+	return c.writeAt(p, off)
 }
 
 // Seek sets the cursor, as [io.Seeker] says. While Write is carrying part of an
@@ -193,15 +165,7 @@ func (c *Converter) Seek(offset int64, whence int) (int64, error) {
 	if c == nil {
 		return 0, errNilConverter
 	}
-	pos, err := seekTarget(c.pos, c.Size(), offset, whence)
-	if pos == c.pos {
-		return pos, err
-	}
-	if len(c.carry) > 0 && pos > c.pos-int64(len(c.carry)) {
-		return c.pos, c.leftover()
-	}
-	c.pos, c.carry, c.place.held = pos, c.carry[:0], c.place.held[:0]
-	return pos, nil
+	return c.seek(offset, whence)
 }
 
 // WriteTo writes the stream from the cursor on to w, in bounded memory. Whatever
@@ -210,16 +174,17 @@ func (c *Converter) WriteTo(w io.Writer) (int64, error) {
 	if c == nil || w == nil {
 		return 0, fmt.Errorf("segment: write to: nil converter or writer: %w", ErrArgument)
 	}
-	staging := stagingBuffers.Get().(*[stagingSize]byte)
-	defer stagingBuffers.Put(staging)
+	buffer := borrow()
+	defer buffer.release()
+	staging := buffer.sized(c.chunkSize())
 
 	start, err := c.pos, c.leftover()
 	for err == nil && c.pos < c.Size() {
 		var n int
-		if n, err = c.read(&c.place, staging[:], int(c.pos)); n > 0 {
+		if n, err = c.read(&c.held, c.clip(staging, c.pos), int(c.pos)); n > 0 {
 			accepted, writeErr := writeOnce(w, staging[:n])
 			if c.pos += int64(accepted); writeErr != nil {
-				err, c.place.held = writeErr, c.place.held[:0] // it may lie ahead of the cursor
+				err, c.held.bytes = writeErr, c.held.bytes[:0] // it may lie ahead of the cursor
 			}
 		}
 	}
@@ -234,7 +199,7 @@ func (c *Converter) Fill(r io.Reader) (int64, error) {
 	if c == nil {
 		return 0, errNilConverter
 	}
-	return c.fill(c, r)
+	return c.fill(r)
 }
 
 // Close reports [ErrSplitElement] if Write is carrying part of an element. It

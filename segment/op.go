@@ -3,9 +3,10 @@ package segment
 import (
 	"errors"
 	"fmt"
-	"unsafe"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/arith"
+	"github.com/ddt/ddt/internal/elementwise"
 )
 
 // ErrUnsuitable is an operation that is not defined for some element.
@@ -18,34 +19,19 @@ type Op struct{ op *operation }
 
 type operation struct {
 	name string
-	// combiner returns nil if the operation does not suit that basic type or pair.
-	combiner func(element *datatype.Type) combiner
-	// scatterer, which may be nil or return nil, is a faster way for short blocks.
-	scatterer func(element *datatype.Type) scatterer
+	// Each returns nil if the operation does not suit that basic type or pair.
+	// NoOp has neither.
+	kernel func(t *datatype.Type, e *elementwise.Element) *arith.Kernel
+	choose func(t *datatype.Type) func(acc, in []byte)
+
+	index int // among the predefined operations that have kernels
 }
 
-// A combiner sets each element of s.dst to its combination with that of s.src.
-// A pair's members lie directly after each other in both.
-type combiner func(s strip)
-
-// A scatterer combines the elements that lie one after the other from src on
-// with those at some offsets from dst, in order.
-type scatterer func(dst unsafe.Pointer, offsets []int, src unsafe.Pointer)
-
-// A verb is what a predefined operation does to two numbers.
-type verb uint8
-
 const (
-	add verb = iota
-	multiply
-	least
-	greatest
-	logicalAnd
-	logicalOr
-	logicalXor
-	bitAnd
-	bitOr
-	bitXor
+	minLocIndex = int(arith.BitXor) + 1 + iota
+	maxLocIndex
+	replaceIndex
+	numPredefinedOps
 )
 
 // The predefined operations. Each suits the types that it does in MPI: see
@@ -53,72 +39,82 @@ const (
 var (
 	// Sum and Prod wrap around on integers, and round each floating-point result
 	// to nearest, ties to even.
-	Sum  = numeric("sum", add)
-	Prod = numeric("prod", multiply)
+	Sum  = numeric("sum", arith.Sum)
+	Prod = numeric("prod", arith.Prod)
 
 	// Min and Max give NaN if either number is one, and rank −0 below +0.
-	Min = numeric("min", least)
-	Max = numeric("max", greatest)
+	Min = numeric("min", arith.Min)
+	Max = numeric("max", arith.Max)
 
 	// The logical operations take all but 0 as true, and give 0 or 1.
-	LogicalAnd = numeric("logical and", logicalAnd)
-	LogicalOr  = numeric("logical or", logicalOr)
-	LogicalXor = numeric("logical xor", logicalXor)
+	LogicalAnd = numeric("logical and", arith.LogicalAnd)
+	LogicalOr  = numeric("logical or", arith.LogicalOr)
+	LogicalXor = numeric("logical xor", arith.LogicalXor)
 
-	BitAnd = numeric("bitwise and", bitAnd)
-	BitOr  = numeric("bitwise or", bitOr)
-	BitXor = numeric("bitwise xor", bitXor)
+	BitAnd = numeric("bitwise and", arith.BitAnd)
+	BitOr  = numeric("bitwise or", arith.BitOr)
+	BitXor = numeric("bitwise xor", arith.BitXor)
 
 	// MinLoc and MaxLoc keep the pair with the lower or higher value. NaN beats
 	// every number. Equal values, two zeros and two NaN are ties, which the lower
 	// index wins, and otherwise the pair in memory.
-	MinLoc = newOp("minloc", func(t *datatype.Type) combiner { return locator(t, least) })
-	MaxLoc = newOp("maxloc", func(t *datatype.Type) combiner { return locator(t, greatest) })
+	MinLoc = locating("minloc", arith.Min, minLocIndex)
+	MaxLoc = locating("maxloc", arith.Max, maxLocIndex)
 
 	// Replace stores what comes in, and NoOp ignores it. Both suit every type.
-	Replace = newOp("replace", func(t *datatype.Type) combiner {
-		size := t.Size()
-		return func(s strip) { s.copy(size) }
-	})
-	NoOp = newOp("no-op", func(*datatype.Type) combiner { return func(strip) {} })
+	Replace = Op{&operation{name: "replace", kernel: replacing, index: replaceIndex}}
+	NoOp    = Op{&operation{name: "no-op"}}
 )
 
-func newOp(name string, choose func(*datatype.Type) combiner) Op {
-	return Op{&operation{name: name, combiner: choose}}
-}
-
-func numeric(name string, v verb) Op {
-	return Op{&operation{name, func(t *datatype.Type) combiner {
-		if !v.suits(t.Group()) {
+func numeric(name string, op arith.Op) Op {
+	return Op{&operation{name: name, index: int(op), kernel: func(t *datatype.Type, _ *elementwise.Element) *arith.Kernel {
+		if !suits(op, t.Group()) {
 			return nil
 		}
-		return v.combiner(t.Kind(), t.Size())
-	}, func(t *datatype.Type) scatterer {
-		if v > greatest || t.Group() == datatype.GroupComplex {
-			return nil
-		}
-		if choose := formatOf(t.Kind(), t.Size()).scatterer; choose != nil {
-			return choose(v)
-		}
-		return nil
+		return arith.Combine(op, formatOf(t))
 	}}}
 }
 
+func locating(name string, op arith.Op, index int) Op {
+	return Op{&operation{name: name, index: index, kernel: func(t *datatype.Type, _ *elementwise.Element) *arith.Kernel {
+		if t.Kind() != datatype.KindPair {
+			return nil
+		}
+		return arith.Locate(op, pairOf(t))
+	}}}
+}
+
+func replacing(t *datatype.Type, e *elementwise.Element) *arith.Kernel {
+	if e.Gap > 0 {
+		return arith.CopyPairs(pairOf(t))
+	}
+	return arith.Copy(t.Size())
+}
+
+func formatOf(t *datatype.Type) arith.Format {
+	return arith.Format{Kind: arith.Kind(t.Kind().String()), Size: t.Size()}
+}
+
+func pairOf(t *datatype.Type) arith.Pair {
+	members := t.Contents().Fields
+	return arith.Pair{Value: formatOf(members[0].Type), Index: formatOf(members[1].Type), IndexAt: members[1].Offset}
+}
+
 // suits is the MPI standard's table of operations and groups.
-func (v verb) suits(g datatype.Group) bool {
+func suits(v arith.Op, g datatype.Group) bool {
 	switch g {
 	case datatype.GroupCInteger:
 		return true
 	case datatype.GroupFortranInteger, datatype.GroupMultiLanguage:
-		return v <= greatest || v >= bitAnd
+		return v <= arith.Max || v >= arith.BitAnd
 	case datatype.GroupFloat:
-		return v <= greatest
+		return v <= arith.Max
 	case datatype.GroupComplex:
-		return v <= multiply
+		return v <= arith.Prod
 	case datatype.GroupLogical:
-		return logicalAnd <= v && v <= logicalXor
+		return arith.LogicalAnd <= v && v <= arith.LogicalXor
 	case datatype.GroupByte:
-		return v >= bitAnd
+		return v >= arith.BitAnd
 	}
 	return false
 }
@@ -139,19 +135,7 @@ func NewOp(name string, choose func(element *datatype.Type) func(acc, in []byte)
 	if name == "" || choose == nil {
 		return Op{}, fmt.Errorf("segment: new op %q: empty name or nil function: %w", name, ErrArgument)
 	}
-	return newOp(name, func(t *datatype.Type) combiner {
-		combine, size := choose(t), t.Size()
-		if combine == nil {
-			return nil
-		}
-		return func(s strip) {
-			tmp := scratches.Get().(*scratch)
-			acc := tmp.dst.gathered(s.dst, s.dstStep, s.n, size)
-			combine(acc, tmp.src.gathered(s.src, s.srcStep, s.n, size))
-			s.scatter(acc, size)
-			scratches.Put(tmp)
-		}
-	}), nil
+	return Op{&operation{name: name, choose: choose}}, nil
 }
 
 // String returns the name of op.
@@ -160,4 +144,69 @@ func (op Op) String() string {
 		return "<zero>"
 	}
 	return op.op.name
+}
+
+// choices are what an operation of the user's has answered to one accumulator.
+type choices struct {
+	byElement map[*datatype.Type]func(acc, in []byte)
+	byPlan    map[*elementPlan][]elementwise.Action
+}
+
+// actionsFor returns what op does to each element of e: an empty list for NoOp.
+// The type keeps those of a predefined operation, and chosen any others.
+func (op Op) actionsFor(e *elementPlan, chosen *choices) ([]elementwise.Action, error) {
+	o := op.op
+	switch {
+	case o.kernel != nil:
+		if known := e.actions[o.index].Load(); known != nil {
+			return *known, nil
+		}
+	case o.choose == nil:
+		return []elementwise.Action{}, nil
+	case chosen.byPlan[e] != nil:
+		return chosen.byPlan[e], nil
+	case chosen.byPlan == nil:
+		*chosen = choices{make(map[*datatype.Type]func(acc, in []byte)), make(map[*elementPlan][]elementwise.Action)}
+	}
+
+	actions := make([]elementwise.Action, len(e.Elements))
+	for i := range actions {
+		if a := &actions[i]; o.kernel != nil {
+			a.Kernel = o.kernel(&e.types[i], &e.Elements[i])
+		} else {
+			*a = chosen.action(o, e.tag(i), e.Elements[i].Stream)
+		}
+		if actions[i].Kernel == nil && actions[i].Func == nil {
+			return nil, fmt.Errorf("segment: %v of %v: %w", op, e.tag(i), ErrUnsuitable)
+		}
+	}
+	if o.kernel != nil {
+		e.actions[o.index].Store(&actions)
+	} else {
+		chosen.byPlan[e] = actions
+	}
+	return actions, nil
+}
+
+// action returns that of o on elements t of that size, or none if o refuses them.
+func (c *choices) action(o *operation, t *datatype.Type, size int) elementwise.Action {
+	combine := c.byElement[t]
+	if combine == nil {
+		if combine = o.choose(t); combine == nil {
+			return elementwise.Action{}
+		}
+		c.byElement[t] = combine
+	}
+	return elementwise.Action{Foreign: true, ReadsDst: true, Func: func(acc, in []byte) (int, error) {
+		combine(acc, in)
+		return len(acc) / size, nil
+	}}
+}
+
+// forgetBeyond bounds what an accumulator keeps that is reset to ever other types.
+func (c *choices) forgetBeyond(parts int) {
+	const spare = 64
+	if len(c.byPlan) > 2*parts+spare {
+		*c = choices{}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/kernel"
 )
 
 // Reduce combines the whole stream of src into the start of that of dst, as
@@ -16,24 +17,61 @@ import (
 // ends inside a pair of dst, or that of [Segment.Accumulator]. A [Join] counts as
 // one more level around the mixed structs in its parts.
 func Reduce(dst, src *Segment, op Op) error {
-	if src == nil {
-		return errNilSegment
+	if dst == nil || src == nil || op.op == nil {
+		return fmt.Errorf("segment: reduce: nil segment or zero op: %w", ErrArgument)
 	}
-	a, err := dst.Accumulator(op)
-	if err != nil || src.size == 0 {
+	if dst.joined != nil || dst.size == 0 || op.op.choose != nil {
+		a, err := dst.Accumulator(op)
+		if err != nil {
+			return err
+		}
+		return a.reduce(dst, src)
+	}
+	one := [...]typedPart{{memory: dst.single[0], size: dst.size}}
+	if err := one[0].planReduction(op, nil); err != nil {
 		return err
 	}
-	if src.size > dst.size {
+	stream := typedStream{parts: one[:], size: dst.size}
+	return stream.reduce(dst, src)
+}
+
+// reduce is [Reduce], where s is the native stream of dst.
+func (s *typedStream) reduce(dst, src *Segment) error {
+	switch {
+	case src.size == 0:
+		return nil
+	case src.size > dst.size:
 		return fmt.Errorf("segment: reduce: %d bytes into %d: %w", src.size, dst.size, ErrTruncated)
+	case dst.joined != nil || src.joined != nil || dst.single[0].typ != src.single[0].typ:
+		if err := match(&dst.layout, &src.layout); err != nil {
+			return fmt.Errorf("segment: reduce: %w", err)
+		}
+		if err := s.checkBoundary(src.Size()); err != nil {
+			return err
+		}
 	}
-	if err := match(&dst.layout, &src.layout); err != nil {
-		return fmt.Errorf("segment: reduce: %w", err)
-	}
-	if err := a.checkBoundary(src.Size()); err != nil {
+	if from := &src.single[0]; src.joined == nil && from.isRun() {
+		_, err := s.transfer(storing, from.bytes(0, src.size), 0)
 		return err
 	}
-	_, err = (&Segment{layout: src.layout}).WriteTo(a)
-	return err
+
+	limit := 0
+	for _, parts := range [...][]part{src.parts(), dst.parts()} {
+		for i := range parts {
+			limit = max(limit, parts[i].stagedChunk())
+		}
+	}
+	staging := borrow()
+	defer staging.release()
+	for pos := 0; pos < src.size; {
+		pt := s.partAt(pos)
+		into := pos - pt.start
+		packed := staging.sized(pt.chunk(into, min(src.size-pos, pt.size-into), limit))
+		src.move(kernel.Pack, packed, pos)
+		pt.combine(packed, into)
+		pos += len(packed)
+	}
+	return nil
 }
 
 func match(dst, src *layout) error {

@@ -45,7 +45,7 @@ func (l *layout) transposes() bool {
 
 // transposes reports whether l begins with a transpose.
 func transposes(l *dataloop.Loop) bool {
-	for depth := 0; l != nil && depth < maxRowDepth; depth++ {
+	for depth := 0; l != nil && depth < 4; depth++ {
 		if kernel.Transposes(kernel.Of(l)) {
 			return true
 		}

@@ -71,30 +71,47 @@ type area struct {
 	offset, size int
 }
 
+// A stretchedPart is a part with the loop whose leaves are its elements.
+type stretchedPart struct {
+	part
+	typed *dataloop.Loop
+	types map[dataloop.Element]*datatype.Type
+}
+
 func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
-	var stream elementStream
-	if _, err := stream.describe(l); err != nil {
-		return nil, err
-	}
-	for _, pos := range [...]int{first, last} {
-		if pos < stream.size {
-			pt := &stream.parts[partAt(stream.parts, pos)]
-			if c, _ := pt.typ.Count(pos - pt.start); c.ElementRest > 0 { // a part has a type with data
-				return nil, fmt.Errorf("segment: offset %d lies %d bytes into an element: %w", pos, c.ElementRest, ErrSplitElement)
+	var parts []stretchedPart
+	types := make(map[*dataloop.Loop]map[dataloop.Element]*datatype.Type)
+	for _, pt := range l.parts() {
+		if pt.size == 0 {
+			continue
+		}
+		for _, pos := range [...]int{first, last} {
+			if into := pos - pt.start; into > 0 && into < pt.size {
+				if c, _ := pt.typ.Count(into); c.ElementRest > 0 { // a part has a type with data
+					return nil, fmt.Errorf("segment: offset %d lies %d bytes into an element: %w", pos, c.ElementRest, ErrSplitElement)
+				}
 			}
 		}
+		typed, _, err := pt.typ.TypedProgram().Repeat(pt.count)
+		if err == nil && types[typed] == nil {
+			types[typed], err = elementTypes(typed)
+		}
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, stretchedPart{pt, typed, types[typed]})
 	}
 	return func(yield func(Stretch, area) bool) {
 		if first < last {
-			w := stretcher{census: newCensus(&stream), first: first, last: last, yield: yield}
-			w.walk(&stream)
+			w := stretcher{elementCounter: newElementCounter(parts), first: first, last: last, yield: yield}
+			w.walk(parts)
 		}
 	}, nil
 }
 
 // A stretcher merges the elements of a typed walk into stretches.
 type stretcher struct {
-	census
+	elementCounter
 	first, last int // the stream range
 	yield       func(Stretch, area) bool
 
@@ -102,35 +119,51 @@ type stretcher struct {
 	area area    // of open
 }
 
-func (w *stretcher) walk(s *elementStream) {
-	pos, _ := s.boundaries(int64(w.first)) // the start of a pair, if first is in its middle
-	for _, pt := range s.parts[:partAt(s.parts, pos)+1] {
-		w.count(pt.loop, min(pt.size, pos-pt.start))
-	}
-	var c cursor
-	defer c.release()
-	for pos < w.last {
-		pt, f := c.at(s.parts, pos), c.unfinished()
-		members := w.members[f.loop]
-		for members == nil {
-			f = c.enter(f, c.pos)
-			members = w.members[f.loop]
+func (w *stretcher) walk(parts []stretchedPart) {
+	for i := range parts {
+		pt := &parts[i]
+		from := min(max(w.first-pt.start, 0), pt.size)
+		if from < pt.size {
+			from = startOfElement(pt, from)
 		}
-		offset := f.step
-		if f.loop.Kind() != dataloop.KindContig {
-			offset, _, _ = f.loop.Step(f.step)
-		}
-		size := min(f.end-c.pos, w.last-pos)
-		if !w.leaf(members, area{pt, f.base + offset, size}, pos) {
+		w.count(pt.typed, from)
+		if to := min(w.last-pt.start, pt.size); from < to && !w.visit(pt.typed, area{part: &pt.part}, pt.start, from, to) {
 			return
 		}
-		pos, c.pos = pos+size, f.end
 	}
 	w.yield(w.open, w.area)
 }
 
-// leaf adds the elements that make up in.size bytes of a loop with those members,
+// startOfElement returns pos, or the start of the pair that it lies in the middle of.
+func startOfElement(pt *stretchedPart, pos int) int {
+	l, into := pt.typed, pos
+	for l.Element() == nil {
+		step, start := l.Find(into)
+		_, _, l = l.Step(step)
+		into -= start
+	}
+	return pos - into%pt.types[l.Element()].Size()
+}
+
+// visit adds bytes [from, to) of l, whose first byte lies at the offset of in and
 // at stream position pos. Like add, it reports false when the caller wants no more.
+func (w *stretcher) visit(l *dataloop.Loop, in area, pos, from, to int) bool {
+	if members := w.members[l]; members != nil { // a single run, or one pair from its start
+		return w.leaf(members, area{in.part, in.offset + from, to - from}, pos+from)
+	}
+	step, start := l.Find(from)
+	for ; start < to; step++ {
+		offset, size, child := l.Step(step)
+		if !w.visit(child, area{part: in.part, offset: in.offset + offset}, pos+start, max(from-start, 0), min(to-start, size)) {
+			return false
+		}
+		start += size
+	}
+	return true
+}
+
+// leaf adds the elements that make up in.size bytes of a loop with those members,
+// at stream position pos.
 func (w *stretcher) leaf(members []member, in area, pos int) bool {
 	if len(members) == 1 {
 		return w.add(&members[0], in, pos)

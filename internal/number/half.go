@@ -5,15 +5,19 @@ import "math"
 const (
 	signBit32  = 1 << 31
 	infinity32 = 0xff << 23
+	quiet32    = 1 << 22
 	rebias16   = (127 - 15) << 23 // the exponent of a binary32 less that of a binary16
 )
 
-// FromFloat16 returns the value of an IEEE 754 binary16.
+// FromFloat16 returns the value of an IEEE 754 binary16. A NaN becomes quiet, as
+// it does in a processor.
 func FromFloat16(h uint16) float32 {
 	sign, rest := uint32(h>>15)<<31, uint32(h&0x7fff)
 	switch {
-	case rest >= 0x7c00:
-		rest = infinity32 | rest<<13
+	case rest > 0x7c00:
+		rest = infinity32 | quiet32 | rest<<13
+	case rest == 0x7c00:
+		rest = infinity32
 	case rest >= 0x0400:
 		rest = rebias16 + rest<<13
 	default:
@@ -48,6 +52,16 @@ func ToBFloat16(x float32) uint16 {
 		return uint16(b>>16) | 0x40
 	}
 	return uint16(dropEven(b, 16))
+}
+
+// Shorten returns a float32 that rounds to the same number of 16 bits as x does.
+// It keeps 13 bits of the fraction, and sets the last if any was lost, so it
+// makes no tie where x is none. That many bits are exact in every float32 that
+// is large enough to round to more than 0.
+func Shorten(x float64) float32 {
+	const lost = 1<<39 - 1
+	b := math.Float64bits(x)
+	return float32(math.Float64frombits((b | (b&lost + lost)) &^ lost))
 }
 
 // dropEven rounds the low n bits of b away.

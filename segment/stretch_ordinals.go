@@ -5,10 +5,12 @@ import (
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/elementwise"
 )
 
-// A census counts the elements of a typed stream by their basic type.
-type census struct {
+// An elementCounter counts the elements of typed loops by their basic type. That
+// gives a walk its ordinals wherever it starts.
+type elementCounter struct {
 	// The loops that need no taking apart: leaves, and single runs of one basic
 	// type. The optimiser cannot fuse those that have pairs in them.
 	members map[*dataloop.Loop][]member
@@ -22,34 +24,41 @@ type member struct {
 	seen         *int // the count, shared by all members of that type
 }
 
-func newCensus(s *elementStream) census {
-	seen, byElement := make(map[datatype.Type]*int), make(map[dataloop.Element][]member)
-	for element, t := range s.types {
-		fields := t.Contents().Fields
-		if basic, ok := t.Basic(); ok {
-			fields = []datatype.Field{{Type: basic}}
+func newElementCounter(parts []stretchedPart) elementCounter {
+	c, seen := elementCounter{make(map[*dataloop.Loop][]member)}, make(map[datatype.Type]*int)
+	for _, pt := range parts {
+		if _, known := c.members[pt.typed]; known {
+			continue
 		}
-		for _, f := range fields {
-			if seen[*f.Type] == nil {
-				seen[*f.Type] = new(int)
+		for _, l := range elementwise.Postorder(pt.typed) {
+			if c.members[l] = nil; l.Element() != nil {
+				c.members[l] = membersOf(pt.types[l.Element()], seen)
+			} else if l.NumRuns() == 1 {
+				c.members[l] = c.commonMember(l)
 			}
-			byElement[element] = append(byElement[element], member{f.Type, f.Offset, f.Type.Size(), seen[*f.Type]})
-		}
-	}
-	c := census{make(map[*dataloop.Loop][]member)}
-	for _, l := range postorder(s.parts...) {
-		if l.Element() != nil {
-			c.members[l] = byElement[l.Element()]
-		} else if l.NumRuns() == 1 {
-			c.members[l] = c.commonMember(l)
 		}
 	}
 	return c
 }
 
+// membersOf returns those of a basic type or pair, with their counts in seen.
+func membersOf(t *datatype.Type, seen map[datatype.Type]*int) (members []member) {
+	fields := t.Contents().Fields
+	if basic, ok := t.Basic(); ok {
+		fields = []datatype.Field{{Type: basic}}
+	}
+	for _, f := range fields {
+		if seen[*f.Type] == nil {
+			seen[*f.Type] = new(int)
+		}
+		members = append(members, member{f.Type, f.Offset, f.Type.Size(), seen[*f.Type]})
+	}
+	return members
+}
+
 // commonMember returns the one member that all children of l have, or nil.
-func (c *census) commonMember(l *dataloop.Loop) (common []member) {
-	for i := range numChildren(l) {
+func (c *elementCounter) commonMember(l *dataloop.Loop) (common []member) {
+	for i := range elementwise.NumChildren(l) {
 		_, _, child := l.Step(i)
 		members := c.members[child]
 		if len(members) != 1 || i > 0 && members[0] != common[0] {
@@ -62,13 +71,13 @@ func (c *census) commonMember(l *dataloop.Loop) (common []member) {
 
 // count counts the first size bytes of root, which are whole elements. It opens
 // a shared loop once, when it knows how often that loop occurs.
-func (c *census) count(root *dataloop.Loop, size int) {
+func (c *elementCounter) count(root *dataloop.Loop, size int) {
 	if size == 0 {
 		return
 	}
 	times := make(map[*dataloop.Loop]int)
 	c.tally(times, root, size, 1)
-	for _, l := range slices.Backward(postorder(part{loop: root})) {
+	for _, l := range slices.Backward(elementwise.Postorder(root)) {
 		if times[l] > 0 {
 			c.tally(times, l, l.Size(), times[l])
 		}
@@ -77,7 +86,7 @@ func (c *census) count(root *dataloop.Loop, size int) {
 
 // tally counts the first size bytes of l n times, and leaves whole loops inside
 // it to be counted as often as times says.
-func (c *census) tally(times map[*dataloop.Loop]int, l *dataloop.Loop, size, n int) {
+func (c *elementCounter) tally(times map[*dataloop.Loop]int, l *dataloop.Loop, size, n int) {
 	if members := c.members[l]; members != nil {
 		period := 0
 		for _, m := range members {

@@ -1,0 +1,90 @@
+package arith
+
+import (
+	"unsafe"
+)
+
+// A vectorKey names a kernel in assembly: an operation on one format, or else a cast.
+type vectorKey struct {
+	op       Op
+	dst, src Format
+}
+
+// unsigned is the kind under which the assembly lists what does not depend on a sign.
+const unsigned Kind = "uint"
+
+// Combine returns the kernel of op on numbers of a format that MPI allows it on.
+func Combine(op Op, f Format) *Kernel {
+	part := f.Part()
+	switch {
+	case part != f && op == Prod:
+		return &Kernel{dstSize: f.Size, srcSize: f.Size, twin: complexProductTwin(part)}
+	case part.isFloat():
+		return onFloats(op, part)
+	}
+	return onIntegers(op, f.Size, f.Kind == Int)
+}
+
+func onFloats(op Op, f Format) *Kernel {
+	k := &Kernel{dstSize: f.Size, srcSize: f.Size, vector: vectorKernels[vectorKey{op, f, f}]}
+	switch f {
+	case float32Format:
+		k.twin, k.scalarSize = orderedTwin[float32, uint32](op), f.Size
+	case float64Format:
+		k.twin, k.scalarSize = orderedTwin[float64, uint64](op), f.Size
+	case float16Format, bfloat16Format:
+		k.twin = halfTwin(op, f)
+	default:
+		k.twin = longTwin(op, f)
+	}
+	return k
+}
+
+func onIntegers(op Op, size int, signed bool) *Kernel {
+	f := Format{unsigned, size}
+	switch {
+	case signed && (op == Min || op == Max):
+		f.Kind = Int
+	case BitAnd <= op && op <= replace:
+		f.Size, size = 1, min(size, 8) // any width gives the same bytes
+	}
+	k := &Kernel{dstSize: size, srcSize: size, scalarSize: size, vector: vectorKernels[vectorKey{op, f, f}]}
+	switch size {
+	case 1:
+		k.twin = integerTwin[int8, uint8](op, signed)
+	case 2:
+		k.twin = integerTwin[int16, uint16](op, signed)
+	case 4:
+		k.twin = integerTwin[int32, uint32](op, signed)
+	case 8:
+		k.twin = integerTwin[int64, uint64](op, signed)
+	default:
+		k.twin, k.scalarSize = int128Twin(op), 0
+	}
+	return k
+}
+
+var copiers = [...]*Kernel{1: onIntegers(replace, 1, false), 2: onIntegers(replace, 2, false), 4: onIntegers(replace, 4, false), 8: onIntegers(replace, 8, false)}
+
+// Copy returns the kernel that copies elements of that size.
+func Copy(size int) *Kernel { return copiers[min(size&-size, 8)] }
+
+// Reverse returns the kernel that reverses the bytes of each word, whose size
+// is a power of two up to 16.
+func Reverse(size int) *Kernel {
+	if size == 1 {
+		return Copy(1)
+	}
+	return onIntegers(reverse, size, false)
+}
+
+// Truth returns the kernel that makes 1 of each word but 0, in whichever order
+// its bytes come. Its size is a power of two up to 16.
+func Truth(size int) *Kernel { return onIntegers(truth, size, false) }
+
+// Dense applies k to the consecutive elements that fill dst.
+func (k *Kernel) Dense(dst, src []byte) {
+	if len(dst) > 0 {
+		k.Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), len(dst), &One)
+	}
+}

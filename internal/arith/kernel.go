@@ -1,0 +1,88 @@
+package arith
+
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// A Kernel sets elements in one place from those in another. It is immutable.
+type Kernel struct {
+	dstSize, srcSize int // of the elements that the twin takes
+	twin             twin
+	vector           vectorCode
+
+	// A block of up to this size is one load and one store for the twin, which
+	// vectors cannot better.
+	scalarSize int
+}
+
+// A twin defines a kernel on a grid of single elements.
+type twin func(dst, src unsafe.Pointer, g *nest.Grid)
+
+// A blockFunc is a kernel in assembly, on a grid of blocks with size bytes in dst.
+type blockFunc func(dst, src unsafe.Pointer, size int, g *nest.Grid)
+
+// vectorCode is the assembly of a kernel. Where there is any, narrow serves all
+// tiers above Go, and wide, if not nil, long blocks on AVX-512.
+type vectorCode struct{ narrow, wide blockFunc }
+
+// wideBlock is the size from which 64-byte vectors make up for a masked tail.
+const wideBlock = 256
+
+// One is the grid of a single block.
+var One = nest.Grid{Items: nest.Dim{Count: 1}, Rows: nest.Dim{Count: 1}}
+
+// Run applies k to each block of g in turn. A block is whole elements, and has
+// size > 0 bytes in dst. It may share bytes with other blocks of dst, but with
+// none of src, unless it is the very block that it is made from.
+func (k *Kernel) Run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	k.run(Unescaped(dst), Unescaped(src), size, unescapedGrid(g))
+}
+
+func (k *Kernel) run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	f := k.vector.narrow
+	switch tier := machine.Current().Tier; {
+	case f == nil || tier == machine.Go || size <= k.scalarSize:
+		k.runTwin(dst, src, size, g)
+		return
+	case tier == machine.AVX512 && size >= wideBlock && k.vector.wide != nil:
+		f = k.vector.wide
+	}
+	k.runBounded(f, dst, src, size, g)
+}
+
+// Unescaped returns p, for a call of a function value that does not keep it. The
+// compiler assumes the opposite, and would move what p points to onto the heap.
+func Unescaped(p unsafe.Pointer) unsafe.Pointer {
+	address := uintptr(p)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
+}
+
+func unescapedGrid(g *nest.Grid) *nest.Grid { return (*nest.Grid)(Unescaped(unsafe.Pointer(g))) }
+
+func (k *Kernel) runTwin(dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	if size == k.dstSize {
+		k.twin(dst, src, g)
+		return
+	}
+	row := nest.Grid{Items: nest.Dim{Count: size / k.dstSize, Dst: k.dstSize, Src: k.srcSize}, Rows: g.Items}
+	for i := range g.Rows.Count {
+		d, s := g.Rows.At(i)
+		k.twin(unsafe.Add(dst, d), unsafe.Add(src, s), unescapedGrid(&row))
+	}
+}
+
+// eachElement returns the twin that calls f for every element.
+func eachElement(f func(dst, src unsafe.Pointer)) twin {
+	return func(dst, src unsafe.Pointer, g *nest.Grid) {
+		for row := range g.Rows.Count {
+			dstRow, srcRow := g.Rows.At(row)
+			for i := range g.Items.Count {
+				d, s := g.Items.At(i)
+				f(unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s))
+			}
+		}
+	}
+}

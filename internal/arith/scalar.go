@@ -1,0 +1,189 @@
+package arith
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// This file is the twin of every kernel on Go's own numbers. It also does their
+// work wherever elements lie singly, so its loop can afford no switch and no call.
+//
+// Go compiles a generic function once for each size of its type arguments. So
+// the operation and the addressing come as array types, whose lengths are
+// constants to the compiler, and it keeps only the branches that they select.
+
+// An Op is what a kernel does to the element x in dst, given y in src.
+type Op uint8
+
+// The operations. Those of integers wrap around.
+const (
+	Sum Op = iota
+	Prod
+	Min // NaN if either is; −0 is below +0
+	Max
+	LogicalAnd // 0 or 1
+	LogicalOr
+	LogicalXor
+	BitAnd
+	BitOr
+	BitXor
+
+	replace // y
+	reverse // y with its bytes reversed
+	truth   // 1 unless y is 0
+)
+
+type (
+	constantOp interface {
+		[Sum]byte | [Prod]byte | [Min]byte | [Max]byte | [LogicalAnd]byte | [LogicalOr]byte | [LogicalXor]byte |
+			[BitAnd]byte | [BitOr]byte | [BitXor]byte | [replace]byte | [reverse]byte | [truth]byte
+	}
+	strided    [0]byte
+	listed     [1]byte
+	addressing interface{ strided | listed }
+)
+
+// scalarTwin is the twin of operation O on numbers T, whose bits are a U.
+func scalarTwin[O constantOp, T scalar, U word](dst, src unsafe.Pointer, g *nest.Grid) {
+	switch dstListed, srcListed := g.Items.DstList != nil, g.Items.SrcList != nil; {
+	case dstListed && srcListed:
+		scalarLoop[O, T, U, listed, listed](dst, src, g)
+	case dstListed:
+		scalarLoop[O, T, U, listed, strided](dst, src, g)
+	case srcListed:
+		scalarLoop[O, T, U, strided, listed](dst, src, g)
+	default:
+		scalarLoop[O, T, U, strided, strided](dst, src, g)
+	}
+}
+
+//nolint:gocritic,staticcheck // only NaN differs from itself
+func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src unsafe.Pointer, g *nest.Grid) {
+	var (
+		op      O
+		dstMode Dst
+		srcMode Src
+	)
+	const intSize = bits.UintSize / 8
+	count, dstStep, srcStep := g.Items.Count, g.Items.Dst, g.Items.Src
+	dstList, srcList := unsafe.Pointer(g.Items.DstList), unsafe.Pointer(g.Items.SrcList)
+	for row := range g.Rows.Count {
+		d, s := g.Rows.At(row)
+		dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
+		d, s = 0, 0
+		for i := range count {
+			if len(dstMode) == len(listed{}) {
+				d = *(*int)(unsafe.Add(dstList, i*intSize))
+			}
+			if len(srcMode) == len(listed{}) {
+				s = *(*int)(unsafe.Add(srcList, i*intSize))
+			}
+			p, q := unsafe.Add(dst, d), unsafe.Add(src, s)
+			d, s = d+dstStep, s+srcStep
+
+			switch Op(len(op)) {
+			case Sum:
+				x, y := load[T](p), load[T](q)
+				if r := x + y; r == r {
+					store(p, r)
+				} else {
+					store(p, x+secondOperand(x, y))
+				}
+			case Prod:
+				x, y := load[T](p), load[T](q)
+				if r := x * y; r == r {
+					store(p, r)
+				} else {
+					store(p, x*secondOperand(x, y))
+				}
+			case Min:
+				if r := min(load[T](p), load[T](q)); r == r {
+					store(p, r)
+				} else {
+					store(p, load[U](p)|load[U](q))
+				}
+			case Max:
+				if r := max(load[T](p), load[T](q)); r == r {
+					store(p, r)
+				} else {
+					store(p, unorderedMax(load[U](p), load[U](q)))
+				}
+			case LogicalAnd:
+				store(p, isTrue(load[U](p))&isTrue(load[U](q)))
+			case LogicalOr:
+				store(p, isTrue(load[U](p)|load[U](q)))
+			case LogicalXor:
+				store(p, isTrue(load[U](p))^isTrue(load[U](q)))
+			case BitAnd:
+				store(p, load[U](p)&load[U](q))
+			case BitOr:
+				store(p, load[U](p)|load[U](q))
+			case BitXor:
+				store(p, load[U](p)^load[U](q))
+			case replace:
+				store(p, load[U](q))
+			case reverse:
+				store(p, reversed(load[U](q)))
+			case truth:
+				store(p, isTrue(load[U](q)))
+			}
+		}
+	}
+}
+
+// secondOperand has x decide between two NaN, where the processor would leave
+// that to the order of operands that the compiler chose.
+func secondOperand[T scalar](x, y T) T {
+	if x != x { //nolint:gocritic,staticcheck // only NaN differs from itself
+		return x
+	}
+	return y
+}
+
+// unorderedMax returns the NaN that has the bits of both numbers, and the sign
+// that also makes +0 the greater zero. Vectors need not tell the two cases apart.
+func unorderedMax[U word](x, y U) U { return (x | y) ^ (x^y)&^(^U(0)>>1) }
+
+func isTrue[U word](x U) (one U) {
+	if x != 0 {
+		one = 1
+	}
+	return one
+}
+
+func reversed[U word](x U) U {
+	switch unsafe.Sizeof(x) {
+	case 2:
+		return U(bits.ReverseBytes16(uint16(x)))
+	case 4:
+		return U(bits.ReverseBytes32(uint32(x)))
+	}
+	return U(bits.ReverseBytes64(uint64(x)))
+}
+
+// orderedTwin returns the twin of Sum, Prod, Min or Max.
+func orderedTwin[T scalar, U word](op Op) twin {
+	return [...]twin{
+		Sum: scalarTwin[[Sum]byte, T, U], Prod: scalarTwin[[Prod]byte, T, U],
+		Min: scalarTwin[[Min]byte, T, U], Max: scalarTwin[[Max]byte, T, U],
+	}[op]
+}
+
+// integerTwin returns the twin of any operation on the integers S or U.
+func integerTwin[S integer, U word](op Op, signed bool) twin {
+	switch {
+	case signed && op == Min:
+		return scalarTwin[[Min]byte, S, U]
+	case signed && op == Max:
+		return scalarTwin[[Max]byte, S, U]
+	case op <= Max:
+		return orderedTwin[U, U](op)
+	}
+	return [...]twin{
+		LogicalAnd: scalarTwin[[LogicalAnd]byte, U, U], LogicalOr: scalarTwin[[LogicalOr]byte, U, U], LogicalXor: scalarTwin[[LogicalXor]byte, U, U],
+		BitAnd: scalarTwin[[BitAnd]byte, U, U], BitOr: scalarTwin[[BitOr]byte, U, U], BitXor: scalarTwin[[BitXor]byte, U, U],
+		replace: scalarTwin[[replace]byte, U, U], reverse: scalarTwin[[reverse]byte, U, U], truth: scalarTwin[[truth]byte, U, U],
+	}[op]
+}

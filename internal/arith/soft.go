@@ -1,0 +1,155 @@
+package arith
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/number"
+)
+
+// This file has the twins for the formats that Go cannot compute in.
+
+// widen returns a number of 16 bits.
+func (f Format) widen(p unsafe.Pointer) float32 {
+	if f.Kind == BFloat {
+		return number.FromBFloat16(load[uint16](p))
+	}
+	return number.FromFloat16(load[uint16](p))
+}
+
+// narrow stores the number of 16 bits that is nearest to x.
+func (f Format) narrow(p unsafe.Pointer, x float32) {
+	if f.Kind == BFloat {
+		store(p, number.ToBFloat16(x))
+	} else {
+		store(p, number.ToFloat16(x))
+	}
+}
+
+// halfTwin computes in float32, which has so many bits to spare that rounding a
+// sum or product twice is the same as rounding it once.
+func halfTwin(op Op, f Format) twin {
+	return eachElement(func(dst, src unsafe.Pointer) {
+		x, y := f.widen(dst), f.widen(src)
+		switch a, b := math.Float32bits(x), math.Float32bits(y); {
+		case op == Sum:
+			x += secondOperand(x, y)
+		case op == Prod:
+			x *= secondOperand(x, y)
+		case op == Min && x < y, op == Max && x > y:
+		case x < y || x > y:
+			x = y
+		case op == Min:
+			x = math.Float32frombits(a | b)
+		default:
+			x = math.Float32frombits(unorderedMax(a, b))
+		}
+		f.narrow(dst, x)
+	})
+}
+
+func (f Format) loadExact(p unsafe.Pointer) number.Exact { return f.long().Load(bytesAt(p, f.Size)) }
+
+func (f Format) storeExact(p unsafe.Pointer, x number.Exact) { f.long().Store(bytesAt(p, f.Size), x) }
+
+// longTwin computes exactly, and rounds once.
+func longTwin(op Op, f Format) twin {
+	return eachElement(func(dst, src unsafe.Pointer) {
+		switch x, y := f.loadExact(dst), f.loadExact(src); op {
+		case Sum:
+			f.storeExact(dst, x.Add(y))
+		case Prod:
+			f.storeExact(dst, x.Mul(y))
+		default:
+			if o := orderExact(y, x); op.prefers(o) || o == equal && y.Signbit() == (op == Min) {
+				copy(bytesAt(dst, f.Size), bytesAt(src, f.Size))
+			}
+		}
+	})
+}
+
+// complexProduct rounds each product, so that no platform fuses it with the sum.
+func complexProduct(a, b, c, d float64) (re, im float64) {
+	return float64(a*c) - float64(b*d), float64(a*d) + float64(b*c)
+}
+
+func complexProducts[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid) {
+	size, items := sizeOf[T](), g.Items
+	for row := range g.Rows.Count {
+		dstRow, srcRow := g.Rows.At(row)
+		for i := range items.Count {
+			d, s := items.At(i)
+			x, y := unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s)
+			xi, yi := unsafe.Add(x, size), unsafe.Add(y, size)
+			re, im := complexProduct(float64(load[T](x)), float64(load[T](xi)), float64(load[T](y)), float64(load[T](yi)))
+			store(x, T(re))
+			store(xi, T(im))
+		}
+	}
+}
+
+// complexProductTwin multiplies complex numbers whose parts have format f.
+func complexProductTwin(f Format) twin {
+	switch f {
+	case float32Format:
+		return complexProducts[float32]
+	case float64Format:
+		return complexProducts[float64]
+	case float16Format:
+		return eachElement(func(x, y unsafe.Pointer) {
+			xi, yi := unsafe.Add(x, f.Size), unsafe.Add(y, f.Size)
+			re, im := complexProduct(float64(f.widen(x)), float64(f.widen(xi)), float64(f.widen(y)), float64(f.widen(yi)))
+			f.narrow(x, number.Shorten(re))
+			f.narrow(xi, number.Shorten(im))
+		})
+	}
+	return eachElement(func(x, y unsafe.Pointer) {
+		xi := unsafe.Add(x, f.Size)
+		a, b, c, d := f.loadExact(x), f.loadExact(xi), f.loadExact(y), f.loadExact(unsafe.Add(y, f.Size))
+		f.storeExact(x, a.Mul(c).Sub(b.Mul(d)))
+		f.storeExact(xi, a.Mul(d).Add(b.Mul(c)))
+	})
+}
+
+func loadInt128(p unsafe.Pointer) number.Uint128 { return number.LoadUint128(bytesAt(p, 16)) }
+
+// int128Twin serves all operations but the bitwise ones and copying.
+func int128Twin(op Op) twin {
+	if op == reverse {
+		return eachElement(func(dst, src unsafe.Pointer) {
+			b := *(*[16]byte)(src)
+			slices.Reverse(b[:])
+			*(*[16]byte)(dst) = b
+		})
+	}
+	return eachElement(func(dst, src unsafe.Pointer) {
+		op.onInt128(loadInt128(dst), loadInt128(src)).Store(bytesAt(dst, 16))
+	})
+}
+
+func (op Op) onInt128(x, y number.Uint128) number.Uint128 {
+	result := !y.IsZero()
+	switch op {
+	case Sum:
+		return x.Add(y)
+	case Prod:
+		return x.Mul(y)
+	case Min, Max:
+		if op.prefers(order(y.CompareSigned(x))) {
+			return y
+		}
+		return x
+	case LogicalAnd:
+		result = result && !x.IsZero()
+	case LogicalOr:
+		result = result || !x.IsZero()
+	case LogicalXor:
+		result = result == x.IsZero()
+	}
+	if result {
+		return number.From64(1)
+	}
+	return number.Uint128{}
+}

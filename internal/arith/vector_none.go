@@ -1,0 +1,3 @@
+package arith
+
+var vectorKernels map[vectorKey]vectorCode

@@ -1,0 +1,244 @@
+package elementwise
+
+import (
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// The weight of a loop bounds the entries that a table of it has: a block weighs
+// as much as it has elements, up to longBlock.
+const (
+	// longBlock is the number of elements that pay for a call of their own.
+	// Shorter blocks are listed element by element where their sizes differ.
+	longBlock = 16
+	// maxTable is the weight of the largest table. The calls for its columns cost
+	// little beside that many elements, and its lists fit the first cache.
+	maxTable = 2048
+	// allTables is the weight that a plan may spend on spelling loops out. From
+	// then on only those that weigh no more than a block are, so that the cost of
+	// compiling follows the description.
+	allTables = 1 << 18
+)
+
+// Compile returns the plan of l, which is not empty and whose leaves are all
+// tagged. sizes returns the bytes of one element in memory and in the stream. A
+// leaf that is not contig is a pair with a gap, which is added to the first.
+func Compile(l *dataloop.Loop, sizes func(dataloop.Element) (memory, stream int)) *Plan {
+	c := compiler{
+		Plan:    &Plan{loop: l, index: make(map[dataloop.Element]int)},
+		weights: make(map[*dataloop.Loop]int),
+		nodes:   make(map[*dataloop.Loop]*node),
+	}
+	for _, inner := range Postorder(l) {
+		if _, known := c.index[inner.Element()]; !known && inner.Element() != nil {
+			c.addElement(inner, sizes)
+		}
+		c.weights[inner] = c.weigh(inner)
+	}
+	c.root = c.node(l)
+	return c.Plan
+}
+
+type compiler struct {
+	*Plan
+	weights map[*dataloop.Loop]int // up to just over maxTable
+	nodes   map[*dataloop.Loop]*node
+	spent   int // of allTables
+	latest  int // the element that was looked up last, as a list's is for every step
+}
+
+func (c *compiler) addElement(leaf *dataloop.Loop, sizes func(dataloop.Element) (memory, stream int)) {
+	e := Element{Tag: leaf.Element()}
+	e.Memory, e.Stream = sizes(e.Tag)
+	if leaf.Kind() != dataloop.KindContig {
+		_, e.GapAt, _ = leaf.Step(0)
+		second, _, _ := leaf.Step(1)
+		e.Gap = second - e.GapAt
+		e.Memory += e.Gap
+	}
+	c.index[e.Tag] = len(c.Elements)
+	c.Elements = append(c.Elements, e)
+}
+
+// asBlock returns the first size bytes of l as a block, if all of l is one.
+func (c *compiler) asBlock(l *dataloop.Loop, size int) (_ block, ok bool) {
+	leaf := l
+	if l.Element() == nil {
+		_, _, leaf = l.Step(0)
+	}
+	if leaf.Element() == nil {
+		return block{}, false
+	}
+	if c.Elements[c.latest].Tag != leaf.Element() {
+		c.latest = c.index[leaf.Element()]
+	}
+	e := &c.Elements[c.latest]
+	ok = leaf == l || l.Kind() == dataloop.KindVector && l.Stride() == leaf.Size()/e.Stream*e.Memory
+	return block{element: c.latest, count: size / e.Stream}, ok
+}
+
+// weigh returns the weight of l, given those of its children.
+func (c *compiler) weigh(l *dataloop.Loop) (weight int) {
+	if b, ok := c.asBlock(l, l.Size()); ok {
+		return min(b.count, longBlock)
+	}
+	for i := 0; i < l.Count() && weight <= maxTable; i++ {
+		_, size, child := l.Step(i)
+		if weight += c.weighPrefix(child, size); l.Kind() == dataloop.KindVector {
+			weight *= min(l.Count(), maxTable+1)
+			break
+		}
+	}
+	return min(weight, maxTable+1)
+}
+
+// weighPrefix returns the weight of the first size bytes of l.
+func (c *compiler) weighPrefix(l *dataloop.Loop, size int) int {
+	if size == l.Size() {
+		return c.weights[l]
+	}
+	if b, ok := c.asBlock(l, size); ok {
+		return min(b.count, longBlock)
+	}
+	_, each, child := l.Step(0)
+	if l.Kind() != dataloop.KindVector {
+		return c.weights[l]
+	}
+	return min((size-1)/each+1, maxTable+1) * c.weights[child]
+}
+
+// affords reports whether a loop of that weight may be spelled out.
+func (c *compiler) affords(weight int) bool {
+	return weight <= longBlock || weight <= maxTable && c.spent < allTables
+}
+
+// node compiles each loop once, so what loops share, their nodes share.
+func (c *compiler) node(l *dataloop.Loop) *node {
+	if c.nodes[l] == nil {
+		c.nodes[l] = c.compile(l)
+	}
+	return c.nodes[l]
+}
+
+func (c *compiler) compile(l *dataloop.Loop) *node {
+	if b, ok := c.asBlock(l, l.Size()); ok {
+		return c.table([]block{b})
+	}
+	_, size, child := l.Step(0)
+	_, isBlock := c.asBlock(child, size)
+	regular := l.Kind() == dataloop.KindVector || l.Kind() == dataloop.KindBlockIndexed
+	switch {
+	case c.affords(c.weights[l]) && (!regular || !isBlock):
+		return c.table(c.appendBlocks(nil, l, 0, l.Size()))
+	case l.Kind() == dataloop.KindVector:
+		return c.repeat(nest.Dim{Count: l.Count(), Dst: l.Stride()}, child)
+	case l.Kind() == dataloop.KindBlockIndexed:
+		offsets := make([]int, l.Count())
+		for i := range offsets {
+			offsets[i], _, _ = l.Step(i)
+		}
+		return c.repeat(nest.Dim{Count: len(offsets), DstList: &offsets[0]}, child)
+	}
+	if offsets, item := shortRanges(l); offsets != nil {
+		return c.repeat(nest.Dim{Count: len(offsets), DstList: &offsets[0]}, item)
+	}
+	return c.sequence(l)
+}
+
+// shortRanges lists the items of an indexed loop whose steps are a few items of
+// a vector each. For any other loop it returns nil.
+func shortRanges(l *dataloop.Loop) (offsets []int, item *dataloop.Loop) {
+	_, _, vector := l.Step(0)
+	if l.Kind() != dataloop.KindIndexed || vector.Kind() != dataloop.KindVector || vector.Element() != nil {
+		return nil, nil
+	}
+	_, each, item := vector.Step(0)
+	if l.Size()/each/l.Count() >= longBlock {
+		return nil, nil
+	}
+	offsets = make([]int, 0, l.Size()/each)
+	for i := range l.Count() {
+		offset, size, _ := l.Step(i)
+		if size%each != 0 {
+			return nil, nil
+		}
+		for k := range size / each {
+			offsets = append(offsets, offset+k*vector.Stride())
+		}
+	}
+	return offsets, item
+}
+
+// repeat returns the node of child at each of the steps.
+func (c *compiler) repeat(steps nest.Dim, child *dataloop.Loop) *node {
+	steps.Src = child.Size()
+	n := &node{size: steps.Count * steps.Src}
+	if b, ok := c.asBlock(child, child.Size()); ok {
+		n.table = repeatedBlock(c.column(b), steps)
+		return n
+	}
+	n.steps, n.child = steps, c.node(child)
+	n.reorderable = n.child.reorderableSteps(&steps)
+	return n
+}
+
+// sequence gathers the light steps of l into tables, and gives the others nodes.
+func (c *compiler) sequence(l *dataloop.Loop) *node {
+	n := &node{size: l.Size()}
+	var (
+		blocks        []block
+		first         member // of the blocks
+		weight, start int
+	)
+	flush := func() {
+		if len(blocks) > 0 {
+			first.node = c.table(blocks)
+			n.members, blocks, weight = append(n.members, first), blocks[:0], 0
+		}
+	}
+	for i := range l.Count() {
+		offset, size, child := l.Step(i)
+		if w := c.weighPrefix(child, size); c.affords(w) {
+			if weight+w > maxTable {
+				flush()
+			}
+			if len(blocks) == 0 {
+				first = member{offset: offset, start: start}
+			}
+			blocks, weight = c.appendBlocks(blocks, child, offset-first.offset, size), weight+w
+		} else {
+			flush()
+			n.members = append(n.members, member{offset, start, c.node(child)})
+		}
+		start += size
+	}
+	flush()
+	return n
+}
+
+// appendBlocks appends the blocks of the first size bytes of l, placed at offset.
+func (c *compiler) appendBlocks(blocks []block, l *dataloop.Loop, offset, size int) []block {
+	if b, ok := c.asBlock(l, size); ok {
+		c.spent += min(b.count, longBlock)
+		if n := len(blocks) - 1; n >= 0 && blocks[n].element == b.element && c.end(blocks[n]) == offset {
+			blocks[n].count += b.count
+			return blocks
+		}
+		b.offset = offset
+		return append(blocks, b)
+	}
+	for i := 0; size > 0; i++ {
+		at, n, child := l.Step(i)
+		blocks = c.appendBlocks(blocks, child, offset+at, min(n, size))
+		size -= n
+	}
+	return blocks
+}
+
+// AllCopies returns the loop of which any number of copies of p is a prefix.
+func AllCopies(p *dataloop.Program) *dataloop.Loop {
+	if many, _, err := p.Repeat(2); err == nil {
+		return many
+	}
+	return p.Loop()
+}

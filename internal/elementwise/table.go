@@ -1,0 +1,169 @@
+package elementwise
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// A block is count consecutive elements of one kind, from offset on in memory.
+type block struct{ element, count, offset int }
+
+func (p *Plan) end(b block) int { return b.offset + b.count*p.Elements[b.element].Memory }
+
+// A table is blocks, in columns that are ordered by their first stream byte.
+type table struct {
+	columns []column
+
+	// Where the blocks lie in memory. Unless they are known to share no byte,
+	// all three are 0, and the columns follow each other in the stream.
+	span      int
+	widest    int // block
+	clearance int // the least distance between two blocks
+}
+
+// A column is equal blocks, in the order of the stream.
+type column struct {
+	element        int
+	memory, stream int // the bytes of a block
+	offset, start  int // where the offsets of items count from
+	items          nest.Dim
+}
+
+// column returns the column of b alone.
+func (p *Plan) column(b block) column {
+	e := &p.Elements[b.element]
+	c := column{element: b.element, memory: b.count * e.Memory, stream: b.count * e.Stream, offset: b.offset}
+	c.items = nest.Dim{Count: 1, Src: c.stream}
+	return c
+}
+
+// repeatedBlock returns the table of the block in c at each of the steps.
+func repeatedBlock(c column, steps nest.Dim) table {
+	c.items = steps
+	t := table{columns: []column{c}}
+	switch stride := checked.Abs(steps.Dst); {
+	case steps.DstList == nil && stride >= uint(c.memory):
+		t.span, t.widest, t.clearance = (steps.Count-1)*int(stride)+c.memory, c.memory, int(stride)-c.memory
+	case steps.DstList != nil && steps.Count <= maxTable: // a longer list gains nothing from another order
+		areas := make([]area, steps.Count)
+		for i, offset := range listOf(&steps) {
+			areas[i] = area{offset, offset + c.memory}
+		}
+		t.measure(areas)
+	}
+	return t
+}
+
+func listOf(d *nest.Dim) []int { return unsafe.Slice(d.DstList, d.Count) }
+
+// An area is the offsets [lo, hi).
+type area struct{ lo, hi int }
+
+// measure records where the blocks of t lie, if they share no byte.
+func (t *table) measure(areas []area) {
+	slices.SortFunc(areas, func(a, b area) int { return cmp.Compare(a.lo, b.lo) })
+	widest, clearance := 0, math.MaxInt
+	for i, a := range areas {
+		if widest = max(widest, a.hi-a.lo); i > 0 {
+			clearance = min(clearance, a.lo-areas[i-1].hi)
+		}
+	}
+	if clearance >= 0 {
+		t.span, t.widest, t.clearance = areas[len(areas)-1].hi-areas[0].lo, widest, clearance
+	}
+}
+
+// table returns the node of blocks that follow each other in the stream.
+func (p *Plan) table(blocks []block) *node {
+	n, areas := new(node), make([]area, len(blocks))
+	for i, b := range blocks {
+		areas[i] = area{b.offset, p.end(b)}
+	}
+	n.measure(areas)
+
+	var offsets, starts [][]int // for each column
+	latest := make(map[[2]int]int)
+	add := func(b block) {
+		shape := [2]int{b.element, b.count}
+		i, ok := latest[shape]
+		if !ok || n.span == 0 && i < len(n.columns)-1 {
+			i, latest[shape] = len(n.columns), len(n.columns)
+			n.columns, offsets, starts = append(n.columns, p.column(b)), append(offsets, nil), append(starts, nil)
+			n.columns[i].start = n.size
+		}
+		c := &n.columns[i]
+		offsets[i], starts[i] = append(offsets[i], b.offset-c.offset), append(starts[i], n.size-c.start)
+		n.size += c.stream
+	}
+	alike := !slices.ContainsFunc(blocks, func(b block) bool { return b.element != blocks[0].element || b.count != blocks[0].count })
+	for _, b := range blocks {
+		if alike || b.count >= longBlock {
+			add(b)
+			continue
+		}
+		for k := range b.count {
+			add(block{b.element, 1, b.offset + k*p.Elements[b.element].Memory})
+		}
+	}
+	for i := range n.columns {
+		if d := &n.columns[i].items; len(offsets[i]) > 1 {
+			d.Count = len(offsets[i])
+			d.Dst, d.DstList = strideOrList(offsets[i])
+			d.Src, d.SrcList = strideOrList(starts[i])
+		}
+	}
+	return n
+}
+
+// strideOrList describes two or more offsets, the first of which is 0.
+func strideOrList(offsets []int) (stride int, list *int) {
+	for i := 2; i < len(offsets); i++ {
+		if offsets[i]-offsets[i-1] != offsets[1] {
+			return 0, &slices.Clone(offsets)[0]
+		}
+	}
+	return offsets[1], nil
+}
+
+// reorderableSteps returns how many consecutive steps of t are sure to coincide
+// or to share no byte, or 0 if the blocks of t itself may share some.
+func (t *table) reorderableSteps(steps *nest.Dim) int {
+	switch stride := checked.Abs(steps.Dst); {
+	case t.span == 0:
+		return 0
+	case steps.DstList != nil:
+		if areApart(listOf(steps), t.span) {
+			return steps.Count
+		}
+	case stride == 0 || stride >= uint(t.span):
+		return steps.Count
+	case stride >= uint(t.widest): // the steps interleave
+		return t.clearance/int(stride) + 1
+	}
+	return 1
+}
+
+// areApart reports whether any two offsets are equal or at least span apart.
+func areApart(offsets []int, span int) bool {
+	divisor := uint(0) // of all offsets; in most lists it is an extent, and spares the sort
+	for _, offset := range offsets {
+		for rest := checked.Abs(offset); rest != 0; {
+			divisor, rest = rest, divisor%rest
+		}
+	}
+	if divisor >= uint(span) {
+		return true
+	}
+	sorted := slices.Compact(slices.Sorted(slices.Values(offsets)))
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i]-sorted[i-1] < span {
+			return false
+		}
+	}
+	return true
+}

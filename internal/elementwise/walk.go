@@ -1,0 +1,244 @@
+package elementwise
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/arith"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// An Action is what an operation does to one kind of element: a kernel, or else
+// a function.
+type Action struct {
+	Kernel *arith.Kernel
+
+	// Func takes elements that lie one after the other. It returns how many it
+	// has done, and an error if that is not all.
+	Func func(dst, src []byte) (int, error)
+	// Foreign marks a Func of the user's, which gets only aligned copies.
+	Foreign bool
+	// ReadsDst marks a Func that combines src with what is in dst.
+	ReadsDst bool
+}
+
+// An Operation has an action for each of a plan's Elements, or one for all.
+type Operation struct {
+	Actions []Action
+	// ToStream makes the stream the actions' dst, which otherwise is memory.
+	ToStream bool
+}
+
+// A Failure is the first element of a range on which a Func failed. Elements
+// behind it may have been done.
+type Failure struct {
+	Memory, Stream int // its offsets in the two buffers
+	Tag            dataloop.Element
+	Err            error
+}
+
+// Apply runs op on the whole elements in p, which is the stream from pos on and
+// not empty, and on memory, whose first stream byte is at first.
+func (p *Plan) Apply(op Operation, first unsafe.Pointer, stream []byte, pos int) *Failure {
+	w := walk{Operation: op, elements: p.Elements, memory: first, stream: unsafe.Pointer(&stream[0]), lowest: math.MinInt}
+	w.node(p.root, 0, -pos, pos, pos+len(stream))
+	return w.failure
+}
+
+// ApplyWithin is [Plan.Apply] for a plan whose memory is dense, and of which
+// window holds only what the range needs, from offset on.
+func (p *Plan) ApplyWithin(op Operation, window []byte, offset int, stream []byte, pos int) *Failure {
+	w := walk{Operation: op, elements: p.Elements, memory: unsafe.Pointer(&window[0]), stream: unsafe.Pointer(&stream[0])}
+	w.node(p.root, -offset, -pos, pos, pos+len(stream))
+	return w.failure
+}
+
+// A walk takes a range of a plan apart into grids. It keeps offsets from its two
+// pointers, because a node can begin outside the buffers, where no pointer may.
+type walk struct {
+	Operation
+	elements       []Element
+	memory, stream unsafe.Pointer
+	lowest         int // offset that lies in the buffer of memory
+	failure        *Failure
+}
+
+// node does bytes [from, to) of n, which begins at those offsets.
+func (w *walk) node(n *node, memory, stream, from, to int) {
+	switch {
+	case n.child != nil:
+		w.repeat(n, memory, stream, from, to)
+	case n.members != nil:
+		w.sequence(n, memory, stream, from, to)
+	default:
+		for i := range n.columns {
+			c := &n.columns[i]
+			if c.start >= to {
+				break
+			}
+			if to-from == n.size {
+				w.run(c, memory+c.offset, stream+c.start, &nest.Grid{Items: c.items, Rows: arith.One.Rows})
+			} else {
+				w.column(c, memory+c.offset, stream+c.start, max(from-c.start, 0), to-c.start)
+			}
+		}
+	}
+}
+
+func (w *walk) sequence(n *node, memory, stream, from, to int) {
+	i, exact := slices.BinarySearchFunc(n.members, from, func(m member, pos int) int { return m.start - pos })
+	if !exact {
+		i--
+	}
+	for ; from < to; i++ {
+		m, end := &n.members[i], to
+		if i+1 < len(n.members) {
+			end = min(end, n.members[i+1].start)
+		}
+		w.node(m.node, memory+m.offset, stream+m.start, from-m.start, end-m.start)
+		from = end
+	}
+}
+
+func (w *walk) repeat(n *node, memory, stream, from, to int) {
+	each := n.child.size
+	for i := quotient(from, each); from < to; {
+		start, whole := i*each, 0
+		if from == start && n.child.columns != nil {
+			whole = quotient(to-from, each)
+		}
+		if whole > 1 {
+			w.rows(n, memory, stream, i, whole)
+		} else {
+			whole = 1
+			offset, _ := n.steps.At(i)
+			w.node(n.child, memory+offset, stream+start, from-start, min(to-start, each))
+		}
+		i += whole
+		from = i * each
+	}
+}
+
+// quotient spares the division in the commonest cases.
+func quotient(a, b int) int {
+	if a < b {
+		return 0
+	}
+	return int(uint(a) / uint(b))
+}
+
+const (
+	// batchSize is the stream bytes of the rows that are taken column by column.
+	// They and their memory stay in the first cache from one column to the next.
+	batchSize = 8 << 10
+	// shortRow is the number of items below which a row costs more than they do.
+	shortRow = 8
+)
+
+// rows does count whole steps of n, whose child is a table, from step first on.
+func (w *walk) rows(n *node, memory, stream, first, count int) {
+	columns, batch := n.child.columns, count
+	if len(columns) > 1 || columns[0].items.Count < shortRow && n.reorderable > 1 {
+		batch = max(min(n.reorderable, batchSize/n.child.size), 1)
+	}
+	for end := first + count; first < end; first += batch {
+		rows, offset, start := n.steps.Slice(first, min(batch, end-first))
+		for i := range columns {
+			c := &columns[i]
+			g := nest.Grid{Items: c.items, Rows: rows}
+			if c.items.Count < min(shortRow, rows.Count) && rows.Count <= n.reorderable {
+				g.Items, g.Rows = g.Rows, g.Items
+			}
+			w.run(c, memory+offset+c.offset, stream+start+c.start, &g)
+		}
+	}
+}
+
+// column does what c has of bytes [from, to), which count from its start.
+func (w *walk) column(c *column, memory, stream, from, to int) {
+	first, skipped := c.find(from)
+	last, kept := c.find(to)
+	if skipped > 0 {
+		end := c.stream
+		if first == last {
+			end, kept = kept, 0
+		}
+		w.partOfBlock(c, first, memory, stream, skipped, end)
+		first++
+	}
+	if first < last {
+		items, offset, start := c.items.Slice(first, last-first)
+		memory, stream := memory+offset, stream+start
+		if items.SrcList != nil && stream < 0 || items.DstList != nil && memory < w.lowest {
+			w.rebased(c, memory, stream, &items)
+		} else {
+			w.run(c, memory, stream, &nest.Grid{Items: items, Rows: arith.One.Rows})
+		}
+	}
+	if kept > 0 {
+		w.partOfBlock(c, last, memory, stream, 0, kept)
+	}
+}
+
+// find returns the number of blocks that end by pos, and how far pos lies inside the next.
+func (c *column) find(pos int) (blocks, into int) {
+	d, start := &c.items, 0
+	if d.SrcList == nil {
+		blocks = min(quotient(pos, d.Src), d.Count-1)
+		start = blocks * d.Src
+	} else {
+		starts := unsafe.Slice(d.SrcList, d.Count)
+		for n := len(starts); n > 1; n -= n / 2 {
+			if starts[blocks+n/2] <= pos {
+				blocks += n / 2
+			}
+		}
+		start = starts[blocks]
+	}
+	if pos-start >= c.stream {
+		return blocks + 1, 0
+	}
+	return blocks, pos - start
+}
+
+// partOfBlock does stream bytes [from, to) of block i.
+func (w *walk) partOfBlock(c *column, i, memory, stream, from, to int) {
+	offset, start := c.items.At(i)
+	part, skipped := column{element: c.element, memory: to - from, stream: to - from}, from
+	if c.memory != c.stream {
+		e := &w.elements[c.element]
+		part.memory, skipped = part.stream/e.Stream*e.Memory, from/e.Stream*e.Memory
+	}
+	g := arith.One
+	w.run(&part, memory+offset+skipped, stream+start+from, &g)
+}
+
+// rebased runs items whose lists count from outside the buffers.
+func (w *walk) rebased(c *column, memory, stream int, items *nest.Dim) {
+	var offsets, starts [32]int
+	for first := 0; first < items.Count; first += len(offsets) {
+		n := min(len(offsets), items.Count-first)
+		for i := range n {
+			offset, start := items.At(first + i)
+			offsets[i], starts[i] = memory+offset, stream+start
+		}
+		w.run(c, 0, 0, &nest.Grid{Items: nest.Dim{Count: n, DstList: &offsets[0], SrcList: &starts[0]}, Rows: arith.One.Rows})
+	}
+}
+
+// run does the blocks of c on a grid, which it may change.
+func (w *walk) run(c *column, memory, stream int, g *nest.Grid) {
+	a := &w.Actions[min(c.element, len(w.Actions)-1)]
+	switch {
+	case a.Kernel == nil:
+		w.call(a, c, memory, stream, g)
+	case w.ToStream:
+		g.Items.Flip()
+		g.Rows.Flip()
+		a.Kernel.Run(unsafe.Add(w.stream, stream), unsafe.Add(w.memory, memory), c.stream, g)
+	default:
+		a.Kernel.Run(unsafe.Add(w.memory, memory), unsafe.Add(w.stream, stream), c.memory, g)
+	}
+}

@@ -1,0 +1,47 @@
+package segment
+
+// A reduction goes through memory in one pass. The exception is a layout that
+// packing takes in tiles, such as a transpose: if it names no byte twice, it is
+// packed, combined and unpacked a chunk at a time.
+
+import (
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/kernel"
+)
+
+func (pt *typedPart) planReduction(op Op, chosen *choices) (err error) {
+	if pt.elements, err = elementPlanOf(&pt.memory.typ); err != nil {
+		return err
+	}
+	if pt.actions, err = op.actionsFor(pt.elements, chosen); err != nil {
+		return err
+	}
+	pt.staged = !pt.memory.isRun() && len(pt.actions) == 1 && pt.actions[0].Kernel != nil && pt.elements.Elements[0].Gap == 0 &&
+		pt.memory.isTiled() && !pt.memory.mayOverlap(pt.elements)
+	return nil
+}
+
+// combine combines whole elements of the native stream, from pos on.
+func (pt *typedPart) combine(p []byte, pos int) {
+	switch {
+	case len(pt.actions) == 0: // NoOp
+	case pt.staged:
+		pt.combineStaged(p, pos)
+	case len(pt.actions) == 1 && pt.actions[0].Kernel != nil && pt.memory.isRun():
+		pt.actions[0].Kernel.Dense(pt.memory.bytes(pos, len(p)), p)
+	default:
+		pt.memory.apply(pt.elements, elementwise.Operation{Actions: pt.actions}, p, pos)
+	}
+}
+
+func (pt *typedPart) combineStaged(p []byte, pos int) {
+	staging, each := borrow(), pt.elements.Elements[0].Stream
+	for limit := max(pt.memory.stagedChunk()/each, 1) * each; len(p) > 0; {
+		packed := staging.sized(min(len(p), limit))
+		pt.memory.move(kernel.Pack, packed, pos)
+		pt.actions[0].Kernel.Dense(packed, p)
+		pt.memory.move(kernel.Unpack, packed, pos)
+		p, pos = p[len(packed):], pos+len(packed)
+	}
+	staging.release()
+}

@@ -1,0 +1,105 @@
+package segment
+
+// Reductions and conversions see a stream as elements, not bytes. This file is
+// all that they know about where a part's data lies.
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/memo"
+)
+
+// move packs into p or unpacks from it, from position pos of the part on.
+func (pt *part) move(m kernel.Mode, p []byte, pos int) { moveRange(m, pt.loop, pt.first, p, pos) }
+
+// isRun reports whether the part's stream lies in memory just as it is.
+func (pt *part) isRun() bool { return pt.loop.Kind() == dataloop.KindContig }
+
+// meanRun returns the length of the part's runs.
+func (pt *part) meanRun() int { return pt.loop.Size() / pt.loop.NumRuns() }
+
+// isTiled reports whether packing is far quicker than a walk in stream order.
+func (pt *part) isTiled() bool { return transposes(pt.loop) }
+
+// stagedChunk returns how many bytes to pack or unpack at once, between passes.
+func (pt *part) stagedChunk() int { return chunkFor(pt.loop, pt.size) }
+
+// mayOverlap reports whether the part is not known to name each byte once.
+func (pt *part) mayOverlap(e *elementPlan) bool {
+	if int64(pt.count) <= e.apart.Load() {
+		return false
+	}
+	if _, found, err := e.of.Overlap(pt.count); found || err != nil {
+		return true
+	}
+	e.apart.Store(int64(pt.count))
+	return false
+}
+
+// apply runs op between the part's memory and the whole elements in p, which is
+// its stream from pos on. No action of op can fail.
+func (pt *part) apply(e *elementPlan, op elementwise.Operation, p []byte, pos int) {
+	_ = e.Apply(op, pt.first, p, pos)
+}
+
+// An elementPlan is where the basic types and pairs of a type lie in memory, for
+// any number of copies. A type has one, which all operations share.
+type elementPlan struct {
+	*elementwise.Plan
+	of      datatype.Type
+	apart   atomic.Int64    // so many copies are known to name no byte twice
+	types   []datatype.Type // of Elements, out of the reach of the caller, who could overwrite a tag
+	actions [numPredefinedOps]atomic.Pointer[[]elementwise.Action]
+}
+
+// elementPlanOf returns the plan of t, which has data.
+func elementPlanOf(t *datatype.Type) (*elementPlan, error) {
+	program := t.TypedProgram()
+	e := memo.Load[elementPlan](program)
+	if e == nil {
+		loop := elementwise.AllCopies(program)
+		types, err := elementTypes(loop)
+		if err != nil {
+			return nil, err
+		}
+		e = &elementPlan{of: *t, Plan: elementwise.Compile(loop, func(tag dataloop.Element) (int, int) {
+			return types[tag].Size(), types[tag].Size()
+		})}
+		for _, element := range e.Elements {
+			e.types = append(e.types, *types[element.Tag])
+		}
+		e = memo.Publish(program, e)
+	}
+	for i := range e.types {
+		if tag := e.tag(i); *tag != e.types[i] {
+			return nil, overwritten(tag)
+		}
+	}
+	return e, nil
+}
+
+func (e *elementPlan) tag(i int) *datatype.Type { return e.Elements[i].Tag.(*datatype.Type) }
+
+// elementTypes returns a copy of the type that each tag in a typed loop points to.
+func elementTypes(root *dataloop.Loop) (map[dataloop.Element]*datatype.Type, error) {
+	types := make(map[dataloop.Element]*datatype.Type)
+	for _, l := range elementwise.Postorder(root) {
+		if tag, isLeaf := l.Element().(*datatype.Type); isLeaf && types[tag] == nil {
+			kept := *tag
+			if kept.TypedProgram().Loop().Element() != tag {
+				return nil, overwritten(tag)
+			}
+			types[tag] = &kept
+		}
+	}
+	return types, nil
+}
+
+func overwritten(element *datatype.Type) error {
+	return fmt.Errorf("segment: an element's Type was overwritten with %v: %w", element, ErrArgument)
+}

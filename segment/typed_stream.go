@@ -1,0 +1,190 @@
+package segment
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/wire"
+)
+
+// ErrSplitElement is a position inside an element where only whole ones will do.
+var ErrSplitElement = errors.New("element is split")
+
+// A typedStream is a segment's stream as elements, with a representation, an
+// operation or both. It is the engine of converters and accumulators, and takes
+// only ranges of whole elements.
+type typedStream struct {
+	representation *datatype.Representation // nil for the native stream
+	op             Op                       // zero to store what comes
+	chosen         choices
+
+	parts []typedPart
+	size  int
+	trial typedPart // for bind, which would otherwise allocate it
+}
+
+// A typedPart is a part with the plans for a typedStream.
+type typedPart struct {
+	memory      part
+	start, size int // in the typedStream
+
+	wire *wire.Plan // nil without a representation
+	// direct converts between memory and the stream in one pass, if that wins.
+	direct bool
+
+	elements *elementPlan // nil if neither direct nor op needs it
+	actions  []elementwise.Action
+	// staged says that op does better on packed bytes, which are then unpacked.
+	staged bool
+}
+
+// bind makes s the stream of l. On an error, s stays as it was.
+func (s *typedStream) bind(l *layout) error {
+	var parts []part
+	if l.size > 0 {
+		parts = l.parts()
+	}
+	s.chosen.forgetBeyond(len(parts))
+	// Plans are kept with their types, so finding them twice costs less than
+	// room for a second set of parts would.
+	size := 0
+	for i := range parts {
+		var m checked.Math
+		if err := s.bindPart(&s.trial, &parts[i]); err != nil {
+			return err
+		}
+		if size = m.Add(size, s.trial.size); m.Overflow {
+			return s.tooLong(l.size)
+		}
+	}
+	clear(s.parts)
+	s.parts, s.size = slices.Grow(s.parts[:0], len(parts))[:len(parts)], 0
+	for i := range parts {
+		pt := &s.parts[i]
+		if *pt = s.trial; i < len(parts)-1 {
+			_ = s.bindPart(pt, &parts[i]) // as above
+		}
+		pt.start, s.size = s.size, s.size+pt.size
+	}
+	s.trial = typedPart{}
+	return nil
+}
+
+func (s *typedStream) bindPart(pt *typedPart, memory *part) error {
+	*pt = typedPart{memory: *memory, size: memory.size}
+	if s.representation != nil {
+		if err := s.planConversion(pt); err != nil {
+			return err
+		}
+	}
+	if s.op.op == nil {
+		return nil
+	}
+	return pt.planReduction(s.op, &s.chosen)
+}
+
+func (s *typedStream) tooLong(native int) error {
+	return fmt.Errorf("segment: size of %d bytes in %v: %w", native, s.representation, ErrOverflow)
+}
+
+// partAt returns the part that holds position pos.
+func (s *typedStream) partAt(pos int) *typedPart {
+	i := 0
+	for n := len(s.parts); n > 1; n -= n / 2 {
+		if s.parts[i+n/2].start <= pos {
+			i += n / 2
+		}
+	}
+	return &s.parts[i]
+}
+
+// boundaries returns the nearest positions between elements that are at most
+// and at least off, within the stream.
+func (s *typedStream) boundaries(off int64) (below, above int) {
+	pos := int(min(max(off, 0), int64(s.size)))
+	if pos == 0 || pos == s.size {
+		return pos, pos
+	}
+	pt := s.partAt(pos)
+	below, above = pt.boundaries(pos - pt.start)
+	return pt.start + below, pt.start + above
+}
+
+// boundaries is that of typedStream, for a position inside the part.
+func (pt *typedPart) boundaries(pos int) (below, above int) {
+	if pt.wire == nil {
+		return pt.elements.Boundaries(pos)
+	}
+	below, above = pt.wire.Boundaries(pos)
+	if pt.actions == nil {
+		return below, above
+	}
+	// A representation knows only the members of a pair, and an operation the whole.
+	if pt.splitsPair(below) {
+		below, _ = pt.wire.Boundaries(below - 1)
+	}
+	if above < pt.size && pt.splitsPair(above) {
+		_, above = pt.wire.Boundaries(above + 1)
+	}
+	return below, above
+}
+
+func (pt *typedPart) splitsPair(pos int) bool {
+	below, above := pt.elements.Boundaries(pt.wire.NativePos(pos))
+	return below != above
+}
+
+// checkBoundary refuses a position that lies inside an element.
+func (s *typedStream) checkBoundary(off int64) error {
+	if below, above := s.boundaries(off); below != above {
+		return splitAt(off, below, above)
+	}
+	return nil
+}
+
+func splitAt(off int64, below, above int) error {
+	return fmt.Errorf("segment: offset %d lies inside the element at [%d, %d): %w", off, below, above, ErrSplitElement)
+}
+
+// chunk returns the length of some whole elements from pos on: all n bytes if
+// they are within limit, and otherwise about limit, or one element if that is more.
+func (pt *typedPart) chunk(pos, n, limit int) int {
+	if n <= limit {
+		return n
+	}
+	below, above := pt.boundaries(pos + limit)
+	if below > pos {
+		return below - pos
+	}
+	return above - pos
+}
+
+// transfer encodes whole elements into p or takes them from it, from pos on.
+// With an error, it returns the bytes before the element that failed.
+func (s *typedStream) transfer(encode bool, p []byte, pos int) (int, error) {
+	for done := 0; done < len(p); {
+		pt := s.partAt(pos + done)
+		into := pos + done - pt.start
+		q := p[done:][:min(len(p)-done, pt.size-into)]
+		if pt.wire == nil {
+			pt.combine(q, into)
+		} else if f := pt.convert(encode, q, into); f != nil {
+			return done + f.good, s.conversionError(pt, f)
+		}
+		done += len(q)
+	}
+	return len(p), nil
+}
+
+// chunkSize returns how many bytes to read or write at once.
+func (s *typedStream) chunkSize() int {
+	size := stagingSize
+	for i := range s.parts {
+		size = max(size, s.parts[i].memory.stagedChunk())
+	}
+	return min(size, s.size)
+}
