@@ -36,10 +36,13 @@ func (s Share) Shape() ([]int, error) {
 // distribution. The shares must agree in the Size of each dimension, and may
 // differ in all else.
 //
-// The type send lies over from's local array and recv over to's. Both list the
-// cells in the order in which from holds them, and have markers at 0 and the
-// extent of the local array with its ghosts. Where the shares have no cell in
-// common, both have size 0.
+// The type send lies over from's local array and recv over to's. Both have
+// markers at 0 and the extent of the local array with its ghosts. Where the
+// shares have no cell in common, both have size 0.
+//
+// Both list the cells in from's order, except that if to has the other order, its
+// fastest dimension is the second fastest in the stream. A short chunk then
+// covers whole cache lines on both sides.
 //
 // The cost follows the period with which the two distributions repeat together,
 // not the size of the array. A period of more than 2^20 blocks, which takes a
@@ -68,6 +71,9 @@ func Redistribution(from, to Share, old *Type) (send, recv *Type, err error) {
 		}
 		s.dim, r.dim = i, i
 		sent, received = append(sent, s), append(received, r)
+	}
+	if last := len(sent) - 1; from.Order != to.Order && last > 0 {
+		sent, received = slices.Insert(sent[:last], 1, sent[last]), slices.Insert(received[:last], 1, received[last])
 	}
 	if send, err = source.cells(sent); err != nil {
 		return nil, nil, err

@@ -60,13 +60,17 @@ func offsetsOf(t *testing.T, typ *datatype.Type) (offsets []int) {
 }
 
 // checkRedistribution requires that both types name the common cells, in the
-// sender's order.
+// documented order.
 func checkRedistribution(t *testing.T, from, to holding) {
 	inTarget := make(map[int32]bool)
 	for _, cell := range to.cells {
 		inTarget[cell] = cell != ghostCell
 	}
 	want := slices.DeleteFunc(slices.Clone(from.cells), func(cell int32) bool { return !inTarget[cell] })
+	if dims := from.share.Dims; from.share.Order != to.share.Order && len(dims) == 3 {
+		middle := func(cell int32) int { return int(cell) / dims[2].Size % dims[1].Size }
+		slices.SortStableFunc(want, func(a, b int32) int { return middle(a) - middle(b) }) // which so becomes the slowest
+	}
 
 	send, recv, err := datatype.Redistribution(from.share, to.share, datatype.Int32)
 	require.NoError(t, err)
