@@ -10,10 +10,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/examples/mpi/internal/mpi"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -50,7 +52,7 @@ func shift(grid []cell, face, ghosts *datatype.Type, tag int) error {
 	if _, err := segment.Pack(out, grid, 1, face); err != nil {
 		return err
 	}
-	n := sendrecv(out, in, tag)
+	n := mpi.SendrecvPacked(out, in, 1, tag)
 	_, err := segment.Unpack(grid, 1, ghosts, in[:n])
 	return err
 }
@@ -62,7 +64,10 @@ func want(i int) cell {
 	return cell{Material: int64(global % 7), Scratch: int32(i), Temperature: float64(global) + 0.5}
 }
 
-func run() error {
+func run(rank, size int) error {
+	if rank != 0 || size != 2 {
+		return errors.New("this program must be rank 0 of 2: start it with examples/mpi/run")
+	}
 	grid := make([]cell, nz*ny*row)
 	for i := range grid {
 		grid[i] = cell{Material: -1, Scratch: int32(i)}
@@ -87,7 +92,7 @@ func run() error {
 
 func main() {
 	log.SetFlags(0)
-	if err := withMPI(run); err != nil {
+	if err := mpi.Run(run); err != nil {
 		log.Fatal("Go rank: ", err)
 	}
 }
