@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/internal/signature"
 )
 
 // TestSignatureVectors freezes the hash: these values must never change.
@@ -92,9 +94,9 @@ func signatureByDefinition(basics []*Type) uint64 {
 	for _, b := range slices.Backward(basics) {
 		code := fnv.New64a()
 		_, _ = fmt.Fprintf(code, "%v:%d:%s", b.Kind(), b.Size(), b.Contents().Name)
-		sum.Mul(sum, big.NewInt(hashBase))
-		sum.Add(sum, new(big.Int).SetUint64(code.Sum64()%(hashPrime-1)+1))
-		sum.Mod(sum, big.NewInt(hashPrime))
+		sum.Mul(sum, big.NewInt(signature.Base))
+		sum.Add(sum, new(big.Int).SetUint64(code.Sum64()%(signature.Prime-1)+1))
+		sum.Mod(sum, big.NewInt(signature.Prime))
 	}
 	return sum.Uint64()
 }

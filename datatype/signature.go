@@ -3,15 +3,8 @@ package datatype
 import (
 	"fmt"
 	"hash/fnv"
-	"math/bits"
-)
 
-// Signatures travel between programs, so nothing in this file may change what
-// it computes. docs/formats.md has the definition.
-const (
-	hashPrime = 1<<61 - 1
-	// hashBase is a primitive root, so its powers repeat as late as they can.
-	hashBase = 0x13C6EF372FE94F8E
+	"github.com/ddt/ddt/internal/signature"
 )
 
 // Signature returns a hash of the sequence of number formats in one copy of t.
@@ -26,54 +19,29 @@ func (t *Type) Signature() uint64 {
 	if d.size == 0 {
 		return 0
 	}
-	return d.unit.hash().times(d.repeats()).sum
-}
-
-// A hash of the codes c₀ … cₙ₋₁ is the polynomial Σ cᵢ·baseⁱ, with the baseⁿ
-// that it takes to append to it.
-type hash struct{ sum, power uint64 }
-
-func (h hash) then(next hash) hash {
-	return hash{(h.sum + mulMod(h.power, next.sum)) % hashPrime, mulMod(h.power, next.power)}
-}
-
-// times returns the hash of n repetitions, by doubling.
-func (h hash) times(n int) hash {
-	all := hash{power: 1}
-	for ; n > 0; n >>= 1 {
-		if n&1 != 0 {
-			all = all.then(h)
-		}
-		h = h.then(h)
-	}
-	return all
-}
-
-// mulMod folds the product's high bits onto its low ones, as 2^61 ≡ 1.
-func mulMod(a, b uint64) uint64 {
-	hi, lo := bits.Mul64(a, b)
-	return ((hi<<3 | lo>>61) + lo&hashPrime) % hashPrime
+	return d.unit.hash().Times(d.repeats()).Sum()
 }
 
 // hash returns the hash of a unit.
-func (d *desc) hash() hash {
+func (d *desc) hash() signature.Hash {
 	cache := &d.extras().hash
 	if h := cache.Load(); h != nil {
 		return *h
 	}
-	h := hash{power: 1}
+	h := signature.Of(0, 0)
 	if d.isBasic() {
-		h = hash{d.basic.format().code(), hashBase}
+		h = signature.Of(d.basic.format().code(), 1)
 	}
 	for unit, n := range d.parts {
-		h = h.then(unit.hash().times(n))
+		h = h.Then(unit.hash().Times(n))
 	}
 	return *publish(cache, &h)
 }
 
-// code is never 0, so that no entry can go unnoticed.
+// code is never 0, so that no entry can go unnoticed. Signatures travel between
+// programs, so it must never change.
 func (f format) code() uint64 {
 	h := fnv.New64a()
 	_, _ = fmt.Fprintf(h, "%v:%d:%s", f.kind, f.size, f.name) // hashes do not fail
-	return h.Sum64()%(hashPrime-1) + 1
+	return h.Sum64()%(signature.Prime-1) + 1
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/signature"
 )
 
 // A Type describes a layout in memory. The layout never changes, and a Type is
@@ -35,8 +36,8 @@ type desc struct {
 type extras struct {
 	typedLoop    atomic.Pointer[dataloop.Loop]
 	typedProgram atomic.Pointer[dataloop.Program]
-	hash         atomic.Pointer[hash]       // of a unit
-	conversion   atomic.Pointer[conversion] // of a unit
+	hash         atomic.Pointer[signature.Hash] // of a unit
+	conversion   atomic.Pointer[conversion]     // of a unit
 	overlap      atomic.Pointer[overlapAnswer]
 	lifetime
 }

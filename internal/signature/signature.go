@@ -1,0 +1,49 @@
+// Package signature is the arithmetic of type signatures, which lets that of a
+// long sequence be made from those of its parts.
+//
+// Signatures travel between programs, so nothing here may change what it
+// computes. docs/formats.md has the definition.
+package signature
+
+import "math/bits"
+
+const (
+	// Prime is the modulus.
+	Prime = 1<<61 - 1
+	// Base is a primitive root, so its powers repeat as late as they can.
+	Base = 0x13C6EF372FE94F8E
+)
+
+// A Hash of the codes c₀ … cₙ₋₁ is the polynomial Σ cᵢ·Baseⁱ, with the Baseⁿ
+// that it takes to append to it.
+type Hash struct{ sum, power uint64 }
+
+// Of returns the hash of n codes whose polynomial is sum. That of one code is
+// the code, and that of none is 0.
+func Of(sum uint64, n int) Hash { return Hash{sum, Hash{power: Base}.Times(n).power} }
+
+// Sum returns the polynomial, which is the signature.
+func (h Hash) Sum() uint64 { return h.sum }
+
+// Then returns the hash of the codes of h followed by those of next.
+func (h Hash) Then(next Hash) Hash {
+	return Hash{(h.sum + mulMod(h.power, next.sum)) % Prime, mulMod(h.power, next.power)}
+}
+
+// Times returns the hash of n repetitions, by doubling.
+func (h Hash) Times(n int) Hash {
+	all := Hash{power: 1}
+	for ; n > 0; n >>= 1 {
+		if n&1 != 0 {
+			all = all.Then(h)
+		}
+		h = h.Then(h)
+	}
+	return all
+}
+
+// mulMod folds the product's high bits onto its low ones, as 2^61 ≡ 1.
+func mulMod(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a, b)
+	return ((hi<<3 | lo>>61) + lo&Prime) % Prime
+}
