@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -118,7 +119,7 @@ func (t *transfer) run(move func(buffer []byte, p *progress) error) (err error) 
 func (t *transfer) pack(buffer []byte, p *progress) error {
 	for t.done < t.last {
 		chunk := buffer[:min(int64(len(buffer)), t.last-t.done)]
-		if err := t.stream.Pack(chunk, t.done); err != nil {
+		if err := t.stream.Pack(context.Background(), chunk, t.done); err != nil {
 			return fmt.Errorf("%w\nthe output stops at stream offset %d", err, t.done)
 		}
 		// A large write would hold up the progress line.

@@ -9,4 +9,4 @@ import (
 
 func mapFile(*os.File, int64, int, bool) ([]byte, error) { return nil, errors.ErrUnsupported }
 
-func unmap([]byte) error { return errors.ErrUnsupported }
+func unmap([]byte, bool) error { return errors.ErrUnsupported }

@@ -3,16 +3,26 @@
 package mapped
 
 import (
+	"errors"
 	"os"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 func mapFile(f *os.File, offset int64, length int, writable bool) ([]byte, error) {
-	protection := syscall.PROT_READ
+	protection := unix.PROT_READ
 	if writable {
-		protection |= syscall.PROT_WRITE
+		protection |= unix.PROT_WRITE
 	}
-	return syscall.Mmap(int(f.Fd()), offset, length, protection, syscall.MAP_SHARED)
+	return unix.Mmap(int(f.Fd()), offset, length, protection, unix.MAP_SHARED)
 }
 
-func unmap(memory []byte) error { return syscall.Munmap(memory) }
+// unmap first queues the changed pages for writing. POSIX lets a file's Sync wait
+// for queued writes only, and some systems take it at its word.
+func unmap(memory []byte, writable bool) error {
+	var err error
+	if writable {
+		err = unix.Msync(memory, unix.MS_ASYNC)
+	}
+	return errors.Join(err, unix.Munmap(memory))
+}

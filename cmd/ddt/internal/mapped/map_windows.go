@@ -25,7 +25,11 @@ func mapFile(f *os.File, offset int64, length int, writable bool) ([]byte, error
 	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), length), nil
 }
 
-func unmap(memory []byte) error {
+func unmap(memory []byte, writable bool) error {
 	address := uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
-	return errors.Join(syscall.FlushViewOfFile(address, 0), syscall.UnmapViewOfFile(address))
+	var err error
+	if writable {
+		err = syscall.FlushViewOfFile(address, 0)
+	}
+	return errors.Join(err, syscall.UnmapViewOfFile(address))
 }

@@ -38,10 +38,16 @@ func newOffsets(l Layout) (*offsets, error) {
 
 // external returns where the element that holds native position pos begins.
 func (o *offsets) external(pos int) int64 {
+	return o.measure(o.typed, pos)
+}
+
+// measure returns the length in the stream of the first n bytes of l, which is
+// a part of the typed loop if there is one.
+func (o *offsets) measure(l *dataloop.Loop, n int) int64 {
 	if o.typed == nil {
-		return int64(pos)
+		return int64(n)
 	}
-	return o.prefix(o.typed, pos)
+	return o.prefix(l, n)
 }
 
 // native returns where the first element that begins at or after off does so.

@@ -2,23 +2,27 @@
 // resident memory.
 //
 // A segment works on a mapping of the file, and mapped pages count as resident
-// until they are unmapped. So a transfer is cut into pieces that each lie in one
-// window of the file. All pieces of a window are moved together, whatever their
-// order in the stream, and then the file is mapped afresh.
+// until they are unmapped. So a chunk of the stream is cut into parts that each
+// touch little of the file, and the file is mapped afresh for each:
+//
+//   - Pieces are ranges of the stream that lie in one window of the file. All
+//     pieces of a window are moved together, whatever their order in the stream.
+//   - Tiles are boxes of a loop nest. They serve where the stream crosses windows
+//     so often that pieces would be short, as in a transpose.
 package mapped
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
-	"runtime/debug"
 
 	"github.com/ddt/ddt/cmd/ddt/internal/reach"
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/segment"
 )
 
 // Mappings begin at a multiple of this, which Windows demands and which is a
@@ -40,14 +44,17 @@ type Stream struct {
 	schedule schedule
 
 	file       *os.File
+	holes      *holes // nil unless they must be kept out of mappings
 	writable   bool
 	start, end int64 // of the mapping in the file
 	origin     int   // of displacement 0 in the mapping
+	lowest     int   // of the lowest data byte in the mapping
+	itemTypes  itemTypes
 }
 
 // Open opens the named file, and checks that it holds all data of l.
 func Open(name string, l Layout, writable bool) (*Stream, error) {
-	s := &Stream{layout: l, writable: writable}
+	s := &Stream{layout: l, writable: writable, itemTypes: itemTypes{}}
 	if err := s.locate(); err != nil {
 		return nil, err
 	}
@@ -66,6 +73,10 @@ func Open(name string, l Layout, writable bool) (*Stream, error) {
 	if err := s.checkLength(); err != nil {
 		return nil, errors.Join(err, s.file.Close())
 	}
+	if !writable {
+		s.holes = costlyHoles(s.file)
+		s.schedule.oneSpan = s.holes != nil // all holes in a tile's span get covered
+	}
 	return s, nil
 }
 
@@ -79,7 +90,10 @@ func (s *Stream) locate() error {
 	if s.offsets, err = newOffsets(l); err != nil || span.Size == 0 {
 		return err
 	}
-	s.schedule = schedule{root: loop, at: span.Offset - span.Lo, window: windowSize, limit: maxPieces, reach: reach.Cache{}}
+	s.schedule = schedule{
+		offsets: s.offsets, root: cmp.Or(s.offsets.typed, loop), at: span.Offset - span.Lo,
+		window: windowSize, limit: maxPieces, minTiled: minTiled, tileCost: piecesPerTile, reach: reach.Cache{},
+	}
 
 	lo, hi := int64(span.Lo), int64(span.Hi)
 	switch {
@@ -89,7 +103,7 @@ func (s *Stream) locate() error {
 		return fmt.Errorf("the data begins at displacement %d, so origin %d puts it before the start of the file", lo, l.Origin)
 	}
 	s.start, s.end = (l.Origin+lo)/granularity*granularity, l.Origin+hi
-	s.origin = int(l.Origin - s.start)
+	s.origin, s.lowest = int(l.Origin-s.start), int(l.Origin+lo-s.start)
 	if s.end-s.start > math.MaxInt || int64(s.origin) != l.Origin-s.start {
 		return fmt.Errorf("file bytes %d:%d: %w", l.Origin+lo, s.end, datatype.ErrOverflow)
 	}
@@ -111,11 +125,25 @@ func (s *Stream) Size() int64 { return s.offsets.size }
 // end: off itself, unless that splits an element that has to be converted.
 func (s *Stream) Floor(off int64) int64 { return s.offsets.floor(off) }
 
-// Pack fills p with the stream from off on. The range must lie in the stream.
-func (s *Stream) Pack(p []byte, off int64) error { return s.transfer(view.ReadAt, p, off) }
+// ChunkEnd returns the best end, up to limit, for a chunk that begins at off. It
+// avoids splitting a column of a transpose, whose two parts would each take a
+// pass over the file. Like [Stream.Floor], it splits no element.
+func (s *Stream) ChunkEnd(off, limit int64) int64 {
+	limit = s.Floor(limit)
+	from, to := s.offsets.native(off), s.offsets.native(limit)
+	return s.Floor(s.offsets.external(s.schedule.lastStepStart(to-(to-from)/2, to)))
+}
+
+// Pack fills p with the stream from off on, unless ctx is cancelled first. The
+// range must lie in the stream.
+func (s *Stream) Pack(ctx context.Context, p []byte, off int64) error {
+	return s.transfer(ctx, packing, p, off)
+}
 
 // Unpack stores p as the stream from off on. The range must lie in the stream.
-func (s *Stream) Unpack(p []byte, off int64) error { return s.transfer(view.WriteAt, p, off) }
+func (s *Stream) Unpack(p []byte, off int64) error {
+	return s.transfer(context.Background(), unpacking, p, off)
+}
 
 // Close closes the file, once all that was unpacked is on the disk.
 func (s *Stream) Close() error {
@@ -124,72 +152,4 @@ func (s *Stream) Close() error {
 		err = s.file.Sync()
 	}
 	return errors.Join(err, s.file.Close())
-}
-
-// A view is a segment or a converter.
-type view interface {
-	io.ReaderAt
-	io.WriterAt
-}
-
-// An operation is a method of a view.
-type operation func(v view, p []byte, off int64) (int, error)
-
-func (s *Stream) transfer(op operation, p []byte, off int64) error {
-	for len(p) > 0 {
-		pieces, end := s.schedule.cut(s.offsets, off, off+int64(len(p)))
-		for len(pieces) > 0 {
-			n := 1
-			for n < len(pieces) && pieces[n].window == pieces[0].window {
-				n++
-			}
-			if err := s.moveWindow(op, pieces[:n], p, off); err != nil {
-				return err
-			}
-			pieces = pieces[n:]
-		}
-		p, off = p[end-off:], end
-	}
-	// A file that shrinks within a page raises no fault.
-	return s.checkLength()
-}
-
-// moveWindow moves pieces of p, which is the stream from off on.
-func (s *Stream) moveWindow(op operation, pieces []piece, p []byte, off int64) (err error) {
-	memory, err := mapFile(s.file, s.start, int(s.end-s.start), s.writable)
-	if err != nil {
-		return &fs.PathError{Op: "map", Path: s.file.Name(), Err: err}
-	}
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() { err = errors.Join(err, s.explainFault(recover()), unmap(memory)) }()
-
-	v, err := s.bind(memory)
-	for i := 0; i < len(pieces) && err == nil; i++ {
-		_, err = op(v, p[pieces[i].first-off:pieces[i].last-off], pieces[i].first)
-	}
-	return err
-}
-
-func (s *Stream) bind(memory []byte) (view, error) {
-	native, err := segment.NewAt(memory, s.origin, s.layout.Count, s.layout.Type)
-	if err != nil || s.layout.Representation == nil {
-		return native, err
-	}
-	return native.As(s.layout.Representation)
-}
-
-// explainFault turns a recovered memory fault into an error, and lets any other
-// panic go on.
-func (s *Stream) explainFault(recovered any) error {
-	if recovered == nil {
-		return nil
-	}
-	// This comes first because an emulator can lose the address of a fault.
-	if err := s.checkLength(); err != nil {
-		return fmt.Errorf("the file shrank while in use: %w", err)
-	}
-	if _, isFault := recovered.(interface{ Addr() uintptr }); !isFault {
-		panic(recovered)
-	}
-	return fmt.Errorf("%s: a page could not be read or stored: the disk is full or failing", s.file.Name())
 }

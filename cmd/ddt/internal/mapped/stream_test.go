@@ -3,6 +3,8 @@
 package mapped
 
 import (
+	"context"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -34,6 +36,9 @@ var layouts = []string{
 	"indexed([3, 1, 40, 2], [90, 0, 20, 70], int32)",
 	"indexed_block(1, [50, 3, 20, 4, 90, 7], MPI_SHORT_INT)",
 	"vector(15, 2, 3, " + long + ")",
+	"hvector(5, 1, 2, hvector(4, 1, -10, hvector(6, 1, 40, int16)))",
+	"hvector(30, 1, 8, struct([1, 1, 1], [0, 900, 400], [" + long + ", MPI_SHORT_INT, vector(2, 1, 120, int16)]))",
+	"hvector(9, 1, 8, indexed([2, 1, 3], [0, 7, 3], resized(" + long + ", 0, 80)))",
 	"struct([20, 1, 3, 9], [400, 0, 16, 200], [" + long + ", MPI_DOUBLE_INT, vector(3, 1, 2, int16), " + aint + "])",
 }
 
@@ -52,7 +57,8 @@ func inMemory(t *testing.T, memory []byte, l Layout) view {
 
 func TestFileAgreesWithMemory(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, notation := range layouts {
+	tiled := 0
+	for _, notation := range slices.Repeat(layouts, 4) {
 		for _, r := range []*datatype.Representation{nil, datatype.External32} {
 			l := Layout{datatype.Must(datatype.Parse(notation)), 3, granularity + 500, r}
 			blank := slices.Repeat([]byte{0xee}, granularity+4096)
@@ -60,6 +66,7 @@ func TestFileAgreesWithMemory(t *testing.T) {
 			s, err := Open(name, l, true)
 			require.NoError(t, err)
 			s.schedule.window, s.schedule.limit = 1+random.IntN(100), 1+random.IntN(20)
+			s.schedule.minTiled, s.schedule.tileCost = random.IntN(40), random.IntN(2)
 
 			// A big-endian number whose last byte alone is set fits any size.
 			stream := make([]byte, s.Size())
@@ -75,12 +82,12 @@ func TestFileAgreesWithMemory(t *testing.T) {
 			for off := int64(0); off < s.Size(); {
 				end := s.Floor(min(off+random.Int64N(300), s.Size()))
 				require.NoError(t, s.Unpack(stream[off:end], off))
-				off = end
+				off, tiled = end, tiled+len(s.schedule.tiles)
 			}
 			for range 30 {
 				off := random.Int64N(s.Size())
 				got := make([]byte, 1+random.Int64N(min(s.Size()-off, 2<<random.IntN(10))))
-				require.NoError(t, s.Pack(got, off))
+				require.NoError(t, s.Pack(context.Background(), got, off))
 				require.Equal(t, stream[off:][:len(got)], got, "%s in %v at %d", notation, r, off)
 			}
 			require.NoError(t, s.Close())
@@ -89,6 +96,7 @@ func TestFileAgreesWithMemory(t *testing.T) {
 			require.True(t, slices.Equal(want, got), "%s in %v", notation, r)
 		}
 	}
+	assert.Greater(t, tiled, 100)
 }
 
 func TestPiecesStayInTheirWindow(t *testing.T) {
@@ -100,7 +108,7 @@ func TestPiecesStayInTheirWindow(t *testing.T) {
 			lo, _, err := s.layout.Type.TrueSpan(3)
 			require.NoError(t, err)
 
-			pieces, end := s.schedule.cut(s.offsets, 0, s.Size())
+			pieces, _, end := s.schedule.cut(0, s.Size(), false)
 			assert.Equal(t, s.Size(), end)
 			for _, p := range pieces {
 				runs, err := segment.Runs(s.layout.Type, 3, int(p.first), int(p.last))
@@ -119,9 +127,48 @@ func TestTransposeVisitsEachWindowOnce(t *testing.T) {
 	column := datatype.Must(datatype.Parse("resized(vector(16384, 1, 16384, float32), 0, 4)"))
 	s := &Stream{layout: Layout{Type: column, Count: 16384}}
 	require.NoError(t, s.locate())
-	pieces, _ := s.schedule.cut(s.offsets, 0, 4*int64(column.Size()))
+	pieces, _, _ := s.schedule.cut(0, 4*int64(column.Size()), false)
 	assert.Len(t, pieces, 4*(1<<30)/windowSize)
 	assert.Len(t, slices.CompactFunc(pieces, func(a, b piece) bool { return a.window == b.window }), (1<<30)/windowSize)
+}
+
+func TestPermutationsGoInFewTiles(t *testing.T) {
+	const chunk = 32 << 20
+	for notation, count := range map[string]int{
+		"resized(vector(3, 1, 8500000, byte), 0, 1)":                                      8500000,
+		"resized(struct([1, 1, 1], [0, 200000000, 90000000], [int16, byte, byte]), 0, 2)": 40000000,
+		"resized(vector(16384, 1, 16384, float32), 0, 4)":                                 16384,
+		"view([400, 400, 400], c, [:, ::-1, :], [2, 1, 0], float32)":                      1,
+	} {
+		s := &Stream{layout: Layout{Type: datatype.Must(datatype.Parse(notation)), Count: count}}
+		require.NoError(t, s.locate())
+		last := s.ChunkEnd(0, min(chunk, s.Size()))
+		assert.Greater(t, last, int64(chunk/2), notation)
+		pieces, tiles, end := s.schedule.cut(0, last, true)
+		assert.Equal(t, last, end, notation)
+		assert.Empty(t, pieces, notation)
+		assert.LessOrEqual(t, len(tiles), 64, notation)
+		for _, tile := range tiles {
+			assert.LessOrEqual(t, s.schedule.resident(tile), 2*windowSize, notation)
+		}
+	}
+}
+
+func TestErrorInATileNamesTheStreamOffset(t *testing.T) {
+	file := make([]byte, 800)
+	copy(file[8*57:], "too long")
+	l := Layout{datatype.Must(datatype.Parse(fmt.Sprintf("resized(vector(2, 1, 50, %s), 0, 8)", long))), 50, 0, datatype.External32}
+	s, err := Open(tempFile(t, file), l, false)
+	require.NoError(t, err)
+	s.schedule.window, s.schedule.minTiled, s.schedule.tileCost = 64, 0, 0
+	_, tiles, _ := s.schedule.cut(0, s.Size(), true)
+	require.Greater(t, len(tiles), 1)
+
+	p := make([]byte, s.Size())
+	_, want := inMemory(t, file, l).ReadAt(p, 0)
+	require.Error(t, want)
+	assert.EqualError(t, s.Pack(context.Background(), p, 0), want.Error())
+	require.NoError(t, s.Close())
 }
 
 func TestOpenRefuses(t *testing.T) {
@@ -154,7 +201,7 @@ func TestShrinkingFileIsAnError(t *testing.T) {
 			require.NoError(t, os.Truncate(name, length))
 
 			p := make([]byte, s.Size())
-			assert.ErrorContains(t, s.Pack(p, 0), "too short")
+			assert.ErrorContains(t, s.Pack(context.Background(), p, 0), "too short")
 			assert.ErrorContains(t, s.Unpack(p, 0), "too short")
 			after, err := s.file.Seek(0, io.SeekEnd)
 			require.NoError(t, err)
