@@ -23,12 +23,7 @@ func parseArgs(c console, flags *flag.FlagSet, help string, args []string, names
 	var operands []string
 	for len(args) > 0 {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			var text strings.Builder
-			flags.SetOutput(&text)
-			flags.PrintDefaults()
-			_, failed := fmt.Fprintf(c.out, "Usage: ddt %s [flags] %s\n\n%s\nFlags:\n%s%s",
-				flags.Name(), strings.Join(names, " "), help, &text, notation)
-			return nil, cmp.Or(failed, err)
+			return nil, cmp.Or(printHelp(c, flags, help, names), err)
 		} else if err != nil {
 			return nil, usageError{err}
 		}
@@ -41,11 +36,27 @@ func parseArgs(c console, flags *flag.FlagSet, help string, args []string, names
 	switch {
 	case len(operands) < len(names):
 		return nil, usagef("missing %s", strings.Join(names[len(operands):], " and "))
+	case len(operands) > 0 && len(names) == 0:
+		return nil, usagef("unexpected argument %q", operands[0])
 	case len(operands) > len(names):
 		return nil, usagef("unexpected argument %q after %s; a type needs quotes around it",
 			operands[len(names)], strings.Join(names, " "))
 	}
 	return operands, nil
+}
+
+// printHelp describes a command whose arguments have the given names.
+func printHelp(c console, flags *flag.FlagSet, help string, names []string) error {
+	if len(names) == 0 {
+		_, err := fmt.Fprintf(c.out, "Usage: ddt %s\n\n%s", flags.Name(), help)
+		return err
+	}
+	var text strings.Builder
+	flags.SetOutput(&text)
+	flags.PrintDefaults()
+	_, err := fmt.Fprintf(c.out, "Usage: ddt %s [flags] %s\n\n%s\nFlags:\n%s%s",
+		flags.Name(), strings.Join(names, " "), help, &text, notation)
+	return err
 }
 
 // numberFlag defines a flag that sets *p to a number no less than least.
@@ -78,20 +89,39 @@ func parseNumber[N int | int64](text string, least N) (N, error) {
 // maxTypeFile is the most text that datatype.Parse takes.
 const maxTypeFile = 256 << 20
 
-// readType returns the type that an argument spells out, or names as @file.
-func readType(arg string) (*datatype.Type, error) {
-	name, isFile := strings.CutPrefix(arg, "@")
-	if !isFile {
-		t, err := datatype.Parse(arg)
-		if err == nil {
-			return t, nil
-		}
-		if _, missing := os.Stat(arg); missing == nil {
-			return nil, usagef("TYPE: %w\n%q is a file: write @ before it to read a type from it", err, arg)
-		}
-		return nil, usagef("TYPE: %w", err)
+// readType returns the type that the argument called role spells out, or names
+// as @file.
+func readType(role, arg string) (*datatype.Type, error) {
+	if name, ok := strings.CutPrefix(arg, "@"); ok {
+		return readTypeFile(name)
 	}
+	t, err := datatype.Parse(arg)
+	if err == nil {
+		return t, nil
+	}
+	start := head(arg)
+	if notType := checkTypeFile(arg, start); notType != nil {
+		return nil, usagef("%s: %w", role, notType)
+	}
+	if len(start) > 0 {
+		return nil, usagef("%s: %w\n%q is a file: write @ before it to read a type from it", role, err, arg)
+	}
+	return nil, usagef("%s: %w", role, err)
+}
 
+// checkTypeFile refuses a file whose first bytes are those of data.
+func checkTypeFile(name string, head []byte) error {
+	const want = "want a type that describes the data, such as 'contiguous(100, float32)'"
+	if offset, isNpy := npyDataOffset(head); isNpy {
+		return fmt.Errorf("%s is a NumPy array, not a type\n%s; pack and unpack find it with -origin %d", name, want, offset)
+	}
+	if !isText(head) {
+		return fmt.Errorf("%s holds binary data, not a type\n%s", name, want)
+	}
+	return nil
+}
+
+func readTypeFile(name string) (*datatype.Type, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -105,7 +135,7 @@ func readType(arg string) (*datatype.Type, error) {
 	}
 	t, err := datatype.Parse(decodeText(data))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, cmp.Or(checkTypeFile(name, data[:min(len(data), headSize)]), fmt.Errorf("%s: %w", name, err))
 	}
 	return t, nil
 }

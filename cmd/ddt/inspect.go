@@ -56,14 +56,14 @@ type message struct {
 	Runs  int      `json:"runs"`
 	Lo    int      `json:"lo"`
 	Hi    int      `json:"hi"`
-	Loop  []string `json:"loop"` // the stream is its first Size bytes
+	Loop  []string `json:"loop"`
 }
 
 func inspect(c console, args []string) error {
 	flags := flag.NewFlagSet("inspect", flag.ContinueOnError)
 	count, width := 1, 0
 	numberFlag(flags, &count, "count", 0, "also describe `N` copies, and draw them all (default 1)")
-	numberFlag(flags, &width, "width", 1, "draw rows of so many `BYTES` (default: an array's own rows, or what fits)")
+	numberFlag(flags, &width, "width", 1, "draw rows of so many `BYTES` (default: an array's row, a vector's stride, or what fits)")
 	asJSON := flags.Bool("json", false, "print the figures as JSON")
 	asSVG := flags.Bool("svg", false, "print a picture as SVG")
 	operands, err := parseArgs(c, flags, inspectHelp, args, "TYPE")
@@ -73,7 +73,7 @@ func inspect(c console, args []string) error {
 	if *asJSON && *asSVG {
 		return usagef("-json and -svg exclude each other")
 	}
-	t, err := readType(operands[0])
+	t, err := readType("TYPE", operands[0])
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,12 @@ func inspect(c console, args []string) error {
 }
 
 func newReport(t *datatype.Type, count int) (*report, error) {
-	many, m, err := t.Program().Repeat(count)
+	_, m, err := t.Program().Repeat(count)
+	if err != nil {
+		return nil, err
+	}
+	// Repeat's own loop serves every count, and so has a huge one.
+	many, err := dataloop.Vector(0, count, t.Extent(), t.Loop())
 	if err != nil {
 		return nil, err
 	}
@@ -154,8 +159,7 @@ func (r *report) String() string {
 	fmt.Fprintf(&b, "\nloop, with <kernels> of tier %s:\n  %s\n", r.Tier, strings.Join(r.Loop, "\n  "))
 	if m := r.Message; m.Count != 1 {
 		fmt.Fprintf(&b, "\n%d copies: size %d, runs %d, data in [%d, %d)\n", m.Count, m.Size, m.Runs, m.Lo, m.Hi)
-		fmt.Fprintf(&b, "their stream is the first %d bytes of the loop that serves any count:\n  %s\n",
-			m.Size, strings.Join(m.Loop, "\n  "))
+		fmt.Fprintf(&b, "their loop:\n  %s\n", strings.Join(m.Loop, "\n  "))
 	}
 	return b.String()
 }

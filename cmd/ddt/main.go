@@ -5,12 +5,14 @@
 //	ddt inspect [-count N] [-width BYTES] [-json | -svg] TYPE
 //	ddt pack    [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE > stream
 //	ddt unpack  [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE < stream
+//	ddt version
 //
 // TYPE is in the notation of package datatype, or @name of a file that holds
 // it. The exit status is 0 for success, 1 for failure and 2 for wrong usage.
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -25,6 +27,7 @@ Usage:
   ddt inspect [flags] TYPE          print bounds, the compiled loop and a map
   ddt pack    [flags] TYPE FILE     write the type's bytes of FILE to standard output
   ddt unpack  [flags] TYPE FILE     store standard input in the type's bytes of FILE
+  ddt version                       print the version
 
 Run 'ddt COMMAND -h' for a command's flags.
 ` + notation + `
@@ -44,11 +47,14 @@ TYPE is @name of a file that holds a type, or one of these, where T is a type:
          [psizes], c|fortran, T)
 `
 
-// A console is a command's standard streams.
+// A console is a command's standard streams and signals.
 type console struct {
 	in       io.Reader
 	out, err io.Writer
 	terminal bool // err is one
+
+	// catchSignals is called by a command that has work to save when it is stopped.
+	catchSignals func() context.Context
 }
 
 // A usageError is a mistake in the command line.
@@ -60,10 +66,24 @@ func main() {
 	reportClosedPipes()
 	info, err := os.Stderr.Stat()
 	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
-	os.Exit(run(console{os.Stdin, os.Stdout, os.Stderr, terminal}, os.Args[1:]))
+	ctx := context.Background()
+	catch := func() context.Context {
+		ctx = catchSignals()
+		return ctx
+	}
+	status := run(console{os.Stdin, os.Stdout, os.Stderr, terminal, catch}, os.Args[1:])
+	dieOfSignal(ctx)
+	os.Exit(status)
 }
 
-var commands = map[string]func(console, []string) error{"inspect": inspect, "pack": pack, "unpack": unpack}
+var commands = map[string]func(console, []string) error{
+	"inspect": inspect, "pack": pack, "unpack": unpack, "version": version,
+}
+
+// warnf reports what does not stop a command.
+func (c console) warnf(command, format string, args ...any) {
+	_, _ = fmt.Fprintf(c.err, "ddt %s: warning: %s\n", command, fmt.Sprintf(format, args...)) // nor does this, if it fails
+}
 
 // run runs a command line, and returns the exit status.
 func run(c console, args []string) int {
@@ -81,8 +101,10 @@ func run(c console, args []string) int {
 		err = commands[args[0]](c, args[1:])
 	case args[0] == "-h" || strings.TrimLeft(args[0], "-") == "help":
 		_, err = io.WriteString(c.out, overview)
+	case args[0] == "-version" || args[0] == "--version":
+		err = version(c, args[1:])
 	default:
-		err = usagef("unknown command %q: want inspect, pack or unpack", args[0])
+		err = usagef("unknown command %q: want inspect, pack, unpack or version", args[0])
 	}
 
 	if err == nil || errors.Is(err, flag.ErrHelp) {

@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,7 +23,7 @@ type result struct {
 
 func ddt(input string, args ...string) result {
 	var out, err bytes.Buffer
-	status := run(console{in: strings.NewReader(input), out: &out, err: &err}, args)
+	status := run(console{in: strings.NewReader(input), out: &out, err: &err, catchSignals: context.Background}, args)
 	return result{status, out.String(), err.String()}
 }
 
@@ -30,6 +32,9 @@ func tempFile(t *testing.T, content string) string {
 	require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
 	return name
 }
+
+// npyHeader is the 128 bytes that NumPy writes before four uint8.
+var npyHeader = fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '|u1', 'fortran_order': False, 'shape': (4,), }")
 
 func TestHelp(t *testing.T) {
 	for line, want := range map[string]string{
@@ -56,6 +61,7 @@ func TestWrongUsage(t *testing.T) {
 		"inspect byte -count 1.5":                  "not a whole number",
 		"inspect byte -width 0":                    "0 is less than 1",
 		"inspect vector(1,2,byte)":                 "column 12",
+		"version 1":                                `unexpected argument "1"`,
 		"inspect main.go":                          "write @ before it",
 		"pack byte main.go -range 1":               "want FIRST:LAST",
 		"pack byte main.go -range 1:0":             "0 is less than 1",
@@ -74,10 +80,35 @@ func TestInspect(t *testing.T) {
 	for _, want := range []string{
 		"size         4\n", "elements     2 int16\n", "lb -2 (sticky), ub 10 (sticky), extent 12\n",
 		"true bounds  lb 0, ub 8, extent 8\n", "one copy: no; any count: no\n", "  vector 2 stride 6  <",
-		"3 copies: size 12, runs 6, data in [0, 32)\n", " -2  ..##....##....##....##....##....##..\n",
+		"3 copies: size 12, runs 6, data in [0, 32)\n", " -6      ..\n", "\n 24  ##....\n",
 	} {
 		assert.Contains(t, r.out, want)
 	}
+}
+
+func TestInspectDrawsAColumn(t *testing.T) {
+	r := ddt("", "inspect", "-count", "4", "vector(3, 1, 4, int32)")
+	assert.Contains(t, r.out, "their loop:\n  vector 4 stride 36")
+	assert.Contains(t, ddt("", "inspect", "vector(3, 1, 4, int32)").out, "\n 16  ####............\n")
+}
+
+func TestDataIsNotTakenForAType(t *testing.T) {
+	for content, want := range map[string]string{
+		npyHeader + "abcd": "is a NumPy array, not a type", "\x00\x00\x80\x3f": "holds binary data, not a type",
+	} {
+		name := tempFile(t, content)
+		for _, arg := range []string{name, "@" + name} {
+			r := ddt("", "inspect", arg)
+			assert.Contains(t, r.err, want)
+			assert.NotContains(t, r.err, "@")
+		}
+	}
+}
+
+func TestVersion(t *testing.T) {
+	r := ddt("", "version")
+	assert.Regexp(t, `^ddt \S+ .*go1.* \w+/\w+, kernels \w+\n$`, r.out)
+	assert.Equal(t, result{0, r.out, ""}, ddt("", "--version"))
 }
 
 func TestInspectJSON(t *testing.T) {

@@ -10,12 +10,16 @@ import (
 // progressDelay is how long a transfer runs before it shows its progress.
 const progressDelay = time.Second
 
-// A progress counts the bytes written to it.
+// A progress counts the bytes of a transfer.
 type progress struct{ bytes atomic.Int64 }
 
-func (p *progress) Write(b []byte) (int, error) {
-	p.bytes.Add(int64(len(b)))
-	return len(b), nil
+// counting returns a Read or Write method that also counts what it moves.
+func (p *progress) counting(call func([]byte) (int, error)) func([]byte) (int, error) {
+	return func(b []byte) (int, error) {
+		n, err := call(b)
+		p.bytes.Add(int64(n))
+		return n, err
+	}
 }
 
 // show keeps a line on a terminal up to date, from a delay on. The function that

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/ddt/ddt/cmd/ddt/internal/mapped"
@@ -24,7 +23,8 @@ Example: cut a 100×100 block out of a 4096×4096 matrix after a 128-byte header
 
 const unpackHelp = `Store standard input in the bytes of FILE that a type names, and in no others.
 FILE must exist and be long enough. It may be larger than memory. If the input
-ends early, what came is stored, and the error gives the -range that resumes.
+ends early or a signal comes, what was read is stored, and the error gives the
+-range that resumes.
 
 Example: replace the green samples of 1000 RGB pixels.
   ddt unpack -origin 1 'vector(1000, 1, 3, uint8)' pixels.raw < green.raw
@@ -75,11 +75,46 @@ func openTransfer(c console, command, help string, args []string) (*transfer, er
 	if *external32 {
 		layout.Representation = datatype.External32
 	}
-	if layout.Type, err = readType(operands[0]); err != nil {
+	if layout.Type, err = readType("TYPE", operands[0]); err != nil {
 		return nil, err
 	}
-	t.stream, err = mapped.Open(operands[1], layout, command == "unpack")
+	hasOrigin := false
+	flags.Visit(func(f *flag.Flag) { hasOrigin = hasOrigin || f.Name == "origin" })
+	name, writable, check := operands[1], command == "unpack", c.checkSource
+	if writable {
+		check = c.checkTarget
+	}
+	if err := check(name, hasOrigin); err != nil {
+		return nil, err
+	}
+	t.stream, err = mapped.Open(name, layout, writable)
 	return t, err
+}
+
+// checkSource looks for mistakes in the file that pack reads.
+func (c console) checkSource(name string, hasOrigin bool) error {
+	if out, ok := c.out.(statter); ok && isFile(out, name) {
+		return fmt.Errorf("the output is %s itself: write to another file", name)
+	}
+	if offset, isNpy := npyDataOffset(head(name)); isNpy && !hasOrigin {
+		c.warnf("pack", "%s is a NumPy file, and its header is taken for data\n%s", name, adviseOrigin(offset))
+	}
+	return nil
+}
+
+// checkTarget looks for mistakes in the file that unpack would overwrite.
+func (c console) checkTarget(name string, hasOrigin bool) error {
+	if in, ok := c.in.(statter); ok && isFile(in, name) {
+		return fmt.Errorf("the input is %s itself, and would be overwritten before it is read: unpack from a copy", name)
+	}
+	if offset, isNpy := npyDataOffset(head(name)); isNpy && !hasOrigin {
+		return fmt.Errorf("%s is a NumPy file, and its header would be taken for data\n%s", name, adviseOrigin(offset))
+	}
+	return nil
+}
+
+func adviseOrigin(offset int64) string {
+	return fmt.Sprintf("its data starts at byte %d: give -origin %[1]d, or -origin 0 to count from the header", offset)
 }
 
 func (t *transfer) setRange(text string) (err error) {
@@ -98,7 +133,7 @@ func (t *transfer) setRange(text string) (err error) {
 }
 
 // run checks the range, calls move with a buffer, and closes the file.
-func (t *transfer) run(move func(buffer []byte, p *progress) error) (err error) {
+func (t *transfer) run(move func(ctx context.Context, buffer []byte, p *progress) error) (err error) {
 	defer func() { err = errors.Join(err, t.stream.Close()) }()
 	size := t.stream.Size()
 	if beyond := max(t.first, t.last); beyond > size {
@@ -113,38 +148,43 @@ func (t *transfer) run(move func(buffer []byte, p *progress) error) (err error) 
 	if t.terminal {
 		defer p.show(t.err, t.last-t.first, progressDelay)()
 	}
-	return move(make([]byte, min(chunkSize, t.last-t.first)), p)
+	return move(t.catchSignals(), make([]byte, min(chunkSize, t.last-t.first)), p)
 }
 
-func (t *transfer) pack(buffer []byte, p *progress) error {
+func (t *transfer) pack(ctx context.Context, buffer []byte, p *progress) error {
 	for t.done < t.last {
-		chunk := buffer[:min(int64(len(buffer)), t.last-t.done)]
-		if err := t.stream.Pack(context.Background(), chunk, t.done); err != nil {
+		chunk := t.nextChunk(buffer)
+		// After a signal, pump writes nothing, and reports it.
+		if err := t.stream.Pack(ctx, chunk, t.done); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("%w\nthe output stops at stream offset %d", err, t.done)
 		}
-		// A large write would hold up the progress line.
-		for part := range slices.Chunk(chunk, 1<<20) {
-			n, err := io.MultiWriter(t.out, p).Write(part)
-			if t.done += int64(n); err != nil {
-				return fmt.Errorf("%w\nthe output stops at stream offset %d; %s", err, t.done, t.resume())
-			}
+		n, pending, err := pump(ctx, p.counting(t.out.Write), chunk)
+		t.done += int64(n)
+		switch {
+		case pending > 0:
+			return fmt.Errorf("%w\nthe output is stalled, and stops between stream offsets %d and %d; cut it at the first, and %s",
+				err, t.done, t.done+int64(pending), t.resume())
+		case err != nil:
+			return fmt.Errorf("%w\nthe output stops at stream offset %d; %s", err, t.done, t.resume())
 		}
 	}
 	return nil
 }
 
-func (t *transfer) unpack(buffer []byte, p *progress) error {
+func (t *transfer) unpack(ctx context.Context, buffer []byte, p *progress) error {
 	for _, end := range []int64{t.first, t.last} {
 		if start := t.stream.Floor(end); start != end {
 			return usagef("-range: offset %d splits the external32 element that begins at %d", end, start)
 		}
 	}
-	in := io.TeeReader(t.in, p)
 	for t.done < t.last {
-		chunk := buffer[:t.stream.Floor(t.done+min(int64(len(buffer)), t.last-t.done))-t.done]
-		n, readErr := io.ReadFull(in, chunk)
-		if errors.Is(readErr, io.EOF) || errors.Is(readErr, io.ErrUnexpectedEOF) {
-			readErr = fmt.Errorf("the input is too short: %d of %d bytes", t.done+int64(n)-t.first, t.last-t.first)
+		chunk := t.nextChunk(buffer)
+		n, _, readErr := pump(ctx, p.counting(t.in.Read), chunk)
+		if errors.Is(readErr, io.EOF) {
+			readErr = nil
+			if n < len(chunk) {
+				readErr = fmt.Errorf("the input is too short: %d of %d bytes", t.done+int64(n)-t.first, t.last-t.first)
+			}
 		}
 		whole := t.stream.Floor(t.done+int64(n)) - t.done
 		err := t.stream.Unpack(chunk[:whole], t.done)
@@ -152,23 +192,40 @@ func (t *transfer) unpack(buffer []byte, p *progress) error {
 			t.done, err = t.done+whole, readErr
 		}
 		if err != nil {
-			return fmt.Errorf("%w\nthe stream is stored up to offset %d; %s", err, t.done, t.resume())
+			return t.stored(err, t.resume())
 		}
 	}
+	return t.checkInputEnds(ctx)
+}
 
-	n, err := io.ReadFull(t.in, make([]byte, 1))
+// nextChunk returns the part of buffer that the next bytes of the range go into.
+func (t *transfer) nextChunk(buffer []byte) []byte {
+	if rest := t.last - t.done; rest <= int64(len(buffer)) {
+		return buffer[:rest]
+	}
+	return buffer[:t.stream.ChunkEnd(t.done, t.done+int64(len(buffer)))-t.done]
+}
+
+// checkInputEnds reports input beyond the range, all of which is stored.
+func (t *transfer) checkInputEnds(ctx context.Context) error {
+	n, _, err := pump(ctx, t.in.Read, make([]byte, 1))
 	switch {
-	case errors.Is(err, io.EOF):
+	case n == 0 && errors.Is(err, io.EOF):
 		return nil
 	case n == 0:
-		return err
+		return t.stored(err, "nothing is left to resume")
 	}
-	next := "that is its end, so raise -count to "
-	if t.last < t.stream.Size() {
-		next = ""
+	err = fmt.Errorf("the input is too long: more than %d bytes", t.done-t.first)
+	if t.last == t.stream.Size() {
+		return t.stored(err, "that is its end, so the input has a header, or is not of this type and shape")
 	}
 	t.last = t.stream.Size()
-	return fmt.Errorf("the input is too long: more than %d bytes\nthe stream is stored up to offset %d; %s", t.done-t.first, t.done, next+t.resume())
+	return t.stored(err, t.resume())
+}
+
+// stored adds to an error of unpack how far it came, and what to do.
+func (t *transfer) stored(err error, advice string) error {
+	return fmt.Errorf("%w\nthe stream is stored up to offset %d; %s", err, t.done, advice)
 }
 
 // resume says how to move what is left of the range.

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -62,6 +63,41 @@ func TestShortFileIsLeftAlone(t *testing.T) {
 	assert.Equal(t, "........", contents(t, name))
 }
 
+func TestStreamThatIsTheFileIsRefused(t *testing.T) {
+	name := tempFile(t, "abcdefghijkl")
+	require.NoError(t, os.Link(name, name+".link"))
+	f, err := os.OpenFile(name+".link", os.O_RDWR, 0)
+	require.NoError(t, err)
+	for command, want := range map[string]string{"pack": "the output is ", "unpack": "the input is "} {
+		var message bytes.Buffer
+		c := console{in: f, out: f, err: &message, catchSignals: context.Background}
+		assert.Equal(t, 1, run(c, []string{command, "-count=4", column, name}))
+		assert.Contains(t, message.String(), want+name+" itself")
+	}
+	require.NoError(t, f.Close())
+	assert.Equal(t, "abcdefghijkl", contents(t, name))
+}
+
+func TestNumPyHeader(t *testing.T) {
+	version2 := "\x93NUMPY\x02\x00\x74\x00\x00\x00" + npyHeader[12:]
+	for _, header := range []string{npyHeader, version2} {
+		name := tempFile(t, header+"abcd")
+		r := ddt("ABCD", "unpack", "int32", name)
+		assert.Equal(t, 1, r.status)
+		assert.Contains(t, r.err, "give -origin 128")
+		assert.Equal(t, header+"abcd", contents(t, name))
+
+		r = ddt("", "pack", "int32", name)
+		assert.Equal(t, result{0, "\x93NUM", r.err}, r)
+		assert.Regexp(t, "(?s)warning: .*give -origin 128", r.err)
+
+		assert.Equal(t, result{0, "\x93NUM", ""}, ddt("", "pack", "-origin=0", "int32", name))
+		assert.Equal(t, result{}, ddt("ABCD", "unpack", "-origin=128", "int32", name))
+		assert.Equal(t, result{}, ddt("WXYZ", "unpack", "-origin=0", "int32", name))
+		assert.Equal(t, "WXYZ"+header[4:]+"ABCD", contents(t, name))
+	}
+}
+
 func TestLongInput(t *testing.T) {
 	name := tempFile(t, ".........")
 	assert.Equal(t, result{1, "", "ddt unpack: the input is too long: more than 1 bytes\n" +
@@ -71,6 +107,7 @@ func TestLongInput(t *testing.T) {
 	r := ddt("ABCD", "unpack", column, name)
 	assert.Equal(t, 1, r.status)
 	assert.Contains(t, r.err, "stored up to offset 3; that is its end")
+	assert.NotContains(t, r.err, "-count")
 	assert.Equal(t, "A...B...C", contents(t, name))
 }
 
@@ -112,18 +149,24 @@ func TestExternal32Errors(t *testing.T) {
 	assert.Contains(t, r.err, "1099511627776")
 }
 
-func TestClosedPipe(t *testing.T) {
+// process returns a command line as a process of its own, and its standard error.
+func process(t *testing.T, args ...string) (*exec.Cmd, *bytes.Buffer) {
 	if testing.Short() {
 		t.Skip("starts a process")
 	}
+	self, err := os.Executable()
+	require.NoError(t, err)
+	command, message := exec.Command(self, args...), new(bytes.Buffer)
+	command.Env, command.Stderr = append(os.Environ(), "DDT_TEST_AS_COMMAND=1"), message
+	return command, message
+}
+
+func TestClosedPipe(t *testing.T) {
+	command, message := process(t, "pack", "byte", "main.go")
 	r, w, err := os.Pipe()
 	require.NoError(t, err)
 	require.NoError(t, r.Close())
-	self, err := os.Executable()
-	require.NoError(t, err)
-	var message bytes.Buffer
-	command := exec.Command(self, "pack", "byte", "main.go")
-	command.Env, command.Stdout, command.Stderr = append(os.Environ(), "DDT_TEST_AS_COMMAND=1"), w, &message
+	command.Stdout = w
 	require.ErrorAs(t, errors.Join(command.Run(), w.Close()), new(*exec.ExitError))
 	assert.Equal(t, 1, command.ProcessState.ExitCode())
 	assert.Contains(t, message.String(), "resume with -range 0:")

@@ -3,6 +3,7 @@
 package picture
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -88,21 +89,48 @@ func (g *grid) bounds(t *datatype.Type) [2]bound {
 	return both
 }
 
-// arrayRow returns the bytes in a row of t if it is a subarray or darray of two
-// or more dimensions, and otherwise 0.
-func arrayRow(t *datatype.Type) int {
-	c := t.Contents()
+// naturalRow returns the bytes in a row of the array that t is cut from, or 0 if
+// it suggests none. That is the row of a subarray or darray, or the stride of a
+// vector with gaps, under whatever only repeats, moves or resizes it.
+func naturalRow(t *datatype.Type) int {
+	for t.Size() > 0 {
+		c := t.Contents()
+		if row := cmp.Or(arrayRow(c), vectorRow(c)); row > 0 {
+			return row
+		}
+		if t = c.Old; len(c.Fields) == 1 {
+			t = c.Fields[0].Type
+		}
+	}
+	return 0
+}
+
+// arrayRow is naturalRow for a subarray or darray of two or more dimensions.
+func arrayRow(c datatype.Contents) int {
 	sizes := c.Sizes
 	for _, d := range c.Dims {
 		sizes = append(sizes, d.Size)
 	}
 	switch {
-	case len(sizes) < 2 || t.Extent() <= 0 || c.Old.Extent() <= 0:
+	case len(sizes) < 2 || c.Old.Extent() <= 0:
 		return 0
 	case c.Order == datatype.ColumnMajor:
 		return sizes[0] * c.Old.Extent()
 	}
 	return sizes[len(sizes)-1] * c.Old.Extent()
+}
+
+// vectorRow is naturalRow for a vector whose blocks lie apart.
+func vectorRow(c datatype.Contents) int {
+	stride := c.Stride
+	if c.Constructor == datatype.ByVector {
+		stride *= c.Old.Extent()
+	}
+	stride = max(stride, -stride)
+	if lo, hi, err := c.Old.TrueSpan(c.BlockLen); err != nil || c.Count < 2 || stride <= hi-lo {
+		return 0
+	}
+	return stride
 }
 
 // ceilDiv returns a/b rounded up, and at least 1.

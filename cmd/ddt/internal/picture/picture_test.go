@@ -85,6 +85,20 @@ key: # data  . gap  * named more than once
 `, Text(parse("subarray([5, 3], [3, 2], [1, 1], fortran, byte)"), 0))
 }
 
+func TestNaturalRow(t *testing.T) {
+	for notation, want := range map[string]int{
+		"vector(3, 1, 4, int32)":                                                   16,
+		"contiguous(4, resized(hvector(3, 2, -20, int32), 0, 8))":                  20,
+		"resized(subarray([9, 7], [9, 2], [0, 0], c, float64), 0, 16)":             56,
+		"dup(struct([1], [8], [subarray([9, 7], [2, 2], [0, 0], fortran, byte)]))": 9,
+		"vector(3, 4, 4, int32)":                                                   0,
+		"vector(1, 1, 4, int32)":                                                   0,
+		"MPI_SHORT_INT":                                                            0,
+	} {
+		assert.Equal(t, want, naturalRow(parse("%s", notation)), notation)
+	}
+}
+
 // texts checks that a picture is well-formed, and returns its text.
 func texts(t *testing.T, svg string) []string {
 	var picture struct {
@@ -134,11 +148,11 @@ func TestExtremes(t *testing.T) {
 func TestHugeTypes(t *testing.T) {
 	const half = bits.UintSize/2 - 3
 	exact := map[string]*datatype.Type{
-		"+": parse("vector(%d, 1, 2, int32)", 1<<(2*half)),
-		"#": parse("hvector(%d, 1, 8, vector(%[1]d, 1, %[1]d, float64))", 1<<half),
+		"####....":              parse("vector(%d, 1, 2, int32)", 1<<(2*half)),
+		strings.Repeat("#", 31): parse("hvector(%d, 1, 8, vector(%[1]d, 1, %[1]d, float64))", 1<<half),
 	}
-	for glyph, typ := range exact {
-		assert.GreaterOrEqual(t, strings.Count(Text(typ, 0), strings.Repeat(glyph, 31)), 15)
+	for line, typ := range exact {
+		assert.GreaterOrEqual(t, strings.Count(Text(typ, 0), line), 15)
 		assert.NotContains(t, SVG(typ, 0), "Estimated")
 	}
 

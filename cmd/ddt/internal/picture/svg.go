@@ -38,7 +38,7 @@ type drawing struct {
 // stream, and its bounds. Memory is folded into rows of rowBytes, or of a width
 // that suits t if that is 0.
 func SVG(t *datatype.Type, rowBytes int) string {
-	rowBytes = cmp.Or(rowBytes, arrayRow(t))
+	rowBytes = cmp.Or(rowBytes, naturalRow(t))
 	d := &drawing{t: t, palette: newPalette(t)}
 	d.bottom = padding / 2
 	d.paragraph("title", shorten(t.String(), 270))

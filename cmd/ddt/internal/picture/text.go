@@ -14,7 +14,7 @@ const textCols, textLines = 64, 16
 // Text returns a map of the data, gaps and bounds of t, with a key. Memory is
 // folded into rows of rowBytes, or of a width that suits t if that is 0.
 func Text(t *datatype.Type, rowBytes int) string {
-	rowBytes = cmp.Or(rowBytes, arrayRow(t))
+	rowBytes = cmp.Or(rowBytes, naturalRow(t))
 	g := newGrid(t, rowBytes, textCols, textLines)
 	margin := g.labelWidth()
 	if 1+margin+2+textCols > 80 {
