@@ -80,7 +80,8 @@ func Resized(old *Type, lb, extent int) (*Type, error) {
 
 // Dup returns a new type with the type map of old, committed if old is. It has
 // a handle and references of its own, no name, and those attributes that their
-// keys' copy callbacks pass on. If a callback fails, so does Dup.
+// keys' copy callbacks pass on. If a callback fails, so does Dup, after it has
+// deleted the copies made so far.
 func Dup(old *Type) (*Type, error) {
 	t, err := build(arguments{by: ByDup, old: old.desc()})
 	if err != nil {

@@ -15,7 +15,5 @@
 //
 // Constructors copy their slices and return a new type. Strides,
 // displacements and extents may be negative or zero, and entries may overlap.
-// A negative count or a nil or zero Type is [ErrArgument], a quantity that
-// does not fit an int is [ErrOverflow], and more than 4,096 levels of nesting
-// are [ErrTooDeep].
+// Any constructor may fail with [ErrArgument], [ErrOverflow] or [ErrTooDeep].
 package datatype

@@ -78,12 +78,12 @@ func ExampleStrided() {
 func ExampleOf() {
 	type Particle struct {
 		Position [3]float32
-		Cell     int32 `ddt:"-"`
-		Charge   int16
+		Cell     int32  `ddt:"-"`
+		Charge   uint16 `ddt:"float16"`
 	}
 	particle := datatype.Must(datatype.Of[Particle]())
 	fmt.Println(particle, particle.Extent())
-	// Output: struct([3, 1], [0, 16], [float32, int16]) 20
+	// Output: struct([3, 1], [0, 16], [float32, float16]) 20
 }
 
 func ExampleParse() {

@@ -11,7 +11,7 @@ const briefLen = 1024
 
 // Format returns t in the notation that [Parse] reads. A type that is used in
 // several places is written out in each, so the text of a small description
-// can be huge: beyond 256 MiB it is [ErrTooLarge], found without writing it.
+// can be huge: [ErrTooLarge] is found without writing it.
 func Format(t *Type) (string, error) {
 	if t.desc() == nil {
 		return "", noType("Format", "t")

@@ -138,14 +138,15 @@ func (l *lifetime) revive() {
 	l.freed, l.retired = false, false
 }
 
-// Free drops a reference; a new type has one. The last Free deletes the
-// attributes, newest first, and then retires the handle. It does all of that
-// even if delete callbacks fail, and returns their errors. Only a key from
-// [NewKeyval] can stop it.
+// Free drops a reference; a new type has one. Only a program that uses handles
+// or delete callbacks needs it. The last Free deletes the attributes, newest
+// first, and then retires the handle. It does all of that even if delete
+// callbacks fail, and returns their errors. Only a key from [NewKeyval] can stop
+// it.
 //
-// The Type itself stays usable and is garbage-collected, so a program that
-// uses neither handles nor delete callbacks need never call Free. Freeing a
-// predefined type is [ErrArgument], and freeing a freed one is [ErrFreed].
+// The Type itself stays usable, so types built on it and segments in flight do
+// not notice. Freeing a predefined type is [ErrArgument], and freeing a freed one
+// is [ErrFreed].
 func (t *Type) Free() error {
 	if t.IsPredefined() {
 		return badArgument("Free", "%v is predefined", t)

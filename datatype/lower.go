@@ -8,7 +8,7 @@ import (
 	"github.com/ddt/ddt/dataloop"
 )
 
-// Commit compiles t now. Otherwise its first use does.
+// Commit compiles t now, which cannot fail. Otherwise its first use does.
 func (t *Type) Commit() { t.Program() }
 
 // IsCommitted reports whether t has been compiled, by Commit or by use.

@@ -17,7 +17,7 @@ const (
 // Marshal returns a compact encoding of t, from which [Unmarshal] on any
 // platform makes a type with the same type map and constructors. A type that is
 // used in several places is encoded once. Labels from SetName, attributes and
-// handles are not encoded. An encoding beyond 256 MiB is [ErrTooLarge].
+// handles are not encoded. Too long an encoding is [ErrTooLarge].
 func Marshal(t *Type) ([]byte, error) {
 	if t.desc() == nil {
 		return nil, noType("Marshal", "t")

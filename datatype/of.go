@@ -20,7 +20,8 @@ import (
 // an [ErrArgument] that names the field.
 //
 // Only the first call for a T reflects and compiles. Each call still returns a
-// type with a handle, name and attributes of its own, unless it is predefined.
+// type with a handle, name and attributes of its own, unless it is predefined,
+// for one allocation.
 func Of[T any]() (*Type, error) {
 	goType := reflect.TypeFor[T]()
 	cached, ok := goTypes.Load(goType)

@@ -45,8 +45,8 @@ func (e *ParseError) Unwrap() error { return e.Err }
 //
 // Numbers are decimal, or hexadecimal after 0x. A comment runs from # to the end
 // of its line. Letter case, white space, trailing commas and a byte order mark
-// do not matter. A bare name gives the predefined type itself. Text beyond
-// 256 MiB is [ErrTooLarge]; every other error is a [*ParseError].
+// do not matter. A bare name gives the predefined type itself. Every error but
+// [ErrTooLarge] is a [*ParseError].
 func Parse(notation string) (*Type, error) {
 	if len(notation) > maxEncoded {
 		return nil, tooLarge("the notation")

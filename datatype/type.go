@@ -101,13 +101,11 @@ func Must(t *Type, err error) *Type {
 // Size returns the number of data bytes in one copy.
 func (t *Type) Size() int { return t.view().size }
 
-// LB returns the lower bound: the lowest lower marker or, with none, the
-// lowest displacement of any entry or upper marker.
+// LB returns the lower bound, as the MPI standard defines it. docs/bounds.md has
+// the rules, with examples.
 func (t *Type) LB() int { return t.view().lb }
 
-// UB returns the upper bound: the highest upper marker or, with none, the
-// highest end of any entry or lower marker, padded so that the extent is a
-// multiple of the alignment.
+// UB returns the upper bound, which includes any padding; see [Type.LB].
 func (t *Type) UB() int { return t.LB() + t.Extent() }
 
 // Extent returns UB − LB, the distance from one copy to the next. It may be

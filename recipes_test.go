@@ -1,0 +1,140 @@
+package ddt_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log"
+	"unsafe"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/segment"
+)
+
+// A subarray cuts a tile out of an image.
+func Example_tile() {
+	image := []byte("abcde" + "fghij" + "klmno" + "pqrst")
+	sizes, subsizes, starts := []int{4, 5}, []int{2, 3}, []int{1, 2}
+	tile := datatype.Must(datatype.Subarray(sizes, subsizes, starts, datatype.RowMajor, datatype.Byte))
+
+	packed := make([]byte, tile.Size())
+	if _, err := segment.Pack(packed, image, 1, tile); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", packed)
+	// Output: hijmno
+}
+
+// A darray deals a matrix out to a grid of processes.
+func Example_scatter() {
+	matrix := []byte("abcdef" + "ghijkl" + "mnopqr" + "stuvwx")
+	dims := []datatype.Dim{
+		{Size: 4, Dist: datatype.Block, Procs: 2},
+		{Size: 6, Dist: datatype.Cyclic, BlockLen: 2, Procs: 2},
+	}
+	for rank := range 4 {
+		share := datatype.Must(datatype.Darray(4, rank, dims, datatype.RowMajor, datatype.Byte))
+		local := make([]byte, share.Size())
+		if _, err := segment.Pack(local, matrix, 1, share); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%s ", local)
+	}
+	// Output: abefghkl cdij mnqrstwx opuv
+}
+
+// A struct takes fields at any offsets, in any order.
+func Example_fieldsByOffset() {
+	type account struct {
+		Code    [4]byte
+		Flag    byte
+		Balance int64
+	}
+	var a account
+	fields := datatype.Must(datatype.Struct(
+		datatype.Field{Count: 1, Offset: int(unsafe.Offsetof(a.Flag)), Type: datatype.Byte},
+		datatype.Field{Count: 2, Offset: int(unsafe.Offsetof(a.Code)), Type: datatype.Byte},
+	))
+	record := datatype.Must(datatype.Resized(fields, 0, int(unsafe.Sizeof(a))))
+
+	accounts := []account{{[4]byte([]byte("DE01")), '+', 70}, {[4]byte([]byte("FR02")), '-', 5}}
+	packed := make([]byte, len(accounts)*record.Size())
+	if _, err := segment.Pack(packed, accounts, len(accounts), record); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", packed)
+	// Output: +DE-FR
+}
+
+// Two segments serve every halo of two arrays that change places.
+func Example_periodicHalo() {
+	const rows, columns = 2, 1 + 4 + 1 // a ghost at each end of a row
+	grid := datatype.Array([]int{rows, columns}, datatype.RowMajor, datatype.Float64)
+	column := func(x int) *datatype.Type { return datatype.Must(grid.Index(1, x).Type()) }
+	halos := []struct{ edge, ghost *datatype.Type }{{column(columns - 2), column(0)}, {column(1), column(columns - 1)}}
+
+	now, next := make([]float64, rows*columns), make([]float64, rows*columns)
+	now[1], now[columns+4] = 8, 4
+	var edge, ghost segment.Segment
+	for range 2 {
+		for _, h := range halos {
+			if err := errors.Join(segment.Reset(&edge, now, 0, 1, h.edge), segment.Reset(&ghost, now, 0, 1, h.ghost)); err != nil {
+				log.Fatal(err)
+			}
+			if _, err := segment.Copy(&ghost, &edge); err != nil {
+				log.Fatal(err)
+			}
+		}
+		for y := range rows {
+			for i := y*columns + 1; i < (y+1)*columns-1; i++ {
+				next[i] = (now[i-1] + now[i+1]) / 2
+			}
+		}
+		now, next = next, now
+	}
+	fmt.Println(now[1:5], now[columns+1:][:4])
+	// Output: [4 0 4 0] [0 2 0 2]
+}
+
+// A permuted view turns interleaved channels into planes.
+func Example_permutedTensor() {
+	const batch, height, width, channels = 1, 2, 2, 3
+	nhwc := []float32{10, 20, 30, 11, 21, 31, 12, 22, 32, 13, 23, 33}
+	nchw := make([]float32, len(nhwc))
+
+	tensor := datatype.Array([]int{batch, height, width, channels}, datatype.RowMajor, datatype.Float32)
+	src, err1 := segment.New(nhwc, 1, datatype.Must(tensor.Permute(0, 3, 1, 2).Type()))
+	dst, err2 := segment.New(nchw, len(nchw), datatype.Float32)
+	if err := errors.Join(err1, err2); err != nil {
+		log.Fatal(err)
+	}
+	if _, err := segment.Copy(dst, src); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(nchw)
+	// Output: [10 11 12 13 20 21 22 23 30 31 32 33]
+}
+
+// External32 reads and writes packed big-endian records.
+func Example_bigEndianFile() {
+	file := bytes.NewReader([]byte("\x00\x07\x3f\xc0\x00\x00\xff" + "\x01\x00\xc1\x20\x00\x00\x02"))
+	type sample struct {
+		Station uint16
+		Value   float32
+		Quality int8
+	}
+	samples := make([]sample, 2)
+	s, err := segment.New(samples, len(samples), datatype.Must(datatype.Of[sample]()))
+	if err != nil {
+		log.Fatal(err)
+	}
+	records, err := s.As(datatype.External32)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := records.Fill(file); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(samples, records.Size())
+	// Output: [{7 1.5 -1} {256 -10 2}] 14
+}
