@@ -37,7 +37,7 @@ func randomType(r *rand.Rand, depth int) string {
 	return fmt.Sprintf("hvector(%d, %d, %d, %s)", 2*n(), 1+n()/3, at(), old)
 }
 
-func TestCensusAgreesWithCountingEachByte(t *testing.T) {
+func TestHistogramAgreesWithCountingEachByte(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		typ := parse("%s", randomType(r, r.IntN(4)))
@@ -57,12 +57,12 @@ func TestCensusAgreesWithCountingEachByte(t *testing.T) {
 			}
 		}
 
-		c := takeCensus(typ, g, newPalette(typ))
-		for i := range c.cells {
-			require.Equal(t, want[i].bytes > 0, c.cells[i].hues != 0)
-			c.cells[i].hues = 0
+		h := newHistogram(typ, g, newPalette(typ))
+		for i := range h.cells {
+			require.Equal(t, want[i].bytes > 0, h.cells[i].hues != 0)
+			h.cells[i].hues = 0
 		}
-		require.Equal(t, want, c.cells, "%v on %+v", typ, g)
+		require.Equal(t, want, h.cells, "%v on %+v", typ, g)
 		texts(t, SVG(typ, 0))
 	}
 }

@@ -75,7 +75,7 @@ func (d *drawing) drawEntries(rowBytes int) bool {
 	}
 
 	const laneHeight = 24
-	d.place(min(rowWidth/float64(d.rowBytes), 44/float64(unit)), float64(lanes*laneHeight), 2)
+	d.setScale(min(rowWidth/float64(d.rowBytes), 44/float64(unit)), float64(lanes*laneHeight), 2)
 	d.eachRow(d.lo, d.hi, func(x, y, w float64) { d.rect(x, y, w, d.height, `class="gap"`, "") })
 	for at := ceilDiv(d.lo+1, uint64(unit)) * uint64(unit); at < d.hi; at += uint64(unit) {
 		d.eachRow(at, at+1, func(x, y, _ float64) { d.upright(x, y, d.height, `class="rule"`) })
@@ -105,16 +105,16 @@ func (d *drawing) drawEntries(rowBytes int) bool {
 // drawCells draws how much data each cell of a grid holds.
 func (d *drawing) drawCells(rowBytes int) {
 	d.grid = newGrid(d.t, rowBytes, svgCols, svgLines)
-	c := takeCensus(d.t, d.grid, d.palette)
-	d.place(min(rowWidth/float64(d.rowBytes), 44/float64(d.cellBytes)), 13, 1)
+	h := newHistogram(d.t, d.grid, d.palette)
+	d.setScale(min(rowWidth/float64(d.rowBytes), 44/float64(d.cellBytes)), 13, 1)
 
 	mixed := false
 	for line := range d.lines {
 		y := d.top + float64(line)*d.pitch
 		// Neighbours that look alike are one rectangle.
 		for col, next := 0, 1; col < d.cols; col, next = next, next+1 {
-			look := c.look(line*d.cols+col, d.t.Size())
-			for next < d.cols && c.look(line*d.cols+next, d.t.Size()) == look {
+			look := h.look(line*d.cols+col, d.t.Size())
+			for next < d.cols && h.look(line*d.cols+next, d.t.Size()) == look {
 				next++
 			}
 			x := d.left + d.perByte*float64(uint64(col)*d.cellBytes)
@@ -122,9 +122,9 @@ func (d *drawing) drawCells(rowBytes int) {
 			if look.inside {
 				d.rect(x, y, w, d.height, `class="gap" shape-rendering="crispEdges"`, "")
 			}
-			if h := d.height * look.fullness; h > 0 {
+			if bar := d.height * look.fullness; bar > 0 {
 				fill := hues[look.hue].at(look.order)
-				d.rect(x, y+d.height-h, w, h, fmt.Sprintf(`fill="%s" shape-rendering="crispEdges"`, fill), "")
+				d.rect(x, y+d.height-bar, w, bar, fmt.Sprintf(`fill="%s" shape-rendering="crispEdges"`, fill), "")
 				mixed = mixed || look.hue == grey
 			}
 		}
@@ -132,8 +132,8 @@ func (d *drawing) drawCells(rowBytes int) {
 	d.drawAxes(d.cellBytes)
 	d.drawLegend(mixed)
 	note := "Colour deepens with the position of a cell's first byte in the stream. "
-	if c.samples > 0 {
-		note += fmt.Sprintf("Estimated from %d sampled bytes: a cell that looks empty may hold data.", c.samples)
+	if h.samples > 0 {
+		note += fmt.Sprintf("Estimated from %d sampled bytes: a cell that looks empty may hold data.", h.samples)
 	} else {
 		note += "A low bar has fewer data bytes than fit; a full one has as many or more."
 	}
@@ -148,21 +148,21 @@ type look struct {
 	order, fullness float64 // from 0 to 1
 }
 
-func (c *census) look(cell, streamSize int) look {
-	t, room := c.cells[cell], c.room[cell].bytes
+func (h *histogram) look(cell, streamSize int) look {
+	t, room := h.cells[cell], h.room[cell].bytes
 	if t.bytes == 0 {
 		return look{inside: room > 0}
 	}
 	l := look{true, t.hues.index(), math.Round(32*float64(t.first)/float64(streamSize)) / 32, 1}
-	if c.samples == 0 && t.bytes < room {
+	if h.samples == 0 && t.bytes < room {
 		// Nearly empty and nearly full must not look empty and full.
 		l.fullness = min(max(math.Round(8*float64(t.bytes)/float64(room)), 2), 6) / 8
 	}
 	return l
 }
 
-// place puts the grid below all else, with room for its labels.
-func (d *drawing) place(perByte, height, spacing float64) {
+// setScale sizes the grid, and puts it below all else, with room for its labels.
+func (d *drawing) setScale(perByte, height, spacing float64) {
 	d.left, d.top = padding+charWidth*float64(d.labelWidth()+1)+2, d.bottom+2*lineHeight
 	d.perByte, d.height, d.pitch = perByte, height, height+spacing
 }

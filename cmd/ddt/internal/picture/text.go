@@ -21,14 +21,14 @@ func Text(t *datatype.Type, rowBytes int) string {
 		g = newGrid(t, rowBytes, textCols/2, textLines)
 		margin = g.labelWidth()
 	}
-	c := takeCensus(t, g, newPalette(t))
+	h := newHistogram(t, g, newPalette(t))
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "map: %s\n", g.scale())
 	for line := range g.lines {
 		glyphs := make([]byte, g.cols)
 		for col := range glyphs {
-			glyphs[col] = c.glyph(line*g.cols + col)
+			glyphs[col] = h.glyph(line*g.cols + col)
 		}
 		fmt.Fprintf(&b, " %*d  %s\n", margin, g.lineStart(line), strings.TrimRight(string(glyphs), " "))
 		for _, bound := range g.bounds(t) {
@@ -38,8 +38,8 @@ func Text(t *datatype.Type, rowBytes int) string {
 		}
 	}
 	switch {
-	case c.samples > 0:
-		fmt.Fprintf(&b, "key: ~ data  ? none found\nestimated from %d sampled bytes: a cell marked ? may hold data\n", c.samples)
+	case h.samples > 0:
+		fmt.Fprintf(&b, "key: ~ data  ? none found\nestimated from %d sampled bytes: a cell marked ? may hold data\n", h.samples)
 	case g.cellBytes == 1 && g.bandRows == 1:
 		b.WriteString("key: # data  . gap  * named more than once\n")
 	default:
@@ -48,14 +48,14 @@ func Text(t *datatype.Type, rowBytes int) string {
 	return b.String()
 }
 
-func (c *census) glyph(cell int) byte {
-	bytes, room := c.cells[cell].bytes, c.room[cell].bytes
+func (h *histogram) glyph(cell int) byte {
+	bytes, room := h.cells[cell].bytes, h.room[cell].bytes
 	switch {
 	case room == 0:
 		return ' '
-	case c.samples > 0 && bytes == 0:
+	case h.samples > 0 && bytes == 0:
 		return '?'
-	case c.samples > 0:
+	case h.samples > 0:
 		return '~'
 	case bytes == 0:
 		return '.'

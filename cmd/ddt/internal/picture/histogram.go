@@ -25,8 +25,8 @@ type tally struct {
 	hues  hueSet // the basic types
 }
 
-// A census is the tally of each cell of a grid.
-type census struct {
+// A histogram is the tally of each cell of a grid.
+type histogram struct {
 	grid
 	cells   []tally
 	room    []tally // the bytes of each cell that lie within the data and bounds
@@ -37,8 +37,8 @@ type census struct {
 	visits  int
 }
 
-// A place is where a loop lies, and what it stands for.
-type place struct {
+// A position is where a loop lies in the grid and in the stream.
+type position struct {
 	offset uint64 // of its first byte, in the grid
 	pos    int    // of that byte, in the stream
 	copies int    // that fall in the same cells
@@ -48,25 +48,25 @@ type place struct {
 // A level is one vector of a nest.
 type level struct{ count, stride, size int }
 
-// takeCensus counts exactly if that is quick, and otherwise takes samples.
-func takeCensus(t *datatype.Type, g grid, p *palette) *census {
-	c := &census{grid: g, palette: p, reach: reach.Cache{}}
-	c.cells = make([]tally, g.cols*g.lines)
-	c.run(g.hi-g.lo, place{offset: g.lo, copies: 1})
-	c.room, c.cells = c.cells, make([]tally, len(c.cells))
+// newHistogram counts exactly if that is quick, and otherwise takes samples.
+func newHistogram(t *datatype.Type, g grid, p *palette) *histogram {
+	h := &histogram{grid: g, palette: p, reach: reach.Cache{}}
+	h.cells = make([]tally, g.cols*g.lines)
+	h.run(g.hi-g.lo, position{offset: g.lo, copies: 1})
+	h.room, h.cells = h.cells, make([]tally, len(h.cells))
 
 	if l := t.TypedProgram().Loop(); l.Size() > 0 {
-		c.loop(l, l.Size(), place{offset: g.offset(l.Offset()), copies: 1})
-		if c.visits > maxVisits {
-			c.sample(l)
+		h.loop(l, l.Size(), position{offset: g.offset(l.Offset()), copies: 1})
+		if h.visits > maxVisits {
+			h.sample(l)
 		}
 	}
-	return c
+	return h
 }
 
-func (c *census) add(cell, bytes int, at place) {
-	c.visits++
-	t := &c.cells[cell]
+func (h *histogram) add(cell, bytes int, at position) {
+	h.visits++
+	t := &h.cells[cell]
 	if t.bytes == 0 || at.pos < t.first {
 		t.first = at.pos
 	}
@@ -75,17 +75,17 @@ func (c *census) add(cell, bytes int, at place) {
 }
 
 // run counts n consecutive bytes.
-func (c *census) run(n uint64, at place) {
+func (h *histogram) run(n uint64, at position) {
 	for n > 0 {
-		done := min(n, c.rowBytes-at.offset%c.rowBytes)
+		done := min(n, h.rowBytes-at.offset%h.rowBytes)
 		rows := uint64(1)
-		if done == c.rowBytes {
-			rows = min(n, c.bandBytes()-at.offset%c.bandBytes()) / c.rowBytes
+		if done == h.rowBytes {
+			rows = min(n, h.bandBytes()-at.offset%h.bandBytes()) / h.rowBytes
 		}
 		for x := uint64(0); x < done; {
-			cell, room := c.cell(at.offset + x)
+			cell, room := h.cell(at.offset + x)
 			room = min(room, done-x)
-			c.add(cell, int(room*rows), place{pos: at.pos + int(x), copies: at.copies, hues: at.hues})
+			h.add(cell, int(room*rows), position{pos: at.pos + int(x), copies: at.copies, hues: at.hues})
 			x += room
 		}
 		done *= rows
@@ -94,33 +94,33 @@ func (c *census) run(n uint64, at place) {
 }
 
 // loop counts the first size bytes of l.
-func (c *census) loop(l *dataloop.Loop, size int, at place) {
-	if c.visits++; c.visits > maxVisits {
+func (h *histogram) loop(l *dataloop.Loop, size int, at position) {
+	if h.visits++; h.visits > maxVisits {
 		return
 	}
 	if at.hues == 0 && l.Element() != nil {
-		at.hues = c.palette.huesOf(l)
+		at.hues = h.palette.huesOf(l)
 	}
-	lo, hi := c.reach.Of(l)
-	cell, room := c.cell(at.offset + uint64(lo))
+	lo, hi := h.reach.Of(l)
+	cell, room := h.cell(at.offset + uint64(lo))
 	switch {
 	case l.Kind() == dataloop.KindContig:
-		c.run(uint64(size), at)
+		h.run(uint64(size), at)
 	case uint64(hi-lo) <= room:
-		at.hues = cmp.Or(at.hues, c.palette.huesOf(l))
-		c.add(cell, size, at)
+		at.hues = cmp.Or(at.hues, h.palette.huesOf(l))
+		h.add(cell, size, at)
 	case l.Kind() == dataloop.KindVector:
-		c.vector(l, size, at)
+		h.vector(l, size, at)
 	default:
-		for i := 0; size > 0 && c.visits <= maxVisits; i++ {
+		for i := 0; size > 0 && h.visits <= maxVisits; i++ {
 			offset, n, child := l.Step(i)
-			c.loop(child, min(n, size), at.moved(offset, 0))
+			h.loop(child, min(n, size), at.moved(offset, 0))
 			size, at.pos = size-n, at.pos+n
 		}
 	}
 }
 
-func (p place) moved(offset, pos int) place {
+func (p position) moved(offset, pos int) position {
 	p.offset += uint64(offset)
 	p.pos += pos
 	return p
@@ -129,10 +129,10 @@ func (p place) moved(offset, pos int) place {
 // vector counts the first size bytes of a vector. The order of a nest's levels
 // does not change which bytes it names, so it takes the longest stride first and
 // all strides upward: a transposed matrix then costs no more than a plain one.
-func (c *census) vector(l *dataloop.Loop, size int, at place) {
+func (h *histogram) vector(l *dataloop.Loop, size int, at position) {
 	steps, whole := l.Find(size)
 	if offset, _, child := l.Step(steps); whole < size {
-		c.loop(child, size-whole, at.moved(offset, whole))
+		h.loop(child, size-whole, at.moved(offset, whole))
 	}
 	if steps == 0 {
 		return
@@ -147,30 +147,30 @@ func (c *census) vector(l *dataloop.Loop, size int, at place) {
 		}
 		levels, l = append(levels, v), child
 	}
-	c.visits += len(levels)
+	h.visits += len(levels)
 	slices.SortStableFunc(levels, func(a, b level) int { return cmp.Compare(b.stride, a.stride) })
-	c.nest(levels, l, at)
+	h.nest(levels, l, at)
 }
 
 // nest counts copies of l under levels, each group of like steps at once.
-func (c *census) nest(levels []level, l *dataloop.Loop, at place) {
+func (h *histogram) nest(levels []level, l *dataloop.Loop, at position) {
 	if len(levels) == 0 {
-		c.loop(l, l.Size(), at)
+		h.loop(l, l.Size(), at)
 		return
 	}
 	v, inner := levels[0], levels[1:]
-	lo, hi := c.reach.Of(l)
+	lo, hi := h.reach.Of(l)
 	for _, w := range inner {
 		hi += (w.count - 1) * w.stride
 	}
-	c.visits += len(levels)
+	h.visits += len(levels)
 
-	for i := 0; i < v.count && c.visits <= maxVisits; {
+	for i := 0; i < v.count && h.visits <= maxVisits; {
 		step := at.moved(i*v.stride, i*v.size)
 		low := step.offset + uint64(lo)
-		_, room := c.cell(low)
-		if uint64(v.stride)%c.rowBytes == 0 { // steps keep their columns
-			room = c.bandBytes() - low%c.bandBytes()
+		_, room := h.cell(low)
+		if uint64(v.stride)%h.rowBytes == 0 { // steps keep their columns
+			room = h.bandBytes() - low%h.bandBytes()
 		}
 		alike := v.count - i
 		switch span := uint64(hi - lo); {
@@ -182,21 +182,21 @@ func (c *census) nest(levels []level, l *dataloop.Loop, at place) {
 		}
 		step.copies *= alike
 		step.pos += min(0, (alike-1)*v.size)
-		c.nest(inner, l, step)
+		h.nest(inner, l, step)
 		i += alike
 	}
 }
 
 // sample starts again with random stream bytes, always the same ones.
-func (c *census) sample(l *dataloop.Loop) {
-	clear(c.cells)
+func (h *histogram) sample(l *dataloop.Loop) {
+	clear(h.cells)
 	random := rand.New(rand.NewPCG(1, 2))
-	for c.visits = 0; c.visits < maxVisits && c.samples < maxSamples; c.samples++ {
+	for h.visits = 0; h.visits < maxVisits && h.samples < maxSamples; h.samples++ {
 		pos := int(random.Uint64N(uint64(l.Size())))
 		displacement, element, depth := locate(l, pos)
-		cell, _ := c.cell(c.offset(displacement))
-		c.add(cell, 1, place{pos: pos, copies: 1, hues: c.palette.huesOf(element)})
-		c.visits += depth
+		cell, _ := h.cell(h.offset(displacement))
+		h.add(cell, 1, position{pos: pos, copies: 1, hues: h.palette.huesOf(element)})
+		h.visits += depth
 	}
 }
 
