@@ -37,6 +37,15 @@ func TestPicturesAreCurrent(t *testing.T) {
 	}
 }
 
+func TestMatchTranscriptIsCurrent(t *testing.T) {
+	transcripts := regexp.MustCompile("\\$ ddt (match .*) '(.*)' (.*)\n([^$`]*)").FindAllStringSubmatch(readDoc(t, "command.md"), -1)
+	require.NotEmpty(t, transcripts)
+	for _, transcript := range transcripts {
+		r := ddt("", append(strings.Fields(transcript[1]), transcript[2:4]...)...)
+		assert.Equal(t, transcript[4], r.out+r.err)
+	}
+}
+
 func TestTranscriptIsCurrent(t *testing.T) {
 	transcript := regexp.MustCompile("(?s)\\$ ddt inspect '(.*?)'\n(.*?)```").FindStringSubmatch(readDoc(t, "command.md"))
 	require.NotNil(t, transcript)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -13,8 +14,8 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-const inspectHelp = `Print a type's size, bounds and runs, the loop that it compiles to with the
-kernels that will run it, and a map of its data, gaps and bounds.
+const inspectHelp = `Print a type's size, bounds, runs and overlap, the loop that it compiles to with
+the kernels that will run it, and a map of its data, gaps and bounds.
 
 Examples:
   ddt inspect 'vector(4, 2, 5, float32)'
@@ -38,6 +39,7 @@ type report struct {
 	Runs       int          `json:"runs"`
 	Contiguous bool         `json:"contiguous"`
 	Dense      bool         `json:"dense"`
+	Overlap    overlap      `json:"overlap"`
 	Signature  string       `json:"signature"`
 	Tier       string       `json:"kernel_tier"`
 	Loop       []string     `json:"loop"`
@@ -51,12 +53,13 @@ type basicCount struct {
 
 // A message is the part of a report that depends on the count.
 type message struct {
-	Count int      `json:"count"`
-	Size  int      `json:"size"`
-	Runs  int      `json:"runs"`
-	Lo    int      `json:"lo"`
-	Hi    int      `json:"hi"`
-	Loop  []string `json:"loop"`
+	Count   int      `json:"count"`
+	Size    int      `json:"size"`
+	Runs    int      `json:"runs"`
+	Lo      int      `json:"lo"`
+	Hi      int      `json:"hi"`
+	Overlap overlap  `json:"overlap"`
+	Loop    []string `json:"loop"`
 }
 
 func inspect(c console, args []string) error {
@@ -93,10 +96,11 @@ func inspect(c console, args []string) error {
 			return err
 		}
 	}
+	options := picture.Options{RowBytes: width, Overlap: r.Message.Overlap.Displacement}
 	if *asSVG {
-		_, err = io.WriteString(c.out, picture.SVG(t, width))
+		_, err = io.WriteString(c.out, picture.SVG(t, options))
 	} else {
-		_, err = io.WriteString(c.out, r.String()+"\n"+picture.Text(t, width))
+		_, err = io.WriteString(c.out, r.String()+"\n"+picture.Text(t, options))
 	}
 	return err
 }
@@ -111,13 +115,18 @@ func newReport(t *datatype.Type, count int) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
+	one, oneErr := findOverlap(t, 1)
+	all, allErr := findOverlap(t, count)
+	if err := errors.Join(oneErr, allErr); err != nil {
+		return nil, err
+	}
 	r := &report{
 		Type: t.String(), Size: t.Size(), Elements: t.Elements(), Basics: []basicCount{},
 		LB: t.LB(), UB: t.UB(), Extent: t.Extent(), StickyLB: t.StickyLB(), StickyUB: t.StickyUB(),
 		TrueLB: t.TrueLB(), TrueExtent: t.TrueExtent(), Align: t.Align(),
-		Runs: t.NumRuns(), Contiguous: t.IsContiguous(), Dense: t.IsDense(),
+		Runs: t.NumRuns(), Contiguous: t.IsContiguous(), Dense: t.IsDense(), Overlap: one,
 		Signature: fmt.Sprintf("%016x", t.Signature()), Tier: segment.KernelTier(), Loop: listing(t.Loop()),
-		Message: message{count, m.Size, t.Program().NumRuns(count), m.Lo, m.Hi, listing(many)},
+		Message: message{count, m.Size, t.Program().NumRuns(count), m.Lo, m.Hi, all, listing(many)},
 	}
 	for basic, n := range t.BasicCounts() {
 		r.Basics = append(r.Basics, basicCount{basic.String(), n})
@@ -155,6 +164,11 @@ func (r *report) String() string {
 	row("alignment", "%d", r.Align)
 	row("runs", "%d", r.Runs)
 	row("contiguous", "one copy: %s; any count: %s", yes[r.Contiguous], yes[r.Dense])
+	if m := r.Message; m.Count == 1 {
+		row("overlap", "%v", r.Overlap)
+	} else {
+		row("overlap", "one copy: %v; %d copies: %v", r.Overlap, m.Count, m.Overlap)
+	}
 	row("signature", "%s", r.Signature)
 	fmt.Fprintf(&b, "\nloop, with <kernels> of tier %s:\n  %s\n", r.Tier, strings.Join(r.Loop, "\n  "))
 	if m := r.Message; m.Count != 1 {

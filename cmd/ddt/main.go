@@ -5,9 +5,10 @@
 //	ddt inspect [-count N] [-width BYTES] [-json | -svg] TYPE
 //	ddt pack    [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE > stream
 //	ddt unpack  [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE < stream
+//	ddt match   [-send-count N] [-recv-count N] [-external32] SEND RECV
 //	ddt version
 //
-// TYPE is in the notation of package datatype, or @name of a file that holds
+// A type is in the notation of package datatype, or @name of a file that holds
 // it. The exit status is 0 for success, 1 for failure and 2 for wrong usage.
 package main
 
@@ -27,6 +28,7 @@ Usage:
   ddt inspect [flags] TYPE          print bounds, the compiled loop and a map
   ddt pack    [flags] TYPE FILE     write the type's bytes of FILE to standard output
   ddt unpack  [flags] TYPE FILE     store standard input in the type's bytes of FILE
+  ddt match   [flags] SEND RECV     say whether one type may be received as another
   ddt version                       print the version
 
 Run 'ddt COMMAND -h' for a command's flags.
@@ -35,7 +37,7 @@ The exit status is 0 for success, 1 for failure and 2 for wrong usage.
 `
 
 const notation = `
-TYPE is @name of a file that holds a type, or one of these, where T is a type:
+A type is @name of a file that holds one, or one of these, where T is a type:
   float64, int32, byte, MPI_DOUBLE_INT, ...
   contiguous(n, T)   dup(T)   resized(T, lb, extent)
   vector(n, blocklen, stride, T)          hvector(n, blocklen, bytes, T)
@@ -45,6 +47,7 @@ TYPE is @name of a file that holds a type, or one of these, where T is a type:
   subarray([sizes], [subsizes], [starts], c|fortran, T)
   darray(size, rank, [gsizes], [block|cyclic|none, ...], [n|default, ...],
          [psizes], c|fortran, T)
+  view([shape], c|fortran, [10:50:2, ::-1, 3], [axes], T)
 `
 
 // A console is a command's standard streams and signals.
@@ -77,7 +80,7 @@ func main() {
 }
 
 var commands = map[string]func(console, []string) error{
-	"inspect": inspect, "pack": pack, "unpack": unpack, "version": version,
+	"inspect": inspect, "pack": pack, "unpack": unpack, "match": match, "version": version,
 }
 
 // warnf reports what does not stop a command.
@@ -104,7 +107,7 @@ func run(c console, args []string) int {
 	case args[0] == "-version" || args[0] == "--version":
 		err = version(c, args[1:])
 	default:
-		err = usagef("unknown command %q: want inspect, pack, unpack or version", args[0])
+		err = usagef("unknown command %q: want inspect, pack, unpack, match or version", args[0])
 	}
 
 	if err == nil || errors.Is(err, flag.ErrHelp) {

@@ -49,23 +49,25 @@ func TestHelp(t *testing.T) {
 
 func TestWrongUsage(t *testing.T) {
 	for line, want := range map[string]string{
-		"":                                         "Usage:",
-		"show byte":                                `unknown command "show"`,
-		"inspect":                                  "missing TYPE",
-		"pack byte":                                "missing FILE",
-		"inspect dup( byte)":                       "needs quotes",
-		"inspect -- byte -json":                    `unexpected argument "-json"`,
-		"inspect byte -json -svg":                  "exclude each other",
-		"inspect byte -nope":                       "-nope",
-		"inspect byte -count -1":                   "-1 is less than 0",
-		"inspect byte -count 1.5":                  "not a whole number",
-		"inspect byte -width 0":                    "0 is less than 1",
-		"inspect vector(1,2,byte)":                 "column 12",
-		"version 1":                                `unexpected argument "1"`,
-		"inspect main.go":                          "write @ before it",
-		"pack byte main.go -range 1":               "want FIRST:LAST",
-		"pack byte main.go -range 1:0":             "0 is less than 1",
-		"pack byte main.go -range 2:":              "offset 2 lies beyond the stream of 1 bytes",
+		"":                             "Usage:",
+		"show byte":                    `unknown command "show"`,
+		"inspect":                      "missing TYPE",
+		"pack byte":                    "missing FILE",
+		"inspect dup( byte)":           "needs quotes",
+		"inspect -- byte -json":        `unexpected argument "-json"`,
+		"inspect byte -json -svg":      "exclude each other",
+		"inspect byte -nope":           "-nope",
+		"inspect byte -count -1":       "-1 is less than 0",
+		"inspect byte -count 1.5":      "not a whole number",
+		"inspect byte -width 0":        "0 is less than 1",
+		"inspect vector(1,2,byte)":     "column 12",
+		"match byte":                   "missing RECV",
+		"match byte bite":              "RECV: ",
+		"version 1":                    `unexpected argument "1"`,
+		"inspect main.go":              "write @ before it",
+		"pack byte main.go -range 1":   "want FIRST:LAST",
+		"pack byte main.go -range 1:0": "0 is less than 1",
+		"pack byte main.go -range 2:":  "offset 2 lies beyond the stream of 1 bytes",
 		"pack byte f -origin 99999999999999999999": "out of range",
 	} {
 		r := ddt("", strings.Fields(line)...)
@@ -84,6 +86,16 @@ func TestInspect(t *testing.T) {
 	} {
 		assert.Contains(t, r.out, want)
 	}
+}
+
+func TestInspectShowsOverlap(t *testing.T) {
+	const panel = "resized(subarray([1000, 1000], [1000, 11], [0, 0], c, float64), 0, 80)"
+	assert.Contains(t, ddt("", "inspect", panel).out, "\noverlap      none\n")
+	r := ddt("", "inspect", "-count=2", panel)
+	assert.Contains(t, r.out, "\noverlap      one copy: none; 2 copies: byte 80 is named twice\n")
+	assert.Regexp(t, `\n +0  \*\+\.+\n(.*\n)* +\^ overlap at 80\n`, r.out)
+	assert.Regexp(t, `"verdict": "found",\s+"displacement": 80\n`, ddt("", "inspect", "-json", "-count=2", panel).out)
+	assert.Contains(t, ddt("", "inspect", "-svg", "-count=2", panel).out, "overlap, as at 80")
 }
 
 func TestInspectDrawsAColumn(t *testing.T) {
@@ -124,8 +136,8 @@ func TestInspectJSON(t *testing.T) {
 	assert.JSONEq(t, `{"type": "MPI_SHORT_INT", "size": 6, "elements": 2,
 		"basic_types": [{"type": "MPI_SHORT", "count": 1}, {"type": "MPI_INT", "count": 1}],
 		"lb": 0, "ub": 8, "extent": 8, "sticky_lb": false, "sticky_ub": false, "true_lb": 0, "true_extent": 8,
-		"align": 4, "runs": 2, "contiguous": false, "dense": false,
-		"message": {"count": 2, "size": 12, "runs": 3, "lo": 0, "hi": 16}}`, string(text))
+		"align": 4, "runs": 2, "contiguous": false, "dense": false, "overlap": {"verdict": "none"},
+		"message": {"count": 2, "size": 12, "runs": 3, "lo": 0, "hi": 16, "overlap": {"verdict": "none"}}}`, string(text))
 }
 
 func TestTypeFilesAsEditorsSaveThem(t *testing.T) {

@@ -87,8 +87,13 @@ func openTransfer(c console, command, help string, args []string) (*transfer, er
 	if err := check(name, hasOrigin); err != nil {
 		return nil, err
 	}
-	t.stream, err = mapped.Open(name, layout, writable)
-	return t, err
+	if t.stream, err = mapped.Open(name, layout, writable); err != nil {
+		return nil, err
+	}
+	if writable {
+		c.warnOfOverlap(command, "TYPE", layout.Type, layout.Count)
+	}
+	return t, nil
 }
 
 // checkSource looks for mistakes in the file that pack reads.

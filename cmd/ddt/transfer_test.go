@@ -53,6 +53,15 @@ func TestUnpackStoresOnlyItsBytes(t *testing.T) {
 	assert.Equal(t, ".d..be..c...", contents(t, name))
 }
 
+func TestUnpackWarnsOfOverlap(t *testing.T) {
+	name := tempFile(t, ".............")
+	r := ddt("abcdefghijklbcm", "unpack", "-count=5", column, name)
+	assert.Equal(t, 0, r.status)
+	assert.Regexp(t, "^ddt unpack: warning: TYPE names the byte at displacement [48] more than once", r.err)
+	assert.Equal(t, "adgjbehkcfilm", contents(t, name))
+	assert.Equal(t, result{0, "abcdefghijklbcm", ""}, ddt("", "pack", "-count=5", column, name))
+}
+
 func TestShortFileIsLeftAlone(t *testing.T) {
 	name := tempFile(t, "........")
 	for _, command := range []string{"pack", "unpack"} {

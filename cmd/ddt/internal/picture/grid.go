@@ -10,6 +10,12 @@ import (
 	"github.com/ddt/ddt/datatype"
 )
 
+// Options say how to draw a type.
+type Options struct {
+	RowBytes int  // the width that memory is folded to, or 0 for one that suits the type
+	Overlap  *int // the displacement of a byte to point out as named twice, or nil
+}
+
 // A grid folds memory into rows and divides those into cells. Where rows are too
 // many to draw, one line of cells stands for a band of several rows.
 //
@@ -60,6 +66,15 @@ func (g *grid) cell(offset uint64) (index int, room uint64) {
 	x := offset % g.rowBytes
 	index = int(offset/g.bandBytes())*g.cols + int(x/g.cellBytes)
 	return index, min(g.cellBytes-x%g.cellBytes, g.rowBytes-x)
+}
+
+// cellOf returns the index of the cell that holds a displacement, or -1 for nil.
+func (g *grid) cellOf(displacement *int) int {
+	if displacement == nil {
+		return -1
+	}
+	index, _ := g.cell(g.offset(*displacement))
+	return index
 }
 
 // A bound is lb or ub, at x bytes into the rows of a line.

@@ -64,6 +64,12 @@ func newHistogram(t *datatype.Type, g grid, p *palette) *histogram {
 	return h
 }
 
+// isOverfull reports whether a cell has more data bytes than fit, so that some are
+// named twice.
+func (h *histogram) isOverfull(cell int) bool {
+	return h.samples == 0 && h.cells[cell].bytes > h.room[cell].bytes
+}
+
 func (h *histogram) add(cell, bytes int, at position) {
 	h.visits++
 	t := &h.cells[cell]

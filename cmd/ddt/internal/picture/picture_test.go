@@ -63,7 +63,7 @@ func TestHistogramAgreesWithCountingEachByte(t *testing.T) {
 			h.cells[i].hues = 0
 		}
 		require.Equal(t, want, h.cells, "%v on %+v", typ, g)
-		texts(t, SVG(typ, 0))
+		texts(t, SVG(typ, Options{}))
 	}
 }
 
@@ -73,7 +73,7 @@ func TestText(t *testing.T) {
      ^ lb -2
              ub 12 ^
 key: # data  . gap  * named more than once
-`, Text(parse("resized(hindexed([2, 2, 1], [0, 2, 8], int16), -2, 14)"), 0))
+`, Text(parse("resized(hindexed([2, 2, 1], [0, 2, 8], int16), -2, 14)"), Options{}))
 
 	assert.Equal(t, `map: rows of 5 bytes; a cell is 1 byte
   0  .....
@@ -82,7 +82,7 @@ key: # data  . gap  * named more than once
  10  .###.
           ^ ub 15
 key: # data  . gap  * named more than once
-`, Text(parse("subarray([5, 3], [3, 2], [1, 1], fortran, byte)"), 0))
+`, Text(parse("subarray([5, 3], [3, 2], [1, 1], fortran, byte)"), Options{}))
 }
 
 func TestNaturalRow(t *testing.T) {
@@ -114,14 +114,28 @@ func TestEntriesOfPairsAndOverlaps(t *testing.T) {
 	assert.Equal(t, 2, lanes)
 	var got []string
 	for _, e := range entries {
-		got = append(got, fmt.Sprint(e.basic, e.displacement, e.pos, e.lane))
+		got = append(got, fmt.Sprint(e.basic, e.displacement, e.pos, e.lane, e.lanes))
 	}
-	assert.Equal(t, []string{"MPI_SHORT 8 0 0", "MPI_INT 12 2 0", "byte 12 6 1"}, got)
+	assert.Equal(t, []string{"MPI_SHORT 8 0 0 1", "MPI_INT 12 2 0 2", "byte 12 6 1 2"}, got)
+}
+
+func TestOverlapIsMarked(t *testing.T) {
+	// The gaps in the cell make up for the byte that is named twice.
+	at := 70000
+	typ := parse("struct([1, 1], [0, %d], [hvector(10000, 1, 10, int16), byte])", at)
+	o := Options{RowBytes: 1 << 14, Overlap: &at}
+	assert.Contains(t, Text(typ, o), "\n 65536  +++++++++++++++++*++++++++++++++++++++++++++++++++++++++++++++++\n"+
+		"        overlap at 70000 ^\n")
+	assert.Equal(t, 2, strings.Count(SVG(typ, o), overlapStyle), "the cell and the legend")
+	assert.Contains(t, texts(t, SVG(typ, o)), "overlap, as at 70000")
+
+	at = 5
+	assert.Equal(t, 3, strings.Count(SVG(parse("hindexed_block(1, [0, 4, 5, 8], int16)"), Options{Overlap: &at}), overlapStyle))
 }
 
 func TestNamesStayText(t *testing.T) {
 	typ := datatype.Must(datatype.NewBasic("</text><b>&\x1b", 4, 4))
-	assert.Contains(t, texts(t, SVG(typ, 0)), "1 × "+typ.String())
+	assert.Contains(t, texts(t, SVG(typ, Options{})), "1 × "+typ.String())
 }
 
 func TestExtremes(t *testing.T) {
@@ -136,11 +150,11 @@ func TestExtremes(t *testing.T) {
 		parse("hvector(2, 1, %d, byte)", math.MinInt+2),
 	} {
 		for _, width := range []int{0, 1, 7, math.MaxInt} {
-			text := Text(typ, width)
+			text := Text(typ, Options{RowBytes: width})
 			assert.Contains(t, text, fmt.Sprint("lb ", typ.LB()))
 			assert.Contains(t, text, fmt.Sprint("ub ", typ.UB()))
 			assert.NotContains(t, text, "estimated")
-			assert.NotEmpty(t, texts(t, SVG(typ, width)))
+			assert.NotEmpty(t, texts(t, SVG(typ, Options{RowBytes: width})))
 		}
 	}
 }
@@ -152,8 +166,8 @@ func TestHugeTypes(t *testing.T) {
 		strings.Repeat("#", 31): parse("hvector(%d, 1, 8, vector(%[1]d, 1, %[1]d, float64))", 1<<half),
 	}
 	for line, typ := range exact {
-		assert.GreaterOrEqual(t, strings.Count(Text(typ, 0), line), 15)
-		assert.NotContains(t, SVG(typ, 0), "Estimated")
+		assert.GreaterOrEqual(t, strings.Count(Text(typ, Options{}), line), 15)
+		assert.NotContains(t, SVG(typ, Options{}), "Estimated")
 	}
 
 	// Each level lays two different views of the one below over each other.
@@ -164,12 +178,12 @@ func TestHugeTypes(t *testing.T) {
 			datatype.Field{Count: 1, Offset: 7, Type: datatype.Int8},
 			datatype.Field{Count: 1, Offset: 3 + i, Type: tangle}))
 	}
-	text := Text(tangle, 0)
+	text := Text(tangle, Options{})
 
 	if bits.UintSize == 64 {
 		assert.Contains(t, text, "estimated from")
 		assert.Contains(t, text, "~???")
-		assert.Contains(t, SVG(tangle, 0), "Estimated from")
+		assert.Contains(t, SVG(tangle, Options{}), "Estimated from")
 	}
 	for _, line := range strings.Split(text, "\n") {
 		assert.LessOrEqual(t, len(line), 80)

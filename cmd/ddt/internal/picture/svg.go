@@ -22,12 +22,19 @@ const (
 	svgLines = 32
 )
 
+const (
+	// overlapStyle has a colour that no basic type has, and suits light and dark.
+	overlapStyle = `fill="#e8352e"`
+	rim          = 2 // pixels
+)
+
 // A drawing is a picture of a type on a grid.
 type drawing struct {
 	canvas
 	grid
 	t       *datatype.Type
 	palette *palette
+	overlap *int // as in Options
 
 	left, top     float64 // of the grid
 	perByte       float64 // pixels
@@ -35,11 +42,10 @@ type drawing struct {
 }
 
 // SVG returns a picture of t: where its basic types lie, their order in the
-// stream, and its bounds. Memory is folded into rows of rowBytes, or of a width
-// that suits t if that is 0.
-func SVG(t *datatype.Type, rowBytes int) string {
-	rowBytes = cmp.Or(rowBytes, naturalRow(t))
-	d := &drawing{t: t, palette: newPalette(t)}
+// stream, and its bounds.
+func SVG(t *datatype.Type, o Options) string {
+	rowBytes := cmp.Or(o.RowBytes, naturalRow(t))
+	d := &drawing{t: t, palette: newPalette(t), overlap: o.Overlap}
 	d.bottom = padding / 2
 	d.paragraph("title", shorten(t.String(), 270))
 	d.paragraph("note", fmt.Sprintf("size %d, extent %d, runs %d", t.Size(), t.Extent(), t.NumRuns()))
@@ -80,15 +86,25 @@ func (d *drawing) drawEntries(rowBytes int) bool {
 	for at := ceilDiv(d.lo+1, uint64(unit)) * uint64(unit); at < d.hi; at += uint64(unit) {
 		d.eachRow(at, at+1, func(x, y, _ float64) { d.upright(x, y, d.height, `class="rule"`) })
 	}
+	// The empty lanes beside entries that overlap must not look like gaps.
+	for _, e := range entries {
+		if at := d.offset(e.displacement); e.lanes > 1 {
+			d.eachRow(at, at+uint64(e.basic.Size()), func(x, y, w float64) { d.rect(x, y, w, d.height, overlapStyle, "") })
+		}
+	}
 	for i, e := range entries {
-		at := d.offset(e.displacement)
+		at, height := d.offset(e.displacement), d.height/float64(e.lanes)
 		fill := hues[d.palette.basics[*e.basic].index()].at(float64(i) / float64(max(len(entries)-1, 1)))
 		tooltip := fmt.Sprintf("entry %d: %v at displacement %d, stream offset %d", i, e.basic, e.displacement, e.pos)
 		d.eachRow(at, at+uint64(e.basic.Size()), func(x, y, w float64) {
-			y += float64(e.lane * laneHeight)
-			d.rect(x, y, w, laneHeight, fmt.Sprintf(`fill="%s" class="rule"`, fill), tooltip)
+			y += float64(e.lane) * height
+			if e.lanes > 1 { // leave a rim of the overlap's colour
+				d.rect(x+min(rim, w/4), y+rim, max(w-2*rim, w/2), height-2*rim, fmt.Sprintf(`fill="%s"`, fill), tooltip)
+			} else {
+				d.rect(x, y, w, height, fmt.Sprintf(`fill="%s" class="rule"`, fill), tooltip)
+			}
 			if label := fmt.Sprint(i); textWidth(label) <= w {
-				d.text(x+w/2, y+16, atMiddle, "index", label)
+				d.text(x+w/2, y+height/2+4, atMiddle, "index", label)
 			}
 		})
 	}
@@ -129,16 +145,30 @@ func (d *drawing) drawCells(rowBytes int) {
 			}
 		}
 	}
+	d.markOverlaps(h)
 	d.drawAxes(d.cellBytes)
 	d.drawLegend(mixed)
 	note := "Colour deepens with the position of a cell's first byte in the stream. "
 	if h.samples > 0 {
 		note += fmt.Sprintf("Estimated from %d sampled bytes: a cell that looks empty may hold data.", h.samples)
 	} else {
-		note += "A low bar has fewer data bytes than fit; a full one has as many or more."
+		note += "A low bar has fewer data bytes than fit; a full one has as many."
 	}
 	d.paragraph("note", "Scale: "+d.scale()+".")
 	d.paragraph("note", note)
+}
+
+// markOverlaps colours the cells that are known to name a byte twice.
+func (d *drawing) markOverlaps(h *histogram) {
+	known := d.cellOf(d.overlap)
+	for cell := range h.cells {
+		if cell == known || h.isOverfull(cell) {
+			lo := uint64(cell%d.cols) * d.cellBytes
+			w := d.perByte * float64(min(d.cellBytes, d.rowBytes-lo))
+			d.rect(d.left+d.perByte*float64(lo), d.top+float64(cell/d.cols)*d.pitch, max(w, rim), d.height,
+				overlapStyle+` shape-rendering="crispEdges"`, "")
+		}
+	}
 }
 
 // A look is how a cell is drawn.
@@ -246,6 +276,10 @@ func (d *drawing) drawLegend(mixed bool) {
 	}
 	left := item("", "gap")
 	d.rect(left, y-10, 16, 12, `class="gap"`, "")
+	if d.overlap != nil {
+		left := item("", fmt.Sprint("overlap, as at ", *d.overlap))
+		d.rect(left, y-10, 16, 12, overlapStyle, "")
+	}
 	for _, b := range d.bounds(d.t) {
 		text := b.String()
 		if b.sticky {

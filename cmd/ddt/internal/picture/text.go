@@ -11,10 +11,9 @@ import (
 // A text map leaves room for its labels in a terminal of 80 columns.
 const textCols, textLines = 64, 16
 
-// Text returns a map of the data, gaps and bounds of t, with a key. Memory is
-// folded into rows of rowBytes, or of a width that suits t if that is 0.
-func Text(t *datatype.Type, rowBytes int) string {
-	rowBytes = cmp.Or(rowBytes, naturalRow(t))
+// Text returns a map of the data, gaps and bounds of t, with a key.
+func Text(t *datatype.Type, o Options) string {
+	rowBytes := cmp.Or(o.RowBytes, naturalRow(t))
 	g := newGrid(t, rowBytes, textCols, textLines)
 	margin := g.labelWidth()
 	if 1+margin+2+textCols > 80 {
@@ -22,37 +21,44 @@ func Text(t *datatype.Type, rowBytes int) string {
 		margin = g.labelWidth()
 	}
 	h := newHistogram(t, g, newPalette(t))
+	overlap, indent := g.cellOf(o.Overlap), 1+margin+2
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "map: %s\n", g.scale())
 	for line := range g.lines {
 		glyphs := make([]byte, g.cols)
 		for col := range glyphs {
-			glyphs[col] = h.glyph(line*g.cols + col)
+			glyphs[col] = h.glyph(line*g.cols+col, overlap)
 		}
 		fmt.Fprintf(&b, " %*d  %s\n", margin, g.lineStart(line), strings.TrimRight(string(glyphs), " "))
 		for _, bound := range g.bounds(t) {
 			if bound.line == line {
-				b.WriteString(bound.pointer(&g, 1+margin+2))
+				b.WriteString(pointer(indent, bound.col(&g), bound.String()))
 			}
+		}
+		if overlap >= 0 && overlap/g.cols == line {
+			b.WriteString(pointer(indent, overlap%g.cols, fmt.Sprint("overlap at ", *o.Overlap)))
 		}
 	}
 	switch {
 	case h.samples > 0:
-		fmt.Fprintf(&b, "key: ~ data  ? none found\nestimated from %d sampled bytes: a cell marked ? may hold data\n", h.samples)
+		fmt.Fprintf(&b, "key: ~ data  ? none found  * overlap\nestimated from %d sampled bytes: a cell marked ? may hold data\n", h.samples)
 	case g.cellBytes == 1 && g.bandRows == 1:
 		b.WriteString("key: # data  . gap  * named more than once\n")
 	default:
-		b.WriteString("key: . no data; data bytes are + fewer than, # as many as, * more than fit\n")
+		b.WriteString("key: . no data  + fewer data bytes than fit  # as many as fit  * overlap\n")
 	}
 	return b.String()
 }
 
-func (h *histogram) glyph(cell int) byte {
+// glyph returns the character for a cell, given one that is known to overlap.
+func (h *histogram) glyph(cell, overlap int) byte {
 	bytes, room := h.cells[cell].bytes, h.room[cell].bytes
 	switch {
 	case room == 0:
 		return ' '
+	case cell == overlap || h.isOverfull(cell):
+		return '*'
 	case h.samples > 0 && bytes == 0:
 		return '?'
 	case h.samples > 0:
@@ -61,22 +67,24 @@ func (h *histogram) glyph(cell int) byte {
 		return '.'
 	case bytes < room:
 		return '+'
-	case bytes == room:
-		return '#'
 	}
-	return '*'
+	return '#'
 }
 
-// pointer returns a line that points at the cell that b begins or lies in.
-func (b bound) pointer(g *grid, indent int) string {
-	col := int(b.x / g.cellBytes)
+// col returns the column of the cell that b begins or lies in.
+func (b bound) col(g *grid) int {
 	if b.x == g.rowBytes {
-		col = g.cols
+		return g.cols
 	}
-	if label := b.String(); col > len(label) {
+	return int(b.x / g.cellBytes)
+}
+
+// pointer returns a line with a label that points at a column.
+func pointer(indent, col int, label string) string {
+	if col > len(label) {
 		return fmt.Sprintf("%*s ^\n", indent+col-1, label)
 	}
-	return fmt.Sprintf("%*s^ %v\n", indent+col, "", b)
+	return fmt.Sprintf("%*s^ %s\n", indent+col, "", label)
 }
 
 func (b bound) String() string { return fmt.Sprintf("%s %d", b.name, b.displacement) }
