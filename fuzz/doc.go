@@ -1,7 +1,7 @@
 // Package fuzz holds the two halves of a differential test of datatype code:
 // [Generate] turns any bytes into a type, and [Expand] lists that type's map
 // entry by entry, as the MPI standard defines it. ddt is tested with them, and
-// a transport built on ddt can be too.
+// [Check] tests a transport built on ddt with them.
 //
 // The expansion is slow and plain on purpose. It reads a type's constructor
 // arguments and the size and alignment of basic types, and shares no other

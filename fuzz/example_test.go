@@ -2,11 +2,33 @@ package fuzz_test
 
 import (
 	"fmt"
+	"io"
 	"log"
+	"strings"
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
+	"github.com/ddt/ddt/segment"
 )
+
+// In a fuzz target, the data comes from the fuzzer: see examples/transport.
+func ExampleCheck() {
+	data := []byte("any bytes make a message")
+	whole := func(dst, src *segment.Segment) error {
+		_, err := io.Copy(dst, src)
+		return err
+	}
+	fmt.Println(fuzz.Check(data, whole))
+
+	short := func(dst, src *segment.Segment) error {
+		_, err := io.CopyN(dst, src, src.Size()-1)
+		return err
+	}
+	fmt.Println(strings.HasSuffix(strings.Split(fuzz.Check(data, short).Error(), "\n")[0], "is missing"))
+	// Output:
+	// <nil>
+	// true
+}
 
 func ExampleExpand() {
 	m, err := fuzz.Expand(datatype.Must(datatype.Vector(2, 2, -3, datatype.Int16)))

@@ -140,10 +140,10 @@ func (m *Map) Offsets() []int {
 }
 
 // Overlaps reports whether the map names some byte twice.
-func (m *Map) Overlaps() bool {
-	offsets := m.Offsets()
-	slices.Sort(offsets)
-	return len(slices.Compact(offsets)) < m.size
+func (m *Map) Overlaps() bool { return repeats(m.Offsets()) }
+
+func repeats(offsets []int) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(offsets)))) < len(offsets)
 }
 
 // Runs returns the displacement and the length of each run, in stream order.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net"
 	"os/exec"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/fuzz"
+	"github.com/ddt/ddt/segment"
 )
 
 func TestTwoProcesses(t *testing.T) {
@@ -62,4 +66,22 @@ func TestPipelineReportsBothEnds(t *testing.T) {
 	r, w := io.Pipe()
 	require.NoError(t, r.Close())
 	assert.ErrorIs(t, pipeline(w, strings.NewReader("nobody listens"), 14, buffers()), io.ErrClosedPipe)
+}
+
+// throughPipe moves src to dst, in chunks that are cut differently on each side.
+func throughPipe(dst, src *segment.Segment) error {
+	in, out := io.Pipe()
+	sent := make(chan error)
+	go func() {
+		err := send(out, src, [][]byte{make([]byte, 101), make([]byte, 1000)})
+		sent <- errors.Join(err, out.Close())
+	}()
+	return errors.Join(receive(in, dst, [][]byte{make([]byte, 67), make([]byte, 512)}), in.Close(), <-sent)
+}
+
+func FuzzPipeline(f *testing.F) {
+	f.Add([]byte("any bytes make a message"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		require.NoError(t, fuzz.Check(data, throughPipe))
+	})
 }

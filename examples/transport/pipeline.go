@@ -28,15 +28,17 @@ func pipeline(dst io.Writer, src io.Reader, size int64, buffers [][]byte) error 
 	var readErr error
 	go func() {
 		defer close(full)
-		for b := range free {
+		for size > 0 {
+			b, ok := <-free
+			if !ok {
+				return
+			}
 			b = b[:min(int64(len(b)), size)]
 			if _, readErr = io.ReadFull(src, b); readErr != nil {
 				return
 			}
 			full <- b
-			if size -= int64(len(b)); size == 0 {
-				return
-			}
+			size -= int64(len(b))
 		}
 	}()
 
