@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/bench/internal/layout"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/mpi"
 )
 
@@ -42,7 +42,7 @@ func benchmark(b *testing.B, d direction) {
 					}
 				})
 			}
-			for _, tier := range kernel.Tiers() {
+			for _, tier := range machine.Runnable() {
 				m := w.byTier(tier)
 				require.NoError(b, w.check(m))
 				run(tier.String(), m)
@@ -57,7 +57,7 @@ func TestEveryTierMovesTheBytesOfTheHandWrittenLoops(t *testing.T) {
 		t.Run(l.Name, func(t *testing.T) {
 			require.NotNil(t, l.Hand)
 			w := load(t, l)
-			for _, tier := range kernel.Tiers() {
+			for _, tier := range machine.Runnable() {
 				require.NoError(t, w.check(w.byTier(tier)))
 			}
 		})

@@ -15,13 +15,13 @@ import (
 
 	"github.com/ddt/ddt/bench/internal/layout"
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 )
 
 type options struct {
 	layouts  []layout.Layout
 	sections []section
-	tiers    []kernel.Tier // highest first
+	tiers    []*machine.Machine // best first
 	mpi      []string
 	alone    bool
 
@@ -40,8 +40,8 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	notation := f.String("type", "", "time this type, given in the `notation`")
 	count := f.Int("count", 1, "copies of -type")
 	chosen := f.String("sections", "whole", "all, or some of these `names`: "+strings.Join(names(sections, sectionName), ", "))
-	tiers := f.String("tiers", kernel.Current().String(), "all, or some of these kernel `tiers`: "+
-		strings.Join(names(kernel.Tiers(), kernel.Tier.String), ", ")+"; the section whole times each, the others the highest")
+	tiers := f.String("tiers", machine.Current().String(), "all, or some of these `machines` or their tiers of kernels: "+
+		strings.Join(names(machine.Runnable(), (*machine.Machine).String), ", ")+"; the section whole times each, the others the best")
 	f.Func("mpi", "an MPI library besides those on PATH, by the `path` of its mpicc or its prefix; may be repeated",
 		func(s string) error { o.mpi = append(o.mpi, s); return nil })
 	f.BoolVar(&o.alone, "alone", false, "time ddt alone, as suits -profile")
@@ -61,8 +61,7 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	var errs [5]error
 	o.layouts, errs[0] = chooseLayouts(*layouts, *notation, *count)
 	o.sections, errs[1] = choose("section", *chosen, sections, sectionName)
-	o.tiers, errs[2] = choose("kernel tier", *tiers, kernel.Tiers(), kernel.Tier.String)
-	slices.Reverse(o.tiers)
+	o.tiers, errs[2] = chooseMachines(*tiers)
 	switch {
 	case f.NArg() > 0:
 		errs[3] = fmt.Errorf("unexpected argument %q: only flags are taken", f.Arg(0))
@@ -117,6 +116,23 @@ func choose[T any](what, list string, items []T, name func(T) string, groups ...
 		}
 	}
 	return chosen, nil
+}
+
+// chooseMachines returns the machines with those names, where a tier stands for
+// its machine that is most like the host. That of the highest tier comes first.
+func chooseMachines(list string) ([]*machine.Machine, error) {
+	patterns := strings.Split(list, ",")
+	for i, pattern := range patterns {
+		if m, err := machine.Parse(pattern); err == nil {
+			patterns[i] = m.Name
+		}
+	}
+	chosen, err := choose("kernel tier", strings.Join(patterns, ","), machine.Runnable(), (*machine.Machine).String)
+	slices.Reverse(chosen)
+	if i := slices.Index(chosen, machine.Current()); i > 0 && chosen[i].Tier == chosen[0].Tier {
+		chosen[0], chosen[i] = chosen[i], chosen[0]
+	}
+	return chosen, err
 }
 
 func groupName(l layout.Layout) string {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/mpi"
 )
 
@@ -47,7 +47,7 @@ func newSuite(o *options, stdout, stderr io.Writer) (*suite, error) {
 	}
 	s := &suite{
 		options: o, out: log.New(stdout, "", 0), progress: log.New(stderr, "", 0),
-		arena: arena, unpin: func() error { return nil }, restoreTier: kernel.Force(o.tiers[0]),
+		arena: arena, unpin: func() error { return nil }, restoreTier: machine.Force(o.tiers[0]),
 	}
 	if !o.alone && slices.ContainsFunc(o.sections, func(sec section) bool { return sec.usesMPI }) {
 		err = s.openLibraries()

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/mpi"
 )
 
@@ -33,7 +33,7 @@ const (
 	overHand = "÷ hand"
 )
 
-func tierHeading(tier kernel.Tier, d direction, over string) string {
+func tierHeading(tier *machine.Machine, d direction, over string) string {
 	return fmt.Sprintf("%v %v %s", tier, d, over)
 }
 
@@ -116,7 +116,7 @@ func (s *suite) aimWhole(speeds *[2]grouped, lower *table) {
 			if i > 0 {
 				t, vsMPI, vsHand = lower, tierHeading(tier, d, overMPI), tierHeading(tier, d, overHand)
 			}
-			switch tier.String() {
+			switch tier.Tier.String() {
 			case "avx512":
 				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2))
 			case "avx2":
@@ -124,7 +124,7 @@ func (s *suite) aimWhole(speeds *[2]grouped, lower *table) {
 			case "go":
 				s.aimMean(tierHeading(tier, d, overHand), t, vsHand, atLeast(0.9))
 			}
-			if all := kernel.Tiers(); tier == all[len(all)-1] {
+			if all := machine.Runnable(); i == 0 && tier.Tier == all[len(all)-1].Tier {
 				s.aimWorst(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(0.9))
 				s.aimWorst(tierHeading(tier, d, overHand)+" except on tiny_column", t, vsHand, atLeast(0.9), "tiny_column")
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/ddt/ddt/bench/internal/layout"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/mpi"
 	"github.com/ddt/ddt/segment"
 )
@@ -85,7 +85,7 @@ func newWorkload(l layout.Layout, arena *mpi.Arena) (*workload, error) {
 
 	reference := w.byHand()
 	if l.Hand == nil {
-		reference = w.byTier(kernel.Tiers()[0])
+		reference = w.byTier(machine.Runnable()[0])
 	}
 	w.want, err = w.roundTrip(reference)
 	return w, err
@@ -134,8 +134,8 @@ func (w *workload) segment() (*segment.Segment, error) {
 }
 
 // byTier is ddt on one tier of kernels.
-func (w *workload) byTier(tier kernel.Tier) mover {
-	defer kernel.Force(tier)()
+func (w *workload) byTier(tier *machine.Machine) mover {
+	defer machine.Force(tier)()
 	t := w.Type()
 	t.Commit()
 	return w.byType("ddt "+tier.String(), t)

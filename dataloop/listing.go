@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 )
 
 // A listing is for people, so it leaves out what they would not read.
@@ -54,8 +54,11 @@ func (w *lister) loop(l *Loop, level, offset int) {
 	if offset != 0 {
 		text += fmt.Sprintf(" @%d", offset)
 	}
-	if w.kernels && kernel.Burst(&l.plan) > 0 {
-		text += fmt.Sprintf("  <%v>", &l.plan)
+	if w.kernels && l.size > 0 {
+		p := planner{machine: machine.Current()}
+		if kernel := p.plan(l).String(); kernel != "" {
+			text += "  <" + kernel + ">"
+		}
 	}
 	if !w.add(level, text) {
 		return

@@ -10,7 +10,12 @@
 // which shape it has.
 package dataloop
 
-import "github.com/ddt/ddt/internal/kernel"
+import (
+	"sync/atomic"
+
+	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/plan"
+)
 
 // A Kind is one of the five kinds of loop.
 type Kind uint8
@@ -45,10 +50,6 @@ func (k Kind) String() string {
 // leaves with equal elements merge.
 type Element interface{ String() string }
 
-// A plan is the kernel that moves whole steps of a loop. Embedding it lets
-// [kernel.Of] reach it, and nothing outside this module.
-type plan = kernel.Plan
-
 // A Loop is a node of a compiled datatype. It is immutable, and safe for
 // concurrent use. Segments rely on that, so never assign through a *Loop. The
 // zero Loop is empty; a nil *Loop is not a loop.
@@ -62,7 +63,6 @@ type Loop struct {
 	list   *list // of all but contig and vector
 	elem   Element
 	summary
-	plan
 }
 
 // incomparable keeps == out of the API, so that a struct can gain any field.
@@ -71,10 +71,10 @@ type incomparable [0]func()
 // A list is the steps of an irregular loop.
 type list struct {
 	offsets  []int
-	starts   []int   // stream position of each step, and the size; nil if all are the whole child
-	children []*Loop // of a struct
-	index    index   // into starts
-	runAt    []int   // the run that holds each step's first byte; nil if step i is run i
+	starts   nest.Starts // none if all are the whole child
+	children []*Loop     // of a struct
+	runAt    []int       // the run that holds each step's first byte; nil if step i is run i
+	plan     atomic.Pointer[plan.Node]
 }
 
 // Kind returns the kind of l.
@@ -111,13 +111,13 @@ func (l *Loop) Step(i int) (offset, size int, child *Loop) {
 }
 
 func (s *list) step(i int, child *Loop) (offset, size int, _ *Loop) {
-	if s.starts == nil {
+	if s.starts.At == nil {
 		return s.offsets[i], child.size, child
 	}
 	if child == nil {
 		child = s.children[i]
 	}
-	return s.offsets[i], s.starts[i+1] - s.starts[i], child
+	return s.offsets[i], s.starts.At[i+1] - s.starts.At[i], child
 }
 
 // Find returns the step that holds stream byte pos, and the position of that
@@ -131,8 +131,8 @@ func (l *Loop) Find(pos int) (step, start int) {
 		step = int(uint(pos) / uint(l.child.size))
 		return step, step * l.child.size
 	}
-	step = l.list.find(pos)
-	return step, l.list.starts[step]
+	step = l.list.starts.Find(pos)
+	return step, l.list.starts.At[step]
 }
 
 // Fit returns how many whole steps, from step first on, fit in room stream
@@ -152,11 +152,11 @@ func (l *Loop) Fit(first, room int) (steps, size int) {
 		}
 		return steps, steps * each
 	}
-	start := l.list.starts[first]
+	start := l.list.starts.At[first]
 	if l.size-start > room {
-		steps = l.list.find(start+room) - first
+		steps = l.list.starts.Find(start+room) - first
 	}
-	return steps, l.list.starts[first+steps] - start
+	return steps, l.list.starts.At[first+steps] - start
 }
 
 // NumRuns returns the number of runs: the longest stretches of the stream
@@ -180,13 +180,13 @@ func (l *Loop) RunStart(i int) int {
 			step = min((i-1)/each, l.count-1)
 			before = step * each
 		case l.list.runAt != nil:
-			step = lastAtMost(l.list.runAt, i-1)
+			step = nest.LastAtMost(l.list.runAt, i-1)
 			before = l.list.runAt[step]
 		}
 		_, size, child := l.Step(step)
 		start := step * size
 		if l.kind >= KindIndexed {
-			start = l.list.starts[step]
+			start = l.list.starts.At[step]
 		}
 		if start >= limit-pos {
 			return limit

@@ -1,10 +1,6 @@
 package dataloop
 
-import (
-	"slices"
-
-	"github.com/ddt/ddt/internal/kernel"
-)
+import "slices"
 
 // The functions in optimise*.go choose the cheapest loop for a stream that a
 // builder has checked, so their arithmetic cannot overflow. An offset given to
@@ -43,9 +39,8 @@ func contig(offset, size int, elem Element) *Loop {
 
 func newContig(offset, size int, elem Element) *Loop {
 	l := new(Loop)
-	l.offset, l.hi, l.end, l.size, l.runs, l.blocks = offset, size, size, size, 1, 1
+	l.offset, l.hi, l.end, l.size, l.runs = offset, size, size, size, 1
 	l.elem = elem
-	l.plan = kernel.Contig()
 	return l
 }
 
@@ -66,7 +61,6 @@ func vector(offset, count, stride int, child *Loop) *Loop {
 	l := new(Loop)
 	l.kind, l.depth, l.count, l.stride, l.child = KindVector, child.depth+1, count, stride, child
 	l.add(offset, count, stride, &child.summary)
-	l.choosePlan()
 	return l
 }
 
@@ -86,8 +80,8 @@ func irregular(kind Kind, steps *list, child *Loop) *Loop {
 // setStep accounts for step i, the next one: count copies of unit, stride apart.
 func (l *Loop) setStep(i, count, stride int, unit *Loop) {
 	s := l.list
-	if s.starts != nil {
-		s.starts[i] = l.size
+	if s.starts.At != nil {
+		s.starts.At[i] = l.size
 	}
 	run := l.add(s.offsets[i], count, stride, &unit.summary)
 	s.offsets[i] -= l.offset
@@ -100,12 +94,9 @@ func (l *Loop) setStep(i, count, stride int, unit *Loop) {
 	if s.runAt != nil {
 		s.runAt[i] = run
 	}
-	if i == l.count-1 {
-		if s.starts != nil {
-			s.starts[l.count] = l.size
-			s.index = newIndex(s.starts)
-		}
-		l.choosePlan()
+	if i == l.count-1 && s.starts.At != nil {
+		s.starts.At[l.count] = l.size
+		s.starts.Index()
 	}
 }
 
@@ -131,7 +122,7 @@ func same(a, b *Loop) bool {
 
 func (s *list) equal(t *list) bool {
 	return len(s.offsets) <= maxCompared && slices.Equal(s.offsets, t.offsets) &&
-		slices.Equal(s.starts, t.starts) && slices.Equal(s.children, t.children)
+		slices.Equal(s.starts.At, t.starts.At) && slices.Equal(s.children, t.children)
 }
 
 // period returns the least p that divides the length of a list which consists

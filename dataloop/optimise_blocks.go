@@ -1,6 +1,10 @@
 package dataloop
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ddt/ddt/internal/nest"
+)
 
 // blocks is an index list under optimisation: block i is counts[i] > 0 copies
 // of child, stride apart, from offsets[i] on. It owns its slices.
@@ -32,7 +36,7 @@ func (b blocks) optimise() *Loop {
 		return l
 	}
 	// The counts turn into stream positions in place.
-	steps := &list{offsets: tight(b.offsets), starts: tight(append(b.counts, 0))}
+	steps := &list{offsets: tight(b.offsets), starts: nest.Starts{At: tight(append(b.counts, 0))}}
 	l := irregular(KindIndexed, steps, vector(0, slices.Max(b.counts), b.stride, b.child))
 	for i, count := range b.counts {
 		l.setStep(i, count, b.stride, b.child)

@@ -1,6 +1,10 @@
 package dataloop
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ddt/ddt/internal/nest"
+)
 
 // members is a struct under optimisation: children[i], which is not empty, has
 // its first byte at offsets[i]. It owns its slices.
@@ -83,7 +87,7 @@ func (ms members) asList() *Loop {
 
 // loop returns ms as a struct loop, just as it is.
 func (ms members) loop() *Loop {
-	l := irregular(KindStruct, &list{offsets: ms.offsets, starts: make([]int, len(ms.offsets)+1), children: ms.children}, nil)
+	l := irregular(KindStruct, &list{offsets: ms.offsets, starts: nest.Starts{At: make([]int, len(ms.offsets)+1)}, children: ms.children}, nil)
 	for i, child := range ms.children {
 		l.setStep(i, 1, 0, child)
 	}

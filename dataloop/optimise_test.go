@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
 )
 
 // list writes f(0) ... f(n-1) in the notation.
@@ -110,36 +109,5 @@ func TestTypedLoopsKeepElementsApart(t *testing.T) {
 	} {
 		got := parse(t, notation).TypedProgram().Loop().String()
 		assert.Equal(t, lines(want), got, notation)
-	}
-}
-
-func TestKernelChoice(t *testing.T) {
-	for _, c := range []struct {
-		notation     string // of which many copies are moved
-		plain, wider string // on the Go tier, and with AVX-512
-	}{
-		{"float64", "copy", "copy"},
-		{"resized(int32, 0, 8)", "strided", "strided by permutation"},
-		{"resized(int32, 0, 800)", "strided", "strided"},
-		{"vector(50, 1, 99, int32)", "strided in rows", "strided in rows"},
-		{"resized(vector(64, 1, 64, int32), 0, 4)", "transpose", "transpose"},
-		{"resized(vector(64, 1, 64, int32), 0, -4)", "transpose", "transpose"},
-		{"resized(vector(3, 1, 999, int8), 0, 1)", "transpose", "interleave"},
-		{"resized(vector(999, 1, 3, int8), 0, 1)", "transpose", "strided by permutation in rows"},
-		{"resized(struct([1, 3], [0, 4], [int8, int16]), 0, 12)", "records", "records by permutation"},
-		{"indexed_block(1, [0, 900, 200, 500, 300], int32)", "gather in rows", "gather in rows"},
-		{"indexed(" + list(20, func(i int) int { return 1 + i }) + ", " + list(20, func(i int) int { return 99 * i }) + ", int32)", "ragged in rows", "ragged in rows"},
-	} {
-		for _, tier := range kernel.Tiers() {
-			want, ok := map[kernel.Tier]string{kernel.Go: c.plain, kernel.AVX512: c.wider}[tier]
-			if !ok {
-				continue
-			}
-			restore := kernel.Force(tier)
-			loop, _, err := parse(t, c.notation).Program().Repeat(2)
-			require.NoError(t, err)
-			assert.Equal(t, want, strings.TrimSuffix(kernel.Of(loop).String(), ", "+tier.String()), c.notation)
-			restore()
-		}
 	}
 }

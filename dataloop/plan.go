@@ -1,68 +1,61 @@
 package dataloop
 
-import "github.com/ddt/ddt/internal/kernel"
-
-// A child of a few short blocks is flattened into a record, for which the
-// kernels have tables. A plain strided row has kernels of its own, and gains
-// from a table only when it is very short.
-const (
-	maxRecordBlocks = 128
-	maxRowBlocks    = 4
-	maxRecordSize   = 4096
+import (
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/plan"
 )
 
-// choosePlan picks the kernel for whole steps of l, if there is one.
-func (l *Loop) choosePlan() {
-	child := l.child
+// A planner hands loops to package plan, which makes every choice.
+type planner struct {
+	machine *machine.Machine
+	// The loop planned last. The next is often built from it, or is the same.
+	last *Loop
+	node *plan.Node
+}
+
+// plan returns the plan of l, which is not empty. A list keeps its plan, so that
+// what loops share, their plans share.
+func (p *planner) plan(l *Loop) *plan.Node {
 	switch {
-	case l.kind == KindStruct:
-	case child.kind == KindContig && l.kind == KindVector:
-		kernel.Strided(&l.plan, l.count, l.stride, child.size)
-	case child.kind == KindContig && l.kind == KindBlockIndexed:
-		l.plan = kernel.Listed(l.list.offsets, child.size)
-	case child.kind == KindContig:
-		l.plan = kernel.Ragged(l.list.offsets, l.list.starts)
+	case l.kind == KindContig:
+		return plan.Block(l.size)
+	case l == p.last:
 	case l.kind == KindVector:
-		l.planNest()
-	case l.kind == KindBlockIndexed && child.isRecord():
-		l.plan = kernel.ListedRecords(l.list.offsets, child.flatten())
-	}
-}
-
-// planNest picks the kernel for a vector of more than a contig.
-func (l *Loop) planNest() {
-	child := l.child
-	if kernel.Transposed(&l.plan, l.stride, &child.plan) {
-		return
-	}
-	row := child.kind == KindVector && child.child.kind == KindContig
-	if child.isRecord() && (!row || child.count <= maxRowBlocks) {
-		l.plan = kernel.Records(l.count, l.stride, child.flatten())
-		return
-	}
-	kernel.Nested(&l.plan, l.stride, &child.plan)
-}
-
-func (l *Loop) isRecord() bool { return l.blocks <= maxRecordBlocks && l.size <= maxRecordSize }
-
-// flatten returns the runs of l.
-func (l *Loop) flatten() []kernel.Block {
-	return l.appendRuns(make([]kernel.Block, 0, l.runs), 0, l.size)
-}
-
-// appendRuns appends the runs of the first size bytes of l, placed at offset.
-func (l *Loop) appendRuns(runs []kernel.Block, offset, size int) []kernel.Block {
-	if l.kind == KindContig {
-		if n := len(runs); n > 0 && runs[n-1].Offset+runs[n-1].Size == offset {
-			runs[n-1].Size += size
-			return runs
+		p.node = plan.Repeat(p.machine, l.count, l.stride, p.plan(l.child))
+	default:
+		if p.node = l.list.plan.Load(); p.node == nil || p.node.Machine() != p.machine {
+			p.last = nil
+			p.node = p.planList(l)
+			l.list.plan.Store(p.node)
 		}
-		return append(runs, kernel.Block{Offset: offset, Size: size})
 	}
-	for i := 0; size > 0; i++ {
-		at, n, child := l.Step(i)
-		runs = child.appendRuns(runs, offset+at, min(n, size))
-		size -= n
+	p.last = l
+	return p.node
+}
+
+func (p *planner) planList(l *Loop) *plan.Node {
+	s := l.list
+	switch l.kind {
+	case KindBlockIndexed:
+		return plan.List(p.machine, s.offsets, l.lo, l.hi, p.plan(l.child))
+	case KindIndexed:
+		return plan.Ragged(p.machine, s.offsets, &s.starts, l.lo, l.hi, p.plan(l.child))
 	}
-	return runs
+	children := make([]*plan.Node, l.count)
+	for i, child := range s.children {
+		children[i] = p.plan(child)
+	}
+	return plan.Sequence(p.machine, s.offsets, &s.starts, l.lo, l.hi, children)
+}
+
+// planRoots returns the plans of a program's two loops. A program whose leaves
+// are tagged describes elements, and no bytes are ever moved by it.
+func planRoots(one, many *Loop) plan.Roots {
+	for l := one; l != nil; _, _, l = l.Step(0) {
+		if l.elem != nil {
+			return plan.Roots{}
+		}
+	}
+	p := planner{machine: machine.Current()}
+	return plan.NewRoots(p.plan(one), p.plan(many))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/memo"
+	"github.com/ddt/ddt/internal/plan"
 	"github.com/ddt/ddt/internal/pointers"
 )
 
@@ -13,14 +14,19 @@ import (
 // any count of copies runs on kernels chosen in advance. It is immutable. The
 // zero Program is empty.
 type Program struct {
-	_       incomparable
-	one     *Loop
-	many    *Loop // the most copies that an int can describe; fewer are a prefix of it
-	most    int
-	extent  int
+	_      incomparable
+	one    *Loop
+	many   *Loop // the most copies that an int can describe; fewer are a prefix of it
+	most   int
+	extent int
+	plans
 	proofs  //nolint:unused // through pointers.In
 	derived //nolint:unused // through package memo
 }
+
+// plans is how the program's bytes are moved. Embedding it lets [plan.Of] reach
+// it, and nothing outside this module.
+type plans = plan.Roots
 
 // derived lets package segment keep a program's plan for reductions with it.
 type derived = memo.Slot //nolint:unused // embedded
@@ -48,7 +54,8 @@ func NewProgram(l *Loop, extent int) (*Program, error) {
 		}
 		most = min(most, int(room/checked.Abs(extent))+1)
 	}
-	return &Program{one: l, many: vector(0, most, extent, l), most: most, extent: extent}, nil
+	many := vector(0, most, extent, l)
+	return &Program{one: l, many: many, most: most, extent: extent, plans: planRoots(l, many)}, nil
 }
 
 // Loop returns the loop of one copy.

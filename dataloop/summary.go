@@ -10,7 +10,6 @@ type summary struct {
 	end    int // just past the last byte
 	size   int
 	runs   int
-	blocks int // no fewer than the contig leaves that a walk meets
 }
 
 // runsAdded returns the runs that one more copy of s adds, stride further on.
@@ -37,10 +36,6 @@ func (s *summary) add(offset, count, stride int, next *summary) (run int) {
 	s.end = at + reach + next.end
 	s.size += count * next.size
 	s.runs = run + next.runs + (count-1)*next.runsAdded(stride)
-	if next.blocks == 1 && stride == next.size {
-		count = 1
-	}
-	s.blocks += count * next.blocks
 	return run
 }
 

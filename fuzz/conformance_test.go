@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -78,9 +78,9 @@ func TestConformance(t *testing.T) {
 			if name, found := c.foreignBasic(); found {
 				t.Skipf("this host's %s differs from that of linux/amd64", name)
 			}
-			for _, tier := range kernel.Tiers() {
+			for _, tier := range machine.Runnable() {
 				explained(t, func() string { return c.Type + " on tier " + tier.String() }, func() {
-					defer kernel.Force(tier)()
+					defer machine.Force(tier)()
 					c.check(t)
 				})
 			}

@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/plan"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -22,12 +23,12 @@ func FuzzSegment(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, first, second, script []byte) {
 		choose := &source{script}
-		checkSegment(t, pick(choose, kernel.Tiers()...), first, second, choose)
+		checkSegment(t, pick(choose, machine.Runnable()...), first, second, choose)
 	})
 }
 
 func TestSegmentsFollowTheModel(t *testing.T) {
-	tiers, i := kernel.Tiers(), 0
+	tiers, i := machine.Runnable(), 0
 	for input := range inputs(1500) {
 		checkSegment(t, tiers[i%len(tiers)], input[:300], input[300:500], &source{input[500:]})
 		i++
@@ -38,7 +39,7 @@ func TestSegmentsFollowTheModel(t *testing.T) {
 // part of it.
 func TestSegmentsFollowTheModelPastTheCaches(t *testing.T) {
 	size := 1 << 20
-	for kernel.Pack.Sized(size) == kernel.Pack {
+	for plan.Pack.Sized(size) == plan.Pack {
 		size += size / 8
 	}
 	if testing.Short() || size > 256<<20 {
@@ -47,9 +48,9 @@ func TestSegmentsFollowTheModelPastTheCaches(t *testing.T) {
 	ballast, err := segment.New(make([]byte, size), size, datatype.Must(datatype.Dup(datatype.Byte)))
 	require.NoError(t, err)
 	var p []byte
-	for _, tier := range kernel.Tiers() {
+	for _, tier := range machine.Runnable() {
 		t.Run(tier.String(), func(t *testing.T) {
-			defer kernel.Force(tier)()
+			defer machine.Force(tier)()
 			w := &world{t: t, source: &source{noise()}}
 			var samples []*sample
 			for input := range inputs(300) {
@@ -76,8 +77,8 @@ func TestSegmentsFollowTheModelPastTheCaches(t *testing.T) {
 	}
 }
 
-func checkSegment(t *testing.T, tier kernel.Tier, first, second []byte, choose *source) {
-	defer kernel.Force(tier)()
+func checkSegment(t *testing.T, tier *machine.Machine, first, second []byte, choose *source) {
+	defer machine.Force(tier)()
 	w := &world{t: t, source: choose}
 	typ := Generate(first)
 	explained(t, func() string { return fmt.Sprintf("%s\non tier %v\n%v", notationOf(typ), tier, w) }, func() {

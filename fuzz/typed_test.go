@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -72,8 +72,8 @@ func isModelled(t *datatype.Type) bool {
 
 func checkTyped(t *testing.T, first, second, script []byte) {
 	s := &scene{t: t, source: &source{script}}
-	tier := pick(s.source, kernel.Tiers()...)
-	defer kernel.Force(tier)()
+	tier := pick(s.source, machine.Runnable()...)
+	defer machine.Force(tier)()
 	explained(t, func() string { return fmt.Sprintf("%s\non tier %v", strings.Join(s.log, "\n"), tier) }, func() {
 		s.place(Generate(first), s.between(1, 9))
 		switch s.intn(6) {

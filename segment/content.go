@@ -21,7 +21,7 @@ type content struct {
 // contentAt returns the content that holds position pos of the stream.
 func (l *layout) contentAt(pos int) content {
 	parts := l.parts()
-	i := partAt(parts, pos)
+	i := l.indexAt(pos)
 	return content{parts[i : i+1], parts[i].count, parts[i].start, parts[i].size}
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -84,9 +84,9 @@ var shapes = []struct {
 }
 
 func onEachTier(t *testing.T, test func(t *testing.T)) {
-	for _, tier := range kernel.Tiers() {
+	for _, tier := range machine.Runnable() {
 		t.Run(tier.String(), func(t *testing.T) {
-			defer kernel.Force(tier)()
+			defer machine.Force(tier)()
 			test(t)
 		})
 	}

@@ -7,12 +7,14 @@ import (
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/plan"
 )
 
 // A part is count copies of a type, checked against the buffer they lie in.
 type part struct {
 	first unsafe.Pointer // the first stream byte, from which the loop's offsets count
 	loop  *dataloop.Loop // the stream is a prefix of it
+	plan  *plan.Node     // likewise
 	size  int
 	start int // of the part in its segment's stream
 

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/plan"
 )
 
 // Pack packs count copies of t, with displacement 0 at the start of buf, into
@@ -13,18 +13,18 @@ import (
 // it reports [ErrTruncated], which here is also an [io.ErrShortBuffer], and
 // changes nothing. It leaves the rest of dst alone.
 func Pack[E any](dst []byte, buf []E, count int, t *datatype.Type) (int, error) {
-	return whole(kernel.Pack, dst, buf, count, t)
+	return whole(packing, dst, buf, count, t)
 }
 
 // Unpack is the inverse of [Pack], and returns the bytes of src that it used.
 // If src is too short it reports [ErrTruncated], which here is also an
 // [io.ErrUnexpectedEOF], and changes nothing.
 func Unpack[E any](buf []E, count int, t *datatype.Type, src []byte) (int, error) {
-	return whole(kernel.Unpack, src, buf, count, t)
+	return whole(unpacking, src, buf, count, t)
 }
 
-func whole[E any](m kernel.Mode, stream []byte, buf []E, count int, t *datatype.Type) (int, error) {
-	loop, span, err := describe(t, count)
+func whole[E any](m plan.Mode, stream []byte, buf []E, count int, t *datatype.Type) (int, error) {
+	_, span, err := describe(t, count)
 	if err != nil {
 		return 0, err
 	}
@@ -35,12 +35,12 @@ func whole[E any](m kernel.Mode, stream []byte, buf []E, count int, t *datatype.
 	if len(stream) < span.Size {
 		return 0, shortStream(m, len(stream), span.Size)
 	}
-	moveRange(m.Sized(span.Size), loop, first, stream[:span.Size], 0)
+	plan.Of(t.Program(), count).Move(m.Sized(span.Size), stream[:span.Size], first, 0)
 	return span.Size, nil
 }
 
-func shortStream(m kernel.Mode, have, need int) error {
-	if m == kernel.Pack {
+func shortStream(m plan.Mode, have, need int) error {
+	if m == packing {
 		return fmt.Errorf("segment: pack: dst has %d of %d bytes: %w: %w", have, need, ErrTruncated, io.ErrShortBuffer)
 	}
 	return fmt.Errorf("segment: unpack: src has %d of %d bytes: %w: %w", have, need, ErrTruncated, io.ErrUnexpectedEOF)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/kernel"
 )
 
 // Reduce combines the whole stream of src into the start of that of dst, as
@@ -67,7 +66,7 @@ func (s *typedStream) reduce(dst, src *Segment) error {
 		pt := s.partAt(pos)
 		into := pos - pt.start
 		packed := staging.sized(pt.chunk(into, min(src.size-pos, pt.size-into), limit))
-		src.move(kernel.Pack, packed, pos)
+		src.move(packing, packed, pos)
 		pt.combine(packed, into)
 		pos += len(packed)
 	}

@@ -53,21 +53,16 @@ func RunPairs(dst *datatype.Type, dstCount int, src *datatype.Type, srcCount, fi
 		return nil, fmt.Errorf("src: %w", err)
 	}
 	return func(yield func(RunPair) bool) {
-		var sources runner
-		sources.start(from)
-		defer sources.release()
-		var s Run
+		sources := from
 		for d := range to.runs {
-			for d.Len > 0 {
-				if s.Len == 0 {
-					s = sources.run()
-				}
-				n := min(d.Len, s.Len)
-				if !yield(RunPair{d.Offset, s.Offset, n}) {
+			sources.last = sources.first + d.Len
+			for s := range sources.runs {
+				if !yield(RunPair{d.Offset, s.Offset, s.Len}) {
 					return
 				}
-				d, s = Run{d.Offset + n, d.Len - n}, Run{s.Offset + n, s.Len - n}
+				d.Offset += s.Len
 			}
+			sources.first = sources.last
 		}
 	}, nil
 }
@@ -84,7 +79,7 @@ func (s *Segment) Slices(first, last int64) (iter.Seq[[]byte], error) {
 	l := s.layout // safe from a later Reset
 	return func(yield func([]byte) bool) {
 		for pos, end := int(first), int(last); pos < end; {
-			p := &l.parts()[partAt(l.parts(), pos)]
+			p := l.partAt(pos)
 			stop := min(end, p.start+p.size)
 			for r := range (streamRange{p.loop, 0, pos - p.start, stop - p.start}).runs {
 				if !yield(p.bytes(r.Offset, r.Len)) {
@@ -118,43 +113,36 @@ func checkRange(first, last, size int64) error {
 }
 
 func (s streamRange) runs(yield func(Run) bool) {
-	var r runner
-	r.start(s)
-	defer r.release()
-	for run := r.run(); run.Len > 0 && yield(run); {
-		run = r.run()
+	r := runMerger{yield: yield}
+	if s.first < s.last && r.visit(s.loop, s.offset, s.first, s.last) {
+		yield(r.open)
 	}
 }
 
-// A runner merges the pieces of a walk into runs.
-type runner struct {
-	walker
-	streamRange
-	ahead Run // the piece that did not belong to the last run
+// A runMerger joins the contig leaves of a loop into runs.
+type runMerger struct {
+	open  Run // the one that may still grow
+	yield func(Run) bool
 }
 
-func (r *runner) start(s streamRange) {
-	r.streamRange, r.pos = s, s.first
-	if s.first < s.last {
-		r.seek(s.loop, s.loop.Size(), s.first)
-	}
-}
-
-// run returns the next run, or an empty one at the end.
-func (r *runner) run() Run {
-	run := r.ahead
-	for r.pos < r.last {
-		pc, size := r.next(r.last-r.pos, byRun)
-		r.ahead = Run{r.offset + pc.base + pc.first, size}
-		switch {
-		case run.Len == 0:
-			run = r.ahead
-		case run.Offset+run.Len == r.ahead.Offset:
-			run.Len += size
-		default:
-			return run
+// visit adds bytes [from, to) of l, whose first byte lies at offset. It reports
+// false when the caller wants no more.
+func (r *runMerger) visit(l *dataloop.Loop, offset, from, to int) bool {
+	if l.Kind() == dataloop.KindContig {
+		if r.open.Len > 0 && r.open.Offset+r.open.Len == offset+from {
+			r.open.Len += to - from
+			return true
 		}
+		done := r.open
+		r.open = Run{offset + from, to - from}
+		return done.Len == 0 || r.yield(done)
 	}
-	r.ahead = Run{}
-	return run
+	for step, start := l.Find(from); start < to; step++ {
+		at, size, child := l.Step(step)
+		if !r.visit(child, offset+at, max(from-start, 0), min(to-start, size)) {
+			return false
+		}
+		start += size
+	}
+	return true
 }

@@ -5,7 +5,8 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/plan"
 )
 
 // A Segment is the packed stream of data in memory, with a cursor.
@@ -17,8 +18,7 @@ import (
 type Segment struct {
 	_ noCopy
 	layout
-	pos    int64
-	cursor cursor
+	pos int64
 }
 
 // A layout is the immutable half of a segment.
@@ -80,7 +80,7 @@ func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) erro
 	p := &s.single[0]
 	p.first, p.loop, p.size, p.typ, p.count = first, loop, span.Size, typ, count
 	s.joined, s.size, s.runs = nil, span.Size, typ.Program().NumRuns(count)
-	s.pos, s.cursor.part, s.cursor.size = 0, 0, 0
+	p.plan, s.pos = plan.Of(typ.Program(), count), 0
 	return nil
 }
 
@@ -139,4 +139,4 @@ func (s *Segment) NumRuns() int {
 // "avx512", "avx2", "neon" or "go". It is the best tier that the processor and
 // the build allow, unless the environment variable DDT_KERNELS named a lower
 // one when the program started.
-func KernelTier() string { return kernel.Current().String() }
+func KernelTier() string { return machine.Current().Tier.String() }

@@ -6,7 +6,6 @@ package segment
 
 import (
 	"github.com/ddt/ddt/internal/elementwise"
-	"github.com/ddt/ddt/internal/kernel"
 )
 
 func (pt *typedPart) planReduction(op Op, chosen *choices) (err error) {
@@ -38,9 +37,9 @@ func (pt *typedPart) combineStaged(p []byte, pos int) {
 	staging, each := borrow(), pt.elements.Elements[0].Stream
 	for limit := max(pt.memory.stagedChunk()/each, 1) * each; len(p) > 0; {
 		packed := staging.sized(min(len(p), limit))
-		pt.memory.move(kernel.Pack, packed, pos)
+		pt.memory.move(packing, packed, pos)
 		pt.actions[0].Kernel.Dense(packed, p)
-		pt.memory.move(kernel.Unpack, packed, pos)
+		pt.memory.move(unpacking, packed, pos)
 		p, pos = p[len(packed):], pos+len(packed)
 	}
 	staging.release()

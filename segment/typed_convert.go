@@ -10,7 +10,6 @@ import (
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/elementwise"
-	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/wire"
 )
 
@@ -45,9 +44,9 @@ type conversionFailure struct {
 
 // convert encodes whole elements into p or decodes them from it, from pos on.
 func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure {
-	plan, mode := pt.wire, kernel.Unpack
+	plan, mode := pt.wire, unpacking
 	if encode {
-		mode = kernel.Pack
+		mode = packing
 	}
 	switch {
 	case plan.Verbatim && pt.actions != nil:
@@ -66,7 +65,7 @@ func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure 
 	case encode && plan.Encode != nil:
 		for limit := pt.memory.stagedChunk(); len(p) > 0; {
 			chunk := p[:pt.chunk(pos, len(p), limit)]
-			pt.memory.move(kernel.Pack, chunk, pos)
+			pt.memory.move(packing, chunk, pos)
 			plan.Encode.Dense(chunk, chunk)
 			p, pos = p[len(chunk):], pos+len(chunk)
 		}
@@ -101,7 +100,7 @@ func (pt *typedPart) convertStaged(encode bool, p []byte, pos int) (f *conversio
 // encodeChunk packs native and encodes it into p, by way of spare if a failure
 // could spoil p.
 func (pt *typedPart) encodeChunk(p []byte, pos int, native []byte, nativePos int, spare []byte) *conversionFailure {
-	pt.memory.move(kernel.Pack, native, nativePos)
+	pt.memory.move(packing, native, nativePos)
 	if !pt.wire.Fallible {
 		pt.wire.Convert(encoding, native, nativePos, p, pos)
 		return nil
@@ -126,7 +125,7 @@ func (pt *typedPart) decodeChunk(p []byte, pos int, native []byte, nativePos int
 	case pt.actions != nil:
 		pt.combine(native, nativePos)
 	default:
-		pt.memory.move(kernel.Unpack, native, nativePos)
+		pt.memory.move(unpacking, native, nativePos)
 	}
 	return f
 }

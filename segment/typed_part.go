@@ -10,12 +10,8 @@ import (
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/elementwise"
-	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/memo"
 )
-
-// move packs into p or unpacks from it, from position pos of the part on.
-func (pt *part) move(m kernel.Mode, p []byte, pos int) { moveRange(m, pt.loop, pt.first, p, pos) }
 
 // isRun reports whether the part's stream lies in memory just as it is.
 func (pt *part) isRun() bool { return pt.loop.Kind() == dataloop.KindContig }
@@ -24,10 +20,10 @@ func (pt *part) isRun() bool { return pt.loop.Kind() == dataloop.KindContig }
 func (pt *part) meanRun() int { return pt.loop.Size() / pt.loop.NumRuns() }
 
 // isTiled reports whether packing is far quicker than a walk in stream order.
-func (pt *part) isTiled() bool { return transposes(pt.loop) }
+func (pt *part) isTiled() bool { return pt.plan.Reorders() }
 
 // stagedChunk returns how many bytes to pack or unpack at once, between passes.
-func (pt *part) stagedChunk() int { return chunkFor(pt.loop, pt.size) }
+func (pt *part) stagedChunk() int { return pt.chunkSize() }
 
 // mayOverlap reports whether the part is not known to name each byte once.
 func (pt *part) mayOverlap(e *elementPlan) bool {

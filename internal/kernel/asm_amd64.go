@@ -2,63 +2,67 @@
 
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/nest"
+)
 
 //go:generate go run -C _gen . -out ../asm_amd64.s
 
 //go:noescape
-func stridedAVX2(dst, src unsafe.Pointer, size int, loop *nest)
+func stridedAVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func stridedAVX512(dst, src unsafe.Pointer, size int, loop *nest)
+func gatherAVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func streamAVX2(dst, src unsafe.Pointer, size int, loop *nest)
+func scatterAVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func streamAVX512(dst, src unsafe.Pointer, size int, loop *nest)
+func listedAVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func gatherAVX2(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
+func streamAVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func gatherAVX512(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
+func raggedAVX2(dst, src unsafe.Pointer, r *Runs)
 
 //go:noescape
-func scatterAVX2(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
+func shuffleAVX2(dst, src unsafe.Pointer, c *Column, columns int, loops *nest.Grid, backDst, backSrc int)
 
 //go:noescape
-func scatterAVX512(dst, src unsafe.Pointer, size int, offsets *int32, loop *nest)
+func stridedAVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func raggedPackAVX2(dst, src unsafe.Pointer, longest int, offsets, starts *int, loop *nest)
+func gatherAVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func raggedPackAVX512(dst, src unsafe.Pointer, longest int, offsets, starts *int, loop *nest)
+func scatterAVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func raggedUnpackAVX2(dst, src unsafe.Pointer, longest int, offsets, starts *int, loop *nest)
+func listedAVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func raggedUnpackAVX512(dst, src unsafe.Pointer, longest int, offsets, starts *int, loop *nest)
+func streamAVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func permutePackAVX512(dst, src unsafe.Pointer, w *window, from int, loop *nest)
+func raggedAVX512(dst, src unsafe.Pointer, r *Runs)
 
 //go:noescape
-func permuteUnpackAVX512(dst, src unsafe.Pointer, w *window, from int, loop *nest)
+func shuffleAVX512(dst, src unsafe.Pointer, c *Column, columns int, loops *nest.Grid, backDst, backSrc int)
 
 //go:noescape
-func shuffleAVX2(dst, src unsafe.Pointer, index *byte, loads int, loop *nest)
+func movesAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
 
 //go:noescape
-func transposeAVX2(dst, src unsafe.Pointer, x *matrix)
+func movesBackAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
 
 //go:noescape
-func transposeAVX512(dst, src unsafe.Pointer, x *matrix, streaming bool)
+func tiles16(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func swapAVX2(dst, src *byte, vectors int, index *byte)
+func tiles32(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func swapAVX512(dst, src *byte, vectors int, index *byte)
+func tiles64(dst, src unsafe.Pointer, size int, loops *nest.Grid)

@@ -2,15 +2,16 @@
 
 //go:build !purego && !race
 
+#include "go_asm.h"
 #include "textflag.h"
 
-// func stridedAVX2(dst uintptr, src uintptr, size int, loop uintptr)
+// func stridedAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
 TEXT ·stridedAVX2(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
-	MOVQ loop+24(FP), BX
+	MOVQ loops+24(FP), BX
 	CMPQ DX, $0x00000008
 	JA   above8_1
 	CMPQ DX, $0x00000003
@@ -19,20 +20,25 @@ TEXT ·stridedAVX2(SB), NOSPLIT, $0-32
 	JA   above1_3
 
 	// up to 1 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 16(BX), DI
+	MOVQ grid_Items+dim_Src+0(BX), DI
 	LEAQ (DI)(DI*2), R8
-	MOVQ 24(BX), R9
+	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_4:
+row_6:
 	MOVQ AX, R10
 	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_6
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_4
 
-by4_5:
+found_5:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_8
+
+by4_7:
 	MOVBLZX (R11), R13
 	MOVB    R13, (R10)
 	MOVBLZX (R11)(DI*1), R13
@@ -44,47 +50,69 @@ by4_5:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_5
+	JAE     by4_7
 
-rest_6:
+rest_8:
 	ADDQ $0x04, R12
-	JZ   done_7
+	JZ   done_9
 
-by1_8:
+by1_10:
 	MOVBLZX (R11), R13
 	MOVB    R13, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_8
+	JNZ     by1_10
 
-done_7:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_9:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_4
+	JNZ  row_6
 	VZEROUPPER
 	RET
 
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_11
+	ADDQ  (R13)(R12*8), R10
+
+strided_11:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_12
+	ADDQ  (R13)(R12*8), R11
+
+strided_12:
+	JMP found_5
+
 above1_3:
 	CMPQ DX, $0x00000002
-	JA   above2_9
+	JA   above2_13
 
 	// up to 2 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 16(BX), DI
+	MOVQ grid_Items+dim_Src+0(BX), DI
 	LEAQ (DI)(DI*2), R8
-	MOVQ 24(BX), R9
+	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_10:
+row_16:
 	MOVQ AX, R10
 	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_12
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_14
 
-by4_11:
+found_15:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_18
+
+by4_17:
 	MOVWLZX (R11), R13
 	MOVW    R13, (R10)
 	MOVWLZX (R11)(DI*1), R13
@@ -96,40 +124,62 @@ by4_11:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_11
+	JAE     by4_17
 
-rest_12:
+rest_18:
 	ADDQ $0x04, R12
-	JZ   done_13
+	JZ   done_19
 
-by1_14:
+by1_20:
 	MOVWLZX (R11), R13
 	MOVW    R13, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_14
+	JNZ     by1_20
 
-done_13:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_19:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_10
+	JNZ  row_16
 	VZEROUPPER
 	RET
 
-above2_9:
-	// up to 3 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+listed_14:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_21
+	ADDQ  (R13)(R12*8), R10
 
-row_15:
+strided_21:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_22
+	ADDQ  (R13)(R12*8), R11
+
+strided_22:
+	JMP found_15
+
+above2_13:
+	// up to 3 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_25:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_23
 
-block_16:
+found_24:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_26:
 	MOVWLZX (R10), R12
 	MOVW    R12, (R9)
 	MOVWLZX -2(R10)(DX*1), R12
@@ -137,33 +187,55 @@ block_16:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_16
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_26
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_15
+	JNZ     row_25
 	VZEROUPPER
 	RET
 
+listed_23:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_27
+	ADDQ  (R12)(R11*8), R9
+
+strided_27:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_28
+	ADDQ  (R12)(R11*8), R10
+
+strided_28:
+	JMP found_24
+
 above3_2:
 	CMPQ DX, $0x00000004
-	JA   above4_17
+	JA   above4_29
 
 	// up to 4 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 16(BX), DI
+	MOVQ grid_Items+dim_Src+0(BX), DI
 	LEAQ (DI)(DI*2), R8
-	MOVQ 24(BX), R9
+	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_18:
+row_32:
 	MOVQ AX, R10
 	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_20
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_30
 
-by4_19:
+found_31:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_34
+
+by4_33:
 	MOVL (R11), R13
 	MOVL R13, (R10)
 	MOVL (R11)(DI*1), R13
@@ -175,43 +247,65 @@ by4_19:
 	LEAQ (R10)(DX*4), R10
 	LEAQ (R11)(DI*4), R11
 	SUBQ $0x04, R12
-	JAE  by4_19
+	JAE  by4_33
 
-rest_20:
+rest_34:
 	ADDQ $0x04, R12
-	JZ   done_21
+	JZ   done_35
 
-by1_22:
+by1_36:
 	MOVL (R11), R13
 	MOVL R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  by1_22
+	JNZ  by1_36
 
-done_21:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_35:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_18
+	JNZ  row_32
 	VZEROUPPER
 	RET
 
-above4_17:
+listed_30:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_37
+	ADDQ  (R13)(R12*8), R10
+
+strided_37:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_38
+	ADDQ  (R13)(R12*8), R11
+
+strided_38:
+	JMP found_31
+
+above4_29:
 	CMPQ DX, $0x00000007
-	JA   above7_23
+	JA   above7_39
 
 	// up to 7 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_24:
+row_42:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_40
 
-block_25:
+found_41:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_43:
 	MOVL (R10), R12
 	MOVL R12, (R9)
 	MOVL -4(R10)(DX*1), R12
@@ -219,30 +313,52 @@ block_25:
 	LEAQ (R9)(SI*1), R9
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  block_25
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+	JNZ  block_43
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_24
+	JNZ  row_42
 	VZEROUPPER
 	RET
 
-above7_23:
-	// up to 8 bytes
-	MOVQ 8(BX), DX
-	LEAQ (DX)(DX*2), SI
-	MOVQ 16(BX), DI
-	LEAQ (DI)(DI*2), R8
-	MOVQ 24(BX), R9
+listed_40:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_44
+	ADDQ  (R12)(R11*8), R9
 
-row_26:
+strided_44:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_45
+	ADDQ  (R12)(R11*8), R10
+
+strided_45:
+	JMP found_41
+
+above7_39:
+	// up to 8 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), DX
+	LEAQ (DX)(DX*2), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	LEAQ (DI)(DI*2), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R9
+
+row_48:
 	MOVQ AX, R10
 	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_28
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_46
 
-by4_27:
+found_47:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_50
+
+by4_49:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	MOVQ (R11)(DI*1), R13
@@ -254,45 +370,67 @@ by4_27:
 	LEAQ (R10)(DX*4), R10
 	LEAQ (R11)(DI*4), R11
 	SUBQ $0x04, R12
-	JAE  by4_27
+	JAE  by4_49
 
-rest_28:
+rest_50:
 	ADDQ $0x04, R12
-	JZ   done_29
+	JZ   done_51
 
-by1_30:
+by1_52:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  by1_30
+	JNZ  by1_52
 
-done_29:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_51:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_26
+	JNZ  row_48
 	VZEROUPPER
 	RET
 
+listed_46:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_53
+	ADDQ  (R13)(R12*8), R10
+
+strided_53:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_54
+	ADDQ  (R13)(R12*8), R11
+
+strided_54:
+	JMP found_47
+
 above8_1:
 	CMPQ DX, $0x0000001f
-	JA   above31_31
+	JA   above31_55
 	CMPQ DX, $0x0000000f
-	JA   above15_32
+	JA   above15_56
 
 	// up to 15 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_33:
+row_59:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_57
 
-block_34:
+found_58:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_60:
 	MOVQ (R10), R12
 	MOVQ R12, (R9)
 	MOVQ -8(R10)(DX*1), R12
@@ -300,33 +438,55 @@ block_34:
 	LEAQ (R9)(SI*1), R9
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  block_34
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+	JNZ  block_60
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_33
+	JNZ  row_59
 	VZEROUPPER
 	RET
 
-above15_32:
+listed_57:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_61
+	ADDQ  (R12)(R11*8), R9
+
+strided_61:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_62
+	ADDQ  (R12)(R11*8), R10
+
+strided_62:
+	JMP found_58
+
+above15_56:
 	CMPQ DX, $0x00000010
-	JA   above16_35
+	JA   above16_63
 
 	// up to 16 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 16(BX), DI
+	MOVQ grid_Items+dim_Src+0(BX), DI
 	LEAQ (DI)(DI*2), R8
-	MOVQ 24(BX), R9
+	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_36:
+row_66:
 	MOVQ AX, R10
 	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_38
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_64
 
-by4_37:
+found_65:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_68
+
+by4_67:
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
 	VMOVDQU (R11)(DI*1), X0
@@ -338,40 +498,62 @@ by4_37:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_37
+	JAE     by4_67
 
-rest_38:
+rest_68:
 	ADDQ $0x04, R12
-	JZ   done_39
+	JZ   done_69
 
-by1_40:
+by1_70:
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_40
+	JNZ     by1_70
 
-done_39:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_69:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_36
+	JNZ  row_66
 	VZEROUPPER
 	RET
 
-above16_35:
-	// up to 31 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+listed_64:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_71
+	ADDQ  (R13)(R12*8), R10
 
-row_41:
+strided_71:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_72
+	ADDQ  (R13)(R12*8), R11
+
+strided_72:
+	JMP found_65
+
+above16_63:
+	// up to 31 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_75:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_73
 
-block_42:
+found_74:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_76:
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)
 	VMOVDQU -16(R10)(DX*1), X0
@@ -379,33 +561,57 @@ block_42:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_42
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_76
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_41
+	JNZ     row_75
 	VZEROUPPER
 	RET
 
-above31_31:
+listed_73:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_77
+	ADDQ  (R12)(R11*8), R9
+
+strided_77:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_78
+	ADDQ  (R12)(R11*8), R10
+
+strided_78:
+	JMP found_74
+
+above31_55:
+	CMPQ DX, $0x00000040
+	JA   above64_79
 	CMPQ DX, $0x00000020
-	JA   above32_43
+	JA   above32_80
 
 	// up to 32 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 16(BX), DI
+	MOVQ grid_Items+dim_Src+0(BX), DI
 	LEAQ (DI)(DI*2), R8
-	MOVQ 24(BX), R9
+	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_44:
+row_83:
 	MOVQ AX, R10
 	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_46
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_81
 
-by4_45:
+found_82:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_85
+
+by4_84:
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
 	VMOVDQU (R11)(DI*1), Y0
@@ -417,43 +623,62 @@ by4_45:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_45
+	JAE     by4_84
 
-rest_46:
+rest_85:
 	ADDQ $0x04, R12
-	JZ   done_47
+	JZ   done_86
 
-by1_48:
+by1_87:
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_48
+	JNZ     by1_87
 
-done_47:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_86:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_44
+	JNZ  row_83
 	VZEROUPPER
 	RET
 
-above32_43:
-	CMPQ DX, $0x00000040
-	JA   above64_49
+listed_81:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_88
+	ADDQ  (R13)(R12*8), R10
 
+strided_88:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_89
+	ADDQ  (R13)(R12*8), R11
+
+strided_89:
+	JMP found_82
+
+above32_80:
 	// up to 64 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_50:
+row_92:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_90
 
-block_51:
+found_91:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_93:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU -32(R10)(DX*1), Y0
@@ -461,26 +686,104 @@ block_51:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_51
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_93
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_50
+	JNZ     row_92
 	VZEROUPPER
 	RET
 
-above64_49:
-	// up to 0 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+listed_90:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_94
+	ADDQ  (R12)(R11*8), R9
 
-row_52:
+strided_94:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_95
+	ADDQ  (R12)(R11*8), R10
+
+strided_95:
+	JMP found_91
+
+above64_79:
+	CMPQ DX, $0x00000080
+	JA   above128_96
+
+	// up to 128 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_99:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_97
 
-block_53:
+found_98:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_100:
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU 32(R10), Y0
+	VMOVDQU Y0, 32(R9)
+	VMOVDQU -64(R10)(DX*1), Y0
+	VMOVDQU Y0, -64(R9)(DX*1)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     block_100
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_99
+	VZEROUPPER
+	RET
+
+listed_97:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_101
+	ADDQ  (R12)(R11*8), R9
+
+strided_101:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_102
+	ADDQ  (R12)(R11*8), R10
+
+strided_102:
+	JMP found_98
+
+above128_96:
+	// up to 0 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_105:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_103
+
+found_104:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_106:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	MOVQ    R9, R12
@@ -488,9 +791,9 @@ block_53:
 	ANDQ    $0x0000001f, R12
 	ADDQ    $0x00000081, R12
 	CMPQ    R12, DX
-	JAE     tail_57
+	JAE     tail_110
 
-by4_54:
+by4_107:
 	VMOVDQU -128(R10)(R12*1), Y0
 	VMOVDQU Y0, -128(R9)(R12*1)
 	VMOVDQU -96(R10)(R12*1), Y0
@@ -501,40 +804,57 @@ by4_54:
 	VMOVDQU Y0, -32(R9)(R12*1)
 	ADDQ    $0x00000080, R12
 	CMPQ    R12, DX
-	JB      by4_54
+	JB      by4_107
 
-tail_57:
+tail_110:
 	SUBQ $0x00000060, R12
-	JMP  check_56
+	JMP  check_109
 
-by1_55:
+by1_108:
 	VMOVDQU -32(R10)(R12*1), Y0
 	VMOVDQU Y0, -32(R9)(R12*1)
 	ADDQ    $0x00000020, R12
 
-check_56:
+check_109:
 	CMPQ    R12, DX
-	JB      by1_55
+	JB      by1_108
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_53
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_106
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_52
+	JNZ     row_105
 	VZEROUPPER
 	RET
 
-// func gatherAVX2(dst uintptr, src uintptr, size int, offsets uintptr, loop uintptr)
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_111
+	ADDQ  (R12)(R11*8), R9
+
+strided_111:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_112
+	ADDQ  (R12)(R11*8), R10
+
+strided_112:
+	JMP found_104
+
+// func gatherAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-40
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
-	MOVQ loop+32(FP), BX
+	MOVQ loops+24(FP), BX
 	CMPQ DX, $0x00000008
 	JA   above8_1
 	CMPQ DX, $0x00000003
@@ -543,503 +863,807 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $0-40
 	JA   above1_3
 
 	// up to 1 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_4:
+row_6:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_6
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_4
 
-by4_5:
-	MOVLQSX (DI), R12
+found_5:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_8
+
+by4_7:
+	MOVQ    (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
-	MOVLQSX 4(DI), R12
+	MOVQ    8(DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)(DX*1)
-	MOVLQSX 8(DI), R12
+	MOVQ    16(DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)(DX*2)
-	MOVLQSX 12(DI), R12
+	MOVQ    24(DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x10, DI
+	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_5
+	JAE     by4_7
 
-rest_6:
+rest_8:
 	ADDQ $0x04, R11
-	JZ   done_7
+	JZ   done_9
 
-by1_8:
-	MOVLQSX (DI), R12
+by1_10:
+	MOVQ    (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_8
+	JNZ     by1_10
 
-done_7:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_9:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_4
+	JNZ  row_6
 	VZEROUPPER
 	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_11
+	ADDQ  (R11)(DI*8), R9
+
+strided_11:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_12
+	ADDQ  (R11)(DI*8), R10
+
+strided_12:
+	JMP found_5
 
 above1_3:
 	CMPQ DX, $0x00000002
-	JA   above2_9
+	JA   above2_13
 
 	// up to 2 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_10:
+row_16:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_12
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_14
 
-by4_11:
-	MOVLQSX (DI), R12
+found_15:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_18
+
+by4_17:
+	MOVQ    (DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)
-	MOVLQSX 4(DI), R12
+	MOVQ    8(DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)(DX*1)
-	MOVLQSX 8(DI), R12
+	MOVQ    16(DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)(DX*2)
-	MOVLQSX 12(DI), R12
+	MOVQ    24(DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x10, DI
+	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_11
+	JAE     by4_17
 
-rest_12:
+rest_18:
 	ADDQ $0x04, R11
-	JZ   done_13
+	JZ   done_19
 
-by1_14:
-	MOVLQSX (DI), R12
+by1_20:
+	MOVQ    (DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_14
+	JNZ     by1_20
 
-done_13:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_19:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_10
+	JNZ  row_16
 	VZEROUPPER
 	RET
 
-above2_9:
-	// up to 3 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
+listed_14:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_21
+	ADDQ  (R11)(DI*8), R9
 
-row_15:
+strided_21:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_22
+	ADDQ  (R11)(DI*8), R10
+
+strided_22:
+	JMP found_15
+
+above2_13:
+	// up to 3 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_25:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_23
 
-block_16:
-	MOVLQSX (DI), R12
+found_24:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_26:
+	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	MOVWLZX (R12), R13
 	MOVW    R13, (R9)
 	MOVWLZX -2(R12)(DX*1), R12
 	MOVW    R12, -2(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_16
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_26
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_15
+	JNZ     row_25
 	VZEROUPPER
 	RET
+
+listed_23:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_27
+	ADDQ  (R11)(DI*8), R9
+
+strided_27:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_28
+	ADDQ  (R11)(DI*8), R10
+
+strided_28:
+	JMP found_24
 
 above3_2:
 	CMPQ DX, $0x00000004
-	JA   above4_17
+	JA   above4_29
 
 	// up to 4 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_18:
+row_32:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_30
+
+found_31:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_20
+	JB   rest_34
 
-by4_19:
-	MOVLQSX (DI), R12
-	MOVL    (R10)(R12*1), R12
-	MOVL    R12, (R9)
-	MOVLQSX 4(DI), R12
-	MOVL    (R10)(R12*1), R12
-	MOVL    R12, (R9)(DX*1)
-	MOVLQSX 8(DI), R12
-	MOVL    (R10)(R12*1), R12
-	MOVL    R12, (R9)(DX*2)
-	MOVLQSX 12(DI), R12
-	MOVL    (R10)(R12*1), R12
-	MOVL    R12, (R9)(SI*1)
-	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x10, DI
-	SUBQ    $0x04, R11
-	JAE     by4_19
+by4_33:
+	MOVQ (DI), R12
+	MOVL (R10)(R12*1), R12
+	MOVL R12, (R9)
+	MOVQ 8(DI), R12
+	MOVL (R10)(R12*1), R12
+	MOVL R12, (R9)(DX*1)
+	MOVQ 16(DI), R12
+	MOVL (R10)(R12*1), R12
+	MOVL R12, (R9)(DX*2)
+	MOVQ 24(DI), R12
+	MOVL (R10)(R12*1), R12
+	MOVL R12, (R9)(SI*1)
+	LEAQ (R9)(DX*4), R9
+	ADDQ $0x20, DI
+	SUBQ $0x04, R11
+	JAE  by4_33
 
-rest_20:
+rest_34:
 	ADDQ $0x04, R11
-	JZ   done_21
+	JZ   done_35
 
-by1_22:
-	MOVLQSX (DI), R12
-	MOVL    (R10)(R12*1), R12
-	MOVL    R12, (R9)
-	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x04, DI
-	DECQ    R11
-	JNZ     by1_22
+by1_36:
+	MOVQ (DI), R12
+	MOVL (R10)(R12*1), R12
+	MOVL R12, (R9)
+	LEAQ (R9)(DX*1), R9
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  by1_36
 
-done_21:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_35:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_18
+	JNZ  row_32
 	VZEROUPPER
 	RET
 
-above4_17:
+listed_30:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_37
+	ADDQ  (R11)(DI*8), R9
+
+strided_37:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_38
+	ADDQ  (R11)(DI*8), R10
+
+strided_38:
+	JMP found_31
+
+above4_29:
 	CMPQ DX, $0x00000007
-	JA   above7_23
+	JA   above7_39
 
 	// up to 7 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_24:
+row_42:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_40
 
-block_25:
-	MOVLQSX (DI), R12
-	ADDQ    R10, R12
-	MOVL    (R12), R13
-	MOVL    R13, (R9)
-	MOVL    -4(R12)(DX*1), R12
-	MOVL    R12, -4(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x04, DI
-	DECQ    R11
-	JNZ     block_25
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
-	DECQ    R8
-	JNZ     row_24
-	VZEROUPPER
-	RET
+found_41:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-above7_23:
-	// up to 8 bytes
-	MOVQ 8(BX), DX
-	LEAQ (DX)(DX*2), SI
-	MOVQ 24(BX), R8
-
-row_26:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_28
-
-by4_27:
-	MOVLQSX (DI), R12
-	MOVQ    (R10)(R12*1), R12
-	MOVQ    R12, (R9)
-	MOVLQSX 4(DI), R12
-	MOVQ    (R10)(R12*1), R12
-	MOVQ    R12, (R9)(DX*1)
-	MOVLQSX 8(DI), R12
-	MOVQ    (R10)(R12*1), R12
-	MOVQ    R12, (R9)(DX*2)
-	MOVLQSX 12(DI), R12
-	MOVQ    (R10)(R12*1), R12
-	MOVQ    R12, (R9)(SI*1)
-	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x10, DI
-	SUBQ    $0x04, R11
-	JAE     by4_27
-
-rest_28:
-	ADDQ $0x04, R11
-	JZ   done_29
-
-by1_30:
-	MOVLQSX (DI), R12
-	MOVQ    (R10)(R12*1), R12
-	MOVQ    R12, (R9)
-	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x04, DI
-	DECQ    R11
-	JNZ     by1_30
-
-done_29:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+block_43:
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVL (R12), R13
+	MOVL R13, (R9)
+	MOVL -4(R12)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  block_43
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_26
+	JNZ  row_42
 	VZEROUPPER
 	RET
+
+listed_40:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_44
+	ADDQ  (R11)(DI*8), R9
+
+strided_44:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_45
+	ADDQ  (R11)(DI*8), R10
+
+strided_45:
+	JMP found_41
+
+above7_39:
+	// up to 8 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), DX
+	LEAQ (DX)(DX*2), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_48:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_46
+
+found_47:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_50
+
+by4_49:
+	MOVQ (DI), R12
+	MOVQ (R10)(R12*1), R12
+	MOVQ R12, (R9)
+	MOVQ 8(DI), R12
+	MOVQ (R10)(R12*1), R12
+	MOVQ R12, (R9)(DX*1)
+	MOVQ 16(DI), R12
+	MOVQ (R10)(R12*1), R12
+	MOVQ R12, (R9)(DX*2)
+	MOVQ 24(DI), R12
+	MOVQ (R10)(R12*1), R12
+	MOVQ R12, (R9)(SI*1)
+	LEAQ (R9)(DX*4), R9
+	ADDQ $0x20, DI
+	SUBQ $0x04, R11
+	JAE  by4_49
+
+rest_50:
+	ADDQ $0x04, R11
+	JZ   done_51
+
+by1_52:
+	MOVQ (DI), R12
+	MOVQ (R10)(R12*1), R12
+	MOVQ R12, (R9)
+	LEAQ (R9)(DX*1), R9
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  by1_52
+
+done_51:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_48
+	VZEROUPPER
+	RET
+
+listed_46:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_53
+	ADDQ  (R11)(DI*8), R9
+
+strided_53:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_54
+	ADDQ  (R11)(DI*8), R10
+
+strided_54:
+	JMP found_47
 
 above8_1:
 	CMPQ DX, $0x0000001f
-	JA   above31_31
+	JA   above31_55
 	CMPQ DX, $0x0000000f
-	JA   above15_32
+	JA   above15_56
 
 	// up to 15 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_33:
+row_59:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_57
 
-block_34:
-	MOVLQSX (DI), R12
-	ADDQ    R10, R12
-	MOVQ    (R12), R13
-	MOVQ    R13, (R9)
-	MOVQ    -8(R12)(DX*1), R12
-	MOVQ    R12, -8(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x04, DI
-	DECQ    R11
-	JNZ     block_34
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
-	DECQ    R8
-	JNZ     row_33
+found_58:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_60:
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  block_60
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_59
 	VZEROUPPER
 	RET
 
-above15_32:
+listed_57:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_61
+	ADDQ  (R11)(DI*8), R9
+
+strided_61:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_62
+	ADDQ  (R11)(DI*8), R10
+
+strided_62:
+	JMP found_58
+
+above15_56:
 	CMPQ DX, $0x00000010
-	JA   above16_35
+	JA   above16_63
 
 	// up to 16 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_36:
+row_66:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_38
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_64
 
-by4_37:
-	MOVLQSX (DI), R12
+found_65:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_68
+
+by4_67:
+	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
-	MOVLQSX 4(DI), R12
+	MOVQ    8(DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)(DX*1)
-	MOVLQSX 8(DI), R12
+	MOVQ    16(DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)(DX*2)
-	MOVLQSX 12(DI), R12
+	MOVQ    24(DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x10, DI
+	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_37
+	JAE     by4_67
 
-rest_38:
+rest_68:
 	ADDQ $0x04, R11
-	JZ   done_39
+	JZ   done_69
 
-by1_40:
-	MOVLQSX (DI), R12
+by1_70:
+	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_40
+	JNZ     by1_70
 
-done_39:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_69:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_36
+	JNZ  row_66
 	VZEROUPPER
 	RET
 
-above16_35:
-	// up to 31 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
+listed_64:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_71
+	ADDQ  (R11)(DI*8), R9
 
-row_41:
+strided_71:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_72
+	ADDQ  (R11)(DI*8), R10
+
+strided_72:
+	JMP found_65
+
+above16_63:
+	// up to 31 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_75:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_73
 
-block_42:
-	MOVLQSX (DI), R12
+found_74:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_76:
+	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), X0
 	VMOVDQU X0, (R9)
 	VMOVDQU -16(R12)(DX*1), X0
 	VMOVDQU X0, -16(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_42
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_76
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_41
+	JNZ     row_75
 	VZEROUPPER
 	RET
 
-above31_31:
+listed_73:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_77
+	ADDQ  (R11)(DI*8), R9
+
+strided_77:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_78
+	ADDQ  (R11)(DI*8), R10
+
+strided_78:
+	JMP found_74
+
+above31_55:
+	CMPQ DX, $0x00000040
+	JA   above64_79
 	CMPQ DX, $0x00000020
-	JA   above32_43
+	JA   above32_80
 
 	// up to 32 bytes
-	MOVQ 8(BX), DX
+	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_44:
+row_83:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_46
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_81
 
-by4_45:
-	MOVLQSX (DI), R12
+found_82:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_85
+
+by4_84:
+	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
-	MOVLQSX 4(DI), R12
+	MOVQ    8(DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)(DX*1)
-	MOVLQSX 8(DI), R12
+	MOVQ    16(DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)(DX*2)
-	MOVLQSX 12(DI), R12
+	MOVQ    24(DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x10, DI
+	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_45
+	JAE     by4_84
 
-rest_46:
+rest_85:
 	ADDQ $0x04, R11
-	JZ   done_47
+	JZ   done_86
 
-by1_48:
-	MOVLQSX (DI), R12
+by1_87:
+	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
 	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_48
+	JNZ     by1_87
 
-done_47:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_86:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_44
+	JNZ  row_83
 	VZEROUPPER
 	RET
 
-above32_43:
-	CMPQ DX, $0x00000040
-	JA   above64_49
+listed_81:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_88
+	ADDQ  (R11)(DI*8), R9
 
+strided_88:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_89
+	ADDQ  (R11)(DI*8), R10
+
+strided_89:
+	JMP found_82
+
+above32_80:
 	// up to 64 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_50:
+row_92:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_90
 
-block_51:
-	MOVLQSX (DI), R12
+found_91:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_93:
+	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU -32(R12)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_51
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_93
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_50
+	JNZ     row_92
 	VZEROUPPER
 	RET
 
-above64_49:
-	// up to 0 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
+listed_90:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_94
+	ADDQ  (R11)(DI*8), R9
 
-row_52:
+strided_94:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_95
+	ADDQ  (R11)(DI*8), R10
+
+strided_95:
+	JMP found_91
+
+above64_79:
+	CMPQ DX, $0x00000080
+	JA   above128_96
+
+	// up to 128 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_99:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_97
 
-block_53:
-	MOVLQSX (DI), R12
+found_98:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_100:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU 32(R12), Y0
+	VMOVDQU Y0, 32(R9)
+	VMOVDQU -64(R12)(DX*1), Y0
+	VMOVDQU Y0, -64(R9)(DX*1)
+	VMOVDQU -32(R12)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     block_100
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_99
+	VZEROUPPER
+	RET
+
+listed_97:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_101
+	ADDQ  (R11)(DI*8), R9
+
+strided_101:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_102
+	ADDQ  (R11)(DI*8), R10
+
+strided_102:
+	JMP found_98
+
+above128_96:
+	// up to 0 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_105:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_103
+
+found_104:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_106:
+	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
 	VMOVDQU Y0, (R9)
@@ -1048,9 +1672,9 @@ block_53:
 	ANDQ    $0x0000001f, R13
 	ADDQ    $0x00000081, R13
 	CMPQ    R13, DX
-	JAE     tail_57
+	JAE     tail_110
 
-by4_54:
+by4_107:
 	VMOVDQU -128(R12)(R13*1), Y0
 	VMOVDQU Y0, -128(R9)(R13*1)
 	VMOVDQU -96(R12)(R13*1), Y0
@@ -1061,40 +1685,57 @@ by4_54:
 	VMOVDQU Y0, -32(R9)(R13*1)
 	ADDQ    $0x00000080, R13
 	CMPQ    R13, DX
-	JB      by4_54
+	JB      by4_107
 
-tail_57:
+tail_110:
 	SUBQ $0x00000060, R13
-	JMP  check_56
+	JMP  check_109
 
-by1_55:
+by1_108:
 	VMOVDQU -32(R12)(R13*1), Y0
 	VMOVDQU Y0, -32(R9)(R13*1)
 	ADDQ    $0x00000020, R13
 
-check_56:
+check_109:
 	CMPQ    R13, DX
-	JB      by1_55
+	JB      by1_108
 	VMOVDQU -32(R12)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x04, DI
+	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_53
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_106
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_52
+	JNZ     row_105
 	VZEROUPPER
 	RET
 
-// func scatterAVX2(dst uintptr, src uintptr, size int, offsets uintptr, loop uintptr)
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_111
+	ADDQ  (R11)(DI*8), R9
+
+strided_111:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_112
+	ADDQ  (R11)(DI*8), R10
+
+strided_112:
+	JMP found_104
+
+// func scatterAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
-TEXT ·scatterAVX2(SB), NOSPLIT, $0-40
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
-	MOVQ loop+32(FP), BX
+	MOVQ loops+24(FP), BX
 	CMPQ DX, $0x00000008
 	JA   above8_1
 	CMPQ DX, $0x00000003
@@ -1103,503 +1744,807 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $0-40
 	JA   above1_3
 
 	// up to 1 bytes
-	MOVQ 16(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_4:
+row_6:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_6
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_4
 
-by4_5:
-	MOVLQSX (DX), R12
+found_5:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_8
+
+by4_7:
+	MOVQ    (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
-	MOVLQSX 4(DX), R12
+	MOVQ    8(DX), R12
 	MOVBLZX (R10)(SI*1), R13
 	MOVB    R13, (R9)(R12*1)
-	MOVLQSX 8(DX), R12
+	MOVQ    16(DX), R12
 	MOVBLZX (R10)(SI*2), R13
 	MOVB    R13, (R9)(R12*1)
-	MOVLQSX 12(DX), R12
+	MOVQ    24(DX), R12
 	MOVBLZX (R10)(DI*1), R13
 	MOVB    R13, (R9)(R12*1)
-	ADDQ    $0x10, DX
+	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_5
+	JAE     by4_7
 
-rest_6:
+rest_8:
 	ADDQ $0x04, R11
-	JZ   done_7
+	JZ   done_9
 
-by1_8:
-	MOVLQSX (DX), R12
+by1_10:
+	MOVQ    (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
-	ADDQ    $0x04, DX
+	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_8
+	JNZ     by1_10
 
-done_7:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_9:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_4
+	JNZ  row_6
 	VZEROUPPER
 	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_11
+	ADDQ  (R11)(DX*8), R9
+
+strided_11:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_12
+	ADDQ  (R11)(DX*8), R10
+
+strided_12:
+	JMP found_5
 
 above1_3:
 	CMPQ DX, $0x00000002
-	JA   above2_9
+	JA   above2_13
 
 	// up to 2 bytes
-	MOVQ 16(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_10:
+row_16:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_12
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_14
 
-by4_11:
-	MOVLQSX (DX), R12
+found_15:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_18
+
+by4_17:
+	MOVQ    (DX), R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R9)(R12*1)
-	MOVLQSX 4(DX), R12
+	MOVQ    8(DX), R12
 	MOVWLZX (R10)(SI*1), R13
 	MOVW    R13, (R9)(R12*1)
-	MOVLQSX 8(DX), R12
+	MOVQ    16(DX), R12
 	MOVWLZX (R10)(SI*2), R13
 	MOVW    R13, (R9)(R12*1)
-	MOVLQSX 12(DX), R12
+	MOVQ    24(DX), R12
 	MOVWLZX (R10)(DI*1), R13
 	MOVW    R13, (R9)(R12*1)
-	ADDQ    $0x10, DX
+	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_11
+	JAE     by4_17
 
-rest_12:
+rest_18:
 	ADDQ $0x04, R11
-	JZ   done_13
+	JZ   done_19
 
-by1_14:
-	MOVLQSX (DX), R12
+by1_20:
+	MOVQ    (DX), R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R9)(R12*1)
-	ADDQ    $0x04, DX
+	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_14
+	JNZ     by1_20
 
-done_13:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_19:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_10
+	JNZ  row_16
 	VZEROUPPER
 	RET
 
-above2_9:
-	// up to 3 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+listed_14:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_21
+	ADDQ  (R11)(DX*8), R9
 
-row_15:
+strided_21:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_22
+	ADDQ  (R11)(DX*8), R10
+
+strided_22:
+	JMP found_15
+
+above2_13:
+	// up to 3 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_25:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_23
 
-block_16:
-	MOVLQSX (SI), R12
+found_24:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_26:
+	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R12)
 	MOVWLZX -2(R10)(DX*1), R13
 	MOVW    R13, -2(R12)(DX*1)
-	ADDQ    $0x04, SI
+	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_16
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_26
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_15
+	JNZ     row_25
 	VZEROUPPER
 	RET
+
+listed_23:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_27
+	ADDQ  (R11)(SI*8), R9
+
+strided_27:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_28
+	ADDQ  (R11)(SI*8), R10
+
+strided_28:
+	JMP found_24
 
 above3_2:
 	CMPQ DX, $0x00000004
-	JA   above4_17
+	JA   above4_29
 
 	// up to 4 bytes
-	MOVQ 16(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_18:
+row_32:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_30
+
+found_31:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_20
+	JB   rest_34
 
-by4_19:
-	MOVLQSX (DX), R12
-	MOVL    (R10), R13
-	MOVL    R13, (R9)(R12*1)
-	MOVLQSX 4(DX), R12
-	MOVL    (R10)(SI*1), R13
-	MOVL    R13, (R9)(R12*1)
-	MOVLQSX 8(DX), R12
-	MOVL    (R10)(SI*2), R13
-	MOVL    R13, (R9)(R12*1)
-	MOVLQSX 12(DX), R12
-	MOVL    (R10)(DI*1), R13
-	MOVL    R13, (R9)(R12*1)
-	ADDQ    $0x10, DX
-	LEAQ    (R10)(SI*4), R10
-	SUBQ    $0x04, R11
-	JAE     by4_19
+by4_33:
+	MOVQ (DX), R12
+	MOVL (R10), R13
+	MOVL R13, (R9)(R12*1)
+	MOVQ 8(DX), R12
+	MOVL (R10)(SI*1), R13
+	MOVL R13, (R9)(R12*1)
+	MOVQ 16(DX), R12
+	MOVL (R10)(SI*2), R13
+	MOVL R13, (R9)(R12*1)
+	MOVQ 24(DX), R12
+	MOVL (R10)(DI*1), R13
+	MOVL R13, (R9)(R12*1)
+	ADDQ $0x20, DX
+	LEAQ (R10)(SI*4), R10
+	SUBQ $0x04, R11
+	JAE  by4_33
 
-rest_20:
+rest_34:
 	ADDQ $0x04, R11
-	JZ   done_21
+	JZ   done_35
 
-by1_22:
-	MOVLQSX (DX), R12
-	MOVL    (R10), R13
-	MOVL    R13, (R9)(R12*1)
-	ADDQ    $0x04, DX
-	LEAQ    (R10)(SI*1), R10
-	DECQ    R11
-	JNZ     by1_22
+by1_36:
+	MOVQ (DX), R12
+	MOVL (R10), R13
+	MOVL R13, (R9)(R12*1)
+	ADDQ $0x08, DX
+	LEAQ (R10)(SI*1), R10
+	DECQ R11
+	JNZ  by1_36
 
-done_21:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_35:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_18
+	JNZ  row_32
 	VZEROUPPER
 	RET
 
-above4_17:
+listed_30:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_37
+	ADDQ  (R11)(DX*8), R9
+
+strided_37:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_38
+	ADDQ  (R11)(DX*8), R10
+
+strided_38:
+	JMP found_31
+
+above4_29:
 	CMPQ DX, $0x00000007
-	JA   above7_23
+	JA   above7_39
 
 	// up to 7 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_24:
+row_42:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_40
 
-block_25:
-	MOVLQSX (SI), R12
-	ADDQ    R9, R12
-	MOVL    (R10), R13
-	MOVL    R13, (R12)
-	MOVL    -4(R10)(DX*1), R13
-	MOVL    R13, -4(R12)(DX*1)
-	ADDQ    $0x04, SI
-	LEAQ    (R10)(DI*1), R10
-	DECQ    R11
-	JNZ     block_25
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
-	DECQ    R8
-	JNZ     row_24
-	VZEROUPPER
-	RET
+found_41:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
 
-above7_23:
-	// up to 8 bytes
-	MOVQ 16(BX), SI
-	LEAQ (SI)(SI*2), DI
-	MOVQ 24(BX), R8
-
-row_26:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_28
-
-by4_27:
-	MOVLQSX (DX), R12
-	MOVQ    (R10), R13
-	MOVQ    R13, (R9)(R12*1)
-	MOVLQSX 4(DX), R12
-	MOVQ    (R10)(SI*1), R13
-	MOVQ    R13, (R9)(R12*1)
-	MOVLQSX 8(DX), R12
-	MOVQ    (R10)(SI*2), R13
-	MOVQ    R13, (R9)(R12*1)
-	MOVLQSX 12(DX), R12
-	MOVQ    (R10)(DI*1), R13
-	MOVQ    R13, (R9)(R12*1)
-	ADDQ    $0x10, DX
-	LEAQ    (R10)(SI*4), R10
-	SUBQ    $0x04, R11
-	JAE     by4_27
-
-rest_28:
-	ADDQ $0x04, R11
-	JZ   done_29
-
-by1_30:
-	MOVLQSX (DX), R12
-	MOVQ    (R10), R13
-	MOVQ    R13, (R9)(R12*1)
-	ADDQ    $0x04, DX
-	LEAQ    (R10)(SI*1), R10
-	DECQ    R11
-	JNZ     by1_30
-
-done_29:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+block_43:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVL (R10), R13
+	MOVL R13, (R12)
+	MOVL -4(R10)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	DECQ R11
+	JNZ  block_43
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_26
+	JNZ  row_42
 	VZEROUPPER
 	RET
+
+listed_40:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_44
+	ADDQ  (R11)(SI*8), R9
+
+strided_44:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_45
+	ADDQ  (R11)(SI*8), R10
+
+strided_45:
+	JMP found_41
+
+above7_39:
+	// up to 8 bytes
+	MOVQ grid_Items+dim_Src+0(BX), SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_48:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_46
+
+found_47:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_50
+
+by4_49:
+	MOVQ (DX), R12
+	MOVQ (R10), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVQ 8(DX), R12
+	MOVQ (R10)(SI*1), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVQ 16(DX), R12
+	MOVQ (R10)(SI*2), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVQ 24(DX), R12
+	MOVQ (R10)(DI*1), R13
+	MOVQ R13, (R9)(R12*1)
+	ADDQ $0x20, DX
+	LEAQ (R10)(SI*4), R10
+	SUBQ $0x04, R11
+	JAE  by4_49
+
+rest_50:
+	ADDQ $0x04, R11
+	JZ   done_51
+
+by1_52:
+	MOVQ (DX), R12
+	MOVQ (R10), R13
+	MOVQ R13, (R9)(R12*1)
+	ADDQ $0x08, DX
+	LEAQ (R10)(SI*1), R10
+	DECQ R11
+	JNZ  by1_52
+
+done_51:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_48
+	VZEROUPPER
+	RET
+
+listed_46:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_53
+	ADDQ  (R11)(DX*8), R9
+
+strided_53:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_54
+	ADDQ  (R11)(DX*8), R10
+
+strided_54:
+	JMP found_47
 
 above8_1:
 	CMPQ DX, $0x0000001f
-	JA   above31_31
+	JA   above31_55
 	CMPQ DX, $0x0000000f
-	JA   above15_32
+	JA   above15_56
 
 	// up to 15 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_33:
+row_59:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_57
 
-block_34:
-	MOVLQSX (SI), R12
-	ADDQ    R9, R12
-	MOVQ    (R10), R13
-	MOVQ    R13, (R12)
-	MOVQ    -8(R10)(DX*1), R13
-	MOVQ    R13, -8(R12)(DX*1)
-	ADDQ    $0x04, SI
-	LEAQ    (R10)(DI*1), R10
-	DECQ    R11
-	JNZ     block_34
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
-	DECQ    R8
-	JNZ     row_33
+found_58:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_60:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	DECQ R11
+	JNZ  block_60
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_59
 	VZEROUPPER
 	RET
 
-above15_32:
+listed_57:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_61
+	ADDQ  (R11)(SI*8), R9
+
+strided_61:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_62
+	ADDQ  (R11)(SI*8), R10
+
+strided_62:
+	JMP found_58
+
+above15_56:
 	CMPQ DX, $0x00000010
-	JA   above16_35
+	JA   above16_63
 
 	// up to 16 bytes
-	MOVQ 16(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_36:
+row_66:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_38
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_64
 
-by4_37:
-	MOVLQSX (DX), R12
+found_65:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_68
+
+by4_67:
+	MOVQ    (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
-	MOVLQSX 4(DX), R12
+	MOVQ    8(DX), R12
 	VMOVDQU (R10)(SI*1), X0
 	VMOVDQU X0, (R9)(R12*1)
-	MOVLQSX 8(DX), R12
+	MOVQ    16(DX), R12
 	VMOVDQU (R10)(SI*2), X0
 	VMOVDQU X0, (R9)(R12*1)
-	MOVLQSX 12(DX), R12
+	MOVQ    24(DX), R12
 	VMOVDQU (R10)(DI*1), X0
 	VMOVDQU X0, (R9)(R12*1)
-	ADDQ    $0x10, DX
+	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_37
+	JAE     by4_67
 
-rest_38:
+rest_68:
 	ADDQ $0x04, R11
-	JZ   done_39
+	JZ   done_69
 
-by1_40:
-	MOVLQSX (DX), R12
+by1_70:
+	MOVQ    (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
-	ADDQ    $0x04, DX
+	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_40
+	JNZ     by1_70
 
-done_39:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_69:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_36
+	JNZ  row_66
 	VZEROUPPER
 	RET
 
-above16_35:
-	// up to 31 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+listed_64:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_71
+	ADDQ  (R11)(DX*8), R9
 
-row_41:
+strided_71:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_72
+	ADDQ  (R11)(DX*8), R10
+
+strided_72:
+	JMP found_65
+
+above16_63:
+	// up to 31 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_75:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_73
 
-block_42:
-	MOVLQSX (SI), R12
+found_74:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_76:
+	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R12)
 	VMOVDQU -16(R10)(DX*1), X0
 	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x04, SI
+	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_42
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_76
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_41
+	JNZ     row_75
 	VZEROUPPER
 	RET
 
-above31_31:
+listed_73:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_77
+	ADDQ  (R11)(SI*8), R9
+
+strided_77:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_78
+	ADDQ  (R11)(SI*8), R10
+
+strided_78:
+	JMP found_74
+
+above31_55:
+	CMPQ DX, $0x00000040
+	JA   above64_79
 	CMPQ DX, $0x00000020
-	JA   above32_43
+	JA   above32_80
 
 	// up to 32 bytes
-	MOVQ 16(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_44:
+row_83:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_46
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_81
 
-by4_45:
-	MOVLQSX (DX), R12
+found_82:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_85
+
+by4_84:
+	MOVQ    (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	MOVLQSX 4(DX), R12
+	MOVQ    8(DX), R12
 	VMOVDQU (R10)(SI*1), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	MOVLQSX 8(DX), R12
+	MOVQ    16(DX), R12
 	VMOVDQU (R10)(SI*2), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	MOVLQSX 12(DX), R12
+	MOVQ    24(DX), R12
 	VMOVDQU (R10)(DI*1), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	ADDQ    $0x10, DX
+	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_45
+	JAE     by4_84
 
-rest_46:
+rest_85:
 	ADDQ $0x04, R11
-	JZ   done_47
+	JZ   done_86
 
-by1_48:
-	MOVLQSX (DX), R12
+by1_87:
+	MOVQ    (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
-	ADDQ    $0x04, DX
+	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_48
+	JNZ     by1_87
 
-done_47:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+done_86:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_44
+	JNZ  row_83
 	VZEROUPPER
 	RET
 
-above32_43:
-	CMPQ DX, $0x00000040
-	JA   above64_49
+listed_81:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_88
+	ADDQ  (R11)(DX*8), R9
 
+strided_88:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_89
+	ADDQ  (R11)(DX*8), R10
+
+strided_89:
+	JMP found_82
+
+above32_80:
 	// up to 64 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_50:
+row_92:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_90
 
-block_51:
-	MOVLQSX (SI), R12
+found_91:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_93:
+	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
-	ADDQ    $0x04, SI
+	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_51
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_93
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_50
+	JNZ     row_92
 	VZEROUPPER
 	RET
 
-above64_49:
-	// up to 0 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+listed_90:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_94
+	ADDQ  (R11)(SI*8), R9
 
-row_52:
+strided_94:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_95
+	ADDQ  (R11)(SI*8), R10
+
+strided_95:
+	JMP found_91
+
+above64_79:
+	CMPQ DX, $0x00000080
+	JA   above128_96
+
+	// up to 128 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_99:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_97
 
-block_53:
-	MOVLQSX (SI), R12
+found_98:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_100:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU 32(R10), Y0
+	VMOVDQU Y0, 32(R12)
+	VMOVDQU -64(R10)(DX*1), Y0
+	VMOVDQU Y0, -64(R12)(DX*1)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     block_100
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_99
+	VZEROUPPER
+	RET
+
+listed_97:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_101
+	ADDQ  (R11)(SI*8), R9
+
+strided_101:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_102
+	ADDQ  (R11)(SI*8), R10
+
+strided_102:
+	JMP found_98
+
+above128_96:
+	// up to 0 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_105:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_103
+
+found_104:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_106:
+	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
@@ -1608,9 +2553,9 @@ block_53:
 	ANDQ    $0x0000001f, R13
 	ADDQ    $0x00000081, R13
 	CMPQ    R13, DX
-	JAE     tail_57
+	JAE     tail_110
 
-by4_54:
+by4_107:
 	VMOVDQU -128(R10)(R13*1), Y0
 	VMOVDQU Y0, -128(R12)(R13*1)
 	VMOVDQU -96(R10)(R13*1), Y0
@@ -1621,424 +2566,4763 @@ by4_54:
 	VMOVDQU Y0, -32(R12)(R13*1)
 	ADDQ    $0x00000080, R13
 	CMPQ    R13, DX
-	JB      by4_54
+	JB      by4_107
 
-tail_57:
+tail_110:
 	SUBQ $0x00000060, R13
-	JMP  check_56
+	JMP  check_109
 
-by1_55:
+by1_108:
 	VMOVDQU -32(R10)(R13*1), Y0
 	VMOVDQU Y0, -32(R12)(R13*1)
 	ADDQ    $0x00000020, R13
 
-check_56:
+check_109:
 	CMPQ    R13, DX
-	JB      by1_55
+	JB      by1_108
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
-	ADDQ    $0x04, SI
+	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_53
-	ADDQ    32(BX), AX
-	ADDQ    40(BX), CX
+	JNZ     block_106
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_52
+	JNZ     row_105
 	VZEROUPPER
 	RET
 
-// func streamAVX2(dst uintptr, src uintptr, size int, loop uintptr)
-// Requires: AVX, MMX+
-TEXT ·streamAVX2(SB), NOSPLIT, $0-32
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_111
+	ADDQ  (R11)(SI*8), R9
+
+strided_111:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_112
+	ADDQ  (R11)(SI*8), R10
+
+strided_112:
+	JMP found_104
+
+// func listedAVX2(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX
+TEXT ·listedAVX2(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
-	MOVQ loop+24(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
+	MOVQ loops+24(FP), BX
+	CMPQ DX, $0x00000008
+	JA   above8_1
+	CMPQ DX, $0x00000003
+	JA   above3_2
+	CMPQ DX, $0x00000001
+	JA   above1_3
 
-row_1:
+	// up to 1 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_6:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_8
+
+by4_7:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	MOVBLZX (R9)(R12*1), R12
+	MOVB    R12, (R8)(R11*1)
+	MOVQ    8(DX), R11
+	MOVQ    8(SI), R12
+	MOVBLZX (R9)(R12*1), R12
+	MOVB    R12, (R8)(R11*1)
+	MOVQ    16(DX), R11
+	MOVQ    16(SI), R12
+	MOVBLZX (R9)(R12*1), R12
+	MOVB    R12, (R8)(R11*1)
+	MOVQ    24(DX), R11
+	MOVQ    24(SI), R12
+	MOVBLZX (R9)(R12*1), R12
+	MOVB    R12, (R8)(R11*1)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, SI
+	SUBQ    $0x04, R10
+	JAE     by4_7
+
+rest_8:
+	ADDQ $0x04, R10
+	JZ   done_9
+
+by1_10:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	MOVBLZX (R9)(R12*1), R12
+	MOVB    R12, (R8)(R11*1)
+	ADDQ    $0x08, DX
+	ADDQ    $0x08, SI
+	DECQ    R10
+	JNZ     by1_10
+
+done_9:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_6
+	VZEROUPPER
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_11
+	ADDQ  (SI)(DX*8), R8
+
+strided_11:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_12
+	ADDQ  (SI)(DX*8), R9
+
+strided_12:
+	JMP found_5
+
+above1_3:
+	CMPQ DX, $0x00000002
+	JA   above2_13
+
+	// up to 2 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_16:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_14
+
+found_15:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_18
+
+by4_17:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	MOVWLZX (R9)(R12*1), R12
+	MOVW    R12, (R8)(R11*1)
+	MOVQ    8(DX), R11
+	MOVQ    8(SI), R12
+	MOVWLZX (R9)(R12*1), R12
+	MOVW    R12, (R8)(R11*1)
+	MOVQ    16(DX), R11
+	MOVQ    16(SI), R12
+	MOVWLZX (R9)(R12*1), R12
+	MOVW    R12, (R8)(R11*1)
+	MOVQ    24(DX), R11
+	MOVQ    24(SI), R12
+	MOVWLZX (R9)(R12*1), R12
+	MOVW    R12, (R8)(R11*1)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, SI
+	SUBQ    $0x04, R10
+	JAE     by4_17
+
+rest_18:
+	ADDQ $0x04, R10
+	JZ   done_19
+
+by1_20:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	MOVWLZX (R9)(R12*1), R12
+	MOVW    R12, (R8)(R11*1)
+	ADDQ    $0x08, DX
+	ADDQ    $0x08, SI
+	DECQ    R10
+	JNZ     by1_20
+
+done_19:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_16
+	VZEROUPPER
+	RET
+
+listed_14:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_21
+	ADDQ  (SI)(DX*8), R8
+
+strided_21:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_22
+	ADDQ  (SI)(DX*8), R9
+
+strided_22:
+	JMP found_15
+
+above2_13:
+	// up to 3 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_25:
 	MOVQ AX, R9
 	MOVQ CX, R10
-	MOVQ (BX), R11
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_23
 
-item_2:
-	MOVQ    R9, R12
-	NEGQ    R12
-	ANDQ    $0x3f, R12
-	JZ      lines_3
-	VMOVDQU (R10), Y0
-	VMOVDQU Y0, (R9)
-	VMOVDQU 32(R10), Y0
-	VMOVDQU Y0, 32(R9)
+found_24:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-lines_3:
-	ADDQ $0x40, R12
-	MOVQ 16(BX), R13
+block_26:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX -2(R13)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     block_26
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_25
+	VZEROUPPER
+	RET
+
+listed_23:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_27
+	ADDQ  (DI)(SI*8), R9
+
+strided_27:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_28
+	ADDQ  (DI)(SI*8), R10
+
+strided_28:
+	JMP found_24
+
+above3_2:
+	CMPQ DX, $0x00000004
+	JA   above4_29
+
+	// up to 4 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_32:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_30
+
+found_31:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_34
+
+by4_33:
+	MOVQ (DX), R11
+	MOVQ (SI), R12
+	MOVL (R9)(R12*1), R12
+	MOVL R12, (R8)(R11*1)
+	MOVQ 8(DX), R11
+	MOVQ 8(SI), R12
+	MOVL (R9)(R12*1), R12
+	MOVL R12, (R8)(R11*1)
+	MOVQ 16(DX), R11
+	MOVQ 16(SI), R12
+	MOVL (R9)(R12*1), R12
+	MOVL R12, (R8)(R11*1)
+	MOVQ 24(DX), R11
+	MOVQ 24(SI), R12
+	MOVL (R9)(R12*1), R12
+	MOVL R12, (R8)(R11*1)
+	ADDQ $0x20, DX
+	ADDQ $0x20, SI
+	SUBQ $0x04, R10
+	JAE  by4_33
+
+rest_34:
+	ADDQ $0x04, R10
+	JZ   done_35
+
+by1_36:
+	MOVQ (DX), R11
+	MOVQ (SI), R12
+	MOVL (R9)(R12*1), R12
+	MOVL R12, (R8)(R11*1)
+	ADDQ $0x08, DX
+	ADDQ $0x08, SI
+	DECQ R10
+	JNZ  by1_36
+
+done_35:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_32
+	VZEROUPPER
+	RET
+
+listed_30:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_37
+	ADDQ  (SI)(DX*8), R8
+
+strided_37:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_38
+	ADDQ  (SI)(DX*8), R9
+
+strided_38:
+	JMP found_31
+
+above4_29:
+	CMPQ DX, $0x00000007
+	JA   above7_39
+
+	// up to 7 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_42:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_40
+
+found_41:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_43:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
 	ADDQ R10, R13
-
-line_5:
-	PREFETCHT0 -64(R13)(R12*1)
-	VMOVDQU    -64(R10)(R12*1), Y0
-	VMOVNTDQ   Y0, -64(R9)(R12*1)
-	VMOVDQU    -32(R10)(R12*1), Y0
-	VMOVNTDQ   Y0, -32(R9)(R12*1)
-	CMPQ       R12, DX
-	LEAQ       64(R12), R12
-	JE         done_4
-	CMPQ       R12, DX
-	JBE        line_5
-	VMOVDQU    -64(R10)(DX*1), Y0
-	VMOVDQU    Y0, -64(R9)(DX*1)
-	VMOVDQU    -32(R10)(DX*1), Y0
-	VMOVDQU    Y0, -32(R9)(DX*1)
-
-done_4:
-	ADDQ SI, R9
-	ADDQ DI, R10
+	MOVL (R13), R14
+	MOVL R14, (R12)
+	MOVL -4(R13)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  item_2
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
+	JNZ  block_43
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_1
+	JNZ  row_42
+	VZEROUPPER
+	RET
+
+listed_40:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_44
+	ADDQ  (DI)(SI*8), R9
+
+strided_44:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_45
+	ADDQ  (DI)(SI*8), R10
+
+strided_45:
+	JMP found_41
+
+above7_39:
+	// up to 8 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_48:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_46
+
+found_47:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_50
+
+by4_49:
+	MOVQ (DX), R11
+	MOVQ (SI), R12
+	MOVQ (R9)(R12*1), R12
+	MOVQ R12, (R8)(R11*1)
+	MOVQ 8(DX), R11
+	MOVQ 8(SI), R12
+	MOVQ (R9)(R12*1), R12
+	MOVQ R12, (R8)(R11*1)
+	MOVQ 16(DX), R11
+	MOVQ 16(SI), R12
+	MOVQ (R9)(R12*1), R12
+	MOVQ R12, (R8)(R11*1)
+	MOVQ 24(DX), R11
+	MOVQ 24(SI), R12
+	MOVQ (R9)(R12*1), R12
+	MOVQ R12, (R8)(R11*1)
+	ADDQ $0x20, DX
+	ADDQ $0x20, SI
+	SUBQ $0x04, R10
+	JAE  by4_49
+
+rest_50:
+	ADDQ $0x04, R10
+	JZ   done_51
+
+by1_52:
+	MOVQ (DX), R11
+	MOVQ (SI), R12
+	MOVQ (R9)(R12*1), R12
+	MOVQ R12, (R8)(R11*1)
+	ADDQ $0x08, DX
+	ADDQ $0x08, SI
+	DECQ R10
+	JNZ  by1_52
+
+done_51:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_48
+	VZEROUPPER
+	RET
+
+listed_46:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_53
+	ADDQ  (SI)(DX*8), R8
+
+strided_53:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_54
+	ADDQ  (SI)(DX*8), R9
+
+strided_54:
+	JMP found_47
+
+above8_1:
+	CMPQ DX, $0x0000001f
+	JA   above31_55
+	CMPQ DX, $0x0000000f
+	JA   above15_56
+
+	// up to 15 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_59:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_57
+
+found_58:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_60:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  block_60
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_59
+	VZEROUPPER
+	RET
+
+listed_57:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_61
+	ADDQ  (DI)(SI*8), R9
+
+strided_61:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_62
+	ADDQ  (DI)(SI*8), R10
+
+strided_62:
+	JMP found_58
+
+above15_56:
+	CMPQ DX, $0x00000010
+	JA   above16_63
+
+	// up to 16 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_66:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_64
+
+found_65:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_68
+
+by4_67:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    8(DX), R11
+	MOVQ    8(SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    16(DX), R11
+	MOVQ    16(SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    24(DX), R11
+	MOVQ    24(SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, SI
+	SUBQ    $0x04, R10
+	JAE     by4_67
+
+rest_68:
+	ADDQ $0x04, R10
+	JZ   done_69
+
+by1_70:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	ADDQ    $0x08, DX
+	ADDQ    $0x08, SI
+	DECQ    R10
+	JNZ     by1_70
+
+done_69:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_66
+	VZEROUPPER
+	RET
+
+listed_64:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_71
+	ADDQ  (SI)(DX*8), R8
+
+strided_71:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_72
+	ADDQ  (SI)(DX*8), R9
+
+strided_72:
+	JMP found_65
+
+above16_63:
+	// up to 31 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_75:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_73
+
+found_74:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_76:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     block_76
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_75
+	VZEROUPPER
+	RET
+
+listed_73:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_77
+	ADDQ  (DI)(SI*8), R9
+
+strided_77:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_78
+	ADDQ  (DI)(SI*8), R10
+
+strided_78:
+	JMP found_74
+
+above31_55:
+	CMPQ DX, $0x00000040
+	JA   above64_79
+	CMPQ DX, $0x00000020
+	JA   above32_80
+
+	// up to 32 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_83:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_81
+
+found_82:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_85
+
+by4_84:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	MOVQ    8(DX), R11
+	MOVQ    8(SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	MOVQ    16(DX), R11
+	MOVQ    16(SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	MOVQ    24(DX), R11
+	MOVQ    24(SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, SI
+	SUBQ    $0x04, R10
+	JAE     by4_84
+
+rest_85:
+	ADDQ $0x04, R10
+	JZ   done_86
+
+by1_87:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	ADDQ    $0x08, DX
+	ADDQ    $0x08, SI
+	DECQ    R10
+	JNZ     by1_87
+
+done_86:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_83
+	VZEROUPPER
+	RET
+
+listed_81:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_88
+	ADDQ  (SI)(DX*8), R8
+
+strided_88:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_89
+	ADDQ  (SI)(DX*8), R9
+
+strided_89:
+	JMP found_82
+
+above32_80:
+	// up to 64 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_92:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_90
+
+found_91:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_93:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R13)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     block_93
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_92
+	VZEROUPPER
+	RET
+
+listed_90:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_94
+	ADDQ  (DI)(SI*8), R9
+
+strided_94:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_95
+	ADDQ  (DI)(SI*8), R10
+
+strided_95:
+	JMP found_91
+
+above64_79:
+	CMPQ DX, $0x00000080
+	JA   above128_96
+
+	// up to 128 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_99:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_97
+
+found_98:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_100:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU 32(R13), Y0
+	VMOVDQU Y0, 32(R12)
+	VMOVDQU -64(R13)(DX*1), Y0
+	VMOVDQU Y0, -64(R12)(DX*1)
+	VMOVDQU -32(R13)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     block_100
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_99
+	VZEROUPPER
+	RET
+
+listed_97:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_101
+	ADDQ  (DI)(SI*8), R9
+
+strided_101:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_102
+	ADDQ  (DI)(SI*8), R10
+
+strided_102:
+	JMP found_98
+
+above128_96:
+	// up to 0 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_105:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_103
+
+found_104:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_106:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	MOVQ    R12, R14
+	NOTQ    R14
+	ANDQ    $0x0000001f, R14
+	ADDQ    $0x00000081, R14
+	CMPQ    R14, DX
+	JAE     tail_110
+
+by4_107:
+	VMOVDQU -128(R13)(R14*1), Y0
+	VMOVDQU Y0, -128(R12)(R14*1)
+	VMOVDQU -96(R13)(R14*1), Y0
+	VMOVDQU Y0, -96(R12)(R14*1)
+	VMOVDQU -64(R13)(R14*1), Y0
+	VMOVDQU Y0, -64(R12)(R14*1)
+	VMOVDQU -32(R13)(R14*1), Y0
+	VMOVDQU Y0, -32(R12)(R14*1)
+	ADDQ    $0x00000080, R14
+	CMPQ    R14, DX
+	JB      by4_107
+
+tail_110:
+	SUBQ $0x00000060, R14
+	JMP  check_109
+
+by1_108:
+	VMOVDQU -32(R13)(R14*1), Y0
+	VMOVDQU Y0, -32(R12)(R14*1)
+	ADDQ    $0x00000020, R14
+
+check_109:
+	CMPQ    R14, DX
+	JB      by1_108
+	VMOVDQU -32(R13)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     block_106
+	ADDQ    grid_Rows+dim_Dst+0(BX), AX
+	ADDQ    grid_Rows+dim_Src+0(BX), CX
+	DECQ    R8
+	JNZ     row_105
+	VZEROUPPER
+	RET
+
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_111
+	ADDQ  (DI)(SI*8), R9
+
+strided_111:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_112
+	ADDQ  (DI)(SI*8), R10
+
+strided_112:
+	JMP found_104
+
+// func streamAVX2(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, MMX+
+TEXT ·streamAVX2(SB), NOSPLIT, $0-32
+	MOVQ size+16(FP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ dst+0(FP), DX
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_Count+0(CX), SI
+
+row_3:
+	MOVQ DX, DI
+	MOVQ BX, R8
+	MOVQ grid_Rows+dim_DstList+0(CX), R9
+	ORQ  grid_Rows+dim_SrcList+0(CX), R9
+	JNZ  listed_1
+
+found_2:
+	MOVQ    grid_Items+dim_Count+0(CX), R9
+	MOVQ    DI, R9
+	NEGQ    R9
+	ANDQ    $0x3f, R9
+	JZ      lines_4
+	VMOVDQU (R8), Y0
+	VMOVDQU Y0, (DI)
+	VMOVDQU 32(R8), Y0
+	VMOVDQU Y0, 32(DI)
+
+lines_4:
+	ADDQ $0x40, R9
+	MOVQ grid_Rows+dim_Src+0(CX), R10
+	ADDQ R8, R10
+
+line_6:
+	PREFETCHT0 -64(R10)(R9*1)
+	VMOVDQU    -64(R8)(R9*1), Y0
+	VMOVNTDQ   Y0, -64(DI)(R9*1)
+	VMOVDQU    -32(R8)(R9*1), Y0
+	VMOVNTDQ   Y0, -32(DI)(R9*1)
+	CMPQ       R9, AX
+	LEAQ       64(R9), R9
+	JE         done_5
+	CMPQ       R9, AX
+	JBE        line_6
+	VMOVDQU    -64(R8)(AX*1), Y0
+	VMOVDQU    Y0, -64(DI)(AX*1)
+	VMOVDQU    -32(R8)(AX*1), Y0
+	VMOVDQU    Y0, -32(DI)(AX*1)
+
+done_5:
+	ADDQ grid_Rows+dim_Dst+0(CX), DX
+	ADDQ grid_Rows+dim_Src+0(CX), BX
+	DECQ SI
+	JNZ  row_3
 	SFENCE
 	VZEROUPPER
 	RET
 
-// func raggedPackAVX2(dst uintptr, src uintptr, longest int, offsets uintptr, starts uintptr, loop uintptr)
+listed_1:
+	MOVQ  grid_Rows+dim_Count+0(CX), R9
+	SUBQ  SI, R9
+	MOVQ  grid_Rows+dim_DstList+0(CX), R10
+	TESTQ R10, R10
+	JZ    strided_7
+	ADDQ  (R10)(R9*8), DI
+
+strided_7:
+	MOVQ  grid_Rows+dim_SrcList+0(CX), R10
+	TESTQ R10, R10
+	JZ    strided_8
+	ADDQ  (R10)(R9*8), R8
+
+strided_8:
+	JMP found_2
+
+// func raggedAVX2(dst uintptr, src uintptr, r uintptr)
 // Requires: AVX
-TEXT ·raggedPackAVX2(SB), NOSPLIT, $0-48
+TEXT ·raggedAVX2(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ loop+40(FP), DX
-	MOVQ starts+32(FP), BX
+	MOVQ r+16(FP), DX
+	MOVQ Runs_Dst+0(DX), BX
+	MOVQ Runs_Src+0(DX), SI
+	MOVQ Runs_Starts+0(DX), DI
 	SUBQ (BX), AX
-	MOVQ 24(DX), BX
+	SUBQ (SI), CX
+	MOVQ Runs_Count+0(DX), R8
+	XORQ DX, DX
 
-row_1:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ (DX), R8
-	MOVQ offsets+24(FP), R9
-	MOVQ starts+32(FP), R10
-
-block_2:
-	MOVQ    (R10), R11
-	MOVQ    8(R10), R12
-	MOVQ    (R9), R13
-	SUBQ    R11, R12
-	ADDQ    $0x08, R10
-	ADDQ    $0x08, R9
-	ADDQ    SI, R11
-	ADDQ    DI, R13
-	CMPQ    R12, $0x00000007
-	JA      above7_4
-	CMPQ    R12, $0x00000001
-	JA      above1_5
-	MOVBLZX (R13), R12
-	MOVB    R12, (R11)
-	JMP     copied_3
-
-above1_5:
-	CMPQ    R12, $0x00000003
-	JA      above3_6
-	MOVWLZX (R13), R14
-	MOVW    R14, (R11)
-	MOVWLZX -2(R13)(R12*1), R13
-	MOVW    R13, -2(R11)(R12*1)
-	JMP     copied_3
-
-above3_6:
-	MOVL (R13), R14
-	MOVL R14, (R11)
-	MOVL -4(R13)(R12*1), R13
-	MOVL R13, -4(R11)(R12*1)
-	JMP  copied_3
-
-above7_4:
-	CMPQ R12, $0x00000020
-	JA   above32_7
-	CMPQ R12, $0x0000000f
-	JA   above15_8
-	MOVQ (R13), R14
-	MOVQ R14, (R11)
-	MOVQ -8(R13)(R12*1), R13
-	MOVQ R13, -8(R11)(R12*1)
-	JMP  copied_3
-
-above15_8:
-	VMOVDQU (R13), X0
-	VMOVDQU X0, (R11)
-	VMOVDQU -16(R13)(R12*1), X0
-	VMOVDQU X0, -16(R11)(R12*1)
-	JMP     copied_3
-
-above32_7:
-	CMPQ    R12, $0x00000040
-	JA      above64_9
-	VMOVDQU (R13), Y0
-	VMOVDQU Y0, (R11)
-	VMOVDQU -32(R13)(R12*1), Y0
-	VMOVDQU Y0, -32(R11)(R12*1)
-	JMP     copied_3
-
-above64_9:
-	VMOVDQU (R13), Y0
-	VMOVDQU Y0, (R11)
-	MOVQ    R11, R14
-	NOTQ    R14
-	ANDQ    $0x0000001f, R14
-	ADDQ    $0x00000081, R14
-	CMPQ    R14, R12
-	JAE     tail_13
-
-by4_10:
-	VMOVDQU -128(R13)(R14*1), Y0
-	VMOVDQU Y0, -128(R11)(R14*1)
-	VMOVDQU -96(R13)(R14*1), Y0
-	VMOVDQU Y0, -96(R11)(R14*1)
-	VMOVDQU -64(R13)(R14*1), Y0
-	VMOVDQU Y0, -64(R11)(R14*1)
-	VMOVDQU -32(R13)(R14*1), Y0
-	VMOVDQU Y0, -32(R11)(R14*1)
-	ADDQ    $0x00000080, R14
-	CMPQ    R14, R12
-	JB      by4_10
-
-tail_13:
-	SUBQ $0x00000060, R14
-	JMP  check_12
-
-by1_11:
-	VMOVDQU -32(R13)(R14*1), Y0
-	VMOVDQU Y0, -32(R11)(R14*1)
-	ADDQ    $0x00000020, R14
-
-check_12:
-	CMPQ    R14, R12
-	JB      by1_11
-	VMOVDQU -32(R13)(R12*1), Y0
-	VMOVDQU Y0, -32(R11)(R12*1)
-
-copied_3:
-	DECQ R8
-	JNZ  block_2
-	ADDQ 32(DX), AX
-	ADDQ 40(DX), CX
-	DECQ BX
-	JNZ  row_1
+block_1:
+	MOVQ    8(DI)(DX*8), R9
+	MOVQ    (BX)(DX*8), R10
+	MOVQ    (SI)(DX*8), R11
+	SUBQ    (DI)(DX*8), R9
+	ADDQ    AX, R10
+	ADDQ    CX, R11
+	CMPQ    R9, $0x0000000f
+	JA      above15_2
+	CMPQ    R9, $0x00000003
+	JA      above3_3
+	CMPQ    R9, $0x00000001
+	JA      above1_4
+	MOVBLZX (R11), R9
+	MOVB    R9, (R10)
+	INCQ    DX
+	CMPQ    DX, R8
+	JB      block_1
 	VZEROUPPER
 	RET
 
-// func raggedUnpackAVX2(dst uintptr, src uintptr, longest int, offsets uintptr, starts uintptr, loop uintptr)
-// Requires: AVX
-TEXT ·raggedUnpackAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ loop+40(FP), DX
-	MOVQ starts+32(FP), BX
-	SUBQ (BX), CX
-	MOVQ 24(DX), BX
+above1_4:
+	MOVWLZX (R11), R12
+	MOVW    R12, (R10)
+	MOVWLZX -2(R11)(R9*1), R11
+	MOVW    R11, -2(R10)(R9*1)
+	INCQ    DX
+	CMPQ    DX, R8
+	JB      block_1
+	VZEROUPPER
+	RET
 
-row_1:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ (DX), R8
-	MOVQ offsets+24(FP), R9
-	MOVQ starts+32(FP), R10
+above3_3:
+	CMPQ R9, $0x00000007
+	JA   above7_5
+	MOVL (R11), R12
+	MOVL R12, (R10)
+	MOVL -4(R11)(R9*1), R11
+	MOVL R11, -4(R10)(R9*1)
+	INCQ DX
+	CMPQ DX, R8
+	JB   block_1
+	VZEROUPPER
+	RET
 
-block_2:
-	MOVQ    (R10), R11
-	MOVQ    8(R10), R12
-	MOVQ    (R9), R13
-	SUBQ    R11, R12
-	ADDQ    $0x08, R10
-	ADDQ    $0x08, R9
-	ADDQ    SI, R13
-	ADDQ    DI, R11
-	CMPQ    R12, $0x00000007
-	JA      above7_4
-	CMPQ    R12, $0x00000001
-	JA      above1_5
-	MOVBLZX (R11), R11
-	MOVB    R11, (R13)
-	JMP     copied_3
+above7_5:
+	MOVQ (R11), R12
+	MOVQ R12, (R10)
+	MOVQ -8(R11)(R9*1), R11
+	MOVQ R11, -8(R10)(R9*1)
+	INCQ DX
+	CMPQ DX, R8
+	JB   block_1
+	VZEROUPPER
+	RET
 
-above1_5:
-	CMPQ    R12, $0x00000003
-	JA      above3_6
-	MOVWLZX (R11), R14
-	MOVW    R14, (R13)
-	MOVWLZX -2(R11)(R12*1), R11
-	MOVW    R11, -2(R13)(R12*1)
-	JMP     copied_3
-
-above3_6:
-	MOVL (R11), R14
-	MOVL R14, (R13)
-	MOVL -4(R11)(R12*1), R11
-	MOVL R11, -4(R13)(R12*1)
-	JMP  copied_3
-
-above7_4:
-	CMPQ R12, $0x00000020
-	JA   above32_7
-	CMPQ R12, $0x0000000f
-	JA   above15_8
-	MOVQ (R11), R14
-	MOVQ R14, (R13)
-	MOVQ -8(R11)(R12*1), R11
-	MOVQ R11, -8(R13)(R12*1)
-	JMP  copied_3
-
-above15_8:
+above15_2:
+	CMPQ    R9, $0x00000040
+	JA      above64_6
+	CMPQ    R9, $0x00000020
+	JA      above32_7
 	VMOVDQU (R11), X0
-	VMOVDQU X0, (R13)
-	VMOVDQU -16(R11)(R12*1), X0
-	VMOVDQU X0, -16(R13)(R12*1)
-	JMP     copied_3
-
-above32_7:
-	CMPQ    R12, $0x00000040
-	JA      above64_9
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (R13)
-	VMOVDQU -32(R11)(R12*1), Y0
-	VMOVDQU Y0, -32(R13)(R12*1)
-	JMP     copied_3
-
-above64_9:
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (R13)
-	MOVQ    R13, R14
-	NOTQ    R14
-	ANDQ    $0x0000001f, R14
-	ADDQ    $0x00000081, R14
-	CMPQ    R14, R12
-	JAE     tail_13
-
-by4_10:
-	VMOVDQU -128(R11)(R14*1), Y0
-	VMOVDQU Y0, -128(R13)(R14*1)
-	VMOVDQU -96(R11)(R14*1), Y0
-	VMOVDQU Y0, -96(R13)(R14*1)
-	VMOVDQU -64(R11)(R14*1), Y0
-	VMOVDQU Y0, -64(R13)(R14*1)
-	VMOVDQU -32(R11)(R14*1), Y0
-	VMOVDQU Y0, -32(R13)(R14*1)
-	ADDQ    $0x00000080, R14
-	CMPQ    R14, R12
-	JB      by4_10
-
-tail_13:
-	SUBQ $0x00000060, R14
-	JMP  check_12
-
-by1_11:
-	VMOVDQU -32(R11)(R14*1), Y0
-	VMOVDQU Y0, -32(R13)(R14*1)
-	ADDQ    $0x00000020, R14
-
-check_12:
-	CMPQ    R14, R12
-	JB      by1_11
-	VMOVDQU -32(R11)(R12*1), Y0
-	VMOVDQU Y0, -32(R13)(R12*1)
-
-copied_3:
-	DECQ R8
-	JNZ  block_2
-	ADDQ 32(DX), AX
-	ADDQ 40(DX), CX
-	DECQ BX
-	JNZ  row_1
+	VMOVDQU X0, (R10)
+	VMOVDQU -16(R11)(R9*1), X0
+	VMOVDQU X0, -16(R10)(R9*1)
+	INCQ    DX
+	CMPQ    DX, R8
+	JB      block_1
 	VZEROUPPER
 	RET
 
-// func transposeAVX2(dst uintptr, src uintptr, x uintptr)
+above32_7:
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (R10)
+	VMOVDQU -32(R11)(R9*1), Y0
+	VMOVDQU Y0, -32(R10)(R9*1)
+	INCQ    DX
+	CMPQ    DX, R8
+	JB      block_1
+	VZEROUPPER
+	RET
+
+above64_6:
+	CMPQ    R9, $0x00000080
+	JA      above128_8
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (R10)
+	VMOVDQU 32(R11), Y0
+	VMOVDQU Y0, 32(R10)
+	VMOVDQU -64(R11)(R9*1), Y0
+	VMOVDQU Y0, -64(R10)(R9*1)
+	VMOVDQU -32(R11)(R9*1), Y0
+	VMOVDQU Y0, -32(R10)(R9*1)
+	INCQ    DX
+	CMPQ    DX, R8
+	JB      block_1
+	VZEROUPPER
+	RET
+
+above128_8:
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (R10)
+	MOVQ    R10, R12
+	NOTQ    R12
+	ANDQ    $0x0000001f, R12
+	ADDQ    $0x00000081, R12
+	CMPQ    R12, R9
+	JAE     tail_12
+
+by4_9:
+	VMOVDQU -128(R11)(R12*1), Y0
+	VMOVDQU Y0, -128(R10)(R12*1)
+	VMOVDQU -96(R11)(R12*1), Y0
+	VMOVDQU Y0, -96(R10)(R12*1)
+	VMOVDQU -64(R11)(R12*1), Y0
+	VMOVDQU Y0, -64(R10)(R12*1)
+	VMOVDQU -32(R11)(R12*1), Y0
+	VMOVDQU Y0, -32(R10)(R12*1)
+	ADDQ    $0x00000080, R12
+	CMPQ    R12, R9
+	JB      by4_9
+
+tail_12:
+	SUBQ $0x00000060, R12
+	JMP  check_11
+
+by1_10:
+	VMOVDQU -32(R11)(R12*1), Y0
+	VMOVDQU Y0, -32(R10)(R12*1)
+	ADDQ    $0x00000020, R12
+
+check_11:
+	CMPQ    R12, R9
+	JB      by1_10
+	VMOVDQU -32(R11)(R9*1), Y0
+	VMOVDQU Y0, -32(R10)(R9*1)
+	INCQ    DX
+	CMPQ    DX, R8
+	JB      block_1
+	VZEROUPPER
+	RET
+
+// func shuffleAVX2(dst uintptr, src uintptr, c uintptr, columns int, loops uintptr, backDst int, backSrc int)
 // Requires: AVX, AVX2
-TEXT ·transposeAVX2(SB), NOSPLIT, $0-24
+TEXT ·shuffleAVX2(SB), NOSPLIT, $32-56
+	MOVQ c+16(FP), AX
+	MOVQ loops+32(FP), CX
+	MOVQ columns+24(FP), DX
+	MOVQ DX, 24(SP)
+
+column_1:
+	MOVQ         Column_Windows+0(AX), DX
+	CMPQ         DX, $0x00000002
+	JA           above2_3
+	CMPQ         DX, $0x00000001
+	JA           above1_4
+	MOVL         $0x00000010, DX
+	VMOVD        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVL         $0x00000070, DX
+	VMOVD        DX, X2
+	VPBROADCASTB X2, Y2
+	VMOVDQU      Column_Index+0(AX), Y0
+	MOVQ         Column_Src+0(AX), DX
+	MOVQ         Column_Src+8(AX), BX
+	VPADDUSB     Y2, Y0, Y2
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         dst+0(FP), SI
+	MOVQ         src+8(FP), DI
+	ADDQ         Column_Dst+0(AX), SI
+	MOVQ         grid_Rows+dim_Count+0(CX), R8
+	MOVQ         R8, 16(SP)
+
+row_5:
+	MOVQ SI, (SP)
+	MOVQ DI, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	DECQ R8
+	JZ   last_6
+
+group_7:
+	VBROADCASTI128 (DI)(DX*1), Y0
+	VINSERTI128    $0x01, (DI)(BX*1), Y0, Y0
+	VPSHUFB        Y2, Y0, Y0
+	VMOVDQU        Y0, (SI)
+	ADDQ           grid_Items+dim_Dst+0(CX), SI
+	ADDQ           grid_Items+dim_Src+0(CX), DI
+	DECQ           R8
+	JNZ            group_7
+
+last_6:
+	SUBQ           backDst+40(FP), SI
+	SUBQ           backSrc+48(FP), DI
+	VBROADCASTI128 (DI)(DX*1), Y0
+	VINSERTI128    $0x01, (DI)(BX*1), Y0, Y0
+	VPSHUFB        Y2, Y0, Y0
+	VMOVDQU        Y0, (SI)
+	MOVQ           (SP), SI
+	MOVQ           8(SP), DI
+	ADDQ           grid_Rows+dim_Dst+0(CX), SI
+	ADDQ           grid_Rows+dim_Src+0(CX), DI
+	DECQ           16(SP)
+	JNZ            row_5
+	JMP            stored_2
+
+above1_4:
+	MOVL         $0x00000010, DX
+	VMOVD        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVL         $0x00000070, DX
+	VMOVD        DX, X2
+	VPBROADCASTB X2, Y2
+	VMOVDQU      Column_Index+0(AX), Y0
+	MOVQ         Column_Src+0(AX), DX
+	MOVQ         Column_Src+8(AX), BX
+	VPADDUSB     Y2, Y0, Y3
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         Column_Src+16(AX), SI
+	MOVQ         Column_Src+24(AX), DI
+	VPADDUSB     Y2, Y0, Y2
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         dst+0(FP), R8
+	MOVQ         src+8(FP), R9
+	ADDQ         Column_Dst+0(AX), R8
+	MOVQ         grid_Rows+dim_Count+0(CX), R10
+	MOVQ         R10, 16(SP)
+
+row_8:
+	MOVQ R8, (SP)
+	MOVQ R9, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R10
+	DECQ R10
+	JZ   last_9
+
+group_10:
+	VBROADCASTI128 (R9)(DX*1), Y0
+	VINSERTI128    $0x01, (R9)(BX*1), Y0, Y0
+	VPSHUFB        Y3, Y0, Y0
+	VBROADCASTI128 (R9)(SI*1), Y1
+	VINSERTI128    $0x01, (R9)(DI*1), Y1, Y1
+	VPSHUFB        Y2, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, (R8)
+	ADDQ           grid_Items+dim_Dst+0(CX), R8
+	ADDQ           grid_Items+dim_Src+0(CX), R9
+	DECQ           R10
+	JNZ            group_10
+
+last_9:
+	SUBQ           backDst+40(FP), R8
+	SUBQ           backSrc+48(FP), R9
+	VBROADCASTI128 (R9)(DX*1), Y0
+	VINSERTI128    $0x01, (R9)(BX*1), Y0, Y0
+	VPSHUFB        Y3, Y0, Y0
+	VBROADCASTI128 (R9)(SI*1), Y1
+	VINSERTI128    $0x01, (R9)(DI*1), Y1, Y1
+	VPSHUFB        Y2, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, (R8)
+	MOVQ           (SP), R8
+	MOVQ           8(SP), R9
+	ADDQ           grid_Rows+dim_Dst+0(CX), R8
+	ADDQ           grid_Rows+dim_Src+0(CX), R9
+	DECQ           16(SP)
+	JNZ            row_8
+	JMP            stored_2
+
+above2_3:
+	CMPQ         DX, $0x00000003
+	JA           above3_11
+	MOVL         $0x00000010, DX
+	VMOVD        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVL         $0x00000070, DX
+	VMOVD        DX, X2
+	VPBROADCASTB X2, Y2
+	VMOVDQU      Column_Index+0(AX), Y0
+	MOVQ         Column_Src+0(AX), DX
+	MOVQ         Column_Src+8(AX), BX
+	VPADDUSB     Y2, Y0, Y3
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         Column_Src+16(AX), SI
+	MOVQ         Column_Src+24(AX), DI
+	VPADDUSB     Y2, Y0, Y4
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         Column_Src+32(AX), R8
+	MOVQ         Column_Src+40(AX), R9
+	VPADDUSB     Y2, Y0, Y2
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         dst+0(FP), R10
+	MOVQ         src+8(FP), R11
+	ADDQ         Column_Dst+0(AX), R10
+	MOVQ         grid_Rows+dim_Count+0(CX), R12
+	MOVQ         R12, 16(SP)
+
+row_12:
+	MOVQ R10, (SP)
+	MOVQ R11, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R12
+	DECQ R12
+	JZ   last_13
+
+group_14:
+	VBROADCASTI128 (R11)(DX*1), Y0
+	VINSERTI128    $0x01, (R11)(BX*1), Y0, Y0
+	VPSHUFB        Y3, Y0, Y0
+	VBROADCASTI128 (R11)(SI*1), Y1
+	VINSERTI128    $0x01, (R11)(DI*1), Y1, Y1
+	VPSHUFB        Y4, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (R11)(R8*1), Y1
+	VINSERTI128    $0x01, (R11)(R9*1), Y1, Y1
+	VPSHUFB        Y2, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, (R10)
+	ADDQ           grid_Items+dim_Dst+0(CX), R10
+	ADDQ           grid_Items+dim_Src+0(CX), R11
+	DECQ           R12
+	JNZ            group_14
+
+last_13:
+	SUBQ           backDst+40(FP), R10
+	SUBQ           backSrc+48(FP), R11
+	VBROADCASTI128 (R11)(DX*1), Y0
+	VINSERTI128    $0x01, (R11)(BX*1), Y0, Y0
+	VPSHUFB        Y3, Y0, Y0
+	VBROADCASTI128 (R11)(SI*1), Y1
+	VINSERTI128    $0x01, (R11)(DI*1), Y1, Y1
+	VPSHUFB        Y4, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (R11)(R8*1), Y1
+	VINSERTI128    $0x01, (R11)(R9*1), Y1, Y1
+	VPSHUFB        Y2, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, (R10)
+	MOVQ           (SP), R10
+	MOVQ           8(SP), R11
+	ADDQ           grid_Rows+dim_Dst+0(CX), R10
+	ADDQ           grid_Rows+dim_Src+0(CX), R11
+	DECQ           16(SP)
+	JNZ            row_12
+	JMP            stored_2
+
+above3_11:
+	MOVL         $0x00000010, DX
+	VMOVD        DX, X1
+	VPBROADCASTB X1, Y1
+	MOVL         $0x00000070, DX
+	VMOVD        DX, X2
+	VPBROADCASTB X2, Y2
+	VMOVDQU      Column_Index+0(AX), Y0
+	MOVQ         Column_Src+0(AX), DX
+	MOVQ         Column_Src+8(AX), BX
+	VPADDUSB     Y2, Y0, Y3
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         Column_Src+16(AX), SI
+	MOVQ         Column_Src+24(AX), DI
+	VPADDUSB     Y2, Y0, Y4
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         Column_Src+32(AX), R8
+	MOVQ         Column_Src+40(AX), R9
+	VPADDUSB     Y2, Y0, Y5
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         Column_Src+48(AX), R10
+	MOVQ         Column_Src+56(AX), R11
+	VPADDUSB     Y2, Y0, Y2
+	VPSUBB       Y1, Y0, Y0
+	MOVQ         dst+0(FP), R12
+	MOVQ         src+8(FP), R13
+	ADDQ         Column_Dst+0(AX), R12
+	MOVQ         grid_Rows+dim_Count+0(CX), R14
+	MOVQ         R14, 16(SP)
+
+row_15:
+	MOVQ R12, (SP)
+	MOVQ R13, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R14
+	DECQ R14
+	JZ   last_16
+
+group_17:
+	VBROADCASTI128 (R13)(DX*1), Y0
+	VINSERTI128    $0x01, (R13)(BX*1), Y0, Y0
+	VPSHUFB        Y3, Y0, Y0
+	VBROADCASTI128 (R13)(SI*1), Y1
+	VINSERTI128    $0x01, (R13)(DI*1), Y1, Y1
+	VPSHUFB        Y4, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (R13)(R8*1), Y1
+	VINSERTI128    $0x01, (R13)(R9*1), Y1, Y1
+	VPSHUFB        Y5, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (R13)(R10*1), Y1
+	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
+	VPSHUFB        Y2, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, (R12)
+	ADDQ           grid_Items+dim_Dst+0(CX), R12
+	ADDQ           grid_Items+dim_Src+0(CX), R13
+	DECQ           R14
+	JNZ            group_17
+
+last_16:
+	SUBQ           backDst+40(FP), R12
+	SUBQ           backSrc+48(FP), R13
+	VBROADCASTI128 (R13)(DX*1), Y0
+	VINSERTI128    $0x01, (R13)(BX*1), Y0, Y0
+	VPSHUFB        Y3, Y0, Y0
+	VBROADCASTI128 (R13)(SI*1), Y1
+	VINSERTI128    $0x01, (R13)(DI*1), Y1, Y1
+	VPSHUFB        Y4, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (R13)(R8*1), Y1
+	VINSERTI128    $0x01, (R13)(R9*1), Y1, Y1
+	VPSHUFB        Y5, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VBROADCASTI128 (R13)(R10*1), Y1
+	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
+	VPSHUFB        Y2, Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, (R12)
+	MOVQ           (SP), R12
+	MOVQ           8(SP), R13
+	ADDQ           grid_Rows+dim_Dst+0(CX), R12
+	ADDQ           grid_Rows+dim_Src+0(CX), R13
+	DECQ           16(SP)
+	JNZ            row_15
+
+stored_2:
+	LEAQ Column__size+0(AX), AX
+	DECQ 24(SP)
+	JNZ  column_1
+	VZEROUPPER
+	RET
+
+// func stridedAVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+TEXT ·stridedAVX512(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ x+16(FP), DX
-	MOVQ 16(DX), BX
-	MOVQ 24(DX), SI
-	MOVQ 32(DX), DI
-	CMPQ DI, $0x00000002
+	MOVQ size+16(FP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, $0x00000020
+	JA   above32_1
+	CMPQ DX, $0x00000010
+	JA   above16_2
+
+	// up to 16 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Dst+0(BX), DX
+	LEAQ  (DX)(DX*2), SI
+	MOVQ  grid_Items+dim_Src+0(BX), DI
+	LEAQ  (DI)(DI*2), R8
+	MOVQ  grid_Rows+dim_Count+0(BX), R9
+
+row_5:
+	MOVQ AX, R10
+	MOVQ CX, R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_3
+
+found_4:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_7
+
+by4_6:
+	VMOVDQU8.Z (R11), K1, X0
+	VMOVDQU8   X0, K1, (R10)
+	VMOVDQU8.Z (R11)(DI*1), K1, X0
+	VMOVDQU8   X0, K1, (R10)(DX*1)
+	VMOVDQU8.Z (R11)(DI*2), K1, X0
+	VMOVDQU8   X0, K1, (R10)(DX*2)
+	VMOVDQU8.Z (R11)(R8*1), K1, X0
+	VMOVDQU8   X0, K1, (R10)(SI*1)
+	LEAQ       (R10)(DX*4), R10
+	LEAQ       (R11)(DI*4), R11
+	SUBQ       $0x04, R12
+	JAE        by4_6
+
+rest_7:
+	ADDQ $0x04, R12
+	JZ   done_8
+
+by1_9:
+	VMOVDQU8.Z (R11), K1, X0
+	VMOVDQU8   X0, K1, (R10)
+	LEAQ       (R10)(DX*1), R10
+	LEAQ       (R11)(DI*1), R11
+	DECQ       R12
+	JNZ        by1_9
+
+done_8:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R9
+	JNZ  row_5
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_10
+	ADDQ  (R13)(R12*8), R10
+
+strided_10:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_11
+	ADDQ  (R13)(R12*8), R11
+
+strided_11:
+	JMP found_4
+
+above16_2:
+	// up to 32 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Dst+0(BX), DX
+	LEAQ  (DX)(DX*2), SI
+	MOVQ  grid_Items+dim_Src+0(BX), DI
+	LEAQ  (DI)(DI*2), R8
+	MOVQ  grid_Rows+dim_Count+0(BX), R9
+
+row_14:
+	MOVQ AX, R10
+	MOVQ CX, R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_12
+
+found_13:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_16
+
+by4_15:
+	VMOVDQU8.Z (R11), K1, Y0
+	VMOVDQU8   Y0, K1, (R10)
+	VMOVDQU8.Z (R11)(DI*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R10)(DX*1)
+	VMOVDQU8.Z (R11)(DI*2), K1, Y0
+	VMOVDQU8   Y0, K1, (R10)(DX*2)
+	VMOVDQU8.Z (R11)(R8*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R10)(SI*1)
+	LEAQ       (R10)(DX*4), R10
+	LEAQ       (R11)(DI*4), R11
+	SUBQ       $0x04, R12
+	JAE        by4_15
+
+rest_16:
+	ADDQ $0x04, R12
+	JZ   done_17
+
+by1_18:
+	VMOVDQU8.Z (R11), K1, Y0
+	VMOVDQU8   Y0, K1, (R10)
+	LEAQ       (R10)(DX*1), R10
+	LEAQ       (R11)(DI*1), R11
+	DECQ       R12
+	JNZ        by1_18
+
+done_17:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R9
+	JNZ  row_14
+	VZEROUPPER
+	RET
+
+listed_12:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_19
+	ADDQ  (R13)(R12*8), R10
+
+strided_19:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_20
+	ADDQ  (R13)(R12*8), R11
+
+strided_20:
+	JMP found_13
+
+above32_1:
+	CMPQ DX, $0x00000040
+	JA   above64_21
+
+	// up to 64 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Dst+0(BX), DX
+	LEAQ  (DX)(DX*2), SI
+	MOVQ  grid_Items+dim_Src+0(BX), DI
+	LEAQ  (DI)(DI*2), R8
+	MOVQ  grid_Rows+dim_Count+0(BX), R9
+
+row_24:
+	MOVQ AX, R10
+	MOVQ CX, R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_22
+
+found_23:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_26
+
+by4_25:
+	VMOVDQU8.Z (R11), K1, Z0
+	VMOVDQU8   Z0, K1, (R10)
+	VMOVDQU8.Z (R11)(DI*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R10)(DX*1)
+	VMOVDQU8.Z (R11)(DI*2), K1, Z0
+	VMOVDQU8   Z0, K1, (R10)(DX*2)
+	VMOVDQU8.Z (R11)(R8*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R10)(SI*1)
+	LEAQ       (R10)(DX*4), R10
+	LEAQ       (R11)(DI*4), R11
+	SUBQ       $0x04, R12
+	JAE        by4_25
+
+rest_26:
+	ADDQ $0x04, R12
+	JZ   done_27
+
+by1_28:
+	VMOVDQU8.Z (R11), K1, Z0
+	VMOVDQU8   Z0, K1, (R10)
+	LEAQ       (R10)(DX*1), R10
+	LEAQ       (R11)(DI*1), R11
+	DECQ       R12
+	JNZ        by1_28
+
+done_27:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R9
+	JNZ  row_24
+	VZEROUPPER
+	RET
+
+listed_22:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_29
+	ADDQ  (R13)(R12*8), R10
+
+strided_29:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_30
+	ADDQ  (R13)(R12*8), R11
+
+strided_30:
+	JMP found_23
+
+above64_21:
+	CMPQ DX, $0x00000080
+	JA   above128_31
+
+	// up to 128 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_34:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_32
+
+found_33:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_35:
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	LEAQ      (R10)(DI*1), R10
+	DECQ      R11
+	JNZ       block_35
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_34
+	VZEROUPPER
+	RET
+
+listed_32:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_36
+	ADDQ  (R12)(R11*8), R9
+
+strided_36:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_37
+	ADDQ  (R12)(R11*8), R10
+
+strided_37:
+	JMP found_33
+
+above128_31:
+	// up to 0 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_40:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_38
+
+found_39:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+
+block_41:
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R9)
+	MOVQ      R9, R12
+	NOTQ      R12
+	ANDQ      $0x0000003f, R12
+	ADDQ      $0x00000101, R12
+	CMPQ      R12, DX
+	JAE       tail_45
+
+by4_42:
+	VMOVDQU64 -256(R10)(R12*1), Z0
+	VMOVDQU64 Z0, -256(R9)(R12*1)
+	VMOVDQU64 -192(R10)(R12*1), Z0
+	VMOVDQU64 Z0, -192(R9)(R12*1)
+	VMOVDQU64 -128(R10)(R12*1), Z0
+	VMOVDQU64 Z0, -128(R9)(R12*1)
+	VMOVDQU64 -64(R10)(R12*1), Z0
+	VMOVDQU64 Z0, -64(R9)(R12*1)
+	ADDQ      $0x00000100, R12
+	CMPQ      R12, DX
+	JB        by4_42
+
+tail_45:
+	SUBQ $0x000000c0, R12
+	JMP  check_44
+
+by1_43:
+	VMOVDQU64 -64(R10)(R12*1), Z0
+	VMOVDQU64 Z0, -64(R9)(R12*1)
+	ADDQ      $0x00000040, R12
+
+check_44:
+	CMPQ      R12, DX
+	JB        by1_43
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	LEAQ      (R10)(DI*1), R10
+	DECQ      R11
+	JNZ       block_41
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_40
+	VZEROUPPER
+	RET
+
+listed_38:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_46
+	ADDQ  (R12)(R11*8), R9
+
+strided_46:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_47
+	ADDQ  (R12)(R11*8), R10
+
+strided_47:
+	JMP found_39
+
+// func gatherAVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+TEXT ·gatherAVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, $0x00000020
+	JA   above32_1
+	CMPQ DX, $0x00000010
+	JA   above16_2
+
+	// up to 16 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Dst+0(BX), DX
+	LEAQ  (DX)(DX*2), SI
+	MOVQ  grid_Rows+dim_Count+0(BX), R8
+
+row_5:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_3
+
+found_4:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_7
+
+by4_6:
+	MOVQ       (DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R9)
+	MOVQ       8(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R9)(DX*1)
+	MOVQ       16(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R9)(DX*2)
+	MOVQ       24(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R9)(SI*1)
+	LEAQ       (R9)(DX*4), R9
+	ADDQ       $0x20, DI
+	SUBQ       $0x04, R11
+	JAE        by4_6
+
+rest_7:
+	ADDQ $0x04, R11
+	JZ   done_8
+
+by1_9:
+	MOVQ       (DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R9)
+	LEAQ       (R9)(DX*1), R9
+	ADDQ       $0x08, DI
+	DECQ       R11
+	JNZ        by1_9
+
+done_8:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_5
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_10
+	ADDQ  (R11)(DI*8), R9
+
+strided_10:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_11
+	ADDQ  (R11)(DI*8), R10
+
+strided_11:
+	JMP found_4
+
+above16_2:
+	// up to 32 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Dst+0(BX), DX
+	LEAQ  (DX)(DX*2), SI
+	MOVQ  grid_Rows+dim_Count+0(BX), R8
+
+row_14:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_12
+
+found_13:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_16
+
+by4_15:
+	MOVQ       (DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)
+	MOVQ       8(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(DX*1)
+	MOVQ       16(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(DX*2)
+	MOVQ       24(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(SI*1)
+	LEAQ       (R9)(DX*4), R9
+	ADDQ       $0x20, DI
+	SUBQ       $0x04, R11
+	JAE        by4_15
+
+rest_16:
+	ADDQ $0x04, R11
+	JZ   done_17
+
+by1_18:
+	MOVQ       (DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)
+	LEAQ       (R9)(DX*1), R9
+	ADDQ       $0x08, DI
+	DECQ       R11
+	JNZ        by1_18
+
+done_17:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_14
+	VZEROUPPER
+	RET
+
+listed_12:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_19
+	ADDQ  (R11)(DI*8), R9
+
+strided_19:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_20
+	ADDQ  (R11)(DI*8), R10
+
+strided_20:
+	JMP found_13
+
+above32_1:
+	CMPQ DX, $0x00000040
+	JA   above64_21
+
+	// up to 64 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Dst+0(BX), DX
+	LEAQ  (DX)(DX*2), SI
+	MOVQ  grid_Rows+dim_Count+0(BX), R8
+
+row_24:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_22
+
+found_23:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_26
+
+by4_25:
+	MOVQ       (DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	MOVQ       8(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(DX*1)
+	MOVQ       16(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(DX*2)
+	MOVQ       24(DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(SI*1)
+	LEAQ       (R9)(DX*4), R9
+	ADDQ       $0x20, DI
+	SUBQ       $0x04, R11
+	JAE        by4_25
+
+rest_26:
+	ADDQ $0x04, R11
+	JZ   done_27
+
+by1_28:
+	MOVQ       (DI), R12
+	VMOVDQU8.Z (R10)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)
+	LEAQ       (R9)(DX*1), R9
+	ADDQ       $0x08, DI
+	DECQ       R11
+	JNZ        by1_28
+
+done_27:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_24
+	VZEROUPPER
+	RET
+
+listed_22:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_29
+	ADDQ  (R11)(DI*8), R9
+
+strided_29:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_30
+	ADDQ  (R11)(DI*8), R10
+
+strided_30:
+	JMP found_23
+
+above64_21:
+	CMPQ DX, $0x00000080
+	JA   above128_31
+
+	// up to 128 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_34:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_32
+
+found_33:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_35:
+	MOVQ      (DI), R12
+	ADDQ      R10, R12
+	VMOVDQU64 (R12), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	ADDQ      $0x08, DI
+	DECQ      R11
+	JNZ       block_35
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_34
+	VZEROUPPER
+	RET
+
+listed_32:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_36
+	ADDQ  (R11)(DI*8), R9
+
+strided_36:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_37
+	ADDQ  (R11)(DI*8), R10
+
+strided_37:
+	JMP found_33
+
+above128_31:
+	// up to 0 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_40:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_38
+
+found_39:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_41:
+	MOVQ      (DI), R12
+	ADDQ      R10, R12
+	VMOVDQU64 (R12), Z0
+	VMOVDQU64 Z0, (R9)
+	MOVQ      R9, R13
+	NOTQ      R13
+	ANDQ      $0x0000003f, R13
+	ADDQ      $0x00000101, R13
+	CMPQ      R13, DX
+	JAE       tail_45
+
+by4_42:
+	VMOVDQU64 -256(R12)(R13*1), Z0
+	VMOVDQU64 Z0, -256(R9)(R13*1)
+	VMOVDQU64 -192(R12)(R13*1), Z0
+	VMOVDQU64 Z0, -192(R9)(R13*1)
+	VMOVDQU64 -128(R12)(R13*1), Z0
+	VMOVDQU64 Z0, -128(R9)(R13*1)
+	VMOVDQU64 -64(R12)(R13*1), Z0
+	VMOVDQU64 Z0, -64(R9)(R13*1)
+	ADDQ      $0x00000100, R13
+	CMPQ      R13, DX
+	JB        by4_42
+
+tail_45:
+	SUBQ $0x000000c0, R13
+	JMP  check_44
+
+by1_43:
+	VMOVDQU64 -64(R12)(R13*1), Z0
+	VMOVDQU64 Z0, -64(R9)(R13*1)
+	ADDQ      $0x00000040, R13
+
+check_44:
+	CMPQ      R13, DX
+	JB        by1_43
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	ADDQ      $0x08, DI
+	DECQ      R11
+	JNZ       block_41
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_40
+	VZEROUPPER
+	RET
+
+listed_38:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_46
+	ADDQ  (R11)(DI*8), R9
+
+strided_46:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_47
+	ADDQ  (R11)(DI*8), R10
+
+strided_47:
+	JMP found_39
+
+// func scatterAVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+TEXT ·scatterAVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, $0x00000020
+	JA   above32_1
+	CMPQ DX, $0x00000010
+	JA   above16_2
+
+	// up to 16 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Src+0(BX), SI
+	LEAQ  (SI)(SI*2), DI
+	MOVQ  grid_Rows+dim_Count+0(BX), R8
+
+row_5:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_3
+
+found_4:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_7
+
+by4_6:
+	MOVQ       (DX), R12
+	VMOVDQU8.Z (R10), K1, X0
+	VMOVDQU8   X0, K1, (R9)(R12*1)
+	MOVQ       8(DX), R12
+	VMOVDQU8.Z (R10)(SI*1), K1, X0
+	VMOVDQU8   X0, K1, (R9)(R12*1)
+	MOVQ       16(DX), R12
+	VMOVDQU8.Z (R10)(SI*2), K1, X0
+	VMOVDQU8   X0, K1, (R9)(R12*1)
+	MOVQ       24(DX), R12
+	VMOVDQU8.Z (R10)(DI*1), K1, X0
+	VMOVDQU8   X0, K1, (R9)(R12*1)
+	ADDQ       $0x20, DX
+	LEAQ       (R10)(SI*4), R10
+	SUBQ       $0x04, R11
+	JAE        by4_6
+
+rest_7:
+	ADDQ $0x04, R11
+	JZ   done_8
+
+by1_9:
+	MOVQ       (DX), R12
+	VMOVDQU8.Z (R10), K1, X0
+	VMOVDQU8   X0, K1, (R9)(R12*1)
+	ADDQ       $0x08, DX
+	LEAQ       (R10)(SI*1), R10
+	DECQ       R11
+	JNZ        by1_9
+
+done_8:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_5
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_10
+	ADDQ  (R11)(DX*8), R9
+
+strided_10:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_11
+	ADDQ  (R11)(DX*8), R10
+
+strided_11:
+	JMP found_4
+
+above16_2:
+	// up to 32 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Src+0(BX), SI
+	LEAQ  (SI)(SI*2), DI
+	MOVQ  grid_Rows+dim_Count+0(BX), R8
+
+row_14:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_12
+
+found_13:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_16
+
+by4_15:
+	MOVQ       (DX), R12
+	VMOVDQU8.Z (R10), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(R12*1)
+	MOVQ       8(DX), R12
+	VMOVDQU8.Z (R10)(SI*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(R12*1)
+	MOVQ       16(DX), R12
+	VMOVDQU8.Z (R10)(SI*2), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(R12*1)
+	MOVQ       24(DX), R12
+	VMOVDQU8.Z (R10)(DI*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(R12*1)
+	ADDQ       $0x20, DX
+	LEAQ       (R10)(SI*4), R10
+	SUBQ       $0x04, R11
+	JAE        by4_15
+
+rest_16:
+	ADDQ $0x04, R11
+	JZ   done_17
+
+by1_18:
+	MOVQ       (DX), R12
+	VMOVDQU8.Z (R10), K1, Y0
+	VMOVDQU8   Y0, K1, (R9)(R12*1)
+	ADDQ       $0x08, DX
+	LEAQ       (R10)(SI*1), R10
+	DECQ       R11
+	JNZ        by1_18
+
+done_17:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_14
+	VZEROUPPER
+	RET
+
+listed_12:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_19
+	ADDQ  (R11)(DX*8), R9
+
+strided_19:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_20
+	ADDQ  (R11)(DX*8), R10
+
+strided_20:
+	JMP found_13
+
+above32_1:
+	CMPQ DX, $0x00000040
+	JA   above64_21
+
+	// up to 64 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Items+dim_Src+0(BX), SI
+	LEAQ  (SI)(SI*2), DI
+	MOVQ  grid_Rows+dim_Count+0(BX), R8
+
+row_24:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_22
+
+found_23:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_26
+
+by4_25:
+	MOVQ       (DX), R12
+	VMOVDQU8.Z (R10), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(R12*1)
+	MOVQ       8(DX), R12
+	VMOVDQU8.Z (R10)(SI*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(R12*1)
+	MOVQ       16(DX), R12
+	VMOVDQU8.Z (R10)(SI*2), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(R12*1)
+	MOVQ       24(DX), R12
+	VMOVDQU8.Z (R10)(DI*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(R12*1)
+	ADDQ       $0x20, DX
+	LEAQ       (R10)(SI*4), R10
+	SUBQ       $0x04, R11
+	JAE        by4_25
+
+rest_26:
+	ADDQ $0x04, R11
+	JZ   done_27
+
+by1_28:
+	MOVQ       (DX), R12
+	VMOVDQU8.Z (R10), K1, Z0
+	VMOVDQU8   Z0, K1, (R9)(R12*1)
+	ADDQ       $0x08, DX
+	LEAQ       (R10)(SI*1), R10
+	DECQ       R11
+	JNZ        by1_28
+
+done_27:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_24
+	VZEROUPPER
+	RET
+
+listed_22:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_29
+	ADDQ  (R11)(DX*8), R9
+
+strided_29:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_30
+	ADDQ  (R11)(DX*8), R10
+
+strided_30:
+	JMP found_23
+
+above64_21:
+	CMPQ DX, $0x00000080
+	JA   above128_31
+
+	// up to 128 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_34:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_32
+
+found_33:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_35:
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	LEAQ      (R10)(DI*1), R10
+	DECQ      R11
+	JNZ       block_35
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_34
+	VZEROUPPER
+	RET
+
+listed_32:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_36
+	ADDQ  (R11)(SI*8), R9
+
+strided_36:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_37
+	ADDQ  (R11)(SI*8), R10
+
+strided_37:
+	JMP found_33
+
+above128_31:
+	// up to 0 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_40:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_38
+
+found_39:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+
+block_41:
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R12)
+	MOVQ      R12, R13
+	NOTQ      R13
+	ANDQ      $0x0000003f, R13
+	ADDQ      $0x00000101, R13
+	CMPQ      R13, DX
+	JAE       tail_45
+
+by4_42:
+	VMOVDQU64 -256(R10)(R13*1), Z0
+	VMOVDQU64 Z0, -256(R12)(R13*1)
+	VMOVDQU64 -192(R10)(R13*1), Z0
+	VMOVDQU64 Z0, -192(R12)(R13*1)
+	VMOVDQU64 -128(R10)(R13*1), Z0
+	VMOVDQU64 Z0, -128(R12)(R13*1)
+	VMOVDQU64 -64(R10)(R13*1), Z0
+	VMOVDQU64 Z0, -64(R12)(R13*1)
+	ADDQ      $0x00000100, R13
+	CMPQ      R13, DX
+	JB        by4_42
+
+tail_45:
+	SUBQ $0x000000c0, R13
+	JMP  check_44
+
+by1_43:
+	VMOVDQU64 -64(R10)(R13*1), Z0
+	VMOVDQU64 Z0, -64(R12)(R13*1)
+	ADDQ      $0x00000040, R13
+
+check_44:
+	CMPQ      R13, DX
+	JB        by1_43
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	LEAQ      (R10)(DI*1), R10
+	DECQ      R11
+	JNZ       block_41
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_40
+	VZEROUPPER
+	RET
+
+listed_38:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_46
+	ADDQ  (R11)(SI*8), R9
+
+strided_46:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_47
+	ADDQ  (R11)(SI*8), R10
+
+strided_47:
+	JMP found_39
+
+// func listedAVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+TEXT ·listedAVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, $0x00000020
+	JA   above32_1
+	CMPQ DX, $0x00000010
+	JA   above16_2
+
+	// up to 16 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+
+row_5:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_3
+
+found_4:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_7
+
+by4_6:
+	MOVQ       (DX), R11
+	MOVQ       (SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R8)(R11*1)
+	MOVQ       8(DX), R11
+	MOVQ       8(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R8)(R11*1)
+	MOVQ       16(DX), R11
+	MOVQ       16(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R8)(R11*1)
+	MOVQ       24(DX), R11
+	MOVQ       24(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R8)(R11*1)
+	ADDQ       $0x20, DX
+	ADDQ       $0x20, SI
+	SUBQ       $0x04, R10
+	JAE        by4_6
+
+rest_7:
+	ADDQ $0x04, R10
+	JZ   done_8
+
+by1_9:
+	MOVQ       (DX), R11
+	MOVQ       (SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, X0
+	VMOVDQU8   X0, K1, (R8)(R11*1)
+	ADDQ       $0x08, DX
+	ADDQ       $0x08, SI
+	DECQ       R10
+	JNZ        by1_9
+
+done_8:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_5
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_10
+	ADDQ  (SI)(DX*8), R8
+
+strided_10:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_11
+	ADDQ  (SI)(DX*8), R9
+
+strided_11:
+	JMP found_4
+
+above16_2:
+	// up to 32 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+
+row_14:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_12
+
+found_13:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_16
+
+by4_15:
+	MOVQ       (DX), R11
+	MOVQ       (SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R8)(R11*1)
+	MOVQ       8(DX), R11
+	MOVQ       8(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R8)(R11*1)
+	MOVQ       16(DX), R11
+	MOVQ       16(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R8)(R11*1)
+	MOVQ       24(DX), R11
+	MOVQ       24(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R8)(R11*1)
+	ADDQ       $0x20, DX
+	ADDQ       $0x20, SI
+	SUBQ       $0x04, R10
+	JAE        by4_15
+
+rest_16:
+	ADDQ $0x04, R10
+	JZ   done_17
+
+by1_18:
+	MOVQ       (DX), R11
+	MOVQ       (SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (R8)(R11*1)
+	ADDQ       $0x08, DX
+	ADDQ       $0x08, SI
+	DECQ       R10
+	JNZ        by1_18
+
+done_17:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_14
+	VZEROUPPER
+	RET
+
+listed_12:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_19
+	ADDQ  (SI)(DX*8), R8
+
+strided_19:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_20
+	ADDQ  (SI)(DX*8), R9
+
+strided_20:
+	JMP found_13
+
+above32_1:
+	CMPQ DX, $0x00000040
+	JA   above64_21
+
+	// up to 64 bytes
+	MOVQ  $-1, SI
+	BZHIQ DX, SI, SI
+	KMOVQ SI, K1
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+
+row_24:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_22
+
+found_23:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_26
+
+by4_25:
+	MOVQ       (DX), R11
+	MOVQ       (SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R11*1)
+	MOVQ       8(DX), R11
+	MOVQ       8(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R11*1)
+	MOVQ       16(DX), R11
+	MOVQ       16(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R11*1)
+	MOVQ       24(DX), R11
+	MOVQ       24(SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R11*1)
+	ADDQ       $0x20, DX
+	ADDQ       $0x20, SI
+	SUBQ       $0x04, R10
+	JAE        by4_25
+
+rest_26:
+	ADDQ $0x04, R10
+	JZ   done_27
+
+by1_28:
+	MOVQ       (DX), R11
+	MOVQ       (SI), R12
+	VMOVDQU8.Z (R9)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R11*1)
+	ADDQ       $0x08, DX
+	ADDQ       $0x08, SI
+	DECQ       R10
+	JNZ        by1_28
+
+done_27:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_24
+	VZEROUPPER
+	RET
+
+listed_22:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_29
+	ADDQ  (SI)(DX*8), R8
+
+strided_29:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_30
+	ADDQ  (SI)(DX*8), R9
+
+strided_30:
+	JMP found_23
+
+above64_21:
+	CMPQ DX, $0x00000080
+	JA   above128_31
+
+	// up to 128 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_34:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_32
+
+found_33:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_35:
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	MOVQ      (DI), R13
+	ADDQ      R10, R13
+	VMOVDQU64 (R13), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R13)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	ADDQ      $0x08, DI
+	DECQ      R11
+	JNZ       block_35
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_34
+	VZEROUPPER
+	RET
+
+listed_32:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_36
+	ADDQ  (DI)(SI*8), R9
+
+strided_36:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_37
+	ADDQ  (DI)(SI*8), R10
+
+strided_37:
+	JMP found_33
+
+above128_31:
+	// up to 0 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_40:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_38
+
+found_39:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+
+block_41:
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	MOVQ      (DI), R13
+	ADDQ      R10, R13
+	VMOVDQU64 (R13), Z0
+	VMOVDQU64 Z0, (R12)
+	MOVQ      R12, R14
+	NOTQ      R14
+	ANDQ      $0x0000003f, R14
+	ADDQ      $0x00000101, R14
+	CMPQ      R14, DX
+	JAE       tail_45
+
+by4_42:
+	VMOVDQU64 -256(R13)(R14*1), Z0
+	VMOVDQU64 Z0, -256(R12)(R14*1)
+	VMOVDQU64 -192(R13)(R14*1), Z0
+	VMOVDQU64 Z0, -192(R12)(R14*1)
+	VMOVDQU64 -128(R13)(R14*1), Z0
+	VMOVDQU64 Z0, -128(R12)(R14*1)
+	VMOVDQU64 -64(R13)(R14*1), Z0
+	VMOVDQU64 Z0, -64(R12)(R14*1)
+	ADDQ      $0x00000100, R14
+	CMPQ      R14, DX
+	JB        by4_42
+
+tail_45:
+	SUBQ $0x000000c0, R14
+	JMP  check_44
+
+by1_43:
+	VMOVDQU64 -64(R13)(R14*1), Z0
+	VMOVDQU64 Z0, -64(R12)(R14*1)
+	ADDQ      $0x00000040, R14
+
+check_44:
+	CMPQ      R14, DX
+	JB        by1_43
+	VMOVDQU64 -64(R13)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	ADDQ      $0x08, DI
+	DECQ      R11
+	JNZ       block_41
+	ADDQ      grid_Rows+dim_Dst+0(BX), AX
+	ADDQ      grid_Rows+dim_Src+0(BX), CX
+	DECQ      R8
+	JNZ       row_40
+	VZEROUPPER
+	RET
+
+listed_38:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_46
+	ADDQ  (DI)(SI*8), R9
+
+strided_46:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_47
+	ADDQ  (DI)(SI*8), R10
+
+strided_47:
+	JMP found_39
+
+// func streamAVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·streamAVX512(SB), NOSPLIT, $0-32
+	MOVQ size+16(FP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ dst+0(FP), DX
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_Count+0(CX), SI
+
+row_3:
+	MOVQ DX, DI
+	MOVQ BX, R8
+	MOVQ grid_Rows+dim_DstList+0(CX), R9
+	ORQ  grid_Rows+dim_SrcList+0(CX), R9
+	JNZ  listed_1
+
+found_2:
+	MOVQ      grid_Items+dim_Count+0(CX), R9
+	MOVQ      DI, R9
+	NEGQ      R9
+	ANDQ      $0x3f, R9
+	JZ        lines_4
+	VMOVDQU64 (R8), Z0
+	VMOVDQU64 Z0, (DI)
+
+lines_4:
+	ADDQ $0x40, R9
+	MOVQ grid_Rows+dim_Src+0(CX), R10
+	ADDQ R8, R10
+
+line_6:
+	PREFETCHT0 -64(R10)(R9*1)
+	VMOVDQU64  -64(R8)(R9*1), Z0
+	VMOVNTDQ   Z0, -64(DI)(R9*1)
+	CMPQ       R9, AX
+	LEAQ       64(R9), R9
+	JE         done_5
+	CMPQ       R9, AX
+	JBE        line_6
+	VMOVDQU64  -64(R8)(AX*1), Z0
+	VMOVDQU64  Z0, -64(DI)(AX*1)
+
+done_5:
+	ADDQ grid_Rows+dim_Dst+0(CX), DX
+	ADDQ grid_Rows+dim_Src+0(CX), BX
+	DECQ SI
+	JNZ  row_3
+	SFENCE
+	VZEROUPPER
+	RET
+
+listed_1:
+	MOVQ  grid_Rows+dim_Count+0(CX), R9
+	SUBQ  SI, R9
+	MOVQ  grid_Rows+dim_DstList+0(CX), R10
+	TESTQ R10, R10
+	JZ    strided_7
+	ADDQ  (R10)(R9*8), DI
+
+strided_7:
+	MOVQ  grid_Rows+dim_SrcList+0(CX), R10
+	TESTQ R10, R10
+	JZ    strided_8
+	ADDQ  (R10)(R9*8), R8
+
+strided_8:
+	JMP found_2
+
+// func raggedAVX512(dst uintptr, src uintptr, r uintptr)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+TEXT ·raggedAVX512(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ r+16(FP), DX
+	MOVQ Runs_Dst+0(DX), BX
+	MOVQ Runs_Src+0(DX), SI
+	MOVQ Runs_Starts+0(DX), DI
+	SUBQ (BX), AX
+	SUBQ (SI), CX
+	MOVQ Runs_Count+0(DX), R9
+	XORQ R8, R8
+
+	// Short blocks need no branch, and half vectors cross fewer cache lines.
+	CMPQ Runs_Longest+0(DX), $0x20
+	JA   mixed_1
+
+block_2:
+	MOVQ       8(DI)(R8*8), DX
+	MOVQ       (BX)(R8*8), R10
+	MOVQ       (SI)(R8*8), R11
+	SUBQ       (DI)(R8*8), DX
+	ADDQ       AX, R10
+	ADDQ       CX, R11
+	MOVQ       $-1, R12
+	BZHIQ      DX, R12, R12
+	KMOVQ      R12, K1
+	VMOVDQU8.Z (R11), K1, Y0
+	VMOVDQU8   Y0, K1, (R10)
+	INCQ       R8
+	CMPQ       R8, R9
+	JB         block_2
+	VZEROUPPER
+	RET
+
+mixed_1:
+block_3:
+	MOVQ       8(DI)(R8*8), DX
+	MOVQ       (BX)(R8*8), R10
+	MOVQ       (SI)(R8*8), R11
+	SUBQ       (DI)(R8*8), DX
+	ADDQ       AX, R10
+	ADDQ       CX, R11
+	CMPQ       DX, $0x00000040
+	JA         above64_4
+	MOVQ       $-1, R12
+	BZHIQ      DX, R12, R12
+	KMOVQ      R12, K1
+	VMOVDQU8.Z (R11), K1, Z0
+	VMOVDQU8   Z0, K1, (R10)
+	INCQ       R8
+	CMPQ       R8, R9
+	JB         block_3
+	VZEROUPPER
+	RET
+
+above64_4:
+	VMOVDQU64 (R11), Z0
+	VMOVDQU64 Z0, (R10)
+	MOVQ      R10, R12
+	NOTQ      R12
+	ANDQ      $0x0000003f, R12
+	ADDQ      $0x00000101, R12
+	CMPQ      R12, DX
+	JAE       tail_8
+
+by4_5:
+	VMOVDQU64 -256(R11)(R12*1), Z0
+	VMOVDQU64 Z0, -256(R10)(R12*1)
+	VMOVDQU64 -192(R11)(R12*1), Z0
+	VMOVDQU64 Z0, -192(R10)(R12*1)
+	VMOVDQU64 -128(R11)(R12*1), Z0
+	VMOVDQU64 Z0, -128(R10)(R12*1)
+	VMOVDQU64 -64(R11)(R12*1), Z0
+	VMOVDQU64 Z0, -64(R10)(R12*1)
+	ADDQ      $0x00000100, R12
+	CMPQ      R12, DX
+	JB        by4_5
+
+tail_8:
+	SUBQ $0x000000c0, R12
+	JMP  check_7
+
+by1_6:
+	VMOVDQU64 -64(R11)(R12*1), Z0
+	VMOVDQU64 Z0, -64(R10)(R12*1)
+	ADDQ      $0x00000040, R12
+
+check_7:
+	CMPQ      R12, DX
+	JB        by1_6
+	VMOVDQU64 -64(R11)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R10)(DX*1)
+	INCQ      R8
+	CMPQ      R8, R9
+	JB        block_3
+	VZEROUPPER
+	RET
+
+// func shuffleAVX512(dst uintptr, src uintptr, c uintptr, columns int, loops uintptr, backDst int, backSrc int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+TEXT ·shuffleAVX512(SB), NOSPLIT, $32-56
+	MOVQ c+16(FP), AX
+	MOVQ loops+32(FP), CX
+	MOVQ columns+24(FP), DX
+	MOVQ DX, 24(SP)
+
+column_1:
+	MOVQ      Column_Windows+0(AX), DX
+	CMPQ      DX, $0x00000002
+	JA        above2_3
+	CMPQ      DX, $0x00000001
+	JA        above1_4
+	VMOVDQU64 Column_Index+0(AX), Z0
+	MOVQ      Column_Src+0(AX), DX
+	CMPQ      Column_Stored+0(AX), $-1
+	JNE       gaps_5
+	MOVQ      dst+0(FP), BX
+	MOVQ      src+8(FP), SI
+	ADDQ      Column_Dst+0(AX), BX
+	MOVQ      grid_Rows+dim_Count+0(CX), DI
+	MOVQ      DI, 16(SP)
+
+row_6:
+	MOVQ BX, (SP)
+	MOVQ SI, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), DI
+	DECQ DI
+	JZ   last_7
+
+group_8:
+	VPERMB    (SI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (BX)
+	ADDQ      grid_Items+dim_Dst+0(CX), BX
+	ADDQ      grid_Items+dim_Src+0(CX), SI
+	DECQ      DI
+	JNZ       group_8
+
+last_7:
+	SUBQ      backDst+40(FP), BX
+	SUBQ      backSrc+48(FP), SI
+	VPERMB    (SI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (BX)
+	MOVQ      (SP), BX
+	MOVQ      8(SP), SI
+	ADDQ      grid_Rows+dim_Dst+0(CX), BX
+	ADDQ      grid_Rows+dim_Src+0(CX), SI
+	DECQ      16(SP)
+	JNZ       row_6
+	JMP       stored_2
+
+gaps_5:
+	KMOVQ Column_Stored+0(AX), K1
+	MOVQ  dst+0(FP), BX
+	MOVQ  src+8(FP), SI
+	ADDQ  Column_Dst+0(AX), BX
+	MOVQ  grid_Rows+dim_Count+0(CX), DI
+	MOVQ  DI, 16(SP)
+
+row_9:
+	MOVQ BX, (SP)
+	MOVQ SI, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), DI
+	DECQ DI
+	JZ   last_10
+
+group_11:
+	VPERMB   (SI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (BX)
+	ADDQ     grid_Items+dim_Dst+0(CX), BX
+	ADDQ     grid_Items+dim_Src+0(CX), SI
+	DECQ     DI
+	JNZ      group_11
+
+last_10:
+	SUBQ     backDst+40(FP), BX
+	SUBQ     backSrc+48(FP), SI
+	VPERMB   (SI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (BX)
+	MOVQ     (SP), BX
+	MOVQ     8(SP), SI
+	ADDQ     grid_Rows+dim_Dst+0(CX), BX
+	ADDQ     grid_Rows+dim_Src+0(CX), SI
+	DECQ     16(SP)
+	JNZ      row_9
+	JMP      stored_2
+
+above1_4:
+	VMOVDQU64    Column_Index+0(AX), Z0
+	MOVQ         Column_Src+0(AX), DX
+	MOVQ         Column_Src+16(AX), BX
+	MOVL         $0x00000040, SI
+	VMOVD        SI, X1
+	VPBROADCASTB X1, Z1
+	VPCMPUB      $0x05, Z1, Z0, K1
+	CMPQ         Column_Stored+0(AX), $-1
+	JNE          gaps_12
+	MOVQ         dst+0(FP), SI
+	MOVQ         src+8(FP), DI
+	ADDQ         Column_Dst+0(AX), SI
+	MOVQ         grid_Rows+dim_Count+0(CX), R8
+	MOVQ         R8, 16(SP)
+
+row_13:
+	MOVQ SI, (SP)
+	MOVQ DI, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	DECQ R8
+	JZ   last_14
+
+group_15:
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VPERMB    (DI)(BX*1), Z0, K1, Z1
+	VMOVDQU64 Z1, (SI)
+	ADDQ      grid_Items+dim_Dst+0(CX), SI
+	ADDQ      grid_Items+dim_Src+0(CX), DI
+	DECQ      R8
+	JNZ       group_15
+
+last_14:
+	SUBQ      backDst+40(FP), SI
+	SUBQ      backSrc+48(FP), DI
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VPERMB    (DI)(BX*1), Z0, K1, Z1
+	VMOVDQU64 Z1, (SI)
+	MOVQ      (SP), SI
+	MOVQ      8(SP), DI
+	ADDQ      grid_Rows+dim_Dst+0(CX), SI
+	ADDQ      grid_Rows+dim_Src+0(CX), DI
+	DECQ      16(SP)
+	JNZ       row_13
+	JMP       stored_2
+
+gaps_12:
+	KMOVQ Column_Stored+0(AX), K2
+	MOVQ  dst+0(FP), SI
+	MOVQ  src+8(FP), DI
+	ADDQ  Column_Dst+0(AX), SI
+	MOVQ  grid_Rows+dim_Count+0(CX), R8
+	MOVQ  R8, 16(SP)
+
+row_16:
+	MOVQ SI, (SP)
+	MOVQ DI, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	DECQ R8
+	JZ   last_17
+
+group_18:
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VPERMB   (DI)(BX*1), Z0, K1, Z1
+	VMOVDQU8 Z1, K2, (SI)
+	ADDQ     grid_Items+dim_Dst+0(CX), SI
+	ADDQ     grid_Items+dim_Src+0(CX), DI
+	DECQ     R8
+	JNZ      group_18
+
+last_17:
+	SUBQ     backDst+40(FP), SI
+	SUBQ     backSrc+48(FP), DI
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VPERMB   (DI)(BX*1), Z0, K1, Z1
+	VMOVDQU8 Z1, K2, (SI)
+	MOVQ     (SP), SI
+	MOVQ     8(SP), DI
+	ADDQ     grid_Rows+dim_Dst+0(CX), SI
+	ADDQ     grid_Rows+dim_Src+0(CX), DI
+	DECQ     16(SP)
+	JNZ      row_16
+	JMP      stored_2
+
+above2_3:
+	CMPQ         DX, $0x00000003
+	JA           above3_19
+	VMOVDQU64    Column_Index+0(AX), Z0
+	MOVQ         Column_Src+0(AX), DX
+	MOVQ         Column_Src+16(AX), BX
+	MOVL         $0x00000040, SI
+	VMOVD        SI, X1
+	VPBROADCASTB X1, Z1
+	VPCMPUB      $0x05, Z1, Z0, K1
+	MOVQ         Column_Src+32(AX), SI
+	MOVL         $0x00000080, DI
+	VMOVD        DI, X1
+	VPBROADCASTB X1, Z1
+	VPCMPUB      $0x05, Z1, Z0, K2
+	CMPQ         Column_Stored+0(AX), $-1
+	JNE          gaps_20
+	MOVQ         dst+0(FP), DI
+	MOVQ         src+8(FP), R8
+	ADDQ         Column_Dst+0(AX), DI
+	MOVQ         grid_Rows+dim_Count+0(CX), R9
+	MOVQ         R9, 16(SP)
+
+row_21:
+	MOVQ DI, (SP)
+	MOVQ R8, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R9
+	DECQ R9
+	JZ   last_22
+
+group_23:
+	VPERMB    (R8)(DX*1), Z0, Z1
+	VPERMB    (R8)(BX*1), Z0, K1, Z1
+	VPERMB    (R8)(SI*1), Z0, K2, Z1
+	VMOVDQU64 Z1, (DI)
+	ADDQ      grid_Items+dim_Dst+0(CX), DI
+	ADDQ      grid_Items+dim_Src+0(CX), R8
+	DECQ      R9
+	JNZ       group_23
+
+last_22:
+	SUBQ      backDst+40(FP), DI
+	SUBQ      backSrc+48(FP), R8
+	VPERMB    (R8)(DX*1), Z0, Z1
+	VPERMB    (R8)(BX*1), Z0, K1, Z1
+	VPERMB    (R8)(SI*1), Z0, K2, Z1
+	VMOVDQU64 Z1, (DI)
+	MOVQ      (SP), DI
+	MOVQ      8(SP), R8
+	ADDQ      grid_Rows+dim_Dst+0(CX), DI
+	ADDQ      grid_Rows+dim_Src+0(CX), R8
+	DECQ      16(SP)
+	JNZ       row_21
+	JMP       stored_2
+
+gaps_20:
+	KMOVQ Column_Stored+0(AX), K3
+	MOVQ  dst+0(FP), DI
+	MOVQ  src+8(FP), R8
+	ADDQ  Column_Dst+0(AX), DI
+	MOVQ  grid_Rows+dim_Count+0(CX), R9
+	MOVQ  R9, 16(SP)
+
+row_24:
+	MOVQ DI, (SP)
+	MOVQ R8, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R9
+	DECQ R9
+	JZ   last_25
+
+group_26:
+	VPERMB   (R8)(DX*1), Z0, Z1
+	VPERMB   (R8)(BX*1), Z0, K1, Z1
+	VPERMB   (R8)(SI*1), Z0, K2, Z1
+	VMOVDQU8 Z1, K3, (DI)
+	ADDQ     grid_Items+dim_Dst+0(CX), DI
+	ADDQ     grid_Items+dim_Src+0(CX), R8
+	DECQ     R9
+	JNZ      group_26
+
+last_25:
+	SUBQ     backDst+40(FP), DI
+	SUBQ     backSrc+48(FP), R8
+	VPERMB   (R8)(DX*1), Z0, Z1
+	VPERMB   (R8)(BX*1), Z0, K1, Z1
+	VPERMB   (R8)(SI*1), Z0, K2, Z1
+	VMOVDQU8 Z1, K3, (DI)
+	MOVQ     (SP), DI
+	MOVQ     8(SP), R8
+	ADDQ     grid_Rows+dim_Dst+0(CX), DI
+	ADDQ     grid_Rows+dim_Src+0(CX), R8
+	DECQ     16(SP)
+	JNZ      row_24
+	JMP      stored_2
+
+above3_19:
+	VMOVDQU64    Column_Index+0(AX), Z0
+	MOVQ         Column_Src+0(AX), DX
+	MOVQ         Column_Src+16(AX), BX
+	MOVL         $0x00000040, SI
+	VMOVD        SI, X1
+	VPBROADCASTB X1, Z1
+	VPCMPUB      $0x05, Z1, Z0, K1
+	MOVQ         Column_Src+32(AX), SI
+	MOVL         $0x00000080, DI
+	VMOVD        DI, X1
+	VPBROADCASTB X1, Z1
+	VPCMPUB      $0x05, Z1, Z0, K2
+	MOVQ         Column_Src+48(AX), DI
+	MOVL         $0x000000c0, R8
+	VMOVD        R8, X1
+	VPBROADCASTB X1, Z1
+	VPCMPUB      $0x05, Z1, Z0, K3
+	CMPQ         Column_Stored+0(AX), $-1
+	JNE          gaps_27
+	MOVQ         dst+0(FP), R8
+	MOVQ         src+8(FP), R9
+	ADDQ         Column_Dst+0(AX), R8
+	MOVQ         grid_Rows+dim_Count+0(CX), R10
+	MOVQ         R10, 16(SP)
+
+row_28:
+	MOVQ R8, (SP)
+	MOVQ R9, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R10
+	DECQ R10
+	JZ   last_29
+
+group_30:
+	VPERMB    (R9)(DX*1), Z0, Z1
+	VPERMB    (R9)(BX*1), Z0, K1, Z1
+	VPERMB    (R9)(SI*1), Z0, K2, Z1
+	VPERMB    (R9)(DI*1), Z0, K3, Z1
+	VMOVDQU64 Z1, (R8)
+	ADDQ      grid_Items+dim_Dst+0(CX), R8
+	ADDQ      grid_Items+dim_Src+0(CX), R9
+	DECQ      R10
+	JNZ       group_30
+
+last_29:
+	SUBQ      backDst+40(FP), R8
+	SUBQ      backSrc+48(FP), R9
+	VPERMB    (R9)(DX*1), Z0, Z1
+	VPERMB    (R9)(BX*1), Z0, K1, Z1
+	VPERMB    (R9)(SI*1), Z0, K2, Z1
+	VPERMB    (R9)(DI*1), Z0, K3, Z1
+	VMOVDQU64 Z1, (R8)
+	MOVQ      (SP), R8
+	MOVQ      8(SP), R9
+	ADDQ      grid_Rows+dim_Dst+0(CX), R8
+	ADDQ      grid_Rows+dim_Src+0(CX), R9
+	DECQ      16(SP)
+	JNZ       row_28
+	JMP       stored_2
+
+gaps_27:
+	KMOVQ Column_Stored+0(AX), K4
+	MOVQ  dst+0(FP), R8
+	MOVQ  src+8(FP), R9
+	ADDQ  Column_Dst+0(AX), R8
+	MOVQ  grid_Rows+dim_Count+0(CX), R10
+	MOVQ  R10, 16(SP)
+
+row_31:
+	MOVQ R8, (SP)
+	MOVQ R9, 8(SP)
+	MOVQ grid_Items+dim_Count+0(CX), R10
+	DECQ R10
+	JZ   last_32
+
+group_33:
+	VPERMB   (R9)(DX*1), Z0, Z1
+	VPERMB   (R9)(BX*1), Z0, K1, Z1
+	VPERMB   (R9)(SI*1), Z0, K2, Z1
+	VPERMB   (R9)(DI*1), Z0, K3, Z1
+	VMOVDQU8 Z1, K4, (R8)
+	ADDQ     grid_Items+dim_Dst+0(CX), R8
+	ADDQ     grid_Items+dim_Src+0(CX), R9
+	DECQ     R10
+	JNZ      group_33
+
+last_32:
+	SUBQ     backDst+40(FP), R8
+	SUBQ     backSrc+48(FP), R9
+	VPERMB   (R9)(DX*1), Z0, Z1
+	VPERMB   (R9)(BX*1), Z0, K1, Z1
+	VPERMB   (R9)(SI*1), Z0, K2, Z1
+	VPERMB   (R9)(DI*1), Z0, K3, Z1
+	VMOVDQU8 Z1, K4, (R8)
+	MOVQ     (SP), R8
+	MOVQ     8(SP), R9
+	ADDQ     grid_Rows+dim_Dst+0(CX), R8
+	ADDQ     grid_Rows+dim_Src+0(CX), R9
+	DECQ     16(SP)
+	JNZ      row_31
+
+stored_2:
+	LEAQ Column__size+0(AX), AX
+	DECQ 24(SP)
+	JNZ  column_1
+	VZEROUPPER
+	RET
+
+// func movesAVX2(dst uintptr, src uintptr, t uintptr, d uintptr)
+// Requires: AVX
+TEXT ·movesAVX2(SB), NOSPLIT, $112-32
+	MOVQ t+16(FP), AX
+	MOVQ Table_moves+0(AX), CX
+	MOVQ Table_ends+0(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, (SP)
+	MOVQ Table_ends+8(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 8(SP)
+	MOVQ Table_ends+16(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 16(SP)
+	MOVQ Table_ends+24(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 24(SP)
+	MOVQ Table_ends+32(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 32(SP)
+	MOVQ Table_ends+40(AX), AX
+	LEAQ (CX)(AX*8), AX
+	MOVQ AX, 40(SP)
+	MOVQ CX, AX
+	MOVQ AX, 48(SP)
+	MOVQ d+24(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ CX, 56(SP)
+	MOVQ dim_Dst+0(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ dim_DstList+0(AX), CX
+	MOVQ CX, 72(SP)
+	MOVQ src+8(FP), CX
+	MOVQ CX, 80(SP)
+	MOVQ dim_Src+0(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ dim_SrcList+0(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ dim_Count+0(AX), AX
+	MOVQ AX, 104(SP)
+	SUBQ $0x04, 104(SP)
+	JB   rest_2
+
+by4_1:
+	MOVQ  72(SP), SI
+	MOVQ  56(SP), AX
+	TESTQ SI, SI
+	JNZ   listed_4
+	MOVQ  64(SP), SI
+	LEAQ  (AX)(SI*1), CX
+	LEAQ  (CX)(SI*1), DX
+	LEAQ  (DX)(SI*1), BX
+	ADDQ  BX, SI
+	MOVQ  SI, 56(SP)
+	JMP   taken_5
+
+listed_4:
+	MOVQ AX, BX
+	ADDQ 24(SI), BX
+	MOVQ AX, DX
+	ADDQ 16(SI), DX
+	MOVQ AX, CX
+	ADDQ 8(SI), CX
+	ADDQ (SI), AX
+	ADDQ $0x20, SI
+	MOVQ SI, 72(SP)
+
+taken_5:
+	MOVQ  96(SP), R10
+	MOVQ  80(SP), SI
+	TESTQ R10, R10
+	JNZ   listed_6
+	MOVQ  88(SP), R10
+	LEAQ  (SI)(R10*1), DI
+	LEAQ  (DI)(R10*1), R8
+	LEAQ  (R8)(R10*1), R9
+	ADDQ  R9, R10
+	MOVQ  R10, 80(SP)
+	JMP   taken_7
+
+listed_6:
+	MOVQ SI, R9
+	ADDQ 24(R10), R9
+	MOVQ SI, R8
+	ADDQ 16(R10), R8
+	MOVQ SI, DI
+	ADDQ 8(R10), DI
+	ADDQ (R10), SI
+	ADDQ $0x20, R10
+	MOVQ R10, 96(SP)
+
+taken_7:
+	MOVQ 48(SP), R10
+	CMPQ R10, (SP)
+	JE   moved_9
+
+move_8:
+	MOVLQSX Move_Dst+0(R10), R11
+	MOVLQSX Move_Src+0(R10), R12
+	MOVBLZX (SI)(R12*1), R13
+	MOVB    R13, (AX)(R11*1)
+	MOVBLZX (DI)(R12*1), R13
+	MOVB    R13, (CX)(R11*1)
+	MOVBLZX (R8)(R12*1), R13
+	MOVB    R13, (DX)(R11*1)
+	MOVBLZX (R9)(R12*1), R12
+	MOVB    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, (SP)
+	JNE     move_8
+
+moved_9:
+	CMPQ R10, 8(SP)
+	JE   moved_11
+
+move_10:
+	MOVLQSX Move_Dst+0(R10), R11
+	MOVLQSX Move_Src+0(R10), R12
+	MOVWLZX (SI)(R12*1), R13
+	MOVW    R13, (AX)(R11*1)
+	MOVWLZX (DI)(R12*1), R13
+	MOVW    R13, (CX)(R11*1)
+	MOVWLZX (R8)(R12*1), R13
+	MOVW    R13, (DX)(R11*1)
+	MOVWLZX (R9)(R12*1), R12
+	MOVW    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 8(SP)
+	JNE     move_10
+
+moved_11:
+	CMPQ R10, 16(SP)
+	JE   moved_13
+
+move_12:
+	MOVLQSX Move_Dst+0(R10), R11
+	MOVLQSX Move_Src+0(R10), R12
+	MOVL    (SI)(R12*1), R13
+	MOVL    R13, (AX)(R11*1)
+	MOVL    (DI)(R12*1), R13
+	MOVL    R13, (CX)(R11*1)
+	MOVL    (R8)(R12*1), R13
+	MOVL    R13, (DX)(R11*1)
+	MOVL    (R9)(R12*1), R12
+	MOVL    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 16(SP)
+	JNE     move_12
+
+moved_13:
+	CMPQ R10, 24(SP)
+	JE   moved_15
+
+move_14:
+	MOVLQSX Move_Dst+0(R10), R11
+	MOVLQSX Move_Src+0(R10), R12
+	MOVQ    (SI)(R12*1), R13
+	MOVQ    R13, (AX)(R11*1)
+	MOVQ    (DI)(R12*1), R13
+	MOVQ    R13, (CX)(R11*1)
+	MOVQ    (R8)(R12*1), R13
+	MOVQ    R13, (DX)(R11*1)
+	MOVQ    (R9)(R12*1), R12
+	MOVQ    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 24(SP)
+	JNE     move_14
+
+moved_15:
+	CMPQ R10, 32(SP)
+	JE   moved_17
+
+move_16:
+	MOVLQSX Move_Dst+0(R10), R11
+	MOVLQSX Move_Src+0(R10), R12
+	VMOVDQU (SI)(R12*1), X0
+	VMOVDQU X0, (AX)(R11*1)
+	VMOVDQU (DI)(R12*1), X0
+	VMOVDQU X0, (CX)(R11*1)
+	VMOVDQU (R8)(R12*1), X0
+	VMOVDQU X0, (DX)(R11*1)
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 32(SP)
+	JNE     move_16
+
+moved_17:
+	CMPQ R10, 40(SP)
+	JE   moved_19
+
+move_18:
+	MOVLQSX Move_Dst+0(R10), R11
+	MOVLQSX Move_Src+0(R10), R12
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU Y0, (AX)(R11*1)
+	VMOVDQU (DI)(R12*1), Y0
+	VMOVDQU Y0, (CX)(R11*1)
+	VMOVDQU (R8)(R12*1), Y0
+	VMOVDQU Y0, (DX)(R11*1)
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 40(SP)
+	JNE     move_18
+
+moved_19:
+	SUBQ $0x04, 104(SP)
+	JAE  by4_1
+
+rest_2:
+	ADDQ $0x04, 104(SP)
+	JZ   done_3
+
+by1_20:
+	MOVQ  72(SP), CX
+	MOVQ  56(SP), AX
+	TESTQ CX, CX
+	JNZ   listed_21
+	MOVQ  64(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, 56(SP)
+	JMP   taken_22
+
+listed_21:
+	ADDQ (CX), AX
+	ADDQ $0x08, CX
+	MOVQ CX, 72(SP)
+
+taken_22:
+	MOVQ  96(SP), DX
+	MOVQ  80(SP), CX
+	TESTQ DX, DX
+	JNZ   listed_23
+	MOVQ  88(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, 80(SP)
+	JMP   taken_24
+
+listed_23:
+	ADDQ (DX), CX
+	ADDQ $0x08, DX
+	MOVQ DX, 96(SP)
+
+taken_24:
+	MOVQ 48(SP), DX
+	CMPQ DX, (SP)
+	JE   moved_26
+
+move_25:
+	MOVLQSX Move_Dst+0(DX), BX
+	MOVLQSX Move_Src+0(DX), SI
+	MOVBLZX (CX)(SI*1), SI
+	MOVB    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, (SP)
+	JNE     move_25
+
+moved_26:
+	CMPQ DX, 8(SP)
+	JE   moved_28
+
+move_27:
+	MOVLQSX Move_Dst+0(DX), BX
+	MOVLQSX Move_Src+0(DX), SI
+	MOVWLZX (CX)(SI*1), SI
+	MOVW    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 8(SP)
+	JNE     move_27
+
+moved_28:
+	CMPQ DX, 16(SP)
+	JE   moved_30
+
+move_29:
+	MOVLQSX Move_Dst+0(DX), BX
+	MOVLQSX Move_Src+0(DX), SI
+	MOVL    (CX)(SI*1), SI
+	MOVL    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 16(SP)
+	JNE     move_29
+
+moved_30:
+	CMPQ DX, 24(SP)
+	JE   moved_32
+
+move_31:
+	MOVLQSX Move_Dst+0(DX), BX
+	MOVLQSX Move_Src+0(DX), SI
+	MOVQ    (CX)(SI*1), SI
+	MOVQ    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 24(SP)
+	JNE     move_31
+
+moved_32:
+	CMPQ DX, 32(SP)
+	JE   moved_34
+
+move_33:
+	MOVLQSX Move_Dst+0(DX), BX
+	MOVLQSX Move_Src+0(DX), SI
+	VMOVDQU (CX)(SI*1), X0
+	VMOVDQU X0, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 32(SP)
+	JNE     move_33
+
+moved_34:
+	CMPQ DX, 40(SP)
+	JE   moved_36
+
+move_35:
+	MOVLQSX Move_Dst+0(DX), BX
+	MOVLQSX Move_Src+0(DX), SI
+	VMOVDQU (CX)(SI*1), Y0
+	VMOVDQU Y0, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 40(SP)
+	JNE     move_35
+
+moved_36:
+	DECQ 104(SP)
+	JNZ  by1_20
+
+done_3:
+	VZEROUPPER
+	RET
+
+// func movesBackAVX2(dst uintptr, src uintptr, t uintptr, d uintptr)
+// Requires: AVX
+TEXT ·movesBackAVX2(SB), NOSPLIT, $112-32
+	MOVQ t+16(FP), AX
+	MOVQ Table_moves+0(AX), CX
+	MOVQ Table_ends+0(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, (SP)
+	MOVQ Table_ends+8(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 8(SP)
+	MOVQ Table_ends+16(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 16(SP)
+	MOVQ Table_ends+24(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 24(SP)
+	MOVQ Table_ends+32(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 32(SP)
+	MOVQ Table_ends+40(AX), AX
+	LEAQ (CX)(AX*8), AX
+	MOVQ AX, 40(SP)
+	MOVQ CX, AX
+	MOVQ AX, 48(SP)
+	MOVQ d+24(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ CX, 56(SP)
+	MOVQ dim_Dst+0(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ dim_DstList+0(AX), CX
+	MOVQ CX, 72(SP)
+	MOVQ src+8(FP), CX
+	MOVQ CX, 80(SP)
+	MOVQ dim_Src+0(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ dim_SrcList+0(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ dim_Count+0(AX), AX
+	MOVQ AX, 104(SP)
+	SUBQ $0x04, 104(SP)
+	JB   rest_2
+
+by4_1:
+	MOVQ  72(SP), SI
+	MOVQ  56(SP), AX
+	TESTQ SI, SI
+	JNZ   listed_4
+	MOVQ  64(SP), SI
+	LEAQ  (AX)(SI*1), CX
+	LEAQ  (CX)(SI*1), DX
+	LEAQ  (DX)(SI*1), BX
+	ADDQ  BX, SI
+	MOVQ  SI, 56(SP)
+	JMP   taken_5
+
+listed_4:
+	MOVQ AX, BX
+	ADDQ 24(SI), BX
+	MOVQ AX, DX
+	ADDQ 16(SI), DX
+	MOVQ AX, CX
+	ADDQ 8(SI), CX
+	ADDQ (SI), AX
+	ADDQ $0x20, SI
+	MOVQ SI, 72(SP)
+
+taken_5:
+	MOVQ  96(SP), R10
+	MOVQ  80(SP), SI
+	TESTQ R10, R10
+	JNZ   listed_6
+	MOVQ  88(SP), R10
+	LEAQ  (SI)(R10*1), DI
+	LEAQ  (DI)(R10*1), R8
+	LEAQ  (R8)(R10*1), R9
+	ADDQ  R9, R10
+	MOVQ  R10, 80(SP)
+	JMP   taken_7
+
+listed_6:
+	MOVQ SI, R9
+	ADDQ 24(R10), R9
+	MOVQ SI, R8
+	ADDQ 16(R10), R8
+	MOVQ SI, DI
+	ADDQ 8(R10), DI
+	ADDQ (R10), SI
+	ADDQ $0x20, R10
+	MOVQ R10, 96(SP)
+
+taken_7:
+	MOVQ 48(SP), R10
+	CMPQ R10, (SP)
+	JE   moved_9
+
+move_8:
+	MOVLQSX Move_Src+0(R10), R11
+	MOVLQSX Move_Dst+0(R10), R12
+	MOVBLZX (SI)(R12*1), R13
+	MOVB    R13, (AX)(R11*1)
+	MOVBLZX (DI)(R12*1), R13
+	MOVB    R13, (CX)(R11*1)
+	MOVBLZX (R8)(R12*1), R13
+	MOVB    R13, (DX)(R11*1)
+	MOVBLZX (R9)(R12*1), R12
+	MOVB    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, (SP)
+	JNE     move_8
+
+moved_9:
+	CMPQ R10, 8(SP)
+	JE   moved_11
+
+move_10:
+	MOVLQSX Move_Src+0(R10), R11
+	MOVLQSX Move_Dst+0(R10), R12
+	MOVWLZX (SI)(R12*1), R13
+	MOVW    R13, (AX)(R11*1)
+	MOVWLZX (DI)(R12*1), R13
+	MOVW    R13, (CX)(R11*1)
+	MOVWLZX (R8)(R12*1), R13
+	MOVW    R13, (DX)(R11*1)
+	MOVWLZX (R9)(R12*1), R12
+	MOVW    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 8(SP)
+	JNE     move_10
+
+moved_11:
+	CMPQ R10, 16(SP)
+	JE   moved_13
+
+move_12:
+	MOVLQSX Move_Src+0(R10), R11
+	MOVLQSX Move_Dst+0(R10), R12
+	MOVL    (SI)(R12*1), R13
+	MOVL    R13, (AX)(R11*1)
+	MOVL    (DI)(R12*1), R13
+	MOVL    R13, (CX)(R11*1)
+	MOVL    (R8)(R12*1), R13
+	MOVL    R13, (DX)(R11*1)
+	MOVL    (R9)(R12*1), R12
+	MOVL    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 16(SP)
+	JNE     move_12
+
+moved_13:
+	CMPQ R10, 24(SP)
+	JE   moved_15
+
+move_14:
+	MOVLQSX Move_Src+0(R10), R11
+	MOVLQSX Move_Dst+0(R10), R12
+	MOVQ    (SI)(R12*1), R13
+	MOVQ    R13, (AX)(R11*1)
+	MOVQ    (DI)(R12*1), R13
+	MOVQ    R13, (CX)(R11*1)
+	MOVQ    (R8)(R12*1), R13
+	MOVQ    R13, (DX)(R11*1)
+	MOVQ    (R9)(R12*1), R12
+	MOVQ    R12, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 24(SP)
+	JNE     move_14
+
+moved_15:
+	CMPQ R10, 32(SP)
+	JE   moved_17
+
+move_16:
+	MOVLQSX Move_Src+0(R10), R11
+	MOVLQSX Move_Dst+0(R10), R12
+	VMOVDQU (SI)(R12*1), X0
+	VMOVDQU X0, (AX)(R11*1)
+	VMOVDQU (DI)(R12*1), X0
+	VMOVDQU X0, (CX)(R11*1)
+	VMOVDQU (R8)(R12*1), X0
+	VMOVDQU X0, (DX)(R11*1)
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 32(SP)
+	JNE     move_16
+
+moved_17:
+	CMPQ R10, 40(SP)
+	JE   moved_19
+
+move_18:
+	MOVLQSX Move_Src+0(R10), R11
+	MOVLQSX Move_Dst+0(R10), R12
+	VMOVDQU (SI)(R12*1), Y0
+	VMOVDQU Y0, (AX)(R11*1)
+	VMOVDQU (DI)(R12*1), Y0
+	VMOVDQU Y0, (CX)(R11*1)
+	VMOVDQU (R8)(R12*1), Y0
+	VMOVDQU Y0, (DX)(R11*1)
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (BX)(R11*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, 40(SP)
+	JNE     move_18
+
+moved_19:
+	SUBQ $0x04, 104(SP)
+	JAE  by4_1
+
+rest_2:
+	ADDQ $0x04, 104(SP)
+	JZ   done_3
+
+by1_20:
+	MOVQ  72(SP), CX
+	MOVQ  56(SP), AX
+	TESTQ CX, CX
+	JNZ   listed_21
+	MOVQ  64(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, 56(SP)
+	JMP   taken_22
+
+listed_21:
+	ADDQ (CX), AX
+	ADDQ $0x08, CX
+	MOVQ CX, 72(SP)
+
+taken_22:
+	MOVQ  96(SP), DX
+	MOVQ  80(SP), CX
+	TESTQ DX, DX
+	JNZ   listed_23
+	MOVQ  88(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, 80(SP)
+	JMP   taken_24
+
+listed_23:
+	ADDQ (DX), CX
+	ADDQ $0x08, DX
+	MOVQ DX, 96(SP)
+
+taken_24:
+	MOVQ 48(SP), DX
+	CMPQ DX, (SP)
+	JE   moved_26
+
+move_25:
+	MOVLQSX Move_Src+0(DX), BX
+	MOVLQSX Move_Dst+0(DX), SI
+	MOVBLZX (CX)(SI*1), SI
+	MOVB    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, (SP)
+	JNE     move_25
+
+moved_26:
+	CMPQ DX, 8(SP)
+	JE   moved_28
+
+move_27:
+	MOVLQSX Move_Src+0(DX), BX
+	MOVLQSX Move_Dst+0(DX), SI
+	MOVWLZX (CX)(SI*1), SI
+	MOVW    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 8(SP)
+	JNE     move_27
+
+moved_28:
+	CMPQ DX, 16(SP)
+	JE   moved_30
+
+move_29:
+	MOVLQSX Move_Src+0(DX), BX
+	MOVLQSX Move_Dst+0(DX), SI
+	MOVL    (CX)(SI*1), SI
+	MOVL    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 16(SP)
+	JNE     move_29
+
+moved_30:
+	CMPQ DX, 24(SP)
+	JE   moved_32
+
+move_31:
+	MOVLQSX Move_Src+0(DX), BX
+	MOVLQSX Move_Dst+0(DX), SI
+	MOVQ    (CX)(SI*1), SI
+	MOVQ    SI, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 24(SP)
+	JNE     move_31
+
+moved_32:
+	CMPQ DX, 32(SP)
+	JE   moved_34
+
+move_33:
+	MOVLQSX Move_Src+0(DX), BX
+	MOVLQSX Move_Dst+0(DX), SI
+	VMOVDQU (CX)(SI*1), X0
+	VMOVDQU X0, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 32(SP)
+	JNE     move_33
+
+moved_34:
+	CMPQ DX, 40(SP)
+	JE   moved_36
+
+move_35:
+	MOVLQSX Move_Src+0(DX), BX
+	MOVLQSX Move_Dst+0(DX), SI
+	VMOVDQU (CX)(SI*1), Y0
+	VMOVDQU Y0, (AX)(BX*1)
+	ADDQ    $0x08, DX
+	CMPQ    DX, 40(SP)
+	JNE     move_35
+
+moved_36:
+	DECQ 104(SP)
+	JNZ  by1_20
+
+done_3:
+	VZEROUPPER
+	RET
+
+// func tiles16(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX
+TEXT ·tiles16(SB), NOSPLIT, $0-32
+	MOVQ loops+24(FP), AX
+	MOVQ size+16(FP), CX
+	CMPQ CX, $0x00000002
 	JA   above2_1
-	CMPQ DI, $0x00000001
+	CMPQ CX, $0x00000001
 	JA   above1_2
 
 	// elements of 1 bytes
-	MOVQ 8(DX), DI
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x10, DX
 
-column_3:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
+tile_3:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*1), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x10, R8
 
-down_4:
-	MOVQ           R8, R12
-	IMUL3Q         $0x00000010, SI, R11
-	MOVQ           R9, R13
-	VBROADCASTI128 (R13), Y0
-	VINSERTI128    $0x01, (R13)(R11*1), Y0, Y0
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y1
-	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
-	ADDQ           SI, R13
+tile_5:
+	MOVQ       dst+0(FP), R9
+	MOVQ       grid_Items+dim_SrcList+0(AX), R10
+	LEAQ       (R9)(DI*1), R9
+	LEAQ       (R10)(DI*8), R10
+	MOVQ       (R10), R11
+	VMOVDQU    (BX)(R11*1), X0
+	MOVQ       8(R10), R11
+	VMOVDQU    (BX)(R11*1), X1
+	VPUNPCKLBW X1, X0, X0
+	MOVQ       16(R10), R11
+	VMOVDQU    (BX)(R11*1), X1
+	MOVQ       24(R10), R11
+	VMOVDQU    (BX)(R11*1), X2
+	VPUNPCKLBW X2, X1, X1
+	MOVQ       32(R10), R11
+	VMOVDQU    (BX)(R11*1), X2
+	MOVQ       40(R10), R11
+	VMOVDQU    (BX)(R11*1), X3
+	VPUNPCKLBW X3, X2, X2
+	MOVQ       48(R10), R11
+	VMOVDQU    (BX)(R11*1), X3
+	MOVQ       56(R10), R11
+	VMOVDQU    (BX)(R11*1), X4
+	VPUNPCKLBW X4, X3, X3
+	MOVQ       64(R10), R11
+	VMOVDQU    (BX)(R11*1), X4
+	MOVQ       72(R10), R11
+	VMOVDQU    (BX)(R11*1), X5
+	VPUNPCKLBW X5, X4, X4
+	MOVQ       80(R10), R11
+	VMOVDQU    (BX)(R11*1), X5
+	MOVQ       88(R10), R11
+	VMOVDQU    (BX)(R11*1), X6
+	VPUNPCKLBW X6, X5, X5
+	MOVQ       96(R10), R11
+	VMOVDQU    (BX)(R11*1), X6
+	MOVQ       104(R10), R11
+	VMOVDQU    (BX)(R11*1), X7
+	VPUNPCKLBW X7, X6, X6
+	MOVQ       112(R10), R11
+	VMOVDQU    (BX)(R11*1), X7
+	MOVQ       120(R10), R11
+	VMOVDQU    (BX)(R11*1), X8
+	VPUNPCKLBW X8, X7, X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       (SI), R11
+	VMOVDQU    X3, (R9)(R11*1)
+	MOVQ       8(SI), R11
+	VMOVDQU    X2, (R9)(R11*1)
+	MOVQ       16(SI), R11
+	VMOVDQU    X7, (R9)(R11*1)
+	MOVQ       24(SI), R11
+	VMOVDQU    X4, (R9)(R11*1)
+	MOVQ       32(SI), R11
+	VMOVDQU    X5, (R9)(R11*1)
+	MOVQ       40(SI), R11
+	VMOVDQU    X6, (R9)(R11*1)
+	MOVQ       48(SI), R11
+	VMOVDQU    X8, (R9)(R11*1)
+	MOVQ       56(SI), R11
+	VMOVDQU    X0, (R9)(R11*1)
+	MOVQ       (R10), R11
+	VMOVDQU    (BX)(R11*1), X0
+	MOVQ       8(R10), R11
+	VMOVDQU    (BX)(R11*1), X1
+	VPUNPCKHBW X1, X0, X0
+	MOVQ       16(R10), R11
+	VMOVDQU    (BX)(R11*1), X1
+	MOVQ       24(R10), R11
+	VMOVDQU    (BX)(R11*1), X2
+	VPUNPCKHBW X2, X1, X1
+	MOVQ       32(R10), R11
+	VMOVDQU    (BX)(R11*1), X2
+	MOVQ       40(R10), R11
+	VMOVDQU    (BX)(R11*1), X3
+	VPUNPCKHBW X3, X2, X2
+	MOVQ       48(R10), R11
+	VMOVDQU    (BX)(R11*1), X3
+	MOVQ       56(R10), R11
+	VMOVDQU    (BX)(R11*1), X4
+	VPUNPCKHBW X4, X3, X3
+	MOVQ       64(R10), R11
+	VMOVDQU    (BX)(R11*1), X4
+	MOVQ       72(R10), R11
+	VMOVDQU    (BX)(R11*1), X5
+	VPUNPCKHBW X5, X4, X4
+	MOVQ       80(R10), R11
+	VMOVDQU    (BX)(R11*1), X5
+	MOVQ       88(R10), R11
+	VMOVDQU    (BX)(R11*1), X6
+	VPUNPCKHBW X6, X5, X5
+	MOVQ       96(R10), R11
+	VMOVDQU    (BX)(R11*1), X6
+	MOVQ       104(R10), R11
+	VMOVDQU    (BX)(R11*1), X7
+	VPUNPCKHBW X7, X6, X6
+	MOVQ       112(R10), R11
+	VMOVDQU    (BX)(R11*1), X7
+	MOVQ       120(R10), R10
+	VMOVDQU    (BX)(R10*1), X8
+	VPUNPCKHBW X8, X7, X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       64(SI), R10
+	VMOVDQU    X3, (R9)(R10*1)
+	MOVQ       72(SI), R10
+	VMOVDQU    X2, (R9)(R10*1)
+	MOVQ       80(SI), R10
+	VMOVDQU    X7, (R9)(R10*1)
+	MOVQ       88(SI), R10
+	VMOVDQU    X4, (R9)(R10*1)
+	MOVQ       96(SI), R10
+	VMOVDQU    X5, (R9)(R10*1)
+	MOVQ       104(SI), R10
+	VMOVDQU    X6, (R9)(R10*1)
+	MOVQ       112(SI), R10
+	VMOVDQU    X8, (R9)(R10*1)
+	MOVQ       120(SI), R10
+	VMOVDQU    X0, (R9)(R10*1)
+	ADDQ       $0x10, DI
+	CMPQ       DI, R8
+	JBE        tile_5
+	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	JE         tiled_6
+	MOVQ       R8, DI
+	JMP        tile_5
+
+tiled_6:
+	ADDQ $0x10, CX
+	CMPQ CX, DX
+	JBE  tile_3
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_4
+	MOVQ DX, CX
+	JMP  tile_3
+
+tiled_4:
+	VZEROUPPER
+	RET
+
+above1_2:
+	// elements of 2 bytes
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x08, DX
+
+tile_7:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*2), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x08, R8
+
+tile_9:
+	MOVQ       dst+0(FP), R9
+	MOVQ       grid_Items+dim_SrcList+0(AX), R10
+	LEAQ       (R9)(DI*2), R9
+	LEAQ       (R10)(DI*8), R10
+	MOVQ       (R10), R11
+	VMOVDQU    (BX)(R11*1), X0
+	MOVQ       8(R10), R11
+	VMOVDQU    (BX)(R11*1), X1
+	MOVQ       16(R10), R11
+	VMOVDQU    (BX)(R11*1), X2
+	MOVQ       24(R10), R11
+	VMOVDQU    (BX)(R11*1), X3
+	MOVQ       32(R10), R11
+	VMOVDQU    (BX)(R11*1), X4
+	MOVQ       40(R10), R11
+	VMOVDQU    (BX)(R11*1), X5
+	MOVQ       48(R10), R11
+	VMOVDQU    (BX)(R11*1), X6
+	MOVQ       56(R10), R10
+	VMOVDQU    (BX)(R10*1), X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       (SI), R10
+	VMOVDQU    X3, (R9)(R10*1)
+	MOVQ       8(SI), R10
+	VMOVDQU    X2, (R9)(R10*1)
+	MOVQ       16(SI), R10
+	VMOVDQU    X7, (R9)(R10*1)
+	MOVQ       24(SI), R10
+	VMOVDQU    X4, (R9)(R10*1)
+	MOVQ       32(SI), R10
+	VMOVDQU    X5, (R9)(R10*1)
+	MOVQ       40(SI), R10
+	VMOVDQU    X6, (R9)(R10*1)
+	MOVQ       48(SI), R10
+	VMOVDQU    X8, (R9)(R10*1)
+	MOVQ       56(SI), R10
+	VMOVDQU    X0, (R9)(R10*1)
+	ADDQ       $0x08, DI
+	CMPQ       DI, R8
+	JBE        tile_9
+	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	JE         tiled_10
+	MOVQ       R8, DI
+	JMP        tile_9
+
+tiled_10:
+	ADDQ $0x08, CX
+	CMPQ CX, DX
+	JBE  tile_7
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_8
+	MOVQ DX, CX
+	JMP  tile_7
+
+tiled_8:
+	VZEROUPPER
+	RET
+
+above2_1:
+	CMPQ CX, $0x00000004
+	JA   above4_11
+
+	// elements of 4 bytes
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x04, DX
+
+tile_12:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*4), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x04, R8
+
+tile_14:
+	MOVQ       dst+0(FP), R9
+	MOVQ       grid_Items+dim_SrcList+0(AX), R10
+	LEAQ       (R9)(DI*4), R9
+	LEAQ       (R10)(DI*8), R10
+	MOVQ       (R10), R11
+	VMOVDQU    (BX)(R11*1), X0
+	MOVQ       8(R10), R11
+	VMOVDQU    (BX)(R11*1), X1
+	MOVQ       16(R10), R11
+	VMOVDQU    (BX)(R11*1), X2
+	MOVQ       24(R10), R10
+	VMOVDQU    (BX)(R10*1), X3
+	VPUNPCKLDQ X2, X0, X4
+	VPUNPCKHDQ X2, X0, X0
+	VPUNPCKLDQ X3, X1, X2
+	VPUNPCKHDQ X3, X1, X1
+	VPUNPCKLDQ X2, X4, X3
+	VPUNPCKHDQ X2, X4, X2
+	VPUNPCKLDQ X1, X0, X4
+	VPUNPCKHDQ X1, X0, X0
+	MOVQ       (SI), R10
+	VMOVDQU    X3, (R9)(R10*1)
+	MOVQ       8(SI), R10
+	VMOVDQU    X2, (R9)(R10*1)
+	MOVQ       16(SI), R10
+	VMOVDQU    X4, (R9)(R10*1)
+	MOVQ       24(SI), R10
+	VMOVDQU    X0, (R9)(R10*1)
+	ADDQ       $0x04, DI
+	CMPQ       DI, R8
+	JBE        tile_14
+	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	JE         tiled_15
+	MOVQ       R8, DI
+	JMP        tile_14
+
+tiled_15:
+	ADDQ $0x04, CX
+	CMPQ CX, DX
+	JBE  tile_12
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_13
+	MOVQ DX, CX
+	JMP  tile_12
+
+tiled_13:
+	VZEROUPPER
+	RET
+
+above4_11:
+	// elements of 8 bytes
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x02, DX
+
+tile_16:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*8), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x02, R8
+
+tile_18:
+	MOVQ        dst+0(FP), R9
+	MOVQ        grid_Items+dim_SrcList+0(AX), R10
+	LEAQ        (R9)(DI*8), R9
+	LEAQ        (R10)(DI*8), R10
+	MOVQ        (R10), R11
+	VMOVDQU     (BX)(R11*1), X0
+	MOVQ        8(R10), R10
+	VMOVDQU     (BX)(R10*1), X1
+	VPUNPCKLQDQ X1, X0, X2
+	VPUNPCKHQDQ X1, X0, X0
+	MOVQ        (SI), R10
+	VMOVDQU     X2, (R9)(R10*1)
+	MOVQ        8(SI), R10
+	VMOVDQU     X0, (R9)(R10*1)
+	ADDQ        $0x02, DI
+	CMPQ        DI, R8
+	JBE         tile_18
+	CMPQ        DI, grid_Items+dim_Count+0(AX)
+	JE          tiled_19
+	MOVQ        R8, DI
+	JMP         tile_18
+
+tiled_19:
+	ADDQ $0x02, CX
+	CMPQ CX, DX
+	JBE  tile_16
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_17
+	MOVQ DX, CX
+	JMP  tile_16
+
+tiled_17:
+	VZEROUPPER
+	RET
+
+// func tiles32(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX2
+TEXT ·tiles32(SB), NOSPLIT, $0-32
+	MOVQ loops+24(FP), AX
+	MOVQ size+16(FP), CX
+	CMPQ CX, $0x00000002
+	JA   above2_1
+	CMPQ CX, $0x00000001
+	JA   above1_2
+
+	// elements of 1 bytes
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x10, DX
+
+tile_3:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*1), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x20, R8
+
+tile_5:
+	MOVQ           dst+0(FP), R9
+	MOVQ           grid_Items+dim_SrcList+0(AX), R10
+	LEAQ           (R9)(DI*1), R9
+	LEAQ           (R10)(DI*8), R10
+	MOVQ           (R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y0
+	MOVQ           128(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
+	MOVQ           8(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y1
+	MOVQ           136(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
 	VPUNPCKLBW     Y1, Y0, Y0
-	VBROADCASTI128 (R13), Y1
-	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y2
-	VINSERTI128    $0x01, (R13)(R11*1), Y2, Y2
-	ADDQ           SI, R13
+	MOVQ           16(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y1
+	MOVQ           144(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
+	MOVQ           24(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y2
+	MOVQ           152(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
 	VPUNPCKLBW     Y2, Y1, Y1
-	VBROADCASTI128 (R13), Y2
-	VINSERTI128    $0x01, (R13)(R11*1), Y2, Y2
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y3
-	VINSERTI128    $0x01, (R13)(R11*1), Y3, Y3
-	ADDQ           SI, R13
+	MOVQ           32(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y2
+	MOVQ           160(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
+	MOVQ           40(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y3
+	MOVQ           168(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
 	VPUNPCKLBW     Y3, Y2, Y2
-	VBROADCASTI128 (R13), Y3
-	VINSERTI128    $0x01, (R13)(R11*1), Y3, Y3
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y4
-	VINSERTI128    $0x01, (R13)(R11*1), Y4, Y4
-	ADDQ           SI, R13
+	MOVQ           48(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y3
+	MOVQ           176(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
+	MOVQ           56(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y4
+	MOVQ           184(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
 	VPUNPCKLBW     Y4, Y3, Y3
-	VBROADCASTI128 (R13), Y4
-	VINSERTI128    $0x01, (R13)(R11*1), Y4, Y4
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y5
-	VINSERTI128    $0x01, (R13)(R11*1), Y5, Y5
-	ADDQ           SI, R13
+	MOVQ           64(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y4
+	MOVQ           192(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
+	MOVQ           72(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y5
+	MOVQ           200(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
 	VPUNPCKLBW     Y5, Y4, Y4
-	VBROADCASTI128 (R13), Y5
-	VINSERTI128    $0x01, (R13)(R11*1), Y5, Y5
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y6
-	VINSERTI128    $0x01, (R13)(R11*1), Y6, Y6
-	ADDQ           SI, R13
+	MOVQ           80(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y5
+	MOVQ           208(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
+	MOVQ           88(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y6
+	MOVQ           216(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
 	VPUNPCKLBW     Y6, Y5, Y5
-	VBROADCASTI128 (R13), Y6
-	VINSERTI128    $0x01, (R13)(R11*1), Y6, Y6
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y7
-	VINSERTI128    $0x01, (R13)(R11*1), Y7, Y7
-	ADDQ           SI, R13
+	MOVQ           96(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y6
+	MOVQ           224(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
+	MOVQ           104(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y7
+	MOVQ           232(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
 	VPUNPCKLBW     Y7, Y6, Y6
-	VBROADCASTI128 (R13), Y7
-	VINSERTI128    $0x01, (R13)(R11*1), Y7, Y7
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y8
-	VINSERTI128    $0x01, (R13)(R11*1), Y8, Y8
-	ADDQ           SI, R13
+	MOVQ           112(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y7
+	MOVQ           240(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
+	MOVQ           120(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y8
+	MOVQ           248(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y8, Y8
 	VPUNPCKLBW     Y8, Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
@@ -2064,78 +7348,93 @@ down_4:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	VMOVDQU        Y3, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y2, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y7, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y4, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y5, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y6, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y8, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y0, (R12)
-	ADDQ           BX, R12
-	MOVQ           R9, R13
-	VBROADCASTI128 (R13), Y0
-	VINSERTI128    $0x01, (R13)(R11*1), Y0, Y0
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y1
-	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
-	ADDQ           SI, R13
+	MOVQ           (SI), R11
+	VMOVDQU        Y3, (R9)(R11*1)
+	MOVQ           8(SI), R11
+	VMOVDQU        Y2, (R9)(R11*1)
+	MOVQ           16(SI), R11
+	VMOVDQU        Y7, (R9)(R11*1)
+	MOVQ           24(SI), R11
+	VMOVDQU        Y4, (R9)(R11*1)
+	MOVQ           32(SI), R11
+	VMOVDQU        Y5, (R9)(R11*1)
+	MOVQ           40(SI), R11
+	VMOVDQU        Y6, (R9)(R11*1)
+	MOVQ           48(SI), R11
+	VMOVDQU        Y8, (R9)(R11*1)
+	MOVQ           56(SI), R11
+	VMOVDQU        Y0, (R9)(R11*1)
+	MOVQ           (R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y0
+	MOVQ           128(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
+	MOVQ           8(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y1
+	MOVQ           136(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
 	VPUNPCKHBW     Y1, Y0, Y0
-	VBROADCASTI128 (R13), Y1
-	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y2
-	VINSERTI128    $0x01, (R13)(R11*1), Y2, Y2
-	ADDQ           SI, R13
+	MOVQ           16(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y1
+	MOVQ           144(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
+	MOVQ           24(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y2
+	MOVQ           152(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
 	VPUNPCKHBW     Y2, Y1, Y1
-	VBROADCASTI128 (R13), Y2
-	VINSERTI128    $0x01, (R13)(R11*1), Y2, Y2
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y3
-	VINSERTI128    $0x01, (R13)(R11*1), Y3, Y3
-	ADDQ           SI, R13
+	MOVQ           32(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y2
+	MOVQ           160(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
+	MOVQ           40(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y3
+	MOVQ           168(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
 	VPUNPCKHBW     Y3, Y2, Y2
-	VBROADCASTI128 (R13), Y3
-	VINSERTI128    $0x01, (R13)(R11*1), Y3, Y3
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y4
-	VINSERTI128    $0x01, (R13)(R11*1), Y4, Y4
-	ADDQ           SI, R13
+	MOVQ           48(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y3
+	MOVQ           176(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
+	MOVQ           56(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y4
+	MOVQ           184(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
 	VPUNPCKHBW     Y4, Y3, Y3
-	VBROADCASTI128 (R13), Y4
-	VINSERTI128    $0x01, (R13)(R11*1), Y4, Y4
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y5
-	VINSERTI128    $0x01, (R13)(R11*1), Y5, Y5
-	ADDQ           SI, R13
+	MOVQ           64(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y4
+	MOVQ           192(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
+	MOVQ           72(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y5
+	MOVQ           200(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
 	VPUNPCKHBW     Y5, Y4, Y4
-	VBROADCASTI128 (R13), Y5
-	VINSERTI128    $0x01, (R13)(R11*1), Y5, Y5
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y6
-	VINSERTI128    $0x01, (R13)(R11*1), Y6, Y6
-	ADDQ           SI, R13
+	MOVQ           80(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y5
+	MOVQ           208(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
+	MOVQ           88(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y6
+	MOVQ           216(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
 	VPUNPCKHBW     Y6, Y5, Y5
-	VBROADCASTI128 (R13), Y6
-	VINSERTI128    $0x01, (R13)(R11*1), Y6, Y6
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y7
-	VINSERTI128    $0x01, (R13)(R11*1), Y7, Y7
-	ADDQ           SI, R13
+	MOVQ           96(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y6
+	MOVQ           224(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
+	MOVQ           104(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y7
+	MOVQ           232(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
 	VPUNPCKHBW     Y7, Y6, Y6
-	VBROADCASTI128 (R13), Y7
-	VINSERTI128    $0x01, (R13)(R11*1), Y7, Y7
-	ADDQ           SI, R13
-	VBROADCASTI128 (R13), Y8
-	VINSERTI128    $0x01, (R13)(R11*1), Y8, Y8
-	ADDQ           SI, R13
+	MOVQ           112(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y7
+	MOVQ           240(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
+	MOVQ           120(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y8
+	MOVQ           248(R10), R10
+	VINSERTI128    $0x01, (BX)(R10*1), Y8, Y8
 	VPUNPCKHBW     Y8, Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
@@ -2161,70 +7460,95 @@ down_4:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	VMOVDQU        Y3, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y2, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y7, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y4, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y5, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y6, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y8, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y0, (R12)
-	ADDQ           BX, R12
-	LEAQ           (R9)(R11*2), R9
-	ADDQ           $0x20, R8
-	SUBQ           $0x20, R10
-	JNZ            down_4
-	IMUL3Q         $0x00000010, BX, R8
-	ADDQ           R8, AX
-	ADDQ           $0x10, CX
-	SUBQ           $0x10, DI
-	JNZ            column_3
+	MOVQ           64(SI), R10
+	VMOVDQU        Y3, (R9)(R10*1)
+	MOVQ           72(SI), R10
+	VMOVDQU        Y2, (R9)(R10*1)
+	MOVQ           80(SI), R10
+	VMOVDQU        Y7, (R9)(R10*1)
+	MOVQ           88(SI), R10
+	VMOVDQU        Y4, (R9)(R10*1)
+	MOVQ           96(SI), R10
+	VMOVDQU        Y5, (R9)(R10*1)
+	MOVQ           104(SI), R10
+	VMOVDQU        Y6, (R9)(R10*1)
+	MOVQ           112(SI), R10
+	VMOVDQU        Y8, (R9)(R10*1)
+	MOVQ           120(SI), R10
+	VMOVDQU        Y0, (R9)(R10*1)
+	ADDQ           $0x20, DI
+	CMPQ           DI, R8
+	JBE            tile_5
+	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	JE             tiled_6
+	MOVQ           R8, DI
+	JMP            tile_5
+
+tiled_6:
+	ADDQ $0x10, CX
+	CMPQ CX, DX
+	JBE  tile_3
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_4
+	MOVQ DX, CX
+	JMP  tile_3
+
+tiled_4:
 	VZEROUPPER
 	RET
 
 above1_2:
 	// elements of 2 bytes
-	MOVQ 8(DX), DI
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x08, DX
 
-column_5:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
+tile_7:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*2), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x10, R8
 
-down_6:
-	MOVQ           R8, R12
-	IMUL3Q         $0x00000008, SI, R11
-	VBROADCASTI128 (R9), Y0
-	VINSERTI128    $0x01, (R9)(R11*1), Y0, Y0
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y1
-	VINSERTI128    $0x01, (R9)(R11*1), Y1, Y1
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y2
-	VINSERTI128    $0x01, (R9)(R11*1), Y2, Y2
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y3
-	VINSERTI128    $0x01, (R9)(R11*1), Y3, Y3
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y4
-	VINSERTI128    $0x01, (R9)(R11*1), Y4, Y4
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y5
-	VINSERTI128    $0x01, (R9)(R11*1), Y5, Y5
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y6
-	VINSERTI128    $0x01, (R9)(R11*1), Y6, Y6
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y7
-	VINSERTI128    $0x01, (R9)(R11*1), Y7, Y7
-	ADDQ           SI, R9
+tile_9:
+	MOVQ           dst+0(FP), R9
+	MOVQ           grid_Items+dim_SrcList+0(AX), R10
+	LEAQ           (R9)(DI*2), R9
+	LEAQ           (R10)(DI*8), R10
+	MOVQ           (R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y0
+	MOVQ           64(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
+	MOVQ           8(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y1
+	MOVQ           72(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
+	MOVQ           16(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y2
+	MOVQ           80(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
+	MOVQ           24(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y3
+	MOVQ           88(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
+	MOVQ           32(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y4
+	MOVQ           96(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
+	MOVQ           40(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y5
+	MOVQ           104(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
+	MOVQ           48(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y6
+	MOVQ           112(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
+	MOVQ           56(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y7
+	MOVQ           120(R10), R10
+	VINSERTI128    $0x01, (BX)(R10*1), Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
 	VPUNPCKLWD     Y5, Y1, Y4
@@ -2249,61 +7573,82 @@ down_6:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	VMOVDQU        Y3, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y2, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y7, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y4, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y5, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y6, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y8, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y0, (R12)
-	ADDQ           BX, R12
-	ADDQ           R11, R9
-	ADDQ           $0x20, R8
-	SUBQ           $0x10, R10
-	JNZ            down_6
-	IMUL3Q         $0x00000008, BX, R8
-	ADDQ           R8, AX
-	ADDQ           $0x10, CX
-	SUBQ           $0x08, DI
-	JNZ            column_5
+	MOVQ           (SI), R10
+	VMOVDQU        Y3, (R9)(R10*1)
+	MOVQ           8(SI), R10
+	VMOVDQU        Y2, (R9)(R10*1)
+	MOVQ           16(SI), R10
+	VMOVDQU        Y7, (R9)(R10*1)
+	MOVQ           24(SI), R10
+	VMOVDQU        Y4, (R9)(R10*1)
+	MOVQ           32(SI), R10
+	VMOVDQU        Y5, (R9)(R10*1)
+	MOVQ           40(SI), R10
+	VMOVDQU        Y6, (R9)(R10*1)
+	MOVQ           48(SI), R10
+	VMOVDQU        Y8, (R9)(R10*1)
+	MOVQ           56(SI), R10
+	VMOVDQU        Y0, (R9)(R10*1)
+	ADDQ           $0x10, DI
+	CMPQ           DI, R8
+	JBE            tile_9
+	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	JE             tiled_10
+	MOVQ           R8, DI
+	JMP            tile_9
+
+tiled_10:
+	ADDQ $0x08, CX
+	CMPQ CX, DX
+	JBE  tile_7
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_8
+	MOVQ DX, CX
+	JMP  tile_7
+
+tiled_8:
 	VZEROUPPER
 	RET
 
 above2_1:
-	CMPQ DI, $0x00000004
-	JA   above4_7
+	CMPQ CX, $0x00000004
+	JA   above4_11
 
 	// elements of 4 bytes
-	MOVQ 8(DX), DI
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x04, DX
 
-column_8:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
+tile_12:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*4), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x08, R8
 
-down_9:
-	MOVQ           R8, R12
-	IMUL3Q         $0x00000004, SI, R11
-	VBROADCASTI128 (R9), Y0
-	VINSERTI128    $0x01, (R9)(R11*1), Y0, Y0
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y1
-	VINSERTI128    $0x01, (R9)(R11*1), Y1, Y1
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y2
-	VINSERTI128    $0x01, (R9)(R11*1), Y2, Y2
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y3
-	VINSERTI128    $0x01, (R9)(R11*1), Y3, Y3
-	ADDQ           SI, R9
+tile_14:
+	MOVQ           dst+0(FP), R9
+	MOVQ           grid_Items+dim_SrcList+0(AX), R10
+	LEAQ           (R9)(DI*4), R9
+	LEAQ           (R10)(DI*8), R10
+	MOVQ           (R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y0
+	MOVQ           32(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
+	MOVQ           8(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y1
+	MOVQ           40(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
+	MOVQ           16(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y2
+	MOVQ           48(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
+	MOVQ           24(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y3
+	MOVQ           56(R10), R10
+	VINSERTI128    $0x01, (BX)(R10*1), Y3, Y3
 	VPUNPCKLDQ     Y2, Y0, Y4
 	VPUNPCKHDQ     Y2, Y0, Y0
 	VPUNPCKLDQ     Y3, Y1, Y2
@@ -2312,1278 +7657,177 @@ down_9:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	VMOVDQU        Y3, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y2, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y4, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y0, (R12)
-	ADDQ           BX, R12
-	ADDQ           R11, R9
-	ADDQ           $0x20, R8
-	SUBQ           $0x08, R10
-	JNZ            down_9
-	IMUL3Q         $0x00000004, BX, R8
-	ADDQ           R8, AX
-	ADDQ           $0x10, CX
-	SUBQ           $0x04, DI
-	JNZ            column_8
+	MOVQ           (SI), R10
+	VMOVDQU        Y3, (R9)(R10*1)
+	MOVQ           8(SI), R10
+	VMOVDQU        Y2, (R9)(R10*1)
+	MOVQ           16(SI), R10
+	VMOVDQU        Y4, (R9)(R10*1)
+	MOVQ           24(SI), R10
+	VMOVDQU        Y0, (R9)(R10*1)
+	ADDQ           $0x08, DI
+	CMPQ           DI, R8
+	JBE            tile_14
+	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	JE             tiled_15
+	MOVQ           R8, DI
+	JMP            tile_14
+
+tiled_15:
+	ADDQ $0x04, CX
+	CMPQ CX, DX
+	JBE  tile_12
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_13
+	MOVQ DX, CX
+	JMP  tile_12
+
+tiled_13:
 	VZEROUPPER
 	RET
 
-above4_7:
-	CMPQ DI, $0x00000008
-	JA   above8_10
+above4_11:
+	CMPQ CX, $0x00000008
+	JA   above8_16
 
 	// elements of 8 bytes
-	MOVQ 8(DX), DI
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x02, DX
 
-column_11:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
+tile_17:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*8), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x04, R8
 
-down_12:
-	MOVQ           R8, R12
-	IMUL3Q         $0x00000002, SI, R11
-	VBROADCASTI128 (R9), Y0
-	VINSERTI128    $0x01, (R9)(R11*1), Y0, Y0
-	ADDQ           SI, R9
-	VBROADCASTI128 (R9), Y1
-	VINSERTI128    $0x01, (R9)(R11*1), Y1, Y1
-	ADDQ           SI, R9
+tile_19:
+	MOVQ           dst+0(FP), R9
+	MOVQ           grid_Items+dim_SrcList+0(AX), R10
+	LEAQ           (R9)(DI*8), R9
+	LEAQ           (R10)(DI*8), R10
+	MOVQ           (R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y0
+	MOVQ           16(R10), R11
+	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
+	MOVQ           8(R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y1
+	MOVQ           24(R10), R10
+	VINSERTI128    $0x01, (BX)(R10*1), Y1, Y1
 	VPUNPCKLQDQ    Y1, Y0, Y2
 	VPUNPCKHQDQ    Y1, Y0, Y0
-	VMOVDQU        Y2, (R12)
-	ADDQ           BX, R12
-	VMOVDQU        Y0, (R12)
-	ADDQ           BX, R12
-	ADDQ           R11, R9
-	ADDQ           $0x20, R8
-	SUBQ           $0x04, R10
-	JNZ            down_12
-	IMUL3Q         $0x00000002, BX, R8
-	ADDQ           R8, AX
-	ADDQ           $0x10, CX
-	SUBQ           $0x02, DI
-	JNZ            column_11
+	MOVQ           (SI), R10
+	VMOVDQU        Y2, (R9)(R10*1)
+	MOVQ           8(SI), R10
+	VMOVDQU        Y0, (R9)(R10*1)
+	ADDQ           $0x04, DI
+	CMPQ           DI, R8
+	JBE            tile_19
+	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	JE             tiled_20
+	MOVQ           R8, DI
+	JMP            tile_19
+
+tiled_20:
+	ADDQ $0x02, CX
+	CMPQ CX, DX
+	JBE  tile_17
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_18
+	MOVQ DX, CX
+	JMP  tile_17
+
+tiled_18:
 	VZEROUPPER
 	RET
 
-above8_10:
+above8_16:
 	// elements of 16 bytes
-	MOVQ 8(DX), DI
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x01, DX
 
-column_13:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
+tile_21:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*8), BX
+	LEAQ (BX)(CX*8), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x02, R8
 
-down_14:
-	MOVQ           R8, R12
-	IMUL3Q         $0x00000001, SI, R11
-	VBROADCASTI128 (R9), Y0
-	VINSERTI128    $0x01, (R9)(R11*1), Y0, Y0
-	ADDQ           SI, R9
-	VMOVDQU        Y0, (R12)
-	ADDQ           BX, R12
-	ADDQ           R11, R9
-	ADDQ           $0x20, R8
-	SUBQ           $0x02, R10
-	JNZ            down_14
-	IMUL3Q         $0x00000001, BX, R8
-	ADDQ           R8, AX
-	ADDQ           $0x10, CX
-	SUBQ           $0x01, DI
-	JNZ            column_13
+tile_23:
+	MOVQ           dst+0(FP), R9
+	MOVQ           grid_Items+dim_SrcList+0(AX), R10
+	LEAQ           (R9)(DI*8), R9
+	LEAQ           (R9)(DI*8), R9
+	LEAQ           (R10)(DI*8), R10
+	MOVQ           (R10), R11
+	VBROADCASTI128 (BX)(R11*1), Y0
+	MOVQ           8(R10), R10
+	VINSERTI128    $0x01, (BX)(R10*1), Y0, Y0
+	MOVQ           (SI), R10
+	VMOVDQU        Y0, (R9)(R10*1)
+	ADDQ           $0x02, DI
+	CMPQ           DI, R8
+	JBE            tile_23
+	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	JE             tiled_24
+	MOVQ           R8, DI
+	JMP            tile_23
+
+tiled_24:
+	ADDQ $0x01, CX
+	CMPQ CX, DX
+	JBE  tile_21
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_22
+	MOVQ DX, CX
+	JMP  tile_21
+
+tiled_22:
 	VZEROUPPER
 	RET
 
-// func swapAVX2(dst uintptr, src uintptr, vectors int, index uintptr)
-// Requires: AVX, AVX2
-TEXT ·swapAVX2(SB), NOSPLIT, $0-32
-	MOVQ           dst+0(FP), AX
-	MOVQ           src+8(FP), CX
-	MOVQ           index+24(FP), DX
-	VBROADCASTI128 (DX), Y0
-	MOVQ           vectors+16(FP), DX
-	SUBQ           $0x04, DX
-	JB             rest_2
-
-by4_1:
-	VMOVDQU (CX), Y1
-	VPSHUFB Y0, Y1, Y1
-	VMOVDQU Y1, (AX)
-	VMOVDQU 32(CX), Y1
-	VPSHUFB Y0, Y1, Y1
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU 64(CX), Y1
-	VPSHUFB Y0, Y1, Y1
-	VMOVDQU Y1, 64(AX)
-	VMOVDQU 96(CX), Y1
-	VPSHUFB Y0, Y1, Y1
-	VMOVDQU Y1, 96(AX)
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x04, DX
-	JAE     by4_1
-
-rest_2:
-	ADDQ $0x04, DX
-	JZ   done_3
-
-by1_4:
-	VMOVDQU (CX), Y1
-	VPSHUFB Y0, Y1, Y1
-	VMOVDQU Y1, (AX)
-	ADDQ    $0x00000020, CX
-	ADDQ    $0x00000020, AX
-	DECQ    DX
-	JNZ     by1_4
-
-done_3:
-	VZEROUPPER
-	RET
-
-// func stridedAVX512(dst uintptr, src uintptr, size int, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
-TEXT ·stridedAVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ size+16(FP), DX
-	MOVQ loop+24(FP), BX
-	CMPQ DX, $0x00000020
-	JA   above32_1
-	CMPQ DX, $0x00000010
-	JA   above16_2
-
-	// up to 16 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  8(BX), DX
-	LEAQ  (DX)(DX*2), SI
-	MOVQ  16(BX), DI
-	LEAQ  (DI)(DI*2), R8
-	MOVQ  24(BX), R9
-
-row_3:
-	MOVQ AX, R10
-	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_5
-
-by4_4:
-	VMOVDQU8.Z (R11), K1, X0
-	VMOVDQU8   X0, K1, (R10)
-	VMOVDQU8.Z (R11)(DI*1), K1, X0
-	VMOVDQU8   X0, K1, (R10)(DX*1)
-	VMOVDQU8.Z (R11)(DI*2), K1, X0
-	VMOVDQU8   X0, K1, (R10)(DX*2)
-	VMOVDQU8.Z (R11)(R8*1), K1, X0
-	VMOVDQU8   X0, K1, (R10)(SI*1)
-	LEAQ       (R10)(DX*4), R10
-	LEAQ       (R11)(DI*4), R11
-	SUBQ       $0x04, R12
-	JAE        by4_4
-
-rest_5:
-	ADDQ $0x04, R12
-	JZ   done_6
-
-by1_7:
-	VMOVDQU8.Z (R11), K1, X0
-	VMOVDQU8   X0, K1, (R10)
-	LEAQ       (R10)(DX*1), R10
-	LEAQ       (R11)(DI*1), R11
-	DECQ       R12
-	JNZ        by1_7
-
-done_6:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R9
-	JNZ  row_3
-	VZEROUPPER
-	RET
-
-above16_2:
-	// up to 32 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  8(BX), DX
-	LEAQ  (DX)(DX*2), SI
-	MOVQ  16(BX), DI
-	LEAQ  (DI)(DI*2), R8
-	MOVQ  24(BX), R9
-
-row_8:
-	MOVQ AX, R10
-	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_10
-
-by4_9:
-	VMOVDQU8.Z (R11), K1, Y0
-	VMOVDQU8   Y0, K1, (R10)
-	VMOVDQU8.Z (R11)(DI*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R10)(DX*1)
-	VMOVDQU8.Z (R11)(DI*2), K1, Y0
-	VMOVDQU8   Y0, K1, (R10)(DX*2)
-	VMOVDQU8.Z (R11)(R8*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R10)(SI*1)
-	LEAQ       (R10)(DX*4), R10
-	LEAQ       (R11)(DI*4), R11
-	SUBQ       $0x04, R12
-	JAE        by4_9
-
-rest_10:
-	ADDQ $0x04, R12
-	JZ   done_11
-
-by1_12:
-	VMOVDQU8.Z (R11), K1, Y0
-	VMOVDQU8   Y0, K1, (R10)
-	LEAQ       (R10)(DX*1), R10
-	LEAQ       (R11)(DI*1), R11
-	DECQ       R12
-	JNZ        by1_12
-
-done_11:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R9
-	JNZ  row_8
-	VZEROUPPER
-	RET
-
-above32_1:
-	CMPQ DX, $0x00000040
-	JA   above64_13
-
-	// up to 64 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  8(BX), DX
-	LEAQ  (DX)(DX*2), SI
-	MOVQ  16(BX), DI
-	LEAQ  (DI)(DI*2), R8
-	MOVQ  24(BX), R9
-
-row_14:
-	MOVQ AX, R10
-	MOVQ CX, R11
-	MOVQ (BX), R12
-	SUBQ $0x04, R12
-	JB   rest_16
-
-by4_15:
-	VMOVDQU8.Z (R11), K1, Z0
-	VMOVDQU8   Z0, K1, (R10)
-	VMOVDQU8.Z (R11)(DI*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R10)(DX*1)
-	VMOVDQU8.Z (R11)(DI*2), K1, Z0
-	VMOVDQU8   Z0, K1, (R10)(DX*2)
-	VMOVDQU8.Z (R11)(R8*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R10)(SI*1)
-	LEAQ       (R10)(DX*4), R10
-	LEAQ       (R11)(DI*4), R11
-	SUBQ       $0x04, R12
-	JAE        by4_15
-
-rest_16:
-	ADDQ $0x04, R12
-	JZ   done_17
-
-by1_18:
-	VMOVDQU8.Z (R11), K1, Z0
-	VMOVDQU8   Z0, K1, (R10)
-	LEAQ       (R10)(DX*1), R10
-	LEAQ       (R11)(DI*1), R11
-	DECQ       R12
-	JNZ        by1_18
-
-done_17:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R9
-	JNZ  row_14
-	VZEROUPPER
-	RET
-
-above64_13:
-	CMPQ DX, $0x00000080
-	JA   above128_19
-
-	// up to 128 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
-
-row_20:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-
-block_21:
-	VMOVDQU64 (R10), Z0
-	VMOVDQU64 Z0, (R9)
-	VMOVDQU64 -64(R10)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R9)(DX*1)
-	LEAQ      (R9)(SI*1), R9
-	LEAQ      (R10)(DI*1), R10
-	DECQ      R11
-	JNZ       block_21
-	ADDQ      32(BX), AX
-	ADDQ      40(BX), CX
-	DECQ      R8
-	JNZ       row_20
-	VZEROUPPER
-	RET
-
-above128_19:
-	// up to 0 bytes
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
-
-row_22:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-
-block_23:
-	VMOVDQU64 (R10), Z0
-	VMOVDQU64 Z0, (R9)
-	MOVQ      R9, R12
-	NOTQ      R12
-	ANDQ      $0x0000003f, R12
-	ADDQ      $0x00000101, R12
-	CMPQ      R12, DX
-	JAE       tail_27
-
-by4_24:
-	VMOVDQU64 -256(R10)(R12*1), Z0
-	VMOVDQU64 Z0, -256(R9)(R12*1)
-	VMOVDQU64 -192(R10)(R12*1), Z0
-	VMOVDQU64 Z0, -192(R9)(R12*1)
-	VMOVDQU64 -128(R10)(R12*1), Z0
-	VMOVDQU64 Z0, -128(R9)(R12*1)
-	VMOVDQU64 -64(R10)(R12*1), Z0
-	VMOVDQU64 Z0, -64(R9)(R12*1)
-	ADDQ      $0x00000100, R12
-	CMPQ      R12, DX
-	JB        by4_24
-
-tail_27:
-	SUBQ $0x000000c0, R12
-	JMP  check_26
-
-by1_25:
-	VMOVDQU64 -64(R10)(R12*1), Z0
-	VMOVDQU64 Z0, -64(R9)(R12*1)
-	ADDQ      $0x00000040, R12
-
-check_26:
-	CMPQ      R12, DX
-	JB        by1_25
-	VMOVDQU64 -64(R10)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R9)(DX*1)
-	LEAQ      (R9)(SI*1), R9
-	LEAQ      (R10)(DI*1), R10
-	DECQ      R11
-	JNZ       block_23
-	ADDQ      32(BX), AX
-	ADDQ      40(BX), CX
-	DECQ      R8
-	JNZ       row_22
-	VZEROUPPER
-	RET
-
-// func gatherAVX512(dst uintptr, src uintptr, size int, offsets uintptr, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
-TEXT ·gatherAVX512(SB), NOSPLIT, $0-40
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ size+16(FP), DX
-	MOVQ loop+32(FP), BX
-	CMPQ DX, $0x00000020
-	JA   above32_1
-	CMPQ DX, $0x00000010
-	JA   above16_2
-
-	// up to 16 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  8(BX), DX
-	LEAQ  (DX)(DX*2), SI
-	MOVQ  24(BX), R8
-
-row_3:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_5
-
-by4_4:
-	MOVLQSX    (DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, X0
-	VMOVDQU8   X0, K1, (R9)
-	MOVLQSX    4(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, X0
-	VMOVDQU8   X0, K1, (R9)(DX*1)
-	MOVLQSX    8(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, X0
-	VMOVDQU8   X0, K1, (R9)(DX*2)
-	MOVLQSX    12(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, X0
-	VMOVDQU8   X0, K1, (R9)(SI*1)
-	LEAQ       (R9)(DX*4), R9
-	ADDQ       $0x10, DI
-	SUBQ       $0x04, R11
-	JAE        by4_4
-
-rest_5:
-	ADDQ $0x04, R11
-	JZ   done_6
-
-by1_7:
-	MOVLQSX    (DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, X0
-	VMOVDQU8   X0, K1, (R9)
-	LEAQ       (R9)(DX*1), R9
-	ADDQ       $0x04, DI
-	DECQ       R11
-	JNZ        by1_7
-
-done_6:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_3
-	VZEROUPPER
-	RET
-
-above16_2:
-	// up to 32 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  8(BX), DX
-	LEAQ  (DX)(DX*2), SI
-	MOVQ  24(BX), R8
-
-row_8:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_10
-
-by4_9:
-	MOVLQSX    (DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)
-	MOVLQSX    4(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(DX*1)
-	MOVLQSX    8(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(DX*2)
-	MOVLQSX    12(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(SI*1)
-	LEAQ       (R9)(DX*4), R9
-	ADDQ       $0x10, DI
-	SUBQ       $0x04, R11
-	JAE        by4_9
-
-rest_10:
-	ADDQ $0x04, R11
-	JZ   done_11
-
-by1_12:
-	MOVLQSX    (DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)
-	LEAQ       (R9)(DX*1), R9
-	ADDQ       $0x04, DI
-	DECQ       R11
-	JNZ        by1_12
-
-done_11:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_8
-	VZEROUPPER
-	RET
-
-above32_1:
-	CMPQ DX, $0x00000040
-	JA   above64_13
-
-	// up to 64 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  8(BX), DX
-	LEAQ  (DX)(DX*2), SI
-	MOVQ  24(BX), R8
-
-row_14:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-	SUBQ $0x04, R11
-	JB   rest_16
-
-by4_15:
-	MOVLQSX    (DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	MOVLQSX    4(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(DX*1)
-	MOVLQSX    8(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(DX*2)
-	MOVLQSX    12(DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(SI*1)
-	LEAQ       (R9)(DX*4), R9
-	ADDQ       $0x10, DI
-	SUBQ       $0x04, R11
-	JAE        by4_15
-
-rest_16:
-	ADDQ $0x04, R11
-	JZ   done_17
-
-by1_18:
-	MOVLQSX    (DI), R12
-	VMOVDQU8.Z (R10)(R12*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)
-	LEAQ       (R9)(DX*1), R9
-	ADDQ       $0x04, DI
-	DECQ       R11
-	JNZ        by1_18
-
-done_17:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_14
-	VZEROUPPER
-	RET
-
-above64_13:
-	CMPQ DX, $0x00000080
-	JA   above128_19
-
-	// up to 128 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
-
-row_20:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-
-block_21:
-	MOVLQSX   (DI), R12
-	ADDQ      R10, R12
-	VMOVDQU64 (R12), Z0
-	VMOVDQU64 Z0, (R9)
-	VMOVDQU64 -64(R12)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R9)(DX*1)
-	LEAQ      (R9)(SI*1), R9
-	ADDQ      $0x04, DI
-	DECQ      R11
-	JNZ       block_21
-	ADDQ      32(BX), AX
-	ADDQ      40(BX), CX
-	DECQ      R8
-	JNZ       row_20
-	VZEROUPPER
-	RET
-
-above128_19:
-	// up to 0 bytes
-	MOVQ 8(BX), SI
-	MOVQ 24(BX), R8
-
-row_22:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DI
-
-block_23:
-	MOVLQSX   (DI), R12
-	ADDQ      R10, R12
-	VMOVDQU64 (R12), Z0
-	VMOVDQU64 Z0, (R9)
-	MOVQ      R9, R13
-	NOTQ      R13
-	ANDQ      $0x0000003f, R13
-	ADDQ      $0x00000101, R13
-	CMPQ      R13, DX
-	JAE       tail_27
-
-by4_24:
-	VMOVDQU64 -256(R12)(R13*1), Z0
-	VMOVDQU64 Z0, -256(R9)(R13*1)
-	VMOVDQU64 -192(R12)(R13*1), Z0
-	VMOVDQU64 Z0, -192(R9)(R13*1)
-	VMOVDQU64 -128(R12)(R13*1), Z0
-	VMOVDQU64 Z0, -128(R9)(R13*1)
-	VMOVDQU64 -64(R12)(R13*1), Z0
-	VMOVDQU64 Z0, -64(R9)(R13*1)
-	ADDQ      $0x00000100, R13
-	CMPQ      R13, DX
-	JB        by4_24
-
-tail_27:
-	SUBQ $0x000000c0, R13
-	JMP  check_26
-
-by1_25:
-	VMOVDQU64 -64(R12)(R13*1), Z0
-	VMOVDQU64 Z0, -64(R9)(R13*1)
-	ADDQ      $0x00000040, R13
-
-check_26:
-	CMPQ      R13, DX
-	JB        by1_25
-	VMOVDQU64 -64(R12)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R9)(DX*1)
-	LEAQ      (R9)(SI*1), R9
-	ADDQ      $0x04, DI
-	DECQ      R11
-	JNZ       block_23
-	ADDQ      32(BX), AX
-	ADDQ      40(BX), CX
-	DECQ      R8
-	JNZ       row_22
-	VZEROUPPER
-	RET
-
-// func scatterAVX512(dst uintptr, src uintptr, size int, offsets uintptr, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
-TEXT ·scatterAVX512(SB), NOSPLIT, $0-40
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ size+16(FP), DX
-	MOVQ loop+32(FP), BX
-	CMPQ DX, $0x00000020
-	JA   above32_1
-	CMPQ DX, $0x00000010
-	JA   above16_2
-
-	// up to 16 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  16(BX), SI
-	LEAQ  (SI)(SI*2), DI
-	MOVQ  24(BX), R8
-
-row_3:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_5
-
-by4_4:
-	MOVLQSX    (DX), R12
-	VMOVDQU8.Z (R10), K1, X0
-	VMOVDQU8   X0, K1, (R9)(R12*1)
-	MOVLQSX    4(DX), R12
-	VMOVDQU8.Z (R10)(SI*1), K1, X0
-	VMOVDQU8   X0, K1, (R9)(R12*1)
-	MOVLQSX    8(DX), R12
-	VMOVDQU8.Z (R10)(SI*2), K1, X0
-	VMOVDQU8   X0, K1, (R9)(R12*1)
-	MOVLQSX    12(DX), R12
-	VMOVDQU8.Z (R10)(DI*1), K1, X0
-	VMOVDQU8   X0, K1, (R9)(R12*1)
-	ADDQ       $0x10, DX
-	LEAQ       (R10)(SI*4), R10
-	SUBQ       $0x04, R11
-	JAE        by4_4
-
-rest_5:
-	ADDQ $0x04, R11
-	JZ   done_6
-
-by1_7:
-	MOVLQSX    (DX), R12
-	VMOVDQU8.Z (R10), K1, X0
-	VMOVDQU8   X0, K1, (R9)(R12*1)
-	ADDQ       $0x04, DX
-	LEAQ       (R10)(SI*1), R10
-	DECQ       R11
-	JNZ        by1_7
-
-done_6:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_3
-	VZEROUPPER
-	RET
-
-above16_2:
-	// up to 32 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  16(BX), SI
-	LEAQ  (SI)(SI*2), DI
-	MOVQ  24(BX), R8
-
-row_8:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_10
-
-by4_9:
-	MOVLQSX    (DX), R12
-	VMOVDQU8.Z (R10), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	MOVLQSX    4(DX), R12
-	VMOVDQU8.Z (R10)(SI*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	MOVLQSX    8(DX), R12
-	VMOVDQU8.Z (R10)(SI*2), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	MOVLQSX    12(DX), R12
-	VMOVDQU8.Z (R10)(DI*1), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	ADDQ       $0x10, DX
-	LEAQ       (R10)(SI*4), R10
-	SUBQ       $0x04, R11
-	JAE        by4_9
-
-rest_10:
-	ADDQ $0x04, R11
-	JZ   done_11
-
-by1_12:
-	MOVLQSX    (DX), R12
-	VMOVDQU8.Z (R10), K1, Y0
-	VMOVDQU8   Y0, K1, (R9)(R12*1)
-	ADDQ       $0x04, DX
-	LEAQ       (R10)(SI*1), R10
-	DECQ       R11
-	JNZ        by1_12
-
-done_11:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_8
-	VZEROUPPER
-	RET
-
-above32_1:
-	CMPQ DX, $0x00000040
-	JA   above64_13
-
-	// up to 64 bytes
-	MOVQ  $-1, SI
-	BZHIQ DX, SI, SI
-	KMOVQ SI, K1
-	MOVQ  16(BX), SI
-	LEAQ  (SI)(SI*2), DI
-	MOVQ  24(BX), R8
-
-row_14:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), DX
-	SUBQ $0x04, R11
-	JB   rest_16
-
-by4_15:
-	MOVLQSX    (DX), R12
-	VMOVDQU8.Z (R10), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	MOVLQSX    4(DX), R12
-	VMOVDQU8.Z (R10)(SI*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	MOVLQSX    8(DX), R12
-	VMOVDQU8.Z (R10)(SI*2), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	MOVLQSX    12(DX), R12
-	VMOVDQU8.Z (R10)(DI*1), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	ADDQ       $0x10, DX
-	LEAQ       (R10)(SI*4), R10
-	SUBQ       $0x04, R11
-	JAE        by4_15
-
-rest_16:
-	ADDQ $0x04, R11
-	JZ   done_17
-
-by1_18:
-	MOVLQSX    (DX), R12
-	VMOVDQU8.Z (R10), K1, Z0
-	VMOVDQU8   Z0, K1, (R9)(R12*1)
-	ADDQ       $0x04, DX
-	LEAQ       (R10)(SI*1), R10
-	DECQ       R11
-	JNZ        by1_18
-
-done_17:
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_14
-	VZEROUPPER
-	RET
-
-above64_13:
-	CMPQ DX, $0x00000080
-	JA   above128_19
-
-	// up to 128 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
-
-row_20:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
-
-block_21:
-	MOVLQSX   (SI), R12
-	ADDQ      R9, R12
-	VMOVDQU64 (R10), Z0
-	VMOVDQU64 Z0, (R12)
-	VMOVDQU64 -64(R10)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R12)(DX*1)
-	ADDQ      $0x04, SI
-	LEAQ      (R10)(DI*1), R10
-	DECQ      R11
-	JNZ       block_21
-	ADDQ      32(BX), AX
-	ADDQ      40(BX), CX
-	DECQ      R8
-	JNZ       row_20
-	VZEROUPPER
-	RET
-
-above128_19:
-	// up to 0 bytes
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
-
-row_22:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-	MOVQ offsets+24(FP), SI
-
-block_23:
-	MOVLQSX   (SI), R12
-	ADDQ      R9, R12
-	VMOVDQU64 (R10), Z0
-	VMOVDQU64 Z0, (R12)
-	MOVQ      R12, R13
-	NOTQ      R13
-	ANDQ      $0x0000003f, R13
-	ADDQ      $0x00000101, R13
-	CMPQ      R13, DX
-	JAE       tail_27
-
-by4_24:
-	VMOVDQU64 -256(R10)(R13*1), Z0
-	VMOVDQU64 Z0, -256(R12)(R13*1)
-	VMOVDQU64 -192(R10)(R13*1), Z0
-	VMOVDQU64 Z0, -192(R12)(R13*1)
-	VMOVDQU64 -128(R10)(R13*1), Z0
-	VMOVDQU64 Z0, -128(R12)(R13*1)
-	VMOVDQU64 -64(R10)(R13*1), Z0
-	VMOVDQU64 Z0, -64(R12)(R13*1)
-	ADDQ      $0x00000100, R13
-	CMPQ      R13, DX
-	JB        by4_24
-
-tail_27:
-	SUBQ $0x000000c0, R13
-	JMP  check_26
-
-by1_25:
-	VMOVDQU64 -64(R10)(R13*1), Z0
-	VMOVDQU64 Z0, -64(R12)(R13*1)
-	ADDQ      $0x00000040, R13
-
-check_26:
-	CMPQ      R13, DX
-	JB        by1_25
-	VMOVDQU64 -64(R10)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R12)(DX*1)
-	ADDQ      $0x04, SI
-	LEAQ      (R10)(DI*1), R10
-	DECQ      R11
-	JNZ       block_23
-	ADDQ      32(BX), AX
-	ADDQ      40(BX), CX
-	DECQ      R8
-	JNZ       row_22
-	VZEROUPPER
-	RET
-
-// func streamAVX512(dst uintptr, src uintptr, size int, loop uintptr)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·streamAVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ size+16(FP), DX
-	MOVQ loop+24(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 16(BX), DI
-	MOVQ 24(BX), R8
-
-row_1:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (BX), R11
-
-item_2:
-	MOVQ      R9, R12
-	NEGQ      R12
-	ANDQ      $0x3f, R12
-	JZ        lines_3
-	VMOVDQU64 (R10), Z0
-	VMOVDQU64 Z0, (R9)
-
-lines_3:
-	ADDQ $0x40, R12
-	MOVQ 16(BX), R13
-	ADDQ R10, R13
-
-line_5:
-	PREFETCHT0 -64(R13)(R12*1)
-	VMOVDQU64  -64(R10)(R12*1), Z0
-	VMOVNTDQ   Z0, -64(R9)(R12*1)
-	CMPQ       R12, DX
-	LEAQ       64(R12), R12
-	JE         done_4
-	CMPQ       R12, DX
-	JBE        line_5
-	VMOVDQU64  -64(R10)(DX*1), Z0
-	VMOVDQU64  Z0, -64(R9)(DX*1)
-
-done_4:
-	ADDQ SI, R9
-	ADDQ DI, R10
-	DECQ R11
-	JNZ  item_2
-	ADDQ 32(BX), AX
-	ADDQ 40(BX), CX
-	DECQ R8
-	JNZ  row_1
-	SFENCE
-	VZEROUPPER
-	RET
-
-// func raggedPackAVX512(dst uintptr, src uintptr, longest int, offsets uintptr, starts uintptr, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
-TEXT ·raggedPackAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ loop+40(FP), DX
-	MOVQ starts+32(FP), BX
-	SUBQ (BX), AX
-
-	// Short blocks need no branch, and half vectors cross fewer cache lines.
-	MOVQ longest+16(FP), BX
-	CMPQ BX, $0x20
-	JA   mixed_1
-	MOVQ 24(DX), BX
-
-row_2:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ (DX), R8
-	MOVQ offsets+24(FP), R9
-	MOVQ starts+32(FP), R10
-
-block_3:
-	MOVQ       (R10), R11
-	MOVQ       8(R10), R12
-	MOVQ       (R9), R13
-	SUBQ       R11, R12
-	ADDQ       $0x08, R10
-	ADDQ       $0x08, R9
-	MOVQ       $-1, R14
-	BZHIQ      R12, R14, R14
-	KMOVQ      R14, K1
-	VMOVDQU8.Z (DI)(R13*1), K1, Y0
-	VMOVDQU8   Y0, K1, (SI)(R11*1)
-	DECQ       R8
-	JNZ        block_3
-	ADDQ       32(DX), AX
-	ADDQ       40(DX), CX
-	DECQ       BX
-	JNZ        row_2
-	VZEROUPPER
-	RET
-
-mixed_1:
-	MOVQ 24(DX), BX
-
-row_4:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ (DX), R8
-	MOVQ offsets+24(FP), R9
-	MOVQ starts+32(FP), R10
-
-block_5:
-	MOVQ       (R10), R11
-	MOVQ       8(R10), R12
-	MOVQ       (R9), R13
-	SUBQ       R11, R12
-	ADDQ       $0x08, R10
-	ADDQ       $0x08, R9
-	ADDQ       SI, R11
-	ADDQ       DI, R13
-	CMPQ       R12, $0x00000040
-	JA         above64_7
-	MOVQ       $-1, R14
-	BZHIQ      R12, R14, R14
-	KMOVQ      R14, K1
-	VMOVDQU8.Z (R13), K1, Z0
-	VMOVDQU8   Z0, K1, (R11)
-	JMP        copied_6
-
-above64_7:
-	VMOVDQU64 (R13), Z0
-	VMOVDQU64 Z0, (R11)
-	MOVQ      R11, R14
-	NOTQ      R14
-	ANDQ      $0x0000003f, R14
-	ADDQ      $0x00000101, R14
-	CMPQ      R14, R12
-	JAE       tail_11
-
-by4_8:
-	VMOVDQU64 -256(R13)(R14*1), Z0
-	VMOVDQU64 Z0, -256(R11)(R14*1)
-	VMOVDQU64 -192(R13)(R14*1), Z0
-	VMOVDQU64 Z0, -192(R11)(R14*1)
-	VMOVDQU64 -128(R13)(R14*1), Z0
-	VMOVDQU64 Z0, -128(R11)(R14*1)
-	VMOVDQU64 -64(R13)(R14*1), Z0
-	VMOVDQU64 Z0, -64(R11)(R14*1)
-	ADDQ      $0x00000100, R14
-	CMPQ      R14, R12
-	JB        by4_8
-
-tail_11:
-	SUBQ $0x000000c0, R14
-	JMP  check_10
-
-by1_9:
-	VMOVDQU64 -64(R13)(R14*1), Z0
-	VMOVDQU64 Z0, -64(R11)(R14*1)
-	ADDQ      $0x00000040, R14
-
-check_10:
-	CMPQ      R14, R12
-	JB        by1_9
-	VMOVDQU64 -64(R13)(R12*1), Z0
-	VMOVDQU64 Z0, -64(R11)(R12*1)
-
-copied_6:
-	DECQ R8
-	JNZ  block_5
-	ADDQ 32(DX), AX
-	ADDQ 40(DX), CX
-	DECQ BX
-	JNZ  row_4
-	VZEROUPPER
-	RET
-
-// func raggedUnpackAVX512(dst uintptr, src uintptr, longest int, offsets uintptr, starts uintptr, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
-TEXT ·raggedUnpackAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ loop+40(FP), DX
-	MOVQ starts+32(FP), BX
-	SUBQ (BX), CX
-
-	// Short blocks need no branch, and half vectors cross fewer cache lines.
-	MOVQ longest+16(FP), BX
-	CMPQ BX, $0x20
-	JA   mixed_1
-	MOVQ 24(DX), BX
-
-row_2:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ (DX), R8
-	MOVQ offsets+24(FP), R9
-	MOVQ starts+32(FP), R10
-
-block_3:
-	MOVQ       (R10), R11
-	MOVQ       8(R10), R12
-	MOVQ       (R9), R13
-	SUBQ       R11, R12
-	ADDQ       $0x08, R10
-	ADDQ       $0x08, R9
-	MOVQ       $-1, R14
-	BZHIQ      R12, R14, R14
-	KMOVQ      R14, K1
-	VMOVDQU8.Z (DI)(R11*1), K1, Y0
-	VMOVDQU8   Y0, K1, (SI)(R13*1)
-	DECQ       R8
-	JNZ        block_3
-	ADDQ       32(DX), AX
-	ADDQ       40(DX), CX
-	DECQ       BX
-	JNZ        row_2
-	VZEROUPPER
-	RET
-
-mixed_1:
-	MOVQ 24(DX), BX
-
-row_4:
-	MOVQ AX, SI
-	MOVQ CX, DI
-	MOVQ (DX), R8
-	MOVQ offsets+24(FP), R9
-	MOVQ starts+32(FP), R10
-
-block_5:
-	MOVQ       (R10), R11
-	MOVQ       8(R10), R12
-	MOVQ       (R9), R13
-	SUBQ       R11, R12
-	ADDQ       $0x08, R10
-	ADDQ       $0x08, R9
-	ADDQ       SI, R13
-	ADDQ       DI, R11
-	CMPQ       R12, $0x00000040
-	JA         above64_7
-	MOVQ       $-1, R14
-	BZHIQ      R12, R14, R14
-	KMOVQ      R14, K1
-	VMOVDQU8.Z (R11), K1, Z0
-	VMOVDQU8   Z0, K1, (R13)
-	JMP        copied_6
-
-above64_7:
-	VMOVDQU64 (R11), Z0
-	VMOVDQU64 Z0, (R13)
-	MOVQ      R13, R14
-	NOTQ      R14
-	ANDQ      $0x0000003f, R14
-	ADDQ      $0x00000101, R14
-	CMPQ      R14, R12
-	JAE       tail_11
-
-by4_8:
-	VMOVDQU64 -256(R11)(R14*1), Z0
-	VMOVDQU64 Z0, -256(R13)(R14*1)
-	VMOVDQU64 -192(R11)(R14*1), Z0
-	VMOVDQU64 Z0, -192(R13)(R14*1)
-	VMOVDQU64 -128(R11)(R14*1), Z0
-	VMOVDQU64 Z0, -128(R13)(R14*1)
-	VMOVDQU64 -64(R11)(R14*1), Z0
-	VMOVDQU64 Z0, -64(R13)(R14*1)
-	ADDQ      $0x00000100, R14
-	CMPQ      R14, R12
-	JB        by4_8
-
-tail_11:
-	SUBQ $0x000000c0, R14
-	JMP  check_10
-
-by1_9:
-	VMOVDQU64 -64(R11)(R14*1), Z0
-	VMOVDQU64 Z0, -64(R13)(R14*1)
-	ADDQ      $0x00000040, R14
-
-check_10:
-	CMPQ      R14, R12
-	JB        by1_9
-	VMOVDQU64 -64(R11)(R12*1), Z0
-	VMOVDQU64 Z0, -64(R13)(R12*1)
-
-copied_6:
-	DECQ R8
-	JNZ  block_5
-	ADDQ 32(DX), AX
-	ADDQ 40(DX), CX
-	DECQ BX
-	JNZ  row_4
-	VZEROUPPER
-	RET
-
-// func transposeAVX512(dst uintptr, src uintptr, x uintptr, streaming bool)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·transposeAVX512(SB), NOSPLIT, $0-25
-	MOVQ  dst+0(FP), AX
-	MOVQ  src+8(FP), CX
-	MOVQ  x+16(FP), DX
-	MOVQ  16(DX), BX
-	MOVQ  24(DX), SI
-	MOVQ  40(DX), DI
-	MOVB  streaming+24(FP), R8
-	TESTB R8, R8
-	JZ    cached_1
-	MOVQ  32(DX), R8
-	CMPQ  R8, $0x00000004
-	JA    above4_2
+// func tiles64(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512F
+TEXT ·tiles64(SB), NOSPLIT, $0-32
+	MOVQ loops+24(FP), AX
+	MOVQ size+16(FP), CX
+	CMPQ CX, $0x00000004
+	JA   above4_1
 
 	// elements of 4 bytes
-	MOVQ 8(DX), R8
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x10, DX
 
-column_3:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (DX), R11
+tile_2:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*4), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x10, R8
 
-down_4:
-	VMOVDQU64  (R10), Z0
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z1
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z2
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z3
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
+tile_4:
+	MOVQ       dst+0(FP), R9
+	MOVQ       grid_Items+dim_SrcList+0(AX), R10
+	LEAQ       (R9)(DI*4), R9
+	LEAQ       (R10)(DI*8), R10
+	MOVQ       (R10), R11
+	VMOVDQU64  (BX)(R11*1), Z0
+	MOVQ       8(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z1
+	MOVQ       16(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z2
+	MOVQ       24(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z3
 	VPUNPCKLDQ Z2, Z0, Z4
 	VPUNPCKHDQ Z2, Z0, Z0
 	VPUNPCKLDQ Z3, Z1, Z2
@@ -3592,18 +7836,14 @@ down_4:
 	VPUNPCKHDQ Z2, Z4, Z2
 	VPUNPCKLDQ Z1, Z0, Z4
 	VPUNPCKHDQ Z1, Z0, Z0
-	VMOVDQU64  (R10), Z1
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z5
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z6
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z7
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
+	MOVQ       32(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z1
+	MOVQ       40(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z5
+	MOVQ       48(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z6
+	MOVQ       56(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z7
 	VPUNPCKLDQ Z6, Z1, Z8
 	VPUNPCKHDQ Z6, Z1, Z1
 	VPUNPCKLDQ Z7, Z5, Z6
@@ -3612,18 +7852,14 @@ down_4:
 	VPUNPCKHDQ Z6, Z8, Z6
 	VPUNPCKLDQ Z5, Z1, Z8
 	VPUNPCKHDQ Z5, Z1, Z1
-	VMOVDQU64  (R10), Z5
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z9
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z10
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z11
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
+	MOVQ       64(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z5
+	MOVQ       72(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z9
+	MOVQ       80(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z10
+	MOVQ       88(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z11
 	VPUNPCKLDQ Z10, Z5, Z12
 	VPUNPCKHDQ Z10, Z5, Z5
 	VPUNPCKLDQ Z11, Z9, Z10
@@ -3632,18 +7868,14 @@ down_4:
 	VPUNPCKHDQ Z10, Z12, Z10
 	VPUNPCKLDQ Z9, Z5, Z12
 	VPUNPCKHDQ Z9, Z5, Z5
-	VMOVDQU64  (R10), Z9
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z13
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z14
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z15
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
+	MOVQ       96(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z9
+	MOVQ       104(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z13
+	MOVQ       112(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z14
+	MOVQ       120(R10), R10
+	VMOVDQU64  (BX)(R10*1), Z15
 	VPUNPCKLDQ Z14, Z9, Z16
 	VPUNPCKHDQ Z14, Z9, Z9
 	VPUNPCKLDQ Z15, Z13, Z14
@@ -3684,94 +7916,104 @@ down_4:
 	VSHUFI64X2 $0xdd, Z9, Z5, Z1
 	VSHUFI64X2 $0x88, Z1, Z0, Z5
 	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       R9, R12
-	VMOVNTDQ   Z18, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z17, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z15, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z16, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z11, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z10, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z12, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z5, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z13, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z7, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z6, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z8, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z3, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z2, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z4, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z0, (R12)
-	ADDQ       BX, R12
-	ADDQ       $0x40, R9
-	SUBQ       $0x10, R11
-	JNZ        down_4
-	IMUL3Q     $0x00000010, BX, R9
-	ADDQ       R9, AX
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, R8
-	JNZ        column_3
-	SFENCE
+	MOVQ       (SI), R10
+	VMOVDQU64  Z18, (R9)(R10*1)
+	MOVQ       8(SI), R10
+	VMOVDQU64  Z17, (R9)(R10*1)
+	MOVQ       16(SI), R10
+	VMOVDQU64  Z15, (R9)(R10*1)
+	MOVQ       24(SI), R10
+	VMOVDQU64  Z16, (R9)(R10*1)
+	MOVQ       32(SI), R10
+	VMOVDQU64  Z11, (R9)(R10*1)
+	MOVQ       40(SI), R10
+	VMOVDQU64  Z10, (R9)(R10*1)
+	MOVQ       48(SI), R10
+	VMOVDQU64  Z12, (R9)(R10*1)
+	MOVQ       56(SI), R10
+	VMOVDQU64  Z5, (R9)(R10*1)
+	MOVQ       64(SI), R10
+	VMOVDQU64  Z13, (R9)(R10*1)
+	MOVQ       72(SI), R10
+	VMOVDQU64  Z7, (R9)(R10*1)
+	MOVQ       80(SI), R10
+	VMOVDQU64  Z6, (R9)(R10*1)
+	MOVQ       88(SI), R10
+	VMOVDQU64  Z8, (R9)(R10*1)
+	MOVQ       96(SI), R10
+	VMOVDQU64  Z3, (R9)(R10*1)
+	MOVQ       104(SI), R10
+	VMOVDQU64  Z2, (R9)(R10*1)
+	MOVQ       112(SI), R10
+	VMOVDQU64  Z4, (R9)(R10*1)
+	MOVQ       120(SI), R10
+	VMOVDQU64  Z0, (R9)(R10*1)
+	ADDQ       $0x10, DI
+	CMPQ       DI, R8
+	JBE        tile_4
+	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	JE         tiled_5
+	MOVQ       R8, DI
+	JMP        tile_4
+
+tiled_5:
+	ADDQ $0x10, CX
+	CMPQ CX, DX
+	JBE  tile_2
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_3
+	MOVQ DX, CX
+	JMP  tile_2
+
+tiled_3:
 	VZEROUPPER
 	RET
 
-above4_2:
-	CMPQ R8, $0x00000008
-	JA   above8_5
+above4_1:
+	CMPQ CX, $0x00000008
+	JA   above8_6
 
 	// elements of 8 bytes
-	MOVQ 8(DX), R8
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x08, DX
 
-column_6:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (DX), R11
+tile_7:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*8), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x08, R8
 
-down_7:
-	VMOVDQU64   (R10), Z0
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z1
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
+tile_9:
+	MOVQ        dst+0(FP), R9
+	MOVQ        grid_Items+dim_SrcList+0(AX), R10
+	LEAQ        (R9)(DI*8), R9
+	LEAQ        (R10)(DI*8), R10
+	MOVQ        (R10), R11
+	VMOVDQU64   (BX)(R11*1), Z0
+	MOVQ        8(R10), R11
+	VMOVDQU64   (BX)(R11*1), Z1
 	VPUNPCKLQDQ Z1, Z0, Z2
 	VPUNPCKHQDQ Z1, Z0, Z0
-	VMOVDQU64   (R10), Z1
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z3
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
+	MOVQ        16(R10), R11
+	VMOVDQU64   (BX)(R11*1), Z1
+	MOVQ        24(R10), R11
+	VMOVDQU64   (BX)(R11*1), Z3
 	VPUNPCKLQDQ Z3, Z1, Z4
 	VPUNPCKHQDQ Z3, Z1, Z1
-	VMOVDQU64   (R10), Z3
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z5
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
+	MOVQ        32(R10), R11
+	VMOVDQU64   (BX)(R11*1), Z3
+	MOVQ        40(R10), R11
+	VMOVDQU64   (BX)(R11*1), Z5
 	VPUNPCKLQDQ Z5, Z3, Z6
 	VPUNPCKHQDQ Z5, Z3, Z3
-	VMOVDQU64   (R10), Z5
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z7
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
+	MOVQ        48(R10), R11
+	VMOVDQU64   (BX)(R11*1), Z5
+	MOVQ        56(R10), R10
+	VMOVDQU64   (BX)(R10*1), Z7
 	VPUNPCKLQDQ Z7, Z5, Z8
 	VPUNPCKHQDQ Z7, Z5, Z5
 	VSHUFI64X2  $0x88, Z4, Z2, Z7
@@ -3790,57 +8032,73 @@ down_7:
 	VSHUFI64X2  $0xdd, Z5, Z3, Z1
 	VSHUFI64X2  $0x88, Z1, Z0, Z3
 	VSHUFI64X2  $0xdd, Z1, Z0, Z0
-	MOVQ        R9, R12
-	VMOVNTDQ    Z10, (R12)
-	ADDQ        BX, R12
-	VMOVNTDQ    Z9, (R12)
-	ADDQ        BX, R12
-	VMOVNTDQ    Z6, (R12)
-	ADDQ        BX, R12
-	VMOVNTDQ    Z3, (R12)
-	ADDQ        BX, R12
-	VMOVNTDQ    Z7, (R12)
-	ADDQ        BX, R12
-	VMOVNTDQ    Z4, (R12)
-	ADDQ        BX, R12
-	VMOVNTDQ    Z2, (R12)
-	ADDQ        BX, R12
-	VMOVNTDQ    Z0, (R12)
-	ADDQ        BX, R12
-	ADDQ        $0x40, R9
-	SUBQ        $0x08, R11
-	JNZ         down_7
-	IMUL3Q      $0x00000008, BX, R9
-	ADDQ        R9, AX
-	ADDQ        $0x40, CX
-	SUBQ        $0x08, R8
-	JNZ         column_6
-	SFENCE
+	MOVQ        (SI), R10
+	VMOVDQU64   Z10, (R9)(R10*1)
+	MOVQ        8(SI), R10
+	VMOVDQU64   Z9, (R9)(R10*1)
+	MOVQ        16(SI), R10
+	VMOVDQU64   Z6, (R9)(R10*1)
+	MOVQ        24(SI), R10
+	VMOVDQU64   Z3, (R9)(R10*1)
+	MOVQ        32(SI), R10
+	VMOVDQU64   Z7, (R9)(R10*1)
+	MOVQ        40(SI), R10
+	VMOVDQU64   Z4, (R9)(R10*1)
+	MOVQ        48(SI), R10
+	VMOVDQU64   Z2, (R9)(R10*1)
+	MOVQ        56(SI), R10
+	VMOVDQU64   Z0, (R9)(R10*1)
+	ADDQ        $0x08, DI
+	CMPQ        DI, R8
+	JBE         tile_9
+	CMPQ        DI, grid_Items+dim_Count+0(AX)
+	JE          tiled_10
+	MOVQ        R8, DI
+	JMP         tile_9
+
+tiled_10:
+	ADDQ $0x08, CX
+	CMPQ CX, DX
+	JBE  tile_7
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_8
+	MOVQ DX, CX
+	JMP  tile_7
+
+tiled_8:
 	VZEROUPPER
 	RET
 
-above8_5:
+above8_6:
 	// elements of 16 bytes
-	MOVQ 8(DX), R8
+	MOVQ grid_Rows+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x04, DX
 
-column_8:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (DX), R11
+tile_11:
+	MOVQ src+8(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(AX), SI
+	LEAQ (BX)(CX*8), BX
+	LEAQ (BX)(CX*8), BX
+	LEAQ (SI)(CX*8), SI
+	MOVQ grid_Items+dim_Count+0(AX), R8
+	XORQ DI, DI
+	SUBQ $0x04, R8
 
-down_9:
-	VMOVDQU64  (R10), Z0
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z1
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z2
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z3
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
+tile_13:
+	MOVQ       dst+0(FP), R9
+	MOVQ       grid_Items+dim_SrcList+0(AX), R10
+	LEAQ       (R9)(DI*8), R9
+	LEAQ       (R9)(DI*8), R9
+	LEAQ       (R10)(DI*8), R10
+	MOVQ       (R10), R11
+	VMOVDQU64  (BX)(R11*1), Z0
+	MOVQ       8(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z1
+	MOVQ       16(R10), R11
+	VMOVDQU64  (BX)(R11*1), Z2
+	MOVQ       24(R10), R10
+	VMOVDQU64  (BX)(R10*1), Z3
 	VSHUFI64X2 $0x88, Z1, Z0, Z4
 	VSHUFI64X2 $0x88, Z3, Z2, Z5
 	VSHUFI64X2 $0x88, Z5, Z4, Z6
@@ -3849,856 +8107,31 @@ down_9:
 	VSHUFI64X2 $0xdd, Z3, Z2, Z1
 	VSHUFI64X2 $0x88, Z1, Z0, Z2
 	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       R9, R12
-	VMOVNTDQ   Z6, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z2, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z4, (R12)
-	ADDQ       BX, R12
-	VMOVNTDQ   Z0, (R12)
-	ADDQ       BX, R12
-	ADDQ       $0x40, R9
-	SUBQ       $0x04, R11
-	JNZ        down_9
-	IMUL3Q     $0x00000004, BX, R9
-	ADDQ       R9, AX
-	ADDQ       $0x40, CX
-	SUBQ       $0x04, R8
-	JNZ        column_8
-	SFENCE
-	VZEROUPPER
-	RET
+	MOVQ       (SI), R10
+	VMOVDQU64  Z6, (R9)(R10*1)
+	MOVQ       8(SI), R10
+	VMOVDQU64  Z2, (R9)(R10*1)
+	MOVQ       16(SI), R10
+	VMOVDQU64  Z4, (R9)(R10*1)
+	MOVQ       24(SI), R10
+	VMOVDQU64  Z0, (R9)(R10*1)
+	ADDQ       $0x04, DI
+	CMPQ       DI, R8
+	JBE        tile_13
+	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	JE         tiled_14
+	MOVQ       R8, DI
+	JMP        tile_13
 
-cached_1:
-	MOVQ 32(DX), R8
-	CMPQ R8, $0x00000004
-	JA   above4_10
+tiled_14:
+	ADDQ $0x04, CX
+	CMPQ CX, DX
+	JBE  tile_11
+	CMPQ CX, grid_Rows+dim_Count+0(AX)
+	JE   tiled_12
+	MOVQ DX, CX
+	JMP  tile_11
 
-	// elements of 4 bytes
-	MOVQ 8(DX), R8
-
-column_11:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (DX), R11
-
-down_12:
-	VMOVDQU64  (R10), Z0
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z1
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z2
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z3
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VPUNPCKLDQ Z2, Z0, Z4
-	VPUNPCKHDQ Z2, Z0, Z0
-	VPUNPCKLDQ Z3, Z1, Z2
-	VPUNPCKHDQ Z3, Z1, Z1
-	VPUNPCKLDQ Z2, Z4, Z3
-	VPUNPCKHDQ Z2, Z4, Z2
-	VPUNPCKLDQ Z1, Z0, Z4
-	VPUNPCKHDQ Z1, Z0, Z0
-	VMOVDQU64  (R10), Z1
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z5
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z6
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z7
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VPUNPCKLDQ Z6, Z1, Z8
-	VPUNPCKHDQ Z6, Z1, Z1
-	VPUNPCKLDQ Z7, Z5, Z6
-	VPUNPCKHDQ Z7, Z5, Z5
-	VPUNPCKLDQ Z6, Z8, Z7
-	VPUNPCKHDQ Z6, Z8, Z6
-	VPUNPCKLDQ Z5, Z1, Z8
-	VPUNPCKHDQ Z5, Z1, Z1
-	VMOVDQU64  (R10), Z5
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z9
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z10
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z11
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VPUNPCKLDQ Z10, Z5, Z12
-	VPUNPCKHDQ Z10, Z5, Z5
-	VPUNPCKLDQ Z11, Z9, Z10
-	VPUNPCKHDQ Z11, Z9, Z9
-	VPUNPCKLDQ Z10, Z12, Z11
-	VPUNPCKHDQ Z10, Z12, Z10
-	VPUNPCKLDQ Z9, Z5, Z12
-	VPUNPCKHDQ Z9, Z5, Z5
-	VMOVDQU64  (R10), Z9
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z13
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z14
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z15
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VPUNPCKLDQ Z14, Z9, Z16
-	VPUNPCKHDQ Z14, Z9, Z9
-	VPUNPCKLDQ Z15, Z13, Z14
-	VPUNPCKHDQ Z15, Z13, Z13
-	VPUNPCKLDQ Z14, Z16, Z15
-	VPUNPCKHDQ Z14, Z16, Z14
-	VPUNPCKLDQ Z13, Z9, Z16
-	VPUNPCKHDQ Z13, Z9, Z9
-	VSHUFI64X2 $0x88, Z7, Z3, Z13
-	VSHUFI64X2 $0x88, Z15, Z11, Z17
-	VSHUFI64X2 $0x88, Z17, Z13, Z18
-	VSHUFI64X2 $0xdd, Z17, Z13, Z13
-	VSHUFI64X2 $0xdd, Z7, Z3, Z3
-	VSHUFI64X2 $0xdd, Z15, Z11, Z7
-	VSHUFI64X2 $0x88, Z7, Z3, Z11
-	VSHUFI64X2 $0xdd, Z7, Z3, Z3
-	VSHUFI64X2 $0x88, Z6, Z2, Z7
-	VSHUFI64X2 $0x88, Z14, Z10, Z15
-	VSHUFI64X2 $0x88, Z15, Z7, Z17
-	VSHUFI64X2 $0xdd, Z15, Z7, Z7
-	VSHUFI64X2 $0xdd, Z6, Z2, Z2
-	VSHUFI64X2 $0xdd, Z14, Z10, Z6
-	VSHUFI64X2 $0x88, Z6, Z2, Z10
-	VSHUFI64X2 $0xdd, Z6, Z2, Z2
-	VSHUFI64X2 $0x88, Z8, Z4, Z6
-	VSHUFI64X2 $0x88, Z16, Z12, Z14
-	VSHUFI64X2 $0x88, Z14, Z6, Z15
-	VSHUFI64X2 $0xdd, Z14, Z6, Z6
-	VSHUFI64X2 $0xdd, Z8, Z4, Z4
-	VSHUFI64X2 $0xdd, Z16, Z12, Z8
-	VSHUFI64X2 $0x88, Z8, Z4, Z12
-	VSHUFI64X2 $0xdd, Z8, Z4, Z4
-	VSHUFI64X2 $0x88, Z1, Z0, Z8
-	VSHUFI64X2 $0x88, Z9, Z5, Z14
-	VSHUFI64X2 $0x88, Z14, Z8, Z16
-	VSHUFI64X2 $0xdd, Z14, Z8, Z8
-	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	VSHUFI64X2 $0xdd, Z9, Z5, Z1
-	VSHUFI64X2 $0x88, Z1, Z0, Z5
-	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       R9, R12
-	VMOVDQU64  Z18, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z17, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z15, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z16, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z11, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z10, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z12, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z5, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z13, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z7, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z6, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z8, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z3, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z2, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z4, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z0, (R12)
-	ADDQ       BX, R12
-	ADDQ       $0x40, R9
-	SUBQ       $0x10, R11
-	JNZ        down_12
-	IMUL3Q     $0x00000010, BX, R9
-	ADDQ       R9, AX
-	ADDQ       $0x40, CX
-	SUBQ       $0x10, R8
-	JNZ        column_11
-	VZEROUPPER
-	RET
-
-above4_10:
-	CMPQ R8, $0x00000008
-	JA   above8_13
-
-	// elements of 8 bytes
-	MOVQ 8(DX), R8
-
-column_14:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (DX), R11
-
-down_15:
-	VMOVDQU64   (R10), Z0
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z1
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VPUNPCKLQDQ Z1, Z0, Z2
-	VPUNPCKHQDQ Z1, Z0, Z0
-	VMOVDQU64   (R10), Z1
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z3
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VPUNPCKLQDQ Z3, Z1, Z4
-	VPUNPCKHQDQ Z3, Z1, Z1
-	VMOVDQU64   (R10), Z3
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z5
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VPUNPCKLQDQ Z5, Z3, Z6
-	VPUNPCKHQDQ Z5, Z3, Z3
-	VMOVDQU64   (R10), Z5
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VMOVDQU64   (R10), Z7
-	PREFETCHT1  (R10)(DI*1)
-	ADDQ        SI, R10
-	VPUNPCKLQDQ Z7, Z5, Z8
-	VPUNPCKHQDQ Z7, Z5, Z5
-	VSHUFI64X2  $0x88, Z4, Z2, Z7
-	VSHUFI64X2  $0x88, Z8, Z6, Z9
-	VSHUFI64X2  $0x88, Z9, Z7, Z10
-	VSHUFI64X2  $0xdd, Z9, Z7, Z7
-	VSHUFI64X2  $0xdd, Z4, Z2, Z2
-	VSHUFI64X2  $0xdd, Z8, Z6, Z4
-	VSHUFI64X2  $0x88, Z4, Z2, Z6
-	VSHUFI64X2  $0xdd, Z4, Z2, Z2
-	VSHUFI64X2  $0x88, Z1, Z0, Z4
-	VSHUFI64X2  $0x88, Z5, Z3, Z8
-	VSHUFI64X2  $0x88, Z8, Z4, Z9
-	VSHUFI64X2  $0xdd, Z8, Z4, Z4
-	VSHUFI64X2  $0xdd, Z1, Z0, Z0
-	VSHUFI64X2  $0xdd, Z5, Z3, Z1
-	VSHUFI64X2  $0x88, Z1, Z0, Z3
-	VSHUFI64X2  $0xdd, Z1, Z0, Z0
-	MOVQ        R9, R12
-	VMOVDQU64   Z10, (R12)
-	ADDQ        BX, R12
-	VMOVDQU64   Z9, (R12)
-	ADDQ        BX, R12
-	VMOVDQU64   Z6, (R12)
-	ADDQ        BX, R12
-	VMOVDQU64   Z3, (R12)
-	ADDQ        BX, R12
-	VMOVDQU64   Z7, (R12)
-	ADDQ        BX, R12
-	VMOVDQU64   Z4, (R12)
-	ADDQ        BX, R12
-	VMOVDQU64   Z2, (R12)
-	ADDQ        BX, R12
-	VMOVDQU64   Z0, (R12)
-	ADDQ        BX, R12
-	ADDQ        $0x40, R9
-	SUBQ        $0x08, R11
-	JNZ         down_15
-	IMUL3Q      $0x00000008, BX, R9
-	ADDQ        R9, AX
-	ADDQ        $0x40, CX
-	SUBQ        $0x08, R8
-	JNZ         column_14
-	VZEROUPPER
-	RET
-
-above8_13:
-	// elements of 16 bytes
-	MOVQ 8(DX), R8
-
-column_16:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	MOVQ (DX), R11
-
-down_17:
-	VMOVDQU64  (R10), Z0
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z1
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z2
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VMOVDQU64  (R10), Z3
-	PREFETCHT1 (R10)(DI*1)
-	ADDQ       SI, R10
-	VSHUFI64X2 $0x88, Z1, Z0, Z4
-	VSHUFI64X2 $0x88, Z3, Z2, Z5
-	VSHUFI64X2 $0x88, Z5, Z4, Z6
-	VSHUFI64X2 $0xdd, Z5, Z4, Z4
-	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	VSHUFI64X2 $0xdd, Z3, Z2, Z1
-	VSHUFI64X2 $0x88, Z1, Z0, Z2
-	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       R9, R12
-	VMOVDQU64  Z6, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z2, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z4, (R12)
-	ADDQ       BX, R12
-	VMOVDQU64  Z0, (R12)
-	ADDQ       BX, R12
-	ADDQ       $0x40, R9
-	SUBQ       $0x04, R11
-	JNZ        down_17
-	IMUL3Q     $0x00000004, BX, R9
-	ADDQ       R9, AX
-	ADDQ       $0x40, CX
-	SUBQ       $0x04, R8
-	JNZ        column_16
-	VZEROUPPER
-	RET
-
-// func swapAVX512(dst uintptr, src uintptr, vectors int, index uintptr)
-// Requires: AVX, AVX512BW, AVX512F
-TEXT ·swapAVX512(SB), NOSPLIT, $0-32
-	MOVQ            dst+0(FP), AX
-	MOVQ            src+8(FP), CX
-	MOVQ            index+24(FP), DX
-	VBROADCASTI32X4 (DX), Z0
-	MOVQ            vectors+16(FP), DX
-	SUBQ            $0x04, DX
-	JB              rest_2
-
-by4_1:
-	VMOVDQU64 (CX), Z1
-	VPSHUFB   Z0, Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	VMOVDQU64 64(CX), Z1
-	VPSHUFB   Z0, Z1, Z1
-	VMOVDQU64 Z1, 64(AX)
-	VMOVDQU64 128(CX), Z1
-	VPSHUFB   Z0, Z1, Z1
-	VMOVDQU64 Z1, 128(AX)
-	VMOVDQU64 192(CX), Z1
-	VPSHUFB   Z0, Z1, Z1
-	VMOVDQU64 Z1, 192(AX)
-	ADDQ      $0x00000100, CX
-	ADDQ      $0x00000100, AX
-	SUBQ      $0x04, DX
-	JAE       by4_1
-
-rest_2:
-	ADDQ $0x04, DX
-	JZ   done_3
-
-by1_4:
-	VMOVDQU64 (CX), Z1
-	VPSHUFB   Z0, Z1, Z1
-	VMOVDQU64 Z1, (AX)
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000040, AX
-	DECQ      DX
-	JNZ       by1_4
-
-done_3:
-	VZEROUPPER
-	RET
-
-// func permutePackAVX512(dst uintptr, src uintptr, w uintptr, from int, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV
-TEXT ·permutePackAVX512(SB), NOSPLIT, $8-40
-	MOVQ      dst+0(FP), AX
-	MOVQ      src+8(FP), CX
-	MOVQ      w+16(FP), DX
-	MOVQ      from+24(FP), BX
-	MOVQ      loop+32(FP), SI
-	ADDQ      208(DX), CX
-	CMPQ      200(DX), $0x00
-	JNE       wide_1
-	VMOVDQU64 (DX), Z0
-	VMOVDQU64 64(DX), Z1
-	KMOVQ     192(DX), K1
-	MOVQ      216(DX), DI
-	MOVQ      8(SI), R8
-	MOVQ      16(SI), R9
-	MOVQ      $-1, R10
-	BZHIQ     DI, R10, R10
-	KMOVQ     R10, K2
-	MOVQ      24(SI), R10
-
-row_2:
-	MOVQ         AX, R11
-	MOVQ         CX, R12
-	MOVQ         (SI), R13
-	TESTQ        BX, BX
-	JZ           whole_3
-	ADDQ         BX, R13
-	MOVQ         DI, R14
-	CMPQ         R13, R14
-	CMOVQLT      R13, R14
-	MOVQ         R14, R15
-	VPBROADCASTB R15, Z2
-	VPCMPUB      $0x01, Z2, Z1, K1, K3
-	SUBQ         BX, R15
-	VPBROADCASTB BX, Z2
-	VPCMPUB      $0x05, Z2, Z1, K3, K3
-	VMOVDQU64    (DX)(BX*1), Z2
-	MOVQ         $-1, BP
-	BZHIQ        R15, BP, BP
-	KMOVQ        BP, K4
-	VMOVDQU8.Z   (R12), K3, Z3
-	VPERMB       Z3, Z2, Z3
-	VMOVDQU8     Z3, K4, (R11)
-	ADDQ         R8, R11
-	ADDQ         R9, R12
-	SUBQ         BX, R11
-	SUBQ         R14, R13
-
-whole_3:
-	SUBQ DI, R13
-	JB   tail_5
-
-window_4:
-	VMOVDQU8.Z (R12), K1, Z2
-	VPERMB     Z2, Z0, Z2
-	VMOVDQU8   Z2, K2, (R11)
-	ADDQ       R8, R11
-	ADDQ       R9, R12
-	SUBQ       DI, R13
-	JAE        window_4
-
-tail_5:
-	ADDQ         DI, R13
-	JZ           done_6
-	VPBROADCASTB R13, Z2
-	VPCMPUB      $0x01, Z2, Z1, K1, K3
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVQ        R14, K4
-	VMOVDQU8.Z   (R12), K3, Z2
-	VPERMB       Z2, Z0, Z2
-	VMOVDQU8     Z2, K4, (R11)
-
-done_6:
-	ADDQ 32(SI), AX
-	ADDQ 40(SI), CX
-	DECQ R10
-	JNZ  row_2
-	VZEROUPPER
-	RET
-
-wide_1:
-	VMOVDQU64 (DX), Z0
-	VMOVDQU64 64(DX), Z1
-	KMOVQ     192(DX), K1
-	VMOVDQU64 128(DX), Z2
-	KMOVQ     200(DX), K2
-	MOVQ      216(DX), DI
-	MOVQ      8(SI), R8
-	MOVQ      16(SI), R9
-	MOVQ      $-1, R10
-	BZHIQ     DI, R10, R10
-	KMOVQ     R10, K3
-	MOVQ      24(SI), R10
-
-row_7:
-	MOVQ         AX, R11
-	MOVQ         CX, R12
-	MOVQ         (SI), R13
-	TESTQ        BX, BX
-	JZ           whole_8
-	ADDQ         BX, R13
-	MOVQ         DI, R14
-	CMPQ         R13, R14
-	CMOVQLT      R13, R14
-	MOVQ         R14, R15
-	VPBROADCASTB R15, Z3
-	VPCMPUB      $0x01, Z3, Z1, K1, K4
-	VPCMPUB      $0x01, Z3, Z2, K2, K5
-	SUBQ         BX, R15
-	VPBROADCASTB BX, Z3
-	VPCMPUB      $0x05, Z3, Z1, K4, K4
-	VPCMPUB      $0x05, Z3, Z2, K5, K5
-	VMOVDQU64    (DX)(BX*1), Z3
-	MOVQ         $-1, BP
-	BZHIQ        R15, BP, BP
-	KMOVQ        BP, K6
-	VMOVDQU8.Z   (R12), K4, Z4
-	VMOVDQU8.Z   64(R12), K5, Z5
-	VPERMT2B     Z5, Z3, Z4
-	VMOVDQU8     Z4, K6, (R11)
-	ADDQ         R8, R11
-	ADDQ         R9, R12
-	SUBQ         BX, R11
-	SUBQ         R14, R13
-
-whole_8:
-	SUBQ DI, R13
-	JB   tail_10
-
-window_9:
-	VMOVDQU8.Z (R12), K1, Z3
-	VMOVDQU8.Z 64(R12), K2, Z4
-	VPERMT2B   Z4, Z0, Z3
-	VMOVDQU8   Z3, K3, (R11)
-	ADDQ       R8, R11
-	ADDQ       R9, R12
-	SUBQ       DI, R13
-	JAE        window_9
-
-tail_10:
-	ADDQ         DI, R13
-	JZ           done_11
-	VPBROADCASTB R13, Z3
-	VPCMPUB      $0x01, Z3, Z1, K1, K4
-	VPCMPUB      $0x01, Z3, Z2, K2, K5
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVQ        R14, K6
-	VMOVDQU8.Z   (R12), K4, Z3
-	VMOVDQU8.Z   64(R12), K5, Z4
-	VPERMT2B     Z4, Z0, Z3
-	VMOVDQU8     Z3, K6, (R11)
-
-done_11:
-	ADDQ 32(SI), AX
-	ADDQ 40(SI), CX
-	DECQ R10
-	JNZ  row_7
-	VZEROUPPER
-	RET
-
-// func permuteUnpackAVX512(dst uintptr, src uintptr, w uintptr, from int, loop uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV
-TEXT ·permuteUnpackAVX512(SB), NOSPLIT, $0-40
-	MOVQ      dst+0(FP), AX
-	MOVQ      src+8(FP), CX
-	MOVQ      w+16(FP), DX
-	MOVQ      from+24(FP), BX
-	MOVQ      loop+32(FP), SI
-	ADDQ      208(DX), AX
-	CMPQ      200(DX), $0x00
-	JNE       wide_1
-	VMOVDQU64 64(DX), Z0
-	KMOVQ     192(DX), K1
-	MOVQ      216(DX), DX
-	MOVQ      8(SI), DI
-	MOVQ      16(SI), R8
-	MOVQ      $-1, R9
-	BZHIQ     DX, R9, R9
-	KMOVQ     R9, K2
-	MOVQ      24(SI), R9
-
-row_2:
-	MOVQ         AX, R10
-	MOVQ         CX, R11
-	MOVQ         (SI), R12
-	TESTQ        BX, BX
-	JZ           whole_3
-	ADDQ         BX, R12
-	MOVQ         DX, R13
-	CMPQ         R12, R13
-	CMOVQLT      R12, R13
-	MOVQ         R13, R14
-	VPBROADCASTB R14, Z1
-	VPCMPUB      $0x01, Z1, Z0, K1, K3
-	SUBQ         BX, R14
-	VPBROADCASTB BX, Z1
-	VPCMPUB      $0x05, Z1, Z0, K3, K3
-	VPSUBB       Z1, Z0, Z1
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVQ        R15, K4
-	VMOVDQU8.Z   (R11), K4, Z2
-	VPERMB       Z2, Z1, Z1
-	VMOVDQU8     Z1, K3, (R10)
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         BX, R11
-	SUBQ         R13, R12
-
-whole_3:
-	SUBQ DX, R12
-	JB   tail_5
-
-window_4:
-	VMOVDQU8.Z (R11), K2, Z1
-	VPERMB     Z1, Z0, Z1
-	VMOVDQU8   Z1, K1, (R10)
-	ADDQ       DI, R10
-	ADDQ       R8, R11
-	SUBQ       DX, R12
-	JAE        window_4
-
-tail_5:
-	ADDQ         DX, R12
-	JZ           done_6
-	VPBROADCASTB R12, Z1
-	VPCMPUB      $0x01, Z1, Z0, K1, K3
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVQ        R13, K4
-	VMOVDQU8.Z   (R11), K4, Z1
-	VPERMB       Z1, Z0, Z1
-	VMOVDQU8     Z1, K3, (R10)
-
-done_6:
-	ADDQ 32(SI), AX
-	ADDQ 40(SI), CX
-	DECQ R9
-	JNZ  row_2
-	VZEROUPPER
-	RET
-
-wide_1:
-	VMOVDQU64 64(DX), Z0
-	KMOVQ     192(DX), K1
-	VMOVDQU64 128(DX), Z1
-	KMOVQ     200(DX), K2
-	MOVQ      216(DX), DX
-	MOVQ      8(SI), DI
-	MOVQ      16(SI), R8
-	MOVQ      $-1, R9
-	BZHIQ     DX, R9, R9
-	KMOVQ     R9, K3
-	MOVQ      24(SI), R9
-
-row_7:
-	MOVQ         AX, R10
-	MOVQ         CX, R11
-	MOVQ         (SI), R12
-	TESTQ        BX, BX
-	JZ           whole_8
-	ADDQ         BX, R12
-	MOVQ         DX, R13
-	CMPQ         R12, R13
-	CMOVQLT      R12, R13
-	MOVQ         R13, R14
-	VPBROADCASTB R14, Z2
-	VPCMPUB      $0x01, Z2, Z0, K1, K4
-	VPCMPUB      $0x01, Z2, Z1, K2, K5
-	SUBQ         BX, R14
-	VPBROADCASTB BX, Z2
-	VPCMPUB      $0x05, Z2, Z0, K4, K4
-	VPSUBB       Z2, Z0, Z3
-	VPCMPUB      $0x05, Z2, Z1, K5, K5
-	VPSUBB       Z2, Z1, Z2
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVQ        R15, K6
-	VMOVDQU8.Z   (R11), K6, Z4
-	VPERMB       Z4, Z3, Z3
-	VMOVDQU8     Z3, K4, (R10)
-	VPERMB       Z4, Z2, Z3
-	VMOVDQU8     Z3, K5, 64(R10)
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         BX, R11
-	SUBQ         R13, R12
-
-whole_8:
-	SUBQ DX, R12
-	JB   tail_10
-
-window_9:
-	VMOVDQU8.Z (R11), K3, Z2
-	VPERMB     Z2, Z0, Z3
-	VMOVDQU8   Z3, K1, (R10)
-	VPERMB     Z2, Z1, Z3
-	VMOVDQU8   Z3, K2, 64(R10)
-	ADDQ       DI, R10
-	ADDQ       R8, R11
-	SUBQ       DX, R12
-	JAE        window_9
-
-tail_10:
-	ADDQ         DX, R12
-	JZ           done_11
-	VPBROADCASTB R12, Z2
-	VPCMPUB      $0x01, Z2, Z0, K1, K4
-	VPCMPUB      $0x01, Z2, Z1, K2, K5
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVQ        R13, K6
-	VMOVDQU8.Z   (R11), K6, Z2
-	VPERMB       Z2, Z0, Z3
-	VMOVDQU8     Z3, K4, (R10)
-	VPERMB       Z2, Z1, Z3
-	VMOVDQU8     Z3, K5, 64(R10)
-
-done_11:
-	ADDQ 32(SI), AX
-	ADDQ 40(SI), CX
-	DECQ R9
-	JNZ  row_7
-	VZEROUPPER
-	RET
-
-// func shuffleAVX2(dst uintptr, src uintptr, index uintptr, loads int, loop uintptr)
-// Requires: AVX, AVX2
-TEXT ·shuffleAVX2(SB), NOSPLIT, $0-40
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ loop+32(FP), DX
-
-	// Give each vector an index of its own, with the sign set on the bytes that lie in another.
-	MOVL         $0x00000010, BX
-	VMOVD        BX, X1
-	VPBROADCASTB X1, X1
-	MOVL         $0x00000070, BX
-	VMOVD        BX, X2
-	VPBROADCASTB X2, X2
-	MOVQ         index+16(FP), BX
-	VMOVDQU      (BX), X0
-	VPADDUSB     X2, X0, X3
-	VPSUBB       X1, X0, X0
-	VPADDUSB     X2, X0, X4
-	VPSUBB       X1, X0, X0
-	VPADDUSB     X2, X0, X5
-	VPSUBB       X1, X0, X0
-	VPADDUSB     X2, X0, X2
-	VPSUBB       X1, X0, X0
-	MOVQ         loads+24(FP), BX
-	CMPQ         BX, $0x00000002
-	JA           above2_1
-	CMPQ         BX, $0x00000001
-	JA           above1_2
-	MOVQ         8(DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         24(DX), DI
-
-row_3:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
-
-item_4:
-	VMOVDQU (R9), X0
-	VPSHUFB X3, X0, X0
-	VMOVDQU X0, (R8)
-	ADDQ    BX, R8
-	ADDQ    SI, R9
-	DECQ    R10
-	JNZ     item_4
-	ADDQ    32(DX), AX
-	ADDQ    40(DX), CX
-	DECQ    DI
-	JNZ     row_3
-	VZEROUPPER
-	RET
-
-above1_2:
-	MOVQ 8(DX), BX
-	MOVQ 16(DX), SI
-	MOVQ 24(DX), DI
-
-row_5:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
-
-item_6:
-	VMOVDQU (R9), X0
-	VPSHUFB X3, X0, X0
-	VMOVDQU 16(R9), X1
-	VPSHUFB X4, X1, X1
-	VPOR    X1, X0, X0
-	VMOVDQU X0, (R8)
-	ADDQ    BX, R8
-	ADDQ    SI, R9
-	DECQ    R10
-	JNZ     item_6
-	ADDQ    32(DX), AX
-	ADDQ    40(DX), CX
-	DECQ    DI
-	JNZ     row_5
-	VZEROUPPER
-	RET
-
-above2_1:
-	CMPQ BX, $0x00000003
-	JA   above3_7
-	MOVQ 8(DX), BX
-	MOVQ 16(DX), SI
-	MOVQ 24(DX), DI
-
-row_8:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
-
-item_9:
-	VMOVDQU (R9), X0
-	VPSHUFB X3, X0, X0
-	VMOVDQU 16(R9), X1
-	VPSHUFB X4, X1, X1
-	VPOR    X1, X0, X0
-	VMOVDQU 32(R9), X1
-	VPSHUFB X5, X1, X1
-	VPOR    X1, X0, X0
-	VMOVDQU X0, (R8)
-	ADDQ    BX, R8
-	ADDQ    SI, R9
-	DECQ    R10
-	JNZ     item_9
-	ADDQ    32(DX), AX
-	ADDQ    40(DX), CX
-	DECQ    DI
-	JNZ     row_8
-	VZEROUPPER
-	RET
-
-above3_7:
-	MOVQ 8(DX), BX
-	MOVQ 16(DX), SI
-	MOVQ 24(DX), DI
-
-row_10:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ (DX), R10
-
-item_11:
-	VMOVDQU (R9), X0
-	VPSHUFB X3, X0, X0
-	VMOVDQU 16(R9), X1
-	VPSHUFB X4, X1, X1
-	VPOR    X1, X0, X0
-	VMOVDQU 32(R9), X1
-	VPSHUFB X5, X1, X1
-	VPOR    X1, X0, X0
-	VMOVDQU 48(R9), X1
-	VPSHUFB X2, X1, X1
-	VPOR    X1, X0, X0
-	VMOVDQU X0, (R8)
-	ADDQ    BX, R8
-	ADDQ    SI, R9
-	DECQ    R10
-	JNZ     item_11
-	ADDQ    32(DX), AX
-	ADDQ    40(DX), CX
-	DECQ    DI
-	JNZ     row_10
+tiled_12:
 	VZEROUPPER
 	RET

@@ -2,67 +2,64 @@
 
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
 
-// There is no feature to detect: the Go runtime itself needs NEON.
-func vectorTiers() []Tier { return []Tier{NEON} }
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
+)
 
-func strided(t Tier, _ Mode, dst, src unsafe.Pointer, size int, loop *nest) {
-	if t == Go {
-		blocksGo(dst, src, size, nil, nil, loop)
+// Where a list gives the addresses, the compiler's loops are as good as any.
+
+func blocks(t machine.Tier, dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	if t == machine.Go || g.Items.Listed() || g.Rows.Listed() {
+		blocksGo(dst, src, size, g)
 		return
 	}
-	stridedNEON(dst, src, size, loop)
+	stridedNEON(dst, src, size, g)
 }
 
-func shuffle(t Tier, dst, src unsafe.Pointer, index *byte, loads int, loop *nest) {
-	if t == Go {
-		shuffleGo(dst, src, index, loop)
+// Arm processors notice by themselves that whole lines are being overwritten.
+func stream(t machine.Tier, dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	blocks(t, dst, src, size, g)
+}
+
+func ragged(_ machine.Tier, dst, src unsafe.Pointer, r *Runs) { raggedGo(dst, src, r) }
+
+func moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *nest.Dim) {
+	if t == machine.Go {
+		movesGo(dst, src, table, back, d)
 		return
 	}
-	shuffleNEON(dst, src, index, loads, loop)
+	movesNEON(dst, src, table, back, d)
 }
 
-// tileSides is the side of the assembly's square tile for each element size.
-var tileSides = [...]int{1: 16, 2: 8, 4: 4, 8: 4, 16: 2}
-
-// tileFor returns the tile of tier t, if x has room for it.
-func tileFor(t Tier, x *matrix) tile {
-	if t == Go || x.size >= len(tileSides) {
-		return tile{}
-	}
-	side := tileSides[x.size]
-	if side == 0 || min(x.rows, x.cols) < side {
-		return tile{}
-	}
-	return tile{NEON, side, side}
-}
-
-func transposeTiles(t Tier, _ Mode, dst, src unsafe.Pointer, x *matrix) {
-	if t == Go {
-		transposeGo(dst, src, x)
+func shuffle(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *nest.Grid, backDst, backSrc int) {
+	if m.Tier == machine.Go {
+		shuffleGo(m, dst, src, columns, g, backDst, backSrc)
 		return
 	}
-	transposeNEON(dst, src, x, tileSides[x.size])
-}
-
-func swap(t Tier, dst, src []byte, width int) {
-	done := 0
-	if t != Go && len(src) >= 32 {
-		swapNEON(&dst[0], &src[0], len(src)/32, width)
-		done = len(src) &^ 31
+	for i := range columns {
+		shuffleNEON(dst, src, &columns[i], g, backDst, backSrc)
 	}
-	swapGo(dst[done:], src[done:], width)
+}
+
+func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	if t.Tier == machine.Go {
+		blocksGo(dst, src, size, g)
+		return
+	}
+	tilesNEON(dst, src, size, t.Items, g)
 }
 
 //go:noescape
-func stridedNEON(dst, src unsafe.Pointer, size int, loop *nest)
+func stridedNEON(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func shuffleNEON(dst, src unsafe.Pointer, index *byte, loads int, loop *nest)
+func movesNEON(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim)
 
 //go:noescape
-func transposeNEON(dst, src unsafe.Pointer, x *matrix, side int)
+func shuffleNEON(dst, src unsafe.Pointer, c *Column, loops *nest.Grid, backDst, backSrc int)
 
 //go:noescape
-func swapNEON(dst, src *byte, pairs, width int)
+func tilesNEON(dst, src unsafe.Pointer, size, side int, loops *nest.Grid)

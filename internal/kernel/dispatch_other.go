@@ -2,23 +2,32 @@
 
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
+)
 
 // This build has no assembly. The race detector is here because it cannot see
 // what assembly touches.
 
-func vectorTiers() []Tier { return nil }
-
-func strided(_ Tier, _ Mode, dst, src unsafe.Pointer, size int, loop *nest) {
-	blocksGo(dst, src, size, nil, nil, loop)
+func blocks(_ machine.Tier, dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	blocksGo(dst, src, size, g)
 }
 
-func shuffle(_ Tier, dst, src unsafe.Pointer, index *byte, _ int, loop *nest) {
-	shuffleGo(dst, src, index, loop)
+func stream(_ machine.Tier, dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	blocksGo(dst, src, size, g)
 }
 
-func tileFor(Tier, *matrix) tile { return tile{} }
+func ragged(_ machine.Tier, dst, src unsafe.Pointer, r *Runs) { raggedGo(dst, src, r) }
 
-func transposeTiles(_ Tier, _ Mode, dst, src unsafe.Pointer, x *matrix) { transposeGo(dst, src, x) }
+func moves(_ machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *nest.Dim) {
+	movesGo(dst, src, table, back, d)
+}
 
-func swap(_ Tier, dst, src []byte, width int) { swapGo(dst, src, width) }
+func shuffle(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *nest.Grid, backDst, backSrc int) {
+	shuffleGo(m, dst, src, columns, g, backDst, backSrc)
+}
+
+func tiles(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { blocksGo(dst, src, size, g) }

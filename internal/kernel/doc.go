@@ -1,19 +1,20 @@
-// Package kernel holds the copy loops that move whole steps of a dataloop
-// between memory and the packed stream.
+// Package kernel holds the innermost loops that copy bytes. They decide nothing
+// and check nothing: the planner has picked the kernel and its tier, and has
+// cut the work so that no call holds up the garbage collector.
 //
-// There are two layers. A [Plan] is chosen once for each loop, from its shape
-// and the current [Tier]; [Move] runs a plan on a range of steps. Beneath them
-// lie a few primitives, each defined by a plain Go loop in portable.go, with
-// assembly twins that the dispatch files choose by a switch:
+//	Blocks    equal blocks, at strides or listed offsets
+//	Stream    the same, with stores that go past the caches
+//	Ragged    listed blocks of any lengths
+//	Moves     a table of short moves, applied to many records
+//	Shuffle   whole vectors, each picked from a few windows of the source
+//	Tiles     a transpose, in registers
 //
-//	strided          equal blocks at a constant stride
-//	gather, scatter  equal blocks at listed offsets
-//	ragged           listed blocks of any lengths
-//	permute          a 128-byte window of memory to or from 64 stream bytes
-//	shuffle          up to 64 bytes to 16, for tiers without masked stores
-//	transposeTiles   a matrix of whole tiles
-//	swap             the byte order of consecutive words
+// Each has a file here with its plain Go loop. That loop defines it, is the Go
+// tier, and is the twin that the assembly is tested against. It adds an offset
+// to a pointer only where data lies, so no pointer leaves its object.
 //
-// Nothing here checks a bound: package segment has done that. No primitive
-// stores to a byte of memory that its steps do not name.
+// No kernel stores to a byte that it was not asked for. Only Shuffle loads any.
+//
+// The dispatch files choose a tier by a switch, never through a function value,
+// which would move the caller's buffers to the heap.
 package kernel

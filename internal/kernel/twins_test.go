@@ -1,64 +1,231 @@
 package kernel
 
 import (
+	"bytes"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"unsafe"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/internal/guard"
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
 )
 
-// The Go tier plans no permutations and no tiles, so the model tests never
-// reach those twins. Here each primitive meets its own.
-
-// twins runs a primitive on the current tier and on Go, from the same bytes.
-func (r *rig) twins(primitive func(t Tier, dst, src unsafe.Pointer)) {
-	const size = 1 << 16
-	src, got := r.noise[r.rng.IntN(arenaSize):], slices.Clone(r.noise[:size])
-	want := slices.Clone(got)
-	primitive(Current(), unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]))
-	primitive(Go, unsafe.Pointer(&want[0]), unsafe.Pointer(&src[0]))
-	require.NotEqual(r, r.noise[:size], want)
-	require.Equal(r, want, got)
+// A rig checks the kernels of one machine between guard pages. Every tier, the Go
+// twins too, has to give the bytes that a list of runs describes.
+type rig struct {
+	*testing.T
+	*machine.Machine
+	*rand.Rand
+	dst, src guard.Arena
 }
 
-func TestPrimitivesEqualTheirTwins(t *testing.T) {
-	eachTier(t, func(r *rig) {
-		if Current() == Go {
-			r.Skip("these are the twins")
-		}
-		loop := &nest{5, 600, 610, 2, 4000, 4100}
-		for _, size := range blockSizes[:len(blockSizes)-1] {
-			offsets, starts := []int{0, 1900, 600, 1200, 2600}, []int{7, 8, 8 + size, 9 + size, 9 + 2*size, 10 + 2*size}
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { strided(t, Pack, dst, src, size, loop) })
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { strided(t, streaming, dst, src, size, loop) })
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { gather(t, dst, src, size, narrow(offsets), loop) })
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { scatter(t, dst, src, size, narrow(offsets), loop) })
+const arenaSize = 1 << 17
 
-			blocks, _ := r.blocks(20, 1, 1+size%9)
-			blocks, _ = fitWindow(blocks)
-			var w window
-			w.fill(blocks, 1, 0)
-			for _, m := range []Mode{Pack, Unpack} {
-				r.twins(func(t Tier, dst, src unsafe.Pointer) { ragged(t, m, dst, src, size, offsets, starts, loop) })
-				rows, from := *loop, r.rng.IntN(w.size)
-				rows.count = 1 + r.rng.IntN(5*w.size) // bytes
-				r.twins(func(t Tier, dst, src unsafe.Pointer) {
-					permute(t, m, unsafe.Add(dst, margin), unsafe.Add(src, margin), &w, from, &rows)
-				})
+func eachMachine(t *testing.T, test func(r rig)) {
+	for _, m := range machine.Runnable() {
+		t.Run(m.Name, func(t *testing.T) {
+			r := rig{t, m, rand.New(rand.NewPCG(1, 2)), guard.New(t, arenaSize), guard.New(t, arenaSize)}
+			for i := range r.src {
+				r.src[i] = byte(1 + r.IntN(255))
 			}
+			test(r)
+		})
+	}
+}
 
-			loads := 1 + size%4
-			var index [permuteSize]byte
-			for i := range index {
-				index[i] = byte(r.rng.IntN(loads * shuffleSize))
-			}
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { shuffle(t, dst, src, &index[0], loads, loop) })
+// check has call copy runs, with both sides flush against either guard. It may
+// load the source bytes of loads too.
+func (r rig) check(runs, loads []Run, call func(dst, src unsafe.Pointer)) {
+	const margin = 80
+	lo, hi := Run{Dst: math.MaxInt, Src: math.MaxInt}, Run{Dst: math.MinInt, Src: math.MinInt}
+	for _, x := range runs {
+		lo.Dst, hi.Dst = min(lo.Dst, x.Dst), max(hi.Dst, x.Dst+x.Size)
+	}
+	for _, x := range slices.Concat(runs, loads) {
+		lo.Src, hi.Src = min(lo.Src, x.Src), max(hi.Src, x.Src+x.Size)
+	}
+	for _, upper := range []bool{false, true} {
+		dst, src, origin := r.dst.Flush(hi.Dst-lo.Dst+margin, upper), r.src.Flush(hi.Src-lo.Src, upper), -lo.Dst
+		if upper {
+			origin += margin
 		}
+		clear(dst)
+		want := make([]byte, len(dst))
+		for _, x := range runs {
+			copy(want[origin+x.Dst:][:x.Size], src[x.Src-lo.Src:])
+		}
+		call(unsafe.Pointer(&dst[origin]), unsafe.Pointer(&src[-lo.Src]))
+		if !bytes.Equal(want, dst) {
+			require.Equal(r.T, want, dst, "%d runs, from %v", len(runs), runs[:min(len(runs), 8)])
+		}
+	}
+}
 
-		for _, size := range []int{1, 2, 4, 8, 16} {
-			x := &matrix{rows: 128 / size, cols: 192 / size, dstStride: 131, srcStride: 200, size: size, ahead: 1 << 30}
-			r.twins(func(t Tier, dst, src unsafe.Pointer) { transposeTiles(tileFor(t, x).tier, Pack, dst, src, x) })
+// offsets returns where count things of that size lie, in any order, the first at 0.
+func (r rig) offsets(count, size int) []int {
+	list := r.Perm(count)
+	first, stride := list[0], size+r.IntN(5)
+	for i := range list {
+		list[i] = (list[i] - first) * stride
+	}
+	return list
+}
+
+// dim returns a dimension around things of that size, with lists on the sides
+// that the bits of listed name.
+func (r rig) dim(count, size, listed int) nest.Dim {
+	stride := func() int { return (size + r.IntN(5)) * (1 - 2*r.IntN(2)) }
+	d := nest.Dim{Count: count, Dst: stride(), Src: stride()}
+	if listed&1 != 0 {
+		d.Dst, d.DstList = 0, &r.offsets(count, size)[0]
+	}
+	if listed&2 != 0 {
+		d.Src, d.SrcList = 0, &r.offsets(count, size)[0]
+	}
+	return d
+}
+
+// repeated returns runs at each step of the dimensions, innermost first.
+func repeated(runs []Run, dims ...nest.Dim) []Run {
+	for _, d := range dims {
+		var all []Run
+		for i := range d.Count {
+			dst, src := d.At(i)
+			for _, x := range runs {
+				all = append(all, Run{dst + x.Dst, src + x.Src, x.Size})
+			}
+		}
+		runs = all
+	}
+	return runs
+}
+
+// blockSizes has both ends of every class of size.
+var blockSizes = []int{1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 160, 255, 256, 257, 321, 700}
+
+func TestBlocks(t *testing.T) {
+	eachMachine(t, func(r rig) {
+		for _, size := range blockSizes {
+			for listed := range 8 {
+				items := r.dim(1+r.IntN(10), size, listed)
+				g := nest.Grid{Items: items, Rows: r.dim(1+r.IntN(3), 2*items.Count*(size+4), listed/4*r.IntN(4))}
+				r.check(repeated([]Run{{Size: size}}, g.Items, g.Rows), nil, func(dst, src unsafe.Pointer) { Blocks(r.Tier, dst, src, size, &g) })
+			}
+		}
+	})
+}
+
+func TestStream(t *testing.T) {
+	eachMachine(t, func(r rig) {
+		for size := MinStream; size < 3*MinStream; size += 1 + r.IntN(3) {
+			d := r.dim(1+r.IntN(4), size, r.IntN(4))
+			r.check(repeated([]Run{{Size: size}}, d), nil, func(dst, src unsafe.Pointer) { Stream(r.Tier, dst, src, size, &d) })
+		}
+	})
+}
+
+// record returns count runs of up to longest bytes, the first at 0 on both sides.
+func (r rig) record(count, longest int) []Run {
+	runs, dst, src := make([]Run, count), r.offsets(count, longest), r.offsets(count, longest)
+	for i := range runs {
+		runs[i] = Run{dst[i], src[i], longest - r.IntN(longest)*min(i, 1)}
+	}
+	return runs
+}
+
+func TestRagged(t *testing.T) {
+	eachMachine(t, func(r rig) {
+		for _, longest := range blockSizes {
+			runs := r.record(1+r.IntN(40), longest)
+			starts, dst, src := []int{77}, []int{}, []int{}
+			for i, x := range runs {
+				starts, dst, src = append(starts, starts[i]+x.Size), append(dst, x.Dst+5), append(src, x.Src-9)
+			}
+			list := Runs{len(runs), longest, &starts[0], &dst[0], &src[0]}
+			r.check(runs, nil, func(dst, src unsafe.Pointer) { Ragged(r.Tier, dst, src, &list) })
+		}
+	})
+}
+
+func TestMoves(t *testing.T) {
+	eachMachine(t, func(r rig) {
+		for i := range 96 {
+			longest, back := blockSizes[r.IntN(18)], i%2 == 1
+			runs := r.record(1+r.IntN(6), longest)
+			table, d := NewTable(runs, nil), r.dim(1+r.IntN(60), 2*len(runs)*(longest+4), i/2)
+			for j, x := range runs {
+				if back {
+					runs[j] = Run{x.Src, x.Dst, x.Size}
+				}
+			}
+			r.check(repeated(runs, d), nil, func(dst, src unsafe.Pointer) { Moves(r.Tier, dst, src, &table, back, &d) })
+		}
+	})
+}
+
+func TestShuffle(t *testing.T) {
+	eachMachine(t, func(r rig) {
+		machines := []*machine.Machine{r.Machine}
+		if r.Tier == machine.Go {
+			machines = nil
+			for _, m := range machine.All()[1:] {
+				machines = append(machines, m.InGo())
+			}
+		}
+		for i := range 48 {
+			m := machines[i%len(machines)]
+			columns := make([]Column, 1+r.IntN(3))
+			var runs, loads []Run
+			for k := range columns {
+				c := &columns[k]
+				*c = Column{Dst: k * m.Vector, Windows: 1 + r.IntN(MaxWindows), Stored: math.MaxUint64}
+				if m.MaskedStores && r.IntN(2) == 0 {
+					c.Stored = r.Uint64() | 1
+				}
+				for w := range c.Windows {
+					c.Src[w] = [2]int{r.IntN(200) * min(w+k, 1), r.IntN(200)}
+					loads = append(loads, Run{Src: c.Src[w][0], Size: m.Lane}, Run{Src: c.Src[w][m.Vector/m.Lane-1], Size: m.Lane})
+				}
+				for b := range m.Vector {
+					w, at := r.IntN(c.Windows), r.IntN(m.Lane)
+					if c.Index[b] = byte(w*m.Lane + at); c.Stored>>b&1 != 0 {
+						runs = append(runs, Run{c.Dst + b, c.Src[w][b/m.Lane] + at, 1})
+					}
+				}
+			}
+			// The last item comes back into a gap that is left for it.
+			size := len(columns) * m.Vector
+			g := nest.Grid{Items: nest.Dim{Count: 2 + r.IntN(3), Dst: 2 * size, Src: 40}, Rows: r.dim(1+r.IntN(2), 8*size, 0)}
+			dst, src := []int{0, 2 * size, 4 * size, 6 * size}, []int{0, 40, 80, 120}
+			dst[g.Items.Count-1] -= size
+			src[g.Items.Count-1] -= 7
+			items := nest.Dim{Count: g.Items.Count, DstList: &dst[0], SrcList: &src[0]}
+			r.check(repeated(runs, items, g.Rows), repeated(loads, items, g.Rows), func(dst, src unsafe.Pointer) {
+				Shuffle(m, dst, src, columns, &g, size, 7)
+			})
+		}
+	})
+}
+
+func TestTiles(t *testing.T) {
+	eachMachine(t, func(r rig) {
+		for i := range 3 * 5 * 4 {
+			size := 1 << (i / 3 % 5)
+			tile, ok := TileOf(r.Tier, 16<<(i%3), size)
+			if !ok {
+				continue
+			}
+			items, rows := tile.Items+r.IntN(2*tile.Items)*(i/30), tile.Rows+r.IntN(2*tile.Rows)*(i/15%2)
+			g := nest.Grid{
+				Items: nest.Dim{Count: items, Dst: size, SrcList: &r.offsets(items, rows*size)[0]},
+				Rows:  nest.Dim{Count: rows, Src: size, DstList: &r.offsets(rows, items*size)[0]},
+			}
+			r.check(repeated([]Run{{Size: size}}, g.Items, g.Rows), nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &g) })
 		}
 	})
 }

@@ -4,7 +4,7 @@ import "unsafe"
 
 // A Dim is one loop: Count steps, with a stride on both sides. On a side that
 // has a list of Count byte offsets, step i lies at offset i of that list
-// instead. The assembly reads it.
+// instead, and the stride is 0. The assembly reads it.
 type Dim struct {
 	Count, Dst, Src  int
 	DstList, SrcList *int
@@ -21,6 +21,9 @@ func (d *Dim) At(i int) (dst, src int) {
 	}
 	return dst, src
 }
+
+// Listed reports whether either side has a list.
+func (d *Dim) Listed() bool { return d.DstList != nil || d.SrcList != nil }
 
 func entry(list *int, i int) *int {
 	return (*int)(unsafe.Add(unsafe.Pointer(list), uintptr(i)*unsafe.Sizeof(i)))

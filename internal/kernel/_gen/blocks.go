@@ -8,14 +8,13 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// An addressing says which side of a copy, if any, is found through a list.
-type addressing string
+// An addressing says which sides of a copy find the items of a row through a list.
+type addressing struct {
+	name             string
+	dstList, srcList bool
+}
 
-const (
-	strided addressing = "strided"
-	gather  addressing = "gather"
-	scatter addressing = "scatter"
-)
+var addressings = []addressing{{"strided", false, false}, {"gather", false, true}, {"scatter", true, false}, {"listed", true, true}}
 
 // A class is the sizes up to most that are not in the class before it, and the
 // way to copy them.
@@ -31,6 +30,7 @@ const (
 	exact  method = iota // one move
 	masked               // one masked move
 	ends                 // two moves that overlap
+	pairs                // four
 	long                 // a loop
 )
 
@@ -38,26 +38,22 @@ const (
 var classes = map[tier][]class{
 	avx2: {
 		{1, exact, 1}, {2, exact, 2}, {3, ends, 2}, {4, exact, 4}, {7, ends, 4}, {8, exact, 8},
-		{15, ends, 8}, {16, exact, 16}, {31, ends, 16}, {32, exact, 32}, {64, ends, 32}, {0, long, 32},
+		{15, ends, 8}, {16, exact, 16}, {31, ends, 16}, {32, exact, 32}, {64, ends, 32}, {128, pairs, 32}, {0, long, 32},
 	},
 	avx512: {{16, masked, 16}, {32, masked, 32}, {64, masked, 64}, {128, ends, 64}, {0, long, 64}},
 }
 
 // blocks emits the copy of equal blocks, with one loop for each size class.
 func blocks(t tier, a addressing) {
-	params := "size int, offsets uintptr, loop uintptr"
-	if a == strided {
-		params = "size int, loop uintptr"
-	}
-	dst, src := function(fmt.Sprint(a, t), params)
-	size, n := param("size"), loadNest()
+	function(fmt.Sprint(a.name, t), "size int, loops uintptr")
+	dst, src, size, g := param("dst"), param("src"), param("size"), loadGrid()
 	bySize(size, classes[t], func(c class) {
 		Commentf("up to %d bytes", c.most)
 		b := blockLoop{addressing: a, class: c, tier: t, size: size}
 		if c.how == masked {
 			b.mask = lowMask(size)
 		}
-		b.emit(dst, src, n)
+		b.emit(dst, src, g)
 	})
 }
 
@@ -72,7 +68,7 @@ func bySize(size reg.Register, cs []class, emit func(class)) {
 	CMPQ(size, U32(cs[half-1].most))
 	JA(above)
 	bySize(size, cs[:half], emit)
-	place(above)
+	define(above)
 	bySize(size, cs[half:], emit)
 }
 
@@ -107,9 +103,7 @@ func (s side) block(i int) Mem {
 
 // offset loads entry i of the list.
 func (s side) offset(i int) reg.Register {
-	r := GP64()
-	MOVLQSX(at(s.list).Offset(4*i), r)
-	return r
+	return load(at(s.list).Offset(8 * i))
 }
 
 // pointer returns a register that points to the first block.
@@ -125,13 +119,13 @@ func (s side) pointer() reg.Register {
 // advance moves on by 1 or 4 blocks.
 func (s side) advance(n int) {
 	if s.list != nil {
-		ADDQ(U8(4*n), s.list)
+		ADDQ(U8(8*n), s.list)
 	} else {
 		LEAQ(Mem{Base: s.ptr, Index: s.step, Scale: uint8(n)}, s.ptr)
 	}
 }
 
-func (b blockLoop) emit(dst, src reg.Register, n nest) {
+func (b blockLoop) emit(dst, src reg.Register, g grid) {
 	unrolled := b.how == exact || b.how == masked
 	newSide := func(listed bool, step Mem) (s side) {
 		if listed {
@@ -144,14 +138,15 @@ func (b blockLoop) emit(dst, src reg.Register, n nest) {
 		}
 		return s
 	}
-	to, from := newSide(b.addressing == scatter, n.dstStep), newSide(b.addressing == gather, n.srcStep)
+	to, from := newSide(b.dstList, g.items.dst.stride), newSide(b.srcList, g.items.src.stride)
 
-	n.eachRow(dst, src, func(dst, src, count reg.Register) {
+	g.eachRow(dst, src, func(dst, src, count reg.Register) {
 		to.ptr, from.ptr = dst, src
-		for _, s := range []side{to, from} {
-			if s.list != nil {
-				Load(Param("offsets"), s.list)
-			}
+		if b.dstList {
+			MOVQ(g.items.dst.list, to.list)
+		}
+		if b.srcList {
+			MOVQ(g.items.src.list, from.list)
 		}
 		step := func(blocks int) {
 			for i := range blocks {
@@ -176,19 +171,21 @@ func (b blockLoop) copy(to, from side, i int) {
 		moveMasked(b.width, b.mask, to.block(i), from.block(i))
 	case ends:
 		moveEnds(b.width, to.pointer(), from.pointer(), b.size)
+	case pairs:
+		moveEndPairs(b.width, to.pointer(), from.pointer(), b.size)
 	case long:
 		moveLong(b.tier, to.pointer(), from.pointer(), b.size)
 	}
 }
 
-// streamBlocks emits the strided copy of blocks of at least 128 bytes whose
-// whole cache lines are stored past the caches.
+// streamBlocks emits the copy of rows of one block each, of at least 128 bytes,
+// whose whole cache lines are stored past the caches.
 func streamBlocks(t tier) {
 	w := int(t)
-	dst, src := function(fmt.Sprint("stream", t), "size int, loop uintptr")
-	size, n := param("size"), loadNest()
-	n.fenced = true
-	n.eachItem(dst, src, func(dst, src reg.Register) {
+	function(fmt.Sprint("stream", t), "size int, loops uintptr")
+	size, g := param("size"), loadGrid()
+	g.fenced = true
+	g.eachRow(param("dst"), param("src"), func(dst, src, _ reg.Register) {
 		// An ordinary store would fetch its line, so the ends are copied only
 		// if they are not whole lines.
 		end := load(dst) // of the next line, from dst
@@ -199,11 +196,11 @@ func streamBlocks(t tier) {
 		for i := 0; i < 64; i += w {
 			move(w, at(dst).Offset(i), at(src).Offset(i))
 		}
-		place(lines)
+		define(lines)
 		ADDQ(U8(64), end)
-		line, next := label("line"), load(n.srcStep)
+		line, next := label("line"), load(g.rows.src.stride)
 		ADDQ(src, next)
-		place(line)
+		define(line)
 		PREFETCHT0(indexed(next, end).Offset(-64)) // the hardware does not foresee the jump to the next block
 		for i := -64; i < 0; i += w {
 			v := vector(w)
@@ -218,65 +215,6 @@ func streamBlocks(t tier) {
 		for i := -64; i < 0; i += w {
 			move(w, indexed(dst, size).Offset(i), indexed(src, size).Offset(i))
 		}
-		place(done)
+		define(done)
 	})
-}
-
-// ragged emits the copy of listed blocks of any lengths.
-func ragged(t tier, d direction) {
-	dst, src := function(fmt.Sprint("ragged", d, t), "longest int, offsets, starts, loop uintptr")
-	n := loadNest()
-	// Stream positions count from starts[0].
-	if origin := at(param("starts")); d == pack {
-		SUBQ(origin, dst)
-	} else {
-		SUBQ(origin, src)
-	}
-
-	emit := func(copyBlock func(dst, src Mem, size reg.Register)) {
-		n.eachRow(dst, src, func(dst, src, count reg.Register) {
-			offsets, starts := param("offsets"), param("starts")
-			countdown("block", count, func() {
-				start, size, offset := load(at(starts)), load(at(starts).Offset(8)), load(at(offsets))
-				SUBQ(start, size)
-				ADDQ(U8(8), starts)
-				ADDQ(U8(8), offsets)
-				if d == pack {
-					copyBlock(indexed(dst, start), indexed(src, offset), size)
-				} else {
-					copyBlock(indexed(dst, offset), indexed(src, start), size)
-				}
-			})
-		})
-	}
-	if t == avx512 {
-		Comment("Short blocks need no branch, and half vectors cross fewer cache lines.")
-		mixed := label("mixed")
-		CMPQ(param("longest"), U8(32))
-		JA(mixed)
-		emit(func(dst, src Mem, size reg.Register) { moveMasked(32, lowMask(size), dst, src) })
-		place(mixed)
-	}
-	emit(func(dst, src Mem, size reg.Register) { moveAny(t, dst, src, size) })
-}
-
-// moveAny copies a block of any size above 0. It uses up the index registers.
-func moveAny(t tier, to, from Mem, size reg.Register) {
-	dst, src := to.Index, from.Index
-	ADDQ(to.Base, dst)
-	ADDQ(from.Base, src)
-	cs := []class{{1, exact, 1}, {3, ends, 2}, {7, ends, 4}, {15, ends, 8}, {32, ends, 16}, {64, ends, 32}, {0, long, 32}}
-	if t == avx512 {
-		cs = []class{{64, masked, 64}, {0, long, 64}}
-	}
-	done := label("copied")
-	bySize(size, cs, func(c class) {
-		b := blockLoop{class: c, tier: t, size: size}
-		if c.how == masked {
-			b.mask = lowMask(size)
-		}
-		b.copy(side{ptr: dst}, side{ptr: src}, 0)
-		JMP(done)
-	})
-	place(done)
 }

@@ -1,9 +1,17 @@
 // Command _gen writes the amd64 assembly of package kernel. Run it with
-// go generate there. Each function's Go twin is in portable.go.
+// go generate there. Each function has a Go twin in that package.
+//
+// The assembly names the fields of Go structs by their symbols in go_asm.h, so
+// the build fails if one is renamed, and follows if one moves.
 package main
 
 import (
+	"bytes"
+	"flag"
 	"fmt"
+	"log"
+	"os"
+	"regexp"
 
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // Reads as assembly.
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // Likewise.
@@ -13,19 +21,36 @@ import (
 func main() {
 	ConstraintExpr("!purego,!race")
 	for _, t := range []tier{avx2, avx512} {
-		for _, a := range []addressing{strided, gather, scatter} {
+		for _, a := range addressings {
 			blocks(t, a)
 		}
 		streamBlocks(t)
-		ragged(t, pack)
-		ragged(t, unpack)
-		transposeTiles(t)
-		swap(t)
+		ragged(t)
+		shuffle(t)
 	}
-	permute(pack)
-	permute(unpack)
-	shuffle()
+	moves("moves", "Move_Dst", "Move_Src")
+	moves("movesBack", "Move_Src", "Move_Dst")
+	for _, width := range []int{16, 32, 64} {
+		tiles(width)
+	}
 	Generate()
+	if err := finish(flag.Lookup("out").Value.String()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// finish adds the header that avo does not know, and refuses code that uses BP.
+// avo takes that register when the others run out, but the runtime's tracer
+// follows it as the frame pointer, also after a fault in a kernel.
+func finish(file string) error {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	if line := regexp.MustCompile(`(?m)^.*\bBP\b.*$`).Find(text); line != nil {
+		return fmt.Errorf("%s: a kernel has run out of registers and uses BP: %s", file, line)
+	}
+	return os.WriteFile(file, bytes.Replace(text, []byte("#include"), []byte("#include \"go_asm.h\"\n#include"), 1), 0o666)
 }
 
 // A tier is an instruction set, named by the bytes in its vectors.
@@ -43,21 +68,22 @@ func (t tier) String() string {
 	return "AVX2"
 }
 
-type direction string
-
-const (
-	pack   direction = "Pack"
-	unpack direction = "Unpack"
-)
-
 // function starts a function whose first arguments are dst and src.
-func function(name, params string) (dst, src reg.Register) {
+func function(name, params string) {
 	TEXT(name, NOSPLIT, "func(dst, src uintptr, "+params+")")
 	labels = 0
-	return param("dst"), param("src")
 }
 
 func param(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// argument returns a parameter where it lies, for one that gets no register.
+func argument(name string) Mem {
+	b, err := Param(name).Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return b.Addr
+}
 
 var labels int
 
@@ -67,11 +93,17 @@ func label(name string) LabelRef {
 	return LabelRef(fmt.Sprintf("%s_%d", name, labels))
 }
 
-func place(l LabelRef) { Label(string(l)) }
+func define(l LabelRef) { Label(string(l)) }
 
 func at(base reg.Register) Mem { return Mem{Base: base} }
 
 func indexed(base, index reg.Register) Mem { return Mem{Base: base, Index: index, Scale: 1} }
+
+// entry returns element i of the list of ints at base.
+func entry(base, i reg.Register) Mem { return Mem{Base: base, Index: i, Scale: 8} }
+
+// field returns the field of the struct at base that go_asm.h calls name.
+func field(base reg.Register, name string) Mem { return Mem{Symbol: Symbol{Name: name}, Base: base} }
 
 // load returns a new register that holds x.
 func load(x Op) reg.GPVirtual {
@@ -80,10 +112,17 @@ func load(x Op) reg.GPVirtual {
 	return r
 }
 
+// local returns a new variable on the stack that holds x.
+func local(x Op) Mem {
+	m := AllocLocal(8)
+	MOVQ(load(x), m)
+	return m
+}
+
 // countdown repeats body n > 0 times, and uses n up.
-func countdown(name string, n reg.Register, body func()) {
+func countdown(name string, n Op, body func()) {
 	loop := label(name)
-	place(loop)
+	define(loop)
 	body()
 	DECQ(n)
 	JNZ(loop)
@@ -91,61 +130,23 @@ func countdown(name string, n reg.Register, body func()) {
 
 // byFours emits step(4) for as long as that many of n are left, and step(1) for
 // each of the rest. It uses n up.
-func byFours(n reg.Register, step func(items int)) {
+func byFours(n Op, step func(items int)) {
 	by4, rest, done := label("by4"), label("rest"), label("done")
 	SUBQ(U8(4), n)
 	JB(rest)
-	place(by4)
+	define(by4)
 	step(4)
 	SUBQ(U8(4), n)
 	JAE(by4)
-	place(rest)
+	define(rest)
 	ADDQ(U8(4), n)
 	JZ(done)
 	countdown("by1", n, func() { step(1) })
-	place(done)
+	define(done)
 }
 
 // leave returns to Go code, which runs slowly while upper vector halves are dirty.
 func leave() {
 	VZEROUPPER()
 	RET()
-}
-
-// A nest mirrors the Go type of that name.
-type nest struct {
-	count, dstStep, srcStep, rows, dstRow, srcRow Mem
-
-	fenced bool // its body has streaming stores
-}
-
-func loadNest() nest {
-	p := at(param("loop"))
-	return nest{p, p.Offset(8), p.Offset(16), p.Offset(24), p.Offset(32), p.Offset(40), false}
-}
-
-// eachRow runs body for each row, with pointers and a count that it may use
-// up, and then returns from the function.
-func (n nest) eachRow(dst, src reg.Register, body func(dst, src, count reg.Register)) {
-	countdown("row", load(n.rows), func() {
-		body(load(dst), load(src), load(n.count))
-		ADDQ(n.dstRow, dst)
-		ADDQ(n.srcRow, src)
-	})
-	if n.fenced {
-		SFENCE()
-	}
-	leave()
-}
-
-// eachItem runs body for each item of each row, and then returns from the function.
-func (n nest) eachItem(dst, src reg.Register, body func(dst, src reg.Register)) {
-	dstStep, srcStep := load(n.dstStep), load(n.srcStep)
-	n.eachRow(dst, src, func(dst, src, count reg.Register) {
-		countdown("item", count, func() {
-			body(dst, src)
-			ADDQ(dstStep, dst)
-			ADDQ(srcStep, src)
-		})
-	})
 }

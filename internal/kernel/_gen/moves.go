@@ -1,105 +1,91 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // Reads as assembly.
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // Likewise.
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// vector returns a new register of width bytes.
-func vector(width int) reg.VecVirtual {
-	switch width {
-	case 16:
-		return XMM()
-	case 32:
-		return YMM()
+// moveWidths is kernel.widths: moves are 1, 2, 4, ... 32 bytes wide.
+const moveWidths = 6
+
+// moves emits the loop that applies a table of moves to records, four at a time
+// so that reading the table costs little. The two fields of a move are the
+// offsets on this function's destination and source.
+func moves(name, dstField, srcField string) {
+	function(fmt.Sprint(name, avx2), "t, d uintptr")
+	t := param("t")
+	first := load(field(t, "Table_moves"))
+	var ends [moveWidths]Mem
+	for w := range ends {
+		end := load(field(t, "Table_ends").Offset(8 * w))
+		LEAQ(entry(first, end), end)
+		ends[w] = local(end)
 	}
-	return ZMM()
+	start := local(first)
+	d := dimAt(param("d"), "")
+	to, from := newRecords(argument("dst"), d.dst), newRecords(argument("src"), d.src)
+
+	byFours(local(d.count), func(n int) {
+		dst, src := to.take(n), from.take(n)
+		m := load(start)
+		for w, end := range ends {
+			loop, done := label("move"), label("moved")
+			CMPQ(m, end)
+			JE(done)
+			define(loop)
+			dstAt, srcAt := GP64(), GP64()
+			MOVLQSX(field(m, dstField), dstAt)
+			MOVLQSX(field(m, srcField), srcAt)
+			for i := range n {
+				move(1<<w, indexed(dst[i], dstAt), indexed(src[i], srcAt))
+			}
+			ADDQ(U8(8), m)
+			CMPQ(m, end)
+			JNE(loop)
+			define(done)
+		}
+	})
+	leave()
 }
 
-// moveVector loads or stores a whole vector.
-func moveVector(width int, from, to Op) {
-	if width == 64 {
-		VMOVDQU64(from, to)
-	} else {
-		VMOVDQU(from, to)
+// records is the state of one side, which lives on the stack: the pointers to
+// four records on each side leave no register for it.
+type records struct{ base, stride, list Mem }
+
+func newRecords(base Mem, s steps) records {
+	return records{local(base), local(s.stride), local(s.list)}
+}
+
+// take returns pointers to the next n records.
+func (r records) take(n int) []reg.Register {
+	p := make([]reg.Register, n)
+	for i := range p {
+		p[i] = GP64()
 	}
-}
-
-// move copies width bytes, a power of two up to 64.
-func move(width int, dst, src Mem) {
-	r := GP64()
-	switch width {
-	case 1:
-		MOVBLZX(src, r.As32())
-		MOVB(r.As8L(), dst)
-	case 2:
-		MOVWLZX(src, r.As32())
-		MOVW(r.As16(), dst)
-	case 4:
-		MOVL(src, r.As32())
-		MOVL(r.As32(), dst)
-	case 8:
-		MOVQ(src, r)
-		MOVQ(r, dst)
-	default:
-		v := vector(width)
-		moveVector(width, src, v)
-		moveVector(width, v, dst)
+	list, listed, done := load(r.list), label("listed"), label("taken")
+	MOVQ(r.base, p[0])
+	TESTQ(list, list)
+	JNZ(listed)
+	stride := load(r.stride)
+	for i := 1; i < n; i++ {
+		LEAQ(indexed(p[i-1], stride), p[i])
 	}
-}
+	ADDQ(p[n-1], stride)
+	MOVQ(stride, r.base)
+	JMP(done)
 
-// moveEnds copies the first and the last width bytes of a block, which covers
-// any size up to twice that.
-func moveEnds(width int, dst, src, size reg.Register) {
-	move(width, at(dst), at(src))
-	move(width, indexed(dst, size).Offset(-width), indexed(src, size).Offset(-width))
-}
-
-// lowMask returns a mask of the low n <= 64 bits.
-func lowMask(n reg.Register) reg.OpmaskVirtual {
-	bits, k := load(I32(-1)), K()
-	BZHIQ(n, bits, bits)
-	KMOVQ(bits, k)
-	return k
-}
-
-// moveMasked copies the bytes of a vector that mask names, and touches no others.
-func moveMasked(width int, mask reg.OpmaskVirtual, dst, src Mem) {
-	v := vector(width)
-	VMOVDQU8_Z(src, mask, v)
-	VMOVDQU8(v, mask, dst)
-}
-
-// moveLong copies a block of more than one vector. Between its two ends, the
-// stores are aligned.
-func moveLong(t tier, dst, src, size reg.Register) {
-	w := int(t)
-	move(w, at(dst), at(src))
-	end := load(dst) // of the next vector, from dst: in (w, 2w]
-	NOTQ(end)
-	ANDQ(U32(w-1), end)
-	by4, by1, check, tail := label("by4"), label("by1"), label("check"), label("tail")
-
-	ADDQ(U32(4*w+1), end)
-	CMPQ(end, size)
-	JAE(tail)
-	place(by4)
-	for i := -4; i < 0; i++ {
-		move(w, indexed(dst, end).Offset(i*w), indexed(src, end).Offset(i*w))
+	define(listed)
+	for i := n - 1; i >= 0; i-- {
+		if i > 0 {
+			MOVQ(p[0], p[i])
+		}
+		ADDQ(at(list).Offset(8*i), p[i])
 	}
-	ADDQ(U32(4*w), end)
-	CMPQ(end, size)
-	JB(by4)
-
-	place(tail)
-	SUBQ(U32(3*w), end)
-	JMP(check)
-	place(by1)
-	move(w, indexed(dst, end).Offset(-w), indexed(src, end).Offset(-w))
-	ADDQ(U32(w), end)
-	place(check)
-	CMPQ(end, size)
-	JB(by1)
-	move(w, indexed(dst, size).Offset(-w), indexed(src, size).Offset(-w))
+	ADDQ(U8(8*n), list)
+	MOVQ(list, r.list)
+	define(done)
+	return p
 }

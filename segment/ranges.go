@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/plan"
 )
 
 // Read packs up to len(p) bytes from the cursor on, and leaves p[n:] alone. It
@@ -16,7 +16,7 @@ func (s *Segment) Read(p []byte) (int, error) {
 	if s.pos >= int64(s.size) {
 		return 0, io.EOF
 	}
-	return s.advance(kernel.Pack, p), nil
+	return s.advance(packing, p), nil
 }
 
 // Write unpacks p from the cursor on. If p reaches past the end, it stores what
@@ -25,7 +25,7 @@ func (s *Segment) Write(p []byte) (int, error) {
 	if s == nil {
 		return 0, errNilSegment
 	}
-	n := s.advance(kernel.Unpack, p)
+	n := s.advance(unpacking, p)
 	if n < len(p) {
 		return n, truncated(len(p), s.pos-int64(n), s.Size())
 	}
@@ -39,7 +39,7 @@ func (s *Segment) ReadAt(p []byte, off int64) (int, error) {
 		return 0, s.badOffset(off)
 	}
 	q := s.clip(p, off)
-	s.move(s.mode(kernel.Pack, len(q)), q, int(off))
+	s.move(s.mode(packing, len(q)), q, int(off))
 	if len(q) < len(p) {
 		return len(q), io.EOF
 	}
@@ -53,7 +53,7 @@ func (s *Segment) WriteAt(p []byte, off int64) (int, error) {
 		return 0, s.badOffset(off)
 	}
 	q := s.clip(p, off)
-	s.move(s.mode(kernel.Unpack, len(q)), q, int(off))
+	s.move(s.mode(unpacking, len(q)), q, int(off))
 	if len(q) < len(p) {
 		return len(q), truncated(len(p), off, s.Size())
 	}
@@ -101,9 +101,9 @@ func (s *Segment) badOffset(off int64) error {
 }
 
 // advance moves as much of p as the stream holds from the cursor on.
-func (s *Segment) advance(m kernel.Mode, p []byte) int {
+func (s *Segment) advance(m plan.Mode, p []byte) int {
 	p = s.clip(p, s.pos)
-	s.cursor.transfer(s.parts(), s.mode(m, len(p)), p, int(s.pos))
+	s.move(s.mode(m, len(p)), p, int(s.pos))
 	s.pos += int64(len(p))
 	return len(p)
 }
@@ -111,8 +111,8 @@ func (s *Segment) advance(m kernel.Mode, p []byte) int {
 // mode returns the mode for moving n of the stream's bytes. Packed bytes are
 // about to be read, but unpacked ones stay in a cache only if all the message
 // does. A piece shorter than a chunk is not worth the fence.
-func (l *layout) mode(m kernel.Mode, n int) kernel.Mode {
-	if m == kernel.Unpack && n >= chunkSize {
+func (l *layout) mode(m plan.Mode, n int) plan.Mode {
+	if m == unpacking && n >= plan.MinChunk {
 		n = l.size
 	}
 	return m.Sized(n)

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-
-	"github.com/ddt/ddt/internal/kernel"
 )
 
 // The lengths from which a run is better moved in place than packed: when that
@@ -55,20 +53,18 @@ func writeOnce(w io.Writer, p []byte) (int, error) {
 }
 
 func (s *Segment) writeBatches(long int, write func(net.Buffers) (int64, error)) (int64, error) {
-	staging := stagingBuffers.Get().(*[stagingSize]byte)
-	defer stagingBuffers.Put(staging)
-	var ahead cursor
-	defer ahead.release()
+	staging, chunk := borrow(), s.chunkFor(stagingSize)
+	defer staging.release()
 
 	var batch net.Buffers
 	start := s.pos
 	for s.pos < s.Size() {
 		batch = batch[:0]
-		free := staging[:]
+		free := staging.sized(s.restOfChunk(int(s.pos), chunk))
 		for pos := int(s.pos); pos < s.size && len(free) > 0 && len(batch)+2 <= maxVector; {
-			short, run := ahead.scout(s.parts(), pos, s.size, len(free), long)
+			short, run := s.nextLongRun(pos, len(free), long)
 			if short > 0 {
-				s.cursor.transfer(s.parts(), kernel.Pack, free[:short], pos)
+				s.move(packing, free[:short], pos)
 				batch, free = append(batch, free[:short:short]), free[short:]
 			}
 			if run != nil {
@@ -84,6 +80,21 @@ func (s *Segment) writeBatches(long int, write func(net.Buffers) (int64, error))
 	return s.pos - start, nil
 }
 
+// nextLongRun returns how many bytes from pos on, at most room, come before a run
+// of at least long bytes, and that run if it got there.
+func (l *layout) nextLongRun(pos, room, long int) (short int, run []byte) {
+	for room = min(room, l.size-pos); short < room; {
+		pt := l.partAt(pos + short)
+		into := pos + short - pt.start
+		limit := into + min(room-short, pt.size-into)
+		if at, offset, size := pt.plan.LongBlock(into, limit, pt.size, long); size > 0 {
+			return short + at - into, pt.bytes(offset, size)
+		}
+		short += limit - into
+	}
+	return short, nil
+}
+
 // Fill unpacks from r exactly the bytes from the cursor to the end, and reads
 // no further. Long runs are read straight into the segment's memory. If r ends
 // early, the error is [io.ErrUnexpectedEOF]. Whatever happens, all bytes read
@@ -92,16 +103,15 @@ func (s *Segment) Fill(r io.Reader) (int64, error) {
 	if s == nil || r == nil {
 		return 0, fmt.Errorf("segment: fill: nil segment or reader: %w", ErrArgument)
 	}
-	staging := stagingBuffers.Get().(*[stagingSize]byte)
-	defer stagingBuffers.Put(staging)
-	var ahead cursor
-	defer ahead.release()
+	staging, chunk := borrow(), s.chunkFor(stagingSize)
+	defer staging.release()
 
 	start := s.pos
 	for s.pos < s.Size() {
-		short, run := ahead.scout(s.parts(), int(s.pos), s.size, len(staging), longRunForCall)
-		n, err := readFull(r, staging[:short])
-		s.cursor.transfer(s.parts(), kernel.Unpack, staging[:n], int(s.pos))
+		short, run := s.nextLongRun(int(s.pos), s.restOfChunk(int(s.pos), chunk), longRunForCall)
+		packed := staging.sized(short)
+		n, err := readFull(r, packed)
+		s.move(s.mode(unpacking, n), packed[:n], int(s.pos))
 		if s.pos += int64(n); err == nil {
 			n, err = readFull(r, run)
 			s.pos += int64(n)

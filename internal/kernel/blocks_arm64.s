@@ -17,14 +17,14 @@
 #define TO       R11
 #define FROM     R12
 
-// LOAD_NEST sets the registers of both loops from the nest at n.
-#define LOAD_NEST(n) \
-	MOVD nest_count(n), COUNT                \
-	MOVD nest_rows(n), ROWS                  \
-	MOVD nest_dstStep(n), DST_STEP           \
-	MOVD nest_srcStep(n), SRC_STEP           \
-	MOVD nest_dstRow(n), DST_SKIP            \
-	MOVD nest_srcRow(n), SRC_SKIP            \
+// LOAD_GRID sets the registers of both loops from the grid at n.
+#define LOAD_GRID(n) \
+	MOVD grid_Items+dim_Count(n), COUNT    \
+	MOVD grid_Rows+dim_Count(n), ROWS      \
+	MOVD grid_Items+dim_Dst(n), DST_STEP   \
+	MOVD grid_Items+dim_Src(n), SRC_STEP   \
+	MOVD grid_Rows+dim_Dst(n), DST_SKIP    \
+	MOVD grid_Rows+dim_Src(n), SRC_SKIP    \
 	MSUB COUNT, DST_SKIP, DST_STEP, DST_SKIP \
 	MSUB COUNT, SRC_SKIP, SRC_STEP, SRC_SKIP \
 	MOVD COUNT, LEFT
@@ -87,13 +87,13 @@ end:                          \
 	FSTPQ (F0, F1), (to)     \
 	FSTPQ (F2, F3), 32(to)
 
-// func stridedNEON(dst, src unsafe.Pointer, size int, loop *nest)
+// func stridedNEON(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 TEXT ·stridedNEON(SB), NOSPLIT, $0-32
 	MOVD dst+0(FP), DST
 	MOVD src+8(FP), SRC
 	MOVD size+16(FP), SIZE
-	MOVD loop+24(FP), R13
-	LOAD_NEST(R13)
+	MOVD loops+24(FP), R13
+	LOAD_GRID(R13)
 
 	// Up to 64 bytes, a block is one move or two of the power of two below.
 	SUBS $64, SIZE, TAIL
@@ -186,68 +186,4 @@ last:
 	FIND_TAIL
 	COPY64(FROM, TO)
 	NEXT_ITEM(long)
-	RET
-
-// func shuffleNEON(dst, src unsafe.Pointer, index *byte, loads int, loop *nest)
-TEXT ·shuffleNEON(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), DST
-	MOVD src+8(FP), SRC
-	MOVD index+16(FP), R13
-	VLD1 (R13), [V4.B16]
-	MOVD loop+32(FP), R13
-	LOAD_NEST(R13)
-	MOVD loads+24(FP), R13
-	CMP  $3, R13
-	BGT  four
-	BEQ  three
-	TBNZ $1, R13, two
-
-one:
-	VLD1 (SRC), [V0.B16]
-	VTBL V4.B16, [V0.B16], V5.B16
-	VST1 [V5.B16], (DST)
-	NEXT_ITEM(one)
-	RET
-
-two:
-	VLD1 (SRC), [V0.B16, V1.B16]
-	VTBL V4.B16, [V0.B16, V1.B16], V5.B16
-	VST1 [V5.B16], (DST)
-	NEXT_ITEM(two)
-	RET
-
-three:
-	VLD1 (SRC), [V0.B16, V1.B16, V2.B16]
-	VTBL V4.B16, [V0.B16, V1.B16, V2.B16], V5.B16
-	VST1 [V5.B16], (DST)
-	NEXT_ITEM(three)
-	RET
-
-four:
-	VLD1 (SRC), [V0.B16, V1.B16, V2.B16, V3.B16]
-	VTBL V4.B16, [V0.B16, V1.B16, V2.B16, V3.B16], V5.B16
-	VST1 [V5.B16], (DST)
-	NEXT_ITEM(four)
-	RET
-
-// func swapNEON(dst, src *byte, pairs, width int)
-TEXT ·swapNEON(SB), NOSPLIT, $0-32
-	MOVD dst+0(FP), DST
-	MOVD src+8(FP), SRC
-	MOVD pairs+16(FP), LEFT
-	MOVD width+24(FP), SIZE
-
-	// Byte i of a vector comes from byte i ^ (width-1).
-	VMOVQ $0x0706050403020100, $0x0f0e0d0c0b0a0908, V4
-	SUB   $1, SIZE
-	VDUP  SIZE, V5.B16
-	VEOR  V5.B16, V4.B16, V4.B16
-
-pair:
-	VLD1.P 32(SRC), [V0.B16, V1.B16]
-	VTBL   V4.B16, [V0.B16], V2.B16
-	VTBL   V4.B16, [V1.B16], V3.B16
-	VST1.P [V2.B16, V3.B16], 32(DST)
-	SUBS   $1, LEFT
-	BNE    pair
 	RET

@@ -1,0 +1,71 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive // Reads as assembly.
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive // Likewise.
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A dim is the fields of a nest.Dim.
+type dim struct {
+	count    Mem
+	dst, src steps
+}
+
+// steps is one side of a dim.
+type steps struct{ stride, list Mem }
+
+func dimAt(base reg.Register, prefix string) dim {
+	f := func(name string) Mem { return field(base, prefix+"dim_"+name) }
+	return dim{f("Count"), steps{f("Dst"), f("DstList")}, steps{f("Src"), f("SrcList")}}
+}
+
+// A grid is the fields of a nest.Grid.
+type grid struct {
+	items, rows dim
+	fenced      bool // its body has streaming stores
+}
+
+func loadGrid() grid {
+	g := param("loops")
+	return grid{items: dimAt(g, "grid_Items+"), rows: dimAt(g, "grid_Rows+")}
+}
+
+// eachRow runs body for each row, with pointers and a count that it may use
+// up, and then returns from the function.
+func (g grid) eachRow(dst, src reg.Register, body func(dst, src, count reg.Register)) {
+	left, to, from := load(g.rows.count), GP64(), GP64()
+	listed, found := label("listed"), label("found")
+	countdown("row", left, func() {
+		MOVQ(dst, to)
+		MOVQ(src, from)
+		lists := load(g.rows.dst.list)
+		ORQ(g.rows.src.list, lists)
+		JNZ(listed)
+		define(found)
+		body(to, from, load(g.items.count))
+		ADDQ(g.rows.dst.stride, dst)
+		ADDQ(g.rows.src.stride, src)
+	})
+	if g.fenced {
+		SFENCE()
+	}
+	leave()
+
+	// Out of line, so that strided rows take no jump.
+	define(listed)
+	row := load(g.rows.count)
+	SUBQ(left, row)
+	g.rows.dst.addEntry(row, to)
+	g.rows.src.addEntry(row, from)
+	JMP(found)
+}
+
+// addEntry adds entry i of the list to p, if there is a list.
+func (s steps) addEntry(i, p reg.Register) {
+	list, none := load(s.list), label("strided")
+	TESTQ(list, list)
+	JZ(none)
+	ADDQ(entry(list, i), p)
+	define(none)
+}

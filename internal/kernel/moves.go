@@ -1,0 +1,118 @@
+package kernel
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// A loop over blocks of mixed lengths spends its time choosing a move for each.
+// A table makes that choice once: it cuts the blocks into moves of 1, 2, 4, 8, 16
+// and 32 bytes and sorts them by width, which leaves six loops without a branch.
+
+// A Run is Size consecutive bytes on both sides.
+type Run struct{ Dst, Src, Size int }
+
+// A Move is one load and store. The assembly reads it.
+type Move struct{ Dst, Src int32 }
+
+const widths = 6
+
+// A Table is the moves of one record. The assembly reads it.
+type Table struct {
+	moves []Move
+	ends  [widths]int // of the moves of each width
+}
+
+// cover returns the moves for a block: their width as a power of two, and their
+// number. The last may overlap the one before.
+func cover(size int) (log, n int) {
+	log = min(bits.Len(uint(size)), widths) - 1
+	return log, (size-1)>>log + 1
+}
+
+// CountMoves returns the moves that a block of size > 0 bytes takes.
+func CountMoves(size int) int {
+	_, n := cover(size)
+	return n
+}
+
+// NewTable returns the table for runs, whose offsets fit an int32. It keeps the
+// moves in space if they fit its capacity.
+func NewTable(runs []Run, space []Move) (t Table) {
+	for _, r := range runs {
+		log, n := cover(r.Size)
+		t.ends[log] += n
+	}
+	total := 0
+	for log, n := range t.ends {
+		t.ends[log], total = total, total+n // a start for now
+	}
+	if total > cap(space) {
+		space = make([]Move, total)
+	}
+	t.moves = space[:total]
+	for _, r := range runs {
+		log, n := cover(r.Size)
+		for i := range n {
+			at := min(i<<log, r.Size-1<<log)
+			t.moves[t.ends[log]] = Move{int32(r.Dst + at), int32(r.Src + at)}
+			t.ends[log]++
+		}
+	}
+	return t
+}
+
+// Len returns the number of moves.
+func (t *Table) Len() int { return len(t.moves) }
+
+// Moves applies table to a record at each step of d. With back, the two sides
+// of every move are exchanged, so that one table packs and unpacks.
+func Moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *nest.Dim) {
+	moves(t, dst, src, table, back, d)
+}
+
+// Go has no registers for several records at once. So its loop takes each move
+// through a batch of records, unless they are too few to pay for the call.
+const minBatchGo, maxBatchGo = 6, 48
+
+func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
+	g := nest.Grid{Rows: nest.Dim{Count: 1}}
+	for first := 0; first < d.Count; first += g.Items.Count {
+		var to, from int
+		g.Items, to, from = d.Slice(first, min(d.Count-first, maxBatchGo))
+		if g.Items.Count < minBatchGo {
+			g.Items.Count = 1
+			to, from = d.At(first)
+		}
+		dst, src := unsafe.Add(dst, to), unsafe.Add(src, from)
+		movesOf[[1]byte](dst, src, t.moves[:t.ends[0]], back, &g)
+		movesOf[[2]byte](dst, src, t.moves[t.ends[0]:t.ends[1]], back, &g)
+		movesOf[[4]byte](dst, src, t.moves[t.ends[1]:t.ends[2]], back, &g)
+		movesOf[[8]byte](dst, src, t.moves[t.ends[2]:t.ends[3]], back, &g)
+		movesOf[[16]byte](dst, src, t.moves[t.ends[3]:t.ends[4]], back, &g)
+		movesOf[[32]byte](dst, src, t.moves[t.ends[4]:], back, &g)
+	}
+}
+
+func movesOf[W word](dst, src unsafe.Pointer, moves []Move, back bool, g *nest.Grid) {
+	switch {
+	case g.Items.Count > 1:
+		for _, m := range moves {
+			if back {
+				m = Move{m.Src, m.Dst}
+			}
+			blocksOf[W](unsafe.Add(dst, m.Dst), unsafe.Add(src, m.Src), 0, g)
+		}
+	case back:
+		for _, m := range moves {
+			moveWord[W](dst, int(m.Src), src, int(m.Dst))
+		}
+	default:
+		for _, m := range moves {
+			moveWord[W](dst, int(m.Dst), src, int(m.Src))
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// A Tile is the piece of a grid that a tier transposes in registers.
+type Tile struct {
+	Tier        machine.Tier
+	Items, Rows int
+}
+
+// TileOf returns the tile of tier t that stores width bytes at a time, for
+// elements of size bytes, and reports whether there is one. It is the same on
+// every host.
+func TileOf(t machine.Tier, width, size int) (Tile, bool) {
+	switch {
+	case size > 16 || size&(size-1) != 0 || size == width:
+	case width == 64 && t == machine.AVX512 && size >= 4:
+		return Tile{t, 64 / size, 64 / size}, true
+	case width == 32 && t >= machine.AVX2, width == 16 && t != machine.Go:
+		return Tile{t, width / size, 16 / size}, true
+	}
+	return Tile{}, false
+}
+
+// Tiles is [Blocks] for a transpose, and that is its twin. The items of g are
+// consecutive in the destination and listed in the source, its rows the other
+// way round, and there are at least as many of both as in a tile.
+func Tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { tiles(t, dst, src, size, g) }

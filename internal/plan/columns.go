@@ -1,0 +1,179 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// The columns of a pattern are built from the list of a group's bytes, in the
+// order of the destination. Each column takes the next vector of them, and each
+// of its lanes covers their sources with windows, from the lowest up.
+//
+// A window is loaded whole, so it must stay in the caller's buffer and off any
+// page without data. Both hold for a window that lies between two data bytes
+// which are less than a page apart, or are joined by such steps.
+
+// A byteMove is where one byte goes, and where it comes from.
+type byteMove struct{ dst, src int }
+
+// A builder makes the columns for a group of records.
+type builder struct {
+	*machine.Machine
+	record []kernel.Run
+	step   nest.Axis // from record to record, for as many as a window may touch
+	lo, hi int       // the sources of the first record
+}
+
+// build fills in as many columns as pat has room for, for the given runs of a
+// record, or none if they do not pay. It uses the record up, and needs space for
+// the bytes of a group.
+func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axis, space []byteMove) {
+	b := builder{Machine: m, record: record, step: step, lo: math.MaxInt, hi: math.MinInt}
+	moves := 0
+	for _, r := range record {
+		b.lo, b.hi, moves = min(b.lo, r.Src), max(b.hi, r.Src+r.Size), moves+kernel.CountMoves(r.Size)
+	}
+	b.step.Count = pat.group
+	bytes := b.list(space)
+	if m.AlignedLoads && pat.group*step.Src%m.Lane == 0 && step.Src > b.hi-b.lo {
+		// The last aligned window ends in the gap behind the group.
+		pat.slack, b.step.Count = 1, pat.group+1
+	}
+	pat.columns = pat.columns[:0]
+	for next := 0; next < len(bytes); {
+		if len(pat.columns) == cap(pat.columns) {
+			pat.columns = nil
+			return
+		}
+		pat.columns = pat.columns[:len(pat.columns)+1]
+		c := &pat.columns[len(pat.columns)-1]
+		if next = b.column(c, bytes, next); next == 0 {
+			pat.columns = nil
+			return
+		}
+		pat.cost += c.Windows*m.ShuffleCost + storeCost
+		if c.Stored != math.MaxUint64 {
+			pat.cost += maskedStoreCost - storeCost
+		}
+	}
+	if !shufflePays(pat.cost, pat.group*moves) {
+		pat.columns = nil
+	}
+}
+
+// list returns the bytes of a group by ascending destination, or nil if records
+// overlap there or interleave in a way that it cannot order.
+func (b *builder) list(bytes []byteMove) []byteMove {
+	slices.SortFunc(b.record, func(x, y kernel.Run) int { return cmp.Compare(x.Dst, y.Dst) })
+	last := b.record[len(b.record)-1]
+	planes := uint(last.Dst+last.Size-b.record[0].Dst) > checked.Abs(b.step.Dst)
+	for i := range b.step.Count * len(b.record) {
+		k, run := divide(i, len(b.record))
+		if planes {
+			run, k = divide(i, b.step.Count)
+		}
+		if b.step.Dst < 0 {
+			k = b.step.Count - 1 - k
+		}
+		r := b.record[run]
+		dst, src := r.Dst+k*b.step.Dst, r.Src+k*b.step.Src
+		if len(bytes) > 0 && dst <= bytes[len(bytes)-1].dst {
+			return nil
+		}
+		for j := range r.Size {
+			bytes = append(bytes, byteMove{dst + j, src + j})
+		}
+	}
+	return bytes
+}
+
+// column makes c the vector that stores bytes from first on. It returns the
+// first that it leaves, or 0 if no vector can.
+func (b *builder) column(c *kernel.Column, bytes []byteMove, first int) (next int) {
+	next = first
+	for next < len(bytes) && bytes[next].dst < bytes[first].dst+b.Vector {
+		next++
+	}
+	// A partial vector can step back over bytes that the column before has stored.
+	whole := next >= b.Vector && bytes[next-1].dst-bytes[next-b.Vector].dst == b.Vector-1
+	if !whole && !b.MaskedStores {
+		return 0
+	}
+	if whole {
+		first = next - b.Vector
+	}
+	*c = kernel.Column{Dst: bytes[first].dst}
+	for lane := range b.Vector / b.Lane {
+		if !b.lane(c, lane, bytes[first+lane*b.Lane:min(first+(lane+1)*b.Lane, next)]) {
+			return 0
+		}
+	}
+	if whole {
+		c.Stored = math.MaxUint64
+	}
+	return next
+}
+
+// lane finds the windows for the bytes of one lane of c, and reports whether
+// there are enough.
+func (b *builder) lane(c *kernel.Column, lane int, bytes []byteMove) bool {
+	covered := math.MinInt // all sources below it have a window
+	for w := range kernel.MaxWindows + 1 {
+		lowest := math.MaxInt
+		for _, m := range bytes {
+			if m.src >= covered {
+				lowest = min(lowest, m.src)
+			}
+		}
+		if lowest == math.MaxInt {
+			c.Windows = max(c.Windows, w)
+			for ; w < kernel.MaxWindows; w++ { // the other lane may need more
+				c.Src[w][lane] = c.Src[0][lane]
+			}
+			return true
+		}
+		start, ok := b.window(lowest)
+		if !ok || w == kernel.MaxWindows {
+			break
+		}
+		for _, m := range bytes {
+			if m.src >= lowest && m.src < start+b.Lane {
+				c.Index[m.dst-c.Dst] = byte(w*b.Lane + m.src - start)
+				c.Stored |= 1 << (m.dst - c.Dst)
+			}
+		}
+		c.Src[w][lane], covered = start, start+b.Lane
+	}
+	return false
+}
+
+// window returns the start of a safe window that holds source byte at, and as
+// much above it as may be.
+func (b *builder) window(at int) (start int, ok bool) {
+	reach := (b.step.Count - 1) * b.step.Src
+	within := func(lo, hi int) bool {
+		lo, hi = lo+min(reach, 0), hi+max(reach, 0)
+		start = at
+		if b.AlignedLoads && at > lo {
+			start -= (at - lo) % b.Lane
+		}
+		start = min(start, hi-b.Lane)
+		return lo <= start && at < hi
+	}
+	if uint(b.hi-b.lo) <= page {
+		ok = within(b.lo, b.hi)
+		return start, ok
+	}
+	for _, r := range b.record { // planes
+		if within(r.Src, r.Src+r.Size) {
+			return start, true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,292 @@
+package plan
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// A copy between two layouts needs no stream where their nodes can be paired. A
+// block serves as the other side's stream. Two nests make one with memory on both
+// sides. Short records make a table for their common period. Long steps are taken
+// apart, and their children paired. What is left, the caller has to stage.
+
+// A Position is byte Pos of the stream of a node, whose offsets count from Mem.
+type Position struct {
+	Node *Node
+	Mem  unsafe.Pointer
+	Pos  int
+}
+
+// A piece is size bytes of whole steps of a node, from step first on. In a
+// block, it is size bytes at mem.
+type piece struct {
+	*Node
+	mem         unsafe.Pointer
+	first, size int
+}
+
+// piece returns the outermost piece that begins at p and has at most size bytes.
+func (p Position) piece(size int) piece {
+	n, mem, pos := p.Node, p.Mem, p.Pos
+	for n.kind != block {
+		if size == n.size {
+			return piece{n, mem, 0, size}
+		}
+		first, into := n.find(pos)
+		offset, length, child := n.step(first)
+		if into == 0 && length <= size {
+			_, size = n.fit(first, size)
+			return piece{n, mem, first, size}
+		}
+		n, mem, pos, size = child, unsafe.Add(mem, offset), into, min(size, length-into)
+	}
+	return piece{n, unsafe.Add(mem, pos), 0, size}
+}
+
+// enter returns the piece that begins the first step of x.
+func (x piece) enter() piece {
+	offset, size, child := x.step(x.first)
+	return Position{child, unsafe.Add(x.mem, offset), 0}.piece(size)
+}
+
+// stepSize returns the length of the steps of x, on average.
+func (x piece) stepSize() int {
+	if x.kind == repeat {
+		return x.child.size
+	}
+	return x.Node.size / x.count
+}
+
+// Copy copies the next size bytes of src onto those of dst, for as long as one
+// pass can. It returns how many it has copied, and how many more had better be
+// staged before it is asked again. Only streaming counts of the mode.
+func Copy(m Mode, dst, src Position, size int) (copied, stage int) {
+	p := pass{src.Node.Machine(), m &^ Unpack}
+	for short := 0; copied < size; {
+		d, s := dst.piece(size-copied), src.piece(size-copied)
+		n := p.copyPieces(d, s)
+		if n == 0 {
+			return copied, min(max(min(d.size, s.size), MinChunk), size-copied)
+		}
+		copied, dst.Pos, src.Pos = copied+n, dst.Pos+n, src.Pos+n
+		if short++; n >= minDirect {
+			short = 0
+		} else if short == maxShortPieces {
+			return copied, min(retryBytes, size-copied)
+		}
+	}
+	return copied, 0
+}
+
+// copyPieces copies the start of s onto that of d, and returns how much that was.
+func (p pass) copyPieces(d, s piece) int {
+	for {
+		size := min(d.size, s.size)
+		switch {
+		case s.kind == block && (size == d.size || size >= d.chunk):
+			d.moveFrom(pass{d.Machine(), p.Mode | Unpack}, s.mem, size)
+			return size
+		case d.kind == block && (size == s.size || size >= s.chunk):
+			s.moveFrom(p, d.mem, size)
+			return size
+		case s.kind == block || d.kind == block:
+			return 0 // it would cut the other side's tiles
+		case d.kind == repeat && s.kind == repeat:
+			if n := p.copyRepeats(d, s, size); n > 0 {
+				return n
+			}
+		case d.kind == runs && s.kind == runs:
+			if n := p.copyAlikeRuns(d, s, size); n > 0 {
+				return n
+			}
+		}
+		coarse, other := &d, &s
+		if s.stepSize() > d.stepSize() {
+			coarse, other = &s, &d
+		}
+		if coarse.stepSize() < max(minDirect, other.chunk) || coarse.order != inStream {
+			return 0
+		}
+		*coarse = coarse.enter()
+	}
+}
+
+// moveFrom moves the first size bytes of x.
+func (x piece) moveFrom(p pass, stream unsafe.Pointer, size int) {
+	pos := 0
+	if x.kind != block {
+		pos = x.start(x.first)
+	}
+	x.move(p, stream, x.mem, pos, size)
+}
+
+// copyRepeats is copyPieces for two repeats, of which it may take size bytes.
+func (p pass) copyRepeats(d, s piece, size int) int {
+	if d.child.kind == block && s.child.kind == block && d.child.size == s.child.size {
+		count, _ := divide(size, d.child.size)
+		if size > minDirect && !beatsStaging(d, s, count*d.child.moves, size) {
+			return 0
+		}
+		p.copyRecords(records{d, 1}, records{s, 1}, count, nil, d.child.size)
+		return size
+	}
+	if d.axes > 0 && s.axes > 0 {
+		if n := p.copyNests(d, s, size); n > 0 {
+			return n
+		}
+	}
+	if max(d.child.moves, s.child.moves) > maxPairedRuns || d.order != inStream || s.order != inStream {
+		return 0
+	}
+	common := gcd(d.child.size, s.child.size)
+	to, from := records{d, s.child.size / common}, records{s, d.child.size / common}
+	period := to.steps * d.child.size
+	if !to.tabled() || !from.tabled() || size/minPairedPeriods < period || !p.copyFields(to, from, 0, 0, period, size/period, true) {
+		return 0
+	}
+	return size - size%period
+}
+
+// copyNests is copyRepeats for two nests, if their axes have common factors.
+func (p pass) copyNests(d, s piece, size int) int {
+	var to, from, x nest.Nest
+	d.setNest(&to, d.first, d.size/d.child.size)
+	s.setNest(&from, s.first, s.size/s.child.size)
+	x.Pair(&to, &from)
+	paired := x.Bytes()
+	if paired < min(size, max(d.child.size, s.child.size, minDirect)) {
+		return 0
+	}
+	// A permutation is as fast here as in packing.
+	if d.order == inStream && s.order == inStream && !beatsStaging(d, s, paired/x.Size*kernel.CountMoves(x.Size), paired) ||
+		x.Size < min(d.longest, s.longest, 16) {
+		return 0
+	}
+	p.copyNest(d.mem, s.mem, &x)
+	return paired
+}
+
+// beatsStaging reports whether so many plain moves take less time than to pack
+// size bytes of s and unpack them into d, which shuffles may do much faster.
+func beatsStaging(d, s piece, moves, size int) bool {
+	return float32(moves)*moveCost <= float32(size)*(s.byteCost(Pack)+d.byteCost(Unpack))
+}
+
+// byteCost returns the time that one byte of n takes.
+func (n *Node) byteCost(m Mode) float32 {
+	for x := n; x.kind == repeat; x = x.child {
+		if x.shuffles == nil {
+			continue
+		}
+		if pat := x.pattern(m, x.count); pat != nil {
+			return float32(pat.cost) / float32(pat.group*x.child.size)
+		}
+	}
+	return moveCost * float32(n.moves) / float32(n.size)
+}
+
+// records is a piece of a repeat, taken some steps at a time.
+type records struct {
+	piece
+	steps int
+}
+
+// tabled reports whether one table can serve all of r.
+func (r records) tabled() bool {
+	return r.steps <= maxPairedRuns/r.child.moves && (r.steps == 1 || r.offsets == nil) &&
+		checked.Abs(r.stride)/2+r.child.span()/2 < 1<<30/uint(r.steps)
+}
+
+// side returns the stride or list of r from record i on, and their origin.
+func (r records) side(i int) (stride int, list *int, mem unsafe.Pointer) {
+	s, mem := r.Node.steps(r.mem, r.first+i*r.steps, 1)
+	return r.steps * s.mem, s.list, mem
+}
+
+// runs appends those of size bytes of each record, from byte from on.
+func (r records) runs(all []kernel.Run, from, size int) []kernel.Run {
+	origin, _, _ := r.step(r.first)
+	return r.appendRuns(all, 0, -origin, r.start(r.first)+from, size)
+}
+
+// copyFields copies size bytes of each of count records, which begin that far
+// into them, by a table. If it may refuse, it does where staging is faster.
+func (p pass) copyFields(d, s records, dstFrom, srcFrom, size, count int, mayRefuse bool) bool {
+	var (
+		space [4 * maxPairedRuns]kernel.Run
+		moves [4 * maxPairedRuns]kernel.Move
+	)
+	to, from := d.runs(space[:0:maxPairedRuns], dstFrom, size), s.runs(space[maxPairedRuns:][:0:maxPairedRuns], srcFrom, size)
+	both := space[2*maxPairedRuns:][:0]
+	for pos := 0; pos < size; {
+		a, b := to[0], from[0]
+		end := min(a.Dst+a.Size, b.Dst+b.Size)
+		both = append(both, kernel.Run{Dst: a.Src + pos - a.Dst, Src: b.Src + pos - b.Dst, Size: end - pos})
+		if pos = end; end == a.Dst+a.Size {
+			to = to[1:]
+		}
+		if end == b.Dst+b.Size {
+			from = from[1:]
+		}
+	}
+	table := kernel.NewTable(both, moves[:])
+	if mayRefuse && !beatsStaging(d.piece, s.piece, table.Len(), size) {
+		return false
+	}
+	if r := both[0]; len(both) == 1 {
+		d.mem, s.mem = unsafe.Add(d.mem, r.Dst), unsafe.Add(s.mem, r.Src)
+		p.copyRecords(d, s, count, nil, size)
+	} else {
+		p.copyRecords(d, s, count, &table, size)
+	}
+	return true
+}
+
+// copyRecords applies a table to count records, or without one copies a block of
+// size bytes for each.
+func (p pass) copyRecords(d, s records, count int, table *kernel.Table, size int) {
+	most := min(d.most, s.most)
+	if d.steps*s.steps > 1 {
+		most = max(min(d.most/d.steps, s.most/s.steps), 1)
+	}
+	g := nest.Grid{Rows: nest.Dim{Count: 1}}
+	for done, dim := 0, &g.Items; done < count; done += most {
+		var dst, src unsafe.Pointer
+		dim.Count = min(most, count-done)
+		dim.Dst, dim.DstList, dst = d.side(done)
+		dim.Src, dim.SrcList, src = s.side(done)
+		switch {
+		case table != nil:
+			kernel.Moves(p.Tier, dst, src, table, false, dim)
+		case dim.Count > 1:
+			p.copyBlocks(dst, src, size, &g)
+		default:
+			to, from := dim.At(0)
+			p.copyBlock(unsafe.Add(dst, to), unsafe.Add(src, from), size)
+		}
+	}
+}
+
+// copyAlikeRuns is copyPieces for two lists, as far as their blocks have the
+// same lengths and it pays. It may take size bytes.
+func (p pass) copyAlikeRuns(d, s piece, size int) (copied int) {
+	if d.first != s.first || d.groups != nil && s.groups != nil && d.stepSize() < cacheLine {
+		return 0 // a pass of each side's table takes less than one of the ragged kernel
+	}
+	count, _ := s.fit(s.first, size)
+	starts := s.starts.At
+	for first, last := s.first, s.first+count; first < last; {
+		end := s.callEnd(first, min(first+groupSteps, last))
+		if end > d.count || d.starts != s.starts && !slices.Equal(d.starts.At[first:end+1], starts[first:end+1]) {
+			break
+		}
+		r := kernel.Runs{Count: end - first, Longest: s.longest, Starts: &starts[first], Dst: &d.offsets[first], Src: &s.offsets[first]}
+		p.copyRuns(unsafe.Add(d.mem, *r.Dst), unsafe.Add(s.mem, *r.Src), &r, starts[end]-starts[first])
+		copied, first = copied+starts[end]-starts[first], end
+	}
+	return copied
+}

@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/machine"
+)
+
+// Every processor of note has cache lines and pages of at least these sizes.
+const cacheLine, page = 64, 4096
+
+// Assembly cannot be preempted, so one call of a kernel is bounded. Its moves
+// take about 40 µs if each misses every cache, and each page may be a fault.
+const (
+	maxCallMoves = 4096
+	maxCallBytes = 32 * maxCallMoves
+	maxCallPages = 256
+)
+
+// perCall returns how many steps one call may take, at least 1. Each has that
+// many moves and pages, and they lie stride apart.
+func perCall(moves, pages int, stride uint) int {
+	if moves >= maxCallMoves || pages >= maxCallPages {
+		return 1
+	}
+	most := uint32(maxCallMoves) / uint32(moves)
+	if room := uint32(maxCallPages-pages) * page; stride > uint(room) || uint64(stride)*uint64(most) > uint64(room) {
+		// The steps do not all fit the pages, even if they share them.
+		most = min(most, max(uint32(maxCallPages)/uint32(pages), uint32(uint(room)/stride)))
+	}
+	return int(most)
+}
+
+// perBatch returns how many steps of that footprint to take at once where
+// several passes go over them, so that all but the first find them in the cache.
+func perBatch(m *machine.Machine, footprint uint) int {
+	return max(int(uint(m.First/2)/footprint), 1)
+}
+
+// outgrowsCaches reports whether the source and destination of a transfer of
+// size bytes together exceed the last cache.
+func outgrowsCaches(m *machine.Machine, size int) bool { return size > m.Last/2 }
+
+// minStreamed is the shortest block that is stored past the caches. The partial
+// lines at both its ends still have to be read.
+const minStreamed = 512
+
+// blockTier returns the tier that copies blocks of that size best. Where one
+// plain move does it, AVX-512 has nothing to add.
+func blockTier(m *machine.Machine, size int) machine.Tier {
+	if m.Tier == machine.AVX512 && (size > m.WideBlocks || size <= 32 && size&(size-1) == 0) {
+		return machine.AVX2
+	}
+	return m.Tier
+}
+
+// raggedTier returns the tier for blocks of any lengths up to longest. A masked
+// move needs no branch, which is worth more than any machine loses on it, but
+// only while the blocks fit one.
+func raggedTier(m *machine.Machine, longest int) machine.Tier {
+	if m.Tier == machine.AVX512 && longest > max(m.WideBlocks, 32) {
+		return machine.AVX2
+	}
+	return m.Tier
+}
+
+// Tables of moves.
+const (
+	// A nest gets a table if its kernel calls would be shorter than this, or its
+	// rows no longer than that. Each costs about as much as that many moves.
+	minCallMoves, maxTabledRow = 24, 4
+	// A table for a nest or a member of a struct has at most this many moves. That
+	// keeps the tables in proportion to the description.
+	maxTabledMoves = 128
+	// A list has a table for each group of this many steps, so that a range uses
+	// all but those at its ends, and each pass of a table finds the cache warm.
+	groupSteps = 128
+	// Blocks that take more moves than this on average go to the ragged kernel,
+	// whose choice for each no longer counts, and which aligns its stores.
+	maxMovesPerRun = 4
+	// Beyond this many steps, tables would take more cache than they are worth.
+	maxTabledSteps = 1 << 16
+)
+
+// splitsIntoElements reports whether a list of ranges of elements had better list
+// each. An element that is a block takes a third of the time of a ragged block.
+// Any other range takes a kernel call of its own.
+func splitsIntoElements(ranges, elements int, blocks bool) bool {
+	if blocks {
+		return ranges > groupSteps && elements <= ranges*5/2
+	}
+	return elements/16 <= ranges
+}
+
+// Shuffles. A cost is a time, in which one plain move takes moveCost.
+const (
+	moveCost, storeCost, maskedStoreCost = 4, 1, 4
+	// A group of records has at most this many bytes, and a record this many runs.
+	// Beyond that, the columns take more cache than the data.
+	maxShuffleBytes, maxShuffleRuns = 1024, 128
+	// A period of up to this many vectors is taken whole, so that its stores can
+	// be aligned. A longer one is cut, and its last column overlaps.
+	maxExactColumns = 4
+	// From this many bytes on, a call can pay for finding its alignment, or for
+	// building a shuffle of its own.
+	minAlignedBytes, minBuiltBytes = 4 << 10, 4 << 10
+)
+
+// shufflePays reports whether a shuffle of that cost beats so many plain moves.
+// It has to win clearly, since its columns take a pass each.
+func shufflePays(cost, moves int) bool { return 5*cost <= 4*moveCost*moves }
+
+// Permutations.
+const (
+	// Steps that lie nearer than this share cache lines, or pairs of lines that
+	// are fetched together, so they are moved together.
+	nearStride = 2 * cacheLine
+	// Up to this many runs in a step, the prefetchers and the cache keep up with
+	// all of them in stream order.
+	maxStreams = 8
+	// Fewer moves than this do not pay for sorting axes and filling tables.
+	minTiledMoves = 256
+	// A virtual axis grows until it has this many bytes, within these lengths.
+	virtualBytes, minVirtual, maxVirtual = 512, 8, 128
+	// A band of a tile's items is moved through all rows before the next. With two
+	// lines a row, it stays in the cache even if a stride maps it to a few sets.
+	bandBytes, minBand = 2 * cacheLine, 16
+)
+
+// isTransposed reports whether a loop whose steps lie that far apart comes back
+// to the lines which the nest inside it has just left.
+func isTransposed(stride uint, inner *Node) bool {
+	return stride < nearStride && stride >= uint(inner.longest) && inner.widest > stride
+}
+
+// Chunks.
+const (
+	// MinChunk hides the cost of a call, and fits the first-level cache twice.
+	MinChunk = 16 << 10
+	// MaxChunk bounds the memory of whoever pipelines a message.
+	MaxChunk = 16 << 20
+	// A chunk of a permutation reaches this far along memory's innermost axis.
+	chunkReach = 4 * cacheLine
+)
+
+// Direct copies.
+const (
+	// A piece takes as long to pair as this many bytes take to stage.
+	minDirect = 2 << 10
+	// After this many short pieces in a row, the two sides are taken not to line
+	// up, and this many bytes are staged before the next try.
+	maxShortPieces, retryBytes = 8, 64 << 10
+	// The period of two layouts has at most this many runs on each side, and its
+	// table has to serve this many periods.
+	maxPairedRuns, minPairedPeriods = 48, 16
+)
+
+// distance returns how far apart the steps of the repeat n lie, on average.
+func (n *Node) distance() uint {
+	if n.offsets == nil {
+		return checked.Abs(n.stride)
+	}
+	return (n.span() - n.child.span()) / uint(max(n.count-1, 1))
+}

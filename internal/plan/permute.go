@@ -1,0 +1,135 @@
+package plan
+
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// In a permutation, the axis that is innermost in the destination is not the one
+// that is innermost in the source, so every order of plain loops wastes most of
+// each cache line on one side. Any number of axes come down to one transpose.
+//
+// The destination's innermost axes continue each other there, so they act as one
+// virtual axis, and a table gives its offsets in the source. The same holds the
+// other way round. The two virtual axes span a block that is long on both sides,
+// however short the real axes are, and the other axes loop around that block.
+
+// permute is [Node.moveSteps] for a nest, in any order.
+func (n *Node) permute(p pass, stream, mem unsafe.Pointer, first, count int) {
+	var x nest.Nest
+	n.setNest(&x, first, count)
+	if p.unpacks() {
+		x.Mirror()
+	}
+	dst, src := p.orient(stream, mem)
+	p.copyNest(dst, src, &x)
+}
+
+// setNest makes the zero x the nest that packs count steps of n from first on.
+func (n *Node) setNest(x *nest.Nest, first, count int) {
+	if n.child.kind == block {
+		x.Size = n.child.size
+	} else {
+		n.child.setNest(x, 0, n.child.count)
+	}
+	x.Wrap(nest.Axis{Count: count, Dst: n.child.size, Src: n.stride})
+	x.Src += first * n.stride
+}
+
+// copyNest copies x, in the order that suits it, and uses it up.
+func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
+	x.Sort()
+	near, axes := 0, x.Axes()
+	for i, a := range axes {
+		if a.Src != 0 && checked.Abs(a.Src) < checked.Abs(axes[near].Src) {
+			near = i
+		}
+	}
+	if near == 0 || checked.Abs(axes[near].Src) >= nearStride {
+		p.copyInOrder(dst, src, x)
+	} else if !p.copyChannels(dst, src, x, near) {
+		p.transpose(dst, src, x, near)
+	}
+}
+
+// copyInOrder copies x with its axes as they are.
+func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
+	dst, src = unsafe.Add(dst, x.Dst), unsafe.Add(src, x.Src)
+	inner := [2]nest.Axis{{Count: 1}, {Count: 1}}
+	outer := x.Axes()[copy(inner[:], x.Axes()):]
+	items, rows := inner[0], inner[1]
+	if items.Count <= maxTabledRow && rows.Count > items.Count && max(checked.Abs(rows.Dst), checked.Abs(rows.Src)) <= page {
+		items, rows = rows, items // the longer loop goes inside
+	}
+	jump := func(a nest.Axis) uint { return max(checked.Abs(a.Dst), checked.Abs(a.Src)) }
+	moves, pages := kernel.CountMoves(x.Size), x.Size/page+1
+	mostItems, mostRows := perCall(moves, pages, jump(items)), 1
+	if items != inner[0] {
+		mostItems, mostRows = min(mostItems/rows.Count+1, perBatch(p.Machine, 2*jump(items)+1)), rows.Count
+	} else if items.Count <= mostItems {
+		pages = int(min(uint(items.Count*pages), uint(items.Count)*jump(items)/page+uint(pages)))
+		mostRows = perCall(items.Count*moves, pages, jump(rows))
+	}
+	g := nest.Grid{Items: items.Dim(), Rows: rows.Dim()}
+	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer) {
+		for r := 0; r < rows.Count; r += mostRows {
+			for i := 0; i < items.Count; i += mostItems {
+				g.Items.Count, g.Rows.Count = min(mostItems, items.Count-i), min(mostRows, rows.Count-r)
+				dst, src := unsafe.Add(dst, o.Dst+r*rows.Dst+i*items.Dst), unsafe.Add(src, o.Src+r*rows.Src+i*items.Src)
+				if g.Items.Count == 1 && g.Rows.Count == 1 {
+					p.copyBlock(dst, src, x.Size)
+				} else {
+					p.copyBlocks(dst, src, x.Size, &g)
+				}
+			}
+		}
+	}
+}
+
+// copyChannels copies x by a shuffle if one of its two innermost axes is too
+// short for tiles and cannot grow, as between the pixels and the planes of an
+// image. It reports whether it did.
+func (p pass) copyChannels(dst, src unsafe.Pointer, x *nest.Nest, near int) bool {
+	short, long := 0, near
+	if x.Axes()[near].Count < x.Axes()[0].Count {
+		short, long = near, 0
+	}
+	channels, pixels := x.Axes()[short], x.Axes()[long]
+	pixel := channels.Count * x.Size
+	if p.Vector == 0 || channels.Count > kernel.MaxWindows || pixel >= 32 || x.Bytes() < minBuiltBytes ||
+		max(checked.Abs(pixels.Dst), checked.Abs(pixels.Src)) > uint(2*pixel) {
+		return false
+	}
+	var (
+		columns [3 * kernel.MaxWindows]kernel.Column
+		bytes   [3 * kernel.MaxWindows * 32]byteMove
+		space   [kernel.MaxWindows]kernel.Run
+	)
+	pat := pattern{columns: columns[:0], group: groupOf(p.Machine, pixel, x.Size)}
+	if pixels.Count <= pat.group || pat.group*pixel > len(bytes) {
+		return false
+	}
+	record := space[:channels.Count]
+	for i := range record {
+		record[i] = kernel.Run{Dst: i * channels.Dst, Src: i * channels.Src, Size: x.Size}
+	}
+	if pat.build(p.Machine, record, pixels, bytes[:0]); len(pat.columns) == 0 {
+		return false
+	}
+	x.Remove(max(short, long))
+	x.Remove(min(short, long))
+	for o, more := (nest.Odometer{}), true; more; more = o.Next(x.Axes()) {
+		dst, src := unsafe.Add(dst, x.Dst+o.Dst), unsafe.Add(src, x.Src+o.Src)
+		g := nest.Grid{Items: pixels.Dim(), Rows: nest.Dim{Count: 1}}
+		g.Items.Count -= pat.slack
+		pat.move(p.Machine, dst, src, &g, channels.Count)
+		if last := pixels.Count - 1; pat.slack > 0 {
+			g = nest.Grid{Items: channels.Dim(), Rows: nest.Dim{Count: 1}}
+			p.copyBlocks(unsafe.Add(dst, last*pixels.Dst), unsafe.Add(src, last*pixels.Src), x.Size, &g)
+		}
+	}
+	return true
+}

@@ -1,0 +1,177 @@
+package plan
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// Whatever is irregular and short is flattened into a table of moves, however
+// it was nested: a struct's members, a list's blocks, a nest of few items. One
+// kernel then moves it without a branch, once or for many records.
+
+// A group is groupSteps steps of an irregular node, or all of a short nest.
+type group struct {
+	table kernel.Table // its offsets count from the group's first step; empty if it has none
+	rest  []int        // the steps of a sequence that the table leaves out
+}
+
+// appendRuns appends the runs of size bytes of n from position pos on. Their Dst
+// counts up from stream, and their Src is an offset of n plus mem.
+func (n *Node) appendRuns(all []kernel.Run, stream, mem, pos, size int) []kernel.Run {
+	if n.kind != block {
+		for i, into := n.find(pos); size > 0; i, into = i+1, 0 {
+			offset, length, child := n.step(i)
+			length = min(length-into, size)
+			all = child.appendRuns(all, stream, mem+offset, into, length)
+			stream, size = stream+length, size-length
+		}
+		return all
+	}
+	mem += pos
+	if last := len(all) - 1; last >= 0 && all[last].Src+all[last].Size == mem && all[last].Dst+all[last].Size == stream {
+		all[last].Size += size
+		return all
+	}
+	return append(all, kernel.Run{Dst: stream, Src: mem, Size: size})
+}
+
+// planTable gives the repeat n a table if its loops are too short for kernels
+// of their own.
+func (n *Node) planTable() {
+	child := n.child
+	short := n.count <= maxTabledRow
+	if child.kind != block {
+		short = n.moves < minCallMoves || child.lists != nil && n.count < minCallMoves
+	}
+	if short && n.moves <= maxTabledMoves && child.moves <= maxMovesPerRun*child.size/child.longest && fitsTable(n.lo, n.hi) {
+		var space [32]kernel.Run
+		n.lists = &lists{groups: []group{{table: kernel.NewTable(n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
+		n.passes = false
+	}
+}
+
+func fitsTable(lo, hi int) bool { return lo >= math.MinInt32 && hi <= math.MaxInt32 }
+
+// planGroups gives the irregular node n its tables.
+func (n *Node) planGroups() {
+	n.passes = true
+	if n.count > maxTabledSteps {
+		return
+	}
+	n.groups = make([]group, (n.count+groupSteps-1)/groupSteps)
+	var space [groupSteps]kernel.Run
+	for i := range n.groups {
+		first := i * groupSteps
+		n.groups[i] = n.newGroup(first, min(first+groupSteps, n.count), space[:0])
+	}
+	n.passes = len(n.groups) > 1 || n.groups[0].rest != nil
+}
+
+// newGroup returns the group of steps [first, end), with the given space for runs.
+func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
+	moves, pages := 0, 0
+	for i := first; i < end; i++ {
+		offset, size, child := n.step(i)
+		offset -= n.offsets[first]
+		stream, own := n.start(i)-n.start(first), child.moves
+		switch {
+		case n.kind == runs:
+			own = kernel.CountMoves(size)
+		case size < child.size:
+			own = size / child.child.size * child.child.moves
+		}
+		fits := moves+own <= maxCallMoves && (n.pages <= maxCallPages || pages+min(own, child.pages) <= maxCallPages) &&
+			fitsTable(offset+child.lo, offset+child.hi) && stream <= math.MaxInt32-size
+		switch {
+		case n.kind == runs && (!fits || moves+own > maxMovesPerRun*(end-first)):
+			return group{}
+		case n.kind == runs || fits && own <= maxTabledMoves && child.longest <= maxMovesPerRun*cacheLine:
+			all, moves, pages = child.appendRuns(all, stream, offset, 0, size), moves+own, pages+min(own, child.pages)
+		default:
+			g.rest = append(g.rest, i)
+		}
+	}
+	g.table = kernel.NewTable(all, nil)
+	return g
+}
+
+// moveGroups is [Node.moveSteps] for an irregular node, at each step of s.
+func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, s steps) {
+	origin := n.starts.At[first]
+	for i, end := first, first+count; i < end; {
+		g, next := i/groupSteps, min(i/groupSteps*groupSteps+groupSteps, n.count)
+		at := unsafe.Add(stream, n.starts.At[i]-origin)
+		switch {
+		case i == g*groupSteps && next <= end && n.groups != nil && n.groups[g].table.Len() > 0:
+			p.moveTable(at, unsafe.Add(mem, n.offsets[i]), &n.groups[g].table, s)
+			for _, j := range n.groups[g].rest {
+				n.moveStep(p, unsafe.Add(stream, n.starts.At[j]-origin), mem, j, s)
+			}
+		case n.kind == runs:
+			next = n.moveRuns(p, at, mem, i, min(end, next+groupSteps/2), s)
+		default:
+			n.moveStep(p, at, mem, i, s)
+			next = i + 1
+		}
+		i = next
+	}
+}
+
+// moveStep moves step i of a sequence at each step of s.
+func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
+	offset, size, child := n.step(i)
+	if mem = unsafe.Add(mem, offset); size == child.size {
+		child.across(p, stream, mem, s)
+		return
+	}
+	for j := range s.count {
+		child.move(p, unsafe.Add(stream, j*s.stream), unsafe.Add(mem, s.at(j)), 0, size)
+	}
+}
+
+// moveRuns moves blocks from first on with the ragged kernel, and returns where
+// it stopped: at end, where a table takes over, or where one call is full.
+func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s steps) int {
+	if boundary := first/groupSteps*groupSteps + groupSteps; end >= boundary+groupSteps/2 {
+		end = boundary
+	}
+	end = n.callEnd(first, end)
+	starts, offset := n.starts.At, n.offsets[first]
+	r := kernel.Runs{Count: end - first, Longest: n.longest, Starts: &starts[first], Dst: &starts[first], Src: &n.offsets[first]}
+	if p.unpacks() {
+		r.Dst, r.Src = r.Src, r.Dst
+	}
+	for j := range s.count {
+		dst, src := p.orient(unsafe.Add(stream, j*s.stream), unsafe.Add(mem, offset+s.at(j)))
+		p.copyRuns(dst, src, &r, starts[end]-starts[first])
+	}
+	return end
+}
+
+// callEnd returns how far towards end one call may take the runs from first on.
+func (n *Node) callEnd(first, end int) int {
+	if start := n.starts.At[first]; n.starts.At[end]-start > maxCallBytes {
+		return max(n.starts.Find(start+maxCallBytes), first+1)
+	}
+	return end
+}
+
+// copyRuns copies r, which has size bytes. Only a single block exceeds one call.
+func (p pass) copyRuns(dst, src unsafe.Pointer, r *kernel.Runs, size int) {
+	if r.Count == 1 {
+		p.copyBlock(dst, src, size)
+		return
+	}
+	kernel.Ragged(raggedTier(p.Machine, r.Longest), dst, src, r)
+}
+
+// moveTable applies a table at each step of s.
+func (p pass) moveTable(stream, mem unsafe.Pointer, t *kernel.Table, s steps) {
+	var d nest.Dim
+	p.set(&d, s)
+	dst, src := p.orient(stream, mem)
+	kernel.Moves(p.Tier, dst, src, t, p.unpacks(), &d)
+}

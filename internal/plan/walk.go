@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/machine"
+)
+
+// A Mode is the direction of a move, and whether it goes past the caches.
+type Mode uint8
+
+// The directions.
+const (
+	Pack   Mode = 0 // from memory to the stream
+	Unpack Mode = 1 // from the stream to memory
+
+	streaming Mode = 2
+)
+
+// Sized returns the mode for a transfer of size bytes in m's direction. One that
+// outgrows the caches stores past them, which saves reading every line that it
+// overwrites.
+func (m Mode) Sized(size int) Mode {
+	if size > MinChunk && outgrowsCaches(machine.Current(), size) {
+		return m | streaming
+	}
+	return m
+}
+
+func (m Mode) unpacks() bool { return m&Unpack != 0 }
+
+// A pass is what stays the same during one move.
+type pass struct {
+	*machine.Machine
+	Mode
+}
+
+func (p pass) orient(stream, mem unsafe.Pointer) (dst, src unsafe.Pointer) {
+	if p.unpacks() {
+		return mem, stream
+	}
+	return stream, mem
+}
+
+// Move packs into stream or unpacks from it, from position pos on. The offsets
+// of n count from mem. The range is not empty, and lies inside n.
+func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
+	n.move(pass{n.Machine(), m}, unsafe.Pointer(unsafe.SliceData(stream)), mem, pos, len(stream))
+}
+
+// move cuts a range into the end of one step, whole steps, and the start of
+// another, and goes down into the partial ones.
+func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
+	for n.kind != block {
+		if size == n.size {
+			n.moveSteps(p, stream, mem, 0, n.count)
+			return
+		}
+		first, into := n.find(pos)
+		if into > 0 {
+			offset, length, child := n.step(first)
+			head := length - into
+			if head >= size {
+				n, mem, pos = child, unsafe.Add(mem, offset), into
+				continue
+			}
+			child.move(p, stream, unsafe.Add(mem, offset), into, head)
+			first, stream, size = first+1, unsafe.Add(stream, head), size-head
+		}
+		count, whole := n.fit(first, size)
+		if count > 0 {
+			n.moveSteps(p, stream, mem, first, count)
+		}
+		if whole == size {
+			return
+		}
+		offset, _, child := n.step(first + count)
+		n, stream, mem, pos, size = child, unsafe.Add(stream, whole), unsafe.Add(mem, offset), 0, size-whole
+	}
+	dst, src := p.orient(stream, unsafe.Add(mem, pos))
+	p.copyBlock(dst, src, size)
+}
+
+// step returns step i: the first size bytes of child, at offset.
+func (n *Node) step(i int) (offset, size int, child *Node) {
+	switch {
+	case n.offsets == nil:
+		return i * n.stride, n.child.size, n.child
+	case n.kind == repeat:
+		return n.offsets[i], n.child.size, n.child
+	}
+	if child = n.child; child == nil {
+		child = n.children[i]
+	}
+	return n.offsets[i], n.starts.At[i+1] - n.starts.At[i], child
+}
+
+// start returns the stream position of step i.
+func (n *Node) start(i int) int {
+	if n.kind == repeat {
+		return i * n.child.size
+	}
+	return n.starts.At[i]
+}
+
+// find returns the step that holds position pos, and how far into it that is.
+func (n *Node) find(pos int) (step, into int) {
+	switch {
+	case pos == 0:
+		return 0, 0
+	case n.kind == repeat:
+		return divide(pos, n.child.size)
+	}
+	step = n.starts.Find(pos)
+	return step, pos - n.starts.At[step]
+}
+
+// fit returns how many whole steps from first on fit in room bytes, and their
+// size. That many bytes follow.
+func (n *Node) fit(first, room int) (count, size int) {
+	if n.kind == repeat {
+		count, rest := divide(room, n.child.size)
+		return count, room - rest
+	}
+	start := n.starts.At[first]
+	if start+room == n.size {
+		return n.count - first, room
+	}
+	end := n.starts.Find(start + room)
+	return end - first, n.starts.At[end] - start
+}
+
+// divide takes numbers that are not negative. Most fit 32 bits, which some
+// processors divide several times as fast.
+func divide(a, b int) (quotient, rest int) {
+	if uint64(a|b)>>32 == 0 {
+		quotient = int(uint32(a) / uint32(b))
+	} else {
+		quotient = int(uint(a) / uint(b))
+	}
+	return quotient, a - quotient*b
+}
+
+// LongBlock finds the first stretch of at least long bytes of one block within
+// stream bytes [pos, end). It returns its position, its offset and its size, or a
+// size of 0. It looks at no step that begins from position limit on.
+func (n *Node) LongBlock(pos, limit, end, long int) (at, offset, size int) {
+	switch {
+	case n.longest < long || end-pos < long || n.order != inStream:
+		return 0, 0, 0
+	case n.kind == block:
+		return pos, pos, end - pos
+	}
+	for i, into := n.find(pos); pos < min(limit, end); i, into = i+1, 0 {
+		start := pos - into
+		base, length, child := n.step(i)
+		if at, offset, size = child.LongBlock(into, limit-start, min(length, end-start), long); size > 0 {
+			return start + at, base + offset, size
+		}
+		pos = start + length
+	}
+	return 0, 0, 0
+}
