@@ -39,18 +39,13 @@ func (d *desc) part(i int) (unit *desc, n int) {
 	return member.unit, count * member.repeats()
 }
 
-// descend finds position pos in endless repetitions of the unit d, where a
-// unit takes up length(unit) positions. It returns the basic type there, the
-// number of elements before that one, and how far into it pos lies.
-func (d *desc) descend(pos int, length func(*desc) int) (basic *desc, before, rest int) {
-	return d.descendBy(pos, length, elementsOf)
-}
-
 func elementsOf(d *desc) int { return d.elements }
 func sizeOf(d *desc) int     { return d.size }
 
-// descendBy is descend with what lies before pos in any measure.
-func (d *desc) descendBy(pos int, length, measure func(*desc) int) (basic *desc, before, rest int) {
+// descend finds position pos in endless repetitions of the unit d, where a
+// unit takes up length(unit) positions. It returns the basic type there, the
+// total measure of the elements before that one, and how far into it pos lies.
+func (d *desc) descend(pos int, length, measure func(*desc) int) (basic *desc, before, rest int) {
 	for {
 		before += pos / length(d) * measure(d)
 		pos %= length(d)
@@ -86,7 +81,7 @@ func (t *Type) Count(n int) (Count, error) {
 		return Count{}, err
 	}
 	d := t.d
-	_, elements, rest := d.unit.descend(n, sizeOf)
+	_, elements, rest := d.unit.descend(n, sizeOf, elementsOf)
 	return Count{Copies: n / d.size, CopyRest: n % d.size, Elements: elements, ElementRest: rest}, nil
 }
 
@@ -100,7 +95,7 @@ func (t *Type) SizeOfElements(n int) (int, error) {
 	}
 	var m checked.Math
 	unit := t.d.unit
-	_, rest, _ := unit.descendBy(n%unit.elements, elementsOf, sizeOf)
+	_, rest, _ := unit.descend(n%unit.elements, elementsOf, sizeOf)
 	size := m.Add(m.Mul(n/unit.elements, unit.size), rest)
 	if m.Overflow {
 		return 0, fmt.Errorf("%w: %s: %d elements of %v", ErrOverflow, op, n, t)

@@ -26,7 +26,8 @@ var (
 	// ErrTooDeep reports nesting beyond 4,096 levels. Each constructor is a
 	// level, and so is each further dimension of an array.
 	ErrTooDeep = dataloop.ErrTooDeep
-	// ErrTooLarge reports notation or an encoding beyond 256 MiB.
+	// ErrTooLarge reports notation or an encoding beyond 256 MiB, or too long a
+	// period in [Redistribution].
 	ErrTooLarge = errors.New("description too large")
 	// ErrSyntax reports text that is not in the notation.
 	ErrSyntax = errors.New("syntax error")

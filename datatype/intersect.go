@@ -42,22 +42,22 @@ func (dim Dim) cycle(coord int) cycle {
 }
 
 // below returns how many of c's indexes are less than i. Where i is one of
-// them, that is its place in the local array.
+// them, that is its local index.
 func (c cycle) below(i int) int {
 	return i/c.step*c.blockLen + min(max(i%c.step-c.start, 0), c.blockLen)
 }
 
-// global returns the index at a place in the local array.
-func (c cycle) global(place int) int {
-	return place/c.blockLen*c.step + c.start + place%c.blockLen
+// global returns the index in the whole array for a local one.
+func (c cycle) global(local int) int {
+	return local/c.blockLen*c.step + c.start + local%c.blockLen
 }
 
-// A piece is places in a local array: from start on, blocks of blockLen that
+// A piece is local indexes: from start on, blocks of blockLen that
 // lie step apart.
 type piece struct{ start, blocks, blockLen, step int }
 
-// A selection is places in dimension dim of a local array: repeats times the
-// period, each advance places after the last, and then the rest, which is
+// A selection is local indexes in dimension dim: repeats times the
+// period, each advance further on, and then the rest, which is
 // likewise advanced.
 type selection struct {
 	dim              int
@@ -65,8 +65,8 @@ type selection struct {
 	repeats, advance int
 }
 
-// intersect returns the places that the indexes of both a and b have in a's
-// local array and in b's. It reports false beyond maxPeriod.
+// intersect returns the indexes that both a and b have, as a's local indexes and
+// as b's. It reports false beyond maxPeriod.
 func intersect(a, b cycle, size int) (inA, inB selection, ok bool) {
 	if a.step < b.step {
 		inB, inA, ok = intersect(b, a, size)
@@ -96,21 +96,21 @@ func gcd(a, b int) int {
 	return a
 }
 
-// common lists the indexes below end that both cycles have, by their places.
+// common lists the indexes below end that both cycles have, as local ones.
 func common(long, short cycle, end int) (inLong, inShort []piece) {
-	for place, places := 0, long.below(end); place < places; {
-		length := min(long.blockLen, places-place)
-		lo := long.global(place)
+	for local, count := 0, long.below(end); local < count; {
+		length := min(long.blockLen, count-local)
+		lo := long.global(local)
 		first, n := short.below(lo), short.below(lo+length)-short.below(lo)
 		inShort = appendPiece(inShort, piece{first, 1, n, 0})
 
 		head := min(n, (short.blockLen-first%short.blockLen)%short.blockLen)
 		whole, tail := (n-head)/short.blockLen, (n-head)%short.blockLen
-		placeOf := func(i int) int { return place + short.global(first+i) - lo }
-		inLong = appendPiece(inLong, piece{placeOf(0), 1, head, 0})
-		inLong = appendPiece(inLong, piece{placeOf(head), whole, short.blockLen, short.step})
-		inLong = appendPiece(inLong, piece{placeOf(n - tail), 1, tail, 0})
-		place += length
+		localOf := func(i int) int { return local + short.global(first+i) - lo }
+		inLong = appendPiece(inLong, piece{localOf(0), 1, head, 0})
+		inLong = appendPiece(inLong, piece{localOf(head), whole, short.blockLen, short.step})
+		inLong = appendPiece(inLong, piece{localOf(n - tail), 1, tail, 0})
+		local += length
 	}
 	return inLong, inShort
 }

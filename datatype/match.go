@@ -57,7 +57,7 @@ func Match(sent *Type, sentCount int, recv *Type, recvCount int) error {
 
 // element returns the basic type of element i in repetitions of the unit d.
 func (d *desc) element(i int) *desc {
-	basic, _, _ := d.descend(i, func(u *desc) int { return u.elements })
+	basic, _, _ := d.descend(i, elementsOf, elementsOf)
 	return basic
 }
 

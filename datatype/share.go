@@ -45,8 +45,7 @@ func (s Share) Shape() ([]int, error) {
 // covers whole cache lines on both sides.
 //
 // The cost follows the period with which the two distributions repeat together,
-// not the size of the array. A period of more than 2^20 blocks, which takes a
-// dimension of over 2^39 cells, is [ErrTooLarge].
+// not the size of the array. A period of over 2^20 blocks is [ErrTooLarge].
 func Redistribution(from, to Share, old *Type) (send, recv *Type, err error) {
 	const op = "Redistribution"
 	source, err := from.local(op, "from", old)
@@ -165,5 +164,5 @@ func (a localArray) cells(selections []selection) (*Type, error) {
 			t = s.typeOf(&c, c.keep(Resized(t, 0, stride)))
 		}
 	}
-	return a.view.place(&c, t, offset)
+	return a.view.finish(&c, t, offset)
 }

@@ -167,11 +167,11 @@ func (v View) Type() (*Type, error) {
 			t = c.keep(HVector(x.length, 1, x.stride, t))
 		}
 	}
-	return v.place(&c, t, v.offset)
+	return v.finish(&c, t, v.offset)
 }
 
-// place ends the chain c: it moves t by offset bytes and gives it the bounds of v.
-func (v View) place(c *chain, t *Type, offset int) (*Type, error) {
+// finish ends the chain c: it moves t by offset bytes and gives it the bounds of v.
+func (v View) finish(c *chain, t *Type, offset int) (*Type, error) {
 	if offset != 0 {
 		t = c.keep(HIndexedBlock(1, []int{offset}, t))
 	}
@@ -182,7 +182,7 @@ func (v View) place(c *chain, t *Type, offset int) (*Type, error) {
 // nothing returns a type with no cells and the bounds of v.
 func (v View) nothing() (*Type, error) {
 	var c chain
-	return v.place(&c, c.keep(Contiguous(0, v.old.typ())), 0)
+	return v.finish(&c, c.keep(Contiguous(0, v.old.typ())), 0)
 }
 
 // edit returns a copy of v that the methods below may change on that axis.

@@ -32,8 +32,8 @@ func holdingOf(t *testing.T, s datatype.Share) holding {
 		procs, length = procs*dim.Procs, length*padded[i]
 	}
 	owned := offsetsOf(t, datatype.Must(datatype.Darray(procs, s.Rank, s.Dims, s.Order, datatype.Byte)))
-	places := offsetsOf(t, datatype.Must(datatype.Subarray(padded, shape, starts, s.Order, datatype.Byte)))
-	require.Len(t, places, len(owned), "the shape of %+v", s)
+	offsets := offsetsOf(t, datatype.Must(datatype.Subarray(padded, shape, starts, s.Order, datatype.Byte)))
+	require.Len(t, offsets, len(owned), "the shape of %+v", s)
 	h := holding{s, slices.Repeat([]int32{ghostCell}, length)}
 	for i, index := range owned {
 		if s.Order == datatype.ColumnMajor {
@@ -43,7 +43,7 @@ func holdingOf(t *testing.T, s datatype.Share) holding {
 				index, rest = index*size+rest%size, rest/size
 			}
 		}
-		h.cells[places[i]] = int32(index)
+		h.cells[offsets[i]] = int32(index)
 	}
 	return h
 }
