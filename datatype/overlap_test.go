@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,14 +66,42 @@ func TestOverlapOfHugeTypes(t *testing.T) {
 	requireOverlap(t, true, f("resized(hvector(2, 1, %d, byte), 0, -1)", math.MaxInt/2-1), math.MaxInt/2)
 }
 
+// TestOverlapOfSlices compares two slices of a huge array with those of each axis.
+func TestOverlapOfSlices(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range trials(4000) {
+		rank := 1 + r.IntN(5)
+		shape := draw(rank, func() int { return 2 + r.IntN(1<<((bits.UintSize-10)/rank)) })
+		a, b, meet := Array(shape, RowMajor, Float32), Array(shape, RowMajor, Float32), true
+		for axis, n := range shape {
+			starts, steps := draw(2, func() int { return r.IntN(n / 2) }), draw(2, func() int { return 1 + r.IntN(12) })
+			stop := n - r.IntN(n/2)
+			a, b = a.Slice(axis, starts[0], stop, steps[0]), b.Slice(axis, starts[1], n, steps[1]).Flip(axis)
+
+			i := slices.Max(starts)
+			stop = min(stop, i+steps[0]*steps[1])
+			for i < stop && ((i-starts[0])%steps[0] != 0 || (i-starts[1])%steps[1] != 0) {
+				i++
+			}
+			meet = meet && i < stop
+		}
+		requireOverlap(t, meet, concat(Must(a.Type()), Must(b.Permute(r.Perm(rank)...).Type())), 1)
+	}
+}
+
 func TestOverlapOfLongLists(t *testing.T) {
 	const n = 10_000
 	r := rand.New(rand.NewPCG(1, 2))
 	picks := r.Perm(2 * n)[:n]
+	cell, blockLens, starts := Must(Resized(Int16, 0, 4*n)), draw(n, func() int { return 1 + r.IntN(3) }), r.Perm(n)
+	for i := range starts {
+		starts[i] *= 3
+	}
 	for _, column := range []*Type{
 		Int16,
 		Must(Vector(n, 1, 2*n, Int16)),
-		Must(IndexedBlock(1, picks, Must(Resized(Int16, 0, 4*n)))),
+		Must(IndexedBlock(1, picks, cell)),
+		Must(Indexed(blockLens, starts, cell)),
 	} {
 		column = Must(Resized(column, 0, 2))
 		requireOverlap(t, false, Must(IndexedBlock(1, picks, column)), 1)

@@ -8,7 +8,8 @@ package overlap
 // Each dimension of either shape is a term, and rest is the way into both
 // blocks. The search fixes the index of the longest stride first. It tries only
 // values that leave the other terms a sum within their reach and of a possible
-// remainder, which for slices of one array is one or two values.
+// remainder. For slices of one array, the equation falls apart into one for each
+// axis.
 //
 // The numbers are unsigned, since two spans together may not fit an int.
 
@@ -64,6 +65,15 @@ func (s *search) solve(terms []term, sum, restDown uint64) (up uint64, ok bool) 
 	if len(terms) == 0 {
 		return sum - min(sum, restDown), true
 	}
+	// Where the later terms reach less than twice the common divisor of the earlier
+	// ones, they must add up to one of two values, whatever the earlier indexes are.
+	divisor := terms[0].stride
+	for i := 1; i < len(terms)-1; i++ {
+		if divisor = gcd(terms[i].stride, divisor); terms[i].below/2 < divisor {
+			return s.solveApart(terms[:i+1], terms[i+1:], divisor, sum, restDown)
+		}
+	}
+
 	t := terms[0]
 	var index uint64
 	if sum > t.below {
@@ -81,6 +91,23 @@ func (s *search) solve(terms []term, sum, restDown uint64) (up uint64, ok bool) 
 			}
 		}
 		index += max(skip, 1)
+	}
+	return 0, false
+}
+
+// solveApart is solve for outer terms with a common divisor, and then inner ones.
+func (s *search) solveApart(outer, inner []term, divisor, sum, restDown uint64) (up uint64, ok bool) {
+	innerReach := outer[len(outer)-1].below
+	outer = slices.Clone(outer)
+	for i := range outer {
+		outer[i].below -= innerReach
+	}
+	for share := sum % divisor; share <= min(sum, innerReach) && s.spend(len(outer), 1); share += divisor {
+		if innerUp, ok := s.solve(inner, share, restDown); ok {
+			if outerUp, ok := s.solve(outer, sum-share, 0); ok {
+				return outerUp + innerUp, true
+			}
+		}
 	}
 	return 0, false
 }

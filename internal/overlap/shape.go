@@ -139,6 +139,10 @@ func (s *search) reduceSteps(l *dataloop.Loop, size, at int) part {
 		return part{shape: newShape(item{width: size}), at: at}
 	}
 	var parts []part
+	if l.Kind() != dataloop.KindVector {
+		steps, _ := l.Find(size)
+		parts = make([]part, 0, steps+1)
+	}
 	for i := 0; size > 0; {
 		offset, each, child := l.Step(i)
 		each = min(each, size)
@@ -179,20 +183,31 @@ func newList(parts []part) part {
 	for _, p := range parts {
 		lo, hi = min(lo, p.at), max(hi, p.at+p.span)
 	}
-	var period uint64
 	for i := range parts {
 		parts[i].at -= lo
-		period = gcd(uint64(parts[i].at), period)
 	}
-	// Short parts at multiples of one period, such as some cells of a column, have
-	// a vector as their hull.
-	span, stride, width := hi-lo, int(period), 0
+	return part{shape: newShape(item{hi - lo, &list{parts, hullOf(parts, hi-lo)}}), at: lo}
+}
+
+// hullOf returns a vector that holds parts, if they are short blocks at multiples
+// of one period as some cells of a column are, and otherwise one block.
+func hullOf(parts []part, span int) *shape {
+	var ofOffsets, ofStrides uint64
 	for _, p := range parts {
-		width = max(width, p.spanModulo(stride))
+		ofOffsets = gcd(uint64(p.at), ofOffsets)
+		if len(p.dims) > 0 {
+			ofStrides = gcd(uint64(p.dims[len(p.dims)-1].stride), ofStrides)
+		}
 	}
-	hull := newShape(item{width: span})
-	if width < stride && (span-width)%stride == 0 {
-		hull = newShape(item{width: width}, dim{(span-width)/stride + 1, stride})
+	hull, fullness := newShape(item{width: span}), 1.0
+	for _, period := range []int{int(ofOffsets), int(gcd(ofOffsets, ofStrides))} {
+		width := 0
+		for _, p := range parts {
+			width = max(width, p.spanModulo(period))
+		}
+		if f := float64(width) / float64(period); f < fullness && width < period && (span-width)%period == 0 {
+			hull, fullness = newShape(item{width: width}, dim{(span-width)/period + 1, period}), f
+		}
 	}
-	return part{shape: newShape(item{span, &list{parts, hull}}), at: lo}
+	return hull
 }
