@@ -13,7 +13,8 @@
 // A range may begin and end inside a basic element, and the result depends
 // neither on the cuts nor on their order. Unpacking stores only the bytes of its
 // range, so the gaps of a layout may belong to other goroutines. Packing may
-// load gaps. A stream buffer must not overlap the data.
+// load gaps, but only on pages that hold data. A stream buffer must not overlap
+// the data.
 //
 // A type that names a byte twice packs normally. Unpacking it leaves one of the
 // candidates there, and must not run in parallel.
