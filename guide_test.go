@@ -158,7 +158,7 @@ func Example_joinedArrays() {
 }
 
 // accept returns a buffer for a peer's type, filled from conn.
-func accept(encoded []byte, conn io.Reader) ([]byte, error) {
+func accept(encoded []byte, conn io.Reader) ([]float64, error) {
 	const limit = 1 << 20
 	t, err := datatype.Unmarshal(encoded)
 	if err != nil {
@@ -169,10 +169,10 @@ func accept(encoded []byte, conn io.Reader) ([]byte, error) {
 			return nil, fmt.Errorf("%v is too large", t)
 		}
 	}
-	if err := datatype.Match(t, 1, datatype.Byte, limit); err != nil {
+	if err := datatype.Match(t, 1, datatype.Float64, limit); err != nil {
 		return nil, err
 	}
-	buf, origin, err := segment.Alloc[byte](1, t)
+	buf, origin, err := segment.Alloc[float64](1, t)
 	if err != nil {
 		return nil, err
 	}
@@ -186,15 +186,23 @@ func accept(encoded []byte, conn io.Reader) ([]byte, error) {
 
 // A receiver checks a type from a peer before it allocates for it.
 func Example_typeFromPeer() {
-	for _, notation := range []string{"vector(3, 1, -1, byte)", "vector(1000000000, 1, 0, byte)"} {
+	stream := make([]byte, 24)
+	if _, err := segment.Pack(stream, []float64{1, 2, 3}, 3, datatype.Float64); err != nil {
+		log.Fatal(err)
+	}
+	for _, notation := range []string{"vector(3, 1, -1, float64)", "vector(100000000, 1, 0, float64)", "int64"} {
 		encoded, err := datatype.Marshal(datatype.Must(datatype.Parse(notation)))
 		if err != nil {
 			log.Fatal(err)
 		}
-		buf, err := accept(encoded, bytes.NewReader([]byte("abc")))
-		fmt.Printf("%q %v\n", buf, err)
+		buf, err := accept(encoded, bytes.NewReader(stream))
+		if errors.Is(err, datatype.ErrMismatch) {
+			err = errors.New("not float64")
+		}
+		fmt.Println(buf, err)
 	}
 	// Output:
-	// "cba" <nil>
-	// "" vector(1000000000, 1, 0, byte) is too large
+	// [3 2 1] <nil>
+	// [] vector(100000000, 1, 0, float64) is too large
+	// [] not float64
 }

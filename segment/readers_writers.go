@@ -21,7 +21,8 @@ const maxVector = 1024
 // WriteTo writes the stream from the cursor on to w, in bounded memory. Short
 // runs are packed. Long ones go out straight from the segment's memory, many in
 // one writev if w is a TCP or Unix connection. Whatever happens, the cursor
-// ends up behind the last byte that w accepted.
+// ends up behind the last byte that w accepted, so [Segment.Seek] to 0 before
+// sending the segment again.
 func (s *Segment) WriteTo(w io.Writer) (int64, error) {
 	if s == nil || w == nil {
 		return 0, fmt.Errorf("segment: write to: nil segment or writer: %w", ErrArgument)
@@ -98,7 +99,9 @@ func (l *layout) nextLongRun(pos, room, long int) (short int, run []byte) {
 // Fill unpacks from r exactly the bytes from the cursor to the end, and reads
 // no further. Long runs are read straight into the segment's memory. If r ends
 // early, the error is [io.ErrUnexpectedEOF]. Whatever happens, all bytes read
-// are stored, and the cursor ends up behind them.
+// are stored, and the cursor ends up behind them, so [Segment.Seek] to 0 before
+// the next message. After an error, the rest of a long run may hold whatever r
+// used it for as scratch.
 func (s *Segment) Fill(r io.Reader) (int64, error) {
 	if s == nil || r == nil {
 		return 0, fmt.Errorf("segment: fill: nil segment or reader: %w", ErrArgument)

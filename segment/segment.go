@@ -49,8 +49,8 @@ func New[E any](buf []E, count int, t *datatype.Type) (*Segment, error) {
 	return NewAt(buf, 0, count, t)
 }
 
-// NewAt is like [New], with displacement 0 at byte origin of buf. Only the data
-// has to lie inside buf; the origin itself need not.
+// NewAt is like [New], with displacement 0 at origin, which counts bytes of buf,
+// not elements. Only the data has to lie inside buf; the origin itself need not.
 func NewAt[E any](buf []E, origin, count int, t *datatype.Type) (*Segment, error) {
 	s := new(Segment)
 	if err := Reset(s, buf, origin, count, t); err != nil {
