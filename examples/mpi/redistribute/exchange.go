@@ -21,9 +21,11 @@ type exchange struct {
 }
 
 // newExchange binds this rank's local arrays, which hold the shares from and to.
-// All ranks must call it together, with one chunk size.
-func newExchange(size, chunk int, from, to datatype.Share, source, target []float64) (*exchange, error) {
-	e := &exchange{rank: from.Rank, chunk: int64(chunk)}
+// All ranks must call it together. A chunk is a multiple of what the layouts ask
+// for, with at least minChunk bytes to outweigh MPI's cost for a message.
+func newExchange(size, minChunk int, from, to datatype.Share, source, target []float64) (*exchange, error) {
+	e := &exchange{rank: from.Rank}
+	unit := 1
 	for peer := range size {
 		peerFrom, peerTo := from, to
 		peerFrom.Rank, peerTo.Rank = peer, peer
@@ -38,7 +40,13 @@ func newExchange(size, chunk int, from, to datatype.Share, source, target []floa
 			return nil, err
 		}
 		e.send, e.recv = append(e.send, send), append(e.recv, recv)
+		if peer != e.rank {
+			unit = max(unit, send.ChunkSize(), recv.ChunkSize())
+		}
 	}
+	unit = int(mpi.Max(float64(unit))) // both ends of a message must agree
+	chunk := (minChunk + unit - 1) / unit * unit
+	e.chunk = int64(chunk)
 	for i := range inFlight {
 		e.out[i], e.in[i] = mpi.NewBuffer(chunk), mpi.NewBuffer(chunk)
 	}
