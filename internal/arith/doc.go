@@ -9,3 +9,5 @@
 // vector code, which gives the same bits, those of NaN included. For amd64 that
 // is generated from the table in _gen.
 package arith
+
+//go:generate go run -C _gen . -out ../vector_amd64.s

@@ -1,3 +1,8 @@
+//go:build (!amd64 && !arm64) || purego || race
+
 package arith
 
-var vectorKernels map[vectorKey]vectorCode
+var (
+	vectorKernels  map[vectorKey]vectorCode
+	permuteVectors permuteFunc
+)

@@ -83,6 +83,17 @@ func (p *Plan) Locate(pos int) (below, above, offset int) {
 	return pos - into + below, pos - into + above, offset + below
 }
 
+// ElementAt returns the element that holds pos, which lies inside the stream.
+func (p *Plan) ElementAt(pos int) *Element {
+	l := p.loop
+	for l.Element() == nil {
+		step, start := l.Find(pos)
+		_, _, l = l.Step(step)
+		pos -= start
+	}
+	return &p.Elements[p.index[l.Element()]]
+}
+
 // Boundaries is [Plan.Locate] without the offset, which is quicker.
 func (p *Plan) Boundaries(pos int) (below, above int) {
 	if len(p.Elements) == 1 {

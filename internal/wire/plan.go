@@ -7,6 +7,8 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/elementwise"
@@ -26,9 +28,17 @@ type Plan struct {
 	// Shrink bounds an element's native size, as a multiple of its wire size.
 	Shrink int
 
+	sameSizes      bool // of all elements in both streams
 	elements       *elementwise.Plan
 	encode, decode elementwise.Operation
+	// Where mixed elements only need their bytes reversed, these take a whole
+	// vector at a time, whatever lies in it.
+	toWire, toNative *arith.Permutation
 }
+
+// maxPermuted is the longest period whose permutation shares the first cache
+// with a chunk of data.
+const maxPermuted = 4 << 10
 
 // Compile returns the plan of a sequence. The stream of period is the
 // representation's, its offsets are positions in a native stream of that size,
@@ -38,7 +48,7 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Native: native, Wire: period.Size(), Verbatim: true, encode: elementwise.Operation{ToStream: true}}
+	p := &Plan{Native: native, Wire: period.Size(), Verbatim: true, sameSizes: true, encode: elementwise.Operation{ToStream: true}}
 	p.elements = elementwise.Compile(elementwise.AllCopies(program), func(tag dataloop.Element) (int, int) {
 		return tag.(*Codec).Native, tag.(*Codec).Wire
 	})
@@ -47,7 +57,7 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 		c := e.Tag.(*Codec)
 		p.encode.Actions, p.decode.Actions = append(p.encode.Actions, c.encode), append(p.decode.Actions, c.decode)
 		p.Verbatim, p.Fallible = p.Verbatim && c.isVerbatim(), p.Fallible || c.fallible
-		p.Shrink = max(p.Shrink, (c.Native-1)/c.Wire+1)
+		p.Shrink, p.sameSizes = max(p.Shrink, (c.Native-1)/c.Wire+1), p.sameSizes && c.Native == c.Wire
 		alike = alike && c.word > 0 && c.word == first.word && c.logical == first.logical && (!c.logical || c.Wire == first.Wire)
 	}
 	switch {
@@ -55,8 +65,27 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 		p.Encode, p.Decode = arith.Copy(1), arith.Copy(1)
 	case alike:
 		p.Encode, p.Decode = first.encode.Kernel, first.decode.Kernel
+	case p.Wire <= maxPermuted:
+		p.planPermutations()
 	}
 	return p, nil
+}
+
+func (p *Plan) planPermutations() {
+	var encoded, decoded []arith.Word
+	for pos := 0; pos < p.Wire; {
+		c := p.elements.ElementAt(pos).Tag.(*Codec)
+		if c.word == 0 || c.word > arith.MaxWord || c.logical && c.Wire > 1 {
+			return
+		}
+		for end := pos + c.Wire; pos < end; pos += c.word {
+			encoded, decoded = append(encoded, arith.Word{Size: c.word}), append(decoded, arith.Word{Size: c.word, Truth: c.logical})
+		}
+	}
+	p.toWire = arith.NewPermutation(encoded)
+	if p.toNative = p.toWire; !slices.Equal(encoded, decoded) {
+		p.toNative = arith.NewPermutation(decoded)
+	}
 }
 
 // Boundaries returns the nearest positions between elements that are at most
@@ -66,7 +95,7 @@ func (p *Plan) Boundaries(pos int) (below, above int) { return p.elements.Bounda
 // NativePos returns the position in the native stream that corresponds to pos,
 // which lies between elements of the representation's.
 func (p *Plan) NativePos(pos int) int {
-	if p.Encode != nil {
+	if p.sameSizes {
 		return pos
 	}
 	_, _, offset := p.elements.Locate(pos % p.Wire)
@@ -81,6 +110,10 @@ func (p *Plan) Convert(encode bool, native []byte, nativePos int, wire []byte, w
 		p.Encode.Dense(wire, native)
 	case p.Encode != nil:
 		p.Decode.Dense(native, wire)
+	case p.toWire != nil && arith.HasVectors() && encode:
+		p.toWire.Run(wire, native, wirePos)
+	case p.toWire != nil && arith.HasVectors():
+		p.toNative.Run(native, wire, wirePos)
 	case encode:
 		return p.elements.ApplyWithin(p.encode, native, nativePos, wire, wirePos)
 	default:

@@ -1,0 +1,141 @@
+package arith
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+)
+
+func bytesOf[T scalar](s []T) []byte { return bytesAt(unsafe.Pointer(&s[0]), len(s)*sizeOf[T]()) }
+
+func castAll[D, S scalar](to, from Format, in []S) []D {
+	out := make([]D, len(in))
+	CastFloats(to, from).Dense(bytesOf(out), bytesOf(in))
+	return out
+}
+
+// A halfModel reads a format of 16 bits by its definition.
+type halfModel struct {
+	Format
+	fraction int // bits
+}
+
+var halfModels = []halfModel{{float16Format, 10}, {bfloat16Format, 7}}
+
+func (m halfModel) infinity() uint16 { return 0x7fff >> m.fraction << m.fraction }
+
+// magnitude takes infinity as the next number after the greatest.
+func (m halfModel) magnitude(bits uint16) float64 {
+	exp, mant := int(bits&0x7fff)>>m.fraction, int(bits)&(1<<m.fraction-1)
+	if exp > 0 {
+		mant += 1 << m.fraction
+	}
+	return math.Ldexp(float64(mant), max(exp, 1)-int(m.infinity()>>m.fraction/2)-m.fraction)
+}
+
+func (m halfModel) value(bits uint16) float64 {
+	x := m.magnitude(bits)
+	switch rest := bits & 0x7fff; {
+	case rest > m.infinity():
+		return math.NaN()
+	case rest == m.infinity():
+		x = math.Inf(1)
+	}
+	return math.Copysign(x, float64(int16(bits)))
+}
+
+func TestEveryHalfWidensExactly(t *testing.T) {
+	all := make([]uint16, 1<<16)
+	for i := range all {
+		all[i] = uint16(i)
+	}
+	same := func(a, b float64) bool {
+		return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
+	}
+	onEachTier(t, func(t *testing.T) {
+		for i, m := range halfModels {
+			other := halfModels[1-i]
+			singles, doubles := castAll[float32](float32Format, m.Format, all), castAll[float64](float64Format, m.Format, all)
+			fromSingles, fromDoubles := castAll[uint16](m.Format, float32Format, singles), castAll[uint16](m.Format, float64Format, doubles)
+			for _, bits := range all {
+				if x := m.value(bits); !same(x, float64(singles[bits])) || !same(x, doubles[bits]) || !same(x, m.value(fromSingles[bits])) || !same(x, m.value(fromDoubles[bits])) {
+					require.Fail(t, "wrong value", "%v %#x", m.Format, bits)
+				}
+			}
+			require.True(t, slices.Equal(castAll[uint16](other.Format, float64Format, doubles), castAll[uint16](other.Format, m.Format, all)))
+		}
+	})
+}
+
+func TestEveryTieRoundsToEven(t *testing.T) {
+	for _, m := range halfModels {
+		var singles []float32
+		var doubles []float64
+		var want []uint16
+		for low := range m.infinity() {
+			sign := low >> 1 & 1 << 15
+			tie := math.Copysign((m.magnitude(low)+m.magnitude(low+1))/2, float64(int16(sign)))
+			doubles = append(doubles, math.Nextafter(tie, 0), tie, math.Nextafter(tie, 2*tie))
+			singles = append(singles, math.Nextafter32(float32(tie), 0), float32(tie), math.Nextafter32(float32(tie), 2*float32(tie)))
+			want = append(want, sign|low, sign|(low+1)&^1, sign|(low+1))
+		}
+		onEachTier(t, func(t *testing.T) {
+			fromSingles, fromDoubles := castAll[uint16](m.Format, float32Format, singles), castAll[uint16](m.Format, float64Format, doubles)
+			for i, bits := range want {
+				if fromSingles[i] != bits || fromDoubles[i] != bits {
+					require.Equal(t, [2]uint16{bits, bits}, [2]uint16{fromSingles[i], fromDoubles[i]}, "%x and %x as %v", singles[i], doubles[i], m.Format)
+				}
+			}
+
+			ends := castAll[uint16](m.Format, float64Format, []float64{math.MaxFloat64, -math.SmallestNonzeroFloat64, math.Float64frombits(0x7ff<<52 | 1)})
+			require.Equal(t, []uint16{m.infinity(), 1 << 15}, ends[:2])
+			require.True(t, math.IsNaN(m.value(ends[2])))
+		})
+	}
+}
+
+func TestIntegerCastsAtEveryLimit(t *testing.T) {
+	var formats []Format
+	var values []*big.Int
+	for size := 1; size <= 16; size *= 2 {
+		formats = append(formats, Format{Int, size}, Format{unsigned, size})
+		for _, bit := range []int{0, 8*size - 1, 8 * size} {
+			limit := new(big.Int).Lsh(big.NewInt(1), uint(bit))
+			values = append(values, limit, new(big.Int).Not(limit), new(big.Int).Neg(limit), new(big.Int).Sub(limit, big.NewInt(1)))
+		}
+	}
+	encoded := func(f Format, x *big.Int) []byte { // nil if it does not fit
+		if f.Kind == Int && max(new(big.Int).Not(x).Sign(), 0)*new(big.Int).Not(x).BitLen()+max(x.Sign(), 0)*x.BitLen() >= 8*f.Size ||
+			f.Kind != Int && (x.Sign() < 0 || x.BitLen() > 8*f.Size) {
+			return nil
+		}
+		b := new(big.Int).Mod(x, new(big.Int).Lsh(big.NewInt(1), uint(8*f.Size))).FillBytes(make([]byte, f.Size))
+		if !isBigEndian {
+			slices.Reverse(b)
+		}
+		return b
+	}
+	for _, from := range formats {
+		for _, to := range formats {
+			for _, x := range values {
+				if encoded(from, x) == nil {
+					continue
+				}
+				got := make([]byte, 2*to.Size)
+				n, err := CastIntegers(to, from)(got, append(make([]byte, from.Size), encoded(from, x)...))
+				if want := encoded(to, x); want != nil {
+					require.NoError(t, err)
+					require.Equal(t, want, got[to.Size:], "%v from %v to %v", x, from, to)
+				} else {
+					require.ErrorIs(t, err, ErrRange, "%v from %v to %v", x, from, to)
+					require.ErrorContains(t, err, ": "+x.String()+" does not fit")
+					require.Equal(t, 1, n)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,219 @@
+package arith
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/internal/guard"
+	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// onEachTier runs test on one machine of every tier that the host has.
+func onEachTier(t *testing.T, test func(t *testing.T)) {
+	for _, m := range slices.CompactFunc(machine.Runnable(), func(a, b *machine.Machine) bool { return a.Tier == b.Tier }) {
+		t.Run(m.Tier.String(), func(t *testing.T) {
+			defer machine.Force(m)()
+			test(t)
+		})
+	}
+}
+
+// vectorCandidates returns every kernel that has assembly somewhere.
+func vectorCandidates() map[string]*Kernel {
+	kernels := make(map[string]*Kernel)
+	floats := []Format{float16Format, bfloat16Format, float32Format, float64Format}
+	for _, f := range floats {
+		for op := Sum; op <= Max; op++ {
+			kernels[fmt.Sprint(op, f)] = Combine(op, f)
+		}
+		for _, to := range floats {
+			kernels[fmt.Sprint(f, " to ", to)] = CastFloats(to, f)
+		}
+	}
+	for size := 1; size <= 16; size *= 2 {
+		for op := Sum; op <= BitXor; op++ {
+			kernels[fmt.Sprint(op, " on ", size)] = Combine(op, Format{unsigned, size})
+		}
+		kernels[fmt.Sprint("signed min ", size)], kernels[fmt.Sprint("signed max ", size)] = Combine(Min, Format{Int, size}), Combine(Max, Format{Int, size})
+		kernels[fmt.Sprint("reverse ", size)], kernels[fmt.Sprint("truth ", size)] = Reverse(size), Truth(size)
+	}
+	return kernels
+}
+
+// operands returns numbers of that size, many of which are zeros, subnormal,
+// infinite, NaN or ties when they are read as floats.
+func operands(random *rand.Rand, size, n int) []byte {
+	b := make([]byte, 0, size*n)
+	for range n {
+		x := make([]byte, size)
+		for i := range x {
+			x[i] = byte(random.Uint32())
+		}
+		if special := random.IntN(4); special > 0 {
+			x[0] = []byte{0, 0, 0x7f, 0x7f, 0x7c, 0x7e, 0x3f, 0x40}[random.IntN(8)] | x[0]&0x80
+			if size > 1 {
+				x[1] = []byte{0, 0, 0x80, 0xf0, 0xf8, x[1]}[random.IntN(6)]
+			}
+			clear(x[[]int{size, min(2, size), min(3, size), size}[special]:])
+		}
+		if !isBigEndian {
+			slices.Reverse(x)
+		}
+		b = append(b, x...)
+	}
+	return b
+}
+
+var isBigEndian = load[uint16](unsafe.Pointer(&[]byte{0, 1}[0])) == 1
+
+// randomDim returns a few steps of what spans so many elements, and their own
+// span. In dst they may overlap.
+func randomDim(random *rand.Rand, k *Kernel, dstSpan, srcSpan int) (_ nest.Dim, dst, src int) {
+	count := 1 + random.IntN(3)
+	side := func(span, size, least int) (stride int, list *int, _ int) {
+		stride = least + random.IntN(span+2)
+		if random.IntN(2) == 0 {
+			return stride * size, nil, (count-1)*stride + span
+		}
+		offsets := random.Perm(count)
+		for i := range offsets {
+			offsets[i] *= stride * size
+		}
+		return 0, &offsets[0], (count-1)*stride + span
+	}
+	d := nest.Dim{Count: count}
+	d.Dst, d.DstList, dst = side(dstSpan, k.dstSize, random.IntN(2)*dstSpan)
+	d.Src, d.SrcList, src = side(srcSpan, k.srcSize, 0)
+	return d, dst, src
+}
+
+// checkGrid compares k on a grid between guard pages with its twin on one element at a time.
+func checkGrid(t *testing.T, k *Kernel, n int, g *nest.Grid, dst, src []byte) {
+	want, before := slices.Clone(dst), slices.Clone(src)
+	for row := range g.Rows.Count {
+		dstRow, srcRow := g.Rows.At(row)
+		for i := range g.Items.Count {
+			d, s := g.Items.At(i)
+			for e := range n {
+				k.twin(unsafe.Pointer(&want[dstRow+d+e*k.dstSize]), unsafe.Pointer(&src[srcRow+s+e*k.srcSize]), &One)
+			}
+		}
+	}
+	k.Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), n*k.dstSize, g)
+	if !bytes.Equal(want, dst) || !bytes.Equal(before, src) {
+		require.Equal(t, want, dst, "%d elements on %+v", n, g)
+		require.Fail(t, "the source has changed")
+	}
+}
+
+func TestKernelsFollowTheirTwins(t *testing.T) {
+	const most = 1 << 13 // elements
+	random, noise := rand.New(rand.NewPCG(1, 1)), make(map[int][]byte)
+	for size := 1; size <= 16; size *= 2 {
+		noise[size] = operands(random, size, 2*most)
+	}
+	dstArena, srcArena := guard.New(t, 16*most), guard.New(t, 16*most)
+	onEachTier(t, func(t *testing.T) {
+		for name, k := range vectorCandidates() {
+			random, wide := rand.New(rand.NewPCG(2, 2)), wideBlock/k.dstSize
+			fill := func(a guard.Arena, size, n int, upper bool) []byte {
+				b := a.Flush(n*size, upper)
+				copy(b, noise[size][random.IntN(most)*size:])
+				return b
+			}
+			t.Run(name, func(t *testing.T) {
+				for i, n := range []int{1, 1, 1, 1, 1, 1, 2, 3, 4, 7, 8, 13, 16, 31, 32, 63, wide - 1, wide, wide + 1, wide + wide/4 - 1, 2*wide + 3} {
+					var g nest.Grid
+					var dstSpan, srcSpan int
+					if g.Items, dstSpan, srcSpan = randomDim(random, k, n, n); n > wide+1 {
+						g.Rows = One.Rows
+					} else {
+						g.Rows, dstSpan, srcSpan = randomDim(random, k, dstSpan, srcSpan)
+					}
+					checkGrid(t, k, n, &g, fill(dstArena, k.dstSize, dstSpan, i%3 > 0), fill(srcArena, k.srcSize, srcSpan, i%3 > 0))
+				}
+				checkGrid(t, k, 999, &One, fill(dstArena, k.dstSize, 999, true), fill(srcArena, k.srcSize, 999, true))
+			})
+		}
+	})
+}
+
+func TestCallsAreBoundedAndCoverTheGrid(t *testing.T) {
+	list := make([]int, 300)
+	for i := range list {
+		list[i] = (len(list) - 1 - i) * 3 * pageSize
+	}
+	k := CastFloats(float32Format, float64Format)
+	dst, src := make([]byte, 4<<20), make([]byte, 4<<20)
+	for _, tc := range []struct {
+		n           int
+		items, rows nest.Dim
+	}{
+		{200_000, nest.Dim{Count: 2, Dst: 800_000, Src: 1_600_000}, One.Rows},
+		{2, nest.Dim{Count: 900, Dst: pageSize, Src: 16}, nest.Dim{Count: 2, Dst: 8, Src: 1 << 20}},
+		{2, nest.Dim{Count: 3, Dst: 8, Src: 16}, nest.Dim{Count: len(list), DstList: &list[0], Src: 48}},
+		{4, nest.Dim{Count: len(list), Dst: 16, SrcList: &list[0]}, One.Rows},
+		{4, nest.Dim{Count: 100, Dst: 16, Src: 32}, nest.Dim{Count: 1000, Dst: 1600, Src: 3200}},
+	} {
+		var got, want [][2]int
+		visit := func(all *[][2]int, d, s, n int, g *nest.Grid) (pages int) {
+			touched := make(map[[2]int]bool)
+			for row := range g.Rows.Count {
+				dstRow, srcRow := g.Rows.At(row)
+				for i := range g.Items.Count * n {
+					di, si := g.Items.At(i / n)
+					at := [2]int{d + dstRow + di + i%n*4, s + srcRow + si + i%n*8}
+					*all, touched[[2]int{at[0] / pageSize, -1}], touched[[2]int{-1, at[1] / pageSize}] = append(*all, at), true, true
+				}
+			}
+			return len(touched)
+		}
+		g := &nest.Grid{Items: tc.items, Rows: tc.rows}
+		visit(&want, 0, 0, tc.n, g)
+		k.runBounded(func(d, s unsafe.Pointer, size int, g *nest.Grid) {
+			pages := visit(&got, int(uintptr(d)-uintptr(unsafe.Pointer(&dst[0]))), int(uintptr(s)-uintptr(unsafe.Pointer(&src[0]))), size/4, g)
+			require.LessOrEqual(t, pages, 2*maxReach/pageSize+2)
+		}, unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), 4*tc.n, g)
+		require.True(t, slices.Equal(want, got), "%+v", g)
+	}
+}
+
+func TestPermutationReversesEachWord(t *testing.T) {
+	dstArena, srcArena := guard.New(t, 1<<12), guard.New(t, 1<<12)
+	onEachTier(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(3, 3))
+		for range 100 {
+			words, pos := make([]Word, 1+random.IntN(90)), 0
+			for i := range words {
+				words[i].Size = 1 << random.IntN(4)
+				words[i].Truth = words[i].Size == 1 && random.IntN(2) == 0
+			}
+			first := random.IntN(200)
+			for i := range first {
+				pos += words[i%len(words)].Size
+			}
+			var in, want []byte
+			for i := range random.IntN(1 << random.IntN(10)) {
+				w := words[(first+i)%len(words)]
+				x := operands(random, w.Size, 1)
+				in = append(in, x...)
+				if slices.Reverse(x); w.Truth {
+					x[0] = min(x[0], 1)
+				}
+				want = append(want, x...)
+			}
+			upper := random.IntN(2) == 0
+			dst, src := dstArena.Flush(len(in), upper), srcArena.Flush(len(in), upper)
+			copy(src, in)
+			NewPermutation(words).Run(dst, src, pos)
+			require.True(t, bytes.Equal(want, dst), "%v from %d", words, pos)
+		}
+	})
+}
