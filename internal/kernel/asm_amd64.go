@@ -59,10 +59,24 @@ func movesAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
 func movesBackAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
 
 //go:noescape
-func tiles16(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+func tilesByRow16(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func tiles32(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+func tilesByItem16(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead int)
 
 //go:noescape
-func tiles64(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+func tilesByRow32(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func tilesByItem32(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead int)
+
+//go:noescape
+func tilesByRow64(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func tilesByItem64(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead int)
+
+func fence()
+
+//go:noescape
+func prefetch(base uintptr, size int, offsets *int, count int)

@@ -3532,75 +3532,164 @@ strided_112:
 // func streamAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, MMX+
 TEXT ·streamAVX2(SB), NOSPLIT, $0-32
-	MOVQ size+16(FP), AX
-	MOVQ loops+24(FP), CX
-	MOVQ dst+0(FP), DX
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_Count+0(CX), SI
+	MOVQ loops+24(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_Count+0(AX), BX
 
 row_3:
+	MOVQ CX, SI
 	MOVQ DX, DI
-	MOVQ BX, R8
-	MOVQ grid_Rows+dim_DstList+0(CX), R9
-	ORQ  grid_Rows+dim_SrcList+0(CX), R9
+	MOVQ grid_Rows+dim_DstList+0(AX), R8
+	ORQ  grid_Rows+dim_SrcList+0(AX), R8
 	JNZ  listed_1
 
 found_2:
-	MOVQ    grid_Items+dim_Count+0(CX), R9
-	MOVQ    DI, R9
-	NEGQ    R9
-	ANDQ    $0x3f, R9
-	JZ      lines_4
-	VMOVDQU (R8), Y0
-	VMOVDQU Y0, (DI)
-	VMOVDQU 32(R8), Y0
-	VMOVDQU Y0, 32(DI)
+	MOVQ    grid_Items+dim_Count+0(AX), R8
+	MOVQ    SI, R8
+	MOVQ    size+16(FP), R9
+	NEGQ    R8
+	ANDQ    $0x3f, R8
+	TESTQ   R8, R8
+	JZ      copied_4
+	CMPQ    R8, $0x00000007
+	JA      above7_5
+	CMPQ    R8, $0x00000001
+	JA      above1_6
+	MOVBLZX (DI), R10
+	MOVB    R10, (SI)
+	JMP     copied_4
 
-lines_4:
-	ADDQ $0x40, R9
-	MOVQ grid_Rows+dim_Src+0(CX), R10
-	ADDQ R8, R10
+above1_6:
+	CMPQ    R8, $0x00000003
+	JA      above3_7
+	MOVWLZX (DI), R10
+	MOVW    R10, (SI)
+	MOVWLZX -2(DI)(R8*1), R10
+	MOVW    R10, -2(SI)(R8*1)
+	JMP     copied_4
 
-line_6:
-	PREFETCHT0 -64(R10)(R9*1)
-	VMOVDQU    -64(R8)(R9*1), Y0
-	VMOVNTDQ   Y0, -64(DI)(R9*1)
-	VMOVDQU    -32(R8)(R9*1), Y0
-	VMOVNTDQ   Y0, -32(DI)(R9*1)
-	CMPQ       R9, AX
-	LEAQ       64(R9), R9
-	JE         done_5
-	CMPQ       R9, AX
-	JBE        line_6
-	VMOVDQU    -64(R8)(AX*1), Y0
-	VMOVDQU    Y0, -64(DI)(AX*1)
-	VMOVDQU    -32(R8)(AX*1), Y0
-	VMOVDQU    Y0, -32(DI)(AX*1)
+above3_7:
+	MOVL (DI), R10
+	MOVL R10, (SI)
+	MOVL -4(DI)(R8*1), R10
+	MOVL R10, -4(SI)(R8*1)
+	JMP  copied_4
 
-done_5:
-	ADDQ grid_Rows+dim_Dst+0(CX), DX
-	ADDQ grid_Rows+dim_Src+0(CX), BX
-	DECQ SI
+above7_5:
+	CMPQ R8, $0x0000000f
+	JA   above15_8
+	MOVQ (DI), R10
+	MOVQ R10, (SI)
+	MOVQ -8(DI)(R8*1), R10
+	MOVQ R10, -8(SI)(R8*1)
+	JMP  copied_4
+
+above15_8:
+	CMPQ    R8, $0x0000001f
+	JA      above31_9
+	VMOVDQU (DI), X0
+	VMOVDQU X0, (SI)
+	VMOVDQU -16(DI)(R8*1), X0
+	VMOVDQU X0, -16(SI)(R8*1)
+	JMP     copied_4
+
+above31_9:
+	VMOVDQU (DI), Y0
+	VMOVDQU Y0, (SI)
+	VMOVDQU -32(DI)(R8*1), Y0
+	VMOVDQU Y0, -32(SI)(R8*1)
+
+copied_4:
+	ADDQ R8, SI
+	ADDQ R8, DI
+	SUBQ R8, R9
+	MOVQ grid_Rows+dim_Src+0(AX), R8
+
+line_10:
+	PREFETCHT0 (DI)(R8*1)
+	VMOVDQU    (DI), Y0
+	VMOVNTDQ   Y0, (SI)
+	VMOVDQU    32(DI), Y0
+	VMOVNTDQ   Y0, 32(SI)
+	ADDQ       $0x40, SI
+	ADDQ       $0x40, DI
+	SUBQ       $0x40, R9
+	CMPQ       R9, $0x40
+	JAE        line_10
+	TESTQ      R9, R9
+	JZ         copied_11
+	CMPQ       R9, $0x00000007
+	JA         above7_12
+	CMPQ       R9, $0x00000001
+	JA         above1_13
+	MOVBLZX    (DI), DI
+	MOVB       DI, (SI)
+	JMP        copied_11
+
+above1_13:
+	CMPQ    R9, $0x00000003
+	JA      above3_14
+	MOVWLZX (DI), R8
+	MOVW    R8, (SI)
+	MOVWLZX -2(DI)(R9*1), DI
+	MOVW    DI, -2(SI)(R9*1)
+	JMP     copied_11
+
+above3_14:
+	MOVL (DI), R8
+	MOVL R8, (SI)
+	MOVL -4(DI)(R9*1), DI
+	MOVL DI, -4(SI)(R9*1)
+	JMP  copied_11
+
+above7_12:
+	CMPQ R9, $0x0000000f
+	JA   above15_15
+	MOVQ (DI), R8
+	MOVQ R8, (SI)
+	MOVQ -8(DI)(R9*1), DI
+	MOVQ DI, -8(SI)(R9*1)
+	JMP  copied_11
+
+above15_15:
+	CMPQ    R9, $0x0000001f
+	JA      above31_16
+	VMOVDQU (DI), X0
+	VMOVDQU X0, (SI)
+	VMOVDQU -16(DI)(R9*1), X0
+	VMOVDQU X0, -16(SI)(R9*1)
+	JMP     copied_11
+
+above31_16:
+	VMOVDQU (DI), Y0
+	VMOVDQU Y0, (SI)
+	VMOVDQU -32(DI)(R9*1), Y0
+	VMOVDQU Y0, -32(SI)(R9*1)
+
+copied_11:
+	ADDQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ grid_Rows+dim_Src+0(AX), DX
+	DECQ BX
 	JNZ  row_3
-	SFENCE
 	VZEROUPPER
 	RET
 
 listed_1:
-	MOVQ  grid_Rows+dim_Count+0(CX), R9
-	SUBQ  SI, R9
-	MOVQ  grid_Rows+dim_DstList+0(CX), R10
-	TESTQ R10, R10
-	JZ    strided_7
-	ADDQ  (R10)(R9*8), DI
+	MOVQ  grid_Rows+dim_Count+0(AX), R8
+	SUBQ  BX, R8
+	MOVQ  grid_Rows+dim_DstList+0(AX), R9
+	TESTQ R9, R9
+	JZ    strided_17
+	ADDQ  (R9)(R8*8), SI
 
-strided_7:
-	MOVQ  grid_Rows+dim_SrcList+0(CX), R10
-	TESTQ R10, R10
-	JZ    strided_8
-	ADDQ  (R10)(R9*8), R8
+strided_17:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), R9
+	TESTQ R9, R9
+	JZ    strided_18
+	ADDQ  (R9)(R8*8), DI
 
-strided_8:
+strided_18:
 	JMP found_2
 
 // func raggedAVX2(dst uintptr, src uintptr, r uintptr)
@@ -5595,69 +5684,162 @@ strided_47:
 // func streamAVX512(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·streamAVX512(SB), NOSPLIT, $0-32
-	MOVQ size+16(FP), AX
-	MOVQ loops+24(FP), CX
-	MOVQ dst+0(FP), DX
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_Count+0(CX), SI
+	MOVQ loops+24(FP), AX
+	MOVQ dst+0(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_Count+0(AX), BX
 
 row_3:
+	MOVQ CX, SI
 	MOVQ DX, DI
-	MOVQ BX, R8
-	MOVQ grid_Rows+dim_DstList+0(CX), R9
-	ORQ  grid_Rows+dim_SrcList+0(CX), R9
+	MOVQ grid_Rows+dim_DstList+0(AX), R8
+	ORQ  grid_Rows+dim_SrcList+0(AX), R8
 	JNZ  listed_1
 
 found_2:
-	MOVQ      grid_Items+dim_Count+0(CX), R9
-	MOVQ      DI, R9
-	NEGQ      R9
-	ANDQ      $0x3f, R9
-	JZ        lines_4
-	VMOVDQU64 (R8), Z0
-	VMOVDQU64 Z0, (DI)
+	MOVQ    grid_Items+dim_Count+0(AX), R8
+	MOVQ    SI, R8
+	MOVQ    size+16(FP), R9
+	NEGQ    R8
+	ANDQ    $0x3f, R8
+	TESTQ   R8, R8
+	JZ      copied_4
+	CMPQ    R8, $0x00000007
+	JA      above7_5
+	CMPQ    R8, $0x00000001
+	JA      above1_6
+	MOVBLZX (DI), R10
+	MOVB    R10, (SI)
+	JMP     copied_4
 
-lines_4:
-	ADDQ $0x40, R9
-	MOVQ grid_Rows+dim_Src+0(CX), R10
-	ADDQ R8, R10
+above1_6:
+	CMPQ    R8, $0x00000003
+	JA      above3_7
+	MOVWLZX (DI), R10
+	MOVW    R10, (SI)
+	MOVWLZX -2(DI)(R8*1), R10
+	MOVW    R10, -2(SI)(R8*1)
+	JMP     copied_4
 
-line_6:
-	PREFETCHT0 -64(R10)(R9*1)
-	VMOVDQU64  -64(R8)(R9*1), Z0
-	VMOVNTDQ   Z0, -64(DI)(R9*1)
-	CMPQ       R9, AX
-	LEAQ       64(R9), R9
-	JE         done_5
-	CMPQ       R9, AX
-	JBE        line_6
-	VMOVDQU64  -64(R8)(AX*1), Z0
-	VMOVDQU64  Z0, -64(DI)(AX*1)
+above3_7:
+	MOVL (DI), R10
+	MOVL R10, (SI)
+	MOVL -4(DI)(R8*1), R10
+	MOVL R10, -4(SI)(R8*1)
+	JMP  copied_4
 
-done_5:
-	ADDQ grid_Rows+dim_Dst+0(CX), DX
-	ADDQ grid_Rows+dim_Src+0(CX), BX
-	DECQ SI
+above7_5:
+	CMPQ R8, $0x0000000f
+	JA   above15_8
+	MOVQ (DI), R10
+	MOVQ R10, (SI)
+	MOVQ -8(DI)(R8*1), R10
+	MOVQ R10, -8(SI)(R8*1)
+	JMP  copied_4
+
+above15_8:
+	CMPQ    R8, $0x0000001f
+	JA      above31_9
+	VMOVDQU (DI), X0
+	VMOVDQU X0, (SI)
+	VMOVDQU -16(DI)(R8*1), X0
+	VMOVDQU X0, -16(SI)(R8*1)
+	JMP     copied_4
+
+above31_9:
+	VMOVDQU (DI), Y0
+	VMOVDQU Y0, (SI)
+	VMOVDQU -32(DI)(R8*1), Y0
+	VMOVDQU Y0, -32(SI)(R8*1)
+
+copied_4:
+	ADDQ R8, SI
+	ADDQ R8, DI
+	SUBQ R8, R9
+	MOVQ grid_Rows+dim_Src+0(AX), R8
+
+line_10:
+	PREFETCHT0 (DI)(R8*1)
+	VMOVDQU64  (DI), Z0
+	VMOVNTDQ   Z0, (SI)
+	ADDQ       $0x40, SI
+	ADDQ       $0x40, DI
+	SUBQ       $0x40, R9
+	CMPQ       R9, $0x40
+	JAE        line_10
+	TESTQ      R9, R9
+	JZ         copied_11
+	CMPQ       R9, $0x00000007
+	JA         above7_12
+	CMPQ       R9, $0x00000001
+	JA         above1_13
+	MOVBLZX    (DI), DI
+	MOVB       DI, (SI)
+	JMP        copied_11
+
+above1_13:
+	CMPQ    R9, $0x00000003
+	JA      above3_14
+	MOVWLZX (DI), R8
+	MOVW    R8, (SI)
+	MOVWLZX -2(DI)(R9*1), DI
+	MOVW    DI, -2(SI)(R9*1)
+	JMP     copied_11
+
+above3_14:
+	MOVL (DI), R8
+	MOVL R8, (SI)
+	MOVL -4(DI)(R9*1), DI
+	MOVL DI, -4(SI)(R9*1)
+	JMP  copied_11
+
+above7_12:
+	CMPQ R9, $0x0000000f
+	JA   above15_15
+	MOVQ (DI), R8
+	MOVQ R8, (SI)
+	MOVQ -8(DI)(R9*1), DI
+	MOVQ DI, -8(SI)(R9*1)
+	JMP  copied_11
+
+above15_15:
+	CMPQ    R9, $0x0000001f
+	JA      above31_16
+	VMOVDQU (DI), X0
+	VMOVDQU X0, (SI)
+	VMOVDQU -16(DI)(R9*1), X0
+	VMOVDQU X0, -16(SI)(R9*1)
+	JMP     copied_11
+
+above31_16:
+	VMOVDQU (DI), Y0
+	VMOVDQU Y0, (SI)
+	VMOVDQU -32(DI)(R9*1), Y0
+	VMOVDQU Y0, -32(SI)(R9*1)
+
+copied_11:
+	ADDQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ grid_Rows+dim_Src+0(AX), DX
+	DECQ BX
 	JNZ  row_3
-	SFENCE
 	VZEROUPPER
 	RET
 
 listed_1:
-	MOVQ  grid_Rows+dim_Count+0(CX), R9
-	SUBQ  SI, R9
-	MOVQ  grid_Rows+dim_DstList+0(CX), R10
-	TESTQ R10, R10
-	JZ    strided_7
-	ADDQ  (R10)(R9*8), DI
+	MOVQ  grid_Rows+dim_Count+0(AX), R8
+	SUBQ  BX, R8
+	MOVQ  grid_Rows+dim_DstList+0(AX), R9
+	TESTQ R9, R9
+	JZ    strided_17
+	ADDQ  (R9)(R8*8), SI
 
-strided_7:
-	MOVQ  grid_Rows+dim_SrcList+0(CX), R10
-	TESTQ R10, R10
-	JZ    strided_8
-	ADDQ  (R10)(R9*8), R8
+strided_17:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), R9
+	TESTQ R9, R9
+	JZ    strided_18
+	ADDQ  (R9)(R8*8), DI
 
-strided_8:
+strided_18:
 	JMP found_2
 
 // func raggedAVX512(dst uintptr, src uintptr, r uintptr)
@@ -6797,9 +6979,9 @@ done_3:
 	VZEROUPPER
 	RET
 
-// func tiles16(dst uintptr, src uintptr, size int, loops uintptr)
+// func tilesByRow16(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
-TEXT ·tiles16(SB), NOSPLIT, $0-32
+TEXT ·tilesByRow16(SB), NOSPLIT, $0-32
 	MOVQ loops+24(FP), AX
 	MOVQ size+16(FP), CX
 	CMPQ CX, $0x00000002
@@ -6817,54 +6999,56 @@ tile_3:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*1), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x10, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x10, R10
 
 tile_5:
-	MOVQ       dst+0(FP), R9
-	MOVQ       grid_Items+dim_SrcList+0(AX), R10
-	LEAQ       (R9)(DI*1), R9
-	LEAQ       (R10)(DI*8), R10
-	MOVQ       (R10), R11
-	VMOVDQU    (BX)(R11*1), X0
-	MOVQ       8(R10), R11
-	VMOVDQU    (BX)(R11*1), X1
+	MOVQ       DI, R11
+	MOVQ       R8, R12
+	LEAQ       (R11)(R9*1), R11
+	LEAQ       (R12)(R9*8), R12
+	MOVQ       (R12), R13
+	VMOVDQU    (BX)(R13*1), X0
+	MOVQ       8(R12), R13
+	VMOVDQU    (BX)(R13*1), X1
 	VPUNPCKLBW X1, X0, X0
-	MOVQ       16(R10), R11
-	VMOVDQU    (BX)(R11*1), X1
-	MOVQ       24(R10), R11
-	VMOVDQU    (BX)(R11*1), X2
+	MOVQ       16(R12), R13
+	VMOVDQU    (BX)(R13*1), X1
+	MOVQ       24(R12), R13
+	VMOVDQU    (BX)(R13*1), X2
 	VPUNPCKLBW X2, X1, X1
-	MOVQ       32(R10), R11
-	VMOVDQU    (BX)(R11*1), X2
-	MOVQ       40(R10), R11
-	VMOVDQU    (BX)(R11*1), X3
+	MOVQ       32(R12), R13
+	VMOVDQU    (BX)(R13*1), X2
+	MOVQ       40(R12), R13
+	VMOVDQU    (BX)(R13*1), X3
 	VPUNPCKLBW X3, X2, X2
-	MOVQ       48(R10), R11
-	VMOVDQU    (BX)(R11*1), X3
-	MOVQ       56(R10), R11
-	VMOVDQU    (BX)(R11*1), X4
+	MOVQ       48(R12), R13
+	VMOVDQU    (BX)(R13*1), X3
+	MOVQ       56(R12), R13
+	VMOVDQU    (BX)(R13*1), X4
 	VPUNPCKLBW X4, X3, X3
-	MOVQ       64(R10), R11
-	VMOVDQU    (BX)(R11*1), X4
-	MOVQ       72(R10), R11
-	VMOVDQU    (BX)(R11*1), X5
+	MOVQ       64(R12), R13
+	VMOVDQU    (BX)(R13*1), X4
+	MOVQ       72(R12), R13
+	VMOVDQU    (BX)(R13*1), X5
 	VPUNPCKLBW X5, X4, X4
-	MOVQ       80(R10), R11
-	VMOVDQU    (BX)(R11*1), X5
-	MOVQ       88(R10), R11
-	VMOVDQU    (BX)(R11*1), X6
+	MOVQ       80(R12), R13
+	VMOVDQU    (BX)(R13*1), X5
+	MOVQ       88(R12), R13
+	VMOVDQU    (BX)(R13*1), X6
 	VPUNPCKLBW X6, X5, X5
-	MOVQ       96(R10), R11
-	VMOVDQU    (BX)(R11*1), X6
-	MOVQ       104(R10), R11
-	VMOVDQU    (BX)(R11*1), X7
+	MOVQ       96(R12), R13
+	VMOVDQU    (BX)(R13*1), X6
+	MOVQ       104(R12), R13
+	VMOVDQU    (BX)(R13*1), X7
 	VPUNPCKLBW X7, X6, X6
-	MOVQ       112(R10), R11
-	VMOVDQU    (BX)(R11*1), X7
-	MOVQ       120(R10), R11
-	VMOVDQU    (BX)(R11*1), X8
+	MOVQ       112(R12), R13
+	VMOVDQU    (BX)(R13*1), X7
+	MOVQ       120(R12), R13
+	VMOVDQU    (BX)(R13*1), X8
 	VPUNPCKLBW X8, X7, X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
@@ -6890,61 +7074,61 @@ tile_5:
 	VPUNPCKHWD X6, X8, X6
 	VPUNPCKLWD X1, X0, X8
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       (SI), R11
-	VMOVDQU    X3, (R9)(R11*1)
-	MOVQ       8(SI), R11
-	VMOVDQU    X2, (R9)(R11*1)
-	MOVQ       16(SI), R11
-	VMOVDQU    X7, (R9)(R11*1)
-	MOVQ       24(SI), R11
-	VMOVDQU    X4, (R9)(R11*1)
-	MOVQ       32(SI), R11
-	VMOVDQU    X5, (R9)(R11*1)
-	MOVQ       40(SI), R11
-	VMOVDQU    X6, (R9)(R11*1)
-	MOVQ       48(SI), R11
-	VMOVDQU    X8, (R9)(R11*1)
-	MOVQ       56(SI), R11
-	VMOVDQU    X0, (R9)(R11*1)
-	MOVQ       (R10), R11
-	VMOVDQU    (BX)(R11*1), X0
-	MOVQ       8(R10), R11
-	VMOVDQU    (BX)(R11*1), X1
+	MOVQ       (SI), R13
+	VMOVDQU    X3, (R11)(R13*1)
+	MOVQ       8(SI), R13
+	VMOVDQU    X2, (R11)(R13*1)
+	MOVQ       16(SI), R13
+	VMOVDQU    X7, (R11)(R13*1)
+	MOVQ       24(SI), R13
+	VMOVDQU    X4, (R11)(R13*1)
+	MOVQ       32(SI), R13
+	VMOVDQU    X5, (R11)(R13*1)
+	MOVQ       40(SI), R13
+	VMOVDQU    X6, (R11)(R13*1)
+	MOVQ       48(SI), R13
+	VMOVDQU    X8, (R11)(R13*1)
+	MOVQ       56(SI), R13
+	VMOVDQU    X0, (R11)(R13*1)
+	MOVQ       (R12), R13
+	VMOVDQU    (BX)(R13*1), X0
+	MOVQ       8(R12), R13
+	VMOVDQU    (BX)(R13*1), X1
 	VPUNPCKHBW X1, X0, X0
-	MOVQ       16(R10), R11
-	VMOVDQU    (BX)(R11*1), X1
-	MOVQ       24(R10), R11
-	VMOVDQU    (BX)(R11*1), X2
+	MOVQ       16(R12), R13
+	VMOVDQU    (BX)(R13*1), X1
+	MOVQ       24(R12), R13
+	VMOVDQU    (BX)(R13*1), X2
 	VPUNPCKHBW X2, X1, X1
-	MOVQ       32(R10), R11
-	VMOVDQU    (BX)(R11*1), X2
-	MOVQ       40(R10), R11
-	VMOVDQU    (BX)(R11*1), X3
+	MOVQ       32(R12), R13
+	VMOVDQU    (BX)(R13*1), X2
+	MOVQ       40(R12), R13
+	VMOVDQU    (BX)(R13*1), X3
 	VPUNPCKHBW X3, X2, X2
-	MOVQ       48(R10), R11
-	VMOVDQU    (BX)(R11*1), X3
-	MOVQ       56(R10), R11
-	VMOVDQU    (BX)(R11*1), X4
+	MOVQ       48(R12), R13
+	VMOVDQU    (BX)(R13*1), X3
+	MOVQ       56(R12), R13
+	VMOVDQU    (BX)(R13*1), X4
 	VPUNPCKHBW X4, X3, X3
-	MOVQ       64(R10), R11
-	VMOVDQU    (BX)(R11*1), X4
-	MOVQ       72(R10), R11
-	VMOVDQU    (BX)(R11*1), X5
+	MOVQ       64(R12), R13
+	VMOVDQU    (BX)(R13*1), X4
+	MOVQ       72(R12), R13
+	VMOVDQU    (BX)(R13*1), X5
 	VPUNPCKHBW X5, X4, X4
-	MOVQ       80(R10), R11
-	VMOVDQU    (BX)(R11*1), X5
-	MOVQ       88(R10), R11
-	VMOVDQU    (BX)(R11*1), X6
+	MOVQ       80(R12), R13
+	VMOVDQU    (BX)(R13*1), X5
+	MOVQ       88(R12), R13
+	VMOVDQU    (BX)(R13*1), X6
 	VPUNPCKHBW X6, X5, X5
-	MOVQ       96(R10), R11
-	VMOVDQU    (BX)(R11*1), X6
-	MOVQ       104(R10), R11
-	VMOVDQU    (BX)(R11*1), X7
+	MOVQ       96(R12), R13
+	VMOVDQU    (BX)(R13*1), X6
+	MOVQ       104(R12), R13
+	VMOVDQU    (BX)(R13*1), X7
 	VPUNPCKHBW X7, X6, X6
-	MOVQ       112(R10), R11
-	VMOVDQU    (BX)(R11*1), X7
-	MOVQ       120(R10), R10
-	VMOVDQU    (BX)(R10*1), X8
+	MOVQ       112(R12), R13
+	VMOVDQU    (BX)(R13*1), X7
+	MOVQ       120(R12), R12
+	VMOVDQU    (BX)(R12*1), X8
 	VPUNPCKHBW X8, X7, X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
@@ -6970,28 +7154,28 @@ tile_5:
 	VPUNPCKHWD X6, X8, X6
 	VPUNPCKLWD X1, X0, X8
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       64(SI), R10
-	VMOVDQU    X3, (R9)(R10*1)
-	MOVQ       72(SI), R10
-	VMOVDQU    X2, (R9)(R10*1)
-	MOVQ       80(SI), R10
-	VMOVDQU    X7, (R9)(R10*1)
-	MOVQ       88(SI), R10
-	VMOVDQU    X4, (R9)(R10*1)
-	MOVQ       96(SI), R10
-	VMOVDQU    X5, (R9)(R10*1)
-	MOVQ       104(SI), R10
-	VMOVDQU    X6, (R9)(R10*1)
-	MOVQ       112(SI), R10
-	VMOVDQU    X8, (R9)(R10*1)
-	MOVQ       120(SI), R10
-	VMOVDQU    X0, (R9)(R10*1)
-	ADDQ       $0x10, DI
-	CMPQ       DI, R8
+	MOVQ       64(SI), R12
+	VMOVDQU    X3, (R11)(R12*1)
+	MOVQ       72(SI), R12
+	VMOVDQU    X2, (R11)(R12*1)
+	MOVQ       80(SI), R12
+	VMOVDQU    X7, (R11)(R12*1)
+	MOVQ       88(SI), R12
+	VMOVDQU    X4, (R11)(R12*1)
+	MOVQ       96(SI), R12
+	VMOVDQU    X5, (R11)(R12*1)
+	MOVQ       104(SI), R12
+	VMOVDQU    X6, (R11)(R12*1)
+	MOVQ       112(SI), R12
+	VMOVDQU    X8, (R11)(R12*1)
+	MOVQ       120(SI), R12
+	VMOVDQU    X0, (R11)(R12*1)
+	ADDQ       $0x10, R9
+	CMPQ       R9, R10
 	JBE        tile_5
-	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	CMPQ       R9, grid_Items+dim_Count+0(AX)
 	JE         tiled_6
-	MOVQ       R8, DI
+	MOVQ       R10, R9
 	JMP        tile_5
 
 tiled_6:
@@ -7018,31 +7202,33 @@ tile_7:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*2), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x08, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x08, R10
 
 tile_9:
-	MOVQ       dst+0(FP), R9
-	MOVQ       grid_Items+dim_SrcList+0(AX), R10
-	LEAQ       (R9)(DI*2), R9
-	LEAQ       (R10)(DI*8), R10
-	MOVQ       (R10), R11
-	VMOVDQU    (BX)(R11*1), X0
-	MOVQ       8(R10), R11
-	VMOVDQU    (BX)(R11*1), X1
-	MOVQ       16(R10), R11
-	VMOVDQU    (BX)(R11*1), X2
-	MOVQ       24(R10), R11
-	VMOVDQU    (BX)(R11*1), X3
-	MOVQ       32(R10), R11
-	VMOVDQU    (BX)(R11*1), X4
-	MOVQ       40(R10), R11
-	VMOVDQU    (BX)(R11*1), X5
-	MOVQ       48(R10), R11
-	VMOVDQU    (BX)(R11*1), X6
-	MOVQ       56(R10), R10
-	VMOVDQU    (BX)(R10*1), X7
+	MOVQ       DI, R11
+	MOVQ       R8, R12
+	LEAQ       (R11)(R9*2), R11
+	LEAQ       (R12)(R9*8), R12
+	MOVQ       (R12), R13
+	VMOVDQU    (BX)(R13*1), X0
+	MOVQ       8(R12), R13
+	VMOVDQU    (BX)(R13*1), X1
+	MOVQ       16(R12), R13
+	VMOVDQU    (BX)(R13*1), X2
+	MOVQ       24(R12), R13
+	VMOVDQU    (BX)(R13*1), X3
+	MOVQ       32(R12), R13
+	VMOVDQU    (BX)(R13*1), X4
+	MOVQ       40(R12), R13
+	VMOVDQU    (BX)(R13*1), X5
+	MOVQ       48(R12), R13
+	VMOVDQU    (BX)(R13*1), X6
+	MOVQ       56(R12), R12
+	VMOVDQU    (BX)(R12*1), X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
 	VPUNPCKLWD X5, X1, X4
@@ -7067,28 +7253,28 @@ tile_9:
 	VPUNPCKHWD X6, X8, X6
 	VPUNPCKLWD X1, X0, X8
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       (SI), R10
-	VMOVDQU    X3, (R9)(R10*1)
-	MOVQ       8(SI), R10
-	VMOVDQU    X2, (R9)(R10*1)
-	MOVQ       16(SI), R10
-	VMOVDQU    X7, (R9)(R10*1)
-	MOVQ       24(SI), R10
-	VMOVDQU    X4, (R9)(R10*1)
-	MOVQ       32(SI), R10
-	VMOVDQU    X5, (R9)(R10*1)
-	MOVQ       40(SI), R10
-	VMOVDQU    X6, (R9)(R10*1)
-	MOVQ       48(SI), R10
-	VMOVDQU    X8, (R9)(R10*1)
-	MOVQ       56(SI), R10
-	VMOVDQU    X0, (R9)(R10*1)
-	ADDQ       $0x08, DI
-	CMPQ       DI, R8
+	MOVQ       (SI), R12
+	VMOVDQU    X3, (R11)(R12*1)
+	MOVQ       8(SI), R12
+	VMOVDQU    X2, (R11)(R12*1)
+	MOVQ       16(SI), R12
+	VMOVDQU    X7, (R11)(R12*1)
+	MOVQ       24(SI), R12
+	VMOVDQU    X4, (R11)(R12*1)
+	MOVQ       32(SI), R12
+	VMOVDQU    X5, (R11)(R12*1)
+	MOVQ       40(SI), R12
+	VMOVDQU    X6, (R11)(R12*1)
+	MOVQ       48(SI), R12
+	VMOVDQU    X8, (R11)(R12*1)
+	MOVQ       56(SI), R12
+	VMOVDQU    X0, (R11)(R12*1)
+	ADDQ       $0x08, R9
+	CMPQ       R9, R10
 	JBE        tile_9
-	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	CMPQ       R9, grid_Items+dim_Count+0(AX)
 	JE         tiled_10
-	MOVQ       R8, DI
+	MOVQ       R10, R9
 	JMP        tile_9
 
 tiled_10:
@@ -7118,23 +7304,25 @@ tile_12:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*4), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x04, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x04, R10
 
 tile_14:
-	MOVQ       dst+0(FP), R9
-	MOVQ       grid_Items+dim_SrcList+0(AX), R10
-	LEAQ       (R9)(DI*4), R9
-	LEAQ       (R10)(DI*8), R10
-	MOVQ       (R10), R11
-	VMOVDQU    (BX)(R11*1), X0
-	MOVQ       8(R10), R11
-	VMOVDQU    (BX)(R11*1), X1
-	MOVQ       16(R10), R11
-	VMOVDQU    (BX)(R11*1), X2
-	MOVQ       24(R10), R10
-	VMOVDQU    (BX)(R10*1), X3
+	MOVQ       DI, R11
+	MOVQ       R8, R12
+	LEAQ       (R11)(R9*4), R11
+	LEAQ       (R12)(R9*8), R12
+	MOVQ       (R12), R13
+	VMOVDQU    (BX)(R13*1), X0
+	MOVQ       8(R12), R13
+	VMOVDQU    (BX)(R13*1), X1
+	MOVQ       16(R12), R13
+	VMOVDQU    (BX)(R13*1), X2
+	MOVQ       24(R12), R12
+	VMOVDQU    (BX)(R12*1), X3
 	VPUNPCKLDQ X2, X0, X4
 	VPUNPCKHDQ X2, X0, X0
 	VPUNPCKLDQ X3, X1, X2
@@ -7143,20 +7331,20 @@ tile_14:
 	VPUNPCKHDQ X2, X4, X2
 	VPUNPCKLDQ X1, X0, X4
 	VPUNPCKHDQ X1, X0, X0
-	MOVQ       (SI), R10
-	VMOVDQU    X3, (R9)(R10*1)
-	MOVQ       8(SI), R10
-	VMOVDQU    X2, (R9)(R10*1)
-	MOVQ       16(SI), R10
-	VMOVDQU    X4, (R9)(R10*1)
-	MOVQ       24(SI), R10
-	VMOVDQU    X0, (R9)(R10*1)
-	ADDQ       $0x04, DI
-	CMPQ       DI, R8
+	MOVQ       (SI), R12
+	VMOVDQU    X3, (R11)(R12*1)
+	MOVQ       8(SI), R12
+	VMOVDQU    X2, (R11)(R12*1)
+	MOVQ       16(SI), R12
+	VMOVDQU    X4, (R11)(R12*1)
+	MOVQ       24(SI), R12
+	VMOVDQU    X0, (R11)(R12*1)
+	ADDQ       $0x04, R9
+	CMPQ       R9, R10
 	JBE        tile_14
-	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	CMPQ       R9, grid_Items+dim_Count+0(AX)
 	JE         tiled_15
-	MOVQ       R8, DI
+	MOVQ       R10, R9
 	JMP        tile_14
 
 tiled_15:
@@ -7183,31 +7371,33 @@ tile_16:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*8), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x02, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x02, R10
 
 tile_18:
-	MOVQ        dst+0(FP), R9
-	MOVQ        grid_Items+dim_SrcList+0(AX), R10
-	LEAQ        (R9)(DI*8), R9
-	LEAQ        (R10)(DI*8), R10
-	MOVQ        (R10), R11
-	VMOVDQU     (BX)(R11*1), X0
-	MOVQ        8(R10), R10
-	VMOVDQU     (BX)(R10*1), X1
+	MOVQ        DI, R11
+	MOVQ        R8, R12
+	LEAQ        (R11)(R9*8), R11
+	LEAQ        (R12)(R9*8), R12
+	MOVQ        (R12), R13
+	VMOVDQU     (BX)(R13*1), X0
+	MOVQ        8(R12), R12
+	VMOVDQU     (BX)(R12*1), X1
 	VPUNPCKLQDQ X1, X0, X2
 	VPUNPCKHQDQ X1, X0, X0
-	MOVQ        (SI), R10
-	VMOVDQU     X2, (R9)(R10*1)
-	MOVQ        8(SI), R10
-	VMOVDQU     X0, (R9)(R10*1)
-	ADDQ        $0x02, DI
-	CMPQ        DI, R8
+	MOVQ        (SI), R12
+	VMOVDQU     X2, (R11)(R12*1)
+	MOVQ        8(SI), R12
+	VMOVDQU     X0, (R11)(R12*1)
+	ADDQ        $0x02, R9
+	CMPQ        R9, R10
 	JBE         tile_18
-	CMPQ        DI, grid_Items+dim_Count+0(AX)
+	CMPQ        R9, grid_Items+dim_Count+0(AX)
 	JE          tiled_19
-	MOVQ        R8, DI
+	MOVQ        R10, R9
 	JMP         tile_18
 
 tiled_19:
@@ -7223,9 +7413,507 @@ tiled_17:
 	VZEROUPPER
 	RET
 
-// func tiles32(dst uintptr, src uintptr, size int, loops uintptr)
+// func tilesByItem16(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
+// Requires: AVX, MMX+
+TEXT ·tilesByItem16(SB), NOSPLIT, $0-40
+	MOVQ loops+24(FP), AX
+	MOVQ size+16(FP), CX
+	CMPQ CX, $0x00000002
+	JA   above2_1
+	CMPQ CX, $0x00000001
+	JA   above1_2
+
+	// elements of 1 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x10, DX
+
+tile_3:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*1), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       32(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       40(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       48(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       56(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       64(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       72(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       80(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       88(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       96(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       104(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       112(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       120(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x10, R9
+
+tile_5:
+	MOVQ       DI, R10
+	MOVQ       grid_Rows+dim_DstList+0(AX), R11
+	LEAQ       (R10)(R8*1), R10
+	LEAQ       (R11)(R8*8), R11
+	MOVQ       (SI), R12
+	VMOVDQU    (R10)(R12*1), X0
+	MOVQ       8(SI), R12
+	VMOVDQU    (R10)(R12*1), X1
+	VPUNPCKLBW X1, X0, X0
+	MOVQ       16(SI), R12
+	VMOVDQU    (R10)(R12*1), X1
+	MOVQ       24(SI), R12
+	VMOVDQU    (R10)(R12*1), X2
+	VPUNPCKLBW X2, X1, X1
+	MOVQ       32(SI), R12
+	VMOVDQU    (R10)(R12*1), X2
+	MOVQ       40(SI), R12
+	VMOVDQU    (R10)(R12*1), X3
+	VPUNPCKLBW X3, X2, X2
+	MOVQ       48(SI), R12
+	VMOVDQU    (R10)(R12*1), X3
+	MOVQ       56(SI), R12
+	VMOVDQU    (R10)(R12*1), X4
+	VPUNPCKLBW X4, X3, X3
+	MOVQ       64(SI), R12
+	VMOVDQU    (R10)(R12*1), X4
+	MOVQ       72(SI), R12
+	VMOVDQU    (R10)(R12*1), X5
+	VPUNPCKLBW X5, X4, X4
+	MOVQ       80(SI), R12
+	VMOVDQU    (R10)(R12*1), X5
+	MOVQ       88(SI), R12
+	VMOVDQU    (R10)(R12*1), X6
+	VPUNPCKLBW X6, X5, X5
+	MOVQ       96(SI), R12
+	VMOVDQU    (R10)(R12*1), X6
+	MOVQ       104(SI), R12
+	VMOVDQU    (R10)(R12*1), X7
+	VPUNPCKLBW X7, X6, X6
+	MOVQ       112(SI), R12
+	VMOVDQU    (R10)(R12*1), X7
+	MOVQ       120(SI), R12
+	VMOVDQU    (R10)(R12*1), X8
+	VPUNPCKLBW X8, X7, X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       (R11), R12
+	VMOVDQU    X3, (BX)(R12*1)
+	MOVQ       8(R11), R12
+	VMOVDQU    X2, (BX)(R12*1)
+	MOVQ       16(R11), R12
+	VMOVDQU    X7, (BX)(R12*1)
+	MOVQ       24(R11), R12
+	VMOVDQU    X4, (BX)(R12*1)
+	MOVQ       32(R11), R12
+	VMOVDQU    X5, (BX)(R12*1)
+	MOVQ       40(R11), R12
+	VMOVDQU    X6, (BX)(R12*1)
+	MOVQ       48(R11), R12
+	VMOVDQU    X8, (BX)(R12*1)
+	MOVQ       56(R11), R12
+	VMOVDQU    X0, (BX)(R12*1)
+	MOVQ       (SI), R12
+	VMOVDQU    (R10)(R12*1), X0
+	MOVQ       8(SI), R12
+	VMOVDQU    (R10)(R12*1), X1
+	VPUNPCKHBW X1, X0, X0
+	MOVQ       16(SI), R12
+	VMOVDQU    (R10)(R12*1), X1
+	MOVQ       24(SI), R12
+	VMOVDQU    (R10)(R12*1), X2
+	VPUNPCKHBW X2, X1, X1
+	MOVQ       32(SI), R12
+	VMOVDQU    (R10)(R12*1), X2
+	MOVQ       40(SI), R12
+	VMOVDQU    (R10)(R12*1), X3
+	VPUNPCKHBW X3, X2, X2
+	MOVQ       48(SI), R12
+	VMOVDQU    (R10)(R12*1), X3
+	MOVQ       56(SI), R12
+	VMOVDQU    (R10)(R12*1), X4
+	VPUNPCKHBW X4, X3, X3
+	MOVQ       64(SI), R12
+	VMOVDQU    (R10)(R12*1), X4
+	MOVQ       72(SI), R12
+	VMOVDQU    (R10)(R12*1), X5
+	VPUNPCKHBW X5, X4, X4
+	MOVQ       80(SI), R12
+	VMOVDQU    (R10)(R12*1), X5
+	MOVQ       88(SI), R12
+	VMOVDQU    (R10)(R12*1), X6
+	VPUNPCKHBW X6, X5, X5
+	MOVQ       96(SI), R12
+	VMOVDQU    (R10)(R12*1), X6
+	MOVQ       104(SI), R12
+	VMOVDQU    (R10)(R12*1), X7
+	VPUNPCKHBW X7, X6, X6
+	MOVQ       112(SI), R12
+	VMOVDQU    (R10)(R12*1), X7
+	MOVQ       120(SI), R12
+	VMOVDQU    (R10)(R12*1), X8
+	VPUNPCKHBW X8, X7, X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       64(R11), R10
+	VMOVDQU    X3, (BX)(R10*1)
+	MOVQ       72(R11), R10
+	VMOVDQU    X2, (BX)(R10*1)
+	MOVQ       80(R11), R10
+	VMOVDQU    X7, (BX)(R10*1)
+	MOVQ       88(R11), R10
+	VMOVDQU    X4, (BX)(R10*1)
+	MOVQ       96(R11), R10
+	VMOVDQU    X5, (BX)(R10*1)
+	MOVQ       104(R11), R10
+	VMOVDQU    X6, (BX)(R10*1)
+	MOVQ       112(R11), R10
+	VMOVDQU    X8, (BX)(R10*1)
+	MOVQ       120(R11), R10
+	VMOVDQU    X0, (BX)(R10*1)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JBE        tile_5
+	CMPQ       R8, grid_Rows+dim_Count+0(AX)
+	JE         tiled_6
+	MOVQ       R9, R8
+	JMP        tile_5
+
+tiled_6:
+	ADDQ $0x10, CX
+	CMPQ CX, DX
+	JBE  tile_3
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_4
+	MOVQ DX, CX
+	JMP  tile_3
+
+tiled_4:
+	VZEROUPPER
+	RET
+
+above1_2:
+	// elements of 2 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x08, DX
+
+tile_7:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*2), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       32(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       40(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       48(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       56(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x08, R9
+
+tile_9:
+	MOVQ       DI, R10
+	MOVQ       grid_Rows+dim_DstList+0(AX), R11
+	LEAQ       (R10)(R8*2), R10
+	LEAQ       (R11)(R8*8), R11
+	MOVQ       (SI), R12
+	VMOVDQU    (R10)(R12*1), X0
+	MOVQ       8(SI), R12
+	VMOVDQU    (R10)(R12*1), X1
+	MOVQ       16(SI), R12
+	VMOVDQU    (R10)(R12*1), X2
+	MOVQ       24(SI), R12
+	VMOVDQU    (R10)(R12*1), X3
+	MOVQ       32(SI), R12
+	VMOVDQU    (R10)(R12*1), X4
+	MOVQ       40(SI), R12
+	VMOVDQU    (R10)(R12*1), X5
+	MOVQ       48(SI), R12
+	VMOVDQU    (R10)(R12*1), X6
+	MOVQ       56(SI), R12
+	VMOVDQU    (R10)(R12*1), X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       (R11), R10
+	VMOVDQU    X3, (BX)(R10*1)
+	MOVQ       8(R11), R10
+	VMOVDQU    X2, (BX)(R10*1)
+	MOVQ       16(R11), R10
+	VMOVDQU    X7, (BX)(R10*1)
+	MOVQ       24(R11), R10
+	VMOVDQU    X4, (BX)(R10*1)
+	MOVQ       32(R11), R10
+	VMOVDQU    X5, (BX)(R10*1)
+	MOVQ       40(R11), R10
+	VMOVDQU    X6, (BX)(R10*1)
+	MOVQ       48(R11), R10
+	VMOVDQU    X8, (BX)(R10*1)
+	MOVQ       56(R11), R10
+	VMOVDQU    X0, (BX)(R10*1)
+	ADDQ       $0x08, R8
+	CMPQ       R8, R9
+	JBE        tile_9
+	CMPQ       R8, grid_Rows+dim_Count+0(AX)
+	JE         tiled_10
+	MOVQ       R9, R8
+	JMP        tile_9
+
+tiled_10:
+	ADDQ $0x08, CX
+	CMPQ CX, DX
+	JBE  tile_7
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_8
+	MOVQ DX, CX
+	JMP  tile_7
+
+tiled_8:
+	VZEROUPPER
+	RET
+
+above2_1:
+	CMPQ CX, $0x00000004
+	JA   above4_11
+
+	// elements of 4 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x04, DX
+
+tile_12:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*4), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x04, R9
+
+tile_14:
+	MOVQ       DI, R10
+	MOVQ       grid_Rows+dim_DstList+0(AX), R11
+	LEAQ       (R10)(R8*4), R10
+	LEAQ       (R11)(R8*8), R11
+	MOVQ       (SI), R12
+	VMOVDQU    (R10)(R12*1), X0
+	MOVQ       8(SI), R12
+	VMOVDQU    (R10)(R12*1), X1
+	MOVQ       16(SI), R12
+	VMOVDQU    (R10)(R12*1), X2
+	MOVQ       24(SI), R12
+	VMOVDQU    (R10)(R12*1), X3
+	VPUNPCKLDQ X2, X0, X4
+	VPUNPCKHDQ X2, X0, X0
+	VPUNPCKLDQ X3, X1, X2
+	VPUNPCKHDQ X3, X1, X1
+	VPUNPCKLDQ X2, X4, X3
+	VPUNPCKHDQ X2, X4, X2
+	VPUNPCKLDQ X1, X0, X4
+	VPUNPCKHDQ X1, X0, X0
+	MOVQ       (R11), R10
+	VMOVDQU    X3, (BX)(R10*1)
+	MOVQ       8(R11), R10
+	VMOVDQU    X2, (BX)(R10*1)
+	MOVQ       16(R11), R10
+	VMOVDQU    X4, (BX)(R10*1)
+	MOVQ       24(R11), R10
+	VMOVDQU    X0, (BX)(R10*1)
+	ADDQ       $0x04, R8
+	CMPQ       R8, R9
+	JBE        tile_14
+	CMPQ       R8, grid_Rows+dim_Count+0(AX)
+	JE         tiled_15
+	MOVQ       R9, R8
+	JMP        tile_14
+
+tiled_15:
+	ADDQ $0x04, CX
+	CMPQ CX, DX
+	JBE  tile_12
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_13
+	MOVQ DX, CX
+	JMP  tile_12
+
+tiled_13:
+	VZEROUPPER
+	RET
+
+above4_11:
+	// elements of 8 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x02, DX
+
+tile_16:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*8), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x02, R9
+
+tile_18:
+	MOVQ        DI, R10
+	MOVQ        grid_Rows+dim_DstList+0(AX), R11
+	LEAQ        (R10)(R8*8), R10
+	LEAQ        (R11)(R8*8), R11
+	MOVQ        (SI), R12
+	VMOVDQU     (R10)(R12*1), X0
+	MOVQ        8(SI), R12
+	VMOVDQU     (R10)(R12*1), X1
+	VPUNPCKLQDQ X1, X0, X2
+	VPUNPCKHQDQ X1, X0, X0
+	MOVQ        (R11), R10
+	VMOVDQU     X2, (BX)(R10*1)
+	MOVQ        8(R11), R10
+	VMOVDQU     X0, (BX)(R10*1)
+	ADDQ        $0x02, R8
+	CMPQ        R8, R9
+	JBE         tile_18
+	CMPQ        R8, grid_Rows+dim_Count+0(AX)
+	JE          tiled_19
+	MOVQ        R9, R8
+	JMP         tile_18
+
+tiled_19:
+	ADDQ $0x02, CX
+	CMPQ CX, DX
+	JBE  tile_16
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_17
+	MOVQ DX, CX
+	JMP  tile_16
+
+tiled_17:
+	VZEROUPPER
+	RET
+
+// func tilesByRow32(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX2
-TEXT ·tiles32(SB), NOSPLIT, $0-32
+TEXT ·tilesByRow32(SB), NOSPLIT, $0-32
 	MOVQ loops+24(FP), AX
 	MOVQ size+16(FP), CX
 	CMPQ CX, $0x00000002
@@ -7243,86 +7931,88 @@ tile_3:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*1), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x20, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x20, R10
 
 tile_5:
-	MOVQ           dst+0(FP), R9
-	MOVQ           grid_Items+dim_SrcList+0(AX), R10
-	LEAQ           (R9)(DI*1), R9
-	LEAQ           (R10)(DI*8), R10
-	MOVQ           (R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y0
-	MOVQ           128(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
-	MOVQ           8(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y1
-	MOVQ           136(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
+	MOVQ           DI, R11
+	MOVQ           R8, R12
+	LEAQ           (R11)(R9*1), R11
+	LEAQ           (R12)(R9*8), R12
+	MOVQ           (R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y0
+	MOVQ           128(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
+	MOVQ           8(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y1
+	MOVQ           136(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
 	VPUNPCKLBW     Y1, Y0, Y0
-	MOVQ           16(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y1
-	MOVQ           144(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
-	MOVQ           24(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y2
-	MOVQ           152(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
+	MOVQ           16(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y1
+	MOVQ           144(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
+	MOVQ           24(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y2
+	MOVQ           152(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
 	VPUNPCKLBW     Y2, Y1, Y1
-	MOVQ           32(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y2
-	MOVQ           160(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
-	MOVQ           40(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y3
-	MOVQ           168(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
+	MOVQ           32(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y2
+	MOVQ           160(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
+	MOVQ           40(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y3
+	MOVQ           168(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
 	VPUNPCKLBW     Y3, Y2, Y2
-	MOVQ           48(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y3
-	MOVQ           176(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
-	MOVQ           56(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y4
-	MOVQ           184(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
+	MOVQ           48(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y3
+	MOVQ           176(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
+	MOVQ           56(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y4
+	MOVQ           184(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
 	VPUNPCKLBW     Y4, Y3, Y3
-	MOVQ           64(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y4
-	MOVQ           192(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
-	MOVQ           72(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y5
-	MOVQ           200(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
+	MOVQ           64(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y4
+	MOVQ           192(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
+	MOVQ           72(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y5
+	MOVQ           200(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
 	VPUNPCKLBW     Y5, Y4, Y4
-	MOVQ           80(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y5
-	MOVQ           208(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
-	MOVQ           88(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y6
-	MOVQ           216(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
+	MOVQ           80(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y5
+	MOVQ           208(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
+	MOVQ           88(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y6
+	MOVQ           216(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
 	VPUNPCKLBW     Y6, Y5, Y5
-	MOVQ           96(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y6
-	MOVQ           224(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
-	MOVQ           104(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y7
-	MOVQ           232(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
+	MOVQ           96(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y6
+	MOVQ           224(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
+	MOVQ           104(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y7
+	MOVQ           232(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
 	VPUNPCKLBW     Y7, Y6, Y6
-	MOVQ           112(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y7
-	MOVQ           240(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
-	MOVQ           120(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y8
-	MOVQ           248(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y8, Y8
+	MOVQ           112(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y7
+	MOVQ           240(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
+	MOVQ           120(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y8
+	MOVQ           248(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y8, Y8
 	VPUNPCKLBW     Y8, Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
@@ -7348,93 +8038,93 @@ tile_5:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           (SI), R11
-	VMOVDQU        Y3, (R9)(R11*1)
-	MOVQ           8(SI), R11
-	VMOVDQU        Y2, (R9)(R11*1)
-	MOVQ           16(SI), R11
-	VMOVDQU        Y7, (R9)(R11*1)
-	MOVQ           24(SI), R11
-	VMOVDQU        Y4, (R9)(R11*1)
-	MOVQ           32(SI), R11
-	VMOVDQU        Y5, (R9)(R11*1)
-	MOVQ           40(SI), R11
-	VMOVDQU        Y6, (R9)(R11*1)
-	MOVQ           48(SI), R11
-	VMOVDQU        Y8, (R9)(R11*1)
-	MOVQ           56(SI), R11
-	VMOVDQU        Y0, (R9)(R11*1)
-	MOVQ           (R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y0
-	MOVQ           128(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
-	MOVQ           8(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y1
-	MOVQ           136(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
+	MOVQ           (SI), R13
+	VMOVDQU        Y3, (R11)(R13*1)
+	MOVQ           8(SI), R13
+	VMOVDQU        Y2, (R11)(R13*1)
+	MOVQ           16(SI), R13
+	VMOVDQU        Y7, (R11)(R13*1)
+	MOVQ           24(SI), R13
+	VMOVDQU        Y4, (R11)(R13*1)
+	MOVQ           32(SI), R13
+	VMOVDQU        Y5, (R11)(R13*1)
+	MOVQ           40(SI), R13
+	VMOVDQU        Y6, (R11)(R13*1)
+	MOVQ           48(SI), R13
+	VMOVDQU        Y8, (R11)(R13*1)
+	MOVQ           56(SI), R13
+	VMOVDQU        Y0, (R11)(R13*1)
+	MOVQ           (R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y0
+	MOVQ           128(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
+	MOVQ           8(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y1
+	MOVQ           136(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
 	VPUNPCKHBW     Y1, Y0, Y0
-	MOVQ           16(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y1
-	MOVQ           144(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
-	MOVQ           24(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y2
-	MOVQ           152(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
+	MOVQ           16(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y1
+	MOVQ           144(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
+	MOVQ           24(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y2
+	MOVQ           152(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
 	VPUNPCKHBW     Y2, Y1, Y1
-	MOVQ           32(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y2
-	MOVQ           160(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
-	MOVQ           40(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y3
-	MOVQ           168(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
+	MOVQ           32(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y2
+	MOVQ           160(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
+	MOVQ           40(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y3
+	MOVQ           168(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
 	VPUNPCKHBW     Y3, Y2, Y2
-	MOVQ           48(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y3
-	MOVQ           176(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
-	MOVQ           56(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y4
-	MOVQ           184(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
+	MOVQ           48(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y3
+	MOVQ           176(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
+	MOVQ           56(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y4
+	MOVQ           184(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
 	VPUNPCKHBW     Y4, Y3, Y3
-	MOVQ           64(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y4
-	MOVQ           192(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
-	MOVQ           72(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y5
-	MOVQ           200(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
+	MOVQ           64(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y4
+	MOVQ           192(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
+	MOVQ           72(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y5
+	MOVQ           200(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
 	VPUNPCKHBW     Y5, Y4, Y4
-	MOVQ           80(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y5
-	MOVQ           208(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
-	MOVQ           88(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y6
-	MOVQ           216(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
+	MOVQ           80(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y5
+	MOVQ           208(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
+	MOVQ           88(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y6
+	MOVQ           216(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
 	VPUNPCKHBW     Y6, Y5, Y5
-	MOVQ           96(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y6
-	MOVQ           224(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
-	MOVQ           104(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y7
-	MOVQ           232(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
+	MOVQ           96(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y6
+	MOVQ           224(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
+	MOVQ           104(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y7
+	MOVQ           232(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
 	VPUNPCKHBW     Y7, Y6, Y6
-	MOVQ           112(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y7
-	MOVQ           240(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y7, Y7
-	MOVQ           120(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y8
-	MOVQ           248(R10), R10
-	VINSERTI128    $0x01, (BX)(R10*1), Y8, Y8
+	MOVQ           112(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y7
+	MOVQ           240(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
+	MOVQ           120(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y8
+	MOVQ           248(R12), R12
+	VINSERTI128    $0x01, (BX)(R12*1), Y8, Y8
 	VPUNPCKHBW     Y8, Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
@@ -7460,28 +8150,28 @@ tile_5:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           64(SI), R10
-	VMOVDQU        Y3, (R9)(R10*1)
-	MOVQ           72(SI), R10
-	VMOVDQU        Y2, (R9)(R10*1)
-	MOVQ           80(SI), R10
-	VMOVDQU        Y7, (R9)(R10*1)
-	MOVQ           88(SI), R10
-	VMOVDQU        Y4, (R9)(R10*1)
-	MOVQ           96(SI), R10
-	VMOVDQU        Y5, (R9)(R10*1)
-	MOVQ           104(SI), R10
-	VMOVDQU        Y6, (R9)(R10*1)
-	MOVQ           112(SI), R10
-	VMOVDQU        Y8, (R9)(R10*1)
-	MOVQ           120(SI), R10
-	VMOVDQU        Y0, (R9)(R10*1)
-	ADDQ           $0x20, DI
-	CMPQ           DI, R8
+	MOVQ           64(SI), R12
+	VMOVDQU        Y3, (R11)(R12*1)
+	MOVQ           72(SI), R12
+	VMOVDQU        Y2, (R11)(R12*1)
+	MOVQ           80(SI), R12
+	VMOVDQU        Y7, (R11)(R12*1)
+	MOVQ           88(SI), R12
+	VMOVDQU        Y4, (R11)(R12*1)
+	MOVQ           96(SI), R12
+	VMOVDQU        Y5, (R11)(R12*1)
+	MOVQ           104(SI), R12
+	VMOVDQU        Y6, (R11)(R12*1)
+	MOVQ           112(SI), R12
+	VMOVDQU        Y8, (R11)(R12*1)
+	MOVQ           120(SI), R12
+	VMOVDQU        Y0, (R11)(R12*1)
+	ADDQ           $0x20, R9
+	CMPQ           R9, R10
 	JBE            tile_5
-	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	CMPQ           R9, grid_Items+dim_Count+0(AX)
 	JE             tiled_6
-	MOVQ           R8, DI
+	MOVQ           R10, R9
 	JMP            tile_5
 
 tiled_6:
@@ -7508,47 +8198,49 @@ tile_7:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*2), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x10, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x10, R10
 
 tile_9:
-	MOVQ           dst+0(FP), R9
-	MOVQ           grid_Items+dim_SrcList+0(AX), R10
-	LEAQ           (R9)(DI*2), R9
-	LEAQ           (R10)(DI*8), R10
-	MOVQ           (R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y0
-	MOVQ           64(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
-	MOVQ           8(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y1
-	MOVQ           72(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
-	MOVQ           16(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y2
-	MOVQ           80(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
-	MOVQ           24(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y3
-	MOVQ           88(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y3, Y3
-	MOVQ           32(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y4
-	MOVQ           96(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y4, Y4
-	MOVQ           40(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y5
-	MOVQ           104(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y5, Y5
-	MOVQ           48(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y6
-	MOVQ           112(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y6, Y6
-	MOVQ           56(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y7
-	MOVQ           120(R10), R10
-	VINSERTI128    $0x01, (BX)(R10*1), Y7, Y7
+	MOVQ           DI, R11
+	MOVQ           R8, R12
+	LEAQ           (R11)(R9*2), R11
+	LEAQ           (R12)(R9*8), R12
+	MOVQ           (R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y0
+	MOVQ           64(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
+	MOVQ           8(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y1
+	MOVQ           72(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
+	MOVQ           16(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y2
+	MOVQ           80(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
+	MOVQ           24(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y3
+	MOVQ           88(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
+	MOVQ           32(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y4
+	MOVQ           96(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
+	MOVQ           40(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y5
+	MOVQ           104(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
+	MOVQ           48(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y6
+	MOVQ           112(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
+	MOVQ           56(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y7
+	MOVQ           120(R12), R12
+	VINSERTI128    $0x01, (BX)(R12*1), Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
 	VPUNPCKLWD     Y5, Y1, Y4
@@ -7573,28 +8265,28 @@ tile_9:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           (SI), R10
-	VMOVDQU        Y3, (R9)(R10*1)
-	MOVQ           8(SI), R10
-	VMOVDQU        Y2, (R9)(R10*1)
-	MOVQ           16(SI), R10
-	VMOVDQU        Y7, (R9)(R10*1)
-	MOVQ           24(SI), R10
-	VMOVDQU        Y4, (R9)(R10*1)
-	MOVQ           32(SI), R10
-	VMOVDQU        Y5, (R9)(R10*1)
-	MOVQ           40(SI), R10
-	VMOVDQU        Y6, (R9)(R10*1)
-	MOVQ           48(SI), R10
-	VMOVDQU        Y8, (R9)(R10*1)
-	MOVQ           56(SI), R10
-	VMOVDQU        Y0, (R9)(R10*1)
-	ADDQ           $0x10, DI
-	CMPQ           DI, R8
+	MOVQ           (SI), R12
+	VMOVDQU        Y3, (R11)(R12*1)
+	MOVQ           8(SI), R12
+	VMOVDQU        Y2, (R11)(R12*1)
+	MOVQ           16(SI), R12
+	VMOVDQU        Y7, (R11)(R12*1)
+	MOVQ           24(SI), R12
+	VMOVDQU        Y4, (R11)(R12*1)
+	MOVQ           32(SI), R12
+	VMOVDQU        Y5, (R11)(R12*1)
+	MOVQ           40(SI), R12
+	VMOVDQU        Y6, (R11)(R12*1)
+	MOVQ           48(SI), R12
+	VMOVDQU        Y8, (R11)(R12*1)
+	MOVQ           56(SI), R12
+	VMOVDQU        Y0, (R11)(R12*1)
+	ADDQ           $0x10, R9
+	CMPQ           R9, R10
 	JBE            tile_9
-	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	CMPQ           R9, grid_Items+dim_Count+0(AX)
 	JE             tiled_10
-	MOVQ           R8, DI
+	MOVQ           R10, R9
 	JMP            tile_9
 
 tiled_10:
@@ -7624,31 +8316,33 @@ tile_12:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*4), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x08, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x08, R10
 
 tile_14:
-	MOVQ           dst+0(FP), R9
-	MOVQ           grid_Items+dim_SrcList+0(AX), R10
-	LEAQ           (R9)(DI*4), R9
-	LEAQ           (R10)(DI*8), R10
-	MOVQ           (R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y0
-	MOVQ           32(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
-	MOVQ           8(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y1
-	MOVQ           40(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y1, Y1
-	MOVQ           16(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y2
-	MOVQ           48(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y2, Y2
-	MOVQ           24(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y3
-	MOVQ           56(R10), R10
-	VINSERTI128    $0x01, (BX)(R10*1), Y3, Y3
+	MOVQ           DI, R11
+	MOVQ           R8, R12
+	LEAQ           (R11)(R9*4), R11
+	LEAQ           (R12)(R9*8), R12
+	MOVQ           (R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y0
+	MOVQ           32(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
+	MOVQ           8(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y1
+	MOVQ           40(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
+	MOVQ           16(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y2
+	MOVQ           48(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
+	MOVQ           24(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y3
+	MOVQ           56(R12), R12
+	VINSERTI128    $0x01, (BX)(R12*1), Y3, Y3
 	VPUNPCKLDQ     Y2, Y0, Y4
 	VPUNPCKHDQ     Y2, Y0, Y0
 	VPUNPCKLDQ     Y3, Y1, Y2
@@ -7657,20 +8351,20 @@ tile_14:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	MOVQ           (SI), R10
-	VMOVDQU        Y3, (R9)(R10*1)
-	MOVQ           8(SI), R10
-	VMOVDQU        Y2, (R9)(R10*1)
-	MOVQ           16(SI), R10
-	VMOVDQU        Y4, (R9)(R10*1)
-	MOVQ           24(SI), R10
-	VMOVDQU        Y0, (R9)(R10*1)
-	ADDQ           $0x08, DI
-	CMPQ           DI, R8
+	MOVQ           (SI), R12
+	VMOVDQU        Y3, (R11)(R12*1)
+	MOVQ           8(SI), R12
+	VMOVDQU        Y2, (R11)(R12*1)
+	MOVQ           16(SI), R12
+	VMOVDQU        Y4, (R11)(R12*1)
+	MOVQ           24(SI), R12
+	VMOVDQU        Y0, (R11)(R12*1)
+	ADDQ           $0x08, R9
+	CMPQ           R9, R10
 	JBE            tile_14
-	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	CMPQ           R9, grid_Items+dim_Count+0(AX)
 	JE             tiled_15
-	MOVQ           R8, DI
+	MOVQ           R10, R9
 	JMP            tile_14
 
 tiled_15:
@@ -7700,35 +8394,37 @@ tile_17:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*8), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x04, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x04, R10
 
 tile_19:
-	MOVQ           dst+0(FP), R9
-	MOVQ           grid_Items+dim_SrcList+0(AX), R10
-	LEAQ           (R9)(DI*8), R9
-	LEAQ           (R10)(DI*8), R10
-	MOVQ           (R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y0
-	MOVQ           16(R10), R11
-	VINSERTI128    $0x01, (BX)(R11*1), Y0, Y0
-	MOVQ           8(R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y1
-	MOVQ           24(R10), R10
-	VINSERTI128    $0x01, (BX)(R10*1), Y1, Y1
+	MOVQ           DI, R11
+	MOVQ           R8, R12
+	LEAQ           (R11)(R9*8), R11
+	LEAQ           (R12)(R9*8), R12
+	MOVQ           (R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y0
+	MOVQ           16(R12), R13
+	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
+	MOVQ           8(R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y1
+	MOVQ           24(R12), R12
+	VINSERTI128    $0x01, (BX)(R12*1), Y1, Y1
 	VPUNPCKLQDQ    Y1, Y0, Y2
 	VPUNPCKHQDQ    Y1, Y0, Y0
-	MOVQ           (SI), R10
-	VMOVDQU        Y2, (R9)(R10*1)
-	MOVQ           8(SI), R10
-	VMOVDQU        Y0, (R9)(R10*1)
-	ADDQ           $0x04, DI
-	CMPQ           DI, R8
+	MOVQ           (SI), R12
+	VMOVDQU        Y2, (R11)(R12*1)
+	MOVQ           8(SI), R12
+	VMOVDQU        Y0, (R11)(R12*1)
+	ADDQ           $0x04, R9
+	CMPQ           R9, R10
 	JBE            tile_19
-	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	CMPQ           R9, grid_Items+dim_Count+0(AX)
 	JE             tiled_20
-	MOVQ           R8, DI
+	MOVQ           R10, R9
 	JMP            tile_19
 
 tiled_20:
@@ -7756,28 +8452,30 @@ tile_21:
 	LEAQ (BX)(CX*8), BX
 	LEAQ (BX)(CX*8), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x02, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x02, R10
 
 tile_23:
-	MOVQ           dst+0(FP), R9
-	MOVQ           grid_Items+dim_SrcList+0(AX), R10
-	LEAQ           (R9)(DI*8), R9
-	LEAQ           (R9)(DI*8), R9
-	LEAQ           (R10)(DI*8), R10
-	MOVQ           (R10), R11
-	VBROADCASTI128 (BX)(R11*1), Y0
-	MOVQ           8(R10), R10
-	VINSERTI128    $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ           (SI), R10
-	VMOVDQU        Y0, (R9)(R10*1)
-	ADDQ           $0x02, DI
-	CMPQ           DI, R8
+	MOVQ           DI, R11
+	MOVQ           R8, R12
+	LEAQ           (R11)(R9*8), R11
+	LEAQ           (R11)(R9*8), R11
+	LEAQ           (R12)(R9*8), R12
+	MOVQ           (R12), R13
+	VBROADCASTI128 (BX)(R13*1), Y0
+	MOVQ           8(R12), R12
+	VINSERTI128    $0x01, (BX)(R12*1), Y0, Y0
+	MOVQ           (SI), R12
+	VMOVDQU        Y0, (R11)(R12*1)
+	ADDQ           $0x02, R9
+	CMPQ           R9, R10
 	JBE            tile_23
-	CMPQ           DI, grid_Items+dim_Count+0(AX)
+	CMPQ           R9, grid_Items+dim_Count+0(AX)
 	JE             tiled_24
-	MOVQ           R8, DI
+	MOVQ           R10, R9
 	JMP            tile_23
 
 tiled_24:
@@ -7793,9 +8491,718 @@ tiled_22:
 	VZEROUPPER
 	RET
 
-// func tiles64(dst uintptr, src uintptr, size int, loops uintptr)
+// func tilesByItem32(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·tilesByItem32(SB), NOSPLIT, $0-40
+	MOVQ loops+24(FP), AX
+	MOVQ size+16(FP), CX
+	CMPQ CX, $0x00000002
+	JA   above2_1
+	CMPQ CX, $0x00000001
+	JA   above1_2
+
+	// elements of 1 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x20, DX
+
+tile_3:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*1), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       32(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       40(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       48(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       56(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       64(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       72(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       80(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       88(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       96(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       104(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       112(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       120(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       128(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       136(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       144(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       152(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       160(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       168(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       176(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       184(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       192(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       200(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       208(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       216(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       224(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       232(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       240(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       248(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x10, R9
+
+tile_5:
+	MOVQ           DI, R10
+	MOVQ           grid_Rows+dim_DstList+0(AX), R11
+	LEAQ           (R10)(R8*1), R10
+	LEAQ           (R11)(R8*8), R11
+	MOVQ           (SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y0
+	MOVQ           128(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
+	MOVQ           8(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y1
+	MOVQ           136(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y0
+	MOVQ           16(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y1
+	MOVQ           144(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+	MOVQ           24(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y2
+	MOVQ           152(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
+	VPUNPCKLBW     Y2, Y1, Y1
+	MOVQ           32(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y2
+	MOVQ           160(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
+	MOVQ           40(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y3
+	MOVQ           168(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
+	VPUNPCKLBW     Y3, Y2, Y2
+	MOVQ           48(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y3
+	MOVQ           176(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
+	MOVQ           56(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y4
+	MOVQ           184(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
+	VPUNPCKLBW     Y4, Y3, Y3
+	MOVQ           64(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y4
+	MOVQ           192(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
+	MOVQ           72(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y5
+	MOVQ           200(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
+	VPUNPCKLBW     Y5, Y4, Y4
+	MOVQ           80(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y5
+	MOVQ           208(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
+	MOVQ           88(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y6
+	MOVQ           216(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
+	VPUNPCKLBW     Y6, Y5, Y5
+	MOVQ           96(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y6
+	MOVQ           224(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
+	MOVQ           104(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y7
+	MOVQ           232(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
+	VPUNPCKLBW     Y7, Y6, Y6
+	MOVQ           112(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y7
+	MOVQ           240(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
+	MOVQ           120(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y8
+	MOVQ           248(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y8, Y8
+	VPUNPCKLBW     Y8, Y7, Y7
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	MOVQ           (R11), R12
+	VMOVDQU        Y3, (BX)(R12*1)
+	MOVQ           8(R11), R12
+	VMOVDQU        Y2, (BX)(R12*1)
+	MOVQ           16(R11), R12
+	VMOVDQU        Y7, (BX)(R12*1)
+	MOVQ           24(R11), R12
+	VMOVDQU        Y4, (BX)(R12*1)
+	MOVQ           32(R11), R12
+	VMOVDQU        Y5, (BX)(R12*1)
+	MOVQ           40(R11), R12
+	VMOVDQU        Y6, (BX)(R12*1)
+	MOVQ           48(R11), R12
+	VMOVDQU        Y8, (BX)(R12*1)
+	MOVQ           56(R11), R12
+	VMOVDQU        Y0, (BX)(R12*1)
+	MOVQ           (SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y0
+	MOVQ           128(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
+	MOVQ           8(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y1
+	MOVQ           136(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+	VPUNPCKHBW     Y1, Y0, Y0
+	MOVQ           16(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y1
+	MOVQ           144(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+	MOVQ           24(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y2
+	MOVQ           152(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
+	VPUNPCKHBW     Y2, Y1, Y1
+	MOVQ           32(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y2
+	MOVQ           160(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
+	MOVQ           40(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y3
+	MOVQ           168(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
+	VPUNPCKHBW     Y3, Y2, Y2
+	MOVQ           48(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y3
+	MOVQ           176(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
+	MOVQ           56(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y4
+	MOVQ           184(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
+	VPUNPCKHBW     Y4, Y3, Y3
+	MOVQ           64(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y4
+	MOVQ           192(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
+	MOVQ           72(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y5
+	MOVQ           200(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
+	VPUNPCKHBW     Y5, Y4, Y4
+	MOVQ           80(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y5
+	MOVQ           208(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
+	MOVQ           88(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y6
+	MOVQ           216(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
+	VPUNPCKHBW     Y6, Y5, Y5
+	MOVQ           96(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y6
+	MOVQ           224(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
+	MOVQ           104(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y7
+	MOVQ           232(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
+	VPUNPCKHBW     Y7, Y6, Y6
+	MOVQ           112(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y7
+	MOVQ           240(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
+	MOVQ           120(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y8
+	MOVQ           248(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y8, Y8
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	MOVQ           64(R11), R10
+	VMOVDQU        Y3, (BX)(R10*1)
+	MOVQ           72(R11), R10
+	VMOVDQU        Y2, (BX)(R10*1)
+	MOVQ           80(R11), R10
+	VMOVDQU        Y7, (BX)(R10*1)
+	MOVQ           88(R11), R10
+	VMOVDQU        Y4, (BX)(R10*1)
+	MOVQ           96(R11), R10
+	VMOVDQU        Y5, (BX)(R10*1)
+	MOVQ           104(R11), R10
+	VMOVDQU        Y6, (BX)(R10*1)
+	MOVQ           112(R11), R10
+	VMOVDQU        Y8, (BX)(R10*1)
+	MOVQ           120(R11), R10
+	VMOVDQU        Y0, (BX)(R10*1)
+	ADDQ           $0x10, R8
+	CMPQ           R8, R9
+	JBE            tile_5
+	CMPQ           R8, grid_Rows+dim_Count+0(AX)
+	JE             tiled_6
+	MOVQ           R9, R8
+	JMP            tile_5
+
+tiled_6:
+	ADDQ $0x20, CX
+	CMPQ CX, DX
+	JBE  tile_3
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_4
+	MOVQ DX, CX
+	JMP  tile_3
+
+tiled_4:
+	VZEROUPPER
+	RET
+
+above1_2:
+	// elements of 2 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x10, DX
+
+tile_7:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*2), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       32(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       40(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       48(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       56(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       64(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       72(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       80(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       88(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       96(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       104(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       112(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       120(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x08, R9
+
+tile_9:
+	MOVQ           DI, R10
+	MOVQ           grid_Rows+dim_DstList+0(AX), R11
+	LEAQ           (R10)(R8*2), R10
+	LEAQ           (R11)(R8*8), R11
+	MOVQ           (SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y0
+	MOVQ           64(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
+	MOVQ           8(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y1
+	MOVQ           72(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+	MOVQ           16(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y2
+	MOVQ           80(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
+	MOVQ           24(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y3
+	MOVQ           88(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
+	MOVQ           32(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y4
+	MOVQ           96(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
+	MOVQ           40(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y5
+	MOVQ           104(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
+	MOVQ           48(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y6
+	MOVQ           112(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
+	MOVQ           56(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y7
+	MOVQ           120(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	MOVQ           (R11), R10
+	VMOVDQU        Y3, (BX)(R10*1)
+	MOVQ           8(R11), R10
+	VMOVDQU        Y2, (BX)(R10*1)
+	MOVQ           16(R11), R10
+	VMOVDQU        Y7, (BX)(R10*1)
+	MOVQ           24(R11), R10
+	VMOVDQU        Y4, (BX)(R10*1)
+	MOVQ           32(R11), R10
+	VMOVDQU        Y5, (BX)(R10*1)
+	MOVQ           40(R11), R10
+	VMOVDQU        Y6, (BX)(R10*1)
+	MOVQ           48(R11), R10
+	VMOVDQU        Y8, (BX)(R10*1)
+	MOVQ           56(R11), R10
+	VMOVDQU        Y0, (BX)(R10*1)
+	ADDQ           $0x08, R8
+	CMPQ           R8, R9
+	JBE            tile_9
+	CMPQ           R8, grid_Rows+dim_Count+0(AX)
+	JE             tiled_10
+	MOVQ           R9, R8
+	JMP            tile_9
+
+tiled_10:
+	ADDQ $0x10, CX
+	CMPQ CX, DX
+	JBE  tile_7
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_8
+	MOVQ DX, CX
+	JMP  tile_7
+
+tiled_8:
+	VZEROUPPER
+	RET
+
+above2_1:
+	CMPQ CX, $0x00000004
+	JA   above4_11
+
+	// elements of 4 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x08, DX
+
+tile_12:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*4), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       32(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       40(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       48(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       56(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x04, R9
+
+tile_14:
+	MOVQ           DI, R10
+	MOVQ           grid_Rows+dim_DstList+0(AX), R11
+	LEAQ           (R10)(R8*4), R10
+	LEAQ           (R11)(R8*8), R11
+	MOVQ           (SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y0
+	MOVQ           32(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
+	MOVQ           8(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y1
+	MOVQ           40(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+	MOVQ           16(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y2
+	MOVQ           48(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
+	MOVQ           24(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y3
+	MOVQ           56(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	MOVQ           (R11), R10
+	VMOVDQU        Y3, (BX)(R10*1)
+	MOVQ           8(R11), R10
+	VMOVDQU        Y2, (BX)(R10*1)
+	MOVQ           16(R11), R10
+	VMOVDQU        Y4, (BX)(R10*1)
+	MOVQ           24(R11), R10
+	VMOVDQU        Y0, (BX)(R10*1)
+	ADDQ           $0x04, R8
+	CMPQ           R8, R9
+	JBE            tile_14
+	CMPQ           R8, grid_Rows+dim_Count+0(AX)
+	JE             tiled_15
+	MOVQ           R9, R8
+	JMP            tile_14
+
+tiled_15:
+	ADDQ $0x08, CX
+	CMPQ CX, DX
+	JBE  tile_12
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_13
+	MOVQ DX, CX
+	JMP  tile_12
+
+tiled_13:
+	VZEROUPPER
+	RET
+
+above4_11:
+	CMPQ CX, $0x00000008
+	JA   above8_16
+
+	// elements of 8 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x04, DX
+
+tile_17:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*8), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x02, R9
+
+tile_19:
+	MOVQ           DI, R10
+	MOVQ           grid_Rows+dim_DstList+0(AX), R11
+	LEAQ           (R10)(R8*8), R10
+	LEAQ           (R11)(R8*8), R11
+	MOVQ           (SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y0
+	MOVQ           16(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
+	MOVQ           8(SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y1
+	MOVQ           24(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	MOVQ           (R11), R10
+	VMOVDQU        Y2, (BX)(R10*1)
+	MOVQ           8(R11), R10
+	VMOVDQU        Y0, (BX)(R10*1)
+	ADDQ           $0x02, R8
+	CMPQ           R8, R9
+	JBE            tile_19
+	CMPQ           R8, grid_Rows+dim_Count+0(AX)
+	JE             tiled_20
+	MOVQ           R9, R8
+	JMP            tile_19
+
+tiled_20:
+	ADDQ $0x04, CX
+	CMPQ CX, DX
+	JBE  tile_17
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_18
+	MOVQ DX, CX
+	JMP  tile_17
+
+tiled_18:
+	VZEROUPPER
+	RET
+
+above8_16:
+	// elements of 16 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x02, DX
+
+tile_21:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*8), BX
+	LEAQ       (BX)(CX*8), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x01, R9
+
+tile_23:
+	MOVQ           DI, R10
+	MOVQ           grid_Rows+dim_DstList+0(AX), R11
+	LEAQ           (R10)(R8*8), R10
+	LEAQ           (R10)(R8*8), R10
+	LEAQ           (R11)(R8*8), R11
+	MOVQ           (SI), R12
+	VBROADCASTI128 (R10)(R12*1), Y0
+	MOVQ           8(SI), R12
+	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
+	MOVQ           (R11), R10
+	VMOVDQU        Y0, (BX)(R10*1)
+	ADDQ           $0x01, R8
+	CMPQ           R8, R9
+	JBE            tile_23
+	CMPQ           R8, grid_Rows+dim_Count+0(AX)
+	JE             tiled_24
+	MOVQ           R9, R8
+	JMP            tile_23
+
+tiled_24:
+	ADDQ $0x02, CX
+	CMPQ CX, DX
+	JBE  tile_21
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_22
+	MOVQ DX, CX
+	JMP  tile_21
+
+tiled_22:
+	VZEROUPPER
+	RET
+
+// func tilesByRow64(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX512F
-TEXT ·tiles64(SB), NOSPLIT, $0-32
+TEXT ·tilesByRow64(SB), NOSPLIT, $0-32
 	MOVQ loops+24(FP), AX
 	MOVQ size+16(FP), CX
 	CMPQ CX, $0x00000004
@@ -7811,23 +9218,25 @@ tile_2:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*4), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x10, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x10, R10
 
 tile_4:
-	MOVQ       dst+0(FP), R9
-	MOVQ       grid_Items+dim_SrcList+0(AX), R10
-	LEAQ       (R9)(DI*4), R9
-	LEAQ       (R10)(DI*8), R10
-	MOVQ       (R10), R11
-	VMOVDQU64  (BX)(R11*1), Z0
-	MOVQ       8(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z1
-	MOVQ       16(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z2
-	MOVQ       24(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z3
+	MOVQ       DI, R11
+	MOVQ       R8, R12
+	LEAQ       (R11)(R9*4), R11
+	LEAQ       (R12)(R9*8), R12
+	MOVQ       (R12), R13
+	VMOVDQU64  (BX)(R13*1), Z0
+	MOVQ       8(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z1
+	MOVQ       16(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z2
+	MOVQ       24(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z3
 	VPUNPCKLDQ Z2, Z0, Z4
 	VPUNPCKHDQ Z2, Z0, Z0
 	VPUNPCKLDQ Z3, Z1, Z2
@@ -7836,14 +9245,14 @@ tile_4:
 	VPUNPCKHDQ Z2, Z4, Z2
 	VPUNPCKLDQ Z1, Z0, Z4
 	VPUNPCKHDQ Z1, Z0, Z0
-	MOVQ       32(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z1
-	MOVQ       40(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z5
-	MOVQ       48(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z6
-	MOVQ       56(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z7
+	MOVQ       32(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z1
+	MOVQ       40(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z5
+	MOVQ       48(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z6
+	MOVQ       56(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z7
 	VPUNPCKLDQ Z6, Z1, Z8
 	VPUNPCKHDQ Z6, Z1, Z1
 	VPUNPCKLDQ Z7, Z5, Z6
@@ -7852,14 +9261,14 @@ tile_4:
 	VPUNPCKHDQ Z6, Z8, Z6
 	VPUNPCKLDQ Z5, Z1, Z8
 	VPUNPCKHDQ Z5, Z1, Z1
-	MOVQ       64(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z5
-	MOVQ       72(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z9
-	MOVQ       80(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z10
-	MOVQ       88(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z11
+	MOVQ       64(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z5
+	MOVQ       72(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z9
+	MOVQ       80(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z10
+	MOVQ       88(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z11
 	VPUNPCKLDQ Z10, Z5, Z12
 	VPUNPCKHDQ Z10, Z5, Z5
 	VPUNPCKLDQ Z11, Z9, Z10
@@ -7868,14 +9277,14 @@ tile_4:
 	VPUNPCKHDQ Z10, Z12, Z10
 	VPUNPCKLDQ Z9, Z5, Z12
 	VPUNPCKHDQ Z9, Z5, Z5
-	MOVQ       96(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z9
-	MOVQ       104(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z13
-	MOVQ       112(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z14
-	MOVQ       120(R10), R10
-	VMOVDQU64  (BX)(R10*1), Z15
+	MOVQ       96(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z9
+	MOVQ       104(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z13
+	MOVQ       112(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z14
+	MOVQ       120(R12), R12
+	VMOVDQU64  (BX)(R12*1), Z15
 	VPUNPCKLDQ Z14, Z9, Z16
 	VPUNPCKHDQ Z14, Z9, Z9
 	VPUNPCKLDQ Z15, Z13, Z14
@@ -7916,44 +9325,44 @@ tile_4:
 	VSHUFI64X2 $0xdd, Z9, Z5, Z1
 	VSHUFI64X2 $0x88, Z1, Z0, Z5
 	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       (SI), R10
-	VMOVDQU64  Z18, (R9)(R10*1)
-	MOVQ       8(SI), R10
-	VMOVDQU64  Z17, (R9)(R10*1)
-	MOVQ       16(SI), R10
-	VMOVDQU64  Z15, (R9)(R10*1)
-	MOVQ       24(SI), R10
-	VMOVDQU64  Z16, (R9)(R10*1)
-	MOVQ       32(SI), R10
-	VMOVDQU64  Z11, (R9)(R10*1)
-	MOVQ       40(SI), R10
-	VMOVDQU64  Z10, (R9)(R10*1)
-	MOVQ       48(SI), R10
-	VMOVDQU64  Z12, (R9)(R10*1)
-	MOVQ       56(SI), R10
-	VMOVDQU64  Z5, (R9)(R10*1)
-	MOVQ       64(SI), R10
-	VMOVDQU64  Z13, (R9)(R10*1)
-	MOVQ       72(SI), R10
-	VMOVDQU64  Z7, (R9)(R10*1)
-	MOVQ       80(SI), R10
-	VMOVDQU64  Z6, (R9)(R10*1)
-	MOVQ       88(SI), R10
-	VMOVDQU64  Z8, (R9)(R10*1)
-	MOVQ       96(SI), R10
-	VMOVDQU64  Z3, (R9)(R10*1)
-	MOVQ       104(SI), R10
-	VMOVDQU64  Z2, (R9)(R10*1)
-	MOVQ       112(SI), R10
-	VMOVDQU64  Z4, (R9)(R10*1)
-	MOVQ       120(SI), R10
-	VMOVDQU64  Z0, (R9)(R10*1)
-	ADDQ       $0x10, DI
-	CMPQ       DI, R8
+	MOVQ       (SI), R12
+	VMOVDQU64  Z18, (R11)(R12*1)
+	MOVQ       8(SI), R12
+	VMOVDQU64  Z17, (R11)(R12*1)
+	MOVQ       16(SI), R12
+	VMOVDQU64  Z15, (R11)(R12*1)
+	MOVQ       24(SI), R12
+	VMOVDQU64  Z16, (R11)(R12*1)
+	MOVQ       32(SI), R12
+	VMOVDQU64  Z11, (R11)(R12*1)
+	MOVQ       40(SI), R12
+	VMOVDQU64  Z10, (R11)(R12*1)
+	MOVQ       48(SI), R12
+	VMOVDQU64  Z12, (R11)(R12*1)
+	MOVQ       56(SI), R12
+	VMOVDQU64  Z5, (R11)(R12*1)
+	MOVQ       64(SI), R12
+	VMOVDQU64  Z13, (R11)(R12*1)
+	MOVQ       72(SI), R12
+	VMOVDQU64  Z7, (R11)(R12*1)
+	MOVQ       80(SI), R12
+	VMOVDQU64  Z6, (R11)(R12*1)
+	MOVQ       88(SI), R12
+	VMOVDQU64  Z8, (R11)(R12*1)
+	MOVQ       96(SI), R12
+	VMOVDQU64  Z3, (R11)(R12*1)
+	MOVQ       104(SI), R12
+	VMOVDQU64  Z2, (R11)(R12*1)
+	MOVQ       112(SI), R12
+	VMOVDQU64  Z4, (R11)(R12*1)
+	MOVQ       120(SI), R12
+	VMOVDQU64  Z0, (R11)(R12*1)
+	ADDQ       $0x10, R9
+	CMPQ       R9, R10
 	JBE        tile_4
-	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	CMPQ       R9, grid_Items+dim_Count+0(AX)
 	JE         tiled_5
-	MOVQ       R8, DI
+	MOVQ       R10, R9
 	JMP        tile_4
 
 tiled_5:
@@ -7983,37 +9392,39 @@ tile_7:
 	MOVQ grid_Rows+dim_DstList+0(AX), SI
 	LEAQ (BX)(CX*8), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x08, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x08, R10
 
 tile_9:
-	MOVQ        dst+0(FP), R9
-	MOVQ        grid_Items+dim_SrcList+0(AX), R10
-	LEAQ        (R9)(DI*8), R9
-	LEAQ        (R10)(DI*8), R10
-	MOVQ        (R10), R11
-	VMOVDQU64   (BX)(R11*1), Z0
-	MOVQ        8(R10), R11
-	VMOVDQU64   (BX)(R11*1), Z1
+	MOVQ        DI, R11
+	MOVQ        R8, R12
+	LEAQ        (R11)(R9*8), R11
+	LEAQ        (R12)(R9*8), R12
+	MOVQ        (R12), R13
+	VMOVDQU64   (BX)(R13*1), Z0
+	MOVQ        8(R12), R13
+	VMOVDQU64   (BX)(R13*1), Z1
 	VPUNPCKLQDQ Z1, Z0, Z2
 	VPUNPCKHQDQ Z1, Z0, Z0
-	MOVQ        16(R10), R11
-	VMOVDQU64   (BX)(R11*1), Z1
-	MOVQ        24(R10), R11
-	VMOVDQU64   (BX)(R11*1), Z3
+	MOVQ        16(R12), R13
+	VMOVDQU64   (BX)(R13*1), Z1
+	MOVQ        24(R12), R13
+	VMOVDQU64   (BX)(R13*1), Z3
 	VPUNPCKLQDQ Z3, Z1, Z4
 	VPUNPCKHQDQ Z3, Z1, Z1
-	MOVQ        32(R10), R11
-	VMOVDQU64   (BX)(R11*1), Z3
-	MOVQ        40(R10), R11
-	VMOVDQU64   (BX)(R11*1), Z5
+	MOVQ        32(R12), R13
+	VMOVDQU64   (BX)(R13*1), Z3
+	MOVQ        40(R12), R13
+	VMOVDQU64   (BX)(R13*1), Z5
 	VPUNPCKLQDQ Z5, Z3, Z6
 	VPUNPCKHQDQ Z5, Z3, Z3
-	MOVQ        48(R10), R11
-	VMOVDQU64   (BX)(R11*1), Z5
-	MOVQ        56(R10), R10
-	VMOVDQU64   (BX)(R10*1), Z7
+	MOVQ        48(R12), R13
+	VMOVDQU64   (BX)(R13*1), Z5
+	MOVQ        56(R12), R12
+	VMOVDQU64   (BX)(R12*1), Z7
 	VPUNPCKLQDQ Z7, Z5, Z8
 	VPUNPCKHQDQ Z7, Z5, Z5
 	VSHUFI64X2  $0x88, Z4, Z2, Z7
@@ -8032,28 +9443,28 @@ tile_9:
 	VSHUFI64X2  $0xdd, Z5, Z3, Z1
 	VSHUFI64X2  $0x88, Z1, Z0, Z3
 	VSHUFI64X2  $0xdd, Z1, Z0, Z0
-	MOVQ        (SI), R10
-	VMOVDQU64   Z10, (R9)(R10*1)
-	MOVQ        8(SI), R10
-	VMOVDQU64   Z9, (R9)(R10*1)
-	MOVQ        16(SI), R10
-	VMOVDQU64   Z6, (R9)(R10*1)
-	MOVQ        24(SI), R10
-	VMOVDQU64   Z3, (R9)(R10*1)
-	MOVQ        32(SI), R10
-	VMOVDQU64   Z7, (R9)(R10*1)
-	MOVQ        40(SI), R10
-	VMOVDQU64   Z4, (R9)(R10*1)
-	MOVQ        48(SI), R10
-	VMOVDQU64   Z2, (R9)(R10*1)
-	MOVQ        56(SI), R10
-	VMOVDQU64   Z0, (R9)(R10*1)
-	ADDQ        $0x08, DI
-	CMPQ        DI, R8
+	MOVQ        (SI), R12
+	VMOVDQU64   Z10, (R11)(R12*1)
+	MOVQ        8(SI), R12
+	VMOVDQU64   Z9, (R11)(R12*1)
+	MOVQ        16(SI), R12
+	VMOVDQU64   Z6, (R11)(R12*1)
+	MOVQ        24(SI), R12
+	VMOVDQU64   Z3, (R11)(R12*1)
+	MOVQ        32(SI), R12
+	VMOVDQU64   Z7, (R11)(R12*1)
+	MOVQ        40(SI), R12
+	VMOVDQU64   Z4, (R11)(R12*1)
+	MOVQ        48(SI), R12
+	VMOVDQU64   Z2, (R11)(R12*1)
+	MOVQ        56(SI), R12
+	VMOVDQU64   Z0, (R11)(R12*1)
+	ADDQ        $0x08, R9
+	CMPQ        R9, R10
 	JBE         tile_9
-	CMPQ        DI, grid_Items+dim_Count+0(AX)
+	CMPQ        R9, grid_Items+dim_Count+0(AX)
 	JE          tiled_10
-	MOVQ        R8, DI
+	MOVQ        R10, R9
 	JMP         tile_9
 
 tiled_10:
@@ -8081,24 +9492,26 @@ tile_11:
 	LEAQ (BX)(CX*8), BX
 	LEAQ (BX)(CX*8), BX
 	LEAQ (SI)(CX*8), SI
-	MOVQ grid_Items+dim_Count+0(AX), R8
-	XORQ DI, DI
-	SUBQ $0x04, R8
+	MOVQ dst+0(FP), DI
+	MOVQ grid_Items+dim_SrcList+0(AX), R8
+	MOVQ grid_Items+dim_Count+0(AX), R10
+	XORQ R9, R9
+	SUBQ $0x04, R10
 
 tile_13:
-	MOVQ       dst+0(FP), R9
-	MOVQ       grid_Items+dim_SrcList+0(AX), R10
-	LEAQ       (R9)(DI*8), R9
-	LEAQ       (R9)(DI*8), R9
-	LEAQ       (R10)(DI*8), R10
-	MOVQ       (R10), R11
-	VMOVDQU64  (BX)(R11*1), Z0
-	MOVQ       8(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z1
-	MOVQ       16(R10), R11
-	VMOVDQU64  (BX)(R11*1), Z2
-	MOVQ       24(R10), R10
-	VMOVDQU64  (BX)(R10*1), Z3
+	MOVQ       DI, R11
+	MOVQ       R8, R12
+	LEAQ       (R11)(R9*8), R11
+	LEAQ       (R11)(R9*8), R11
+	LEAQ       (R12)(R9*8), R12
+	MOVQ       (R12), R13
+	VMOVDQU64  (BX)(R13*1), Z0
+	MOVQ       8(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z1
+	MOVQ       16(R12), R13
+	VMOVDQU64  (BX)(R13*1), Z2
+	MOVQ       24(R12), R12
+	VMOVDQU64  (BX)(R12*1), Z3
 	VSHUFI64X2 $0x88, Z1, Z0, Z4
 	VSHUFI64X2 $0x88, Z3, Z2, Z5
 	VSHUFI64X2 $0x88, Z5, Z4, Z6
@@ -8107,20 +9520,20 @@ tile_13:
 	VSHUFI64X2 $0xdd, Z3, Z2, Z1
 	VSHUFI64X2 $0x88, Z1, Z0, Z2
 	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       (SI), R10
-	VMOVDQU64  Z6, (R9)(R10*1)
-	MOVQ       8(SI), R10
-	VMOVDQU64  Z2, (R9)(R10*1)
-	MOVQ       16(SI), R10
-	VMOVDQU64  Z4, (R9)(R10*1)
-	MOVQ       24(SI), R10
-	VMOVDQU64  Z0, (R9)(R10*1)
-	ADDQ       $0x04, DI
-	CMPQ       DI, R8
+	MOVQ       (SI), R12
+	VMOVDQU64  Z6, (R11)(R12*1)
+	MOVQ       8(SI), R12
+	VMOVDQU64  Z2, (R11)(R12*1)
+	MOVQ       16(SI), R12
+	VMOVDQU64  Z4, (R11)(R12*1)
+	MOVQ       24(SI), R12
+	VMOVDQU64  Z0, (R11)(R12*1)
+	ADDQ       $0x04, R9
+	CMPQ       R9, R10
 	JBE        tile_13
-	CMPQ       DI, grid_Items+dim_Count+0(AX)
+	CMPQ       R9, grid_Items+dim_Count+0(AX)
 	JE         tiled_14
-	MOVQ       R8, DI
+	MOVQ       R10, R9
 	JMP        tile_13
 
 tiled_14:
@@ -8134,4 +9547,443 @@ tiled_14:
 
 tiled_12:
 	VZEROUPPER
+	RET
+
+// func tilesByItem64(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tilesByItem64(SB), NOSPLIT, $0-40
+	MOVQ loops+24(FP), AX
+	MOVQ size+16(FP), CX
+	CMPQ CX, $0x00000004
+	JA   above4_1
+
+	// elements of 4 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x10, DX
+
+tile_2:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*4), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       32(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       40(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       48(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       56(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       64(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       72(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       80(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       88(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       96(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       104(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       112(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       120(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x10, R9
+
+tile_4:
+	MOVQ       DI, R10
+	MOVQ       grid_Rows+dim_DstList+0(AX), R11
+	LEAQ       (R10)(R8*4), R10
+	LEAQ       (R11)(R8*8), R11
+	MOVQ       (SI), R12
+	VMOVDQU64  (R10)(R12*1), Z0
+	MOVQ       8(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z1
+	MOVQ       16(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z2
+	MOVQ       24(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z3
+	VPUNPCKLDQ Z2, Z0, Z4
+	VPUNPCKHDQ Z2, Z0, Z0
+	VPUNPCKLDQ Z3, Z1, Z2
+	VPUNPCKHDQ Z3, Z1, Z1
+	VPUNPCKLDQ Z2, Z4, Z3
+	VPUNPCKHDQ Z2, Z4, Z2
+	VPUNPCKLDQ Z1, Z0, Z4
+	VPUNPCKHDQ Z1, Z0, Z0
+	MOVQ       32(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z1
+	MOVQ       40(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z5
+	MOVQ       48(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z6
+	MOVQ       56(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z7
+	VPUNPCKLDQ Z6, Z1, Z8
+	VPUNPCKHDQ Z6, Z1, Z1
+	VPUNPCKLDQ Z7, Z5, Z6
+	VPUNPCKHDQ Z7, Z5, Z5
+	VPUNPCKLDQ Z6, Z8, Z7
+	VPUNPCKHDQ Z6, Z8, Z6
+	VPUNPCKLDQ Z5, Z1, Z8
+	VPUNPCKHDQ Z5, Z1, Z1
+	MOVQ       64(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z5
+	MOVQ       72(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z9
+	MOVQ       80(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z10
+	MOVQ       88(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z11
+	VPUNPCKLDQ Z10, Z5, Z12
+	VPUNPCKHDQ Z10, Z5, Z5
+	VPUNPCKLDQ Z11, Z9, Z10
+	VPUNPCKHDQ Z11, Z9, Z9
+	VPUNPCKLDQ Z10, Z12, Z11
+	VPUNPCKHDQ Z10, Z12, Z10
+	VPUNPCKLDQ Z9, Z5, Z12
+	VPUNPCKHDQ Z9, Z5, Z5
+	MOVQ       96(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z9
+	MOVQ       104(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z13
+	MOVQ       112(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z14
+	MOVQ       120(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z15
+	VPUNPCKLDQ Z14, Z9, Z16
+	VPUNPCKHDQ Z14, Z9, Z9
+	VPUNPCKLDQ Z15, Z13, Z14
+	VPUNPCKHDQ Z15, Z13, Z13
+	VPUNPCKLDQ Z14, Z16, Z15
+	VPUNPCKHDQ Z14, Z16, Z14
+	VPUNPCKLDQ Z13, Z9, Z16
+	VPUNPCKHDQ Z13, Z9, Z9
+	VSHUFI64X2 $0x88, Z7, Z3, Z13
+	VSHUFI64X2 $0x88, Z15, Z11, Z17
+	VSHUFI64X2 $0x88, Z17, Z13, Z18
+	VSHUFI64X2 $0xdd, Z17, Z13, Z13
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0xdd, Z15, Z11, Z7
+	VSHUFI64X2 $0x88, Z7, Z3, Z11
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0x88, Z6, Z2, Z7
+	VSHUFI64X2 $0x88, Z14, Z10, Z15
+	VSHUFI64X2 $0x88, Z15, Z7, Z17
+	VSHUFI64X2 $0xdd, Z15, Z7, Z7
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0xdd, Z14, Z10, Z6
+	VSHUFI64X2 $0x88, Z6, Z2, Z10
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0x88, Z8, Z4, Z6
+	VSHUFI64X2 $0x88, Z16, Z12, Z14
+	VSHUFI64X2 $0x88, Z14, Z6, Z15
+	VSHUFI64X2 $0xdd, Z14, Z6, Z6
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0xdd, Z16, Z12, Z8
+	VSHUFI64X2 $0x88, Z8, Z4, Z12
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0x88, Z1, Z0, Z8
+	VSHUFI64X2 $0x88, Z9, Z5, Z14
+	VSHUFI64X2 $0x88, Z14, Z8, Z16
+	VSHUFI64X2 $0xdd, Z14, Z8, Z8
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z9, Z5, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z5
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	MOVQ       (R11), R10
+	VMOVDQU64  Z18, (BX)(R10*1)
+	MOVQ       8(R11), R10
+	VMOVDQU64  Z17, (BX)(R10*1)
+	MOVQ       16(R11), R10
+	VMOVDQU64  Z15, (BX)(R10*1)
+	MOVQ       24(R11), R10
+	VMOVDQU64  Z16, (BX)(R10*1)
+	MOVQ       32(R11), R10
+	VMOVDQU64  Z11, (BX)(R10*1)
+	MOVQ       40(R11), R10
+	VMOVDQU64  Z10, (BX)(R10*1)
+	MOVQ       48(R11), R10
+	VMOVDQU64  Z12, (BX)(R10*1)
+	MOVQ       56(R11), R10
+	VMOVDQU64  Z5, (BX)(R10*1)
+	MOVQ       64(R11), R10
+	VMOVDQU64  Z13, (BX)(R10*1)
+	MOVQ       72(R11), R10
+	VMOVDQU64  Z7, (BX)(R10*1)
+	MOVQ       80(R11), R10
+	VMOVDQU64  Z6, (BX)(R10*1)
+	MOVQ       88(R11), R10
+	VMOVDQU64  Z8, (BX)(R10*1)
+	MOVQ       96(R11), R10
+	VMOVDQU64  Z3, (BX)(R10*1)
+	MOVQ       104(R11), R10
+	VMOVDQU64  Z2, (BX)(R10*1)
+	MOVQ       112(R11), R10
+	VMOVDQU64  Z4, (BX)(R10*1)
+	MOVQ       120(R11), R10
+	VMOVDQU64  Z0, (BX)(R10*1)
+	ADDQ       $0x10, R8
+	CMPQ       R8, R9
+	JBE        tile_4
+	CMPQ       R8, grid_Rows+dim_Count+0(AX)
+	JE         tiled_5
+	MOVQ       R9, R8
+	JMP        tile_4
+
+tiled_5:
+	ADDQ $0x10, CX
+	CMPQ CX, DX
+	JBE  tile_2
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_3
+	MOVQ DX, CX
+	JMP  tile_2
+
+tiled_3:
+	VZEROUPPER
+	RET
+
+above4_1:
+	CMPQ CX, $0x00000008
+	JA   above8_6
+
+	// elements of 8 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x08, DX
+
+tile_7:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*8), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       32(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       40(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       48(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       56(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x08, R9
+
+tile_9:
+	MOVQ        DI, R10
+	MOVQ        grid_Rows+dim_DstList+0(AX), R11
+	LEAQ        (R10)(R8*8), R10
+	LEAQ        (R11)(R8*8), R11
+	MOVQ        (SI), R12
+	VMOVDQU64   (R10)(R12*1), Z0
+	MOVQ        8(SI), R12
+	VMOVDQU64   (R10)(R12*1), Z1
+	VPUNPCKLQDQ Z1, Z0, Z2
+	VPUNPCKHQDQ Z1, Z0, Z0
+	MOVQ        16(SI), R12
+	VMOVDQU64   (R10)(R12*1), Z1
+	MOVQ        24(SI), R12
+	VMOVDQU64   (R10)(R12*1), Z3
+	VPUNPCKLQDQ Z3, Z1, Z4
+	VPUNPCKHQDQ Z3, Z1, Z1
+	MOVQ        32(SI), R12
+	VMOVDQU64   (R10)(R12*1), Z3
+	MOVQ        40(SI), R12
+	VMOVDQU64   (R10)(R12*1), Z5
+	VPUNPCKLQDQ Z5, Z3, Z6
+	VPUNPCKHQDQ Z5, Z3, Z3
+	MOVQ        48(SI), R12
+	VMOVDQU64   (R10)(R12*1), Z5
+	MOVQ        56(SI), R12
+	VMOVDQU64   (R10)(R12*1), Z7
+	VPUNPCKLQDQ Z7, Z5, Z8
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VSHUFI64X2  $0x88, Z4, Z2, Z7
+	VSHUFI64X2  $0x88, Z8, Z6, Z9
+	VSHUFI64X2  $0x88, Z9, Z7, Z10
+	VSHUFI64X2  $0xdd, Z9, Z7, Z7
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0xdd, Z8, Z6, Z4
+	VSHUFI64X2  $0x88, Z4, Z2, Z6
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0x88, Z1, Z0, Z4
+	VSHUFI64X2  $0x88, Z5, Z3, Z8
+	VSHUFI64X2  $0x88, Z8, Z4, Z9
+	VSHUFI64X2  $0xdd, Z8, Z4, Z4
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VSHUFI64X2  $0xdd, Z5, Z3, Z1
+	VSHUFI64X2  $0x88, Z1, Z0, Z3
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	MOVQ        (R11), R10
+	VMOVDQU64   Z10, (BX)(R10*1)
+	MOVQ        8(R11), R10
+	VMOVDQU64   Z9, (BX)(R10*1)
+	MOVQ        16(R11), R10
+	VMOVDQU64   Z6, (BX)(R10*1)
+	MOVQ        24(R11), R10
+	VMOVDQU64   Z3, (BX)(R10*1)
+	MOVQ        32(R11), R10
+	VMOVDQU64   Z7, (BX)(R10*1)
+	MOVQ        40(R11), R10
+	VMOVDQU64   Z4, (BX)(R10*1)
+	MOVQ        48(R11), R10
+	VMOVDQU64   Z2, (BX)(R10*1)
+	MOVQ        56(R11), R10
+	VMOVDQU64   Z0, (BX)(R10*1)
+	ADDQ        $0x08, R8
+	CMPQ        R8, R9
+	JBE         tile_9
+	CMPQ        R8, grid_Rows+dim_Count+0(AX)
+	JE          tiled_10
+	MOVQ        R9, R8
+	JMP         tile_9
+
+tiled_10:
+	ADDQ $0x08, CX
+	CMPQ CX, DX
+	JBE  tile_7
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_8
+	MOVQ DX, CX
+	JMP  tile_7
+
+tiled_8:
+	VZEROUPPER
+	RET
+
+above8_6:
+	// elements of 16 bytes
+	MOVQ grid_Items+dim_Count+0(AX), DX
+	XORQ CX, CX
+	SUBQ $0x04, DX
+
+tile_11:
+	MOVQ       dst+0(FP), BX
+	MOVQ       grid_Items+dim_SrcList+0(AX), SI
+	LEAQ       (BX)(CX*8), BX
+	LEAQ       (BX)(CX*8), BX
+	LEAQ       (SI)(CX*8), SI
+	MOVQ       src+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	ADDQ       DI, R8
+	MOVQ       (SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       8(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       16(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       24(SI), R9
+	PREFETCHT1 (R8)(R9*1)
+	MOVQ       grid_Rows+dim_Count+0(AX), R9
+	XORQ       R8, R8
+	SUBQ       $0x04, R9
+
+tile_13:
+	MOVQ       DI, R10
+	MOVQ       grid_Rows+dim_DstList+0(AX), R11
+	LEAQ       (R10)(R8*8), R10
+	LEAQ       (R10)(R8*8), R10
+	LEAQ       (R11)(R8*8), R11
+	MOVQ       (SI), R12
+	VMOVDQU64  (R10)(R12*1), Z0
+	MOVQ       8(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z1
+	MOVQ       16(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z2
+	MOVQ       24(SI), R12
+	VMOVDQU64  (R10)(R12*1), Z3
+	VSHUFI64X2 $0x88, Z1, Z0, Z4
+	VSHUFI64X2 $0x88, Z3, Z2, Z5
+	VSHUFI64X2 $0x88, Z5, Z4, Z6
+	VSHUFI64X2 $0xdd, Z5, Z4, Z4
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z3, Z2, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z2
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	MOVQ       (R11), R10
+	VMOVDQU64  Z6, (BX)(R10*1)
+	MOVQ       8(R11), R10
+	VMOVDQU64  Z2, (BX)(R10*1)
+	MOVQ       16(R11), R10
+	VMOVDQU64  Z4, (BX)(R10*1)
+	MOVQ       24(R11), R10
+	VMOVDQU64  Z0, (BX)(R10*1)
+	ADDQ       $0x04, R8
+	CMPQ       R8, R9
+	JBE        tile_13
+	CMPQ       R8, grid_Rows+dim_Count+0(AX)
+	JE         tiled_14
+	MOVQ       R9, R8
+	JMP        tile_13
+
+tiled_14:
+	ADDQ $0x04, CX
+	CMPQ CX, DX
+	JBE  tile_11
+	CMPQ CX, grid_Items+dim_Count+0(AX)
+	JE   tiled_12
+	MOVQ DX, CX
+	JMP  tile_11
+
+tiled_12:
+	VZEROUPPER
+	RET
+
+// func prefetch(base uintptr, size int, offsets uintptr, count int)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ size+8(FP), CX
+	MOVQ offsets+16(FP), DX
+	MOVQ count+24(FP), BX
+
+block_15:
+	MOVQ (DX), SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ CX, DI
+	ANDQ $-64, SI
+
+line_16:
+	PREFETCHT1 (SI)
+	ADDQ       $0x40, SI
+	CMPQ       SI, DI
+	JB         line_16
+	ADDQ       $0x08, DX
+	DECQ       BX
+	JNZ        block_15
+	RET
+
+// func fence()
+// Requires: MMX+
+TEXT ·fence(SB), NOSPLIT, $0
+	SFENCE
 	RET

@@ -17,8 +17,16 @@ const MinStream = 128
 
 // Stream is [Blocks] for one dimension, with stores that go past the caches
 // where the tier has such stores. That saves reading the lines which they fill.
+// Call [Fence] before anything else may see them.
 func Stream(t machine.Tier, dst, src unsafe.Pointer, size int, d *nest.Dim) {
 	stream(t, dst, src, size, &nest.Grid{Items: nest.Dim{Count: 1}, Rows: *d})
+}
+
+// Fence orders the stores of [Stream] before all later ones.
+func Fence(t machine.Tier) {
+	if t != machine.Go {
+		fence()
+	}
 }
 
 // A word is what one load and store move, at any alignment.

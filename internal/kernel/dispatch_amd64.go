@@ -88,10 +88,23 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	case t.Tier == machine.Go:
 		blocksGo(dst, src, size, g)
 	case width == 16:
-		tiles16(dst, src, size, g)
+		tilesByRow16(dst, src, size, g)
 	case width == 32:
-		tiles32(dst, src, size, g)
+		tilesByRow32(dst, src, size, g)
 	default:
-		tiles64(dst, src, size, g)
+		tilesByRow64(dst, src, size, g)
+	}
+}
+
+func tilesAhead(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+	switch width := t.Items * size; {
+	case t.Tier == machine.Go:
+		blocksGo(dst, src, size, g)
+	case width == 16:
+		tilesByItem16(dst, src, size, g, ahead)
+	case width == 32:
+		tilesByItem32(dst, src, size, g, ahead)
+	default:
+		tilesByItem64(dst, src, size, g, ahead)
 	}
 }

@@ -52,6 +52,18 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	tilesNEON(dst, src, size, t.Items, g)
 }
 
+func tilesAhead(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+	if t.Tier != machine.Go {
+		prefetch(uintptr(src)+uintptr(ahead), 1, g.Items.SrcList, g.Items.Count)
+	}
+	tiles(t, dst, src, size, g)
+}
+
+func fence() {}
+
+//go:noescape
+func prefetch(base uintptr, size int, offsets *int, count int)
+
 //go:noescape
 func stridedNEON(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 

@@ -31,3 +31,11 @@ func shuffle(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *n
 }
 
 func tiles(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { blocksGo(dst, src, size, g) }
+
+func tilesAhead(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, _ int) {
+	blocksGo(dst, src, size, g)
+}
+
+func prefetch(uintptr, int, *int, int) {}
+
+func fence() {}

@@ -31,3 +31,17 @@ func TileOf(t machine.Tier, width, size int) (Tile, bool) {
 // consecutive in the destination and listed in the source, its rows the other
 // way round, and there are at least as many of both as in a tile.
 func Tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { tiles(t, dst, src, size, g) }
+
+// TilesAhead is [Tiles] for a source that is not in the caches and a destination
+// that is. It goes item by item, and prefetches the line that far beyond each.
+func TilesAhead(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+	tilesAhead(t, dst, src, size, g, ahead)
+}
+
+// Prefetch asks for the cache lines of blocks of size bytes at some offsets from
+// base, where the tier can. It is a hint, and has no effect but on time.
+func Prefetch(t machine.Tier, base uintptr, size int, offsets []int) {
+	if t != machine.Go {
+		prefetch(base, size, &offsets[0], len(offsets))
+	}
+}

@@ -130,3 +130,25 @@ next: // along the rows, so that stores are sequential
 	MOVD ZR, ITEM
 	ADVANCE(ROW, ROWS)
 	RET
+
+// func prefetch(base uintptr, size int, offsets *int, count int)
+TEXT ·prefetch(SB), NOSPLIT, $0-32
+	MOVD base+0(FP), SRC
+	MOVD size+8(FP), SIZE
+	MOVD offsets+16(FP), SRC_LIST
+	MOVD count+24(FP), ITEMS
+
+block:
+	MOVD.P 8(SRC_LIST), FROM
+	ADD    SRC, FROM
+	ADD    SIZE, FROM, TO
+	AND    $~63, FROM
+
+line:
+	PRFM (FROM), PLDL2KEEP
+	ADD  $64, FROM
+	CMP  TO, FROM
+	BLO  line
+	SUBS $1, ITEMS
+	BNE  block
+	RET

@@ -124,7 +124,10 @@ func TestStream(t *testing.T) {
 	eachMachine(t, func(r rig) {
 		for size := MinStream; size < 3*MinStream; size += 1 + r.IntN(3) {
 			d := r.dim(1+r.IntN(4), size, r.IntN(4))
-			r.check(repeated([]Run{{Size: size}}, d), nil, func(dst, src unsafe.Pointer) { Stream(r.Tier, dst, src, size, &d) })
+			r.check(repeated([]Run{{Size: size}}, d), nil, func(dst, src unsafe.Pointer) {
+				Stream(r.Tier, dst, src, size, &d)
+				Fence(r.Tier)
+			})
 		}
 	})
 }
@@ -225,7 +228,12 @@ func TestTiles(t *testing.T) {
 				Items: nest.Dim{Count: items, Dst: size, SrcList: &r.offsets(items, rows*size)[0]},
 				Rows:  nest.Dim{Count: rows, Src: size, DstList: &r.offsets(rows, items*size)[0]},
 			}
-			r.check(repeated([]Run{{Size: size}}, g.Items, g.Rows), nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &g) })
+			runs := repeated([]Run{{Size: size}}, g.Items, g.Rows)
+			r.check(runs, nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &g) })
+			r.check(runs, nil, func(dst, src unsafe.Pointer) {
+				Prefetch(r.Tier, uintptr(src), 5000, []int{-5000, 0, 1 << 20}) // hints may miss the memory
+				TilesAhead(tile, dst, src, size, &g, 4000)
+			})
 		}
 	})
 }

@@ -66,6 +66,7 @@ func (x piece) stepSize() int {
 // staged before it is asked again. Only streaming counts of the mode.
 func Copy(m Mode, dst, src Position, size int) (copied, stage int) {
 	p := pass{src.Node.Machine(), m &^ Unpack}
+	defer p.finish()
 	for short := 0; copied < size; {
 		d, s := dst.piece(size-copied), src.piece(size-copied)
 		n := p.copyPieces(d, s)

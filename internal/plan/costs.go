@@ -121,10 +121,19 @@ const (
 	minTiledMoves = 256
 	// A virtual axis grows until it has this many bytes, within these lengths.
 	virtualBytes, minVirtual, maxVirtual = 512, 8, 128
+	// From main memory they are longer: only whole lines can be stored past the
+	// caches, and each row has two partial ones.
+	bufferedItemBytes, bufferedRowBytes, maxBuffered = 2048, 1024, 512
 	// A band of a tile's items is moved through all rows before the next. With two
 	// lines a row, it stays in the cache even if a stride maps it to a few sets.
 	bandBytes, minBand = 2 * cacheLine, 16
 )
+
+// isBuffered reports whether a transpose of so many bytes, in elements of that
+// size, gains more from prefetching and long runs than a second pass costs.
+func isBuffered(m *machine.Machine, size, bytes int) bool {
+	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > 4*m.Second
+}
 
 // isTransposed reports whether a loop whose steps lie that far apart comes back
 // to the lines which the nest inside it has just left.

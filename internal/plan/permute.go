@@ -48,10 +48,14 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 			near = i
 		}
 	}
-	if near == 0 || checked.Abs(axes[near].Src) >= nearStride {
+	switch {
+	case near == 0 || checked.Abs(axes[near].Src) >= nearStride:
 		p.copyInOrder(dst, src, x)
-	} else if !p.copyChannels(dst, src, x, near) {
-		p.transpose(dst, src, x, near)
+	case p.copyChannels(dst, src, x, near):
+	case axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes()):
+		p.transposeBuffered(dst, src, x, near)
+	default:
+		p.transposeCached(dst, src, x, near)
 	}
 }
 

@@ -8,76 +8,42 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// A virtual is a virtual axis: real axes that continue each other on its own
-// side. In them, Dst is that side. The outermost is taken a part at a time, and
-// every part has the same table.
-type virtual struct {
-	step    int       // on its own side
-	inner   int       // elements in one step of last
-	last    nest.Axis // the outermost
-	part    int       // steps of last in a part
-	offsets [2 * maxVirtual]int
+// A transpose is a nest as two virtual axes, and the loops around the matrices
+// that parts of those two span.
+type transpose struct {
+	pass
+	size        int
+	items, rows virtual     // consecutive in the destination, and in the source
+	tile        kernel.Tile // zero if none fits
+
+	dst, src        unsafe.Pointer
+	outer           [nest.MaxAxes]nest.Axis
+	loops           int // in outer
+	itemsAt, rowsAt int // which of them go through the parts
+	at              nest.Odometer
 }
 
-func (v *virtual) length() int { return v.inner * v.last.Count }
-
-// tabulate extends the table over count steps of the outermost axis.
-func (v *virtual) tabulate(count int) {
-	for i := v.inner; i < v.inner*count; i++ {
-		v.offsets[i] = v.offsets[i-v.inner] + v.last.Src
-	}
+// A matrix is one part of each virtual axis.
+type matrix struct {
+	dst, src    unsafe.Pointer
+	items, rows int
 }
 
-// grow moves the axis of x that continues v into it, and reports whether there
-// is one. The destination of x is v's own side.
-func (v *virtual) grow(x *nest.Nest) bool {
-	for i, a := range x.Axes() {
-		if checked.Abs(a.Dst) == uint(v.step*v.length()) {
-			if a.Dst < 0 {
-				x.Flip(i)
-			}
-			v.tabulate(v.last.Count)
-			v.inner, v.last = v.length(), x.Remove(i)
-			return true
-		}
-	}
-	return false
-}
-
-// split cuts v into parts of about that length, and returns the loop over them.
-func (v *virtual) split(length int) nest.Axis {
-	if v.part = v.last.Count; v.length() > length+length/2 {
-		v.part = ceilDiv(length, v.inner)
-	}
-	v.tabulate(v.part)
-	return nest.Axis{Count: ceilDiv(v.last.Count, v.part), Dst: v.part * v.last.Dst, Src: v.part * v.last.Src}
-}
-
-// partAt returns the length of part i, which has at least least elements, and how
-// many steps of the outermost axis it begins early for that.
-func (v *virtual) partAt(i, least int) (length, back int) {
-	steps := min(v.part, v.last.Count-i*v.part)
-	for (steps+back)*v.inner < least {
-		back++
-	}
-	return (steps + back) * v.inner, back
-}
-
-// transpose copies the sorted nest x, whose axis near is innermost in the source.
-func (p pass) transpose(dst, src unsafe.Pointer, x *nest.Nest, near int) {
-	var items, rows virtual // consecutive in the destination, and in the source
+// init makes t the copy of the sorted nest x, whose axis near is innermost in the
+// source. The virtual axes have their tables.
+func (t *transpose) init(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	if x.Axes()[near].Src < 0 {
 		x.Flip(near)
 	}
+	items, rows := &t.items, &t.rows
 	a := x.Remove(near)
 	rows.step, rows.inner, rows.last = a.Src, 1, nest.Axis{Count: a.Count, Dst: a.Src, Src: a.Dst}
 	a = x.Remove(0)
 	items.step, items.inner, items.last = a.Dst, 1, a
 
 	// The shorter one grows first, since both may want the same axis.
-	length := min(max(virtualBytes/x.Size, minVirtual), maxVirtual)
 	for growItems, growRows := true, true; ; {
-		growItems, growRows = growItems && items.length() < length, growRows && rows.length() < length
+		growItems, growRows = growItems && items.isShort(), growRows && rows.isShort()
 		if growItems && (!growRows || items.length() <= rows.length()) {
 			growItems = items.grow(x)
 		} else if growRows {
@@ -88,65 +54,144 @@ func (p pass) transpose(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 			break
 		}
 	}
+	t.size, t.dst, t.src = x.Size, unsafe.Add(dst, x.Dst), unsafe.Add(src, x.Src)
+	t.outer[0], t.outer[1] = items.split(), rows.split()
+	t.outer[1].Dst, t.outer[1].Src = t.outer[1].Src, t.outer[1].Dst
+	t.loops, t.itemsAt, t.rowsAt = 2+copy(t.outer[2:], x.Axes()), 0, 1
 
-	// The parts of both join the loops around the block, nearest first.
-	var space [nest.MaxAxes]nest.Axis
-	itemParts, rowParts := items.split(length), rows.split(length)
-	rowParts.Dst, rowParts.Src = rowParts.Src, rowParts.Dst
-	outer := append(append(space[:0], itemParts, rowParts), x.Axes()...)
-	itemsAt, rowsAt := sortByNearest(outer)
-
-	size := x.Size
-	tile, tiled := p.tileFor(size, &items, &rows)
-	band := max(bandBytes/size, minBand)
-	g := nest.Grid{Items: nest.Dim{Dst: items.step}, Rows: nest.Dim{Src: rows.step, DstList: &rows.offsets[0]}}
-	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer) {
-		itemCount, itemsBack := items.partAt(o.Index[itemsAt], tile.Items)
-		rowCount, rowsBack := rows.partAt(o.Index[rowsAt], tile.Rows)
-		dst := unsafe.Add(dst, x.Dst+o.Dst-itemsBack*items.last.Dst-rowsBack*rows.last.Src)
-		src := unsafe.Add(src, x.Src+o.Src-itemsBack*items.last.Src-rowsBack*rows.last.Dst)
-		for first := 0; first < itemCount; first += g.Items.Count {
-			if g.Items.Count = itemCount - first; g.Items.Count >= band+band/2 {
-				g.Items.Count = band
-			}
-			g.Items.SrcList, g.Rows.Count = &items.offsets[first], rowCount
-			switch dst := unsafe.Add(dst, first*items.step); {
-			case tiled:
-				kernel.Tiles(tile, dst, src, size, &g)
-			case g.Items.Count < min(rowCount, minBand/2): // the longer loop goes inside
-				p.copyBlocks(dst, src, size, &nest.Grid{Items: g.Rows, Rows: g.Items})
-			default:
-				p.copyBlocks(dst, src, size, &g)
-			}
+	for width := t.Vector; width >= 16 && items.step == t.size && rows.step == t.size; width /= 2 {
+		if tile, ok := kernel.TileOf(t.Tier, width, t.size); ok && tile.Items <= items.inner*items.part && tile.Rows <= rows.inner*rows.part {
+			t.tile = tile
+			break
 		}
 	}
 }
 
-// sortByNearest sorts loops by the smaller of their strides, and returns where
-// the first two went.
-func sortByNearest(loops []nest.Axis) (first, second int) {
-	nearest := func(a nest.Axis) uint { return min(checked.Abs(a.Dst), checked.Abs(a.Src)) }
-	at := [2]int{0, 1}
-	for end := range loops {
-		for i := end; i > 0 && nearest(loops[i]) < nearest(loops[i-1]); i-- {
-			loops[i], loops[i-1] = loops[i-1], loops[i]
-			for k, was := range at {
-				if was == i || was == i-1 {
-					at[k] = 2*i - 1 - was
+// sortLoops puts the outer loops in ascending order of a stride.
+func (t *transpose) sortLoops(stride func(nest.Axis) uint) {
+	for end := range t.loops {
+		for i := end; i > 0 && stride(t.outer[i]) < stride(t.outer[i-1]); i-- {
+			t.outer[i], t.outer[i-1] = t.outer[i-1], t.outer[i]
+			for _, at := range [...]*int{&t.itemsAt, &t.rowsAt} {
+				if *at == i || *at == i-1 {
+					*at = 2*i - 1 - *at
 				}
 			}
 		}
 	}
-	return at[0], at[1]
 }
 
-// tileFor returns the widest tile that fits a part of both virtual axes.
-func (p pass) tileFor(size int, items, rows *virtual) (kernel.Tile, bool) {
-	for width := p.Vector; width >= 16 && items.step == size && rows.step == size; width /= 2 {
-		tile, ok := kernel.TileOf(p.Tier, width, size)
-		if ok && tile.Items <= items.inner*items.part && tile.Rows <= rows.inner*rows.part {
-			return tile, true
+// matrix returns the one where t stands.
+func (t *transpose) matrix() matrix {
+	items, itemsBack := t.items.partAt(t.at.Index[t.itemsAt], t.tile.Items)
+	rows, rowsBack := t.rows.partAt(t.at.Index[t.rowsAt], t.tile.Rows)
+	return matrix{
+		unsafe.Add(t.dst, t.at.Dst-itemsBack*t.items.last.Dst-rowsBack*t.rows.last.Src),
+		unsafe.Add(t.src, t.at.Src-itemsBack*t.items.last.Src-rowsBack*t.rows.last.Dst),
+		items, rows,
+	}
+}
+
+// next moves on to the next matrix, and reports whether there is one.
+func (t *transpose) next() bool { return t.at.Next(t.outer[:t.loops]) }
+
+// share returns how many of those that are left to take next: about usual, but
+// never leaving fewer than half of that.
+func share(left, usual int) int {
+	if left < usual+usual/2 {
+		return left
+	}
+	return usual
+}
+
+// transposeCached transposes a nest that the caches hold, a band of items at a time.
+func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
+	var tables [2][tableRoom * maxVirtual / 2]int
+	t := transpose{pass: p}
+	length := min(max(virtualBytes/x.Size, minVirtual), maxVirtual)
+	t.items, t.rows = virtual{wanted: length, offsets: tables[0][:]}, virtual{wanted: length, offsets: tables[1][:]}
+	t.init(dst, src, x, near)
+	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Dst) })
+
+	band := max(bandBytes/t.size, 2*t.tile.Items, minVirtual)
+	g := nest.Grid{Items: nest.Dim{Dst: t.items.step}, Rows: nest.Dim{Src: t.rows.step}}
+	for more := true; more; more = t.next() {
+		m := t.matrix()
+		for r := 0; r < m.rows; r += g.Rows.Count {
+			g.Rows.Count, g.Rows.DstList = share(m.rows-r, length), &tables[1][r]
+			for i := 0; i < m.items; i += g.Items.Count {
+				g.Items.Count, g.Items.SrcList = share(m.items-i, band), &tables[0][i]
+				switch dst, src := unsafe.Add(m.dst, i*t.items.step), unsafe.Add(m.src, r*t.rows.step); {
+				case t.tile.Items > 0:
+					kernel.Tiles(t.tile, dst, src, t.size, &g)
+				case g.Items.Count < min(g.Rows.Count, minVirtual): // the longer loop goes inside
+					p.copyBlocks(dst, src, t.size, &nest.Grid{Items: g.Rows, Rows: g.Items})
+				default:
+					p.copyBlocks(dst, src, t.size, &g)
+				}
+			}
 		}
 	}
-	return kernel.Tile{}, false
+}
+
+// transposeBuffered transposes a nest from main memory, where long runs matter on
+// both sides. It takes one cache line from each of many items, while the next are
+// prefetched, and makes long rows of them in a buffer. Those are copied out whole.
+func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int) {
+	var (
+		itemTable [tableRoom * maxBuffered / 2]int
+		rowTable  [tableRoom * maxBuffered / 2]int
+		inBuffer  [cacheLine]int
+		buffer    [cacheLine * (len(itemTable) + 2*cacheLine + 1)]byte
+	)
+	t := transpose{pass: p}
+	size := x.Size
+	t.items = virtual{wanted: min(bufferedItemBytes/size, maxBuffered), offsets: itemTable[:]}
+	t.rows = virtual{wanted: min(bufferedRowBytes/size, maxBuffered), offsets: rowTable[:]}
+	t.init(dst, src, x, near)
+	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Src) })
+
+	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
+	// Rows of the buffer lie an odd number of lines apart, so that they spread over the sets.
+	slab, pitch := cacheLine/size, (t.items.inner*t.items.part*size+cacheLine-1)&^(cacheLine-1)|cacheLine
+	for r := range slab {
+		inBuffer[r] = r * pitch
+	}
+	in := nest.Grid{Items: nest.Dim{Dst: size}, Rows: nest.Dim{Src: size, DstList: &inBuffer[0]}}
+	out := nest.Grid{Items: nest.Dim{Src: pitch}, Rows: nest.Dim{Count: 1}}
+	for m, more := t.matrix(), true; more; {
+		following := m
+		if more = t.next(); more {
+			following = t.matrix()
+		}
+		for r, rows := 0, 0; r < m.rows; r += rows {
+			if rows = min(slab, m.rows-r); rows < t.tile.Rows {
+				r, rows = m.rows-t.tile.Rows, t.tile.Rows
+			}
+			src, ahead := unsafe.Add(m.src, r*size), min(rows+slab, m.rows-r)*size-1
+			if r+rows == m.rows {
+				ahead = int(uintptr(following.src)-uintptr(src)) + cacheLine - 1
+				if ahead > (rows+slab)*size || ahead < 0 {
+					kernel.Prefetch(p.Tier, uintptr(following.src), 1, itemTable[:following.items])
+				}
+			}
+			if p.Mode&streaming != 0 {
+				kernel.Prefetch(p.Tier, uintptr(m.dst), 1, rowTable[r:r+rows])
+				kernel.Prefetch(p.Tier, uintptr(m.dst)+uintptr(m.items*size-1), 1, rowTable[r:r+rows])
+			}
+			in.Rows.Count = rows
+			for i := 0; i < m.items; i += in.Items.Count {
+				in.Items.Count, in.Items.SrcList = share(m.items-i, maxCallPages/2), &itemTable[i]
+				if t.tile.Items > 0 {
+					kernel.TilesAhead(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead)
+				} else {
+					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead), 1, itemTable[i:i+in.Items.Count])
+					p.copyBlocks(unsafe.Add(base, i*size), src, size, &in)
+				}
+			}
+			out.Items.Count, out.Items.DstList = rows, &rowTable[r]
+			p.copyBlocks(m.dst, base, m.items*size, &out)
+		}
+		m = following
+	}
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 )
 
@@ -45,7 +46,16 @@ func (p pass) orient(stream, mem unsafe.Pointer) (dst, src unsafe.Pointer) {
 // Move packs into stream or unpacks from it, from position pos on. The offsets
 // of n count from mem. The range is not empty, and lies inside n.
 func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
-	n.move(pass{n.Machine(), m}, unsafe.Pointer(unsafe.SliceData(stream)), mem, pos, len(stream))
+	p := pass{n.Machine(), m}
+	n.move(p, unsafe.Pointer(unsafe.SliceData(stream)), mem, pos, len(stream))
+	p.finish()
+}
+
+// finish ends a pass, whose stores may have gone past the caches.
+func (p pass) finish() {
+	if p.Mode&streaming != 0 {
+		kernel.Fence(p.Tier)
+	}
 }
 
 // move cuts a range into the end of one step, whole steps, and the start of

@@ -183,38 +183,48 @@ func (b blockLoop) copy(to, from side, i int) {
 func streamBlocks(t tier) {
 	w := int(t)
 	function(fmt.Sprint("stream", t), "size int, loops uintptr")
-	size, g := param("size"), loadGrid()
-	g.fenced = true
+	g := loadGrid()
 	g.eachRow(param("dst"), param("src"), func(dst, src, _ reg.Register) {
-		// An ordinary store would fetch its line, so the ends are copied only
-		// if they are not whole lines.
-		end := load(dst) // of the next line, from dst
-		NEGQ(end)
-		ANDQ(U8(63), end)
-		lines, done := label("lines"), label("done")
-		JZ(lines)
-		for i := 0; i < 64; i += w {
-			move(w, at(dst).Offset(i), at(src).Offset(i))
-		}
-		define(lines)
-		ADDQ(U8(64), end)
+		// An ordinary store fetches its line, so none may touch a whole one.
+		head, left := load(dst), param("size")
+		NEGQ(head)
+		ANDQ(U8(63), head)
+		movePartialLine(dst, src, head)
+		ADDQ(head, dst)
+		ADDQ(head, src)
+		SUBQ(head, left)
 		line, next := label("line"), load(g.rows.src.stride)
-		ADDQ(src, next)
 		define(line)
-		PREFETCHT0(indexed(next, end).Offset(-64)) // the hardware does not foresee the jump to the next block
-		for i := -64; i < 0; i += w {
+		PREFETCHT0(indexed(src, next)) // the hardware does not foresee the jump to the next block
+		for i := 0; i < 64; i += w {
 			v := vector(w)
-			moveVector(w, indexed(src, end).Offset(i), v)
-			VMOVNTDQ(v, indexed(dst, end).Offset(i))
+			moveVector(w, at(src).Offset(i), v)
+			VMOVNTDQ(v, at(dst).Offset(i))
 		}
-		CMPQ(end, size)
-		LEAQ(at(end).Offset(64), end)
-		JE(done)
-		CMPQ(end, size)
-		JBE(line)
-		for i := -64; i < 0; i += w {
-			move(w, indexed(dst, size).Offset(i), indexed(src, size).Offset(i))
-		}
-		define(done)
+		ADDQ(U8(64), dst)
+		ADDQ(U8(64), src)
+		SUBQ(U8(64), left)
+		CMPQ(left, U8(64))
+		JAE(line)
+		movePartialLine(dst, src, left)
 	})
+}
+
+// fence emits the wait for such stores.
+func fence() {
+	TEXT("fence", NOSPLIT, "func()")
+	SFENCE()
+	RET()
+}
+
+// movePartialLine copies size bytes, from none to 63.
+func movePartialLine(dst, src, size reg.Register) {
+	done := label("copied")
+	TESTQ(size, size)
+	JZ(done)
+	bySize(size, []class{{1, exact, 1}, {3, ends, 2}, {7, ends, 4}, {15, ends, 8}, {31, ends, 16}, {63, ends, 32}}, func(c class) {
+		blockLoop{class: c, size: size}.copy(side{ptr: dst}, side{ptr: src}, 0)
+		JMP(done)
+	})
+	define(done)
 }

@@ -21,10 +21,7 @@ func dimAt(base reg.Register, prefix string) dim {
 }
 
 // A grid is the fields of a nest.Grid.
-type grid struct {
-	items, rows dim
-	fenced      bool // its body has streaming stores
-}
+type grid struct{ items, rows dim }
 
 func loadGrid() grid {
 	g := param("loops")
@@ -47,9 +44,6 @@ func (g grid) eachRow(dst, src reg.Register, body func(dst, src, count reg.Regis
 		ADDQ(g.rows.dst.stride, dst)
 		ADDQ(g.rows.src.stride, src)
 	})
-	if g.fenced {
-		SFENCE()
-	}
 	leave()
 
 	// Out of line, so that strided rows take no jump.

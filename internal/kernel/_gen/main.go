@@ -33,6 +33,8 @@ func main() {
 	for _, width := range []int{16, 32, 64} {
 		tiles(width)
 	}
+	prefetch()
+	fence()
 	Generate()
 	if err := finish(flag.Lookup("out").Value.String()); err != nil {
 		log.Fatal(err)

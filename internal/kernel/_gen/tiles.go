@@ -10,14 +10,40 @@ import (
 
 // A tiler emits the transpose of one tile, which loads a vector from each of its
 // items and stores one of width bytes to each of its rows.
-type tiler struct {
-	width, size int
+type tiler struct{ width, size int }
+
+// tiles emits two transposes of a grid in tiles that store width bytes at a time.
+// One walks along the rows, so that its stores are sequential. The other walks
+// along the items, so that it uses up each line that it loads, and prefetches.
+func tiles(width int) {
+	eachTiler(fmt.Sprint("tilesByRow", width), "", width, func(t tiler, g grid) {
+		eachTile(g.rows.count, t.rows(), func(row reg.Register) {
+			src, dst, srcList := t.advance(load(argument("src")), g.rows.dst.list, row), load(argument("dst")), load(g.items.src.list)
+			eachTile(g.items.count, t.items(), func(item reg.Register) {
+				to := t.advance(load(dst), srcList, item)
+				t.tile(lines{to.base, src.list}, lines{src.base, to.list})
+			})
+		})
+	})
+	eachTiler(fmt.Sprint("tilesByItem", width), ", ahead int", width, func(t tiler, g grid) {
+		eachTile(g.items.count, t.items(), func(item reg.Register) {
+			dst := t.advance(load(argument("dst")), g.items.src.list, item)
+			src, later := param("src"), param("ahead")
+			ADDQ(src, later)
+			for i := range t.items() {
+				PREFETCHT1(lines{later, dst.list}.at(i))
+			}
+			eachTile(g.rows.count, t.rows(), func(row reg.Register) {
+				from := t.advance(load(src), g.rows.dst.list, row)
+				t.tile(lines{dst.base, from.list}, lines{from.base, dst.list})
+			})
+		})
+	})
 }
 
-// tiles emits the transpose of a grid in tiles that store width bytes at a
-// time. It walks along the rows, so that stores are sequential.
-func tiles(width int) {
-	function(fmt.Sprint("tiles", width), "size int, loops uintptr")
+// eachTiler emits a function that has a body for each size of element.
+func eachTiler(name, params string, width int, body func(tiler, grid)) {
+	function(name, "size int, loops uintptr"+params)
 	sizes := map[int][]class{
 		16: {{most: 1}, {most: 2}, {most: 4}, {most: 8}},
 		32: {{most: 1}, {most: 2}, {most: 4}, {most: 8}, {most: 16}},
@@ -26,20 +52,26 @@ func tiles(width int) {
 	g := loadGrid()
 	bySize(param("size"), sizes, func(c class) {
 		Commentf("elements of %d bytes", c.most)
-		t := tiler{width, c.most}
-		tile, rows := t.laneTile, 16/t.size
-		if width == 64 {
-			tile, rows = t.lineTile, 64/t.size
-		}
-		eachTile(g.rows.count, rows, func(row reg.Register) {
-			src, dstList := t.advance(argument("src"), g.rows.dst.list, row)
-			eachTile(g.items.count, width/t.size, func(item reg.Register) {
-				dst, srcList := t.advance(argument("dst"), g.items.src.list, item)
-				tile(lines{dst, dstList}, lines{src, srcList})
-			})
-		})
+		body(tiler{width, c.most}, g)
 		leave()
 	})
+}
+
+func (t tiler) items() int { return t.width / t.size }
+
+func (t tiler) rows() int {
+	if t.width == 64 {
+		return t.items()
+	}
+	return 16 / t.size
+}
+
+func (t tiler) tile(dst, src lines) {
+	if t.width == 64 {
+		t.lineTile(dst, src)
+	} else {
+		t.laneTile(dst, src)
+	}
 }
 
 // eachTile runs body for every side of count lines. A remainder is covered by
@@ -60,15 +92,15 @@ func eachTile(count Mem, side int, body func(first reg.Register)) {
 	define(done)
 }
 
-// advance returns base moved on by i elements, and list by i entries.
-func (t tiler) advance(base, list Mem, i reg.Register) (_, _ reg.Register) {
-	p, entries := load(base), load(list)
+// advance moves p on by i elements, and returns it with list moved on by i entries.
+func (t tiler) advance(p reg.Register, list Op, i reg.Register) lines {
+	entries := load(list)
 	LEAQ(Mem{Base: p, Index: i, Scale: uint8(min(t.size, 8))}, p)
 	if t.size == 16 {
 		LEAQ(entry(p, i), p)
 	}
 	LEAQ(entry(entries, i), entries)
-	return p, entries
+	return lines{p, entries}
 }
 
 // lines is where the vectors of a tile lie on one side.
@@ -176,4 +208,24 @@ func (t tiler) store(dst lines, first int, rows []reg.VecVirtual) {
 	for i, v := range rows {
 		moveVector(t.width, v, dst.at(first+i))
 	}
+}
+
+// prefetch emits the loop that asks for the cache lines of listed blocks.
+func prefetch() {
+	TEXT("prefetch", NOSPLIT, "func(base uintptr, size int, offsets uintptr, count int)")
+	base, size, offsets := param("base"), param("size"), param("offsets")
+	countdown("block", param("count"), func() {
+		p, line := load(at(offsets)), label("line")
+		ADDQ(base, p)
+		end := load(p)
+		ADDQ(size, end)
+		ANDQ(I8(-64), p)
+		define(line)
+		PREFETCHT1(at(p))
+		ADDQ(U8(64), p)
+		CMPQ(p, end)
+		JB(line)
+		ADDQ(U8(8), offsets)
+	})
+	RET()
 }

@@ -1,0 +1,67 @@
+package plan
+
+import (
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// A virtual is a virtual axis: real axes that continue each other on its own
+// side. In them, Dst is that side. The outermost is taken a part at a time, and
+// every part has the same table.
+type virtual struct {
+	step    int       // on its own side
+	inner   int       // elements in one step of last
+	last    nest.Axis // the outermost
+	part    int       // steps of last in a part
+	wanted  int       // length of a part, which can be half as long again
+	offsets []int     // of the elements of a part, on the other side
+}
+
+// tableRoom is the entries of a table, in halves of the wanted length.
+const tableRoom = 3
+
+func (v *virtual) length() int { return v.inner * v.last.Count }
+
+func (v *virtual) isShort() bool { return v.length() < v.wanted }
+
+// tabulate extends the table over count steps of the outermost axis.
+func (v *virtual) tabulate(count int) {
+	for i := v.inner; i < v.inner*count; i++ {
+		v.offsets[i] = v.offsets[i-v.inner] + v.last.Src
+	}
+}
+
+// grow moves the axis of x that continues v into it, and reports whether there
+// is one. The destination of x is v's own side.
+func (v *virtual) grow(x *nest.Nest) bool {
+	for i, a := range x.Axes() {
+		if checked.Abs(a.Dst) == uint(v.step*v.length()) {
+			if a.Dst < 0 {
+				x.Flip(i)
+			}
+			v.tabulate(v.last.Count)
+			v.inner, v.last = v.length(), x.Remove(i)
+			return true
+		}
+	}
+	return false
+}
+
+// split cuts v into parts of about the wanted length, and returns the loop over them.
+func (v *virtual) split() nest.Axis {
+	if v.part = v.last.Count; v.length() > tableRoom*v.wanted/2 {
+		v.part = (v.wanted + v.inner/2) / v.inner
+	}
+	v.tabulate(v.part)
+	return nest.Axis{Count: ceilDiv(v.last.Count, v.part), Dst: v.part * v.last.Dst, Src: v.part * v.last.Src}
+}
+
+// partAt returns the length of part i, which has at least least elements, and how
+// many steps of the outermost axis it begins early for that.
+func (v *virtual) partAt(i, least int) (length, back int) {
+	steps := min(v.part, v.last.Count-i*v.part)
+	for (steps+back)*v.inner < least {
+		back++
+	}
+	return (steps + back) * v.inner, back
+}
