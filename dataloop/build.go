@@ -21,7 +21,7 @@ const maxDepth = 1 << 15
 // Contig returns the loop of size consecutive bytes from displacement 0.
 func Contig(size int) (*Loop, error) {
 	if size < 0 {
-		return nil, fmt.Errorf("dataloop: contig: size %d: %w", size, ErrArgument)
+		return nil, fmt.Errorf("%w: Contig: size %d", ErrArgument, size)
 	}
 	return contig(0, size, nil), nil
 }
@@ -33,10 +33,10 @@ func Vector(offset, count, stride int, child *Loop) (*Loop, error) {
 		return nil, err
 	}
 	if count < 0 {
-		return nil, fmt.Errorf("dataloop: vector: count %d: %w", count, ErrArgument)
+		return nil, fmt.Errorf("%w: Vector: count %d", ErrArgument, count)
 	}
 	if count > 0 && child.size > 0 && !new(extents).add(offset, count, stride, child) {
-		return nil, fmt.Errorf("dataloop: vector: offset %d, count %d, stride %d: %w", offset, count, stride, ErrOverflow)
+		return nil, fmt.Errorf("%w: Vector: offset %d, count %d, stride %d", ErrOverflow, offset, count, stride)
 	}
 	return vector(offset+child.offset, count, stride, child), nil
 }
@@ -50,7 +50,7 @@ func BlockIndexed(offsets []int, child *Loop) (*Loop, error) {
 // stride apart, from offsets[i] on.
 func Indexed(offsets, counts []int, stride int, child *Loop) (*Loop, error) {
 	if len(counts) != len(offsets) {
-		return nil, fmt.Errorf("dataloop: indexed: %d counts for %d offsets: %w", len(counts), len(offsets), ErrArgument)
+		return nil, fmt.Errorf("%w: Indexed: %d counts for %d offsets", ErrArgument, len(counts), len(offsets))
 	}
 	return checkedBlocks(KindIndexed, offsets, counts, stride, child)
 }
@@ -71,12 +71,12 @@ func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*
 		}
 		switch {
 		case count < 0:
-			return nil, fmt.Errorf("dataloop: %v: counts[%d] = %d: %w", kind, i, count, ErrArgument)
+			return nil, fmt.Errorf("%w: %v: counts[%d] = %d", ErrArgument, kind, i, count)
 		case count == 0 || child.size == 0:
 		case all.add(offset, count, stride, child):
 			b.offsets, b.counts = append(b.offsets, offset+child.offset), append(b.counts, count)
 		default:
-			return nil, fmt.Errorf("dataloop: %v: block %d at offset %d: %w", kind, i, offset, ErrOverflow)
+			return nil, fmt.Errorf("%w: %v: block %d at offset %d", ErrOverflow, kind, i, offset)
 		}
 	}
 	return b.optimise(), nil
@@ -85,7 +85,7 @@ func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*
 // Struct returns the loop of each child at its offset.
 func Struct(offsets []int, children []*Loop) (*Loop, error) {
 	if len(children) != len(offsets) {
-		return nil, fmt.Errorf("dataloop: struct: %d children for %d offsets: %w", len(children), len(offsets), ErrArgument)
+		return nil, fmt.Errorf("%w: Struct: %d children for %d offsets", ErrArgument, len(children), len(offsets))
 	}
 	ms := members{make([]int, 0, len(offsets)), make([]*Loop, 0, len(offsets))}
 	var all extents
@@ -97,7 +97,7 @@ func Struct(offsets []int, children []*Loop) (*Loop, error) {
 			continue
 		}
 		if !all.add(offsets[i], 1, 0, child) {
-			return nil, fmt.Errorf("dataloop: struct: child %d at offset %d: %w", i, offsets[i], ErrOverflow)
+			return nil, fmt.Errorf("%w: Struct: child %d at offset %d", ErrOverflow, i, offsets[i])
 		}
 		ms.splice(offsets[i]+child.offset, child)
 	}
@@ -108,7 +108,7 @@ func Struct(offsets []int, children []*Loop) (*Loop, error) {
 // contig loops of equal elements, and otherwise leaves a tagged loop whole.
 func Tag(e Element, l *Loop) (*Loop, error) {
 	if l == nil || e == nil || !reflect.ValueOf(e).Comparable() {
-		return nil, fmt.Errorf("dataloop: tag: nil loop, or nil or incomparable element: %w", ErrArgument)
+		return nil, fmt.Errorf("%w: Tag: nil loop, or nil or incomparable element", ErrArgument)
 	}
 	tagged := *l
 	tagged.elem = e
@@ -118,9 +118,9 @@ func Tag(e Element, l *Loop) (*Loop, error) {
 func checkChild(kind Kind, child *Loop) error {
 	switch {
 	case child == nil:
-		return fmt.Errorf("dataloop: %v: nil child: %w", kind, ErrArgument)
+		return fmt.Errorf("%w: %v: nil child", ErrArgument, kind)
 	case child.depth >= maxDepth:
-		return fmt.Errorf("dataloop: %v: over %d levels: %w", kind, maxDepth, ErrTooDeep)
+		return fmt.Errorf("%w: %v: over %d levels", ErrTooDeep, kind, maxDepth)
 	}
 	return nil
 }

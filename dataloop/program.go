@@ -38,7 +38,7 @@ type proofs = pointers.Proofs //nolint:unused // embedded
 // NewProgram returns the program for copies of l that lie extent apart.
 func NewProgram(l *Loop, extent int) (*Program, error) {
 	if l == nil {
-		return nil, fmt.Errorf("dataloop: program: nil loop: %w", ErrArgument)
+		return nil, fmt.Errorf("%w: NewProgram: nil loop", ErrArgument)
 	}
 	if l.size == 0 {
 		return new(Program), nil
@@ -93,9 +93,9 @@ func (p *Program) Repeat(count int) (*Loop, Span, error) {
 
 func (p *Program) badCount(count int) error {
 	if count < 0 {
-		return fmt.Errorf("count %d: %w", count, ErrArgument)
+		return fmt.Errorf("%w: count %d", ErrArgument, count)
 	}
-	return fmt.Errorf("count %d of size %d and extent %d: %w", count, p.one.size, p.extent, ErrOverflow)
+	return fmt.Errorf("%w: count %d of size %d and extent %d", ErrOverflow, count, p.one.size, p.extent)
 }
 
 // NumRuns returns the number of runs in count copies, or 0 for a count that

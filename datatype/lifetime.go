@@ -104,7 +104,7 @@ func (t *Type) lockLive(op string) (*lifetime, error) {
 	return l, nil
 }
 
-func (t *Type) freedError(op string) error { return fmt.Errorf("%w: %s of %v", ErrFreed, op, t) }
+func (t *Type) freedError(op string) error { return fmt.Errorf("%w: %s: %v", ErrFreed, op, t) }
 
 // Retain adds a reference, which a further [Type.Free] must drop. It does
 // nothing to a predefined type, and a freed one is [ErrFreed].

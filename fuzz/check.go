@@ -20,7 +20,7 @@ import (
 // notation. The same data gives the same message, as with [Generate].
 func Check(data []byte, move func(dst, src *segment.Segment) error) error {
 	if move == nil {
-		return errorf("nil move: %w", datatype.ErrArgument)
+		return fmt.Errorf("%w: Check: nil move", datatype.ErrArgument)
 	}
 	src, dst, err := newSides(data)
 	if err != nil {
@@ -36,7 +36,7 @@ func Check(data []byte, move func(dst, src *segment.Segment) error) error {
 		err = compare(dst, src)
 	}
 	if err != nil {
-		return errorf("%w\n\tsent:     %v\n\treceived: %v", err, src, dst)
+		return fmt.Errorf("%w\n\tsent:     %v\n\treceived: %v", err, src, dst)
 	}
 	return nil
 }

@@ -20,8 +20,6 @@ const (
 	maxDisplacement = 1 << 29
 )
 
-func errorf(format string, args ...any) error { return fmt.Errorf("fuzz: "+format, args...) }
-
 // Expand writes out the type map of t. It gives [ErrTooLarge] where t and the
 // types it is made of have more than 2^23 entries and array cells together, or
 // where one of them has a size beyond 2^25 or a displacement beyond ±2^29.
@@ -46,7 +44,7 @@ type expansion struct {
 func (x *expansion) spend(n int) bool {
 	x.steps = x.Add(x.steps, n)
 	if x.err == nil && (x.Overflow || x.steps > maxSteps) {
-		x.err = errorf("%w: over %d entries, or a displacement that overflows", ErrTooLarge, maxSteps)
+		x.err = fmt.Errorf("%w: over %d entries, or a displacement that overflows", ErrTooLarge, maxSteps)
 	}
 	return x.err == nil
 }
@@ -59,10 +57,10 @@ func (x *expansion) finish(entries []Entry) (*Map, error) {
 	size := 0
 	for _, e := range entries {
 		if size += min(e.Type.Size(), maxStream+1); size > maxStream {
-			return nil, errorf("%w: over %d bytes", ErrTooLarge, maxStream)
+			return nil, fmt.Errorf("%w: over %d bytes", ErrTooLarge, maxStream)
 		}
 		if checked.Abs(e.Offset) > maxDisplacement {
-			return nil, errorf("%w: displacement %d", ErrTooLarge, e.Offset)
+			return nil, fmt.Errorf("%w: displacement %d", ErrTooLarge, e.Offset)
 		}
 	}
 	return newMap(entries), nil
@@ -99,7 +97,7 @@ func (x *expansion) block(out []Entry, count, offset int, old *Map) []Entry {
 
 func (x *expansion) entries(t *datatype.Type) (out []Entry) {
 	if t == nil || *t == (datatype.Type{}) {
-		x.err = errorf("nil or zero type: %w", datatype.ErrArgument)
+		x.err = fmt.Errorf("%w: nil or zero type", datatype.ErrArgument)
 		return nil
 	}
 	c := t.Contents()
@@ -142,7 +140,7 @@ func (x *expansion) entries(t *datatype.Type) (out []Entry) {
 	case datatype.ByResized:
 		return remark(x.block(nil, 1, 0, old), c.LB, x.Add(c.LB, c.Extent))
 	}
-	x.err = errorf("constructor %v: %w", c.Constructor, errors.ErrUnsupported)
+	x.err = fmt.Errorf("%w: constructor %v", errors.ErrUnsupported, c.Constructor)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
@@ -121,7 +122,7 @@ func (m *Map) filter(markers bool) iter.Seq[Entry] {
 // as [Expand] does, and with [datatype.ErrArgument] on a negative count.
 func (m *Map) Repeat(count int) (*Map, error) {
 	if count < 0 {
-		return nil, errorf("count %d: %w", count, datatype.ErrArgument)
+		return nil, fmt.Errorf("%w: count %d", datatype.ErrArgument, count)
 	}
 	var x expansion
 	return x.finish(x.block(nil, count, 0, m))

@@ -18,14 +18,14 @@ type Accumulator struct {
 	typedCursor
 }
 
-var errNilAccumulator = fmt.Errorf("segment: nil accumulator: %w", ErrArgument)
+var errNilAccumulator = fmt.Errorf("%w: nil accumulator", ErrArgument)
 
 // Accumulator returns the accumulator of s for op, with its cursor at 0. It
 // shares the memory of s and nothing else. If op does not suit some element of s,
 // the error is [ErrUnsuitable].
 func (s *Segment) Accumulator(op Op) (*Accumulator, error) {
 	if s == nil || op.op == nil {
-		return nil, fmt.Errorf("segment: accumulator: nil segment or zero op: %w", ErrArgument)
+		return nil, fmt.Errorf("%w: Accumulator: nil segment or zero op", ErrArgument)
 	}
 	return newAccumulator(typedStream{op: op}, s)
 }
@@ -36,7 +36,7 @@ func (s *Segment) Accumulator(op Op) (*Accumulator, error) {
 // that cannot be decoded stops a call as it does in c.
 func (c *Converter) Accumulator(op Op) (*Accumulator, error) {
 	if c == nil || op.op == nil {
-		return nil, fmt.Errorf("segment: accumulator: nil converter or zero op: %w", ErrArgument)
+		return nil, fmt.Errorf("%w: Accumulator: nil converter or zero op", ErrArgument)
 	}
 	var s Segment
 	for i := range c.parts {
@@ -59,7 +59,7 @@ func newAccumulator(stream typedStream, s *Segment) (*Accumulator, error) {
 // The zero Accumulator has no operation to keep, and is an error.
 func (a *Accumulator) Reset(s *Segment) error {
 	if a == nil || a.op.op == nil {
-		return fmt.Errorf("segment: reset: nil or zero accumulator: %w", ErrArgument)
+		return fmt.Errorf("%w: Reset: nil or zero accumulator", ErrArgument)
 	}
 	return a.reset(s)
 }

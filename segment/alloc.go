@@ -23,7 +23,7 @@ func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) 
 	}
 	elem := int(unsafe.Sizeof(buf[0]))
 	if elem == 0 {
-		return nil, 0, fmt.Errorf("segment: buffer of %T has no bytes: %w", buf, ErrArgument)
+		return nil, 0, fmt.Errorf("%w: buffer of %T has no bytes", ErrArgument, buf)
 	}
 
 	var m checked.Math
@@ -44,7 +44,7 @@ func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) 
 	}
 	length := m.Add(m.Add(origin, hi), elem-1) / elem
 	if m.Overflow || !tryMake(&buf, length) {
-		return nil, 0, fmt.Errorf("segment: buffer for count %d of extent %d: %w", count, t.Extent(), ErrOverflow)
+		return nil, 0, fmt.Errorf("%w: buffer for count %d of extent %d", ErrOverflow, count, t.Extent())
 	}
 	return buf, origin, nil
 }

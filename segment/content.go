@@ -65,11 +65,11 @@ func Match(sent, recv *Segment) error {
 	}
 	sentType, sentCount, err := sent.asType()
 	if err != nil {
-		return fmt.Errorf("segment: match: sent: %w", err)
+		return fmt.Errorf("sent: %w", err)
 	}
 	recvType, recvCount, err := recv.asType()
 	if err != nil {
-		return fmt.Errorf("segment: match: recv: %w", err)
+		return fmt.Errorf("recv: %w", err)
 	}
 	return datatype.Match(sentType, sentCount, recvType, recvCount)
 }

@@ -30,20 +30,20 @@ type ConversionError struct {
 }
 
 func (e *ConversionError) Error() string {
-	return fmt.Sprintf("segment: element %d (%v) at offset %d: %v", e.Element, e.Type, e.Offset, e.Err)
+	return fmt.Sprintf("element %d (%v) at offset %d: %v", e.Element, e.Type, e.Offset, e.Err)
 }
 
 // Unwrap returns e.Err.
 func (e *ConversionError) Unwrap() error { return e.Err }
 
-var errNilConverter = fmt.Errorf("segment: nil converter: %w", ErrArgument)
+var errNilConverter = fmt.Errorf("%w: nil converter", ErrArgument)
 
 // As returns the stream of s in r, with its cursor at 0. It shares the memory of
 // s and nothing else. If s holds an element that r has no encoding for, the
 // error is [datatype.ErrNotCovered].
 func (s *Segment) As(r *datatype.Representation) (*Converter, error) {
 	if s == nil || r == nil || r.String() == "" {
-		return nil, fmt.Errorf("segment: as: nil segment, or nil or zero representation: %w", ErrArgument)
+		return nil, fmt.Errorf("%w: As: nil segment, or nil or zero representation", ErrArgument)
 	}
 	c := new(Converter)
 	c.representation = r
@@ -59,7 +59,7 @@ func (s *Segment) As(r *datatype.Representation) (*Converter, error) {
 // Converter has no representation to keep, and is an error.
 func (c *Converter) Reset(s *Segment) error {
 	if c == nil || c.representation == nil {
-		return fmt.Errorf("segment: reset: nil or zero converter: %w", ErrArgument)
+		return fmt.Errorf("%w: Reset: nil or zero converter", ErrArgument)
 	}
 	return c.reset(s)
 }
@@ -108,7 +108,7 @@ func (c *Converter) ReadAt(p []byte, off int64) (n int, err error) {
 	case c == nil:
 		return 0, errNilConverter
 	case off < 0:
-		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
+		return 0, fmt.Errorf("%w: offset %d", ErrArgument, off)
 	default:
 		n, err = c.readAt(c.clip(p, off), off)
 	}
@@ -172,7 +172,7 @@ func (c *Converter) Seek(offset int64, whence int) (int64, error) {
 // happens, the cursor ends up behind the last byte that w accepted.
 func (c *Converter) WriteTo(w io.Writer) (int64, error) {
 	if c == nil || w == nil {
-		return 0, fmt.Errorf("segment: write to: nil converter or writer: %w", ErrArgument)
+		return 0, fmt.Errorf("%w: WriteTo: nil converter or writer", ErrArgument)
 	}
 	buffer := borrow()
 	defer buffer.release()

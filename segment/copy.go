@@ -22,7 +22,7 @@ func Copy(dst, src *Segment) (int64, error) {
 		copyPrefix(&dst.layout, &src.layout, n)
 	}
 	if n < src.size {
-		return int64(n), fmt.Errorf("segment: copy: %d bytes into %d: %w", src.size, dst.size, ErrTruncated)
+		return int64(n), fmt.Errorf("%w: Copy: %d bytes into %d", ErrTruncated, src.size, dst.size)
 	}
 	return int64(n), nil
 }

@@ -24,6 +24,6 @@ var (
 )
 
 var (
-	errNilSegment = fmt.Errorf("segment: nil segment: %w", ErrArgument)
-	errNoType     = fmt.Errorf("segment: nil or zero type: %w", ErrArgument)
+	errNilSegment = fmt.Errorf("%w: nil segment", ErrArgument)
+	errNoType     = fmt.Errorf("%w: nil or zero type", ErrArgument)
 )

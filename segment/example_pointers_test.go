@@ -26,5 +26,5 @@ func ExampleNew_pointers() {
 	fmt.Println(err)
 	// Output:
 	// 16
-	// segment: buffer of segment_test.star: element type holds pointers, and the data touches field Name (string)
+	// element type holds pointers: in a buffer of segment_test.star, the data touches field Name (string)
 }

@@ -35,11 +35,7 @@ func describe(t *datatype.Type, count int) (*dataloop.Loop, dataloop.Span, error
 	if p == nil {
 		return nil, dataloop.Span{}, errNoType
 	}
-	l, span, err := p.Repeat(count)
-	if err != nil {
-		err = fmt.Errorf("segment: %w", err)
-	}
-	return l, span, err
+	return p.Repeat(count)
 }
 
 // locate returns the first stream byte of count copies of t in buf, or nil if
@@ -68,12 +64,12 @@ func inside(lo, hi, origin, length int) bool {
 }
 
 func outOfBounds(span dataloop.Span, origin, length, count int, t *datatype.Type) error {
-	err := fmt.Errorf("segment: displacements [%d, %d) from origin %d, in a buffer of %d bytes: %w",
-		span.Lo, span.Hi, origin, length, ErrBounds)
+	err := fmt.Errorf("%w: displacements [%d, %d) from origin %d, in a buffer of %d bytes",
+		ErrBounds, span.Lo, span.Hi, origin, length)
 	if count == 1 {
 		return err
 	}
-	return fmt.Errorf("%w: %d copies lie an extent of %d bytes apart%s", err, count, t.Extent(), likelyCause(origin, length, count, t))
+	return fmt.Errorf("%w; %d copies lie an extent of %d bytes apart%s", err, count, t.Extent(), likelyCause(origin, length, count, t))
 }
 
 // likelyCause guesses why several copies of t reach outside a buffer.

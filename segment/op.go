@@ -133,7 +133,7 @@ func suits(v arith.Op, g datatype.Group) bool {
 // but an entry that is named twice gets its turns in stream order.
 func NewOp(name string, choose func(element *datatype.Type) func(acc, in []byte)) (Op, error) {
 	if name == "" || choose == nil {
-		return Op{}, fmt.Errorf("segment: new op %q: empty name or nil function: %w", name, ErrArgument)
+		return Op{}, fmt.Errorf("%w: NewOp %q: empty name or nil function", ErrArgument, name)
 	}
 	return Op{&operation{name: name, choose: choose}}, nil
 }
@@ -177,7 +177,7 @@ func (op Op) actionsFor(e *elementPlan, chosen *choices) ([]elementwise.Action, 
 			*a = chosen.action(o, e.tag(i), e.Elements[i].Stream)
 		}
 		if actions[i].Kernel == nil && actions[i].Func == nil {
-			return nil, fmt.Errorf("segment: %v of %v: %w", op, e.tag(i), ErrUnsuitable)
+			return nil, fmt.Errorf("%w: %v of %v", ErrUnsuitable, op, e.tag(i))
 		}
 	}
 	if o.kernel != nil {

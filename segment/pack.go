@@ -41,7 +41,7 @@ func whole[E any](m plan.Mode, stream []byte, buf []E, count int, t *datatype.Ty
 
 func shortStream(m plan.Mode, have, need int) error {
 	if m == packing {
-		return fmt.Errorf("segment: pack: dst has %d of %d bytes: %w: %w", have, need, ErrTruncated, io.ErrShortBuffer)
+		return fmt.Errorf("%w: Pack: dst has %d of %d bytes (%w)", ErrTruncated, have, need, io.ErrShortBuffer)
 	}
-	return fmt.Errorf("segment: unpack: src has %d of %d bytes: %w: %w", have, need, ErrTruncated, io.ErrUnexpectedEOF)
+	return fmt.Errorf("%w: Unpack: src has %d of %d bytes (%w)", ErrTruncated, have, need, io.ErrUnexpectedEOF)
 }

@@ -95,11 +95,11 @@ func proveCopies(m *pointers.Map, origin int64, count int, t *datatype.Type) (to
 
 func pointerError(m *pointers.Map, touched int64, count int, t *datatype.Type) error {
 	if touched < 0 {
-		return fmt.Errorf("segment: buffer of %v: %w, and the layout is too intricate to prove that it misses them", m, ErrPointers)
+		return fmt.Errorf("%w: the layout is too intricate to prove that it misses those of %v", ErrPointers, m)
 	}
 	cause := ""
 	if count > 1 && int64(t.Extent())%m.Size() != 0 {
 		cause = fmt.Sprintf("; copies lie %d bytes apart, but elements %d", t.Extent(), m.Size())
 	}
-	return fmt.Errorf("segment: buffer of %v: %w, and the data touches %s%s", m, ErrPointers, m.Name(touched), cause)
+	return fmt.Errorf("%w: in a buffer of %v, the data touches %s%s", ErrPointers, m, m.Name(touched), cause)
 }

@@ -81,7 +81,7 @@ func seekTarget(pos, size, offset int64, whence int) (int64, error) {
 	case io.SeekEnd:
 		from = size
 	default:
-		return pos, fmt.Errorf("segment: seek: whence %d: %w", whence, ErrArgument)
+		return pos, fmt.Errorf("%w: Seek: whence %d", ErrArgument, whence)
 	}
 	if from+offset >= 0 {
 		return from + offset, nil
@@ -90,14 +90,14 @@ func seekTarget(pos, size, offset int64, whence int) (int64, error) {
 	if offset > 0 {
 		cause = ErrOverflow
 	}
-	return pos, fmt.Errorf("segment: seek: offset %d from position %d: %w", offset, from, cause)
+	return pos, fmt.Errorf("%w: Seek: offset %d from position %d", cause, offset, from)
 }
 
 func (s *Segment) badOffset(off int64) error {
 	if s == nil {
 		return errNilSegment
 	}
-	return fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
+	return fmt.Errorf("%w: offset %d", ErrArgument, off)
 }
 
 // advance moves as much of p as the stream holds from the cursor on.
@@ -124,5 +124,5 @@ func (l *layout) clip(p []byte, off int64) []byte {
 }
 
 func truncated(n int, off, size int64) error {
-	return fmt.Errorf("segment: %d bytes at offset %d of a stream of %d: %w", n, off, size, ErrTruncated)
+	return fmt.Errorf("%w: %d bytes at offset %d of a stream of %d", ErrTruncated, n, off, size)
 }

@@ -25,7 +25,7 @@ const maxVector = 1024
 // sending the segment again.
 func (s *Segment) WriteTo(w io.Writer) (int64, error) {
 	if s == nil || w == nil {
-		return 0, fmt.Errorf("segment: write to: nil segment or writer: %w", ErrArgument)
+		return 0, fmt.Errorf("%w: WriteTo: nil segment or writer", ErrArgument)
 	}
 	switch w.(type) {
 	case *net.TCPConn, *net.UnixConn:
@@ -104,7 +104,7 @@ func (l *layout) nextLongRun(pos, room, long int) (short int, run []byte) {
 // used it for as scratch.
 func (s *Segment) Fill(r io.Reader) (int64, error) {
 	if s == nil || r == nil {
-		return 0, fmt.Errorf("segment: fill: nil segment or reader: %w", ErrArgument)
+		return 0, fmt.Errorf("%w: Fill: nil segment or reader", ErrArgument)
 	}
 	staging, chunk := borrow(), s.chunkFor(stagingSize)
 	defer staging.release()
@@ -145,5 +145,5 @@ func readFull(r io.Reader, p []byte) (done int, _ error) {
 }
 
 func miscounted(who string, n, of int, err error) error {
-	return errors.Join(fmt.Errorf("segment: %s claims %d of %d bytes: %w", who, n, of, ErrArgument), err)
+	return errors.Join(fmt.Errorf("%w: %s claims %d of %d bytes", ErrArgument, who, n, of), err)
 }

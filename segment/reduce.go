@@ -17,7 +17,7 @@ import (
 // one more level around the mixed structs in its parts.
 func Reduce(dst, src *Segment, op Op) error {
 	if dst == nil || src == nil || op.op == nil {
-		return fmt.Errorf("segment: reduce: nil segment or zero op: %w", ErrArgument)
+		return fmt.Errorf("%w: Reduce: nil segment or zero op", ErrArgument)
 	}
 	if dst.joined != nil || dst.size == 0 || op.op.choose != nil {
 		a, err := dst.Accumulator(op)
@@ -40,10 +40,10 @@ func (s *typedStream) reduce(dst, src *Segment) error {
 	case src.size == 0:
 		return nil
 	case src.size > dst.size:
-		return fmt.Errorf("segment: reduce: %d bytes into %d: %w", src.size, dst.size, ErrTruncated)
+		return fmt.Errorf("%w: Reduce: %d bytes into %d", ErrTruncated, src.size, dst.size)
 	case dst.joined != nil || src.joined != nil || dst.single[0].typ != src.single[0].typ:
 		if err := match(&dst.layout, &src.layout); err != nil {
-			return fmt.Errorf("segment: reduce: %w", err)
+			return err
 		}
 		if err := s.checkBoundary(src.Size()); err != nil {
 			return err

@@ -17,7 +17,7 @@ func RunIndex(t *datatype.Type, count, pos int) (int, error) {
 		return 0, err
 	}
 	if pos < 0 || pos > span.Size {
-		return 0, fmt.Errorf("segment: position %d in a stream of %d bytes: %w", pos, span.Size, ErrArgument)
+		return 0, fmt.Errorf("%w: position %d in a stream of %d bytes", ErrArgument, pos, span.Size)
 	}
 	runs := t.Program().NumRuns(count)
 	if pos == span.Size {

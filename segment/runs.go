@@ -35,7 +35,7 @@ func RunStart(t *datatype.Type, count, index int) (int, error) {
 		return 0, err
 	}
 	if runs := t.Program().NumRuns(count); index < 0 || index > runs {
-		return 0, fmt.Errorf("segment: index %d of %d runs: %w", index, runs, ErrArgument)
+		return 0, fmt.Errorf("%w: index %d of %d runs", ErrArgument, index, runs)
 	}
 	return min(loop.RunStart(index), span.Size), nil
 }
@@ -107,7 +107,7 @@ func describeRange(t *datatype.Type, count, first, last int) (streamRange, error
 
 func checkRange(first, last, size int64) error {
 	if first < 0 || last < first || last > size {
-		return fmt.Errorf("segment: range [%d, %d) of a stream of %d bytes: %w", first, last, size, ErrArgument)
+		return fmt.Errorf("%w: range [%d, %d) of a stream of %d bytes", ErrArgument, first, last, size)
 	}
 	return nil
 }

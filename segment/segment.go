@@ -93,7 +93,7 @@ func Join(parts ...*Segment) (*Segment, error) {
 	var m checked.Math
 	for i, p := range parts {
 		if p == nil {
-			return nil, fmt.Errorf("segment: join: parts[%d] is nil: %w", i, ErrArgument)
+			return nil, fmt.Errorf("%w: Join: parts[%d] is nil", ErrArgument, i)
 		}
 		if p.size == 0 {
 			continue
@@ -103,7 +103,7 @@ func Join(parts ...*Segment) (*Segment, error) {
 			s.joined = append(s.joined, pt)
 		}
 		if s.size, s.runs = m.Add(s.size, p.size), s.runs+p.runs; m.Overflow {
-			return nil, fmt.Errorf("segment: join: size up to parts[%d]: %w", i, ErrOverflow)
+			return nil, fmt.Errorf("%w: Join: size up to parts[%d]", ErrOverflow, i)
 		}
 	}
 	return s, nil

@@ -127,7 +127,7 @@ func TestTooMuchInputIsStoredUpToTheEnd(t *testing.T) {
 	assert.Equal(t, []byte{0, 0, 0, 0, 7}, buf)
 
 	n, err = s.Write([]byte{1, 2, 3, 4})
-	assert.EqualError(t, err, "segment: 4 bytes at offset 0 of a stream of 3: message truncated")
+	assert.EqualError(t, err, "message truncated: 4 bytes at offset 0 of a stream of 3")
 	assert.Equal(t, 3, n)
 	assert.Equal(t, []byte{1, 0, 2, 0, 3}, buf)
 	assert.NoError(t, errOf(s.Write(nil)))

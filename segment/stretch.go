@@ -88,7 +88,7 @@ func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
 		for _, pos := range [...]int{first, last} {
 			if into := pos - pt.start; into > 0 && into < pt.size {
 				if c, _ := pt.typ.Count(into); c.ElementRest > 0 { // a part has a type with data
-					return nil, fmt.Errorf("segment: offset %d lies %d bytes into an element: %w", pos, c.ElementRest, ErrSplitElement)
+					return nil, fmt.Errorf("%w: offset %d lies %d bytes into an element", ErrSplitElement, pos, c.ElementRest)
 				}
 			}
 		}

@@ -5,8 +5,6 @@ package segment
 // kernel serves all elements can it go straight between memory and the stream.
 
 import (
-	"fmt"
-
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/elementwise"
@@ -20,7 +18,7 @@ const directRun = 64
 func (s *typedStream) planConversion(pt *typedPart) error {
 	compiled, err := s.representation.Compile(&pt.memory.typ)
 	if err != nil {
-		return fmt.Errorf("segment: %w", err)
+		return err
 	}
 	pt.wire = wire.Open(compiled)
 	var m checked.Math

@@ -135,7 +135,7 @@ func (c *typedCursor) keep(p []byte) {
 
 func (s *typedStream) writeAt(p []byte, off int64) (int, error) {
 	if off < 0 {
-		return 0, fmt.Errorf("segment: offset %d: %w", off, ErrArgument)
+		return 0, fmt.Errorf("%w: offset %d", ErrArgument, off)
 	}
 	fits := s.clip(p, off)
 	if len(fits) > 0 && len(fits) < s.size {
@@ -155,7 +155,7 @@ func (s *typedStream) writeAt(p []byte, off int64) (int, error) {
 
 func (c *typedCursor) fill(r io.Reader) (done int64, err error) {
 	if r == nil {
-		return 0, fmt.Errorf("segment: fill: nil reader: %w", ErrArgument)
+		return 0, fmt.Errorf("%w: Fill: nil reader", ErrArgument)
 	}
 	buffer := borrow()
 	defer buffer.release()
@@ -179,7 +179,7 @@ func (c *typedCursor) leftover() error {
 		return nil
 	}
 	start, end := c.boundaries(c.pos)
-	return fmt.Errorf("segment: only %d bytes of the element at [%d, %d) were written: %w", len(c.carry), start, end, ErrSplitElement)
+	return fmt.Errorf("%w: only %d bytes of the element at [%d, %d) were written", ErrSplitElement, len(c.carry), start, end)
 }
 
 // close reports the carried part of an element, and takes it back.

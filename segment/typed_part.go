@@ -97,5 +97,5 @@ func elementTypes(root *dataloop.Loop) (map[dataloop.Element]*datatype.Type, err
 }
 
 func overwritten(element *datatype.Type) error {
-	return fmt.Errorf("segment: an element's Type was overwritten with %v: %w", element, ErrArgument)
+	return fmt.Errorf("%w: an element's Type was overwritten with %v", ErrArgument, element)
 }

@@ -88,7 +88,7 @@ func (s *typedStream) bindPart(pt *typedPart, memory *part) error {
 }
 
 func (s *typedStream) tooLong(native int) error {
-	return fmt.Errorf("segment: size of %d bytes in %v: %w", native, s.representation, ErrOverflow)
+	return fmt.Errorf("%w: size of %d bytes in %v", ErrOverflow, native, s.representation)
 }
 
 // partAt returns the part that holds position pos.
@@ -147,7 +147,7 @@ func (s *typedStream) checkBoundary(off int64) error {
 }
 
 func splitAt(off int64, below, above int) error {
-	return fmt.Errorf("segment: offset %d lies inside the element at [%d, %d): %w", off, below, above, ErrSplitElement)
+	return fmt.Errorf("%w: offset %d lies inside the element at [%d, %d)", ErrSplitElement, off, below, above)
 }
 
 // chunk returns the length of some whole elements from pos on: all n bytes if

@@ -72,7 +72,7 @@ func (w *walk) flush(a *Action, e *Element, b *batch) {
 		to.move(dst, scatter)
 	}
 	if err == nil && n != all {
-		err = fmt.Errorf("codec reports %d of %d elements and no error: %w", n, all, dataloop.ErrArgument)
+		err = fmt.Errorf("%w: codec reports %d of %d elements and no error", dataloop.ErrArgument, n, all)
 	}
 	if err != nil {
 		n = min(max(n, 0), all-1)
