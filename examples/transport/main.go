@@ -89,8 +89,8 @@ func exchangeAll(conn net.Conn, sending bool) error {
 	return exchange(conn, sending, chunk, transpose(matrix))
 }
 
-// exchange plays one side of m, first with two chunks as buffers and then with
-// one buffer for the whole message. The sender prints a line of results.
+// exchange plays one side of m, first with two buffers of at least chunk bytes,
+// and then with one for the whole message. The sender prints a line of results.
 func exchange[E comparable](conn net.Conn, sending bool, chunk int, m message[E]) error {
 	array := make([]E, m.length)
 	t, before, after := m.to, func(int) E { return m.blank }, m.want
@@ -98,13 +98,18 @@ func exchange[E comparable](conn net.Conn, sending bool, chunk int, m message[E]
 		t, before, after = m.from, m.value, m.value
 	}
 
+	s, err := segment.New(array, 1, t)
+	if err != nil {
+		return err
+	}
+	chunk = chunkSize(s, chunk)
+
 	line := fmt.Sprintf("%-14s%6.1f MiB", m.name, float64(t.Size())/(1<<20))
 	for _, sizes := range [][]int{{chunk, chunk}, {t.Size()}} {
 		for i := range array {
 			array[i] = before(i)
 		}
-		s, err := segment.New(array, 1, t)
-		if err != nil {
+		if _, err := s.Seek(0, io.SeekStart); err != nil {
 			return err
 		}
 		took, extra, err := measure(conn, sending, s, sizes)
