@@ -133,23 +133,10 @@ func (s *Segment) Boundaries(off int64) (below, above int64) {
 			pos -= c.parts[i].typ.Size()
 		}
 	}
-	lo, hi := boundariesIn(&c.parts[i].typ, pos)
+	e, err := elementPlanOf(&c.parts[i].typ)
+	if err != nil { // a basic type was overwritten, and its elements are no longer known
+		return off, off
+	}
+	lo, hi := e.Boundaries(pos)
 	return off + int64(lo-pos), off + int64(hi-pos)
-}
-
-// boundariesIn is Boundaries for a position inside some copies of t.
-func boundariesIn(t *datatype.Type, pos int) (below, above int) {
-	l, into := t.TypedProgram().Loop(), pos%t.Size()
-	for into > 0 && l.Element() == nil {
-		step, start := l.Find(into)
-		_, _, l = l.Step(step)
-		into -= start
-	}
-	if into > 0 {
-		size := max(l.Element().(*datatype.Type).Size(), 1)
-		if into %= size; into > 0 {
-			return pos - into, pos - into + size
-		}
-	}
-	return pos, pos
 }

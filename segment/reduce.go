@@ -1,20 +1,14 @@
 package segment
 
-import (
-	"fmt"
-
-	"github.com/ddt/ddt/datatype"
-)
+import "fmt"
 
 // Reduce combines the whole stream of src into the start of that of dst, as
 // MPI_Reduce_local does, in bounded memory. It ignores cursors. The two must
 // share no byte.
 //
-// The elements of src must be a prefix of those of dst, as [datatype.Match] has
-// it. An error changes nothing: it is a [*datatype.MismatchError] for an element
-// that differs, [ErrTruncated] where dst is shorter, [ErrSplitElement] where src
-// ends inside a pair of dst, or that of [Segment.Accumulator]. A [Join] counts as
-// one more level around the mixed structs in its parts.
+// The elements of src must be a prefix of those of dst, and an error changes
+// nothing. It is that of [Match] or [Segment.Accumulator], or [ErrSplitElement]
+// where src ends inside a pair of dst.
 func Reduce(dst, src *Segment, op Op) error {
 	if dst == nil || src == nil || op.op == nil {
 		return fmt.Errorf("%w: Reduce: nil segment or zero op", ErrArgument)
@@ -42,7 +36,7 @@ func (s *typedStream) reduce(dst, src *Segment) error {
 	case src.size > dst.size:
 		return fmt.Errorf("%w: Reduce: %d bytes into %d", ErrTruncated, src.size, dst.size)
 	case dst.joined != nil || src.joined != nil || dst.single[0].typ != src.single[0].typ:
-		if err := match(&dst.layout, &src.layout); err != nil {
+		if err := Match(src, dst); err != nil {
 			return err
 		}
 		if err := s.checkBoundary(src.Size()); err != nil {
@@ -71,41 +65,4 @@ func (s *typedStream) reduce(dst, src *Segment) error {
 		pos += len(packed)
 	}
 	return nil
-}
-
-func match(dst, src *layout) error {
-	recv, recvCount, err := dst.sequence()
-	if err != nil {
-		return err
-	}
-	sent, sentCount, err := src.sequence()
-	if err != nil {
-		return err
-	}
-	return datatype.Match(sent, sentCount, recv, recvCount)
-}
-
-// sequence returns a type and count with the elements of l, which is not empty.
-// For several parts, that type is a struct of their hole-free twins, whose own
-// bounds could lie too far apart for one type.
-func (l *layout) sequence() (*datatype.Type, int, error) {
-	parts := l.parts()
-	if len(parts) == 1 {
-		return &parts[0].typ, parts[0].count, nil
-	}
-	fields := make([]datatype.Field, len(parts))
-	twins := make(map[datatype.Type]*datatype.Type)
-	for i := range parts {
-		pt := &parts[i]
-		if twins[pt.typ] == nil {
-			twin, err := datatype.Compact(&pt.typ)
-			if err != nil {
-				return nil, 0, err
-			}
-			twins[pt.typ] = twin
-		}
-		fields[i] = datatype.Field{Count: pt.count, Type: twins[pt.typ]}
-	}
-	t, err := datatype.Struct(fields...)
-	return t, 1, err
 }
