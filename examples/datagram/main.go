@@ -1,16 +1,22 @@
-// Datagram sends chosen columns of a matrix over loopback UDP, in fragments of
-// an odd size that arrive out of order, twice or not at all. Each is unpacked
-// where it belongs as soon as it comes, so neither side holds a packed message.
+// Datagram sends two messages over loopback UDP, in fragments of an odd size that
+// arrive out of order, twice or not at all: chosen columns of a matrix, and
+// gradients that travel as bfloat16 and are summed into float32. Each fragment
+// takes effect as soon as it comes, so neither side holds a packed message.
+//
+// The part to copy is protocol.go.
 package main
 
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"math/rand/v2"
 	"net"
+	"slices"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/fragment"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -24,34 +30,81 @@ func main() {
 }
 
 func run() error {
+	if err := errors.Join(sendColumns(), sumGradients()); err != nil {
+		return err
+	}
+	fmt.Println("Every value and every gap is right.")
+	return nil
+}
+
+func sendColumns() error {
 	matrix, got := make([]float64, rows*cols), make([]float64, rows*cols)
 	for i := range matrix {
 		matrix[i], got[i] = float64(i), -1
 	}
 	firstFive := datatype.Must(datatype.Vector(rows, 5, cols, datatype.Float64))
-	src, err := segment.New(matrix, 1, firstFive)
-	if err != nil {
+	src, err1 := segment.New(matrix, 1, firstFive)
+	dst, err2 := segment.New(got, 1, firstFive)
+	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	dst, err := segment.New(got, 1, firstFive)
-	if err != nil {
-		return err
-	}
-
 	network, err := transfer(dst, src)
 	if err != nil {
 		return err
 	}
-	if err := check(got); err != nil {
+	network.report("columns", src.Size())
+	return check(got)
+}
+
+// sumGradients adds those of several workers to a total. A fragment that took
+// effect twice would spoil it.
+func sumGradients() error {
+	const n, workers = 50_000, 3
+	gradient := func(worker, i int) float32 { return float32((i+worker)%255-127) / 64 } // exact in bfloat16
+	local, total := make([]float32, n), make([]float32, n)
+
+	short, err := datatype.Native.Cast(datatype.Float32, datatype.BFloat16)
+	if err != nil {
 		return err
 	}
-	fmt.Printf("%d bytes in shuffled fragments of %d: %d lost, %d doubled.\n", src.Size(), fragmentSize, network.lost, network.doubled)
-	fmt.Println("Every value and every gap is right.")
+	src, err1 := converter(local, short)
+	dst, err2 := converter(total, short)
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	sum, err := dst.Accumulator(segment.Sum)
+	if err != nil {
+		return err
+	}
+
+	want := make([]float32, n)
+	for worker := range workers {
+		for i := range local {
+			local[i] = gradient(worker, i)
+			want[i] += local[i]
+		}
+		network, err := transfer(sum, src)
+		if err != nil {
+			return err
+		}
+		network.report("gradients", src.Size())
+	}
+	if !slices.Equal(total, want) {
+		return errors.New("the sum of the gradients is wrong")
+	}
 	return nil
 }
 
+func converter(values []float32, r *datatype.Representation) (*segment.Converter, error) {
+	s, err := segment.New(values, len(values), datatype.Float32)
+	if err != nil {
+		return nil, err
+	}
+	return s.As(r)
+}
+
 // transfer moves src to dst through two sockets and a bad network.
-func transfer(dst, src *segment.Segment) (*badNetwork, error) {
+func transfer(dst fragment.Target, src io.ReaderAt) (*badNetwork, error) {
 	server, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
@@ -104,4 +157,8 @@ func (b *badNetwork) WriteTo(p []byte, to net.Addr) (n int, err error) {
 		*slot = append((*slot)[:0], p...)
 	}
 	return len(p), err
+}
+
+func (b *badNetwork) report(what string, size int64) {
+	fmt.Printf("%d bytes of %s in shuffled fragments of %d: %d lost, %d doubled.\n", size, what, fragmentSize, b.lost, b.doubled)
 }

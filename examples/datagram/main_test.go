@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/fuzz"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -35,4 +36,14 @@ func TestAnyLengthSurvivesTheNetwork(t *testing.T) {
 func TestCheckNoticesValuesAndGaps(t *testing.T) {
 	assert.EqualError(t, check([]float64{0, 1, -1}), "element 2 is -1, want 2")
 	assert.EqualError(t, check([]float64{0, 1, 2, 3, 4, 5}), "element 5 is 5, want -1")
+}
+
+func FuzzTransfer(f *testing.F) {
+	f.Add([]byte("any bytes make a message"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		require.NoError(t, fuzz.Check(data, func(dst, src *segment.Segment) error {
+			_, err := transfer(dst, src)
+			return err
+		}))
+	})
 }

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/ddt/ddt/segment"
+	"github.com/ddt/ddt/fragment"
 )
 
 // A request is a stream offset. The answer is that offset and the fragment there.
@@ -22,7 +22,7 @@ const (
 
 // serve answers requests until conn is closed. It keeps nothing for
 // retransmission, since any fragment can be packed again.
-func serve(conn net.PacketConn, s *segment.Segment) error {
+func serve(conn net.PacketConn, s io.ReaderAt) error {
 	packet := make([]byte, headerSize+fragmentSize)
 	for {
 		n, peer, err := conn.ReadFrom(packet)
@@ -39,43 +39,46 @@ func serve(conn net.PacketConn, s *segment.Segment) error {
 	}
 }
 
-// fetch fills s, and asks again for whatever does not come.
-func fetch(conn net.Conn, s *segment.Segment) error {
-	missing := make(map[int64]bool)
+// fetch fills target, and asks again for whatever does not come.
+func fetch(conn net.Conn, target fragment.Target) error {
+	r := fragment.NewReassembler(target)
 	packet := make([]byte, headerSize+fragmentSize)
-	for next, heard := int64(0), time.Now(); next < s.Size() || len(missing) > 0; {
+	for heard := time.Now(); !r.Done(); {
 		if time.Since(heard) > giveUpAfter {
 			return errors.New("the sender has gone silent")
 		}
-		for ; next < s.Size() && len(missing) < window; next += fragmentSize {
-			missing[next] = true
-		}
-		for offset := range missing {
-			if _, err := conn.Write(binary.BigEndian.AppendUint64(packet[:0], uint64(offset))); err != nil {
-				return err
-			}
-		}
-
-		if err := conn.SetReadDeadline(time.Now().Add(retryAfter)); err != nil {
+		asked, err := request(conn, r)
+		if err := errors.Join(err, conn.SetReadDeadline(time.Now().Add(retryAfter))); err != nil {
 			return err
 		}
-		for len(missing) > 0 {
+		for ; asked > 0 && !r.Done(); asked-- {
 			n, err := conn.Read(packet)
 			if errors.Is(err, os.ErrDeadlineExceeded) {
 				break
-			} else if err != nil {
+			}
+			if err == nil && n >= headerSize {
+				_, err = r.WriteAt(packet[headerSize:n], int64(binary.BigEndian.Uint64(packet)))
+			}
+			if err != nil {
 				return err
 			}
-			offset := int64(binary.BigEndian.Uint64(packet))
-			if !missing[offset] || int64(n-headerSize) != min(fragmentSize, s.Size()-offset) {
-				continue // a duplicate, or no fragment of ours
-			}
-			if _, err := s.WriteAt(packet[headerSize:n], offset); err != nil {
-				return err
-			}
-			delete(missing, offset)
 			heard = time.Now()
 		}
 	}
 	return nil
+}
+
+// request asks for the first fragments that are missing, and returns how many.
+func request(conn net.Conn, r *fragment.Reassembler) (asked int, _ error) {
+	var header [headerSize]byte
+	for first, last := range r.Missing() {
+		for offset := first; offset < last; offset += fragmentSize {
+			binary.BigEndian.PutUint64(header[:], uint64(offset))
+			_, err := conn.Write(header[:])
+			if asked++; err != nil || asked == window {
+				return asked, err
+			}
+		}
+	}
+	return asked, nil
 }

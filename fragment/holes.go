@@ -1,0 +1,140 @@
+package fragment
+
+// The holes are a splay tree (Sleator and Tarjan), which moves the hole last
+// used to its root. Fragments that come nearly in order find theirs at once, and
+// no order costs more than a logarithm for each.
+
+// A gap is the range [first, last) of the stream, with the elements that its two
+// ends split, or nil. They may be the same.
+type gap struct {
+	first, last int64
+	head, tail  *element
+}
+
+// untouched returns g without the elements at its ends.
+func (g *gap) untouched() (first, last int64) {
+	first, last = g.first, g.last
+	if g.head != nil {
+		first = g.head.last()
+	}
+	if g.tail != nil {
+		last = g.tail.first
+	}
+	return first, last
+}
+
+// A hole is a gap that has not come. It is not empty, and touches no other.
+type hole struct {
+	gap
+	left, right *hole
+}
+
+type holes struct {
+	root  *hole
+	count int
+	spare *hole // linked by right
+}
+
+// from returns the first hole that ends after pos, or nil.
+func (s *holes) from(pos int64) *hole {
+	h := s.root
+	if h == nil || h.first <= pos && pos < h.last {
+		return h
+	}
+	h = splay(h, pos)
+	if s.root = h; pos < h.last {
+		return h
+	}
+	h.right = splay(h.right, pos)
+	return h.right
+}
+
+// close takes g out of h, which holds it.
+func (s *holes) close(h *hole, g gap) {
+	switch {
+	case g.first == h.first && g.last == h.last:
+		s.remove(h)
+	case g.first == h.first:
+		h.first, h.head = g.last, g.tail
+	default:
+		rest := gap{g.last, h.last, g.tail, h.tail}
+		if h.last, h.tail = g.first, g.head; rest.first < rest.last {
+			s.insert(rest)
+		}
+	}
+}
+
+// reopen makes a hole of whole elements that had come.
+func (s *holes) reopen(first, last int64) {
+	g := gap{first: first, last: last}
+	if h := s.from(first - 1); h != nil && h.last == first {
+		g.first, g.head = h.first, h.head
+		s.remove(h)
+	}
+	if h := s.from(last); h != nil && h.first == last {
+		g.last, g.tail = h.last, h.tail
+		s.remove(h)
+	}
+	s.insert(g)
+}
+
+func (s *holes) insert(g gap) {
+	h := s.spare
+	if h == nil {
+		h = new(hole)
+	}
+	s.spare = h.right
+	*h = hole{gap: g}
+	switch near := splay(s.root, g.first); {
+	case near == nil:
+	case near.first < g.first:
+		h.left, h.right, near.right = near, near.right, nil
+	default:
+		h.left, h.right, near.left = near.left, near, nil
+	}
+	s.root = h
+	s.count++
+}
+
+func (s *holes) remove(h *hole) {
+	splay(s.root, h.first) // makes h the root
+	if s.root = splay(h.left, h.first); s.root == nil {
+		s.root = h.right
+	} else {
+		s.root.right = h.right
+	}
+	h.right, s.spare = s.spare, h
+	s.count--
+}
+
+// splay rearranges the tree at h and returns its root: the hole that holds pos,
+// or else a nearest one on either side.
+func splay(h *hole, pos int64) *hole {
+	if h == nil {
+		return nil
+	}
+	// The holes passed on the way down gather in two trees, which grow at the
+	// links nearest to pos.
+	var before, after *hole
+	lastBefore, firstAfter := &before, &after
+	for {
+		if next := h.left; pos < h.first && next != nil {
+			if pos < next.first && next.left != nil { // two steps the same way halve the path
+				h.left, next.right = next.right, h
+				h = next
+			}
+			*firstAfter, firstAfter, h = h, &h.left, h.left
+		} else if next := h.right; pos >= h.last && next != nil {
+			if pos >= next.last && next.right != nil {
+				h.right, next.left = next.left, h
+				h = next
+			}
+			*lastBefore, lastBefore, h = h, &h.right, h.right
+		} else {
+			break
+		}
+	}
+	*lastBefore, *firstAfter = h.left, h.right
+	h.left, h.right = before, after
+	return h
+}
