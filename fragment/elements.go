@@ -16,9 +16,6 @@ type element struct {
 
 func (e *element) last() int64 { return e.first + int64(len(e.bytes)) }
 
-// splitAt reports whether pos lies strictly inside e, which may be nil.
-func (e *element) splitAt(pos int64) bool { return e != nil && e.first < pos && pos < e.last() }
-
 // take copies p, which is new, to position pos. It returns e if e is then whole.
 func (e *element) take(p []byte, pos int64) *element {
 	if e.missing -= copy(e.bytes[pos-e.first:], p); e.missing > 0 {
@@ -38,12 +35,25 @@ type batch struct {
 // can then be stored.
 func (r *Reassembler) fill(b *batch, h *hole, p []byte, first int64) {
 	last := first + int64(len(p))
-	head := r.elementAt(first, &h.gap)
-	tail := head
-	if !head.splitAt(last) {
-		tail = r.elementAt(last, &gap{first, h.last, head, h.tail})
+	head, tail := h.head, h.tail
+	if first > h.first {
+		head = r.elementAt(first, h.first, h.head, h)
 	}
-	r.holes.close(h, gap{first, last, head, tail})
+	if last < h.last {
+		tail = r.elementAt(last, first, head, h)
+	}
+
+	switch {
+	case first > h.first:
+		rest := gap{last, h.last, tail, h.tail}
+		if h.last, h.tail = first, head; rest.first < rest.last {
+			r.holes.insert(rest)
+		}
+	case last < h.last:
+		h.first, h.head = last, tail
+	default:
+		r.holes.remove(h)
+	}
 
 	if head != nil {
 		n := min(last, head.last()) - first
@@ -65,22 +75,25 @@ func (r *Reassembler) fill(b *batch, h *hole, p []byte, first int64) {
 }
 
 // elementAt returns the element that a cut at pos would split, or nil. The cut
-// lies in h or at one of its ends.
-func (r *Reassembler) elementAt(pos int64, h *gap) *element {
-	switch {
-	case pos == h.first || h.head.splitAt(pos):
-		return h.head
-	case pos == h.last || h.tail.splitAt(pos):
-		return h.tail
+// lies inside h. The nearest cut below it is at from, and splits the element before.
+func (r *Reassembler) elementAt(pos, from int64, before *element, h *hole) *element {
+	// No byte may go to two elements, even if the target has failed inside one or
+	// been rebound. So a new one keeps within [from, to).
+	to := h.last
+	if before != nil {
+		if from = before.last(); pos < from {
+			return before
+		}
+	}
+	if h.tail != nil {
+		if to = h.tail.first; pos > to {
+			return h.tail
+		}
 	}
 	below, above := r.target.Boundaries(pos)
-	if below >= pos || above <= pos {
+	if below, above = max(below, from), min(above, to); below >= pos || above <= pos {
 		return nil
 	}
-	// No byte may go to two elements, even if the target has failed inside one
-	// or been rebound.
-	first, last := h.untouched()
-	below, above = max(below, first), min(above, last)
 
 	e := r.spare
 	if e == nil {
@@ -120,8 +133,9 @@ func (r *Reassembler) store(b *batch) (err error) {
 	r.mu.Unlock()
 	defer func() {
 		r.mu.Lock()
-		r.storing--
-		r.stored.Broadcast()
+		if r.storing--; r.waiting > 0 {
+			r.stored.Broadcast()
+		}
 		r.recycle(b.head)
 		r.recycle(b.tail)
 		if b.pos < b.last {

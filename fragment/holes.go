@@ -11,18 +11,6 @@ type gap struct {
 	head, tail  *element
 }
 
-// untouched returns g without the elements at its ends.
-func (g *gap) untouched() (first, last int64) {
-	first, last = g.first, g.last
-	if g.head != nil {
-		first = g.head.last()
-	}
-	if g.tail != nil {
-		last = g.tail.first
-	}
-	return first, last
-}
-
 // A hole is a gap that has not come. It is not empty, and touches no other.
 type hole struct {
 	gap
@@ -37,31 +25,19 @@ type holes struct {
 
 // from returns the first hole that ends after pos, or nil.
 func (s *holes) from(pos int64) *hole {
-	h := s.root
-	if h == nil || h.first <= pos && pos < h.last {
+	if h := s.root; h != nil && h.left == nil && pos < h.last {
 		return h
 	}
-	h = splay(h, pos)
-	if s.root = h; pos < h.last {
+	return s.search(pos)
+}
+
+func (s *holes) search(pos int64) *hole {
+	h := splay(s.root, pos)
+	if s.root = h; h == nil || pos < h.last {
 		return h
 	}
 	h.right = splay(h.right, pos)
 	return h.right
-}
-
-// close takes g out of h, which holds it.
-func (s *holes) close(h *hole, g gap) {
-	switch {
-	case g.first == h.first && g.last == h.last:
-		s.remove(h)
-	case g.first == h.first:
-		h.first, h.head = g.last, g.tail
-	default:
-		rest := gap{g.last, h.last, g.tail, h.tail}
-		if h.last, h.tail = g.first, g.head; rest.first < rest.last {
-			s.insert(rest)
-		}
-	}
 }
 
 // reopen makes a hole of whole elements that had come.

@@ -48,6 +48,7 @@ type Reassembler struct {
 	spare  *element // linked by next
 
 	storing int       // calls that are in the target, without mu
+	waiting int       // calls that wait for them
 	stored  sync.Cond // storing has dropped
 	// The target is asked whether it overlaps only once two calls meet.
 	asked, overlaps bool
@@ -71,7 +72,7 @@ func (r *Reassembler) Reset(t Target) {
 	defer r.mu.Unlock()
 	r.stored.L = &r.mu
 	for r.storing > 0 {
-		r.stored.Wait()
+		r.wait()
 	}
 	for h := r.holes.from(0); h != nil; h = r.holes.from(0) {
 		r.abandon(h.head)
@@ -105,7 +106,7 @@ func (r *Reassembler) WriteAt(p []byte, off int64) (int, error) {
 	}
 	for pos, end := off, off+int64(len(p)); pos < end; {
 		for r.storing > 0 && r.targetOverlaps() {
-			r.stored.Wait()
+			r.wait()
 		}
 		h := r.holes.from(pos)
 		if h == nil || h.first >= end {
@@ -131,6 +132,12 @@ func (r *Reassembler) outside(n int, off int64) error {
 		cause = segment.ErrArgument
 	}
 	return fmt.Errorf("%w: %d bytes at offset %d reach outside a stream of %d", cause, n, off, r.size)
+}
+
+func (r *Reassembler) wait() {
+	r.waiting++
+	r.stored.Wait()
+	r.waiting--
 }
 
 func (r *Reassembler) targetOverlaps() bool {

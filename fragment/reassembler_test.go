@@ -176,3 +176,29 @@ func BenchmarkWriteAt(b *testing.B) {
 		}
 	}
 }
+
+// Rebinding a target without a Reset moves its boundaries under the reassembler.
+func TestShiftingBoundariesLoseNoByte(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		stored := 0
+		r := fragment.NewReassembler(shifting{stub{size: 100, write: func(p []byte) (int, error) {
+			stored += len(p)
+			return len(p), nil
+		}}, rng})
+		for !r.Done() {
+			off := rng.IntN(100)
+			require.NoError(t, errOf(r.WriteAt(make([]byte, min(rng.IntN(9), 100-off)), int64(off))))
+		}
+		require.Equal(t, 100, stored)
+	}
+}
+
+type shifting struct {
+	stub
+	rng *rand.Rand
+}
+
+func (s shifting) Boundaries(off int64) (_, _ int64) {
+	return off - s.rng.Int64N(9), off + s.rng.Int64N(9)
+}

@@ -7,32 +7,33 @@ import (
 	"fmt"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/memo"
 	"github.com/ddt/ddt/internal/signature"
 )
 
 // A content is a stretch of the stream: count times over, one copy of the type
 // of each part in turn. Nothing else about the parts matters to it.
 type content struct {
-	parts       []part
-	count       int
-	start, size int // in the stream
+	parts []part
+	count int
 }
 
-// contentAt returns the content that holds position pos of the stream.
-func (l *layout) contentAt(pos int) content {
+// contentAt returns the content that holds position pos of the stream, and
+// its range there. They are apart because a larger struct is slow to return.
+func (l *layout) contentAt(pos int) (c content, start, size int) {
 	parts := l.parts()
 	i := l.indexAt(pos)
-	return content{parts[i : i+1], parts[i].count, parts[i].start, parts[i].size}
+	return content{parts[i : i+1], parts[i].count}, parts[i].start, parts[i].size
 }
 
 // contents yields the whole stream.
 func (l *layout) contents(yield func(content) bool) {
 	for pos := 0; pos < l.size; {
-		c := l.contentAt(pos)
+		c, _, size := l.contentAt(pos)
 		if !yield(c) {
 			return
 		}
-		pos += c.size
+		pos += size
 	}
 }
 
@@ -81,7 +82,7 @@ func (l *layout) asType() (*datatype.Type, int, error) {
 	if l.size == 0 {
 		return datatype.Byte, 0, nil
 	}
-	if c := l.contentAt(0); c.size == l.size && len(c.parts) == 1 {
+	if c, _, size := l.contentAt(0); size == l.size && len(c.parts) == 1 {
 		return &c.parts[0].typ, c.count, nil
 	}
 	var fields []datatype.Field
@@ -126,16 +127,20 @@ func (s *Segment) Boundaries(off int64) (below, above int64) {
 		off = min(max(off, 0), s.Size())
 		return off, off
 	}
-	c := s.contentAt(int(off))
-	pos, i := int(off)-c.start, 0
+	c, start, size := s.contentAt(int(off))
+	pos, i := int(off)-start, 0
 	if len(c.parts) > 1 {
-		for pos %= c.size / c.count; pos >= c.parts[i].typ.Size(); i++ {
+		for pos %= size / c.count; pos >= c.parts[i].typ.Size(); i++ {
 			pos -= c.parts[i].typ.Size()
 		}
 	}
-	e, err := elementPlanOf(&c.parts[i].typ)
-	if err != nil { // a basic type was overwritten, and its elements are no longer known
-		return off, off
+	t := &c.parts[i].typ
+	e := memo.Load[elementPlan](t.TypedProgram()) // this runs for every fragment
+	if e == nil {
+		var err error
+		if e, err = elementPlanOf(t); err != nil { // a basic type was overwritten, so its size is lost
+			return off, off
+		}
 	}
 	lo, hi := e.Boundaries(pos)
 	return off + int64(lo-pos), off + int64(hi-pos)
