@@ -13,7 +13,7 @@ import (
 // Check tests a transport on one message. It makes a sending segment from data,
 // and a receiving one with the same elements in another layout, which names no
 // byte twice. Then it calls move, which should bring the whole stream of src to
-// dst. Both have their cursors at 0, and hold from no bytes to 1 MiB.
+// dst. Both have their cursors at 0, and hold from no bytes to 256 KiB.
 //
 // The error is that of move, or says where the first byte is wrong or missing,
 // a gap was touched or the source has changed. It gives both types in the
@@ -58,6 +58,7 @@ func newSides(data []byte) (src, dst *side, err error) {
 	choices := source{data}
 	count, receives, rng := pick(&choices, 1, 1, 2, 3, 4), choices.oneIn(2), choices.random()
 	t := Generate(choices.data)
+	count = min(count, maxWeight/max(t.Size(), 1)) // the fuzzer takes a slow input for a hang
 	if src, err = newSide(t, count, rng); err != nil {
 		return nil, nil, err
 	}

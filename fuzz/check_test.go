@@ -24,7 +24,7 @@ func FuzzCheck(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		require.NoError(t, Check(data, func(dst, src *segment.Segment) error {
 			require.Equal(t, src.Size(), dst.Size())
-			require.LessOrEqual(t, src.Size(), int64(1<<20))
+			require.LessOrEqual(t, src.Size(), int64(256<<10))
 			_, err := segment.Copy(dst, src)
 			return errors.Join(err, segment.Match(src, dst))
 		}))

@@ -73,10 +73,14 @@ func checkVerdicts[E any](t *testing.T, rng *rand.Rand, typ *datatype.Type) {
 	case 2:
 		typ = datatype.Must(datatype.HIndexedBlock(1, []int{size, 0, -3 * size, 8 * rng.IntN(3)}, typ))
 	}
-	one, err := fuzz.Expand(typ)
-	if err != nil {
-		return // four copies can be too many to expand
+	if typ.Size() > 64<<10 {
+		return // too slow to expand for every verdict
 	}
+	one, err := fuzz.Expand(typ)
+	if errors.Is(err, fuzz.ErrTooLarge) {
+		return
+	}
+	require.NoError(t, err)
 	offsets := one.Offsets()
 	touches := func(origin int, indexes ...int) bool {
 		return slices.ContainsFunc(indexes, func(index int) bool {
