@@ -28,7 +28,7 @@ const (
 func Generate(data []byte) *datatype.Type {
 	g := generator{source: &source{data}}
 	if g.oneIn(64) {
-		return g.kept(pick(g.source, g.derived, g.transpose, g.longRuns, g.deepTwins)(maxWeight)).Type
+		return g.kept(pick(g.source, g.derived, g.transpose, g.permutation, g.longRuns, g.deepTwins)(maxWeight)).Type
 	}
 	return g.derived(pick(g.source, 256, 1<<10, 2<<10, 4<<10, 8<<10, 16<<10)).Type
 }
@@ -93,7 +93,7 @@ func (g *generator) derived(room int) part {
 	return g.kept(pick(g.source,
 		g.contiguous, g.vector, g.vector, g.shortList, g.shortList, g.structure, g.structure, g.structure,
 		g.subarray, g.darray, g.resized, g.resized, g.dup,
-		g.strided, g.strided, g.strided, g.rows, g.transpose, g.transpose, g.longList, g.longList, g.longList,
+		g.strided, g.strided, g.strided, g.rows, g.transpose, g.transpose, g.permutation, g.listedColumns, g.longList, g.longList, g.longList,
 		g.record, g.writtenOut, g.deep, g.twins,
 	)(room))
 }

@@ -125,6 +125,40 @@ func (g *generator) transpose(room int) part {
 	return g.repeat(cols, g.signed(size), column, maxWeight)
 }
 
+// permutation returns an array of up to seven axes in any order, some of them
+// flipped, cut short or stepped through.
+func (g *generator) permutation(room int) part {
+	size := pick(g.source, 1, 2, 4, 8, 16, g.between(1, 40))
+	rank, stride := g.between(3, 7), size
+	var counts, strides []int
+	for left := room / size; len(counts) < rank && left >= 2 && stride < maxReach/256; left /= counts[len(counts)-1] {
+		count := min(g.between(2, pick(g.source, 3, 5, 12, 40)), left)
+		stride *= pick(g.source, 1, 1, 1, 1, 1, 1, 1, 2)
+		counts, strides = append(counts, count), append(strides, g.signed(stride))
+		stride *= count + pick(g.source, 0, 0, 0, 1)
+	}
+	p := g.block(size)
+	for _, axis := range g.random().Perm(len(counts)) {
+		p = p.times(counts[axis])(datatype.HVector(counts[axis], 1, strides[axis], p.Type))
+	}
+	return p
+}
+
+// listedColumns returns some columns of a matrix of blocks or records.
+func (g *generator) listedColumns(room int) part {
+	item, picked := g.item(min(room/64, 40)), g.between(3, 12)
+	size := max(item.TrueExtent(), 1)
+	column := g.repeat(g.between(2, 60), g.signed(2*picked*size+g.intn(9)), item, room/picked)
+	if !column.modest() || size > maxReach/64 {
+		return column
+	}
+	offsets := g.random().Perm(2 * picked)[:picked]
+	for i := range offsets {
+		offsets[i] *= size
+	}
+	return column.times(picked)(datatype.HIndexedBlock(1, offsets, column.Type))
+}
+
 // longRuns returns runs long enough to be moved in place, among other parts.
 func (g *generator) longRuns(room int) part {
 	var s fieldList
@@ -165,7 +199,7 @@ func (g *generator) writtenOut(room int) part {
 }
 
 // deep returns a nest that the optimiser cannot flatten, with more levels than
-// the interpreter has frames at hand.
+// the planner takes as one.
 func (g *generator) deep(room int) part {
 	p := g.block(g.between(1, 2))
 	mixed := g.oneIn(2)

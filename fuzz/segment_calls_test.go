@@ -150,7 +150,7 @@ func (w *world) fill(s *stream) {
 
 func (w *world) clone(s *stream) {
 	w.note("Clone")
-	w.open(s.Clone(), s.pos, s.parts...)
+	w.open(s.Clone(), *s)
 }
 
 // reset points s at either message. A buffer that is one byte short at either
@@ -169,7 +169,7 @@ func (w *world) reset(s *stream) {
 	err := segment.Reset(s.Segment, buf, origin, m.count, m.typ)
 	requireOutcome(w.t, errorIf(len(buf) < m.end-m.start, segment.ErrBounds), err)
 	if err == nil {
-		w.remodel(s, 0, m)
+		w.remodel(s, m.model())
 	}
 }
 
@@ -186,9 +186,66 @@ func (w *world) join(s *stream) {
 		return
 	}
 	w.note("Join")
+	model := stream{parts: parts, offsets: slices.Concat(s.offsets, other.offsets), ends: slices.Clone(s.ends)}
+	for _, end := range other.ends {
+		model.ends = append(model.ends, len(s.offsets)+end)
+	}
+	target := w.another() // perhaps one of the parts
+	if w.oneIn(2) {
+		require.NoError(w.t, segment.ResetJoin(target.Segment, s.Segment, other.Segment))
+		w.remodel(target, model)
+		return
+	}
 	joined, err := segment.Join(s.Segment, new(segment.Segment), other.Segment)
 	require.NoError(w.t, err)
-	w.open(joined, 0, parts...)
+	w.open(joined, model)
+}
+
+// rebind makes s some picks of a message, or a zip of several picks. Then it moves
+// all of it, since a script has few steps left for that.
+func (w *world) rebind(s *stream) {
+	var columns []*segment.Segment
+	var all []picks
+	var model stream
+	n := pick(w.source, 1, 2, w.intn(8), w.intn(70), w.intn(600))
+	for range pick(w.source, 1, 1, 2, 2, 3) {
+		m := pick(w.source, s.parts[0], s.parts[0], pick(w.source, w.messages...))
+		model.parts, n = append(model.parts, m), min(n, n*m.count, 1+(8<<10)/max(m.one.Size(), 1))
+	}
+	for _, m := range model.parts {
+		column, p := new(segment.Segment), pickCopies(w.source, m.typ, m.count, n)
+		if len(model.parts) == 1 {
+			column = s.Segment
+		}
+		w.note("picks of message "+p.String(), int64(slices.Index(w.messages, m)))
+		buf, typ := w.atOriginZero(m)
+		require.NoError(w.t, p.bind(column, buf, typ))
+		columns, all = append(columns, column), append(all, p)
+	}
+	if len(columns) > 1 {
+		require.NoError(w.t, segment.ResetZip(s.Segment, columns...))
+		for _, column := range columns { // which must not matter to the zip
+			require.NoError(w.t, segment.ResetIndexed(column, make([]byte, 1), make([]int, n), datatype.Byte))
+		}
+	}
+	filled := slices.DeleteFunc(slices.Clone(model.parts), func(m *message) bool { return m.one.Size() == 0 })
+	for i := range n {
+		for k, m := range model.parts {
+			size := m.one.Size()
+			if row, _ := all[k].row(i); len(filled) > 1 || size > 0 && row > 0 && i%all[k].perRow == 0 {
+				model.ends = append(model.ends, len(model.offsets))
+			}
+			for _, d := range m.displacements[all[k].copies[i]*size:][:size] {
+				model.offsets = append(model.offsets, m.start+m.origin+d)
+			}
+		}
+	}
+	model.ends = append(model.ends, len(model.offsets))
+	w.remodel(s, model)
+	w.readInChunks(s)
+	w.writeShuffled(s)
+	w.copy(s)
+	w.slices(s)
 }
 
 // copy copies between s and a stream with which it shares no byte.
@@ -216,15 +273,14 @@ func (w *world) atOriginZero(m *message) ([]byte, *datatype.Type) {
 	if m.origin <= 0 && m.start+m.origin >= 0 {
 		return w.memory[m.start+m.origin : m.end], m.typ
 	}
-	moved := datatype.Must(datatype.HIndexedBlock(1, []int{m.origin}, m.typ))
-	return w.buffer(m), datatype.Must(datatype.Resized(moved, 0, m.one.Extent()))
+	return w.buffer(m), movedBy(m.typ, m.origin)
 }
 
 // whole returns the first message of s, a length for its stream buffer, and
 // the offsets that a call with that buffer moves.
 func (w *world) whole(s *stream) (m *message, size int, offsets []int) {
 	m = s.parts[0]
-	offsets = s.offsets[:len(m.displacements)]
+	offsets = m.model().offsets
 	if size = max(len(offsets)+pick(w.source, 0, 0, 0, 0, 0, 1, 70, -1), 0); size < len(offsets) {
 		offsets = nil
 	}
@@ -316,8 +372,7 @@ func (w *world) slices(s *stream) {
 	w.note("Slices", int64(first), int64(last))
 	var want []segment.Run
 	start := 0
-	for _, m := range s.parts { // a run ends with its part
-		end := start + len(m.displacements)
+	for _, end := range s.ends {
 		if lo, hi := max(first, start), min(last, end); lo < hi {
 			want = append(want, listRuns(s.offsets[lo:hi])...)
 		}

@@ -23,12 +23,12 @@ func FuzzSegment(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, first, second, script []byte) {
 		choose := &source{script}
-		checkSegment(t, pick(choose, machine.Runnable()...), first, second, choose)
+		checkSegment(t, pick(choose, machine.Variants()...), first, second, choose)
 	})
 }
 
 func TestSegmentsFollowTheModel(t *testing.T) {
-	tiers, i := machine.Runnable(), 0
+	tiers, i := machine.Variants(), 0
 	for input := range inputs(1500) {
 		checkSegment(t, tiers[i%len(tiers)], input[:300], input[300:500], &source{input[500:]})
 		i++
@@ -142,6 +142,7 @@ type stream struct {
 	*segment.Segment
 	parts   []*message
 	offsets []int
+	ends    []int // positions that no run reaches across, ascending; the last is the size
 	pos     int64
 }
 
@@ -193,28 +194,34 @@ func (w *world) populate(samples ...*sample) {
 	for _, m := range w.messages {
 		seg, err := segment.NewAt(w.buffer(m), m.origin, m.count, m.typ)
 		require.NoError(w.t, err)
-		w.open(seg, 0, m)
+		w.open(seg, m.model())
 	}
 }
 
 func (w *world) buffer(m *message) []byte { return w.memory[m.start:m.end] }
 
-func (w *world) open(seg *segment.Segment, pos int64, parts ...*message) {
+func (w *world) open(seg *segment.Segment, model stream) {
 	s := &stream{Segment: seg}
-	w.remodel(s, pos, parts...)
+	w.remodel(s, model)
 	w.streams = append(w.streams, s)
 }
 
-// remodel makes the model of s that of the given messages, one after the other.
-func (w *world) remodel(s *stream, pos int64, parts ...*message) {
-	s.parts, s.pos = parts, pos
-	s.offsets = make([]int, 0, min(s.Size(), maxStream))
-	runs := 0
-	for _, m := range parts {
-		for _, d := range m.displacements {
-			s.offsets = append(s.offsets, m.start+m.origin+d)
-		}
-		runs += countRuns(m.displacements)
+// model returns that of the plain segment of m.
+func (m *message) model() stream {
+	s := stream{parts: []*message{m}, ends: []int{len(m.displacements)}}
+	for _, d := range m.displacements {
+		s.offsets = append(s.offsets, m.start+m.origin+d)
+	}
+	return s
+}
+
+// remodel gives s another model.
+func (w *world) remodel(s *stream, model stream) {
+	model.Segment = s.Segment
+	*s = model
+	runs, start := 0, 0
+	for _, end := range s.ends {
+		runs, start = runs+countRuns(s.offsets[start:end]), end
 	}
 	require.Equal(w.t, int64(len(s.offsets)), s.Size(), "Size")
 	require.Equal(w.t, runs, s.NumRuns(), "NumRuns")
@@ -229,7 +236,7 @@ func (w *world) run() {
 	w.copy(first)
 	steps := []func(*stream){
 		w.read, w.write, w.seek, w.readAt, w.writeAt, w.read, w.write, w.seek, w.readAt, w.writeAt,
-		w.readInChunks, w.writeShuffled, w.writeTo, w.fill, w.clone, w.reset, w.join, w.copy,
+		w.readInChunks, w.writeShuffled, w.writeTo, w.fill, w.clone, w.reset, w.join, w.copy, w.rebind, w.rebind,
 		w.pack, w.unpack, w.runs, w.runStart, w.runPairs, w.slices,
 	}
 	for i := 0; i < 16 && len(w.data) > 0; i++ {

@@ -136,8 +136,8 @@ func (s *scene) convert() {
 	require.EqualValues(s.t, len(x.bytes), c.Size())
 	size := 0
 	for _, p := range s.parts {
-		n, err := x.PackSize(p.typ, p.count)
-		if err == nil || p.count > 0 { // the dialect knows only types that occur
+		n, err := x.PackSize(p.typ, len(p.picks.copies))
+		if err == nil || len(p.picks.copies) > 0 { // the dialect knows only types that occur
 			require.NoError(s.t, err)
 		}
 		size += n

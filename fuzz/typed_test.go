@@ -75,8 +75,11 @@ func checkTyped(t *testing.T, first, second, script []byte) {
 	tier := pick(s.source, machine.Runnable()...)
 	defer machine.Force(tier)()
 	explained(t, func() string { return fmt.Sprintf("%s\non tier %v", strings.Join(s.log, "\n"), tier) }, func() {
+		s.zipped = s.oneIn(2)
 		s.place(Generate(first), s.between(1, 9))
 		switch s.intn(6) {
+		case 3: // other picks of the same memory, which may name the same bytes
+			s.placeAgain()
 		case 4:
 			s.place(Generate(second), s.intn(3))
 		case 5:
@@ -101,6 +104,7 @@ type scene struct {
 	*source
 	log    []string
 	parts  []placed
+	zipped bool
 	memory []byte
 	basics []element
 	wholes []element // the same, with pairs as one
@@ -109,13 +113,15 @@ type scene struct {
 type placed struct {
 	typ           *datatype.Type
 	count, origin int
+	picks         picks // of those copies
 }
 
 type element struct {
-	typ   *datatype.Type
-	part  int
-	pos   int   // in the native stream
-	bytes []int // where each lies in memory
+	typ             *datatype.Type
+	part, row, copy int   // copy counts the picks
+	origin          int   // of its part or row
+	pos             int   // in the native stream
+	bytes           []int // where each lies in memory
 }
 
 // place appends up to count copies of typ to the message.
@@ -131,24 +137,65 @@ func (s *scene) place(typ *datatype.Type, count int) {
 	require.NoError(s.t, err)
 
 	gap := s.between(8, 15)
-	origin, pos := len(s.memory)+gap-all.TrueLB(), s.size()
+	origin := len(s.memory) + gap - all.TrueLB()
 	s.memory = append(s.memory, noiseAt(s.intn(1<<16), all.TrueExtent()+2*gap)...)
-	offsets, half := all.Offsets(), false
-	for i := range offsets {
-		offsets[i] += origin
-	}
-	for e := range all.Entries() {
-		size := e.Type.Size()
-		s.basics = append(s.basics, element{e.Type, len(s.parts), pos, offsets[:size]})
-		if e.Pair == nil {
-			s.wholes = append(s.wholes, s.basics[len(s.basics)-1])
-		} else if half = !half; half {
-			s.wholes = append(s.wholes, element{e.Pair, len(s.parts), pos, offsets[:e.Pair.Size()]})
-		}
-		offsets, pos = offsets[size:], pos+size
-	}
-	s.parts = append(s.parts, placed{typ, count, origin})
+	s.pickFrom(one, placed{typ: typ, count: count, origin: origin})
 }
+
+// placeAgain appends picks from the memory of the first part.
+func (s *scene) placeAgain() {
+	if len(s.parts) > 0 {
+		one, err := Expand(s.parts[0].typ)
+		require.NoError(s.t, err)
+		s.pickFrom(one, s.parts[0])
+	}
+}
+
+// pickFrom appends some of the copies of p, whose type map is one.
+func (s *scene) pickFrom(one *Map, p placed) {
+	typ, count, origin := p.typ, p.count, p.origin
+	p.picks = firstCopies(count)
+	if s.zipped && len(s.parts) > 0 && count > 0 {
+		p.picks = pickCopies(s.source, typ, count, len(s.parts[0].picks.copies))
+	} else if s.oneIn(3) {
+		p.picks = pickCopies(s.source, typ, count, min(count*s.between(1, 5), 1+(24<<10)/max(typ.Size(), 1)))
+	}
+	s.zipped = s.zipped && (len(s.parts) == 0 || len(p.picks.copies) == len(s.parts[0].picks.copies))
+	s.log = append(s.log, fmt.Sprintf("picks %v, zipped %t", p.picks, s.zipped))
+	for i, c := range p.picks.copies {
+		offsets, half := one.Offsets(), false
+		for k := range offsets {
+			offsets[k] += origin + c*typ.Extent()
+		}
+		at := element{part: len(s.parts), copy: i, origin: origin}
+		if !p.isPlain() {
+			at.row, at.origin = p.picks.row(i)
+			at.origin *= typ.Extent()
+		}
+		for e := range one.Entries() {
+			at.typ, at.bytes = e.Type, offsets[:e.Type.Size()]
+			s.basics = append(s.basics, at)
+			if half = e.Pair != nil && !half; half {
+				at.typ, at.bytes = e.Pair, offsets[:e.Pair.Size()]
+			}
+			if e.Pair == nil || half {
+				s.wholes = append(s.wholes, at)
+			}
+			offsets = offsets[e.Type.Size():]
+		}
+	}
+	s.parts = append(s.parts, p)
+	for _, elements := range [][]element{s.basics, s.wholes} {
+		if s.zipped {
+			slices.SortStableFunc(elements, func(a, b element) int { return a.copy - b.copy })
+		}
+		for i := range elements {
+			elements[i].pos = positionOf(elements, i)
+		}
+	}
+}
+
+func (p placed) isPlain() bool { return !p.picks.indexed && p.picks.perRow == 0 }
 
 func (s *scene) size() int { return positionOf(s.basics, len(s.basics)) }
 
@@ -165,13 +212,21 @@ func (s *scene) over(memory []byte) *segment.Segment {
 	parts := make([]*segment.Segment, len(s.parts))
 	var err error
 	for i, p := range s.parts {
-		parts[i], err = segment.NewAt(memory, p.origin, p.count, p.typ)
+		if parts[i] = new(segment.Segment); p.isPlain() {
+			err = segment.Reset(parts[i], memory, p.origin, len(p.picks.copies), p.typ)
+		} else {
+			err = p.picks.bind(parts[i], memory, movedBy(p.typ, p.origin))
+		}
 		require.NoError(s.t, err)
 	}
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	all, err := segment.Join(parts...)
+	combine := segment.Join
+	if s.zipped {
+		combine = segment.Zip
+	}
+	all, err := combine(parts...)
 	require.NoError(s.t, err)
 	return all
 }
@@ -337,10 +392,10 @@ func (s *scene) stretches() {
 	var addresses []*byte
 	seen := map[*datatype.Type]int{}
 	for k, e := range s.basics[:j] {
-		if k > i && s.basics[k-1].part == e.part && s.basics[k-1].typ == e.typ && s.basics[k-1].bytes[0]+len(e.bytes) == e.bytes[0] {
+		if k > i && s.basics[k-1].part == e.part && s.basics[k-1].row == e.row && s.basics[k-1].typ == e.typ && s.basics[k-1].bytes[0]+len(e.bytes) == e.bytes[0] {
 			want[len(want)-1].Count++
 		} else if k >= i {
-			want = append(want, segment.Stretch{Type: e.typ, Offset: e.bytes[0] - s.parts[e.part].origin, Count: 1, Ordinal: seen[e.typ]})
+			want = append(want, segment.Stretch{Type: e.typ, Offset: e.bytes[0] - e.origin, Count: 1, Ordinal: seen[e.typ]})
 			addresses = append(addresses, &s.memory[e.bytes[0]])
 		}
 		seen[e.typ]++
@@ -358,8 +413,8 @@ func (s *scene) stretches() {
 		got = append(got, stretch)
 	}
 	requireItems(s.t, want, got)
-	if len(s.parts) == 1 {
-		all, err := segment.Stretches(s.parts[0].typ, s.parts[0].count, first, last)
+	if len(s.parts) == 1 && s.parts[0].isPlain() {
+		all, err := segment.Stretches(s.parts[0].typ, len(s.parts[0].picks.copies), first, last)
 		require.NoError(s.t, err)
 		requireItems(s.t, want, slices.Collect(all))
 	}

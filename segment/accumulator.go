@@ -38,7 +38,7 @@ func (c *Converter) Accumulator(op Op) (*Accumulator, error) {
 	if c == nil || op.op == nil {
 		return nil, fmt.Errorf("%w: Accumulator: nil converter or zero op", ErrArgument)
 	}
-	var s Segment
+	var s Segment // only lent to the accumulator, which copies what it keeps
 	for i := range c.parts {
 		s.joined, s.size = append(s.joined, c.parts[i].memory), s.size+c.parts[i].memory.size
 	}

@@ -26,7 +26,12 @@ func (l *layout) chunkFor(least int) int {
 	return (least + size - 1) / size * size
 }
 
-func (pt *part) chunkSize() int { return min(pt.plan.ChunkSize(), max(pt.size, plan.MinChunk)) }
+func (pt *part) chunkSize() int {
+	if pt.zip != nil {
+		return plan.MinChunk
+	}
+	return min(pt.plan.ChunkSize(), max(pt.size, plan.MinChunk))
+}
 
 // restOfChunk returns the bytes from pos to the end of its chunk of that size.
 func (l *layout) restOfChunk(pos, chunk int) int { return min(chunk-pos%chunk, l.size-pos) }

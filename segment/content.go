@@ -23,7 +23,10 @@ type content struct {
 func (l *layout) contentAt(pos int) (c content, start, size int) {
 	parts := l.parts()
 	i := l.indexAt(pos)
-	return content{parts[i : i+1], parts[i].count}, parts[i].start, parts[i].size
+	if c = (content{parts[i : i+1], parts[i].count}); parts[i].zip != nil {
+		c.parts = parts[i].zip.columns
+	}
+	return c, parts[i].start, parts[i].size
 }
 
 // contents yields the whole stream.

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ddt/ddt/internal/plan"
 )
@@ -33,22 +34,56 @@ func copyPrefix(dst, src *layout, n int) {
 	for pos := 0; pos < n; {
 		to, from := dst.partAt(pos), src.partAt(pos)
 		size := min(n, to.start+to.size, from.start+from.size) - pos
-		copied, stage := plan.Copy(mode, to.position(pos), from.position(pos), size)
-		if pos += copied; stage > 0 {
-			copyStaged(mode, dst, src, pos, pos+stage, max(to.chunkSize(), from.chunkSize()))
-			pos += stage
-		}
+		copyParts(mode, to, from, pos-to.start, pos-from.start, size)
+		pos += size
 	}
 }
 
-// copyStaged packs and unpacks bytes [pos, end), a chunk at a time.
-func copyStaged(mode plan.Mode, dst, src *layout, pos, end, chunk int) {
-	staging := borrow()
-	for pos < end {
-		packed := staging.sized(min(chunk, end-pos))
-		src.move(packing, packed, pos)
-		dst.move(mode, packed, pos)
-		pos += len(packed)
+// copyParts copies size bytes, from those positions in the parts' own streams on.
+// It stages what the plans cannot pair.
+func copyParts(mode plan.Mode, dst, src *part, dstPos, srcPos, size int) {
+	for size > 0 {
+		to, from := plan.Position{Node: dst.plan, Mem: dst.first, Pos: dstPos}, plan.Position{Node: src.plan, Mem: src.first, Pos: srcPos}
+		copied, stage := 0, size
+		switch {
+		case dst.zip == nil && src.zip == nil:
+			copied, stage = plan.Copy(mode, to, from, size)
+		case src.zip == nil:
+			copied, stage = dst.zip.plan.Copy(mode, dstPos, from, size)
+		case dst.zip == nil:
+			copied, stage = src.zip.plan.Copy(mode&^unpacking, srcPos, to, size)
+		default:
+			copied, stage = copyColumns(mode, dst.zip, src.zip, dstPos, srcPos, size)
+		}
+		if stage > 0 {
+			copyStaged(mode, dst, src, dstPos+copied, srcPos+copied, stage)
+		}
+		dstPos, srcPos, size = dstPos+copied+stage, srcPos+copied+stage, size-copied-stage
+	}
+}
+
+// copyColumns is [plan.Copy] for two zips. It pairs them if their fields are
+// equally long.
+func copyColumns(mode plan.Mode, dst, src *zip, dstPos, srcPos, size int) (copied, stage int) {
+	record := src.plan.Record
+	if size < record || dstPos%record != 0 || srcPos%record != 0 ||
+		!slices.EqualFunc(dst.columns, src.columns, func(a, b part) bool { return a.typ.Size() == b.typ.Size() }) {
+		return 0, size
+	}
+	for i := range src.columns {
+		field := src.columns[i].typ.Size()
+		copyParts(mode, &dst.columns[i], &src.columns[i], dstPos/record*field, srcPos/record*field, size/record*field)
+	}
+	return size - size%record, size % record
+}
+
+// copyStaged packs and unpacks size bytes, a chunk at a time.
+func copyStaged(mode plan.Mode, dst, src *part, dstPos, srcPos, size int) {
+	staging, chunk := borrow(), max(dst.chunkSize(), src.chunkSize())
+	for done := 0; done < size; done += chunk {
+		packed := staging.sized(min(chunk, size-done))
+		src.move(packing, packed, srcPos+done)
+		dst.move(mode, packed, dstPos+done)
 	}
 	staging.release()
 }

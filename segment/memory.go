@@ -7,27 +7,7 @@ import (
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
-	"github.com/ddt/ddt/internal/plan"
 )
-
-// A part is count copies of a type, checked against the buffer they lie in.
-type part struct {
-	first unsafe.Pointer // the first stream byte, from which the loop's offsets count
-	loop  *dataloop.Loop // the stream is a prefix of it
-	plan  *plan.Node     // likewise
-	size  int
-	start int // of the part in its segment's stream
-
-	// The typed program is compiled on demand. A copy of the Type's value is
-	// out of the caller's reach, so it keeps meaning what was checked.
-	typ   datatype.Type
-	count int
-}
-
-// bytes returns the n bytes that lie offset from the first one.
-func (p *part) bytes(offset, n int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(p.first, offset)), n)
-}
 
 // describe returns count copies of t, as [dataloop.Program.Repeat] does.
 func describe(t *datatype.Type, count int) (*dataloop.Loop, dataloop.Span, error) {

@@ -1,18 +1,17 @@
 package segment
 
-import (
-	"sort"
-
-	"github.com/ddt/ddt/internal/plan"
-)
+import "github.com/ddt/ddt/internal/plan"
 
 const packing, unpacking = plan.Pack, plan.Unpack
 
 // move packs into p or unpacks from it, from stream position pos on. All of that
 // range lies inside l.
 func (l *layout) move(m plan.Mode, p []byte, pos int) {
-	if l.joined == nil && len(p) > 0 {
-		l.single[0].move(m, p, pos)
+	if len(p) == 0 {
+		return
+	}
+	if l.joined == nil {
+		l.single[0].plan.Move(m, p, l.single[0].first, pos)
 		return
 	}
 	for i := l.indexAt(pos); len(p) > 0; i++ {
@@ -24,7 +23,13 @@ func (l *layout) move(m plan.Mode, p []byte, pos int) {
 }
 
 // move is that of a layout, for a range of the part's own stream that is not empty.
-func (pt *part) move(m plan.Mode, p []byte, pos int) { pt.plan.Move(m, p, pt.first, pos) }
+func (pt *part) move(m plan.Mode, p []byte, pos int) {
+	if pt.zip != nil {
+		pt.zip.plan.Move(m, p, pos)
+	} else {
+		pt.plan.Move(m, p, pt.first, pos)
+	}
+}
 
 // partAt returns the part that holds stream position pos.
 func (l *layout) partAt(pos int) *part {
@@ -34,11 +39,11 @@ func (l *layout) partAt(pos int) *part {
 	return &l.joined[l.indexAt(pos)]
 }
 
-func (l *layout) indexAt(pos int) int {
-	return max(sort.Search(len(l.joined), func(i int) bool { return l.joined[i].start > pos })-1, 0)
-}
-
-// position returns byte pos of the segment's stream, which lies in pt.
-func (pt *part) position(pos int) plan.Position {
-	return plan.Position{Node: pt.plan, Mem: pt.first, Pos: pos - pt.start}
+func (l *layout) indexAt(pos int) (i int) {
+	for n := len(l.joined); n > 1; n -= n / 2 {
+		if l.joined[i+n/2].start <= pos {
+			i += n / 2
+		}
+	}
+	return i
 }

@@ -1,7 +1,7 @@
 package segment
 
 import (
-	"unsafe"
+	"slices"
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
@@ -39,29 +39,57 @@ const maxPairedParts = 32
 
 // partsMayOverlap is for n parts that are not empty.
 func partsMayOverlap(n int, at func(int) *part) bool {
-	apart := n <= maxPairedParts
-	for i := 0; i < n && apart; i++ {
-		if e, err := elementPlanOf(&at(i).typ); err != nil || at(i).mayOverlap(e) {
-			return true
-		}
-		lo, hi := at(i).addresses()
-		for j := range i {
-			otherLo, otherHi := at(j).addresses()
-			apart = apart && (hi <= otherLo || otherHi <= lo)
+	var space [maxPairedParts]*part
+	parts := space[:0] // with columns for zips
+	for i := range n {
+		if pt := at(i); pt.zip == nil {
+			parts = append(parts, pt)
+		} else {
+			for k := range pt.zip.columns {
+				parts = append(parts, &pt.zip.columns[k])
+			}
 		}
 	}
-	return !apart && structMayOverlap(n, at)
+	settled := len(parts) <= maxPairedParts
+	for i := 0; i < len(parts) && settled; i++ {
+		pt := parts[i]
+		if e, err := elementPlanOf(&pt.typ); err != nil || pt.mayOverlap(e) {
+			return true
+		}
+		settled = pt.stepsAscend() && !slices.ContainsFunc(parts[:i], func(other *part) bool { return !apart(pt, other) })
+	}
+	return !settled && structMayOverlap(parts)
+}
+
+// stepsAscend reports whether each step of a list lies above all of the one before.
+func (pt *part) stepsAscend() bool {
+	if pt.list == nil {
+		return true
+	}
+	span, offsets := pt.stepSpan(), pt.list.offsets
+	for i, offset := range offsets[1:] {
+		if offset < offsets[i] || offset-offsets[i] < span.Hi-span.Lo {
+			return false
+		}
+	}
+	return true
 }
 
 // structMayOverlap asks about all parts as one struct, as MPI_BOTTOM would have it.
-func structMayOverlap(n int, at func(int) *part) bool {
-	fields := make([]datatype.Field, n)
+func structMayOverlap(parts []*part) bool {
+	fields := make([]datatype.Field, len(parts))
 	var m checked.Math
-	for i := range fields {
-		pt := at(i)
+	for i, pt := range parts {
 		typ := pt.typ
-		offset := m.Sub(int(uintptr(pt.first)-uintptr(at(0).first)), typ.Loop().Offset())
+		offset := m.Sub(int(uintptr(pt.first)-uintptr(parts[0].first)), typ.Loop().Offset())
 		fields[i] = datatype.Field{Count: pt.count, Offset: offset, Type: &typ}
+		if pt.list != nil {
+			listed, err := datatype.HIndexedBlock(pt.stepCopies(), pt.list.offsets, &typ)
+			if err != nil {
+				return true
+			}
+			fields[i].Count, fields[i].Type = 1, listed
+		}
 	}
 	all, err := datatype.Struct(fields...)
 	if err != nil || m.Overflow {
@@ -71,9 +99,38 @@ func structMayOverlap(n int, at func(int) *part) bool {
 	return found || err != nil
 }
 
-// addresses returns the span of the part's data.
-func (pt *part) addresses() (lo, hi uintptr) {
-	_, span, _ := pt.typ.Program().Repeat(pt.count) // as when it was bound
-	lo = uintptr(unsafe.Add(pt.first, span.Lo-span.Offset))
-	return lo, lo + uintptr(span.Hi-span.Lo)
+// apart reports whether two parts that are not zipped are sure to share no byte: they
+// lie in different memory, or are different fields of one array.
+func apart(a, b *part) bool {
+	aLo, aHi := a.addresses()
+	bLo, bHi := b.addresses()
+	extent := checked.Abs(a.typ.Extent())
+	switch {
+	case aHi <= bLo || bHi <= aLo:
+		return true
+	case extent == 0 || extent != checked.Abs(b.typ.Extent()) || a.hasRows() || b.hasRows():
+		return false
+	}
+	gap := (b.lowestByte()%extent + extent - a.lowestByte()%extent) % extent
+	return gap >= uint(a.typ.TrueExtent()) && extent-gap >= uint(b.typ.TrueExtent())
+}
+
+func (pt *part) hasRows() bool { return pt.list != nil && pt.list.rows != nil }
+
+// lowestByte returns the lowest address of the copy at offset 0.
+func (pt *part) lowestByte() uint {
+	return uint(uintptr(pt.first)) + uint(pt.typ.TrueLB()-pt.typ.Loop().Offset())
+}
+
+// addresses returns bounds on those of the data of a part that is not zipped.
+func (pt *part) addresses() (lo, hi uint) {
+	first := uint(uintptr(pt.first))
+	switch {
+	case pt.hasRows():
+		return 0, ^uint(0)
+	case pt.list != nil:
+		return first + uint(pt.list.lo), first + uint(pt.list.hi)
+	}
+	span := pt.stepSpan()
+	return first + uint(span.Lo-span.Offset), first + uint(span.Hi-span.Offset)
 }

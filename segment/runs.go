@@ -76,19 +76,33 @@ func (s *Segment) Slices(first, last int64) (iter.Seq[[]byte], error) {
 	if err := checkRange(first, last, s.Size()); err != nil {
 		return nil, err
 	}
-	l := s.layout // safe from a later Reset
+	l := &s.Clone().layout // safe from a later Reset
 	return func(yield func([]byte) bool) {
 		for pos, end := int(first), int(last); pos < end; {
-			p := l.partAt(pos)
-			stop := min(end, p.start+p.size)
-			for r := range (streamRange{p.loop, 0, pos - p.start, stop - p.start}).runs {
-				if !yield(p.bytes(r.Offset, r.Len)) {
-					return
-				}
+			pt := l.partAt(pos)
+			stop := min(end, pt.start+pt.size)
+			if !pt.slices(pos-pt.start, stop-pt.start, yield) {
+				return
 			}
 			pos = stop
 		}
 	}, nil
+}
+
+// slices yields the runs of bytes [from, to) of the part, and reports whether the
+// caller wants more.
+func (pt *part) slices(from, to int, yield func([]byte) bool) bool {
+	var last piece
+	r := runMerger{yield: func(r Run) bool { return yield(bytesAt(last.base, r.Offset, r.Len)) }}
+	for p := range pt.pieces(from, to) {
+		if (p.of != last.of || p.row != last.row) && !r.flush() {
+			return false
+		}
+		if last = p; !r.visit(p.loop(p.of.typ.Program()), p.offset, p.from, p.to) {
+			return false
+		}
+	}
+	return r.flush()
 }
 
 // A streamRange is bytes [first, last) of a loop whose first byte lies at offset.
@@ -115,7 +129,7 @@ func checkRange(first, last, size int64) error {
 func (s streamRange) runs(yield func(Run) bool) {
 	r := runMerger{yield: yield}
 	if s.first < s.last && r.visit(s.loop, s.offset, s.first, s.last) {
-		yield(r.open)
+		r.flush()
 	}
 }
 
@@ -123,6 +137,13 @@ func (s streamRange) runs(yield func(Run) bool) {
 type runMerger struct {
 	open  Run // the one that may still grow
 	yield func(Run) bool
+}
+
+// flush ends the open run, and reports whether the caller wants more.
+func (r *runMerger) flush() bool {
+	done := r.open
+	r.open = Run{}
+	return done.Len == 0 || r.yield(done)
 }
 
 // visit adds bytes [from, to) of l, whose first byte lies at offset. It reports
@@ -133,9 +154,9 @@ func (r *runMerger) visit(l *dataloop.Loop, offset, from, to int) bool {
 			r.open.Len += to - from
 			return true
 		}
-		done := r.open
+		more := r.flush()
 		r.open = Run{offset + from, to - from}
-		return done.Len == 0 || r.yield(done)
+		return more
 	}
 	for step, start := l.Find(from); start < to; step++ {
 		at, size, child := l.Step(step)

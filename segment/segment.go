@@ -1,10 +1,9 @@
 package segment
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/plan"
 )
@@ -18,14 +17,15 @@ import (
 type Segment struct {
 	_ noCopy
 	layout
-	pos int64
+	pos   int64
+	store *store // nil until the layout has needed one
 }
 
-// A layout is the immutable half of a segment.
+// A layout is what a segment is bound to.
 type layout struct {
-	single     [1]part
-	joined     []part // replaces single; none of them is empty
-	size, runs int
+	single [1]part
+	joined []part // replaces single in a join or zip; none of them is empty
+	size   int
 }
 
 // parts returns the parts of a layout that is not empty.
@@ -69,7 +69,7 @@ func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) erro
 	if t != nil {
 		typ = *t
 	}
-	loop, span, err := describe(&typ, count)
+	_, span, err := describe(&typ, count)
 	if err != nil {
 		return err
 	}
@@ -77,37 +77,14 @@ func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) erro
 	if err != nil {
 		return err
 	}
-	p := &s.single[0]
-	p.first, p.loop, p.size, p.typ, p.count = first, loop, span.Size, typ, count
-	s.joined, s.size, s.runs = nil, span.Size, typ.Program().NumRuns(count)
-	p.plan, s.pos = plan.Of(typ.Program(), count), 0
+	if s.store != nil {
+		s.store.reset()
+	}
+	s.setSingle(&part{first: first, plan: plan.Of(typ.Program(), count), size: span.Size, typ: typ, count: count})
 	return nil
 }
 
-// Join returns a segment whose stream is the streams of parts, one after the
-// other, wherever their cursors stand. It takes the place of MPI_BOTTOM for a
-// message from several arrays. It shares the memory of parts and nothing else.
-// A run never reaches from one part into the next.
-func Join(parts ...*Segment) (*Segment, error) {
-	s := new(Segment)
-	var m checked.Math
-	for i, p := range parts {
-		if p == nil {
-			return nil, fmt.Errorf("%w: Join: parts[%d] is nil", ErrArgument, i)
-		}
-		if p.size == 0 {
-			continue
-		}
-		for _, pt := range p.parts() {
-			pt.start += s.size
-			s.joined = append(s.joined, pt)
-		}
-		if s.size, s.runs = m.Add(s.size, p.size), s.runs+p.runs; m.Overflow {
-			return nil, fmt.Errorf("%w: Join: size up to parts[%d]", ErrOverflow, i)
-		}
-	}
-	return s, nil
-}
+func (s *Segment) setSingle(pt *part) { s.single[0], s.joined, s.size, s.pos = *pt, nil, pt.size, 0 }
 
 // Clone returns a segment over the same memory, with a cursor of its own that
 // starts where that of s stands.
@@ -115,7 +92,15 @@ func (s *Segment) Clone() *Segment {
 	if s == nil {
 		return nil
 	}
-	return &Segment{layout: s.layout, pos: s.pos}
+	c := &Segment{layout: s.layout, pos: s.pos}
+	if s.store != nil {
+		st := c.emptyStore()
+		c.joined = slices.Clone(s.joined)
+		for i := range c.parts() {
+			st.own(&c.parts()[i])
+		}
+	}
+	return c
 }
 
 // Size returns the length of the whole stream, wherever the cursor stands.
@@ -128,11 +113,14 @@ func (s *Segment) Size() int64 {
 
 // NumRuns returns the number of runs in the whole stream: its longest stretches
 // whose bytes are consecutive and ascending in memory too.
-func (s *Segment) NumRuns() int {
-	if s == nil {
+func (s *Segment) NumRuns() (n int) {
+	if s == nil || s.size == 0 {
 		return 0
 	}
-	return s.runs
+	for i := range s.parts() {
+		n += s.parts()[i].numRuns()
+	}
+	return n
 }
 
 // KernelTier names the copy loops that types committed from now on will use:

@@ -3,6 +3,7 @@ package segment
 import (
 	"fmt"
 	"iter"
+	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
@@ -42,9 +43,9 @@ func Stretches(t *datatype.Type, count, first, last int) (iter.Seq[Stretch], err
 }
 
 // Stretches is like the function [Stretches], and yields each stretch with its
-// bytes in the segment's memory. It ignores the cursor. In a joined segment,
-// ordinals count through all parts, an offset is a displacement in the stretch's
-// own part, and no stretch reaches from one part into the next.
+// bytes in the segment's memory. It ignores the cursor. Ordinals count through
+// the whole stream. An offset is a displacement in the stretch's own part or row,
+// and no stretch reaches from one of those into the next.
 func (s *Segment) Stretches(first, last int64) (iter.Seq2[Stretch, []byte], error) {
 	if s == nil {
 		return nil, errNilSegment
@@ -52,59 +53,70 @@ func (s *Segment) Stretches(first, last int64) (iter.Seq2[Stretch, []byte], erro
 	if err := checkRange(first, last, s.Size()); err != nil {
 		return nil, err
 	}
-	all, err := s.stretches(int(first), int(last))
+	all, err := s.Clone().stretches(int(first), int(last))
 	if err != nil {
 		return nil, err
 	}
 	return func(yield func(Stretch, []byte) bool) {
 		for s, in := range all {
-			if !yield(s, in.part.bytes(in.offset, in.size)) {
+			if !yield(s, bytesAt(in.base, in.offset, in.size)) {
 				return
 			}
 		}
 	}, nil
 }
 
-// An area is size bytes that lie offset from the first byte of a part.
+// An area is size bytes that lie offset from the base of a piece.
 type area struct {
-	part         *part
+	source
 	offset, size int
 }
 
-// A stretchedPart is a part with the loop whose leaves are its elements.
-type stretchedPart struct {
-	part
-	typed *dataloop.Loop
+// A source is what a stretch cannot reach out of: a part or column, and its row.
+type source struct {
+	part *part
+	row  int
+	base unsafe.Pointer
+}
+
+// A typedLoop has the elements of the pieces of a part or column as its leaves.
+type typedLoop struct {
+	loop  *dataloop.Loop
 	types map[dataloop.Element]*datatype.Type
 }
 
+// stretches takes l over.
 func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
-	var parts []stretchedPart
+	loops := make(map[*part]typedLoop)
 	types := make(map[*dataloop.Loop]map[dataloop.Element]*datatype.Type)
-	for _, pt := range l.parts() {
-		if pt.size == 0 {
-			continue
-		}
-		for _, pos := range [...]int{first, last} {
-			if into := pos - pt.start; into > 0 && into < pt.size {
-				if c, _ := pt.typ.Count(into); c.ElementRest > 0 { // a part has a type with data
-					return nil, fmt.Errorf("%w: offset %d lies %d bytes into an element", ErrSplitElement, pos, c.ElementRest)
+	for i := 0; l.size > 0 && i < len(l.parts()); i++ {
+		pt := &l.parts()[i]
+		for p := range pt.pieces(0, pt.period()) {
+			typed := p.loop(p.of.typ.TypedProgram())
+			if types[typed] == nil {
+				var err error
+				if types[typed], err = elementTypes(typed); err != nil {
+					return nil, err
 				}
 			}
+			loops[p.of] = typedLoop{typed, types[typed]}
 		}
-		typed, _, err := pt.typ.TypedProgram().Repeat(pt.count)
-		if err == nil && types[typed] == nil {
-			types[typed], err = elementTypes(typed)
+	}
+	for _, pos := range [...]int{first, last} {
+		if pos == l.size {
+			continue
 		}
-		if err != nil {
-			return nil, err
+		pt := l.partAt(pos)
+		for p := range pt.pieces(pos-pt.start, pos-pt.start+1) {
+			if c, _ := p.of.typ.Count(p.from); c.ElementRest > 0 { // a part has a type with data
+				return nil, fmt.Errorf("%w: offset %d lies %d bytes into an element", ErrSplitElement, pos, c.ElementRest)
+			}
 		}
-		parts = append(parts, stretchedPart{pt, typed, types[typed]})
 	}
 	return func(yield func(Stretch, area) bool) {
 		if first < last {
-			w := stretcher{elementCounter: newElementCounter(parts), first: first, last: last, yield: yield}
-			w.walk(parts)
+			w := stretcher{elementCounter: newElementCounter(loops), loops: loops, first: first, last: last, yield: yield}
+			w.walk(l.parts())
 		}
 	}, nil
 }
@@ -112,6 +124,7 @@ func (l *layout) stretches(first, last int) (iter.Seq2[Stretch, area], error) {
 // A stretcher merges the elements of a typed walk into stretches.
 type stretcher struct {
 	elementCounter
+	loops       map[*part]typedLoop
 	first, last int // the stream range
 	yield       func(Stretch, area) bool
 
@@ -119,42 +132,53 @@ type stretcher struct {
 	area area    // of open
 }
 
-func (w *stretcher) walk(parts []stretchedPart) {
+func (w *stretcher) walk(parts []part) {
 	for i := range parts {
 		pt := &parts[i]
-		from := min(max(w.first-pt.start, 0), pt.size)
-		if from < pt.size {
-			from = startOfElement(pt, from)
+		from, to := min(max(w.first-pt.start, 0), pt.size), min(w.last-pt.start, pt.size)
+		if to <= 0 {
+			break
 		}
-		w.count(pt.typed, from)
-		if to := min(w.last-pt.start, pt.size); from < to && !w.visit(pt.typed, area{part: &pt.part}, pt.start, from, to) {
-			return
+		// Count all before from: whole periods, and then the rest piece by piece.
+		periods := from / pt.period()
+		for p := range pt.pieces(0, pt.period()) {
+			w.count(w.loops[p.of].loop, p.to, periods)
+		}
+		for p := range pt.pieces(periods*pt.period(), to) {
+			typed, start := w.loops[p.of], min(max(from-p.start, 0), p.to)
+			if start < p.to {
+				start = typed.startOfElement(start)
+			}
+			w.count(typed.loop, start, 1)
+			if start < p.to && !w.visit(typed.loop, area{source{p.of, p.row, p.base}, p.offset, 0}, pt.start+p.start, start, p.to) {
+				return
+			}
 		}
 	}
 	w.yield(w.open, w.area)
 }
 
 // startOfElement returns pos, or the start of the pair that it lies in the middle of.
-func startOfElement(pt *stretchedPart, pos int) int {
-	l, into := pt.typed, pos
+func (t *typedLoop) startOfElement(pos int) int {
+	l, into := t.loop, pos
 	for l.Element() == nil {
 		step, start := l.Find(into)
 		_, _, l = l.Step(step)
 		into -= start
 	}
-	return pos - into%pt.types[l.Element()].Size()
+	return pos - into%t.types[l.Element()].Size()
 }
 
 // visit adds bytes [from, to) of l, whose first byte lies at the offset of in and
 // at stream position pos. Like add, it reports false when the caller wants no more.
 func (w *stretcher) visit(l *dataloop.Loop, in area, pos, from, to int) bool {
 	if members := w.members[l]; members != nil { // a single run, or one pair from its start
-		return w.leaf(members, area{in.part, in.offset + from, to - from}, pos+from)
+		return w.leaf(members, area{in.source, in.offset + from, to - from}, pos+from)
 	}
 	step, start := l.Find(from)
 	for ; start < to; step++ {
 		offset, size, child := l.Step(step)
-		if !w.visit(child, area{part: in.part, offset: in.offset + offset}, pos+start, max(from-start, 0), min(to-start, size)) {
+		if !w.visit(child, area{source: in.source, offset: in.offset + offset}, pos+start, max(from-start, 0), min(to-start, size)) {
 			return false
 		}
 		start += size
@@ -172,7 +196,7 @@ func (w *stretcher) leaf(members []member, in area, pos int) bool {
 		pair := in.offset + done
 		for i := range members {
 			m := &members[i]
-			if !w.add(m, area{in.part, pair + m.offset, m.size}, pos+done) {
+			if !w.add(m, area{in.source, pair + m.offset, m.size}, pos+done) {
 				return false
 			}
 			done += m.size
@@ -190,13 +214,13 @@ func (w *stretcher) add(m *member, in area, pos int) bool {
 		return true
 	}
 	n := in.size / m.size
-	if w.open.Type == m.typ && w.area.part == in.part && w.area.offset+w.area.size == in.offset {
+	if w.open.Type == m.typ && w.area.source == in.source && w.area.offset+w.area.size == in.offset {
 		w.open.Count, w.area.size = w.open.Count+n, w.area.size+in.size
 	} else {
 		if w.open.Count > 0 && !w.yield(w.open, w.area) {
 			return false
 		}
-		w.open, w.area = Stretch{m.typ, in.part.typ.Loop().Offset() + in.offset, n, *m.seen}, in
+		w.open, w.area = Stretch{m.typ, in.part.displacement(in.offset), n, *m.seen}, in
 	}
 	*m.seen += n
 	return true

@@ -24,15 +24,15 @@ type member struct {
 	seen         *int // the count, shared by all members of that type
 }
 
-func newElementCounter(parts []stretchedPart) elementCounter {
+func newElementCounter(loops map[*part]typedLoop) elementCounter {
 	c, seen := elementCounter{make(map[*dataloop.Loop][]member)}, make(map[datatype.Type]*int)
-	for _, pt := range parts {
-		if _, known := c.members[pt.typed]; known {
+	for _, t := range loops {
+		if _, known := c.members[t.loop]; known {
 			continue
 		}
-		for _, l := range elementwise.Postorder(pt.typed) {
+		for _, l := range elementwise.Postorder(t.loop) {
 			if c.members[l] = nil; l.Element() != nil {
-				c.members[l] = membersOf(pt.types[l.Element()], seen)
+				c.members[l] = membersOf(t.types[l.Element()], seen)
 			} else if l.NumRuns() == 1 {
 				c.members[l] = c.commonMember(l)
 			}
@@ -69,14 +69,14 @@ func (c *elementCounter) commonMember(l *dataloop.Loop) (common []member) {
 	return common
 }
 
-// count counts the first size bytes of root, which are whole elements. It opens
-// a shared loop once, when it knows how often that loop occurs.
-func (c *elementCounter) count(root *dataloop.Loop, size int) {
-	if size == 0 {
+// count counts the first size bytes of root, which are whole elements, n times. It
+// opens a shared loop once, when it knows how often that loop occurs.
+func (c *elementCounter) count(root *dataloop.Loop, size, n int) {
+	if size == 0 || n == 0 {
 		return
 	}
 	times := make(map[*dataloop.Loop]int)
-	c.tally(times, root, size, 1)
+	c.tally(times, root, size, n)
 	for _, l := range slices.Backward(elementwise.Postorder(root)) {
 		if times[l] > 0 {
 			c.tally(times, l, l.Size(), times[l])

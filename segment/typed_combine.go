@@ -24,6 +24,8 @@ func (pt *typedPart) planReduction(op Op, chosen *choices) (err error) {
 func (pt *typedPart) combine(p []byte, pos int) {
 	switch {
 	case len(pt.actions) == 0: // NoOp
+	case pt.columns != nil:
+		pt.combineColumns(p, pos)
 	case pt.staged:
 		pt.combineStaged(p, pos)
 	case len(pt.actions) == 1 && pt.actions[0].Kernel != nil && pt.memory.isRun():

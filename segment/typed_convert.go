@@ -25,7 +25,7 @@ func (s *typedStream) planConversion(pt *typedPart) error {
 	if pt.size = m.Mul(pt.memory.size/pt.wire.Native, pt.wire.Wire); m.Overflow {
 		return s.tooLong(pt.memory.size)
 	}
-	if s.op.op == nil && pt.wire.Encode != nil && !pt.wire.Verbatim && !pt.memory.isRun() && pt.memory.meanRun() >= directRun {
+	if s.op.op == nil && pt.wire.Encode != nil && !pt.wire.Verbatim && !pt.memory.isRun() && pt.memory.zip == nil && pt.memory.meanRun() >= directRun {
 		pt.elements, err = elementPlanOf(&pt.memory.typ)
 		pt.direct = err == nil
 	}

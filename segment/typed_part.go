@@ -6,41 +6,59 @@ package segment
 import (
 	"fmt"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/elementwise"
 	"github.com/ddt/ddt/internal/memo"
 )
 
 // isRun reports whether the part's stream lies in memory just as it is.
-func (pt *part) isRun() bool { return pt.loop.Kind() == dataloop.KindContig }
+func (pt *part) isRun() bool { return pt.zip == nil && pt.plan.IsBlock() }
 
 // meanRun returns the length of the part's runs.
-func (pt *part) meanRun() int { return pt.loop.Size() / pt.loop.NumRuns() }
+func (pt *part) meanRun() int {
+	return pt.period() / pt.typ.Program().NumRuns(pt.stepCopies())
+}
 
 // isTiled reports whether packing is far quicker than a walk in stream order.
-func (pt *part) isTiled() bool { return pt.plan.Reorders() }
+func (pt *part) isTiled() bool { return pt.zip == nil && pt.list == nil && pt.plan.Reorders() }
 
 // stagedChunk returns how many bytes to pack or unpack at once, between passes.
 func (pt *part) stagedChunk() int { return pt.chunkSize() }
 
-// mayOverlap reports whether the part is not known to name each byte once.
+// mayOverlap reports whether a step of the part is not known to name each byte once.
 func (pt *part) mayOverlap(e *elementPlan) bool {
-	if int64(pt.count) <= e.apart.Load() {
+	count := pt.stepCopies()
+	if int64(count) <= e.apart.Load() {
 		return false
 	}
-	if _, found, err := e.of.Overlap(pt.count); found || err != nil {
+	if _, found, err := e.of.Overlap(count); found || err != nil {
 		return true
 	}
-	e.apart.Store(int64(pt.count))
+	e.apart.Store(int64(count))
 	return false
 }
 
 // apply runs op between the part's memory and the whole elements in p, which is
 // its stream from pos on. No action of op can fail.
 func (pt *part) apply(e *elementPlan, op elementwise.Operation, p []byte, pos int) {
-	_ = e.Apply(op, pt.first, p, pos)
+	switch l := pt.list; {
+	case l == nil:
+		_ = e.Apply(op, pt.first, p, pos)
+	case pt.stepCopies() > 1:
+		for size := pt.period(); len(p) > 0; {
+			n := min(len(p), size-pos%size)
+			_ = e.Apply(op, unsafe.Add(pt.first, l.offsets[pos/size]), p[:n], pos%size)
+			p, pos = p[n:], pos+n
+		}
+	case l.rows != nil:
+		_ = e.single().ApplyListed(op, pt.first, l.offsets, 0, p, pos)
+	default:
+		_ = e.single().ApplyListed(op, pt.first, l.offsets, checked.Abs(pt.typ.Extent()), p, pos)
+	}
 }
 
 // An elementPlan is where the basic types and pairs of a type lie in memory, for
@@ -48,8 +66,9 @@ func (pt *part) apply(e *elementPlan, op elementwise.Operation, p []byte, pos in
 type elementPlan struct {
 	*elementwise.Plan
 	of      datatype.Type
-	apart   atomic.Int64    // so many copies are known to name no byte twice
-	types   []datatype.Type // of Elements, out of the reach of the caller, who could overwrite a tag
+	one     atomic.Pointer[elementwise.Plan] // see single
+	apart   atomic.Int64                     // so many copies are known to name no byte twice
+	types   []datatype.Type                  // of Elements, out of the reach of the caller, who could overwrite a tag
 	actions [numPredefinedOps]atomic.Pointer[[]elementwise.Action]
 }
 
@@ -77,6 +96,18 @@ func elementPlanOf(t *datatype.Type) (*elementPlan, error) {
 		}
 	}
 	return e, nil
+}
+
+// single returns the plan of one copy, for copies that are listed.
+func (e *elementPlan) single() *elementwise.Plan {
+	if e.one.Load() == nil {
+		sizes := make(map[dataloop.Element]int)
+		for _, element := range e.Elements {
+			sizes[element.Tag] = element.Stream
+		}
+		e.one.Store(elementwise.Compile(e.of.TypedProgram().Loop(), func(tag dataloop.Element) (int, int) { return sizes[tag], sizes[tag] }))
+	}
+	return e.one.Load()
 }
 
 func (e *elementPlan) tag(i int) *datatype.Type { return e.Elements[i].Tag.(*datatype.Type) }

@@ -22,9 +22,12 @@ type typedStream struct {
 	op             Op                       // zero to store what comes
 	chosen         choices
 
-	parts []typedPart
-	size  int
-	trial typedPart // for bind, which would otherwise allocate it
+	parts   []typedPart
+	size    int
+	store   store // for parts
+	columns []typedPart
+	records []recordType
+	trial   typedPart // for bind, which would otherwise allocate it
 }
 
 // A typedPart is a part with the plans for a typedStream.
@@ -40,6 +43,9 @@ type typedPart struct {
 	actions  []elementwise.Action
 	// staged says that op does better on packed bytes, which are then unpacked.
 	staged bool
+
+	columns []typedPart // of a zipped part, for op
+	inOrder bool        // they may share bytes
 }
 
 // bind makes s the stream of l. On an error, s stays as it was.
@@ -48,7 +54,10 @@ func (s *typedStream) bind(l *layout) error {
 	if l.size > 0 {
 		parts = l.parts()
 	}
-	s.chosen.forgetBeyond(len(parts))
+	s.chosen.forgetBeyond(len(parts) + len(s.columns))
+	if len(s.records) > len(parts)+maxSpareRecords {
+		s.records = nil
+	}
 	// Plans are kept with their types, so finding them twice costs less than
 	// room for a second set of parts would.
 	size := 0
@@ -62,6 +71,8 @@ func (s *typedStream) bind(l *layout) error {
 		}
 	}
 	clear(s.parts)
+	s.store.reset()
+	release(&s.columns)
 	s.parts, s.size = slices.Grow(s.parts[:0], len(parts))[:len(parts)], 0
 	for i := range parts {
 		pt := &s.parts[i]
@@ -69,6 +80,11 @@ func (s *typedStream) bind(l *layout) error {
 			_ = s.bindPart(pt, &parts[i]) // as above
 		}
 		pt.start, s.size = s.size, s.size+pt.size
+		typ := pt.memory.typ
+		s.store.own(&pt.memory)
+		if pt.memory.typ = typ; pt.memory.zip != nil && s.op.op != nil {
+			s.planColumns(pt)
+		}
 	}
 	s.trial = typedPart{}
 	return nil
@@ -76,6 +92,13 @@ func (s *typedStream) bind(l *layout) error {
 
 func (s *typedStream) bindPart(pt *typedPart, memory *part) error {
 	*pt = typedPart{memory: *memory, size: memory.size}
+	if memory.zip != nil {
+		record, err := s.recordOf(memory.zip)
+		if err != nil {
+			return err
+		}
+		pt.memory.typ = *record
+	}
 	if s.representation != nil {
 		if err := s.planConversion(pt); err != nil {
 			return err
@@ -117,7 +140,7 @@ func (s *typedStream) boundaries(off int64) (below, above int) {
 // boundaries is that of typedStream, for a position inside the part.
 func (pt *typedPart) boundaries(pos int) (below, above int) {
 	if pt.wire == nil {
-		return pt.elements.Boundaries(pos)
+		return pt.elementBoundaries(pos)
 	}
 	below, above = pt.wire.Boundaries(pos)
 	if pt.actions == nil {
@@ -133,8 +156,18 @@ func (pt *typedPart) boundaries(pos int) (below, above int) {
 	return below, above
 }
 
+// elementBoundaries is boundaries in the native stream.
+func (pt *typedPart) elementBoundaries(pos int) (below, above int) {
+	start := 0
+	if pt.memory.list != nil { // it may have more copies than could lie one extent apart
+		start = pos - pos%pt.memory.typ.Size()
+	}
+	below, above = pt.elements.Boundaries(pos - start)
+	return start + below, start + above
+}
+
 func (pt *typedPart) splitsPair(pos int) bool {
-	below, above := pt.elements.Boundaries(pt.wire.NativePos(pos))
+	below, above := pt.elementBoundaries(pt.wire.NativePos(pos))
 	return below != above
 }
 

@@ -99,3 +99,21 @@ func Force(m *Machine) (restore func()) {
 	old := current.Swap(m)
 	return func() { current.Store(old) }
 }
+
+// Variants returns machines whose plans this host can run, and which between them
+// lead the planner down every path with little data: each runnable one, also with
+// tiny caches, and the Go twin of each other one. It is for tests.
+func Variants() []*Machine {
+	all := Runnable()
+	for _, m := range runnable {
+		tiny := *m
+		tiny.Name, tiny.Caches = m.Name+" with tiny caches", Caches{First: 1 << 10, Second: 256, Last: 2 << 10}
+		all = append(all, &tiny)
+	}
+	for _, m := range All() {
+		if _, err := Parse(m.Name); err != nil {
+			all = append(all, m.InGo())
+		}
+	}
+	return all
+}

@@ -57,10 +57,10 @@ const anySize = 1<<31 - 1
 var families = []Machine{
 	{Name: "go", Tier: Go},
 	{Name: "neon", Tier: NEON, Vector: 16, Lane: 16, ShuffleCost: 3},
-	{Name: "avx2", Tier: AVX2, Vector: 32, Lane: 16, ShuffleCost: 5},
+	{Name: "avx2", Tier: AVX2, Vector: 32, Lane: 16, ShuffleCost: 7},
 	// Intel without VBMI, from Haswell to Cascade Lake, has one store a cycle,
 	// which makes plain moves dearer. Its AVX-512 lowers the clock.
-	{Name: "skylake", Tier: AVX2, Vector: 32, Lane: 16, ShuffleCost: 4},
+	{Name: "skylake", Tier: AVX2, Vector: 32, Lane: 16, ShuffleCost: 6},
 	// Intel with VBMI. On Ice Lake, masked and 64-byte moves took up to 1.8 times
 	// as long as AVX2's for blocks above 16 bytes, and so did straddling loads.
 	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 16, ShuffleCost: 5},

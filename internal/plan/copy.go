@@ -146,7 +146,7 @@ func (p pass) copyRepeats(d, s piece, size int) int {
 	common := gcd(d.child.size, s.child.size)
 	to, from := records{d, s.child.size / common}, records{s, d.child.size / common}
 	period := to.steps * d.child.size
-	if !to.tabled() || !from.tabled() || size/minPairedPeriods < period || !p.copyFields(to, from, 0, 0, period, size/period, true) {
+	if !to.tabled() || !from.tabled() || size/minPairedPeriods < period || !p.copyPeriods(to, from, period, size/period) {
 		return 0
 	}
 	return size - size%period
@@ -214,16 +214,10 @@ func (r records) runs(all []kernel.Run, from, size int) []kernel.Run {
 	return r.appendRuns(all, 0, -origin, r.start(r.first)+from, size)
 }
 
-// copyFields copies size bytes of each of count records, which begin that far
-// into them, by a table. If it may refuse, it does where staging is faster.
-func (p pass) copyFields(d, s records, dstFrom, srcFrom, size, count int, mayRefuse bool) bool {
-	var (
-		space [4 * maxPairedRuns]kernel.Run
-		moves [4 * maxPairedRuns]kernel.Move
-	)
-	to, from := d.runs(space[:0:maxPairedRuns], dstFrom, size), s.runs(space[maxPairedRuns:][:0:maxPairedRuns], srcFrom, size)
-	both := space[2*maxPairedRuns:][:0]
-	for pos := 0; pos < size; {
+// pairRuns appends the runs from memory to memory for two lists of the runs that
+// pack one range, which begins at 0.
+func pairRuns(both, to, from []kernel.Run) []kernel.Run {
+	for pos := 0; len(to) > 0; {
 		a, b := to[0], from[0]
 		end := min(a.Dst+a.Size, b.Dst+b.Size)
 		both = append(both, kernel.Run{Dst: a.Src + pos - a.Dst, Src: b.Src + pos - b.Dst, Size: end - pos})
@@ -234,8 +228,19 @@ func (p pass) copyFields(d, s records, dstFrom, srcFrom, size, count int, mayRef
 			from = from[1:]
 		}
 	}
+	return both
+}
+
+// copyPeriods copies count records of size bytes by a table, unless staging is
+// faster. It reports whether it did.
+func (p pass) copyPeriods(d, s records, size, count int) bool {
+	var (
+		space [4 * maxPairedRuns]kernel.Run
+		moves [4 * maxPairedRuns]kernel.Move
+	)
+	both := pairRuns(space[2*maxPairedRuns:][:0], d.runs(space[:0], 0, size), s.runs(space[maxPairedRuns:][:0], 0, size))
 	table := kernel.NewTable(both, moves[:])
-	if mayRefuse && !beatsStaging(d.piece, s.piece, table.Len(), size) {
+	if !beatsStaging(d.piece, s.piece, table.Len(), size) {
 		return false
 	}
 	if r := both[0]; len(both) == 1 {

@@ -93,7 +93,7 @@ func splitsIntoElements(ranges, elements int, blocks bool) bool {
 
 // Shuffles. A cost is a time, in which one plain move takes moveCost.
 const (
-	moveCost, storeCost, maskedStoreCost = 4, 1, 4
+	moveCost, storeCost, maskedStoreCost = 4, 2, 4
 	// A group of records has at most this many bytes, and a record this many runs.
 	// Beyond that, the columns take more cache than the data.
 	maxShuffleBytes, maxShuffleRuns = 1024, 128

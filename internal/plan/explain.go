@@ -1,55 +1,92 @@
 package plan
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/ddt/ddt/internal/machine"
+)
+
+// A method is what [Node.moveSteps] does with all steps of a node, as listings
+// name it.
+type method uint8
+
+const (
+	byChildren method = iota
+	byCopy
+	byStride
+	byStridedRows
+	byGather
+	byGatheredRows
+	byRagged
+	byTable
+	byRecords
+	byTranspose
+	byBands
+	byShuffle
+	byShuffledRows
+)
+
+var methodNames = [...]string{
+	byChildren: "children", byCopy: "copy", byStride: "strided", byStridedRows: "strided in rows",
+	byGather: "gather", byGatheredRows: "gather in rows", byRagged: "ragged", byTable: "table", byRecords: "records",
+	byTranspose: "transpose", byBands: "transpose in bands", byShuffle: "shuffle", byShuffledRows: "shuffle in rows",
+}
+
+// Methods returns the names of all kernels that plans for m can have.
+func Methods(m *machine.Machine) []string {
+	if m.Vector == 0 {
+		return methodNames[byCopy:byShuffle]
+	}
+	return methodNames[byCopy:]
+}
 
 // String names the kernel that moves whole steps of n, and its tier. It is
 // empty where the steps are left to the children.
 func (n *Node) String() string {
-	name := n.method(Pack)
-	if other := n.method(Unpack); other != name {
-		name = fmt.Sprintf("%s; back by %s", name, other)
+	switch pack, unpack := n.method(Pack), n.method(Unpack); {
+	case pack != unpack:
+		return fmt.Sprintf("%s; back by %s, %v", methodNames[pack], methodNames[unpack], n.Machine().Tier)
+	case pack != byChildren:
+		return fmt.Sprintf("%s, %v", methodNames[pack], n.Machine().Tier)
 	}
-	if name == "" {
-		return ""
-	}
-	return name + ", " + n.Machine().Tier.String()
+	return ""
 }
 
-// method names what [Node.moveSteps] does with all steps of n.
-func (n *Node) method(m Mode) string {
+func (n *Node) method(m Mode) method {
 	switch {
 	case n.kind == block:
-		return "copy"
-	case n.kind != repeat:
-		return n.groupMethod()
+		return byCopy
+	case n.kind != repeat && n.hasTable():
+		return byTable
+	case n.kind == runs:
+		return byRagged
+	case n.kind == sequence:
+		return byChildren
 	case n.shuffles != nil && n.pattern(m, n.count) != nil:
-		return "shuffle"
+		return byShuffle
 	case n.order == inTiles:
-		return "transpose"
+		return byTranspose
 	case n.order == inBands:
-		return "transpose in bands"
+		return byBands
 	case n.child.kind == block && n.offsets == nil:
-		return "strided"
+		return byStride
 	case n.child.kind == block:
-		return "gather"
-	case n.most == 1:
-		return ""
+		return byGather
 	}
 	switch inner := n.child.method(m); {
-	case inner != "shuffle" && n.child.lists != nil && n.child.groups != nil && n.child.groups[0].table.Len() > 0:
-		return "records"
-	case inner == "strided" || inner == "gather" || inner == "shuffle" && n.offsets == nil:
-		return inner + " in rows"
+	case n.most == 1:
+	case inner == byShuffle && n.offsets == nil:
+		return byShuffledRows
+	case n.child.hasTable():
+		return byRecords
+	case inner == byStride:
+		return byStridedRows
+	case inner == byGather:
+		return byGatheredRows
 	}
-	return ""
+	return byChildren
 }
 
-func (n *Node) groupMethod() string {
-	switch {
-	case n.groups != nil && n.groups[0].table.Len() > 0:
-		return "table"
-	case n.kind == runs:
-		return "ragged"
-	}
-	return ""
+func (n *Node) hasTable() bool {
+	return n.lists != nil && n.groups != nil && n.groups[0].table.Len() > 0
 }

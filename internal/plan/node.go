@@ -8,7 +8,8 @@ import (
 )
 
 // A Node is the plan for one loop, which is not empty. Offsets count from its
-// first stream byte. It is immutable, but for what [Node.Bind] makes.
+// first stream byte. It is immutable, but for the Set methods, with which
+// a caller plans into a node of its own.
 type Node struct {
 	kind    kind
 	order   order // of a repeat
@@ -87,6 +88,9 @@ func (n *Node) Machine() *machine.Machine {
 	return n.machine
 }
 
+// IsBlock reports whether the stream lies in memory just as it is.
+func (n *Node) IsBlock() bool { return n.kind == block }
+
 func (n *Node) span() uint { return uint(n.hi - n.lo) }
 
 // shortBlocks spares most plans the allocation of their leaves.
@@ -114,7 +118,7 @@ func (n *Node) setBlock(size int) {
 // Repeat plans count > 1 copies of child that lie stride apart.
 func Repeat(m *machine.Machine, count, stride int, child *Node) *Node {
 	n := new(Node)
-	n.setRepeat(m, count, stride, child)
+	n.SetRepeat(m, count, stride, child)
 	n.planShuffles()
 	n.planTable()
 	return n
@@ -124,15 +128,15 @@ func Repeat(m *machine.Machine, count, stride int, child *Node) *Node {
 // them lie within [lo, hi).
 func List(m *machine.Machine, offsets []int, lo, hi int, child *Node) *Node {
 	n := new(Node)
-	n.Bind(m, offsets, lo, hi, child)
+	n.SetList(m, offsets, lo, hi, child)
 	n.planTable()
 	return n
 }
 
-// Bind makes n what [List] returns, without the tables that would have to be
+// SetList makes n what [List] returns, without the tables that would have to be
 // allocated, and that a list which is used once does not win back. The first
 // offset need not be 0.
-func (n *Node) Bind(m *machine.Machine, offsets []int, lo, hi int, child *Node) {
+func (n *Node) SetList(m *machine.Machine, offsets []int, lo, hi int, child *Node) {
 	*n = Node{machine: m, count: len(offsets), offsets: offsets, lo: lo, hi: hi, axes: -1}
 	n.planSteps(child, n.span())
 }
@@ -146,12 +150,13 @@ func (n *Node) SetPrefix(whole *Node, size int) {
 	case size == whole.size:
 		*n = *whole
 	default:
-		n.setRepeat(whole.machine, size/whole.child.size, whole.stride, whole.child)
+		n.SetRepeat(whole.machine, size/whole.child.size, whole.stride, whole.child)
 		n.shuffles = whole.shuffles
 	}
 }
 
-func (n *Node) setRepeat(m *machine.Machine, count, stride int, child *Node) {
+// SetRepeat makes n what [Repeat] returns, without tables, for any count > 0.
+func (n *Node) SetRepeat(m *machine.Machine, count, stride int, child *Node) {
 	reach := (count - 1) * stride
 	*n = Node{machine: m, count: count, stride: stride, lo: child.lo + min(reach, 0), hi: child.hi + max(reach, 0), axes: -1}
 	if child.axes >= 0 && child.axes < nest.MaxAxes {

@@ -16,7 +16,7 @@ type transpose struct {
 	items, rows virtual     // consecutive in the destination, and in the source
 	tile        kernel.Tile // zero if none fits
 
-	dst, src        unsafe.Pointer
+	dst, src        int // where the first matrix lies
 	outer           [nest.MaxAxes]nest.Axis
 	loops           int // in outer
 	itemsAt, rowsAt int // which of them go through the parts
@@ -25,13 +25,12 @@ type transpose struct {
 
 // A matrix is one part of each virtual axis.
 type matrix struct {
-	dst, src    unsafe.Pointer
-	items, rows int
+	dst, src, items, rows int
 }
 
 // init makes t the copy of the sorted nest x, whose axis near is innermost in the
 // source. The virtual axes have their tables.
-func (t *transpose) init(dst, src unsafe.Pointer, x *nest.Nest, near int) {
+func (t *transpose) init(x *nest.Nest, near int) {
 	if x.Axes()[near].Src < 0 {
 		x.Flip(near)
 	}
@@ -54,7 +53,7 @@ func (t *transpose) init(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 			break
 		}
 	}
-	t.size, t.dst, t.src = x.Size, unsafe.Add(dst, x.Dst), unsafe.Add(src, x.Src)
+	t.size, t.dst, t.src = x.Size, x.Dst, x.Src
 	t.outer[0], t.outer[1] = items.split(), rows.split()
 	t.outer[1].Dst, t.outer[1].Src = t.outer[1].Src, t.outer[1].Dst
 	t.loops, t.itemsAt, t.rowsAt = 2+copy(t.outer[2:], x.Axes()), 0, 1
@@ -86,8 +85,8 @@ func (t *transpose) matrix() matrix {
 	items, itemsBack := t.items.partAt(t.at.Index[t.itemsAt], t.tile.Items)
 	rows, rowsBack := t.rows.partAt(t.at.Index[t.rowsAt], t.tile.Rows)
 	return matrix{
-		unsafe.Add(t.dst, t.at.Dst-itemsBack*t.items.last.Dst-rowsBack*t.rows.last.Src),
-		unsafe.Add(t.src, t.at.Src-itemsBack*t.items.last.Src-rowsBack*t.rows.last.Dst),
+		t.dst + t.at.Dst - itemsBack*t.items.last.Dst - rowsBack*t.rows.last.Src,
+		t.src + t.at.Src - itemsBack*t.items.last.Src - rowsBack*t.rows.last.Dst,
 		items, rows,
 	}
 }
@@ -110,7 +109,7 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	t := transpose{pass: p}
 	length := min(max(virtualBytes/x.Size, minVirtual), maxVirtual)
 	t.items, t.rows = virtual{wanted: length, offsets: tables[0][:]}, virtual{wanted: length, offsets: tables[1][:]}
-	t.init(dst, src, x, near)
+	t.init(x, near)
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Dst) })
 
 	band := max(bandBytes/t.size, 2*t.tile.Items, minVirtual)
@@ -121,7 +120,7 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 			g.Rows.Count, g.Rows.DstList = share(m.rows-r, length), &tables[1][r]
 			for i := 0; i < m.items; i += g.Items.Count {
 				g.Items.Count, g.Items.SrcList = share(m.items-i, band), &tables[0][i]
-				switch dst, src := unsafe.Add(m.dst, i*t.items.step), unsafe.Add(m.src, r*t.rows.step); {
+				switch dst, src := unsafe.Add(dst, m.dst+i*t.items.step), unsafe.Add(src, m.src+r*t.rows.step); {
 				case t.tile.Items > 0:
 					kernel.Tiles(t.tile, dst, src, t.size, &g)
 				case g.Items.Count < min(g.Rows.Count, minVirtual): // the longer loop goes inside
@@ -148,7 +147,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	size := x.Size
 	t.items = virtual{wanted: min(bufferedItemBytes/size, maxBuffered), offsets: itemTable[:]}
 	t.rows = virtual{wanted: min(bufferedRowBytes/size, maxBuffered), offsets: rowTable[:]}
-	t.init(dst, src, x, near)
+	t.init(x, near)
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Src) })
 
 	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
@@ -168,16 +167,16 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			if rows = min(slab, m.rows-r); rows < t.tile.Rows {
 				r, rows = m.rows-t.tile.Rows, t.tile.Rows
 			}
-			src, ahead := unsafe.Add(m.src, r*size), min(rows+slab, m.rows-r)*size-1
+			dst, src, ahead := unsafe.Add(dst, m.dst), unsafe.Add(src, m.src+r*size), min(rows+slab, m.rows-r)*size-1
 			if r+rows == m.rows {
-				ahead = int(uintptr(following.src)-uintptr(src)) + cacheLine - 1
+				ahead = following.src - (m.src + r*size) + cacheLine - 1
 				if ahead > (rows+slab)*size || ahead < 0 {
-					kernel.Prefetch(p.Tier, uintptr(following.src), 1, itemTable[:following.items])
+					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead-cacheLine+1), 1, itemTable[:following.items])
 				}
 			}
 			if p.Mode&streaming != 0 {
-				kernel.Prefetch(p.Tier, uintptr(m.dst), 1, rowTable[r:r+rows])
-				kernel.Prefetch(p.Tier, uintptr(m.dst)+uintptr(m.items*size-1), 1, rowTable[r:r+rows])
+				kernel.Prefetch(p.Tier, uintptr(dst), 1, rowTable[r:r+rows])
+				kernel.Prefetch(p.Tier, uintptr(dst)+uintptr(m.items*size-1), 1, rowTable[r:r+rows])
 			}
 			in.Rows.Count = rows
 			for i := 0; i < m.items; i += in.Items.Count {
@@ -190,7 +189,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 				}
 			}
 			out.Items.Count, out.Items.DstList = rows, &rowTable[r]
-			p.copyBlocks(m.dst, base, m.items*size, &out)
+			p.copyBlocks(dst, base, m.items*size, &out)
 		}
 		m = following
 	}

@@ -22,7 +22,7 @@ const (
 // outgrows the caches stores past them, which saves reading every line that it
 // overwrites.
 func (m Mode) Sized(size int) Mode {
-	if size > MinChunk && outgrowsCaches(machine.Current(), size) {
+	if size >= minStreamed && outgrowsCaches(machine.Current(), size) {
 		return m | streaming
 	}
 	return m

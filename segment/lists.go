@@ -1,0 +1,179 @@
+package segment
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/checked"
+)
+
+// ResetIndexed makes s the segment of one copy of t for each index, where copy i
+// lies indexes[i] extents from the start of buf. That is what
+// [datatype.IndexedBlock] describes, at a small part of the cost, for a list that
+// changes from step to step.
+//
+// It checks and copies the indexes, so the caller may reuse the slice at once. An
+// index whose copy would lie outside buf is [ErrBounds]. It allocates nothing
+// once s has had that many. On an error, s stays as it was.
+func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatype.Type) error {
+	pt, span, err := describeSteps(s, len(indexes), 1, t)
+	if err != nil || pt.size == 0 {
+		return s.setUnlessFailed(&pt, err)
+	}
+	extent, length := t.Extent(), len(buf)*int(unsafe.Sizeof(buf[0]))
+	lowest, highest := validIndexes(span, extent, length)
+	if signed := ^I(0) < 0; !signed {
+		lowest = max(lowest, 0)
+	}
+	if s.store == nil {
+		s.store = new(store)
+	}
+	st := s.store
+	st.spare = slices.Grow(st.spare[:0], len(indexes))[:len(indexes)]
+	last, bad := uint64(highest)-uint64(lowest), 0
+	if extent == 0 {
+		last = math.MaxUint64
+	}
+	if lowest <= highest {
+		bad = toOffsets(st.spare, indexes, uint64(lowest), last, extent)
+	}
+	if bad < len(indexes) {
+		return fmt.Errorf("%w: indexes[%d] = %d, for displacements [%d, %d) and an extent of %d, in a buffer of %d bytes",
+			ErrBounds, bad, indexes[bad], span.Lo, span.Hi, extent, length)
+	}
+	if err := checkPointersIndexed(pointersOf[E](), indexes, t); err != nil {
+		return err
+	}
+
+	st.reset()
+	st.offsets, st.spare = st.spare, slices.Grow(st.offsets, cap(st.spare))
+	l := &take(&st.lists, 1)[0]
+	l.offsets, l.origin = st.offsets, int(lowest)*extent
+	first := l.origin + span.Offset
+	l.lo, l.hi = -first, length-first
+	pt.first, pt.list = unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), first), l
+	pt.planList()
+	s.setSingle(&pt)
+	return nil
+}
+
+// validIndexes returns the range of indexes at which a copy with that span lies
+// in a buffer. With an extent of 0, index 0 stands for all.
+func validIndexes(span dataloop.Span, extent, length int) (lowest, highest int64) {
+	var m checked.Math
+	least, most := int64(m.Sub(0, span.Lo)), int64(m.Sub(length, span.Hi)) // displacements of the copy
+	step := int64(extent)
+	switch {
+	case m.Overflow || least > most || extent == 0 && (least > 0 || most < 0):
+		return 1, 0
+	case extent == 0:
+		return 0, 0
+	case extent < 0:
+		least, most = most, least
+	}
+	// Division rounds towards 0, which is inwards only if the range holds 0.
+	lowest, highest = least/step, most/step
+	if rest := least % step; rest != 0 && rest < 0 == (step < 0) {
+		lowest++
+	}
+	if rest := most % step; rest != 0 && rest < 0 != (step < 0) {
+		highest--
+	}
+	return lowest, highest
+}
+
+// toOffsets sets offsets to where the copies lie, from that of index lowest. It
+// stops at an index more than last above that, and returns how far it came.
+//
+//go:noinline
+func toOffsets[I Integer](offsets []int, indexes []I, lowest, last uint64, extent int) int {
+	offsets = offsets[:len(indexes)]
+	i := 0
+	for ; i < len(indexes)-3; i += 4 {
+		in, out := (*[4]I)(indexes[i:]), (*[4]int)(offsets[i:])
+		a, b, c, d := uint64(in[0])-lowest, uint64(in[1])-lowest, uint64(in[2])-lowest, uint64(in[3])-lowest
+		if a > last || b > last || c > last || d > last {
+			break
+		}
+		out[0], out[1], out[2], out[3] = int(a)*extent, int(b)*extent, int(c)*extent, int(d)*extent
+	}
+	for ; i < len(indexes) && uint64(indexes[i])-lowest <= last; i++ {
+		offsets[i] = int(uint64(indexes[i])-lowest) * extent
+	}
+	return i
+}
+
+// ResetRows makes s the segment of count copies of t in each of the rows in turn,
+// with displacement 0 at the start of each. The rows may have been allocated
+// apart, and may differ in length. A run never reaches from one into the next.
+//
+// It checks each row as [New] would, and keeps the rows but not the slice of
+// them. It allocates nothing once s has had that many. On an error, s stays as
+// it was.
+func ResetRows[E any](s *Segment, rows [][]E, count int, t *datatype.Type) error {
+	pt, span, err := describeSteps(s, len(rows), count, t)
+	if err != nil || pt.size == 0 {
+		return s.setUnlessFailed(&pt, err)
+	}
+	shortest := 0
+	for i, least := 0, math.MaxInt; i < len(rows); i++ {
+		if len(rows[i]) < least {
+			shortest, least = i, len(rows[i])
+		}
+	}
+	if _, err := locate(rows[shortest], 0, count, t, span); err != nil {
+		return fmt.Errorf("%w, in rows[%d]", err, shortest)
+	}
+
+	st := s.emptyStore()
+	l := &take(&st.lists, 1)[0]
+	l.offsets, l.rows = take(&st.offsets, len(rows)), take(&st.rows, len(rows))
+	locateRows(l.offsets, l.rows, rows, span.Offset)
+	// Rows may lie anywhere, so each counts as pages of its own.
+	l.lo, l.hi = 0, math.MaxInt
+	pt.first, pt.list = l.rows[0], l
+	pt.planList()
+	s.setSingle(&pt)
+	return nil
+}
+
+// locateRows finds the byte at displ in each row, and its distance from the first.
+//
+//go:noinline
+func locateRows[E any](offsets []int, firsts []unsafe.Pointer, rows [][]E, displ int) {
+	offsets, firsts = offsets[:len(rows)], firsts[:len(rows)]
+	origin := uintptr(unsafe.Pointer(unsafe.SliceData(rows[0]))) + uintptr(displ)
+	for i, row := range rows {
+		first := unsafe.Add(unsafe.Pointer(unsafe.SliceData(row)), displ)
+		firsts[i], offsets[i] = first, int(uintptr(first)-origin)
+	}
+}
+
+// describeSteps returns the part of so many steps of count copies of t, which
+// lies nowhere yet, and the span of one step.
+func describeSteps(s *Segment, steps, count int, t *datatype.Type) (pt part, span dataloop.Span, err error) {
+	if s == nil {
+		return pt, span, errNilSegment
+	}
+	if _, span, err = describe(t, count); err != nil {
+		return pt, span, err
+	}
+	var m checked.Math
+	if pt.typ, pt.count, pt.size = *t, m.Mul(steps, count), m.Mul(steps, span.Size); m.Overflow {
+		err = fmt.Errorf("%w: %d times %d copies of size %d", ErrOverflow, steps, count, t.Size())
+	}
+	return pt, span, err
+}
+
+// setUnlessFailed makes s the empty part pt, if there is no error.
+func (s *Segment) setUnlessFailed(pt *part, err error) error {
+	if err == nil {
+		s.emptyStore()
+		s.setSingle(pt)
+	}
+	return err
+}

@@ -1,0 +1,113 @@
+package segment
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/plan"
+)
+
+// A store is the memory for the parts, lists and columns of one segment,
+// converter or accumulator. Nothing in it is shared: whoever takes a part copies
+// it into a store of its own. So rebinding can reuse all of it, and changes
+// nothing that was made before.
+type store struct {
+	parts   []part
+	lists   []list
+	zips    []zip
+	columns []plan.Column
+	nodes   []plan.Node
+	rows    []unsafe.Pointer
+	offsets []int
+	// spare takes indexes while they are checked, and then changes places with offsets.
+	spare []int
+}
+
+// take returns n more elements of all. If that has to grow, what was taken before
+// stays where it is, and after the next reset all of it fits.
+func take[T any](all *[]T, n int) []T {
+	used := len(*all)
+	*all = slices.Grow(*all, n)[:used+n]
+	return (*all)[used : used+n : used+n]
+}
+
+// release empties all, and lets go of what it points to.
+func release[T any](all *[]T) {
+	if len(*all) > 0 {
+		clear(*all)
+		*all = (*all)[:0]
+	}
+}
+
+func (st *store) reset() {
+	release(&st.parts)
+	release(&st.lists)
+	release(&st.zips)
+	release(&st.columns)
+	release(&st.nodes)
+	release(&st.rows)
+	st.offsets = st.offsets[:0]
+}
+
+// emptyStore returns the store of s, reset.
+func (s *Segment) emptyStore() *store {
+	if s.store == nil {
+		s.store = new(store)
+	}
+	s.store.reset()
+	return s.store
+}
+
+// own replaces what pt points to in another store with a copy in st.
+func (st *store) own(pt *part) {
+	switch {
+	case pt.zip != nil:
+		columns := take(&st.parts, len(pt.zip.columns))
+		copy(columns, pt.zip.columns)
+		*pt = st.zipOf(columns, pt.start)
+	case pt.list != nil:
+		st.ownList(pt, 1)
+	}
+}
+
+// ownList is own for a listed part, each of whose steps it cuts into so many.
+func (st *store) ownList(pt *part, split int) {
+	old, l := pt.list, &take(&st.lists, 1)[0]
+	l.offsets, l.lo, l.hi, l.origin = take(&st.offsets, split*len(old.offsets)), old.lo, old.hi, old.origin
+	if split == 1 {
+		copy(l.offsets, old.offsets)
+	} else {
+		for i := range l.offsets {
+			l.offsets[i] = old.offsets[i/split] + i%split*pt.typ.Extent()
+		}
+	}
+	if old.rows != nil {
+		l.rows = take(&st.rows, len(old.rows))
+		copy(l.rows, old.rows)
+	}
+	pt.list = l
+	pt.planList()
+}
+
+// zipOf returns the zipped part of those columns, which lie in st but still point
+// to other stores. Their size together fits an int.
+func (st *store) zipOf(columns []part, start int) part {
+	z := &take(&st.zips, 1)[0]
+	z.columns, z.plan.Columns = columns, take(&st.columns, len(columns))
+	for i := range columns {
+		c := &columns[i]
+		c.start, z.plan.Record = z.plan.Record, z.plan.Record+c.typ.Size()
+		// A step of the column's plan has to be one copy.
+		var steps *plan.Node
+		if c.list != nil {
+			st.ownList(c, c.stepCopies())
+			steps = c.plan
+		} else {
+			steps = &take(&st.nodes, 1)[0]
+			steps.SetRepeat(c.plan.Machine(), c.count, c.typ.Extent(), plan.Of(c.typ.Program(), 1))
+		}
+		z.plan.Columns[i] = plan.Column{Node: steps, Mem: c.first, Start: c.start}
+	}
+	count := columns[0].count
+	return part{size: count * z.plan.Record, start: start, count: count, zip: z}
+}
