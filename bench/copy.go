@@ -42,7 +42,7 @@ func (s *suite) copying() error {
 	for _, to := range destinations {
 		s.aimWorst("time of Copy ÷ pack and unpack, "+to, &g.standard, to, atMost(1))
 	}
-	return nil
+	return s.copyLoops()
 }
 
 func (s *suite) raceCopy(name string, w *workload, typ *datatype.Type, count int) (times []float64, err error) {

@@ -30,8 +30,8 @@ func command(args ...string) (stdout, stderr string, err error) {
 
 func TestEverySectionRunsWithoutMPI(t *testing.T) {
 	t.Setenv("PATH", "")
-	defer func(n int) { manyBlocks = n }(manyBlocks)
-	manyBlocks = 2000
+	defer func(blocks, types, tensor int) { manyBlocks, manyTypes, largestTensor = blocks, types, tensor }(manyBlocks, manyTypes, largestTensor)
+	manyBlocks, manyTypes, largestTensor = 2000, 12, 300<<10
 	dir := t.TempDir()
 	svg, turns := filepath.Join(dir, "chart.svg"), filepath.Join(dir, "turns.txt")
 
@@ -43,6 +43,8 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 	for _, want := range []string{
 		`\| custom +\| +480 \|`, `\| reversed_2 `, `go pack ÷ hand, mean of 2 `, `unpack time in 1000-byte chunks`,
 		`1471-byte fragments`, `four spellings`, `end of 2000 blocks`, `bytes kept a block, worst`, `external32 ÷ native`, `time of Copy`,
+		`pack ÷ limit, mean`, `permutations ÷ copy, mean`, `chunks of ChunkSize`, `32 long planes`, `a loop over runs, worst`,
+		`column_of_rebound_rows ÷ hand`, `Copy ÷ hand, mean of 10`,
 	} {
 		assert.Regexp(t, want, out)
 	}

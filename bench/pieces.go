@@ -59,6 +59,12 @@ type comparison struct {
 // compare prints a comparison and returns the table of the standard layouts, in
 // which each direction heads a column of ratios.
 func (s *suite) compare(c comparison) (*table, error) {
+	g, err := s.compareGroups(c)
+	return &g.standard, err
+}
+
+// compareGroups is compare, and returns the table of the extra layouts too.
+func (s *suite) compareGroups(c comparison) (*grouped, error) {
 	var g grouped
 	err := s.eachWorkload(c.section, c.layouts, func(w *workload) error {
 		seg, err := w.segment()
@@ -88,7 +94,7 @@ func (s *suite) compare(c comparison) (*table, error) {
 	if err == nil {
 		s.printGrouped(c.title, c.caption, &g)
 	}
-	return &g.standard, err
+	return &g, err
 }
 
 // compareMeans runs a comparison whose target is on the mean in each direction.

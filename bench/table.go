@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -37,7 +38,8 @@ type column struct {
 	heading string
 	format  func(float64) string
 	values  []float64
-	mean    bool // whether a geometric mean of it says something
+	mean    bool      // whether a geometric mean of it says something
+	all     []float64 // for the mean, if values are only some
 }
 
 func integer(v float64) string { return strconv.FormatFloat(v, 'f', 0, 64) }
@@ -101,6 +103,28 @@ func (t *table) values(heading string) []float64 {
 	return nil
 }
 
+// lowest returns the n rows with the lowest figure under any of the headings. Its
+// means are still those of all rows.
+func (t *table) lowest(n int, headings ...string) *table {
+	order, worst := make([]int, len(t.rows)), make([]float64, len(t.rows))
+	for i := range order {
+		order[i], worst[i] = i, math.NaN()
+		for _, heading := range headings {
+			worst[i] = least(worst[i], t.values(heading)[i])
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(worst[a], worst[b]) })
+	some := &table{corner: t.corner}
+	for _, i := range order[:min(n, len(order))] {
+		some.row(t.rows[i])
+		for _, c := range t.columns {
+			cell := some.cell(c.heading, c.format, c.values[i])
+			cell.mean, cell.all = c.mean, c.values
+		}
+	}
+	return some
+}
+
 // markdown leaves out the columns in which nothing was measured.
 func (t *table) markdown() string {
 	lines := [][]string{{t.corner}}
@@ -123,6 +147,9 @@ func (t *table) markdown() string {
 		mean := ""
 		if c.mean {
 			mean, anyMean = c.format(geomean(c.values)), true
+			if c.all != nil {
+				mean = c.format(geomean(c.all))
+			}
 		}
 		means = append(means, mean)
 	}

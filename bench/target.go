@@ -74,5 +74,5 @@ func (s *suite) printTargets() {
 		}
 		lines = append(lines, []string{t.what, t.bound.format(t.figure), t.bound.String(), result})
 	}
-	s.out.Printf("### Targets\n\nOnly the standard layouts count.\n\n%s", markdown(lines))
+	s.out.Printf("### Targets\n\nExtra layouts count only where a target names them.\n\n%s", markdown(lines))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ddt/ddt/internal/machine"
@@ -29,8 +30,10 @@ func (s *suite) printGrouped(title, caption string, g *grouped) {
 
 // Headings of the ratios.
 const (
-	overMPI  = "÷ fastest MPI"
-	overHand = "÷ hand"
+	overMPI   = "÷ fastest MPI"
+	overHand  = "÷ hand"
+	overBest  = "÷ best tier"
+	overLimit = "÷ limit"
 )
 
 func tierHeading(tier *machine.Machine, d direction, over string) string {
@@ -56,17 +59,19 @@ func (s *suite) whole() error {
 			fastest[d], hand[d] = least(rivals[:len(s.libraries)]...), rivals[len(s.libraries)]
 			t := speeds[d].row(w)
 			t.cell("bytes", integer, float64(len(w.stream)))
-			for i, m := range movers {
+			for i, m := range movers[:len(movers)-1] {
 				t.cell(m.name, decimal, float64(len(w.stream))/times[d][i]).mean = true
 			}
 			t.ratio(overMPI, fastest[d]/ddt)
 			t.ratio(overHand, hand[d]/ddt)
+			t.ratio(overLimit, rivals[len(rivals)-1]/ddt)
 		}
 		t := lower.row(w)
 		for i, tier := range s.tiers[1:] {
 			for _, d := range directions {
 				t.ratio(tierHeading(tier, d, overMPI), fastest[d]/times[d][1+i])
 				t.ratio(tierHeading(tier, d, overHand), hand[d]/times[d][1+i])
+				t.ratio(tierHeading(tier, d, overBest), times[d][0]/times[d][1+i])
 			}
 		}
 		return nil
@@ -75,7 +80,8 @@ func (s *suite) whole() error {
 		return err
 	}
 
-	caption := fmt.Sprintf("GB/s, and the speed of ddt %v as a multiple of others'.", s.tiers[0])
+	caption := fmt.Sprintf("GB/s, and the speed of ddt %v as a multiple of others'. "+
+		"The limit is a copy that reads and writes as many bytes as the stream and the layout's cache lines have together.", s.tiers[0])
 	s.printGrouped("Packing", caption, &speeds[pack])
 	s.printGrouped("Unpacking", caption, &speeds[unpack])
 	if len(s.tiers) > 1 && !s.alone {
@@ -86,8 +92,8 @@ func (s *suite) whole() error {
 	return nil
 }
 
-// contestants returns the tiers, the libraries, the hand-written loop and copy,
-// in that order. A library that gets the bytes wrong sits out; for ddt that is an error.
+// contestants returns the tiers, the libraries, the hand-written loop, copy and
+// the limit, in that order. A library that gets the bytes wrong sits out; for ddt that is an error.
 func (s *suite) contestants(w *workload) ([]mover, error) {
 	var movers []mover
 	for _, tier := range s.tiers {
@@ -97,7 +103,7 @@ func (s *suite) contestants(w *workload) ([]mover, error) {
 		return nil, err
 	}
 	if s.alone {
-		return append(movers, mover{}), nil
+		return append(movers, mover{}, mover{}), nil
 	}
 	for _, l := range s.libraries {
 		m, err := w.byLibrary(l)
@@ -106,7 +112,8 @@ func (s *suite) contestants(w *workload) ([]mover, error) {
 		}
 		movers = append(movers, m)
 	}
-	return append(movers, w.byHand(), w.byCopy()), nil
+	limit, err := w.byLimit(s.arena.Bytes)
+	return append(movers, w.byHand(), w.byCopy(), limit), err
 }
 
 func (s *suite) aimWhole(speeds *[2]grouped, lower *table) {
@@ -116,17 +123,27 @@ func (s *suite) aimWhole(speeds *[2]grouped, lower *table) {
 			if i > 0 {
 				t, vsMPI, vsHand = lower, tierHeading(tier, d, overMPI), tierHeading(tier, d, overHand)
 			}
-			switch tier.Tier.String() {
-			case "avx512":
-				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2))
-			case "avx2":
-				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(1.3))
-			case "go":
+			switch {
+			case tier.Name == "zen4":
+				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2.9))
+			case tier.Tier != machine.Go:
+				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2.15))
+			default:
 				s.aimMean(tierHeading(tier, d, overHand), t, vsHand, atLeast(0.9))
 			}
 			if all := machine.Runnable(); i == 0 && tier.Tier == all[len(all)-1].Tier {
-				s.aimWorst(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(0.9))
+				s.aimWorst(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(0.95))
 				s.aimWorst(tierHeading(tier, d, overHand)+" except on tiny_column", t, vsHand, atLeast(0.9), "tiny_column")
+				s.aimWorst(tierHeading(tier, d, overHand)+" on the extra layouts", &speeds[d].extra, vsHand, atLeast(0.9))
+				if row := slices.Index(t.rows, "tiny_column"); row >= 0 {
+					s.aim(tierHeading(tier, d, overHand)+" on tiny_column", t.values(vsHand)[row], atLeast(0.8))
+				}
+				if d == pack {
+					s.aimMean(tierHeading(tier, d, overLimit), t, overLimit, atLeast(0.8))
+				}
+			}
+			if i > 0 && tier.Tier < s.tiers[0].Tier {
+				s.aimWorst(tierHeading(tier, d, "÷ "+s.tiers[0].Name), t, tierHeading(tier, d, overBest), atMost(1.05))
 			}
 		}
 	}
