@@ -91,6 +91,7 @@ func (w *workload) byLimit(arena []byte) (mover, error) {
 		}
 	}
 	size := (len(w.stream) + lines*line) / 2
-	a, b := arena[:size], arena[(size+page-1)/page*page:][:size]
+	second := min((size+page-1)/page*page, len(arena)-size)
+	a, b := arena[:size], arena[second:][:size]
 	return w.byLoops("limit", &layout.Loops{Pack: func(_, _ []byte) { copy(b, a) }, Unpack: func(_, _ []byte) { copy(a, b) }}), err
 }

@@ -208,15 +208,31 @@ func (w *workload) byLibrary(l *mpi.Library) (mover, error) {
 func (s *suite) eachWorkload(section string, layouts []layout.Layout, measure func(*workload) error) error {
 	for i, l := range layouts {
 		s.progress.Printf("%s %d/%d %s", section, i+1, len(layouts), l.Name)
-		w, err := newWorkload(l, s.arena)
-		if err == nil {
-			err = measure(w)
-		}
-		if err != nil {
+		if err := s.withWorkload(l, measure); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// withWorkload calls measure on l. The libraries' arena fits the layouts that
+// they are timed on, and any larger one gets an arena of its own.
+func (s *suite) withWorkload(l layout.Layout, measure func(*workload) error) error {
+	m, err := place(l.Type(), l.Count)
+	arena := s.arena
+	if err == nil && m.Stream+m.Size > len(arena.Bytes) {
+		if arena, err = mpi.NewArena(m.Stream + m.Size); err == nil {
+			defer func() { _ = arena.Close() }() // the measurement is done
+		}
+	}
+	if err != nil {
+		return err
+	}
+	w, err := newWorkload(l, arena)
+	if err != nil {
+		return err
+	}
+	return measure(w)
 }
 
 // raceMovers returns each mover's best time in each direction.

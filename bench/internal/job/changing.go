@@ -20,7 +20,9 @@ func Changing() []Job {
 func packParticles(out []record, all []particle, list []int) {
 	for i, at := range list {
 		w, p := &out[i], &all[at]
-		w.Pos, w.Vel, w.ID = p.Pos, p.Vel, p.ID
+		w.Pos = p.Pos
+		w.Vel = p.Vel
+		w.ID = p.ID
 	}
 }
 
@@ -84,14 +86,18 @@ func typeForOneUse(n int) Job {
 func (c columns) toRecords(out []record) {
 	for i := range out {
 		w := &out[i]
-		w.Pos, w.Vel, w.ID = c.pos[i], c.vel[i], c.id[i]
+		w.Pos = c.pos[i]
+		w.Vel = c.vel[i]
+		w.ID = c.id[i]
 	}
 }
 
 func (c columns) fromRecords(in []record) {
 	for i := range in {
 		w := &in[i]
-		c.pos[i], c.vel[i], c.id[i] = w.Pos, w.Vel, w.ID
+		c.pos[i] = w.Pos
+		c.vel[i] = w.Vel
+		c.id[i] = w.ID
 	}
 }
 
@@ -112,14 +118,18 @@ func zips(n int) []Job {
 func (c columns) pickToRecords(out []record, list []int) {
 	for i, at := range list {
 		w := &out[i]
-		w.Pos, w.Vel, w.ID = c.pos[at], c.vel[at], c.id[at]
+		w.Pos = c.pos[at]
+		w.Vel = c.vel[at]
+		w.ID = c.id[at]
 	}
 }
 
 func (c columns) pickFromRecords(in []record, list []int) {
 	for i, at := range list {
 		w := &in[i]
-		c.pos[at], c.vel[at], c.id[at] = w.Pos, w.Vel, w.ID
+		c.pos[at] = w.Pos
+		c.vel[at] = w.Vel
+		c.id[at] = w.ID
 	}
 }
 

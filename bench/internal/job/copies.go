@@ -27,8 +27,8 @@ func listed[E any](buf []E, list []int, t *datatype.Type) *segment.Segment {
 }
 
 func strided[E any](buf []E, count, blockLen, stride int, t *datatype.Type) *segment.Segment {
-	vector, err := datatype.Vector(count, blockLen, stride, t)
-	return one(buf, vector, err)
+	all, err := datatype.Vector(count, blockLen, stride, t)
+	return one(buf, all, err)
 }
 
 func listToList(n int) Job {
@@ -45,7 +45,9 @@ func listedParticles(n int) Job {
 	return copying("listed_structs_to_listed", listed(dst, to, travelling()), listed(src, from, travelling()), func() {
 		for i, at := range to {
 			d, s := &dst[at], &src[from[i]]
-			d.Pos, d.Vel, d.ID = s.Pos, s.Vel, s.ID
+			d.Pos = s.Pos
+			d.Vel = s.Vel
+			d.ID = s.ID
 		}
 	}, bytesOf(dst))
 }
@@ -55,7 +57,9 @@ func structsToColumns(n int) Job {
 	return copying("structs_to_columns", c.zipped(), valid(segment.New(all, n, travelling())), func() {
 		for i := range all {
 			p := &all[i]
-			c.pos[i], c.vel[i], c.id[i] = p.Pos, p.Vel, p.ID
+			c.pos[i] = p.Pos
+			c.vel[i] = p.Vel
+			c.id[i] = p.ID
 		}
 	}, c.bytes()...)
 }
@@ -65,7 +69,9 @@ func columnsToStructs(n int) Job {
 	return copying("columns_to_structs", valid(segment.New(all, n, travelling())), c.zipped(), func() {
 		for i := range all {
 			p := &all[i]
-			p.Pos, p.Vel, p.ID = c.pos[i], c.vel[i], c.id[i]
+			p.Pos = c.pos[i]
+			p.Vel = c.vel[i]
+			p.ID = c.id[i]
 		}
 	}, bytesOf(all))
 }

@@ -69,15 +69,16 @@ func valid(s *segment.Segment, err error) *segment.Segment {
 
 // A particle has fields that stay at home, and a record is those that travel.
 type (
+	vector   struct{ X, Y, Z float64 }
 	particle struct {
-		Pos, Vel [3]float64
-		Force    [3]float64
+		Pos, Vel vector
+		Force    vector
 		ID       int64
 		Mass     float32
 		Kind     int32
 	}
 	record struct {
-		Pos, Vel [3]float64
+		Pos, Vel vector
 		ID       int64
 	}
 )
@@ -86,12 +87,12 @@ func travelling() *datatype.Type { return must(datatype.FieldsOf[particle]("Pos"
 
 // columns is records as a struct of arrays.
 type columns struct {
-	pos, vel [][3]float64
+	pos, vel []vector
 	id       []int64
 }
 
 func newColumns(n int) columns {
-	return columns{filled[[3]float64](n), filled[[3]float64](n + 1)[:n], filled[int64](n)}
+	return columns{filled[vector](n), filled[vector](n + 1)[:n], filled[int64](n)}
 }
 
 func (c columns) bytes() [][]byte { return [][]byte{bytesOf(c.pos), bytesOf(c.vel), bytesOf(c.id)} }
