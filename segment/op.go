@@ -97,7 +97,7 @@ func formatOf(t *datatype.Type) arith.Format {
 
 func pairOf(t *datatype.Type) arith.Pair {
 	members := t.Contents().Fields
-	return arith.Pair{Value: formatOf(members[0].Type), Index: formatOf(members[1].Type), IndexAt: members[1].Offset}
+	return arith.Pair{Value: formatOf(members[0].Type), Index: formatOf(members[1].Type), DstIndex: members[1].Offset, SrcIndex: members[0].Type.Size()}
 }
 
 // suits is the MPI standard's table of operations and groups.

@@ -1,9 +1,5 @@
 package arith
 
-import (
-	"unsafe"
-)
-
 // A vectorKey names a kernel in assembly: an operation on one format, or else a cast.
 type vectorKey struct {
 	op       Op
@@ -18,7 +14,7 @@ func Combine(op Op, f Format) *Kernel {
 	part := f.Part()
 	switch {
 	case part != f && op == Prod:
-		return &Kernel{dstSize: f.Size, srcSize: f.Size, twin: complexProductTwin(part)}
+		return &Kernel{dstSize: f.Size, srcSize: f.Size, twin: complexProductTwin(part), vector: vectorKernels[vectorKey{op, f, f}]}
 	case part.isFloat():
 		return onFloats(op, part)
 	}
@@ -29,9 +25,9 @@ func onFloats(op Op, f Format) *Kernel {
 	k := &Kernel{dstSize: f.Size, srcSize: f.Size, vector: vectorKernels[vectorKey{op, f, f}]}
 	switch f {
 	case float32Format:
-		k.twin, k.scalarSize = orderedTwin[float32, uint32](op), f.Size
+		k.twin = orderedTwin[float32, uint32](op)
 	case float64Format:
-		k.twin, k.scalarSize = orderedTwin[float64, uint64](op), f.Size
+		k.twin = orderedTwin[float64, uint64](op)
 	case float16Format, bfloat16Format:
 		k.twin = halfTwin(op, f)
 	default:
@@ -46,9 +42,10 @@ func onIntegers(op Op, size int, signed bool) *Kernel {
 	case signed && (op == Min || op == Max):
 		f.Kind = Int
 	case BitAnd <= op && op <= replace:
-		f.Size, size = 1, min(size, 8) // any width gives the same bytes
+		size = min(size, 8) // any width gives the same bytes
+		f.Size = size
 	}
-	k := &Kernel{dstSize: size, srcSize: size, scalarSize: size, vector: vectorKernels[vectorKey{op, f, f}]}
+	k := &Kernel{dstSize: size, srcSize: size, vector: vectorKernels[vectorKey{op, f, f}]}
 	switch size {
 	case 1:
 		k.twin = integerTwin[int8, uint8](op, signed)
@@ -59,7 +56,7 @@ func onIntegers(op Op, size int, signed bool) *Kernel {
 	case 8:
 		k.twin = integerTwin[int64, uint64](op, signed)
 	default:
-		k.twin, k.scalarSize = int128Twin(op), 0
+		k.twin = int128Twin(op)
 	}
 	return k
 }
@@ -81,10 +78,3 @@ func Reverse(size int) *Kernel {
 // Truth returns the kernel that makes 1 of each word but 0, in whichever order
 // its bytes come. Its size is a power of two up to 16.
 func Truth(size int) *Kernel { return onIntegers(truth, size, false) }
-
-// Dense applies k to the consecutive elements that fill dst.
-func (k *Kernel) Dense(dst, src []byte) {
-	if len(dst) > 0 {
-		k.Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), len(dst), &One)
-	}
-}

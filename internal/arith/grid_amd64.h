@@ -1,41 +1,36 @@
-// The loop over a grid, which all kernels in vector_amd64.s share. Between
-// EACH_BLOCK and NEXT_BLOCK a kernel does BX bytes at DI from those at SI. It
-// may change both pointers, AX and CX. Its frame has 16 bytes.
+// The loop over the rows of a grid, which all kernels in vector_amd64.s share.
+// Between EACH_ROW and NEXT_ROW, a kernel does COUNT items. Their offsets count
+// from R9 in dst and R12 in src, and their lists are at R10 and R13. It may change
+// all of those, and AX, CX, SI and DI. Its frame has 16 bytes.
 
 #include "go_asm.h"
 
 #define GRID  DX
-#define COUNT R8 // the number of the row, and inside it the items that are left
+#define COUNT R8
 #define ZERO  0(SP)
 #define ROW   8(SP)
 
-// START_ROW prepares one side for the items of a row. Where they have no list it
-// reads one 0 over and over, so that the loop need not tell the cases apart.
+// START_ROW prepares one side, with the row's number in COUNT. Where the items
+// have no list, it reads one 0 over and over in steps of 0, so that NEXT_ITEM
+// need not tell the cases apart.
 #define START_ROW(stride, list, base, entry, step, unlisted, listed) \
-	MOVQ  grid_Rows+stride(GRID), AX     \
-	IMULQ COUNT, AX                      \
-	MOVQ  grid_Rows+list(GRID), entry    \
-	TESTQ entry, entry                   \
-	JZ    unlisted                       \
-	MOVQ  (entry)(COUNT*8), AX           \
-unlisted:                                    \
-	ADDQ  AX, base                       \
-	MOVQ  grid_Items+list(GRID), entry   \
-	MOVQ  $8, step                       \
-	TESTQ entry, entry                   \
-	JNZ   listed                         \
-	LEAQ  ZERO, entry                    \
-	XORQ  step, step                     \
+	MOVQ  grid_Rows+stride(GRID), AX   \
+	IMULQ COUNT, AX                    \
+	MOVQ  grid_Rows+list(GRID), entry  \
+	TESTQ entry, entry                 \
+	JZ    unlisted                     \
+	MOVQ  (entry)(COUNT*8), AX         \
+unlisted:                                  \
+	ADDQ  AX, base                     \
+	MOVQ  grid_Items+list(GRID), entry \
+	MOVQ  $8, step                     \
+	TESTQ entry, entry                 \
+	JNZ   listed                       \
+	LEAQ  ZERO, entry                  \
+	XORQ  step, step                   \
 listed:
 
-// NEXT_ITEM points p at the next item of one side.
-#define NEXT_ITEM(stride, base, entry, step, p) \
-	MOVQ (entry), p  \
-	ADDQ base, p     \
-	ADDQ step, entry \
-	ADDQ grid_Items+stride(GRID), base
-
-#define EACH_BLOCK \
+#define EACH_ROW \
 	MOVQ grid+24(FP), GRID                                             \
 	MOVQ $0, ZERO                                                      \
 	XORQ COUNT, COUNT                                                  \
@@ -45,16 +40,21 @@ row:                                                                       \
 	MOVQ src+8(FP), R12                                                \
 	START_ROW(dim_Dst, dim_DstList, R9, R10, R11, dst_row, dst_items)  \
 	START_ROW(dim_Src, dim_SrcList, R12, R13, R14, src_row, src_items) \
-	MOVQ grid_Items+dim_Count(GRID), COUNT                             \
-	PCALIGN $32                                                        \
-item:                                                                      \
-	NEXT_ITEM(dim_Dst, R9, R10, R11, DI)                               \
-	NEXT_ITEM(dim_Src, R12, R13, R14, SI)
+	MOVQ grid_Items+dim_Count(GRID), COUNT
 
-#define NEXT_BLOCK \
-	DECQ COUNT                              \
-	JNZ  item                               \
-	MOVQ ROW, COUNT                         \
-	INCQ COUNT                              \
-	CMPQ COUNT, grid_Rows+dim_Count(GRID)   \
+// NEXT_ITEM points DI and SI at the next item.
+#define NEXT_ITEM \
+	MOVQ (R10), DI                    \
+	MOVQ (R13), SI                    \
+	ADDQ R9, DI                       \
+	ADDQ R12, SI                      \
+	ADDQ R11, R10                     \
+	ADDQ R14, R13                     \
+	ADDQ grid_Items+dim_Dst(GRID), R9 \
+	ADDQ grid_Items+dim_Src(GRID), R12
+
+#define NEXT_ROW \
+	MOVQ ROW, COUNT                       \
+	INCQ COUNT                            \
+	CMPQ COUNT, grid_Rows+dim_Count(GRID) \
 	JB   row

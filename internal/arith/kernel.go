@@ -12,10 +12,6 @@ type Kernel struct {
 	dstSize, srcSize int // of the elements that the twin takes
 	twin             twin
 	vector           vectorCode
-
-	// A block of up to this size is one load and one store for the twin, which
-	// vectors cannot better.
-	scalarSize int
 }
 
 // A twin defines a kernel on a grid of single elements.
@@ -42,15 +38,32 @@ func (k *Kernel) Run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 }
 
 func (k *Kernel) run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	f := k.vector.narrow
-	switch tier := machine.Current().Tier; {
-	case f == nil || tier == machine.Go || size <= k.scalarSize:
+	if f := k.assembly(size); f != nil {
+		k.runBounded(f, dst, src, size, g)
+	} else {
 		k.runTwin(dst, src, size, g)
-		return
-	case tier == machine.AVX512 && size >= wideBlock && k.vector.wide != nil:
-		f = k.vector.wide
 	}
-	k.runBounded(f, dst, src, size, g)
+}
+
+// Dense applies k to the consecutive elements that fill dst, which is not empty.
+func (k *Kernel) Dense(dst, src []byte) {
+	to, from := Unescaped(unsafe.Pointer(&dst[0])), Unescaped(unsafe.Pointer(&src[0]))
+	if f := k.assembly(len(dst)); f != nil && max(len(dst), len(src)) <= maxReach {
+		f(to, from, len(dst), &One)
+	} else {
+		k.run(to, from, len(dst), &One)
+	}
+}
+
+// assembly returns the current machine's for blocks of that size, or nil.
+func (k *Kernel) assembly(size int) blockFunc {
+	switch tier := machine.Current().Tier; {
+	case tier == machine.Go || !vectorsTakeSingles && size == k.dstSize:
+		return nil
+	case tier == machine.AVX512 && size >= wideBlock && k.vector.wide != nil:
+		return k.vector.wide
+	}
+	return k.vector.narrow
 }
 
 // Unescaped returns p, for a call of a function value that does not keep it. The

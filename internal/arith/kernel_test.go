@@ -37,6 +37,7 @@ func vectorCandidates() map[string]*Kernel {
 			kernels[fmt.Sprint(f, " to ", to)] = CastFloats(to, f)
 		}
 	}
+	kernels["complex64"], kernels["complex128"] = Combine(Prod, Format{Complex, 8}), Combine(Prod, Format{Complex, 16})
 	for size := 1; size <= 16; size *= 2 {
 		for op := Sum; op <= BitXor; op++ {
 			kernels[fmt.Sprint(op, " on ", size)] = Combine(op, Format{unsigned, size})
@@ -73,10 +74,10 @@ func operands(random *rand.Rand, size, n int) []byte {
 
 var isBigEndian = load[uint16](unsafe.Pointer(&[]byte{0, 1}[0])) == 1
 
-// randomDim returns a few steps of what spans so many elements, and their own
+// randomDim returns up to most steps of what spans so many elements, and their own
 // span. In dst they may overlap.
-func randomDim(random *rand.Rand, k *Kernel, dstSpan, srcSpan int) (_ nest.Dim, dst, src int) {
-	count := 1 + random.IntN(3)
+func randomDim(random *rand.Rand, k *Kernel, most, dstSpan, srcSpan int) (_ nest.Dim, dst, src int) {
+	count := 1 + random.IntN(most)
 	side := func(span, size, least int) (stride int, list *int, _ int) {
 		stride = least + random.IntN(span+2)
 		if random.IntN(2) == 0 {
@@ -117,7 +118,7 @@ func TestKernelsFollowTheirTwins(t *testing.T) {
 	const most = 1 << 13 // elements
 	random, noise := rand.New(rand.NewPCG(1, 1)), make(map[int][]byte)
 	for size := 1; size <= 16; size *= 2 {
-		noise[size] = operands(random, size, 2*most)
+		noise[size] = slices.Concat(operands(random, size, most), operands(random, max(size/2, 1), 2*most)) // whole, and as complex parts
 	}
 	dstArena, srcArena := guard.New(t, 16*most), guard.New(t, 16*most)
 	onEachTier(t, func(t *testing.T) {
@@ -129,13 +130,13 @@ func TestKernelsFollowTheirTwins(t *testing.T) {
 				return b
 			}
 			t.Run(name, func(t *testing.T) {
-				for i, n := range []int{1, 1, 1, 1, 1, 1, 2, 3, 4, 7, 8, 13, 16, 31, 32, 63, wide - 1, wide, wide + 1, wide + wide/4 - 1, 2*wide + 3} {
+				for i, n := range append(slices.Repeat([]int{1}, 24), 2, 3, 4, 7, 8, 13, 16, 31, 32, 63, wide-1, wide, wide+1, wide+wide/4-1, 2*wide+3) {
 					var g nest.Grid
 					var dstSpan, srcSpan int
-					if g.Items, dstSpan, srcSpan = randomDim(random, k, n, n); n > wide+1 {
+					if g.Items, dstSpan, srcSpan = randomDim(random, k, max(3, 14/n), n, n); n > wide+1 {
 						g.Rows = One.Rows
 					} else {
-						g.Rows, dstSpan, srcSpan = randomDim(random, k, dstSpan, srcSpan)
+						g.Rows, dstSpan, srcSpan = randomDim(random, k, 3, dstSpan, srcSpan)
 					}
 					checkGrid(t, k, n, &g, fill(dstArena, k.dstSize, dstSpan, i%3 > 0), fill(srcArena, k.srcSize, srcSpan, i%3 > 0))
 				}

@@ -7,11 +7,11 @@ import (
 	"github.com/ddt/ddt/internal/number"
 )
 
-// A Pair is a value and an index, as minloc and maxloc take them. In src the
-// index follows the value directly, and in dst it lies at IndexAt.
+// A Pair is a value and an index, as minloc and maxloc take them. The index
+// lies at DstIndex in dst, and at SrcIndex in src.
 type Pair struct {
-	Value, Index Format
-	IndexAt      int
+	Value, Index       Format
+	DstIndex, SrcIndex int
 }
 
 // Locate returns the kernel that keeps the pair whose value op, Min or Max,
@@ -41,12 +41,12 @@ func Locate(op Op, p Pair) *Kernel {
 func CopyPairs(p Pair) *Kernel { return p.kernel(eachElement(p.copy)) }
 
 func (p Pair) kernel(t twin) *Kernel {
-	return &Kernel{dstSize: p.IndexAt + p.Index.Size, srcSize: p.Value.Size + p.Index.Size, twin: t}
+	return &Kernel{dstSize: p.DstIndex + p.Index.Size, srcSize: p.SrcIndex + p.Index.Size, twin: t}
 }
 
 func (p *Pair) copy(dst, src unsafe.Pointer) {
 	copy(bytesAt(dst, p.Value.Size), bytesAt(src, p.Value.Size))
-	copy(bytesAt(unsafe.Add(dst, p.IndexAt), p.Index.Size), bytesAt(unsafe.Add(src, p.Value.Size), p.Index.Size))
+	copy(bytesAt(unsafe.Add(dst, p.DstIndex), p.Index.Size), bytesAt(unsafe.Add(src, p.SrcIndex), p.Index.Size))
 }
 
 type locator struct {
@@ -58,66 +58,67 @@ type locator struct {
 // settle replaces the pair at dst if that at src wins, given how their values compare.
 func (l *locator) settle(dst, src unsafe.Pointer, values order) {
 	tied := values == equal || values == bothAreNaN
-	if l.op.prefers(values) || tied && l.compareIndexes(unsafe.Add(src, l.Value.Size), unsafe.Add(dst, l.IndexAt)) == lower {
+	if l.op.prefers(values) || tied && l.compareIndexes(unsafe.Add(src, l.SrcIndex), unsafe.Add(dst, l.DstIndex)) == lower {
 		l.copy(dst, src)
 	}
 }
 
 // scalarLocator returns the twin for the values of MPI's own pairs.
 func scalarLocator[T scalar](l *locator) twin {
-	loop := locateScalars[[Min]byte, T]
+	loops := [2]locateLoop{locateScalars[[Min]byte, T, strided], locateScalars[[Min]byte, T, listed]}
 	if l.op == Max {
-		loop = locateScalars[[Max]byte, T]
+		loops = [2]locateLoop{locateScalars[[Max]byte, T, strided], locateScalars[[Max]byte, T, listed]}
 	}
 	return func(dst, src unsafe.Pointer, g *nest.Grid) {
+		loop := loops[0]
+		if g.Items.Listed() {
+			loop = loops[1]
+		}
 		for row := range g.Rows.Count {
 			d, s := g.Rows.At(row)
-			for i := 0; ; i++ {
-				if i = loop(unsafe.Add(dst, d), unsafe.Add(src, s), &g.Items, i, l); i == g.Items.Count {
-					break
-				}
-				di, si := g.Items.At(i)
-				p, q := unsafe.Add(dst, d+di), unsafe.Add(src, s+si)
+			dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
+			for i := loop(dst, src, &g.Items, 0, &l.Pair); i < g.Items.Count; i = loop(dst, src, &g.Items, i+1, &l.Pair) {
+				d, s := g.Items.At(i)
+				p, q := unsafe.Add(dst, d), unsafe.Add(src, s)
 				l.settle(p, q, compareScalars[T](q, p))
 			}
 		}
 	}
 }
 
-// locateScalars settles pairs from the first on, as long as that takes no call,
-// and returns where it stopped. With no call in it, the loop stays in registers.
-func locateScalars[O constantOp, T scalar](dst, src unsafe.Pointer, items *nest.Dim, first int, l *locator) int {
-	var op O
-	if l.Index != (Format{Int, 4}) {
-		for i := first; i < items.Count; i++ {
-			d, s := items.At(i)
-			if x, y := load[T](unsafe.Add(dst, d)), load[T](unsafe.Add(src, s)); !(Op(len(op)) == Min && x < y || Op(len(op)) == Max && x > y) {
-				return i
-			}
+// A locateLoop settles pairs from the first on, for as long as that takes no
+// call, and returns where it stopped. With no call in it, it stays in registers.
+type locateLoop func(dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int
+
+// locateScalars is a locateLoop that stops at NaN, and at any pair that might
+// win unless its index is an int32.
+func locateScalars[O constantOp, T scalar, A addressing](dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int {
+	var (
+		op   O
+		mode A
+	)
+	dstStep, srcStep, dstIndex, srcIndex := items.Dst, items.Src, pair.DstIndex, pair.SrcIndex
+	d, s, otherIndex := (first-1)*dstStep, (first-1)*srcStep, pair.Index.Size != 4 || pair.Index.Kind != Int
+	for left := items.Count - first; left > 0; left-- {
+		if d, s = d+dstStep, s+srcStep; len(mode) == len(listed{}) {
+			d, s = items.At(items.Count - left)
 		}
-		return items.Count
-	}
-	dim, indexAt := *items, l.IndexAt
-	for i := first; i < dim.Count; i++ {
-		d, s := dim.At(i)
-		p, q := unsafe.Add(dst, d), unsafe.Add(src, s)
-		x, y := load[T](p), load[T](q)
+		x, y := load[T](unsafe.Add(dst, d)), load[T](unsafe.Add(src, s))
 		if Op(len(op)) == Max {
 			x, y = y, x
 		}
 		if x < y {
 			continue
 		}
-		index := load[int32](unsafe.Add(q, sizeOf[T]()))
-		switch {
-		case x > y, x == y && index < load[int32](unsafe.Add(p, indexAt)):
-			store(p, load[T](q))
-			store(unsafe.Add(p, indexAt), index)
-		case x != y:
-			return i
+		if otherIndex || !(x >= y) { //nolint:staticcheck // true for NaN
+			return items.Count - left
+		}
+		if index := load[int32](unsafe.Add(src, s+srcIndex)); x > y || index < load[int32](unsafe.Add(dst, d+dstIndex)) {
+			store(unsafe.Add(dst, d), load[T](unsafe.Add(src, s)))
+			store(unsafe.Add(dst, d+dstIndex), index)
 		}
 	}
-	return dim.Count
+	return items.Count
 }
 
 // An order is how one number compares with another.

@@ -7,8 +7,8 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// This file is the twin of every kernel on Go's own numbers. It also does their
-// work wherever elements lie singly, so its loop can afford no switch and no call.
+// This file is the twin of every kernel on Go's own numbers. It does their work
+// wherever there is no assembly, so its loop can afford no switch and no call.
 //
 // Go compiles a generic function once for each size of its type arguments. So
 // the operation and the addressing come as array types, whose lengths are
@@ -108,7 +108,7 @@ func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src un
 				if r := max(load[T](p), load[T](q)); r == r {
 					store(p, r)
 				} else {
-					store(p, unorderedMax(load[U](p), load[U](q)))
+					store(p, ^U(0))
 				}
 			case LogicalAnd:
 				store(p, isTrue(load[U](p))&isTrue(load[U](q)))
@@ -141,10 +141,6 @@ func secondOperand[T scalar](x, y T) T {
 	}
 	return y
 }
-
-// unorderedMax returns the NaN that has the bits of both numbers, and the sign
-// that also makes +0 the greater zero. Vectors need not tell the two cases apart.
-func unorderedMax[U word](x, y U) U { return (x | y) ^ (x^y)&^(^U(0)>>1) }
 
 func isTrue[U word](x U) (one U) {
 	if x != 0 {

@@ -43,8 +43,10 @@ func halfTwin(op Op, f Format) twin {
 			x = y
 		case op == Min:
 			x = math.Float32frombits(a | b)
+		case x == y:
+			x = math.Float32frombits(a & b)
 		default:
-			x = math.Float32frombits(unorderedMax(a, b))
+			x = math.Float32frombits(math.MaxUint32)
 		}
 		f.narrow(dst, x)
 	})
@@ -72,7 +74,15 @@ func longTwin(op Op, f Format) twin {
 
 // complexProduct rounds each product, so that no platform fuses it with the sum.
 func complexProduct(a, b, c, d float64) (re, im float64) {
-	return float64(a*c) - float64(b*d), float64(a*d) + float64(b*c)
+	return oneNaN(float64(a*c) - float64(b*d)), oneNaN(float64(a*d) + float64(b*c))
+}
+
+// oneNaN sets all bits of a NaN, which would otherwise depend on the order of operands.
+func oneNaN(x float64) float64 {
+	if math.IsNaN(x) {
+		return math.Float64frombits(math.MaxUint64)
+	}
+	return x
 }
 
 func complexProducts[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid) {

@@ -11,83 +11,100 @@ import (
 )
 
 var vectorKernels = map[vectorKey]vectorCode{
-	{Sum, Format{"uint", 1}, Format{"uint", 1}}:        {narrow: sumUint8AVX2, wide: sumUint8AVX512},
-	{Sum, Format{"uint", 2}, Format{"uint", 2}}:        {narrow: sumUint16AVX2, wide: sumUint16AVX512},
-	{Sum, Format{"uint", 4}, Format{"uint", 4}}:        {narrow: sumUint32AVX2, wide: sumUint32AVX512},
-	{Sum, Format{"uint", 8}, Format{"uint", 8}}:        {narrow: sumUint64AVX2, wide: sumUint64AVX512},
-	{Sum, Format{"float", 2}, Format{"float", 2}}:      {narrow: sumFloat16AVX2},
-	{Sum, Format{"bfloat", 2}, Format{"bfloat", 2}}:    {narrow: sumBFloat16AVX2, wide: sumBFloat16AVX512},
-	{Sum, Format{"float", 4}, Format{"float", 4}}:      {narrow: sumFloat32AVX2, wide: sumFloat32AVX512},
-	{Sum, Format{"float", 8}, Format{"float", 8}}:      {narrow: sumFloat64AVX2, wide: sumFloat64AVX512},
-	{Prod, Format{"uint", 1}, Format{"uint", 1}}:       {narrow: prodUint8AVX2, wide: prodUint8AVX512},
-	{Prod, Format{"uint", 2}, Format{"uint", 2}}:       {narrow: prodUint16AVX2, wide: prodUint16AVX512},
-	{Prod, Format{"uint", 4}, Format{"uint", 4}}:       {narrow: prodUint32AVX2, wide: prodUint32AVX512},
-	{Prod, Format{"uint", 8}, Format{"uint", 8}}:       {narrow: prodUint64AVX2, wide: prodUint64AVX512},
-	{Prod, Format{"float", 2}, Format{"float", 2}}:     {narrow: prodFloat16AVX2},
-	{Prod, Format{"bfloat", 2}, Format{"bfloat", 2}}:   {narrow: prodBFloat16AVX2, wide: prodBFloat16AVX512},
-	{Prod, Format{"float", 4}, Format{"float", 4}}:     {narrow: prodFloat32AVX2, wide: prodFloat32AVX512},
-	{Prod, Format{"float", 8}, Format{"float", 8}}:     {narrow: prodFloat64AVX2, wide: prodFloat64AVX512},
-	{Min, Format{"uint", 1}, Format{"uint", 1}}:        {narrow: minUint8AVX2, wide: minUint8AVX512},
-	{Min, Format{"uint", 2}, Format{"uint", 2}}:        {narrow: minUint16AVX2, wide: minUint16AVX512},
-	{Min, Format{"uint", 4}, Format{"uint", 4}}:        {narrow: minUint32AVX2, wide: minUint32AVX512},
-	{Min, Format{"uint", 8}, Format{"uint", 8}}:        {narrow: minUint64AVX2, wide: minUint64AVX512},
-	{Min, Format{"int", 1}, Format{"int", 1}}:          {narrow: minInt8AVX2, wide: minInt8AVX512},
-	{Min, Format{"int", 2}, Format{"int", 2}}:          {narrow: minInt16AVX2, wide: minInt16AVX512},
-	{Min, Format{"int", 4}, Format{"int", 4}}:          {narrow: minInt32AVX2, wide: minInt32AVX512},
-	{Min, Format{"int", 8}, Format{"int", 8}}:          {narrow: minInt64AVX2, wide: minInt64AVX512},
-	{Min, Format{"float", 2}, Format{"float", 2}}:      {narrow: minFloat16AVX2},
-	{Min, Format{"bfloat", 2}, Format{"bfloat", 2}}:    {narrow: minBFloat16AVX2, wide: minBFloat16AVX512},
-	{Min, Format{"float", 4}, Format{"float", 4}}:      {narrow: minFloat32AVX2, wide: minFloat32AVX512},
-	{Min, Format{"float", 8}, Format{"float", 8}}:      {narrow: minFloat64AVX2, wide: minFloat64AVX512},
-	{Max, Format{"uint", 1}, Format{"uint", 1}}:        {narrow: maxUint8AVX2, wide: maxUint8AVX512},
-	{Max, Format{"uint", 2}, Format{"uint", 2}}:        {narrow: maxUint16AVX2, wide: maxUint16AVX512},
-	{Max, Format{"uint", 4}, Format{"uint", 4}}:        {narrow: maxUint32AVX2, wide: maxUint32AVX512},
-	{Max, Format{"uint", 8}, Format{"uint", 8}}:        {narrow: maxUint64AVX2, wide: maxUint64AVX512},
-	{Max, Format{"int", 1}, Format{"int", 1}}:          {narrow: maxInt8AVX2, wide: maxInt8AVX512},
-	{Max, Format{"int", 2}, Format{"int", 2}}:          {narrow: maxInt16AVX2, wide: maxInt16AVX512},
-	{Max, Format{"int", 4}, Format{"int", 4}}:          {narrow: maxInt32AVX2, wide: maxInt32AVX512},
-	{Max, Format{"int", 8}, Format{"int", 8}}:          {narrow: maxInt64AVX2, wide: maxInt64AVX512},
-	{Max, Format{"float", 2}, Format{"float", 2}}:      {narrow: maxFloat16AVX2},
-	{Max, Format{"bfloat", 2}, Format{"bfloat", 2}}:    {narrow: maxBFloat16AVX2, wide: maxBFloat16AVX512},
-	{Max, Format{"float", 4}, Format{"float", 4}}:      {narrow: maxFloat32AVX2, wide: maxFloat32AVX512},
-	{Max, Format{"float", 8}, Format{"float", 8}}:      {narrow: maxFloat64AVX2, wide: maxFloat64AVX512},
-	{LogicalAnd, Format{"uint", 1}, Format{"uint", 1}}: {narrow: logicalAndUint8AVX2, wide: logicalAndUint8AVX512},
-	{LogicalAnd, Format{"uint", 2}, Format{"uint", 2}}: {narrow: logicalAndUint16AVX2, wide: logicalAndUint16AVX512},
-	{LogicalAnd, Format{"uint", 4}, Format{"uint", 4}}: {narrow: logicalAndUint32AVX2, wide: logicalAndUint32AVX512},
-	{LogicalAnd, Format{"uint", 8}, Format{"uint", 8}}: {narrow: logicalAndUint64AVX2, wide: logicalAndUint64AVX512},
-	{LogicalOr, Format{"uint", 1}, Format{"uint", 1}}:  {narrow: logicalOrUint8AVX2, wide: logicalOrUint8AVX512},
-	{LogicalOr, Format{"uint", 2}, Format{"uint", 2}}:  {narrow: logicalOrUint16AVX2, wide: logicalOrUint16AVX512},
-	{LogicalOr, Format{"uint", 4}, Format{"uint", 4}}:  {narrow: logicalOrUint32AVX2, wide: logicalOrUint32AVX512},
-	{LogicalOr, Format{"uint", 8}, Format{"uint", 8}}:  {narrow: logicalOrUint64AVX2, wide: logicalOrUint64AVX512},
-	{LogicalXor, Format{"uint", 1}, Format{"uint", 1}}: {narrow: logicalXorUint8AVX2, wide: logicalXorUint8AVX512},
-	{LogicalXor, Format{"uint", 2}, Format{"uint", 2}}: {narrow: logicalXorUint16AVX2, wide: logicalXorUint16AVX512},
-	{LogicalXor, Format{"uint", 4}, Format{"uint", 4}}: {narrow: logicalXorUint32AVX2, wide: logicalXorUint32AVX512},
-	{LogicalXor, Format{"uint", 8}, Format{"uint", 8}}: {narrow: logicalXorUint64AVX2, wide: logicalXorUint64AVX512},
-	{BitAnd, Format{"uint", 1}, Format{"uint", 1}}:     {narrow: bitAndUint8AVX2, wide: bitAndUint8AVX512},
-	{BitOr, Format{"uint", 1}, Format{"uint", 1}}:      {narrow: bitOrUint8AVX2, wide: bitOrUint8AVX512},
-	{BitXor, Format{"uint", 1}, Format{"uint", 1}}:     {narrow: bitXorUint8AVX2, wide: bitXorUint8AVX512},
-	{replace, Format{"uint", 1}, Format{"uint", 1}}:    {narrow: replaceUint8AVX2, wide: replaceUint8AVX512},
-	{reverse, Format{"uint", 2}, Format{"uint", 2}}:    {narrow: reverseUint16AVX2, wide: reverseUint16AVX512},
-	{reverse, Format{"uint", 4}, Format{"uint", 4}}:    {narrow: reverseUint32AVX2, wide: reverseUint32AVX512},
-	{reverse, Format{"uint", 8}, Format{"uint", 8}}:    {narrow: reverseUint64AVX2, wide: reverseUint64AVX512},
-	{reverse, Format{"uint", 16}, Format{"uint", 16}}:  {narrow: reverseUint128AVX2, wide: reverseUint128AVX512},
-	{truth, Format{"uint", 1}, Format{"uint", 1}}:      {narrow: truthUint8AVX2, wide: truthUint8AVX512},
-	{truth, Format{"uint", 2}, Format{"uint", 2}}:      {narrow: truthUint16AVX2, wide: truthUint16AVX512},
-	{truth, Format{"uint", 4}, Format{"uint", 4}}:      {narrow: truthUint32AVX2, wide: truthUint32AVX512},
-	{truth, Format{"uint", 8}, Format{"uint", 8}}:      {narrow: truthUint64AVX2, wide: truthUint64AVX512},
-	{replace, Format{"bfloat", 2}, Format{"float", 2}}: {narrow: castFloat16ToBFloat16AVX2, wide: castFloat16ToBFloat16AVX512},
-	{replace, Format{"float", 4}, Format{"float", 2}}:  {narrow: castFloat16ToFloat32AVX2, wide: castFloat16ToFloat32AVX512},
-	{replace, Format{"float", 8}, Format{"float", 2}}:  {narrow: castFloat16ToFloat64AVX2, wide: castFloat16ToFloat64AVX512},
-	{replace, Format{"float", 2}, Format{"bfloat", 2}}: {narrow: castBFloat16ToFloat16AVX2},
-	{replace, Format{"float", 4}, Format{"bfloat", 2}}: {narrow: castBFloat16ToFloat32AVX2, wide: castBFloat16ToFloat32AVX512},
-	{replace, Format{"float", 8}, Format{"bfloat", 2}}: {narrow: castBFloat16ToFloat64AVX2, wide: castBFloat16ToFloat64AVX512},
-	{replace, Format{"float", 2}, Format{"float", 4}}:  {narrow: castFloat32ToFloat16AVX2},
-	{replace, Format{"bfloat", 2}, Format{"float", 4}}: {narrow: castFloat32ToBFloat16AVX2, wide: castFloat32ToBFloat16AVX512},
-	{replace, Format{"float", 8}, Format{"float", 4}}:  {narrow: castFloat32ToFloat64AVX2, wide: castFloat32ToFloat64AVX512},
-	{replace, Format{"float", 2}, Format{"float", 8}}:  {narrow: castFloat64ToFloat16AVX2},
-	{replace, Format{"bfloat", 2}, Format{"float", 8}}: {narrow: castFloat64ToBFloat16AVX2, wide: castFloat64ToBFloat16AVX512},
-	{replace, Format{"float", 4}, Format{"float", 8}}:  {narrow: castFloat64ToFloat32AVX2, wide: castFloat64ToFloat32AVX512},
+	{Sum, Format{"uint", 1}, Format{"uint", 1}}:          {narrow: sumUint8AVX2, wide: sumUint8AVX512},
+	{Sum, Format{"uint", 2}, Format{"uint", 2}}:          {narrow: sumUint16AVX2, wide: sumUint16AVX512},
+	{Sum, Format{"uint", 4}, Format{"uint", 4}}:          {narrow: sumUint32AVX2, wide: sumUint32AVX512},
+	{Sum, Format{"uint", 8}, Format{"uint", 8}}:          {narrow: sumUint64AVX2, wide: sumUint64AVX512},
+	{Sum, Format{"float", 2}, Format{"float", 2}}:        {narrow: sumFloat16AVX2},
+	{Sum, Format{"bfloat", 2}, Format{"bfloat", 2}}:      {narrow: sumBFloat16AVX2, wide: sumBFloat16AVX512},
+	{Sum, Format{"float", 4}, Format{"float", 4}}:        {narrow: sumFloat32AVX2, wide: sumFloat32AVX512},
+	{Sum, Format{"float", 8}, Format{"float", 8}}:        {narrow: sumFloat64AVX2, wide: sumFloat64AVX512},
+	{Prod, Format{"uint", 1}, Format{"uint", 1}}:         {narrow: prodUint8AVX2, wide: prodUint8AVX512},
+	{Prod, Format{"uint", 2}, Format{"uint", 2}}:         {narrow: prodUint16AVX2, wide: prodUint16AVX512},
+	{Prod, Format{"uint", 4}, Format{"uint", 4}}:         {narrow: prodUint32AVX2, wide: prodUint32AVX512},
+	{Prod, Format{"uint", 8}, Format{"uint", 8}}:         {narrow: prodUint64AVX2, wide: prodUint64AVX512},
+	{Prod, Format{"float", 2}, Format{"float", 2}}:       {narrow: prodFloat16AVX2},
+	{Prod, Format{"bfloat", 2}, Format{"bfloat", 2}}:     {narrow: prodBFloat16AVX2, wide: prodBFloat16AVX512},
+	{Prod, Format{"float", 4}, Format{"float", 4}}:       {narrow: prodFloat32AVX2, wide: prodFloat32AVX512},
+	{Prod, Format{"float", 8}, Format{"float", 8}}:       {narrow: prodFloat64AVX2, wide: prodFloat64AVX512},
+	{Prod, Format{"complex", 8}, Format{"complex", 8}}:   {narrow: prodComplex64AVX2, wide: prodComplex64AVX512},
+	{Prod, Format{"complex", 16}, Format{"complex", 16}}: {narrow: prodComplex128AVX2, wide: prodComplex128AVX512},
+	{Min, Format{"uint", 1}, Format{"uint", 1}}:          {narrow: minUint8AVX2, wide: minUint8AVX512},
+	{Min, Format{"uint", 2}, Format{"uint", 2}}:          {narrow: minUint16AVX2, wide: minUint16AVX512},
+	{Min, Format{"uint", 4}, Format{"uint", 4}}:          {narrow: minUint32AVX2, wide: minUint32AVX512},
+	{Min, Format{"uint", 8}, Format{"uint", 8}}:          {narrow: minUint64AVX2, wide: minUint64AVX512},
+	{Min, Format{"int", 1}, Format{"int", 1}}:            {narrow: minInt8AVX2, wide: minInt8AVX512},
+	{Min, Format{"int", 2}, Format{"int", 2}}:            {narrow: minInt16AVX2, wide: minInt16AVX512},
+	{Min, Format{"int", 4}, Format{"int", 4}}:            {narrow: minInt32AVX2, wide: minInt32AVX512},
+	{Min, Format{"int", 8}, Format{"int", 8}}:            {narrow: minInt64AVX2, wide: minInt64AVX512},
+	{Min, Format{"float", 2}, Format{"float", 2}}:        {narrow: minFloat16AVX2},
+	{Min, Format{"bfloat", 2}, Format{"bfloat", 2}}:      {narrow: minBFloat16AVX2, wide: minBFloat16AVX512},
+	{Min, Format{"float", 4}, Format{"float", 4}}:        {narrow: minFloat32AVX2, wide: minFloat32AVX512},
+	{Min, Format{"float", 8}, Format{"float", 8}}:        {narrow: minFloat64AVX2, wide: minFloat64AVX512},
+	{Max, Format{"uint", 1}, Format{"uint", 1}}:          {narrow: maxUint8AVX2, wide: maxUint8AVX512},
+	{Max, Format{"uint", 2}, Format{"uint", 2}}:          {narrow: maxUint16AVX2, wide: maxUint16AVX512},
+	{Max, Format{"uint", 4}, Format{"uint", 4}}:          {narrow: maxUint32AVX2, wide: maxUint32AVX512},
+	{Max, Format{"uint", 8}, Format{"uint", 8}}:          {narrow: maxUint64AVX2, wide: maxUint64AVX512},
+	{Max, Format{"int", 1}, Format{"int", 1}}:            {narrow: maxInt8AVX2, wide: maxInt8AVX512},
+	{Max, Format{"int", 2}, Format{"int", 2}}:            {narrow: maxInt16AVX2, wide: maxInt16AVX512},
+	{Max, Format{"int", 4}, Format{"int", 4}}:            {narrow: maxInt32AVX2, wide: maxInt32AVX512},
+	{Max, Format{"int", 8}, Format{"int", 8}}:            {narrow: maxInt64AVX2, wide: maxInt64AVX512},
+	{Max, Format{"float", 2}, Format{"float", 2}}:        {narrow: maxFloat16AVX2},
+	{Max, Format{"bfloat", 2}, Format{"bfloat", 2}}:      {narrow: maxBFloat16AVX2, wide: maxBFloat16AVX512},
+	{Max, Format{"float", 4}, Format{"float", 4}}:        {narrow: maxFloat32AVX2, wide: maxFloat32AVX512},
+	{Max, Format{"float", 8}, Format{"float", 8}}:        {narrow: maxFloat64AVX2, wide: maxFloat64AVX512},
+	{LogicalAnd, Format{"uint", 1}, Format{"uint", 1}}:   {narrow: logicalAndUint8AVX2, wide: logicalAndUint8AVX512},
+	{LogicalAnd, Format{"uint", 2}, Format{"uint", 2}}:   {narrow: logicalAndUint16AVX2, wide: logicalAndUint16AVX512},
+	{LogicalAnd, Format{"uint", 4}, Format{"uint", 4}}:   {narrow: logicalAndUint32AVX2, wide: logicalAndUint32AVX512},
+	{LogicalAnd, Format{"uint", 8}, Format{"uint", 8}}:   {narrow: logicalAndUint64AVX2, wide: logicalAndUint64AVX512},
+	{LogicalOr, Format{"uint", 1}, Format{"uint", 1}}:    {narrow: logicalOrUint8AVX2, wide: logicalOrUint8AVX512},
+	{LogicalOr, Format{"uint", 2}, Format{"uint", 2}}:    {narrow: logicalOrUint16AVX2, wide: logicalOrUint16AVX512},
+	{LogicalOr, Format{"uint", 4}, Format{"uint", 4}}:    {narrow: logicalOrUint32AVX2, wide: logicalOrUint32AVX512},
+	{LogicalOr, Format{"uint", 8}, Format{"uint", 8}}:    {narrow: logicalOrUint64AVX2, wide: logicalOrUint64AVX512},
+	{LogicalXor, Format{"uint", 1}, Format{"uint", 1}}:   {narrow: logicalXorUint8AVX2, wide: logicalXorUint8AVX512},
+	{LogicalXor, Format{"uint", 2}, Format{"uint", 2}}:   {narrow: logicalXorUint16AVX2, wide: logicalXorUint16AVX512},
+	{LogicalXor, Format{"uint", 4}, Format{"uint", 4}}:   {narrow: logicalXorUint32AVX2, wide: logicalXorUint32AVX512},
+	{LogicalXor, Format{"uint", 8}, Format{"uint", 8}}:   {narrow: logicalXorUint64AVX2, wide: logicalXorUint64AVX512},
+	{BitAnd, Format{"uint", 1}, Format{"uint", 1}}:       {narrow: bitAndUint8AVX2, wide: bitAndUint8AVX512},
+	{BitAnd, Format{"uint", 2}, Format{"uint", 2}}:       {narrow: bitAndUint16AVX2, wide: bitAndUint16AVX512},
+	{BitAnd, Format{"uint", 4}, Format{"uint", 4}}:       {narrow: bitAndUint32AVX2, wide: bitAndUint32AVX512},
+	{BitAnd, Format{"uint", 8}, Format{"uint", 8}}:       {narrow: bitAndUint64AVX2, wide: bitAndUint64AVX512},
+	{BitOr, Format{"uint", 1}, Format{"uint", 1}}:        {narrow: bitOrUint8AVX2, wide: bitOrUint8AVX512},
+	{BitOr, Format{"uint", 2}, Format{"uint", 2}}:        {narrow: bitOrUint16AVX2, wide: bitOrUint16AVX512},
+	{BitOr, Format{"uint", 4}, Format{"uint", 4}}:        {narrow: bitOrUint32AVX2, wide: bitOrUint32AVX512},
+	{BitOr, Format{"uint", 8}, Format{"uint", 8}}:        {narrow: bitOrUint64AVX2, wide: bitOrUint64AVX512},
+	{BitXor, Format{"uint", 1}, Format{"uint", 1}}:       {narrow: bitXorUint8AVX2, wide: bitXorUint8AVX512},
+	{BitXor, Format{"uint", 2}, Format{"uint", 2}}:       {narrow: bitXorUint16AVX2, wide: bitXorUint16AVX512},
+	{BitXor, Format{"uint", 4}, Format{"uint", 4}}:       {narrow: bitXorUint32AVX2, wide: bitXorUint32AVX512},
+	{BitXor, Format{"uint", 8}, Format{"uint", 8}}:       {narrow: bitXorUint64AVX2, wide: bitXorUint64AVX512},
+	{replace, Format{"uint", 1}, Format{"uint", 1}}:      {narrow: replaceUint8AVX2, wide: replaceUint8AVX512},
+	{replace, Format{"uint", 2}, Format{"uint", 2}}:      {narrow: replaceUint16AVX2, wide: replaceUint16AVX512},
+	{replace, Format{"uint", 4}, Format{"uint", 4}}:      {narrow: replaceUint32AVX2, wide: replaceUint32AVX512},
+	{replace, Format{"uint", 8}, Format{"uint", 8}}:      {narrow: replaceUint64AVX2, wide: replaceUint64AVX512},
+	{reverse, Format{"uint", 2}, Format{"uint", 2}}:      {narrow: reverseUint16AVX2, wide: reverseUint16AVX512},
+	{reverse, Format{"uint", 4}, Format{"uint", 4}}:      {narrow: reverseUint32AVX2, wide: reverseUint32AVX512},
+	{reverse, Format{"uint", 8}, Format{"uint", 8}}:      {narrow: reverseUint64AVX2, wide: reverseUint64AVX512},
+	{reverse, Format{"uint", 16}, Format{"uint", 16}}:    {narrow: reverseUint128AVX2, wide: reverseUint128AVX512},
+	{truth, Format{"uint", 1}, Format{"uint", 1}}:        {narrow: truthUint8AVX2, wide: truthUint8AVX512},
+	{truth, Format{"uint", 2}, Format{"uint", 2}}:        {narrow: truthUint16AVX2, wide: truthUint16AVX512},
+	{truth, Format{"uint", 4}, Format{"uint", 4}}:        {narrow: truthUint32AVX2, wide: truthUint32AVX512},
+	{truth, Format{"uint", 8}, Format{"uint", 8}}:        {narrow: truthUint64AVX2, wide: truthUint64AVX512},
+	{replace, Format{"bfloat", 2}, Format{"float", 2}}:   {narrow: castFloat16ToBFloat16AVX2, wide: castFloat16ToBFloat16AVX512},
+	{replace, Format{"float", 4}, Format{"float", 2}}:    {narrow: castFloat16ToFloat32AVX2, wide: castFloat16ToFloat32AVX512},
+	{replace, Format{"float", 8}, Format{"float", 2}}:    {narrow: castFloat16ToFloat64AVX2, wide: castFloat16ToFloat64AVX512},
+	{replace, Format{"float", 2}, Format{"bfloat", 2}}:   {narrow: castBFloat16ToFloat16AVX2},
+	{replace, Format{"float", 4}, Format{"bfloat", 2}}:   {narrow: castBFloat16ToFloat32AVX2, wide: castBFloat16ToFloat32AVX512},
+	{replace, Format{"float", 8}, Format{"bfloat", 2}}:   {narrow: castBFloat16ToFloat64AVX2, wide: castBFloat16ToFloat64AVX512},
+	{replace, Format{"float", 2}, Format{"float", 4}}:    {narrow: castFloat32ToFloat16AVX2},
+	{replace, Format{"bfloat", 2}, Format{"float", 4}}:   {narrow: castFloat32ToBFloat16AVX2, wide: castFloat32ToBFloat16AVX512},
+	{replace, Format{"float", 8}, Format{"float", 4}}:    {narrow: castFloat32ToFloat64AVX2, wide: castFloat32ToFloat64AVX512},
+	{replace, Format{"float", 2}, Format{"float", 8}}:    {narrow: castFloat64ToFloat16AVX2},
+	{replace, Format{"bfloat", 2}, Format{"float", 8}}:   {narrow: castFloat64ToBFloat16AVX2, wide: castFloat64ToBFloat16AVX512},
+	{replace, Format{"float", 4}, Format{"float", 8}}:    {narrow: castFloat64ToFloat32AVX2, wide: castFloat64ToFloat32AVX512},
 }
+
+// vectorsTakeSingles says that the assembly has loops for single elements.
+const vectorsTakeSingles = true
 
 var permuteVectors permuteFunc = permuteAVX2
 
@@ -123,6 +140,10 @@ func prodFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodFloat32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodFloat64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodFloat64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func prodComplex64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func prodComplex64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func prodComplex128AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func prodComplex128AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minUint8AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minUint8AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
@@ -195,12 +216,36 @@ func logicalXorUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func logicalXorUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func bitAndUint8AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func bitAndUint8AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitAndUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitAndUint16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitAndUint32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitAndUint32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitAndUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitAndUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func bitOrUint8AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func bitOrUint8AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitOrUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitOrUint16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitOrUint32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitOrUint32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitOrUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitOrUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func bitXorUint8AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func bitXorUint8AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitXorUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitXorUint16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitXorUint32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitXorUint32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitXorUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func bitXorUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func replaceUint8AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func replaceUint8AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func replaceUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func replaceUint16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func replaceUint32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func replaceUint32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func replaceUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func replaceUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func reverseUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func reverseUint16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func reverseUint32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)

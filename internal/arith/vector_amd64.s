@@ -9,37 +9,41 @@
 // Requires: AVX, AVX2
 TEXT ·sumUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	CMPQ BX, $0x02
+	JEQ  item_of_2
+	CMPQ BX, $0x03
+	JEQ  item_of_3
+	CMPQ BX, $0x04
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDB  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPADDB  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPADDB  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPADDB  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -108,18 +112,152 @@ below4:
 below2:
 	TESTQ   $0x00000001, BX
 	JZ      below1
-	MOVBLZX (DI), AX
-	VMOVD   AX, X0
 	MOVBLZX (SI), AX
-	VMOVD   AX, X1
-	VPADDB  X1, X0, X0
-	VPEXTRB $0x00, X0, (DI)
+	ADDB    AL, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R12), AX
+	ADDB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	MOVBLZX (R12), AX
+	ADDB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R12), AX
+	ADDB    AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	LEAQ    (R12)(SI*2), R12
+	MOVQ    16(R10), DI
+	MOVBLZX (R12), AX
+	ADDB    AL, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     listed
+	JMP     singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	MOVQ    16(R10), DI
+	MOVQ    16(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVQ    24(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	ADDB    AL, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (SI), AX
+	ADDB    AL, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	MOVBLZX 2(SI), AX
+	ADDB    AL, 2(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_4
+	JMP    next_row
 
 // func sumUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -131,37 +269,33 @@ TEXT ·sumUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDB  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPADDB  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPADDB  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPADDB  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -186,7 +320,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -194,37 +330,41 @@ next:
 // Requires: AVX, AVX2
 TEXT ·sumUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	CMPQ BX, $0x04
+	JEQ  item_of_2
+	CMPQ BX, $0x06
+	JEQ  item_of_3
+	CMPQ BX, $0x08
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDW  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPADDW  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPADDW  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPADDW  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -279,18 +419,148 @@ below4:
 below2:
 	TESTQ   $0x00000002, BX
 	JZ      below1
-	MOVWLZX (DI), AX
-	VMOVD   AX, X0
 	MOVWLZX (SI), AX
-	VMOVD   AX, X1
-	VPADDW  X1, X0, X0
-	VPEXTRW $0x00, X0, (DI)
+	ADDW    AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	ADDW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	MOVWLZX (R12), AX
+	ADDW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	ADDW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	LEAQ    (R12)(SI*2), R12
+	MOVQ    16(R10), DI
+	MOVWLZX (R12), AX
+	ADDW    AX, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     listed
+	JMP     singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	MOVQ    16(R10), DI
+	MOVQ    16(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVQ    24(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ADDW    AX, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	ADDW    AX, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_2
+	JMP    next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (DI)
+	MOVWLZX 4(SI), AX
+	ADDW    AX, 4(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_4
+	JMP    next_row
 
 // func sumUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -302,37 +572,33 @@ TEXT ·sumUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDW  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPADDW  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPADDW  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPADDW  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -357,7 +623,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -365,37 +633,41 @@ next:
 // Requires: AVX, AVX2
 TEXT ·sumUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	CMPQ BX, $0x08
+	JEQ  item_of_2
+	CMPQ BX, $0x0c
+	JEQ  item_of_3
+	CMPQ BX, $0x10
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDD  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPADDD  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPADDD  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPADDD  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -436,18 +708,150 @@ below4:
 	ADDQ   $0x00000008, SI
 
 below2:
-	TESTQ  $0x00000004, BX
-	JZ     below1
-	VMOVD  (DI), X0
-	VMOVD  (SI), X1
-	VPADDD X1, X0, X0
-	VMOVD  X0, (DI)
+	TESTQ $0x00000004, BX
+	JZ    below1
+	MOVL  (SI), AX
+	ADDL  AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	MOVL (R12), AX
+	ADDL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	MOVL (R12), AX
+	ADDL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVL (R12), AX
+	ADDL AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	LEAQ (R12)(SI*2), R12
+	MOVQ 16(R10), DI
+	MOVL (R12), AX
+	ADDL AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
+	JAE  listed
+	JMP  singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ (R10), DI
+	MOVQ (R13), SI
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ 8(R13), SI
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	MOVQ 16(R10), DI
+	MOVQ 16(R13), SI
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVQ 24(R13), SI
+	MOVL (R12)(SI*1), AX
+	ADDL AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	ADDQ $0x20, R13
+	SUBQ $0x04, R8
+	JAE  tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVL (SI), AX
+	ADDL AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_2
+	JMP    next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (DI)
+	MOVL   8(SI), AX
+	ADDL   AX, 8(DI)
+	DECQ   R8
+	JNZ    item_of_3
+	JMP    next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VPADDD  X1, X0, X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 // func sumUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -459,37 +863,33 @@ TEXT ·sumUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDD  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPADDD  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPADDD  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPADDD  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -514,7 +914,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -522,37 +924,41 @@ next:
 // Requires: AVX, AVX2
 TEXT ·sumUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	CMPQ BX, $0x10
+	JEQ  item_of_2
+	CMPQ BX, $0x18
+	JEQ  item_of_3
+	CMPQ BX, $0x20
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDQ  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPADDQ  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPADDQ  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPADDQ  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -581,18 +987,150 @@ tail:
 	ADDQ    $0x00000010, SI
 
 below2:
-	TESTQ  $0x00000008, BX
-	JZ     below1
-	VMOVQ  (DI), X0
-	VMOVQ  (SI), X1
-	VPADDQ X1, X0, X0
-	VMOVQ  X0, (DI)
+	TESTQ $0x00000008, BX
+	JZ    below1
+	MOVQ  (SI), AX
+	ADDQ  AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	MOVQ (R12), AX
+	ADDQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	MOVQ (R12), AX
+	ADDQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVQ (R12), AX
+	ADDQ AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	LEAQ (R12)(SI*2), R12
+	MOVQ 16(R10), DI
+	MOVQ (R12), AX
+	ADDQ AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
+	JAE  listed
+	JMP  singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ (R10), DI
+	MOVQ (R13), SI
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ 8(R13), SI
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	MOVQ 16(R10), DI
+	MOVQ 16(R13), SI
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVQ 24(R13), SI
+	MOVQ (R12)(SI*1), AX
+	ADDQ AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	ADDQ $0x20, R13
+	SUBQ $0x04, R8
+	JAE  tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVQ (SI), AX
+	ADDQ AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (DI)
+	MOVQ    16(SI), AX
+	ADDQ    AX, 16(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 // func sumUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -604,37 +1142,33 @@ TEXT ·sumUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDQ  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPADDQ  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPADDQ  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPADDQ  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -659,7 +1193,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -667,7 +1203,13 @@ next:
 // Requires: AVX, F16C
 TEXT ·sumFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -734,15 +1276,115 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VADDPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VADDPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VADDPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VADDPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VADDPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func sumBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·sumBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -862,9 +1504,168 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VADDPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VADDPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VADDPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VADDPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VADDPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 DATA constant0<>+0(SB)/8, $0x007fffff007fffff
 DATA constant0<>+8(SB)/8, $0x007fffff007fffff
@@ -926,12 +1727,16 @@ TEXT ·sumBFloat16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x20
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000020, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (DI), Y0
@@ -986,7 +1791,9 @@ tail:
 	VMOVDQU16   Y0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -994,37 +1801,41 @@ next:
 // Requires: AVX
 TEXT ·sumFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	CMPQ BX, $0x08
+	JEQ  item_of_2
+	CMPQ BX, $0x0c
+	JEQ  item_of_3
+	CMPQ BX, $0x10
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VADDPS  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VADDPS  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VADDPS  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -1074,9 +1885,171 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	VMOVD  (R9), X0
+	VMOVD  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	VMOVD  (R9), X0
+	VMOVD  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R12)(SI*2), R12
+	MOVQ   16(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    listed
+	JMP    singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   16(R10), DI
+	MOVQ   16(R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	MOVQ   24(R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	ADDQ   $0x20, R13
+	SUBQ   $0x04, R8
+	JAE    tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_2
+	JMP    next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (DI)
+	VMOVD  8(DI), X0
+	VMOVD  8(SI), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, 8(DI)
+	DECQ   R8
+	JNZ    item_of_3
+	JMP    next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VADDPS  X1, X0, X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 // func sumFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -1088,37 +2061,33 @@ TEXT ·sumFloat32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VADDPS  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VADDPS  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VADDPS  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -1143,7 +2112,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -1151,37 +2122,41 @@ next:
 // Requires: AVX
 TEXT ·sumFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	CMPQ BX, $0x10
+	JEQ  item_of_2
+	CMPQ BX, $0x18
+	JEQ  item_of_3
+	CMPQ BX, $0x20
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VADDPD  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VADDPD  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VADDPD  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VADDPD  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -1219,9 +2194,171 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R12)(SI*2), R12
+	MOVQ   16(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    listed
+	JMP    singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   16(R10), DI
+	MOVQ   16(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	MOVQ   24(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	ADDQ   $0x20, R13
+	SUBQ   $0x04, R8
+	JAE    tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VADDPD X1, X0, X0
+	VMOVQ  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (DI)
+	VMOVQ   16(DI), X0
+	VMOVQ   16(SI), X1
+	VADDPD  X1, X0, X0
+	VMOVQ   X0, 16(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 // func sumFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -1233,37 +2370,33 @@ TEXT ·sumFloat64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VADDPD  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VADDPD  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VADDPD  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VADDPD  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -1288,7 +2421,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -1296,14 +2431,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·prodUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMULLW Y0, Y1, Y2
@@ -1320,33 +2461,15 @@ by4:
 	VANDPS  constant6<>+0(SB), Y2, Y2
 	VPMULLW Y1, Y2, Y1
 	VORPS   Y3, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMULLW Y2, Y3, Y4
-	VANDPS  constant5<>+0(SB), Y4, Y4
-	VPSRLW  $0x08, Y2, Y2
-	VANDPS  constant6<>+0(SB), Y3, Y3
-	VPMULLW Y2, Y3, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMULLW Y3, Y4, Y5
-	VANDPS  constant5<>+0(SB), Y5, Y5
-	VPSRLW  $0x08, Y3, Y3
-	VANDPS  constant6<>+0(SB), Y4, Y4
-	VPMULLW Y3, Y4, Y3
-	VORPS   Y5, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -1440,23 +2563,79 @@ below4:
 below2:
 	TESTQ   $0x00000001, BX
 	JZ      below1
-	MOVBLZX (DI), AX
-	VMOVD   AX, X0
 	MOVBLZX (SI), AX
-	VMOVD   AX, X1
-	VPMULLW X0, X1, X2
-	VANDPS  constant5<>+0(SB), X2, X2
-	VPSRLW  $0x08, X0, X0
-	VANDPS  constant6<>+0(SB), X1, X1
-	VPMULLW X0, X1, X0
-	VORPS   X2, X0, X0
-	VPEXTRB $0x00, X0, (DI)
+	MULB    (DI)
+	MOVB    AL, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R12), AX
+	MULB    (R9)
+	MOVB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	MULB    (R9)(DI*1)
+	MOVB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R12), AX
+	MULB    (R9)(DI*1)
+	MOVB    AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	MULB    (R9)(DI*1)
+	MOVB    AL, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (SI), AX
+	MULB    (DI)
+	MOVB    AL, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 DATA constant5<>+0(SB)/8, $0x00ff00ff00ff00ff
 DATA constant5<>+8(SB)/8, $0x00ff00ff00ff00ff
@@ -1488,14 +2667,18 @@ TEXT ·prodUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLW Z0, Z1, Z2
@@ -1512,33 +2695,15 @@ by4:
 	VANDPS  constant6<>+0(SB), Z2, Z2
 	VPMULLW Z1, Z2, Z1
 	VORPS   Z3, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMULLW Z2, Z3, Z4
-	VANDPS  constant5<>+0(SB), Z4, Z4
-	VPSRLW  $0x08, Z2, Z2
-	VANDPS  constant6<>+0(SB), Z3, Z3
-	VPMULLW Z2, Z3, Z2
-	VORPS   Z4, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMULLW Z3, Z4, Z5
-	VANDPS  constant5<>+0(SB), Z5, Z5
-	VPSRLW  $0x08, Z3, Z3
-	VANDPS  constant6<>+0(SB), Z4, Z4
-	VPMULLW Z3, Z4, Z3
-	VORPS   Z5, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -1573,7 +2738,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -1581,37 +2748,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·prodUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMULLW Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMULLW Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMULLW Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMULLW Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -1666,18 +2831,79 @@ below4:
 below2:
 	TESTQ   $0x00000002, BX
 	JZ      below1
-	MOVWLZX (DI), AX
-	VMOVD   AX, X0
 	MOVWLZX (SI), AX
-	VMOVD   AX, X1
-	VPMULLW X1, X0, X0
-	VPEXTRW $0x00, X0, (DI)
+	IMULW   (DI), AX
+	MOVW    AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	IMULW   (R9), AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	IMULW   (R9)(DI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	IMULW   (R9)(DI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	IMULW   (R9)(DI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	IMULW   (DI), AX
+	MOVW    AX, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func prodUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -1689,37 +2915,33 @@ TEXT ·prodUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLW Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMULLW Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMULLW Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMULLW Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -1744,7 +2966,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -1752,37 +2976,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·prodUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMULLD Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMULLD Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMULLD Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMULLD Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -1823,18 +3045,81 @@ below4:
 	ADDQ    $0x00000008, SI
 
 below2:
-	TESTQ   $0x00000004, BX
-	JZ      below1
-	VMOVD   (DI), X0
-	VMOVD   (SI), X1
-	VPMULLD X1, X0, X0
-	VMOVD   X0, (DI)
+	TESTQ $0x00000004, BX
+	JZ    below1
+	MOVL  (SI), AX
+	IMULL (DI), AX
+	MOVL  AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVL  (R12), AX
+	IMULL (R9), AX
+	MOVL  AX, (R9)
+	MOVL  (R12)(SI*1), AX
+	IMULL (R9)(DI*1), AX
+	MOVL  AX, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   strided
+	JMP   singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ  (R10), DI
+	MOVL  (R12), AX
+	IMULL (R9)(DI*1), AX
+	MOVL  AX, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	MOVL  (R12)(SI*1), AX
+	IMULL (R9)(DI*1), AX
+	MOVL  AX, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVL  (SI), AX
+	IMULL (DI), AX
+	MOVL  AX, (DI)
+	DECQ  R8
+	JNZ   item_of_1
+	JMP   next_row
 
 // func prodUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -1846,37 +3131,33 @@ TEXT ·prodUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLD Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMULLD Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMULLD Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMULLD Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -1901,7 +3182,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -1909,14 +3192,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·prodUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VPSRLQ   $0x20, Y0, Y2
@@ -1937,37 +3226,15 @@ by4:
 	VPMULUDQ Y1, Y2, Y1
 	VPSLLQ   $0x20, Y3, Y2
 	VPADDQ   Y1, Y2, Y1
-	VMOVUPS  64(DI), Y2
-	VMOVUPS  64(SI), Y3
-	VPSRLQ   $0x20, Y2, Y4
-	VPMULUDQ Y4, Y3, Y4
-	VPSRLQ   $0x20, Y3, Y5
-	VPMULUDQ Y5, Y2, Y5
-	VPADDQ   Y4, Y5, Y4
-	VPMULUDQ Y2, Y3, Y2
-	VPSLLQ   $0x20, Y4, Y3
-	VPADDQ   Y2, Y3, Y2
-	VMOVUPS  96(DI), Y3
-	VMOVUPS  96(SI), Y4
-	VPSRLQ   $0x20, Y3, Y5
-	VPMULUDQ Y5, Y4, Y5
-	VPSRLQ   $0x20, Y4, Y6
-	VPMULUDQ Y6, Y3, Y6
-	VPADDQ   Y5, Y6, Y5
-	VPMULUDQ Y3, Y4, Y3
-	VPSLLQ   $0x20, Y5, Y4
-	VPADDQ   Y3, Y4, Y3
 	VMOVUPS  Y0, (DI)
 	VMOVUPS  Y1, 32(DI)
-	VMOVUPS  Y2, 64(DI)
-	VMOVUPS  Y3, 96(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	SUBQ     $0x00000080, CX
-	JAE      by4
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	SUBQ     $0x00000040, CX
+	JAE      by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -2010,25 +3277,81 @@ tail:
 	ADDQ     $0x00000010, SI
 
 below2:
-	TESTQ    $0x00000008, BX
-	JZ       below1
-	VMOVQ    (DI), X0
-	VMOVQ    (SI), X1
-	VPSRLQ   $0x20, X0, X2
-	VPMULUDQ X2, X1, X2
-	VPSRLQ   $0x20, X1, X3
-	VPMULUDQ X3, X0, X3
-	VPADDQ   X2, X3, X2
-	VPMULUDQ X0, X1, X0
-	VPSLLQ   $0x20, X2, X1
-	VPADDQ   X0, X1, X0
-	VMOVQ    X0, (DI)
+	TESTQ $0x00000008, BX
+	JZ    below1
+	MOVQ  (SI), AX
+	IMULQ (DI), AX
+	MOVQ  AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVQ  (R12), AX
+	IMULQ (R9), AX
+	MOVQ  AX, (R9)
+	MOVQ  (R12)(SI*1), AX
+	IMULQ (R9)(DI*1), AX
+	MOVQ  AX, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   strided
+	JMP   singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ  (R10), DI
+	MOVQ  (R12), AX
+	IMULQ (R9)(DI*1), AX
+	MOVQ  AX, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	MOVQ  (R12)(SI*1), AX
+	IMULQ (R9)(DI*1), AX
+	MOVQ  AX, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVQ  (SI), AX
+	IMULQ (DI), AX
+	MOVQ  AX, (DI)
+	DECQ  R8
+	JNZ   item_of_1
+	JMP   next_row
 
 // func prodUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -2040,37 +3363,33 @@ TEXT ·prodUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLQ Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMULLQ Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMULLQ Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMULLQ Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -2095,7 +3414,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -2103,7 +3424,13 @@ next:
 // Requires: AVX, F16C
 TEXT ·prodFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -2170,15 +3497,115 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMULPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMULPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMULPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMULPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMULPS    X1, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func prodBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·prodBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -2298,9 +3725,168 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMULPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMULPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMULPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMULPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMULPS    X1, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func prodBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
@@ -2312,12 +3898,16 @@ TEXT ·prodBFloat16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x20
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000020, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (DI), Y0
@@ -2372,7 +3962,9 @@ tail:
 	VMOVDQU16   Y0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -2380,37 +3972,35 @@ next:
 // Requires: AVX
 TEXT ·prodFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMULPS  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VMULPS  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VMULPS  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VMULPS  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -2460,9 +4050,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD  (R9), X0
+	VMOVD  (R12), X1
+	VMULPS X1, X0, X0
+	VMOVD  X0, (R9)
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VMULPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12), X1
+	VMULPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VMULPS X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VMULPS X1, X0, X0
+	VMOVD  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
 
 // func prodFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -2474,37 +4133,33 @@ TEXT ·prodFloat32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VMULPS  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VMULPS  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VMULPS  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -2529,7 +4184,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -2537,37 +4194,35 @@ next:
 // Requires: AVX
 TEXT ·prodFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMULPD  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VMULPD  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VMULPD  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VMULPD  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -2605,9 +4260,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VMULPD X1, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VMULPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VMULPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VMULPD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VMULPD X1, X0, X0
+	VMOVQ  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
 
 // func prodFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -2619,37 +4343,33 @@ TEXT ·prodFloat64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMULPD  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VMULPD  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VMULPD  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VMULPD  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -2674,7 +4394,590 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func prodComplex64AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·prodComplex64AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x10
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000010, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS    (DI), X0
+	VCVTPS2PD  X0, Y0
+	VMOVUPS    (SI), X1
+	VCVTPS2PD  X1, Y1
+	VPERMILPD  $0xff, Y0, Y2
+	VPERMILPD  $0x55, Y1, Y3
+	VMULPD     Y2, Y3, Y2
+	VMOVDDUP   Y0, Y0
+	VMULPD     Y0, Y1, Y0
+	VXORPS     constant7<>+0(SB), Y2, Y1
+	VADDPD     Y0, Y1, Y0
+	VCMPPD     $0x03, Y0, Y0, Y1
+	VORPS      Y1, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (DI)
+	ADDQ       $0x00000010, DI
+	ADDQ       $0x00000010, SI
+	SUBQ       $0x00000010, CX
+	JAE        by1
+
+by1_done:
+	TESTQ $0x0000000f, BX
+	JZ    next
+
+tail:
+	TESTQ      $0x00000008, BX
+	JZ         below1
+	VMOVQ      (DI), X0
+	VCVTPS2PD  X0, X0
+	VMOVQ      (SI), X1
+	VCVTPS2PD  X1, X1
+	VPERMILPD  $0xff, X0, X2
+	VPERMILPD  $0x55, X1, X3
+	VMULPD     X2, X3, X2
+	VMOVDDUP   X0, X0
+	VMULPD     X0, X1, X0
+	VXORPS     constant7<>+0(SB), X2, X1
+	VADDPD     X0, X1, X0
+	VCMPPD     $0x03, X0, X0, X1
+	VORPS      X1, X0, X0
+	VCVTPD2PSX X0, X0
+	VMOVQ      X0, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ      (R9), X0
+	VCVTPS2PD  X0, X0
+	VMOVQ      (R12), X1
+	VCVTPS2PD  X1, X1
+	VPERMILPD  $0xff, X0, X2
+	VPERMILPD  $0x55, X1, X3
+	VMULPD     X2, X3, X2
+	VMOVDDUP   X0, X0
+	VMULPD     X0, X1, X0
+	VXORPS     constant7<>+0(SB), X2, X1
+	VADDPD     X0, X1, X0
+	VCMPPD     $0x03, X0, X0, X1
+	VORPS      X1, X0, X0
+	VCVTPD2PSX X0, X0
+	VMOVQ      X0, (R9)
+	VMOVQ      (R9)(DI*1), X0
+	VCVTPS2PD  X0, X0
+	VMOVQ      (R12)(SI*1), X1
+	VCVTPS2PD  X1, X1
+	VPERMILPD  $0xff, X0, X2
+	VPERMILPD  $0x55, X1, X3
+	VMULPD     X2, X3, X2
+	VMOVDDUP   X0, X0
+	VMULPD     X0, X1, X0
+	VXORPS     constant7<>+0(SB), X2, X1
+	VADDPD     X0, X1, X0
+	VCMPPD     $0x03, X0, X0, X1
+	VORPS      X1, X0, X0
+	VCVTPD2PSX X0, X0
+	VMOVQ      X0, (R9)(DI*1)
+	LEAQ       (R9)(DI*2), R9
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        strided
+	JMP        singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ       (R10), DI
+	VMOVQ      (R9)(DI*1), X0
+	VCVTPS2PD  X0, X0
+	VMOVQ      (R12), X1
+	VCVTPS2PD  X1, X1
+	VPERMILPD  $0xff, X0, X2
+	VPERMILPD  $0x55, X1, X3
+	VMULPD     X2, X3, X2
+	VMOVDDUP   X0, X0
+	VMULPD     X0, X1, X0
+	VXORPS     constant7<>+0(SB), X2, X1
+	VADDPD     X0, X1, X0
+	VCMPPD     $0x03, X0, X0, X1
+	VORPS      X1, X0, X0
+	VCVTPD2PSX X0, X0
+	VMOVQ      X0, (R9)(DI*1)
+	MOVQ       8(R10), DI
+	VMOVQ      (R9)(DI*1), X0
+	VCVTPS2PD  X0, X0
+	VMOVQ      (R12)(SI*1), X1
+	VCVTPS2PD  X1, X1
+	VPERMILPD  $0xff, X0, X2
+	VPERMILPD  $0x55, X1, X3
+	VMULPD     X2, X3, X2
+	VMOVDDUP   X0, X0
+	VMULPD     X0, X1, X0
+	VXORPS     constant7<>+0(SB), X2, X1
+	VADDPD     X0, X1, X0
+	VCMPPD     $0x03, X0, X0, X1
+	VORPS      X1, X0, X0
+	VCVTPD2PSX X0, X0
+	VMOVQ      X0, (R9)(DI*1)
+	ADDQ       $0x10, R10
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ      (DI), X0
+	VCVTPS2PD  X0, X0
+	VMOVQ      (SI), X1
+	VCVTPS2PD  X1, X1
+	VPERMILPD  $0xff, X0, X2
+	VPERMILPD  $0x55, X1, X3
+	VMULPD     X2, X3, X2
+	VMOVDDUP   X0, X0
+	VMULPD     X0, X1, X0
+	VXORPS     constant7<>+0(SB), X2, X1
+	VADDPD     X0, X1, X0
+	VCMPPD     $0x03, X0, X0, X1
+	VORPS      X1, X0, X0
+	VCVTPD2PSX X0, X0
+	VMOVQ      X0, (DI)
+	DECQ       R8
+	JNZ        item_of_1
+	JMP        next_row
+
+DATA constant7<>+0(SB)/8, $0x8000000000000000
+DATA constant7<>+8(SB)/8, $0x0000000000000000
+DATA constant7<>+16(SB)/8, $0x8000000000000000
+DATA constant7<>+24(SB)/8, $0x0000000000000000
+DATA constant7<>+32(SB)/8, $0x8000000000000000
+DATA constant7<>+40(SB)/8, $0x0000000000000000
+DATA constant7<>+48(SB)/8, $0x8000000000000000
+DATA constant7<>+56(SB)/8, $0x0000000000000000
+GLOBL constant7<>(SB), RODATA|NOPTR, $64
+
+// func prodComplex64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·prodComplex64AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x1f, CX
+	SHRQ  $0x03, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS   (DI), Y0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   (SI), Y1
+	VCVTPS2PD Y1, Z1
+	VPERMILPD $0xff, Z0, Z2
+	VPERMILPD $0x55, Z1, Z3
+	VMULPD    Z2, Z3, Z2
+	VMOVDDUP  Z0, Z0
+	VMULPD    Z0, Z1, Z0
+	VXORPS    constant7<>+0(SB), Z2, Z1
+	VADDPD    Z0, Z1, Z0
+	VCMPPD    $0x03, Z0, Z0, K2
+	VPMOVM2Q  K2, Z1
+	VORPS     Z1, Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (DI)
+	ADDQ      $0x00000020, DI
+	ADDQ      $0x00000020, SI
+	SUBQ      $0x00000020, CX
+	JAE       by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	VMOVDQU64.Z (DI), K1, Y0
+	VCVTPS2PD   Y0, Z0
+	VMOVDQU64.Z (SI), K1, Y1
+	VCVTPS2PD   Y1, Z1
+	VPERMILPD   $0xff, Z0, Z2
+	VPERMILPD   $0x55, Z1, Z3
+	VMULPD      Z2, Z3, Z2
+	VMOVDDUP    Z0, Z0
+	VMULPD      Z0, Z1, Z0
+	VXORPS      constant7<>+0(SB), Z2, Z1
+	VADDPD      Z0, Z1, Z0
+	VCMPPD      $0x03, Z0, Z0, K2
+	VPMOVM2Q    K2, Z1
+	VORPS       Z1, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVDQU64   Y0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func prodComplex128AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·prodComplex128AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x10
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (SI), Y1
+	VPERMILPD $0xff, Y0, Y2
+	VPERMILPD $0x55, Y1, Y3
+	VMULPD    Y2, Y3, Y2
+	VMOVDDUP  Y0, Y0
+	VMULPD    Y0, Y1, Y0
+	VXORPS    constant7<>+0(SB), Y2, Y1
+	VADDPD    Y0, Y1, Y0
+	VCMPPD    $0x03, Y0, Y0, Y1
+	VORPS     Y1, Y0, Y0
+	VMOVUPS   32(DI), Y1
+	VMOVUPS   32(SI), Y2
+	VPERMILPD $0xff, Y1, Y3
+	VPERMILPD $0x55, Y2, Y4
+	VMULPD    Y3, Y4, Y3
+	VMOVDDUP  Y1, Y1
+	VMULPD    Y1, Y2, Y1
+	VXORPS    constant7<>+0(SB), Y3, Y2
+	VADDPD    Y1, Y2, Y1
+	VCMPPD    $0x03, Y1, Y1, Y2
+	VORPS     Y2, Y1, Y1
+	VMOVUPS   Y0, (DI)
+	VMOVUPS   Y1, 32(DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, SI
+	SUBQ      $0x00000040, CX
+	JAE       by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (SI), Y1
+	VPERMILPD $0xff, Y0, Y2
+	VPERMILPD $0x55, Y1, Y3
+	VMULPD    Y2, Y3, Y2
+	VMOVDDUP  Y0, Y0
+	VMULPD    Y0, Y1, Y0
+	VXORPS    constant7<>+0(SB), Y2, Y1
+	VADDPD    Y0, Y1, Y0
+	VCMPPD    $0x03, Y0, Y0, Y1
+	VORPS     Y1, Y0, Y0
+	VMOVUPS   Y0, (DI)
+	ADDQ      $0x00000020, DI
+	ADDQ      $0x00000020, SI
+	SUBQ      $0x00000020, CX
+	JAE       by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ     $0x00000010, BX
+	JZ        below1
+	VMOVUPS   (DI), X0
+	VMOVUPS   (SI), X1
+	VPERMILPD $0xff, X0, X2
+	VPERMILPD $0x55, X1, X3
+	VMULPD    X2, X3, X2
+	VMOVDDUP  X0, X0
+	VMULPD    X0, X1, X0
+	VXORPS    constant7<>+0(SB), X2, X1
+	VADDPD    X0, X1, X0
+	VCMPPD    $0x03, X0, X0, X1
+	VORPS     X1, X0, X0
+	VMOVUPS   X0, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVUPS   (R9), X0
+	VMOVUPS   (R12), X1
+	VPERMILPD $0xff, X0, X2
+	VPERMILPD $0x55, X1, X3
+	VMULPD    X2, X3, X2
+	VMOVDDUP  X0, X0
+	VMULPD    X0, X1, X0
+	VXORPS    constant7<>+0(SB), X2, X1
+	VADDPD    X0, X1, X0
+	VCMPPD    $0x03, X0, X0, X1
+	VORPS     X1, X0, X0
+	VMOVUPS   X0, (R9)
+	VMOVUPS   (R9)(DI*1), X0
+	VMOVUPS   (R12)(SI*1), X1
+	VPERMILPD $0xff, X0, X2
+	VPERMILPD $0x55, X1, X3
+	VMULPD    X2, X3, X2
+	VMOVDDUP  X0, X0
+	VMULPD    X0, X1, X0
+	VXORPS    constant7<>+0(SB), X2, X1
+	VADDPD    X0, X1, X0
+	VCMPPD    $0x03, X0, X0, X1
+	VORPS     X1, X0, X0
+	VMOVUPS   X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVUPS   (R9)(DI*1), X0
+	VMOVUPS   (R12), X1
+	VPERMILPD $0xff, X0, X2
+	VPERMILPD $0x55, X1, X3
+	VMULPD    X2, X3, X2
+	VMOVDDUP  X0, X0
+	VMULPD    X0, X1, X0
+	VXORPS    constant7<>+0(SB), X2, X1
+	VADDPD    X0, X1, X0
+	VCMPPD    $0x03, X0, X0, X1
+	VORPS     X1, X0, X0
+	VMOVUPS   X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVUPS   (R9)(DI*1), X0
+	VMOVUPS   (R12)(SI*1), X1
+	VPERMILPD $0xff, X0, X2
+	VPERMILPD $0x55, X1, X3
+	VMULPD    X2, X3, X2
+	VMOVDDUP  X0, X0
+	VMULPD    X0, X1, X0
+	VXORPS    constant7<>+0(SB), X2, X1
+	VADDPD    X0, X1, X0
+	VCMPPD    $0x03, X0, X0, X1
+	VORPS     X1, X0, X0
+	VMOVUPS   X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVUPS   (DI), X0
+	VMOVUPS   (SI), X1
+	VPERMILPD $0xff, X0, X2
+	VPERMILPD $0x55, X1, X3
+	VMULPD    X2, X3, X2
+	VMOVDDUP  X0, X0
+	VMULPD    X0, X1, X0
+	VXORPS    constant7<>+0(SB), X2, X1
+	VADDPD    X0, X1, X0
+	VCMPPD    $0x03, X0, X0, X1
+	VORPS     X1, X0, X0
+	VMOVUPS   X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
+
+// func prodComplex128AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·prodComplex128AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x03, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (SI), Z1
+	VPERMILPD $0xff, Z0, Z2
+	VPERMILPD $0x55, Z1, Z3
+	VMULPD    Z2, Z3, Z2
+	VMOVDDUP  Z0, Z0
+	VMULPD    Z0, Z1, Z0
+	VXORPS    constant7<>+0(SB), Z2, Z1
+	VADDPD    Z0, Z1, Z0
+	VCMPPD    $0x03, Z0, Z0, K2
+	VPMOVM2Q  K2, Z1
+	VORPS     Z1, Z0, Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   64(SI), Z2
+	VPERMILPD $0xff, Z1, Z3
+	VPERMILPD $0x55, Z2, Z4
+	VMULPD    Z3, Z4, Z3
+	VMOVDDUP  Z1, Z1
+	VMULPD    Z1, Z2, Z1
+	VXORPS    constant7<>+0(SB), Z3, Z2
+	VADDPD    Z1, Z2, Z1
+	VCMPPD    $0x03, Z1, Z1, K2
+	VPMOVM2Q  K2, Z2
+	VORPS     Z2, Z1, Z1
+	VMOVUPS   Z0, (DI)
+	VMOVUPS   Z1, 64(DI)
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, SI
+	SUBQ      $0x00000080, CX
+	JAE       by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS   (DI), Z0
+	VMOVUPS   (SI), Z1
+	VPERMILPD $0xff, Z0, Z2
+	VPERMILPD $0x55, Z1, Z3
+	VMULPD    Z2, Z3, Z2
+	VMOVDDUP  Z0, Z0
+	VMULPD    Z0, Z1, Z0
+	VXORPS    constant7<>+0(SB), Z2, Z1
+	VADDPD    Z0, Z1, Z0
+	VCMPPD    $0x03, Z0, Z0, K2
+	VPMOVM2Q  K2, Z1
+	VORPS     Z1, Z0, Z0
+	VMOVUPS   Z0, (DI)
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, SI
+	SUBQ      $0x00000040, CX
+	JAE       by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU64.Z (DI), K1, Z0
+	VMOVDQU64.Z (SI), K1, Z1
+	VPERMILPD   $0xff, Z0, Z2
+	VPERMILPD   $0x55, Z1, Z3
+	VMULPD      Z2, Z3, Z2
+	VMOVDDUP    Z0, Z0
+	VMULPD      Z0, Z1, Z0
+	VXORPS      constant7<>+0(SB), Z2, Z1
+	VADDPD      Z0, Z1, Z0
+	VCMPPD      $0x03, Z0, Z0, K2
+	VPMOVM2Q    K2, Z1
+	VORPS       Z1, Z0, Z0
+	VMOVDQU64   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -2682,37 +4985,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUB Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMINUB Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUB Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUB Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -2790,9 +5091,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R9), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (DI), AX
+	VMOVD   AX, X0
+	MOVBLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINUB X1, X0, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func minUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -2804,37 +5184,33 @@ TEXT ·minUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUB Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINUB Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUB Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUB Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -2859,7 +5235,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -2867,37 +5245,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUW Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMINUW Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUW Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUW Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -2961,9 +5337,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINUW X1, X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func minUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -2975,37 +5430,33 @@ TEXT ·minUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUW Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINUW Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUW Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUW Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -3030,7 +5481,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -3038,37 +5491,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUD Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMINUD Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUD Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUD Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -3118,9 +5569,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VPMINUD X1, X0, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func minUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -3132,37 +5652,33 @@ TEXT ·minUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUD Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINUD Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUD Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUD Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -3187,7 +5703,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -3195,57 +5713,49 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
-	VXORPS    constant7<>+0(SB), Y0, Y2
-	VXORPS    constant7<>+0(SB), Y1, Y3
+	VXORPS    constant8<>+0(SB), Y0, Y2
+	VXORPS    constant8<>+0(SB), Y1, Y3
 	VPCMPGTQ  Y3, Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
 	VMOVUPS   32(DI), Y1
 	VMOVUPS   32(SI), Y2
-	VXORPS    constant7<>+0(SB), Y1, Y3
-	VXORPS    constant7<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y1, Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
 	VPCMPGTQ  Y4, Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   64(DI), Y2
-	VMOVUPS   64(SI), Y3
-	VXORPS    constant7<>+0(SB), Y2, Y4
-	VXORPS    constant7<>+0(SB), Y3, Y5
-	VPCMPGTQ  Y5, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   96(SI), Y4
-	VXORPS    constant7<>+0(SB), Y3, Y5
-	VXORPS    constant7<>+0(SB), Y4, Y6
-	VPCMPGTQ  Y6, Y5, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
 	VMOVUPS   Y0, (DI)
 	VMOVUPS   Y1, 32(DI)
-	VMOVUPS   Y2, 64(DI)
-	VMOVUPS   Y3, 96(DI)
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000080, SI
-	SUBQ      $0x00000080, CX
-	JAE       by4
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, SI
+	SUBQ      $0x00000040, CX
+	JAE       by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
 by1:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
-	VXORPS    constant7<>+0(SB), Y0, Y2
-	VXORPS    constant7<>+0(SB), Y1, Y3
+	VXORPS    constant8<>+0(SB), Y0, Y2
+	VXORPS    constant8<>+0(SB), Y1, Y3
 	VPCMPGTQ  Y3, Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
 	VMOVUPS   Y0, (DI)
@@ -3263,8 +5773,8 @@ tail:
 	JZ        below2
 	VMOVUPS   (DI), X0
 	VMOVUPS   (SI), X1
-	VXORPS    constant7<>+0(SB), X0, X2
-	VXORPS    constant7<>+0(SB), X1, X3
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
 	VPCMPGTQ  X3, X2, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVUPS   X0, (DI)
@@ -3276,27 +5786,111 @@ below2:
 	JZ        below1
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
-	VXORPS    constant7<>+0(SB), X0, X2
-	VXORPS    constant7<>+0(SB), X1, X3
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
 	VPCMPGTQ  X3, X2, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
-DATA constant7<>+0(SB)/8, $0x8000000000000000
-DATA constant7<>+8(SB)/8, $0x8000000000000000
-DATA constant7<>+16(SB)/8, $0x8000000000000000
-DATA constant7<>+24(SB)/8, $0x8000000000000000
-DATA constant7<>+32(SB)/8, $0x8000000000000000
-DATA constant7<>+40(SB)/8, $0x8000000000000000
-DATA constant7<>+48(SB)/8, $0x8000000000000000
-DATA constant7<>+56(SB)/8, $0x8000000000000000
-GLOBL constant7<>(SB), RODATA|NOPTR, $64
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
+
+DATA constant8<>+0(SB)/8, $0x8000000000000000
+DATA constant8<>+8(SB)/8, $0x8000000000000000
+DATA constant8<>+16(SB)/8, $0x8000000000000000
+DATA constant8<>+24(SB)/8, $0x8000000000000000
+DATA constant8<>+32(SB)/8, $0x8000000000000000
+DATA constant8<>+40(SB)/8, $0x8000000000000000
+DATA constant8<>+48(SB)/8, $0x8000000000000000
+DATA constant8<>+56(SB)/8, $0x8000000000000000
+GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
 // func minUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -3308,37 +5902,33 @@ TEXT ·minUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUQ Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINUQ Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUQ Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUQ Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -3363,7 +5953,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -3371,37 +5963,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minInt8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINSB Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMINSB Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINSB Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINSB Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -3479,9 +6069,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R9), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (DI), AX
+	VMOVD   AX, X0
+	MOVBLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINSB X1, X0, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func minInt8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -3493,37 +6162,33 @@ TEXT ·minInt8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSB Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINSB Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINSB Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINSB Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -3548,7 +6213,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -3556,37 +6223,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minInt16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINSW Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMINSW Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINSW Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINSW Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -3650,9 +6315,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINSW X1, X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func minInt16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -3664,37 +6408,33 @@ TEXT ·minInt16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSW Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINSW Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINSW Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINSW Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -3719,7 +6459,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -3727,37 +6469,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minInt32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINSD Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMINSD Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINSD Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINSD Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -3807,9 +6547,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VPMINSD X1, X0, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func minInt32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -3821,37 +6630,33 @@ TEXT ·minInt32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSD Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINSD Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINSD Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINSD Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -3876,7 +6681,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -3884,14 +6691,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·minInt64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
 	VPCMPGTQ  Y1, Y0, Y2
@@ -3900,25 +6713,15 @@ by4:
 	VMOVUPS   32(SI), Y2
 	VPCMPGTQ  Y2, Y1, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   64(DI), Y2
-	VMOVUPS   64(SI), Y3
-	VPCMPGTQ  Y3, Y2, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   96(SI), Y4
-	VPCMPGTQ  Y4, Y3, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
 	VMOVUPS   Y0, (DI)
 	VMOVUPS   Y1, 32(DI)
-	VMOVUPS   Y2, 64(DI)
-	VMOVUPS   Y3, 96(DI)
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000080, SI
-	SUBQ      $0x00000080, CX
-	JAE       by4
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, SI
+	SUBQ      $0x00000040, CX
+	JAE       by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -3959,9 +6762,83 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VPCMPGTQ  X1, X0, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTQ  X1, X0, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VPCMPGTQ  X1, X0, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTQ  X1, X0, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VPCMPGTQ  X1, X0, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func minInt64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -3973,37 +6850,33 @@ TEXT ·minInt64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSQ Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMINSQ Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINSQ Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINSQ Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -4028,7 +6901,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -4036,7 +6911,13 @@ next:
 // Requires: AVX, F16C
 TEXT ·minFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -4111,15 +6992,125 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func minBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·minBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -4247,9 +7238,178 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VMINPS    X0, X1, X2
+	VMINPS    X1, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func minBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
@@ -4261,12 +7421,16 @@ TEXT ·minBFloat16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x20
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000020, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (DI), Y0
@@ -4325,7 +7489,9 @@ tail:
 	VMOVDQU16   Y0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -4333,14 +7499,20 @@ next:
 // Requires: AVX
 TEXT ·minFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMINPS  Y0, Y1, Y2
@@ -4351,27 +7523,15 @@ by4:
 	VMINPS  Y1, Y2, Y3
 	VMINPS  Y2, Y1, Y1
 	VORPS   Y3, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VMINPS  Y2, Y3, Y4
-	VMINPS  Y3, Y2, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VMINPS  Y3, Y4, Y5
-	VMINPS  Y4, Y3, Y3
-	VORPS   Y5, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -4429,9 +7589,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD  (R9), X0
+	VMOVD  (R12), X1
+	VMINPS X0, X1, X2
+	VMINPS X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VMINPS X0, X1, X2
+	VMINPS X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12), X1
+	VMINPS X0, X1, X2
+	VMINPS X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VMINPS X0, X1, X2
+	VMINPS X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VMINPS X0, X1, X2
+	VMINPS X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
 
 // func minFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -4443,14 +7682,18 @@ TEXT ·minFloat32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMINPS  Z0, Z1, Z2
@@ -4461,27 +7704,15 @@ by4:
 	VMINPS  Z1, Z2, Z3
 	VMINPS  Z2, Z1, Z1
 	VORPS   Z3, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VMINPS  Z2, Z3, Z4
-	VMINPS  Z3, Z2, Z2
-	VORPS   Z4, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VMINPS  Z3, Z4, Z5
-	VMINPS  Z4, Z3, Z3
-	VORPS   Z5, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -4510,7 +7741,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -4518,14 +7751,20 @@ next:
 // Requires: AVX
 TEXT ·minFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMINPD  Y0, Y1, Y2
@@ -4536,27 +7775,15 @@ by4:
 	VMINPD  Y1, Y2, Y3
 	VMINPD  Y2, Y1, Y1
 	VORPS   Y3, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VMINPD  Y2, Y3, Y4
-	VMINPD  Y3, Y2, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VMINPD  Y3, Y4, Y5
-	VMINPD  Y4, Y3, Y3
-	VORPS   Y5, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -4600,9 +7827,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VMINPD X0, X1, X2
+	VMINPD X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VMINPD X0, X1, X2
+	VMINPD X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VMINPD X0, X1, X2
+	VMINPD X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VMINPD X0, X1, X2
+	VMINPD X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VMINPD X0, X1, X2
+	VMINPD X1, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
 
 // func minFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -4614,14 +7920,18 @@ TEXT ·minFloat64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMINPD  Z0, Z1, Z2
@@ -4632,27 +7942,15 @@ by4:
 	VMINPD  Z1, Z2, Z3
 	VMINPD  Z2, Z1, Z1
 	VORPS   Z3, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VMINPD  Z2, Z3, Z4
-	VMINPD  Z3, Z2, Z2
-	VORPS   Z4, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VMINPD  Z3, Z4, Z5
-	VMINPD  Z4, Z3, Z3
-	VORPS   Z5, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -4681,7 +7979,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -4689,37 +7989,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXUB Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMAXUB Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMAXUB Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMAXUB Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -4797,9 +8095,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R9), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXUB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (DI), AX
+	VMOVD   AX, X0
+	MOVBLZX (SI), AX
+	VMOVD   AX, X1
+	VPMAXUB X1, X0, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func maxUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -4811,37 +8188,33 @@ TEXT ·maxUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUB Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXUB Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXUB Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXUB Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -4866,7 +8239,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -4874,37 +8249,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXUW Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMAXUW Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMAXUW Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMAXUW Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -4968,9 +8341,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXUW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPMAXUW X1, X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func maxUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -4982,37 +8434,33 @@ TEXT ·maxUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUW Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXUW Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXUW Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXUW Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -5037,7 +8485,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -5045,37 +8495,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXUD Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMAXUD Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMAXUD Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMAXUD Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -5125,9 +8573,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VPMAXUD X1, X0, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func maxUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -5139,37 +8656,33 @@ TEXT ·maxUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUD Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXUD Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXUD Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXUD Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -5194,7 +8707,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -5202,57 +8717,49 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
-	VXORPS    constant7<>+0(SB), Y0, Y2
-	VXORPS    constant7<>+0(SB), Y1, Y3
+	VXORPS    constant8<>+0(SB), Y0, Y2
+	VXORPS    constant8<>+0(SB), Y1, Y3
 	VPCMPGTQ  Y2, Y3, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
 	VMOVUPS   32(DI), Y1
 	VMOVUPS   32(SI), Y2
-	VXORPS    constant7<>+0(SB), Y1, Y3
-	VXORPS    constant7<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y1, Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
 	VPCMPGTQ  Y3, Y4, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   64(DI), Y2
-	VMOVUPS   64(SI), Y3
-	VXORPS    constant7<>+0(SB), Y2, Y4
-	VXORPS    constant7<>+0(SB), Y3, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   96(SI), Y4
-	VXORPS    constant7<>+0(SB), Y3, Y5
-	VXORPS    constant7<>+0(SB), Y4, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
 	VMOVUPS   Y0, (DI)
 	VMOVUPS   Y1, 32(DI)
-	VMOVUPS   Y2, 64(DI)
-	VMOVUPS   Y3, 96(DI)
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000080, SI
-	SUBQ      $0x00000080, CX
-	JAE       by4
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, SI
+	SUBQ      $0x00000040, CX
+	JAE       by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
 by1:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
-	VXORPS    constant7<>+0(SB), Y0, Y2
-	VXORPS    constant7<>+0(SB), Y1, Y3
+	VXORPS    constant8<>+0(SB), Y0, Y2
+	VXORPS    constant8<>+0(SB), Y1, Y3
 	VPCMPGTQ  Y2, Y3, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
 	VMOVUPS   Y0, (DI)
@@ -5270,8 +8777,8 @@ tail:
 	JZ        below2
 	VMOVUPS   (DI), X0
 	VMOVUPS   (SI), X1
-	VXORPS    constant7<>+0(SB), X0, X2
-	VXORPS    constant7<>+0(SB), X1, X3
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
 	VPCMPGTQ  X2, X3, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVUPS   X0, (DI)
@@ -5283,17 +8790,101 @@ below2:
 	JZ        below1
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
-	VXORPS    constant7<>+0(SB), X0, X2
-	VXORPS    constant7<>+0(SB), X1, X3
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
 	VPCMPGTQ  X2, X3, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VXORPS    constant8<>+0(SB), X0, X2
+	VXORPS    constant8<>+0(SB), X1, X3
+	VPCMPGTQ  X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func maxUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -5305,37 +8896,33 @@ TEXT ·maxUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUQ Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXUQ Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXUQ Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXUQ Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -5360,7 +8947,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -5368,37 +8957,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxInt8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXSB Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMAXSB Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMAXSB Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMAXSB Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -5476,9 +9063,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R9), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXSB X1, X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (DI), AX
+	VMOVD   AX, X0
+	MOVBLZX (SI), AX
+	VMOVD   AX, X1
+	VPMAXSB X1, X0, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func maxInt8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -5490,37 +9156,33 @@ TEXT ·maxInt8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSB Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXSB Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXSB Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXSB Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -5545,7 +9207,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -5553,37 +9217,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxInt16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXSW Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMAXSW Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMAXSW Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMAXSW Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -5647,9 +9309,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMAXSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMAXSW X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPMAXSW X1, X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func maxInt16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -5661,37 +9402,33 @@ TEXT ·maxInt16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSW Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXSW Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXSW Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXSW Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -5716,7 +9453,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -5724,37 +9463,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxInt32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXSD Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VPMAXSD Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMAXSD Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMAXSD Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -5804,9 +9541,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VPMAXSD X1, X0, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func maxInt32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -5818,37 +9624,33 @@ TEXT ·maxInt32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSD Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXSD Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXSD Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXSD Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -5873,7 +9675,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -5881,14 +9685,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·maxInt64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
 	VPCMPGTQ  Y0, Y1, Y2
@@ -5897,25 +9707,15 @@ by4:
 	VMOVUPS   32(SI), Y2
 	VPCMPGTQ  Y1, Y2, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   64(DI), Y2
-	VMOVUPS   64(SI), Y3
-	VPCMPGTQ  Y2, Y3, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   96(SI), Y4
-	VPCMPGTQ  Y3, Y4, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
 	VMOVUPS   Y0, (DI)
 	VMOVUPS   Y1, 32(DI)
-	VMOVUPS   Y2, 64(DI)
-	VMOVUPS   Y3, 96(DI)
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000080, SI
-	SUBQ      $0x00000080, CX
-	JAE       by4
+	ADDQ      $0x00000040, DI
+	ADDQ      $0x00000040, SI
+	SUBQ      $0x00000040, CX
+	JAE       by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -5956,9 +9756,83 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VPCMPGTQ  X0, X1, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTQ  X0, X1, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VPCMPGTQ  X0, X1, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTQ  X0, X1, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VPCMPGTQ  X0, X1, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func maxInt64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -5970,37 +9844,33 @@ TEXT ·maxInt64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSQ Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VPMAXSQ Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMAXSQ Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMAXSQ Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -6025,7 +9895,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -6033,7 +9905,13 @@ next:
 // Requires: AVX, F16C
 TEXT ·maxFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -6045,12 +9923,11 @@ by1:
 	VCVTPH2PS X0, Y0
 	VMOVUPS   (SI), X1
 	VCVTPH2PS X1, Y1
-	VMAXPS    Y0, Y1, Y2
+	VCMPPS    $0x03, Y0, Y1, Y2
+	VMAXPS    Y0, Y1, Y3
 	VMAXPS    Y1, Y0, Y0
-	VORPS     Y2, Y0, Y1
-	VXORPS    Y2, Y0, Y0
-	VANDPS    constant8<>+0(SB), Y0, Y0
-	VXORPS    Y1, Y0, Y0
+	VANDPS    Y3, Y0, Y0
+	VORPS     Y2, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVUPS   X0, (DI)
 	ADDQ      $0x00000010, DI
@@ -6069,12 +9946,11 @@ tail:
 	VCVTPH2PS X0, X0
 	VMOVQ     (SI), X1
 	VCVTPH2PS X1, X1
-	VMAXPS    X0, X1, X2
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
 	VMAXPS    X1, X0, X0
-	VORPS     X2, X0, X1
-	VXORPS    X2, X0, X0
-	VANDPS    constant8<>+0(SB), X0, X0
-	VXORPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVQ     X0, (DI)
 	ADDQ      $0x00000008, DI
@@ -6089,12 +9965,11 @@ below4:
 	VCVTPH2PS X0, X0
 	VMOVD     (SI), X1
 	VCVTPH2PS X1, X1
-	VMAXPS    X0, X1, X2
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
 	VMAXPS    X1, X0, X0
-	VORPS     X2, X0, X1
-	VXORPS    X2, X0, X0
-	VANDPS    constant8<>+0(SB), X0, X0
-	VXORPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVD     X0, (DI)
 	ADDQ      $0x00000004, DI
@@ -6109,36 +9984,145 @@ below2:
 	MOVWLZX   (SI), AX
 	VMOVD     AX, X1
 	VCVTPH2PS X1, X1
-	VMAXPS    X0, X1, X2
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
 	VMAXPS    X1, X0, X0
-	VORPS     X2, X0, X1
-	VXORPS    X2, X0, X0
-	VANDPS    constant8<>+0(SB), X0, X0
-	VXORPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
-DATA constant8<>+0(SB)/8, $0x8000000080000000
-DATA constant8<>+8(SB)/8, $0x8000000080000000
-DATA constant8<>+16(SB)/8, $0x8000000080000000
-DATA constant8<>+24(SB)/8, $0x8000000080000000
-DATA constant8<>+32(SB)/8, $0x8000000080000000
-DATA constant8<>+40(SB)/8, $0x8000000080000000
-DATA constant8<>+48(SB)/8, $0x8000000080000000
-DATA constant8<>+56(SB)/8, $0x8000000080000000
-GLOBL constant8<>(SB), RODATA|NOPTR, $64
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VCVTPH2PS X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func maxBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·maxBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -6152,12 +10136,11 @@ by1:
 	VMOVUPS      (SI), X1
 	VPMOVZXWD    X1, Y1
 	VPSLLD       $0x10, Y1, Y1
-	VMAXPS       Y0, Y1, Y2
+	VCMPPS       $0x03, Y0, Y1, Y2
+	VMAXPS       Y0, Y1, Y3
 	VMAXPS       Y1, Y0, Y0
-	VORPS        Y2, Y0, Y1
-	VXORPS       Y2, Y0, Y0
-	VANDPS       constant8<>+0(SB), Y0, Y0
-	VXORPS       Y1, Y0, Y0
+	VANDPS       Y3, Y0, Y0
+	VORPS        Y2, Y0, Y0
 	VANDPS       constant1<>+0(SB), Y0, Y1
 	VPADDD       constant0<>+0(SB), Y1, Y1
 	VPSRAD       $0x1f, Y1, Y1
@@ -6190,12 +10173,11 @@ tail:
 	VMOVQ     (SI), X1
 	VPMOVZXWD X1, X1
 	VPSLLD    $0x10, X1, X1
-	VMAXPS    X0, X1, X2
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
 	VMAXPS    X1, X0, X0
-	VORPS     X2, X0, X1
-	VXORPS    X2, X0, X0
-	VANDPS    constant8<>+0(SB), X0, X0
-	VXORPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
 	VANDPS    constant1<>+0(SB), X0, X1
 	VPADDD    constant0<>+0(SB), X1, X1
 	VPSRAD    $0x1f, X1, X1
@@ -6223,12 +10205,11 @@ below4:
 	VMOVD     (SI), X1
 	VPMOVZXWD X1, X1
 	VPSLLD    $0x10, X1, X1
-	VMAXPS    X0, X1, X2
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
 	VMAXPS    X1, X0, X0
-	VORPS     X2, X0, X1
-	VXORPS    X2, X0, X0
-	VANDPS    constant8<>+0(SB), X0, X0
-	VXORPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
 	VANDPS    constant1<>+0(SB), X0, X1
 	VPADDD    constant0<>+0(SB), X1, X1
 	VPSRAD    $0x1f, X1, X1
@@ -6256,12 +10237,11 @@ below2:
 	VMOVD     AX, X1
 	VPMOVZXWD X1, X1
 	VPSLLD    $0x10, X1, X1
-	VMAXPS    X0, X1, X2
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
 	VMAXPS    X1, X0, X0
-	VORPS     X2, X0, X1
-	VXORPS    X2, X0, X0
-	VANDPS    constant8<>+0(SB), X0, X0
-	VXORPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
 	VANDPS    constant1<>+0(SB), X0, X1
 	VPADDD    constant0<>+0(SB), X1, X1
 	VPSRAD    $0x1f, X1, X1
@@ -6278,9 +10258,188 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R9), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R9)(DI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (DI), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VCMPPS    $0x03, X0, X1, X2
+	VMAXPS    X0, X1, X3
+	VMAXPS    X1, X0, X0
+	VANDPS    X3, X0, X0
+	VORPS     X2, X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func maxBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
@@ -6292,12 +10451,16 @@ TEXT ·maxBFloat16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x20
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000020, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (DI), Y0
@@ -6306,12 +10469,12 @@ by1:
 	VMOVUPS   (SI), Y1
 	VPMOVZXWD Y1, Z1
 	VPSLLD    $0x10, Z1, Z1
-	VMAXPS    Z0, Z1, Z2
+	VCMPPS    $0x03, Z0, Z1, K2
+	VPMOVM2D  K2, Z2
+	VMAXPS    Z0, Z1, Z3
 	VMAXPS    Z1, Z0, Z0
-	VORPS     Z2, Z0, Z1
-	VXORPS    Z2, Z0, Z0
-	VANDPS    constant8<>+0(SB), Z0, Z0
-	VXORPS    Z1, Z0, Z0
+	VANDPS    Z3, Z0, Z0
+	VORPS     Z2, Z0, Z0
 	VANDPS    constant1<>+0(SB), Z0, Z1
 	VPADDD    constant0<>+0(SB), Z1, Z1
 	VPSRAD    $0x1f, Z1, Z1
@@ -6341,12 +10504,12 @@ tail:
 	VMOVDQU16.Z (SI), K1, Y1
 	VPMOVZXWD   Y1, Z1
 	VPSLLD      $0x10, Z1, Z1
-	VMAXPS      Z0, Z1, Z2
+	VCMPPS      $0x03, Z0, Z1, K2
+	VPMOVM2D    K2, Z2
+	VMAXPS      Z0, Z1, Z3
 	VMAXPS      Z1, Z0, Z0
-	VORPS       Z2, Z0, Z1
-	VXORPS      Z2, Z0, Z0
-	VANDPS      constant8<>+0(SB), Z0, Z0
-	VXORPS      Z1, Z0, Z0
+	VANDPS      Z3, Z0, Z0
+	VORPS       Z2, Z0, Z0
 	VANDPS      constant1<>+0(SB), Z0, Z1
 	VPADDD      constant0<>+0(SB), Z1, Z1
 	VPSRAD      $0x1f, Z1, Z1
@@ -6362,7 +10525,9 @@ tail:
 	VMOVDQU16   Y0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -6370,69 +10535,54 @@ next:
 // Requires: AVX
 TEXT ·maxFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
-	VMAXPS  Y0, Y1, Y2
+	VCMPPS  $0x03, Y0, Y1, Y2
+	VMAXPS  Y0, Y1, Y3
 	VMAXPS  Y1, Y0, Y0
-	VORPS   Y2, Y0, Y1
-	VXORPS  Y2, Y0, Y0
-	VANDPS  constant8<>+0(SB), Y0, Y0
-	VXORPS  Y1, Y0, Y0
+	VANDPS  Y3, Y0, Y0
+	VORPS   Y2, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
-	VMAXPS  Y1, Y2, Y3
+	VCMPPS  $0x03, Y1, Y2, Y3
+	VMAXPS  Y1, Y2, Y4
 	VMAXPS  Y2, Y1, Y1
-	VORPS   Y3, Y1, Y2
-	VXORPS  Y3, Y1, Y1
-	VANDPS  constant8<>+0(SB), Y1, Y1
-	VXORPS  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VMAXPS  Y2, Y3, Y4
-	VMAXPS  Y3, Y2, Y2
-	VORPS   Y4, Y2, Y3
-	VXORPS  Y4, Y2, Y2
-	VANDPS  constant8<>+0(SB), Y2, Y2
-	VXORPS  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VMAXPS  Y3, Y4, Y5
-	VMAXPS  Y4, Y3, Y3
-	VORPS   Y5, Y3, Y4
-	VXORPS  Y5, Y3, Y3
-	VANDPS  constant8<>+0(SB), Y3, Y3
-	VXORPS  Y4, Y3, Y3
+	VANDPS  Y4, Y1, Y1
+	VORPS   Y3, Y1, Y1
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
 by1:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
-	VMAXPS  Y0, Y1, Y2
+	VCMPPS  $0x03, Y0, Y1, Y2
+	VMAXPS  Y0, Y1, Y3
 	VMAXPS  Y1, Y0, Y0
-	VORPS   Y2, Y0, Y1
-	VXORPS  Y2, Y0, Y0
-	VANDPS  constant8<>+0(SB), Y0, Y0
-	VXORPS  Y1, Y0, Y0
+	VANDPS  Y3, Y0, Y0
+	VORPS   Y2, Y0, Y0
 	VMOVUPS Y0, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, SI
@@ -6448,12 +10598,11 @@ tail:
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
-	VMAXPS  X0, X1, X2
+	VCMPPS  $0x03, X0, X1, X2
+	VMAXPS  X0, X1, X3
 	VMAXPS  X1, X0, X0
-	VORPS   X2, X0, X1
-	VXORPS  X2, X0, X0
-	VANDPS  constant8<>+0(SB), X0, X0
-	VXORPS  X1, X0, X0
+	VANDPS  X3, X0, X0
+	VORPS   X2, X0, X0
 	VMOVUPS X0, (DI)
 	ADDQ    $0x00000010, DI
 	ADDQ    $0x00000010, SI
@@ -6465,12 +10614,11 @@ below4:
 	JZ     below2
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
-	VMAXPS X0, X1, X2
+	VCMPPS $0x03, X0, X1, X2
+	VMAXPS X0, X1, X3
 	VMAXPS X1, X0, X0
-	VORPS  X2, X0, X1
-	VXORPS X2, X0, X0
-	VANDPS constant8<>+0(SB), X0, X0
-	VXORPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
 	VMOVQ  X0, (DI)
 	ADDQ   $0x00000008, DI
 	ADDQ   $0x00000008, SI
@@ -6480,19 +10628,107 @@ below2:
 	JZ     below1
 	VMOVD  (DI), X0
 	VMOVD  (SI), X1
-	VMAXPS X0, X1, X2
+	VCMPPS $0x03, X0, X1, X2
+	VMAXPS X0, X1, X3
 	VMAXPS X1, X0, X0
-	VORPS  X2, X0, X1
-	VXORPS X2, X0, X0
-	VANDPS constant8<>+0(SB), X0, X0
-	VXORPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
 	VMOVD  X0, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD  (R9), X0
+	VMOVD  (R12), X1
+	VCMPPS $0x03, X0, X1, X2
+	VMAXPS X0, X1, X3
+	VMAXPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VCMPPS $0x03, X0, X1, X2
+	VMAXPS X0, X1, X3
+	VMAXPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12), X1
+	VCMPPS $0x03, X0, X1, X2
+	VMAXPS X0, X1, X3
+	VMAXPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VCMPPS $0x03, X0, X1, X2
+	VMAXPS X0, X1, X3
+	VMAXPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VCMPPS $0x03, X0, X1, X2
+	VMAXPS X0, X1, X3
+	VMAXPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVD  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
 
 // func maxFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -6504,74 +10740,60 @@ TEXT ·maxFloat32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMAXPS  Z0, Z1, Z2
-	VMAXPS  Z1, Z0, Z0
-	VORPS   Z2, Z0, Z1
-	VXORPS  Z2, Z0, Z0
-	VANDPS  constant8<>+0(SB), Z0, Z0
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
-	VMAXPS  Z1, Z2, Z3
-	VMAXPS  Z2, Z1, Z1
-	VORPS   Z3, Z1, Z2
-	VXORPS  Z3, Z1, Z1
-	VANDPS  constant8<>+0(SB), Z1, Z1
-	VXORPS  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VMAXPS  Z2, Z3, Z4
-	VMAXPS  Z3, Z2, Z2
-	VORPS   Z4, Z2, Z3
-	VXORPS  Z4, Z2, Z2
-	VANDPS  constant8<>+0(SB), Z2, Z2
-	VXORPS  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VMAXPS  Z3, Z4, Z5
-	VMAXPS  Z4, Z3, Z3
-	VORPS   Z5, Z3, Z4
-	VXORPS  Z5, Z3, Z3
-	VANDPS  constant8<>+0(SB), Z3, Z3
-	VXORPS  Z4, Z3, Z3
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2:
+	VMOVUPS  (DI), Z0
+	VMOVUPS  (SI), Z1
+	VCMPPS   $0x03, Z0, Z1, K2
+	VPMOVM2D K2, Z2
+	VMAXPS   Z0, Z1, Z3
+	VMAXPS   Z1, Z0, Z0
+	VANDPS   Z3, Z0, Z0
+	VORPS    Z2, Z0, Z0
+	VMOVUPS  64(DI), Z1
+	VMOVUPS  64(SI), Z2
+	VCMPPS   $0x03, Z1, Z2, K2
+	VPMOVM2D K2, Z3
+	VMAXPS   Z1, Z2, Z4
+	VMAXPS   Z2, Z1, Z1
+	VANDPS   Z4, Z1, Z1
+	VORPS    Z3, Z1, Z1
+	VMOVUPS  Z0, (DI)
+	VMOVUPS  Z1, 64(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, SI
+	SUBQ     $0x00000080, CX
+	JAE      by2
+
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
 by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMAXPS  Z0, Z1, Z2
-	VMAXPS  Z1, Z0, Z0
-	VORPS   Z2, Z0, Z1
-	VXORPS  Z2, Z0, Z0
-	VANDPS  constant8<>+0(SB), Z0, Z0
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
+	VMOVUPS  (DI), Z0
+	VMOVUPS  (SI), Z1
+	VCMPPS   $0x03, Z0, Z1, K2
+	VPMOVM2D K2, Z2
+	VMAXPS   Z0, Z1, Z3
+	VMAXPS   Z1, Z0, Z0
+	VANDPS   Z3, Z0, Z0
+	VORPS    Z2, Z0, Z0
+	VMOVUPS  Z0, (DI)
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	SUBQ     $0x00000040, CX
+	JAE      by1
 
 by1_done:
 	TESTQ $0x0000003f, BX
@@ -6580,16 +10802,18 @@ by1_done:
 tail:
 	VMOVDQU32.Z (DI), K1, Z0
 	VMOVDQU32.Z (SI), K1, Z1
-	VMAXPS      Z0, Z1, Z2
+	VCMPPS      $0x03, Z0, Z1, K2
+	VPMOVM2D    K2, Z2
+	VMAXPS      Z0, Z1, Z3
 	VMAXPS      Z1, Z0, Z0
-	VORPS       Z2, Z0, Z1
-	VXORPS      Z2, Z0, Z0
-	VANDPS      constant8<>+0(SB), Z0, Z0
-	VXORPS      Z1, Z0, Z0
+	VANDPS      Z3, Z0, Z0
+	VORPS       Z2, Z0, Z0
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -6597,69 +10821,54 @@ next:
 // Requires: AVX
 TEXT ·maxFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
-	VMAXPD  Y0, Y1, Y2
+	VCMPPD  $0x03, Y0, Y1, Y2
+	VMAXPD  Y0, Y1, Y3
 	VMAXPD  Y1, Y0, Y0
-	VORPS   Y2, Y0, Y1
-	VXORPS  Y2, Y0, Y0
-	VANDPS  constant7<>+0(SB), Y0, Y0
-	VXORPS  Y1, Y0, Y0
+	VANDPS  Y3, Y0, Y0
+	VORPS   Y2, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
-	VMAXPD  Y1, Y2, Y3
+	VCMPPD  $0x03, Y1, Y2, Y3
+	VMAXPD  Y1, Y2, Y4
 	VMAXPD  Y2, Y1, Y1
-	VORPS   Y3, Y1, Y2
-	VXORPS  Y3, Y1, Y1
-	VANDPS  constant7<>+0(SB), Y1, Y1
-	VXORPS  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VMAXPD  Y2, Y3, Y4
-	VMAXPD  Y3, Y2, Y2
-	VORPS   Y4, Y2, Y3
-	VXORPS  Y4, Y2, Y2
-	VANDPS  constant7<>+0(SB), Y2, Y2
-	VXORPS  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VMAXPD  Y3, Y4, Y5
-	VMAXPD  Y4, Y3, Y3
-	VORPS   Y5, Y3, Y4
-	VXORPS  Y5, Y3, Y3
-	VANDPS  constant7<>+0(SB), Y3, Y3
-	VXORPS  Y4, Y3, Y3
+	VANDPS  Y4, Y1, Y1
+	VORPS   Y3, Y1, Y1
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
 by1:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
-	VMAXPD  Y0, Y1, Y2
+	VCMPPD  $0x03, Y0, Y1, Y2
+	VMAXPD  Y0, Y1, Y3
 	VMAXPD  Y1, Y0, Y0
-	VORPS   Y2, Y0, Y1
-	VXORPS  Y2, Y0, Y0
-	VANDPS  constant7<>+0(SB), Y0, Y0
-	VXORPS  Y1, Y0, Y0
+	VANDPS  Y3, Y0, Y0
+	VORPS   Y2, Y0, Y0
 	VMOVUPS Y0, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, SI
@@ -6675,12 +10884,11 @@ tail:
 	JZ      below2
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
-	VMAXPD  X0, X1, X2
+	VCMPPD  $0x03, X0, X1, X2
+	VMAXPD  X0, X1, X3
 	VMAXPD  X1, X0, X0
-	VORPS   X2, X0, X1
-	VXORPS  X2, X0, X0
-	VANDPS  constant7<>+0(SB), X0, X0
-	VXORPS  X1, X0, X0
+	VANDPS  X3, X0, X0
+	VORPS   X2, X0, X0
 	VMOVUPS X0, (DI)
 	ADDQ    $0x00000010, DI
 	ADDQ    $0x00000010, SI
@@ -6690,19 +10898,107 @@ below2:
 	JZ     below1
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
-	VMAXPD X0, X1, X2
+	VCMPPD $0x03, X0, X1, X2
+	VMAXPD X0, X1, X3
 	VMAXPD X1, X0, X0
-	VORPS  X2, X0, X1
-	VXORPS X2, X0, X0
-	VANDPS constant7<>+0(SB), X0, X0
-	VXORPS X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
 	VMOVQ  X0, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VCMPPD $0x03, X0, X1, X2
+	VMAXPD X0, X1, X3
+	VMAXPD X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VCMPPD $0x03, X0, X1, X2
+	VMAXPD X0, X1, X3
+	VMAXPD X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VCMPPD $0x03, X0, X1, X2
+	VMAXPD X0, X1, X3
+	VMAXPD X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VCMPPD $0x03, X0, X1, X2
+	VMAXPD X0, X1, X3
+	VMAXPD X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VCMPPD $0x03, X0, X1, X2
+	VMAXPD X0, X1, X3
+	VMAXPD X1, X0, X0
+	VANDPS X3, X0, X0
+	VORPS  X2, X0, X0
+	VMOVQ  X0, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
 
 // func maxFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -6714,74 +11010,60 @@ TEXT ·maxFloat64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMAXPD  Z0, Z1, Z2
-	VMAXPD  Z1, Z0, Z0
-	VORPS   Z2, Z0, Z1
-	VXORPS  Z2, Z0, Z0
-	VANDPS  constant7<>+0(SB), Z0, Z0
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
-	VMAXPD  Z1, Z2, Z3
-	VMAXPD  Z2, Z1, Z1
-	VORPS   Z3, Z1, Z2
-	VXORPS  Z3, Z1, Z1
-	VANDPS  constant7<>+0(SB), Z1, Z1
-	VXORPS  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VMAXPD  Z2, Z3, Z4
-	VMAXPD  Z3, Z2, Z2
-	VORPS   Z4, Z2, Z3
-	VXORPS  Z4, Z2, Z2
-	VANDPS  constant7<>+0(SB), Z2, Z2
-	VXORPS  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VMAXPD  Z3, Z4, Z5
-	VMAXPD  Z4, Z3, Z3
-	VORPS   Z5, Z3, Z4
-	VXORPS  Z5, Z3, Z3
-	VANDPS  constant7<>+0(SB), Z3, Z3
-	VXORPS  Z4, Z3, Z3
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2:
+	VMOVUPS  (DI), Z0
+	VMOVUPS  (SI), Z1
+	VCMPPD   $0x03, Z0, Z1, K2
+	VPMOVM2Q K2, Z2
+	VMAXPD   Z0, Z1, Z3
+	VMAXPD   Z1, Z0, Z0
+	VANDPS   Z3, Z0, Z0
+	VORPS    Z2, Z0, Z0
+	VMOVUPS  64(DI), Z1
+	VMOVUPS  64(SI), Z2
+	VCMPPD   $0x03, Z1, Z2, K2
+	VPMOVM2Q K2, Z3
+	VMAXPD   Z1, Z2, Z4
+	VMAXPD   Z2, Z1, Z1
+	VANDPS   Z4, Z1, Z1
+	VORPS    Z3, Z1, Z1
+	VMOVUPS  Z0, (DI)
+	VMOVUPS  Z1, 64(DI)
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, SI
+	SUBQ     $0x00000080, CX
+	JAE      by2
+
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
 by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMAXPD  Z0, Z1, Z2
-	VMAXPD  Z1, Z0, Z0
-	VORPS   Z2, Z0, Z1
-	VXORPS  Z2, Z0, Z0
-	VANDPS  constant7<>+0(SB), Z0, Z0
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
+	VMOVUPS  (DI), Z0
+	VMOVUPS  (SI), Z1
+	VCMPPD   $0x03, Z0, Z1, K2
+	VPMOVM2Q K2, Z2
+	VMAXPD   Z0, Z1, Z3
+	VMAXPD   Z1, Z0, Z0
+	VANDPS   Z3, Z0, Z0
+	VORPS    Z2, Z0, Z0
+	VMOVUPS  Z0, (DI)
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	SUBQ     $0x00000040, CX
+	JAE      by1
 
 by1_done:
 	TESTQ $0x0000003f, BX
@@ -6790,16 +11072,18 @@ by1_done:
 tail:
 	VMOVDQU64.Z (DI), K1, Z0
 	VMOVDQU64.Z (SI), K1, Z1
-	VMAXPD      Z0, Z1, Z2
+	VCMPPD      $0x03, Z0, Z1, K2
+	VPMOVM2Q    K2, Z2
+	VMAXPD      Z0, Z1, Z3
 	VMAXPD      Z1, Z0, Z0
-	VORPS       Z2, Z0, Z1
-	VXORPS      Z2, Z0, Z0
-	VANDPS      constant7<>+0(SB), Z0, Z0
-	VXORPS      Z1, Z0, Z0
+	VANDPS      Z3, Z0, Z0
+	VORPS       Z2, Z0, Z0
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -6807,14 +11091,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalAndUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUB constant9<>+0(SB), Y0, Y0
@@ -6825,27 +11115,15 @@ by4:
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VANDPS  Y2, Y3, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VPMINUB constant9<>+0(SB), Y4, Y4
-	VANDPS  Y3, Y4, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -6935,9 +11213,98 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R9), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (DI), AX
+	VMOVD   AX, X0
+	MOVBLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 DATA constant9<>+0(SB)/8, $0x0101010101010101
 DATA constant9<>+8(SB)/8, $0x0101010101010101
@@ -6959,14 +11326,18 @@ TEXT ·logicalAndUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUB constant9<>+0(SB), Z0, Z0
@@ -6977,27 +11348,15 @@ by4:
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VPMINUB constant9<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -7026,7 +11385,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -7034,14 +11395,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalAndUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUW constant10<>+0(SB), Y0, Y0
@@ -7052,27 +11419,15 @@ by4:
 	VPMINUW constant10<>+0(SB), Y1, Y1
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUW constant10<>+0(SB), Y2, Y2
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VANDPS  Y2, Y3, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VPMINUW constant10<>+0(SB), Y4, Y4
-	VANDPS  Y3, Y4, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -7146,9 +11501,98 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 DATA constant10<>+0(SB)/8, $0x0001000100010001
 DATA constant10<>+8(SB)/8, $0x0001000100010001
@@ -7170,14 +11614,18 @@ TEXT ·logicalAndUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUW constant10<>+0(SB), Z0, Z0
@@ -7188,27 +11636,15 @@ by4:
 	VPMINUW constant10<>+0(SB), Z1, Z1
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUW constant10<>+0(SB), Z2, Z2
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VPMINUW constant10<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -7237,7 +11673,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -7245,14 +11683,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalAndUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUD constant3<>+0(SB), Y0, Y0
@@ -7263,27 +11707,15 @@ by4:
 	VPMINUD constant3<>+0(SB), Y1, Y1
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUD constant3<>+0(SB), Y2, Y2
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VANDPS  Y2, Y3, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VPMINUD constant3<>+0(SB), Y4, Y4
-	VANDPS  Y3, Y4, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -7341,9 +11773,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VANDPS  X0, X1, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func logicalAndUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -7355,14 +11866,18 @@ TEXT ·logicalAndUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUD constant3<>+0(SB), Z0, Z0
@@ -7373,27 +11888,15 @@ by4:
 	VPMINUD constant3<>+0(SB), Z1, Z1
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUD constant3<>+0(SB), Z2, Z2
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VPMINUD constant3<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -7422,7 +11925,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -7430,14 +11935,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalAndUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VPCMPEQQ constant12<>+0(SB), Y0, Y0
@@ -7452,31 +11963,15 @@ by4:
 	VPCMPEQQ constant12<>+0(SB), Y2, Y2
 	VANDNPS  constant11<>+0(SB), Y2, Y2
 	VANDPS   Y1, Y2, Y1
-	VMOVUPS  64(DI), Y2
-	VMOVUPS  64(SI), Y3
-	VPCMPEQQ constant12<>+0(SB), Y2, Y2
-	VANDNPS  constant11<>+0(SB), Y2, Y2
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VANDPS   Y2, Y3, Y2
-	VMOVUPS  96(DI), Y3
-	VMOVUPS  96(SI), Y4
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VPCMPEQQ constant12<>+0(SB), Y4, Y4
-	VANDNPS  constant11<>+0(SB), Y4, Y4
-	VANDPS   Y3, Y4, Y3
 	VMOVUPS  Y0, (DI)
 	VMOVUPS  Y1, 32(DI)
-	VMOVUPS  Y2, 64(DI)
-	VMOVUPS  Y3, 96(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	SUBQ     $0x00000080, CX
-	JAE      by4
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	SUBQ     $0x00000040, CX
+	JAE      by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -7526,9 +12021,98 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ    (R9), X0
+	VMOVQ    (R12), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VANDPS   X0, X1, X0
+	VMOVQ    X0, (R9)
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12)(SI*1), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VANDPS   X0, X1, X0
+	VMOVQ    X0, (R9)(DI*1)
+	LEAQ     (R9)(DI*2), R9
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      strided
+	JMP      singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ     (R10), DI
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VANDPS   X0, X1, X0
+	VMOVQ    X0, (R9)(DI*1)
+	MOVQ     8(R10), DI
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12)(SI*1), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VANDPS   X0, X1, X0
+	VMOVQ    X0, (R9)(DI*1)
+	ADDQ     $0x10, R10
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ    (DI), X0
+	VMOVQ    (SI), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VANDPS   X0, X1, X0
+	VMOVQ    X0, (DI)
+	DECQ     R8
+	JNZ      item_of_1
+	JMP      next_row
 
 DATA constant11<>+0(SB)/8, $0x0000000000000001
 DATA constant11<>+8(SB)/8, $0x0000000000000001
@@ -7560,14 +12144,18 @@ TEXT ·logicalAndUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUQ constant11<>+0(SB), Z0, Z0
@@ -7578,27 +12166,15 @@ by4:
 	VPMINUQ constant11<>+0(SB), Z1, Z1
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUQ constant11<>+0(SB), Z2, Z2
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VPMINUQ constant11<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -7627,7 +12203,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -7635,14 +12213,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalOrUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y0, Y1, Y0
@@ -7651,25 +12235,15 @@ by4:
 	VMOVUPS 32(SI), Y2
 	VORPS   Y1, Y2, Y1
 	VPMINUB constant9<>+0(SB), Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VORPS   Y2, Y3, Y2
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VORPS   Y3, Y4, Y3
-	VPMINUB constant9<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -7753,9 +12327,93 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R9), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (DI), AX
+	VMOVD   AX, X0
+	MOVBLZX (SI), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func logicalOrUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -7767,14 +12425,18 @@ TEXT ·logicalOrUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
@@ -7783,25 +12445,15 @@ by4:
 	VMOVUPS 64(SI), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUB constant9<>+0(SB), Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUB constant9<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -7828,7 +12480,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -7836,14 +12490,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalOrUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y0, Y1, Y0
@@ -7852,25 +12512,15 @@ by4:
 	VMOVUPS 32(SI), Y2
 	VORPS   Y1, Y2, Y1
 	VPMINUW constant10<>+0(SB), Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VORPS   Y2, Y3, Y2
-	VPMINUW constant10<>+0(SB), Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VORPS   Y3, Y4, Y3
-	VPMINUW constant10<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -7939,9 +12589,93 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VORPS   X0, X1, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func logicalOrUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -7953,14 +12687,18 @@ TEXT ·logicalOrUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
@@ -7969,25 +12707,15 @@ by4:
 	VMOVUPS 64(SI), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUW constant10<>+0(SB), Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUW constant10<>+0(SB), Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUW constant10<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -8014,7 +12742,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -8022,14 +12752,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalOrUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y0, Y1, Y0
@@ -8038,25 +12774,15 @@ by4:
 	VMOVUPS 32(SI), Y2
 	VORPS   Y1, Y2, Y1
 	VPMINUD constant3<>+0(SB), Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VORPS   Y2, Y3, Y2
-	VPMINUD constant3<>+0(SB), Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VORPS   Y3, Y4, Y3
-	VPMINUD constant3<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -8110,9 +12836,83 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VORPS   X0, X1, X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VORPS   X0, X1, X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VORPS   X0, X1, X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VORPS   X0, X1, X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VORPS   X0, X1, X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func logicalOrUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -8124,14 +12924,18 @@ TEXT ·logicalOrUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
@@ -8140,25 +12944,15 @@ by4:
 	VMOVUPS 64(SI), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUD constant3<>+0(SB), Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUD constant3<>+0(SB), Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUD constant3<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -8185,7 +12979,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -8193,14 +12989,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalOrUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VORPS    Y0, Y1, Y0
@@ -8211,27 +13013,15 @@ by4:
 	VORPS    Y1, Y2, Y1
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
-	VMOVUPS  64(DI), Y2
-	VMOVUPS  64(SI), Y3
-	VORPS    Y2, Y3, Y2
-	VPCMPEQQ constant12<>+0(SB), Y2, Y2
-	VANDNPS  constant11<>+0(SB), Y2, Y2
-	VMOVUPS  96(DI), Y3
-	VMOVUPS  96(SI), Y4
-	VORPS    Y3, Y4, Y3
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
 	VMOVUPS  Y0, (DI)
 	VMOVUPS  Y1, 32(DI)
-	VMOVUPS  Y2, 64(DI)
-	VMOVUPS  Y3, 96(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	SUBQ     $0x00000080, CX
-	JAE      by4
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	SUBQ     $0x00000040, CX
+	JAE      by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -8275,9 +13065,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ    (R9), X0
+	VMOVQ    (R12), X1
+	VORPS    X0, X1, X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12)(SI*1), X1
+	VORPS    X0, X1, X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)(DI*1)
+	LEAQ     (R9)(DI*2), R9
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      strided
+	JMP      singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ     (R10), DI
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12), X1
+	VORPS    X0, X1, X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)(DI*1)
+	MOVQ     8(R10), DI
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12)(SI*1), X1
+	VORPS    X0, X1, X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)(DI*1)
+	ADDQ     $0x10, R10
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ    (DI), X0
+	VMOVQ    (SI), X1
+	VORPS    X0, X1, X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (DI)
+	DECQ     R8
+	JNZ      item_of_1
+	JMP      next_row
 
 // func logicalOrUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -8289,14 +13158,18 @@ TEXT ·logicalOrUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
@@ -8305,25 +13178,15 @@ by4:
 	VMOVUPS 64(SI), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUQ constant11<>+0(SB), Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUQ constant11<>+0(SB), Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUQ constant11<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -8350,7 +13213,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -8358,14 +13223,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalXorUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUB constant9<>+0(SB), Y0, Y0
@@ -8376,27 +13247,15 @@ by4:
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VXORPS  Y2, Y3, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VPMINUB constant9<>+0(SB), Y4, Y4
-	VXORPS  Y3, Y4, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -8486,9 +13345,98 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R9), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (DI), AX
+	VMOVD   AX, X0
+	MOVBLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPMINUB constant9<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func logicalXorUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -8500,14 +13448,18 @@ TEXT ·logicalXorUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUB constant9<>+0(SB), Z0, Z0
@@ -8518,27 +13470,15 @@ by4:
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VPMINUB constant9<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -8567,7 +13507,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -8575,14 +13517,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalXorUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUW constant10<>+0(SB), Y0, Y0
@@ -8593,27 +13541,15 @@ by4:
 	VPMINUW constant10<>+0(SB), Y1, Y1
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUW constant10<>+0(SB), Y2, Y2
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VXORPS  Y2, Y3, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VPMINUW constant10<>+0(SB), Y4, Y4
-	VXORPS  Y3, Y4, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -8687,9 +13623,98 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (DI), AX
+	VMOVD   AX, X0
+	MOVWLZX (SI), AX
+	VMOVD   AX, X1
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPMINUW constant10<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func logicalXorUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -8701,14 +13726,18 @@ TEXT ·logicalXorUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUW constant10<>+0(SB), Z0, Z0
@@ -8719,27 +13748,15 @@ by4:
 	VPMINUW constant10<>+0(SB), Z1, Z1
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUW constant10<>+0(SB), Z2, Z2
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VPMINUW constant10<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -8768,7 +13785,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -8776,14 +13795,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalXorUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUD constant3<>+0(SB), Y0, Y0
@@ -8794,27 +13819,15 @@ by4:
 	VPMINUD constant3<>+0(SB), Y1, Y1
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VPMINUD constant3<>+0(SB), Y2, Y2
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VXORPS  Y2, Y3, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VPMINUD constant3<>+0(SB), Y4, Y4
-	VXORPS  Y3, Y4, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -8872,9 +13885,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (DI), X0
+	VMOVD   (SI), X1
+	VPMINUD constant3<>+0(SB), X0, X0
+	VPMINUD constant3<>+0(SB), X1, X1
+	VXORPS  X0, X1, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func logicalXorUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -8886,14 +13978,18 @@ TEXT ·logicalXorUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUD constant3<>+0(SB), Z0, Z0
@@ -8904,27 +14000,15 @@ by4:
 	VPMINUD constant3<>+0(SB), Z1, Z1
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUD constant3<>+0(SB), Z2, Z2
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VPMINUD constant3<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -8953,7 +14037,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -8961,14 +14047,20 @@ next:
 // Requires: AVX, AVX2
 TEXT ·logicalXorUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VPCMPEQQ constant12<>+0(SB), Y0, Y0
@@ -8983,31 +14075,15 @@ by4:
 	VPCMPEQQ constant12<>+0(SB), Y2, Y2
 	VANDNPS  constant11<>+0(SB), Y2, Y2
 	VXORPS   Y1, Y2, Y1
-	VMOVUPS  64(DI), Y2
-	VMOVUPS  64(SI), Y3
-	VPCMPEQQ constant12<>+0(SB), Y2, Y2
-	VANDNPS  constant11<>+0(SB), Y2, Y2
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VXORPS   Y2, Y3, Y2
-	VMOVUPS  96(DI), Y3
-	VMOVUPS  96(SI), Y4
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VPCMPEQQ constant12<>+0(SB), Y4, Y4
-	VANDNPS  constant11<>+0(SB), Y4, Y4
-	VXORPS   Y3, Y4, Y3
 	VMOVUPS  Y0, (DI)
 	VMOVUPS  Y1, 32(DI)
-	VMOVUPS  Y2, 64(DI)
-	VMOVUPS  Y3, 96(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	SUBQ     $0x00000080, CX
-	JAE      by4
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	SUBQ     $0x00000040, CX
+	JAE      by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -9057,9 +14133,98 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ    (R9), X0
+	VMOVQ    (R12), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VXORPS   X0, X1, X0
+	VMOVQ    X0, (R9)
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12)(SI*1), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VXORPS   X0, X1, X0
+	VMOVQ    X0, (R9)(DI*1)
+	LEAQ     (R9)(DI*2), R9
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      strided
+	JMP      singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ     (R10), DI
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VXORPS   X0, X1, X0
+	VMOVQ    X0, (R9)(DI*1)
+	MOVQ     8(R10), DI
+	VMOVQ    (R9)(DI*1), X0
+	VMOVQ    (R12)(SI*1), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VXORPS   X0, X1, X0
+	VMOVQ    X0, (R9)(DI*1)
+	ADDQ     $0x10, R10
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ    (DI), X0
+	VMOVQ    (SI), X1
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VPCMPEQQ constant12<>+0(SB), X1, X1
+	VANDNPS  constant11<>+0(SB), X1, X1
+	VXORPS   X0, X1, X0
+	VMOVQ    X0, (DI)
+	DECQ     R8
+	JNZ      item_of_1
+	JMP      next_row
 
 // func logicalXorUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -9071,14 +14236,18 @@ TEXT ·logicalXorUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUQ constant11<>+0(SB), Z0, Z0
@@ -9089,27 +14258,15 @@ by4:
 	VPMINUQ constant11<>+0(SB), Z1, Z1
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VPMINUQ constant11<>+0(SB), Z2, Z2
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VPMINUQ constant11<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -9138,7 +14295,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -9146,37 +14305,35 @@ next:
 // Requires: AVX
 TEXT ·bitAndUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VANDPS  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VANDPS  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VANDPS  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VANDPS  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -9245,18 +14402,73 @@ below4:
 below2:
 	TESTQ   $0x00000001, BX
 	JZ      below1
-	MOVBLZX (DI), AX
-	VMOVD   AX, X0
 	MOVBLZX (SI), AX
-	VMOVD   AX, X1
-	VANDPS  X1, X0, X0
-	VPEXTRB $0x00, X0, (DI)
+	ANDB    AL, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R12), AX
+	ANDB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	ANDB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R12), AX
+	ANDB    AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	ANDB    AL, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (SI), AX
+	ANDB    AL, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func bitAndUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -9268,37 +14480,33 @@ TEXT ·bitAndUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VANDPS  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VANDPS  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VANDPS  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VANDPS  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -9323,7 +14531,639 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitAndUint16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitAndUint16AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VANDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below8
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VANDPS  X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below8:
+	TESTQ  $0x00000008, BX
+	JZ     below4
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VANDPS X1, X0, X0
+	VMOVQ  X0, (DI)
+	ADDQ   $0x00000008, DI
+	ADDQ   $0x00000008, SI
+	TESTQ  $0x00000007, BX
+	JZ     next
+
+below4:
+	TESTQ  $0x00000004, BX
+	JZ     below2
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VANDPS X1, X0, X0
+	VMOVD  X0, (DI)
+	ADDQ   $0x00000004, DI
+	ADDQ   $0x00000004, SI
+
+below2:
+	TESTQ   $0x00000002, BX
+	JZ      below1
+	MOVWLZX (SI), AX
+	ANDW    AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	ANDW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ANDW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	ANDW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	ANDW    AX, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	ANDW    AX, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
+
+// func bitAndUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitAndUint16AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x01, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VANDPS  Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU16.Z (DI), K1, Z0
+	VMOVDQU16.Z (SI), K1, Z1
+	VANDPS      Z1, Z0, Z0
+	VMOVDQU16   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitAndUint32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitAndUint32AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VANDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below4
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VANDPS  X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below4:
+	TESTQ  $0x00000008, BX
+	JZ     below2
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VANDPS X1, X0, X0
+	VMOVQ  X0, (DI)
+	ADDQ   $0x00000008, DI
+	ADDQ   $0x00000008, SI
+
+below2:
+	TESTQ $0x00000004, BX
+	JZ    below1
+	MOVL  (SI), AX
+	ANDL  AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVL (R12), AX
+	ANDL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	ANDL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVL (R12), AX
+	ANDL AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVL (R12)(SI*1), AX
+	ANDL AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVL (SI), AX
+	ANDL AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func bitAndUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitAndUint32AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x02, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VANDPS  Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU32.Z (DI), K1, Z0
+	VMOVDQU32.Z (SI), K1, Z1
+	VANDPS      Z1, Z0, Z0
+	VMOVDQU32   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitAndUint64AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitAndUint64AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VANDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below2
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VANDPS  X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+
+below2:
+	TESTQ $0x00000008, BX
+	JZ    below1
+	MOVQ  (SI), AX
+	ANDQ  AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVQ (R12), AX
+	ANDQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	ANDQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVQ (R12), AX
+	ANDQ AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ (R12)(SI*1), AX
+	ANDQ AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVQ (SI), AX
+	ANDQ AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func bitAndUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitAndUint64AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x03, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VANDPS  Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VANDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU64.Z (DI), K1, Z0
+	VMOVDQU64.Z (SI), K1, Z1
+	VANDPS      Z1, Z0, Z0
+	VMOVDQU64   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -9331,37 +15171,35 @@ next:
 // Requires: AVX
 TEXT ·bitOrUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VORPS   Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VORPS   Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VORPS   Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -9430,18 +15268,73 @@ below4:
 below2:
 	TESTQ   $0x00000001, BX
 	JZ      below1
-	MOVBLZX (DI), AX
-	VMOVD   AX, X0
 	MOVBLZX (SI), AX
-	VMOVD   AX, X1
-	VORPS   X1, X0, X0
-	VPEXTRB $0x00, X0, (DI)
+	ORB     AL, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R12), AX
+	ORB     AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	ORB     AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R12), AX
+	ORB     AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	ORB     AL, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (SI), AX
+	ORB     AL, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func bitOrUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -9453,37 +15346,33 @@ TEXT ·bitOrUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VORPS   Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VORPS   Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VORPS   Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -9508,7 +15397,639 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitOrUint16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitOrUint16AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below8
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VORPS   X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below8:
+	TESTQ $0x00000008, BX
+	JZ    below4
+	VMOVQ (DI), X0
+	VMOVQ (SI), X1
+	VORPS X1, X0, X0
+	VMOVQ X0, (DI)
+	ADDQ  $0x00000008, DI
+	ADDQ  $0x00000008, SI
+	TESTQ $0x00000007, BX
+	JZ    next
+
+below4:
+	TESTQ $0x00000004, BX
+	JZ    below2
+	VMOVD (DI), X0
+	VMOVD (SI), X1
+	VORPS X1, X0, X0
+	VMOVD X0, (DI)
+	ADDQ  $0x00000004, DI
+	ADDQ  $0x00000004, SI
+
+below2:
+	TESTQ   $0x00000002, BX
+	JZ      below1
+	MOVWLZX (SI), AX
+	ORW     AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	ORW     AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ORW     AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	ORW     AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	ORW     AX, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	ORW     AX, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
+
+// func bitOrUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitOrUint16AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x01, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VORPS   Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU16.Z (DI), K1, Z0
+	VMOVDQU16.Z (SI), K1, Z1
+	VORPS       Z1, Z0, Z0
+	VMOVDQU16   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitOrUint32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitOrUint32AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below4
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VORPS   X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below4:
+	TESTQ $0x00000008, BX
+	JZ    below2
+	VMOVQ (DI), X0
+	VMOVQ (SI), X1
+	VORPS X1, X0, X0
+	VMOVQ X0, (DI)
+	ADDQ  $0x00000008, DI
+	ADDQ  $0x00000008, SI
+
+below2:
+	TESTQ $0x00000004, BX
+	JZ    below1
+	MOVL  (SI), AX
+	ORL   AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVL (R12), AX
+	ORL  AX, (R9)
+	MOVL (R12)(SI*1), AX
+	ORL  AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVL (R12), AX
+	ORL  AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVL (R12)(SI*1), AX
+	ORL  AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVL (SI), AX
+	ORL  AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func bitOrUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitOrUint32AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x02, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VORPS   Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU32.Z (DI), K1, Z0
+	VMOVDQU32.Z (SI), K1, Z1
+	VORPS       Z1, Z0, Z0
+	VMOVDQU32   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitOrUint64AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitOrUint64AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VORPS   Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below2
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VORPS   X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+
+below2:
+	TESTQ $0x00000008, BX
+	JZ    below1
+	MOVQ  (SI), AX
+	ORQ   AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVQ (R12), AX
+	ORQ  AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	ORQ  AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVQ (R12), AX
+	ORQ  AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ (R12)(SI*1), AX
+	ORQ  AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVQ (SI), AX
+	ORQ  AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func bitOrUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitOrUint64AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x03, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VORPS   Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VORPS   Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VORPS   Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU64.Z (DI), K1, Z0
+	VMOVDQU64.Z (SI), K1, Z1
+	VORPS       Z1, Z0, Z0
+	VMOVDQU64   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -9516,37 +16037,35 @@ next:
 // Requires: AVX
 TEXT ·bitXorUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VXORPS  Y1, Y0, Y0
 	VMOVUPS 32(DI), Y1
 	VMOVUPS 32(SI), Y2
 	VXORPS  Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(SI), Y3
-	VXORPS  Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(SI), Y4
-	VXORPS  Y4, Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -9615,18 +16134,73 @@ below4:
 below2:
 	TESTQ   $0x00000001, BX
 	JZ      below1
-	MOVBLZX (DI), AX
-	VMOVD   AX, X0
 	MOVBLZX (SI), AX
-	VMOVD   AX, X1
-	VXORPS  X1, X0, X0
-	VPEXTRB $0x00, X0, (DI)
+	XORB    AL, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R12), AX
+	XORB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	XORB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R12), AX
+	XORB    AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	XORB    AL, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (SI), AX
+	XORB    AL, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func bitXorUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
@@ -9638,37 +16212,33 @@ TEXT ·bitXorUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VXORPS  Z1, Z0, Z0
 	VMOVUPS 64(DI), Z1
 	VMOVUPS 64(SI), Z2
 	VXORPS  Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(SI), Z3
-	VXORPS  Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(SI), Z4
-	VXORPS  Z4, Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -9693,7 +16263,639 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitXorUint16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitXorUint16AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VXORPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below8
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VXORPS  X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below8:
+	TESTQ  $0x00000008, BX
+	JZ     below4
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VXORPS X1, X0, X0
+	VMOVQ  X0, (DI)
+	ADDQ   $0x00000008, DI
+	ADDQ   $0x00000008, SI
+	TESTQ  $0x00000007, BX
+	JZ     next
+
+below4:
+	TESTQ  $0x00000004, BX
+	JZ     below2
+	VMOVD  (DI), X0
+	VMOVD  (SI), X1
+	VXORPS X1, X0, X0
+	VMOVD  X0, (DI)
+	ADDQ   $0x00000004, DI
+	ADDQ   $0x00000004, SI
+
+below2:
+	TESTQ   $0x00000002, BX
+	JZ      below1
+	MOVWLZX (SI), AX
+	XORW    AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	XORW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	XORW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	XORW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	XORW    AX, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	XORW    AX, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
+
+// func bitXorUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitXorUint16AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x01, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VXORPS  Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU16.Z (DI), K1, Z0
+	VMOVDQU16.Z (SI), K1, Z1
+	VXORPS      Z1, Z0, Z0
+	VMOVDQU16   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitXorUint32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitXorUint32AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VXORPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below4
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VXORPS  X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below4:
+	TESTQ  $0x00000008, BX
+	JZ     below2
+	VMOVQ  (DI), X0
+	VMOVQ  (SI), X1
+	VXORPS X1, X0, X0
+	VMOVQ  X0, (DI)
+	ADDQ   $0x00000008, DI
+	ADDQ   $0x00000008, SI
+
+below2:
+	TESTQ $0x00000004, BX
+	JZ    below1
+	MOVL  (SI), AX
+	XORL  AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVL (R12), AX
+	XORL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	XORL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVL (R12), AX
+	XORL AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVL (R12)(SI*1), AX
+	XORL AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVL (SI), AX
+	XORL AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func bitXorUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitXorUint32AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x02, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VXORPS  Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU32.Z (DI), K1, Z0
+	VMOVDQU32.Z (SI), K1, Z1
+	VXORPS      Z1, Z0, Z0
+	VMOVDQU32   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func bitXorUint64AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·bitXorUint64AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 32(SI), Y2
+	VXORPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below2
+	VMOVUPS (DI), X0
+	VMOVUPS (SI), X1
+	VXORPS  X1, X0, X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+
+below2:
+	TESTQ $0x00000008, BX
+	JZ    below1
+	MOVQ  (SI), AX
+	XORQ  AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVQ (R12), AX
+	XORQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	XORQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVQ (R12), AX
+	XORQ AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ (R12)(SI*1), AX
+	XORQ AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVQ (SI), AX
+	XORQ AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func bitXorUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·bitXorUint64AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x03, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 64(SI), Z2
+	VXORPS  Z2, Z1, Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (DI), Z0
+	VMOVUPS (SI), Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU64.Z (DI), K1, Z0
+	VMOVDQU64.Z (SI), K1, Z1
+	VXORPS      Z1, Z0, Z0
+	VMOVDQU64   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -9701,29 +16903,31 @@ next:
 // Requires: AVX
 TEXT ·replaceUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
-	VMOVUPS 64(SI), Y2
-	VMOVUPS 96(SI), Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -9782,14 +16986,72 @@ below2:
 	TESTQ   $0x00000001, BX
 	JZ      below1
 	MOVBLZX (SI), AX
-	VMOVD   AX, X0
-	VPEXTRB $0x00, X0, (DI)
+	MOVB    AL, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R12), AX
+	MOVB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R12), AX
+	MOVB    AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (SI), AX
+	MOVB    AL, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func replaceUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -9801,29 +17063,29 @@ TEXT ·replaceUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VMOVUPS 64(SI), Z1
-	VMOVUPS 128(SI), Z2
-	VMOVUPS 192(SI), Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -9844,7 +17106,585 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func replaceUint16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·replaceUint16AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (SI), Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below8
+	VMOVUPS (SI), X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below8:
+	TESTQ $0x00000008, BX
+	JZ    below4
+	VMOVQ (SI), X0
+	VMOVQ X0, (DI)
+	ADDQ  $0x00000008, DI
+	ADDQ  $0x00000008, SI
+	TESTQ $0x00000007, BX
+	JZ    next
+
+below4:
+	TESTQ $0x00000004, BX
+	JZ    below2
+	VMOVD (SI), X0
+	VMOVD X0, (DI)
+	ADDQ  $0x00000004, DI
+	ADDQ  $0x00000004, SI
+
+below2:
+	TESTQ   $0x00000002, BX
+	JZ      below1
+	MOVWLZX (SI), AX
+	MOVW    AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	MOVW    AX, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
+
+// func replaceUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·replaceUint16AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x01, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (SI), Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU16.Z (SI), K1, Z0
+	VMOVDQU16   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func replaceUint32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·replaceUint32AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (SI), Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below4
+	VMOVUPS (SI), X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+	TESTQ   $0x0000000f, BX
+	JZ      next
+
+below4:
+	TESTQ $0x00000008, BX
+	JZ    below2
+	VMOVQ (SI), X0
+	VMOVQ X0, (DI)
+	ADDQ  $0x00000008, DI
+	ADDQ  $0x00000008, SI
+
+below2:
+	TESTQ $0x00000004, BX
+	JZ    below1
+	MOVL  (SI), AX
+	MOVL  AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVL (R12), AX
+	MOVL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVL (R12), AX
+	MOVL AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVL (SI), AX
+	MOVL AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func replaceUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·replaceUint32AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x02, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (SI), Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU32.Z (SI), K1, Z0
+	VMOVDQU32   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+// func replaceUint64AVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX
+TEXT ·replaceUint64AVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (SI), Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x00000020, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000001f, BX
+	JZ    next
+
+tail:
+	TESTQ   $0x00000010, BX
+	JZ      below2
+	VMOVUPS (SI), X0
+	VMOVUPS X0, (DI)
+	ADDQ    $0x00000010, DI
+	ADDQ    $0x00000010, SI
+
+below2:
+	TESTQ $0x00000008, BX
+	JZ    below1
+	MOVQ  (SI), AX
+	MOVQ  AX, (DI)
+
+below1:
+next:
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVQ (R12), AX
+	MOVQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  strided
+	JMP  singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ (R10), DI
+	MOVQ (R12), AX
+	MOVQ AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	ADDQ $0x10, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x02, R8
+	JAE  listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVQ (SI), AX
+	MOVQ AX, (DI)
+	DECQ R8
+	JNZ  item_of_1
+	JMP  next_row
+
+// func replaceUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·replaceUint64AVX512(SB), NOSPLIT, $16-32
+	MOVQ  size+16(FP), BX
+	MOVQ  BX, CX
+	ANDQ  $0x3f, CX
+	SHRQ  $0x03, CX
+	MOVQ  $-1, AX
+	BZHIQ CX, AX, AX
+	KMOVQ AX, K1
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
+
+by2_done:
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
+
+by1:
+	VMOVUPS (SI), Z0
+	VMOVUPS Z0, (DI)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by1
+
+by1_done:
+	TESTQ $0x0000003f, BX
+	JZ    next
+
+tail:
+	VMOVDQU64.Z (SI), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)
+
+next:
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -9852,33 +17692,39 @@ next:
 // Requires: AVX, AVX2
 TEXT ·reverseUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	CMPQ BX, $0x04
+	JEQ  item_of_2
+	CMPQ BX, $0x06
+	JEQ  item_of_3
+	CMPQ BX, $0x08
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant13<>+0(SB), Y0, Y0
 	VMOVUPS 32(SI), Y1
 	VPSHUFB constant13<>+0(SB), Y1, Y1
-	VMOVUPS 64(SI), Y2
-	VPSHUFB constant13<>+0(SB), Y2, Y2
-	VMOVUPS 96(SI), Y3
-	VPSHUFB constant13<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -9930,15 +17776,159 @@ below2:
 	TESTQ   $0x00000002, BX
 	JZ      below1
 	MOVWLZX (SI), AX
-	VMOVD   AX, X0
-	VPSHUFB constant13<>+0(SB), X0, X0
-	VPEXTRW $0x00, X0, (DI)
+	ROLW    $0x08, AX
+	MOVW    AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	MOVWLZX (R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R12)(SI*2), R12
+	MOVQ    16(R10), DI
+	MOVWLZX (R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     listed
+	JMP     singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    16(R10), DI
+	MOVQ    16(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVQ    24(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVD   (SI), X0
+	VPSHUFB constant13<>+0(SB), X0, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVD   (SI), X0
+	VPSHUFB constant13<>+0(SB), X0, X0
+	VMOVD   X0, (DI)
+	MOVWLZX 4(SI), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVQ   (SI), X0
+	VPSHUFB constant13<>+0(SB), X0, X0
+	VMOVQ   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 DATA constant13<>+0(SB)/8, $0x0607040502030001
 DATA constant13<>+8(SB)/8, $0x0e0f0c0d0a0b0809
@@ -9960,33 +17950,31 @@ TEXT ·reverseUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant13<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPSHUFB constant13<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPSHUFB constant13<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPSHUFB constant13<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -10009,7 +17997,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -10017,33 +18007,39 @@ next:
 // Requires: AVX, AVX2
 TEXT ·reverseUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	CMPQ BX, $0x08
+	JEQ  item_of_2
+	CMPQ BX, $0x0c
+	JEQ  item_of_3
+	CMPQ BX, $0x10
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant14<>+0(SB), Y0, Y0
 	VMOVUPS 32(SI), Y1
 	VPSHUFB constant14<>+0(SB), Y1, Y1
-	VMOVUPS 64(SI), Y2
-	VPSHUFB constant14<>+0(SB), Y2, Y2
-	VMOVUPS 96(SI), Y3
-	VPSHUFB constant14<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -10081,17 +18077,162 @@ below4:
 	ADDQ    $0x00000008, SI
 
 below2:
-	TESTQ   $0x00000004, BX
-	JZ      below1
-	VMOVD   (SI), X0
-	VPSHUFB constant14<>+0(SB), X0, X0
-	VMOVD   X0, (DI)
+	TESTQ  $0x00000004, BX
+	JZ     below1
+	MOVL   (SI), AX
+	BSWAPL AX
+	MOVL   AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	MOVL   (R12), AX
+	BSWAPL AX
+	MOVL   AX, (R9)
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	MOVL   (R12), AX
+	BSWAPL AX
+	MOVL   AX, (R9)
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	MOVL   (R12), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	LEAQ   (R12)(SI*2), R12
+	MOVQ   16(R10), DI
+	MOVL   (R12), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    listed
+	JMP    singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	MOVQ   16(R10), DI
+	MOVQ   16(R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	MOVQ   24(R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	ADDQ   $0x20, R13
+	SUBQ   $0x04, R8
+	JAE    tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVL   (SI), AX
+	BSWAPL AX
+	MOVL   AX, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVQ   (SI), X0
+	VPSHUFB constant14<>+0(SB), X0, X0
+	VMOVQ   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVQ   (SI), X0
+	VPSHUFB constant14<>+0(SB), X0, X0
+	VMOVQ   X0, (DI)
+	MOVL    8(SI), AX
+	BSWAPL  AX
+	MOVL    AX, 8(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (SI), X0
+	VPSHUFB constant14<>+0(SB), X0, X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 DATA constant14<>+0(SB)/8, $0x0405060700010203
 DATA constant14<>+8(SB)/8, $0x0c0d0e0f08090a0b
@@ -10113,33 +18254,31 @@ TEXT ·reverseUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant14<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPSHUFB constant14<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPSHUFB constant14<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPSHUFB constant14<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -10162,7 +18301,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -10170,33 +18311,39 @@ next:
 // Requires: AVX, AVX2
 TEXT ·reverseUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	CMPQ BX, $0x10
+	JEQ  item_of_2
+	CMPQ BX, $0x18
+	JEQ  item_of_3
+	CMPQ BX, $0x20
+	JEQ  item_of_4
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant15<>+0(SB), Y0, Y0
 	VMOVUPS 32(SI), Y1
 	VPSHUFB constant15<>+0(SB), Y1, Y1
-	VMOVUPS 64(SI), Y2
-	VPSHUFB constant15<>+0(SB), Y2, Y2
-	VMOVUPS 96(SI), Y3
-	VPSHUFB constant15<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -10223,17 +18370,162 @@ tail:
 	ADDQ    $0x00000010, SI
 
 below2:
-	TESTQ   $0x00000008, BX
-	JZ      below1
-	VMOVQ   (SI), X0
-	VPSHUFB constant15<>+0(SB), X0, X0
-	VMOVQ   X0, (DI)
+	TESTQ  $0x00000008, BX
+	JZ     below1
+	MOVQ   (SI), AX
+	BSWAPQ AX
+	MOVQ   AX, (DI)
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	MOVQ   (R12), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	MOVQ   (R12), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    strided
+	JMP    singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ   (R10), DI
+	MOVQ   (R12), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	LEAQ   (R12)(SI*2), R12
+	MOVQ   16(R10), DI
+	MOVQ   (R12), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    listed
+	JMP    singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	MOVQ   16(R10), DI
+	MOVQ   16(R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	MOVQ   24(R10), DI
+	MOVQ   24(R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	ADDQ   $0x20, R10
+	ADDQ   $0x20, R13
+	SUBQ   $0x04, R8
+	JAE    tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVQ   (SI), AX
+	BSWAPQ AX
+	MOVQ   AX, (DI)
+	DECQ   R8
+	JNZ    item_of_1
+	JMP    next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVUPS (SI), X0
+	VPSHUFB constant15<>+0(SB), X0, X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVUPS (SI), X0
+	VPSHUFB constant15<>+0(SB), X0, X0
+	VMOVUPS X0, (DI)
+	MOVQ    16(SI), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (SI), Y0
+	VPSHUFB constant15<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 DATA constant15<>+0(SB)/8, $0x0001020304050607
 DATA constant15<>+8(SB)/8, $0x08090a0b0c0d0e0f
@@ -10255,33 +18547,31 @@ TEXT ·reverseUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant15<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPSHUFB constant15<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPSHUFB constant15<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPSHUFB constant15<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -10304,7 +18594,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -10312,33 +18604,33 @@ next:
 // Requires: AVX, AVX2
 TEXT ·reverseUint128AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x10
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant16<>+0(SB), Y0, Y0
 	VMOVUPS 32(SI), Y1
 	VPSHUFB constant16<>+0(SB), Y1, Y1
-	VMOVUPS 64(SI), Y2
-	VPSHUFB constant16<>+0(SB), Y2, Y2
-	VMOVUPS 96(SI), Y3
-	VPSHUFB constant16<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -10364,9 +18656,121 @@ tail:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+strided:
+	VMOVUPS (R12), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	VMOVUPS (R12), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   both_listed
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x04, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R12)(SI*2), R12
+	MOVQ    16(R10), DI
+	VMOVUPS (R12), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     listed
+	JMP     singles_rest
+
+both_listed:
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+tabled:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R10), DI
+	MOVQ    16(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVQ    24(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     tabled
+
+singles_rest:
+	ADDQ $0x04, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVUPS (SI), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 DATA constant16<>+0(SB)/8, $0x08090a0b0c0d0e0f
 DATA constant16<>+8(SB)/8, $0x0001020304050607
@@ -10388,33 +18792,31 @@ TEXT ·reverseUint128AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant16<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPSHUFB constant16<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPSHUFB constant16<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPSHUFB constant16<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -10437,7 +18839,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -10445,33 +18849,33 @@ next:
 // Requires: AVX, AVX2
 TEXT ·truthUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x01
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VPMINUB constant9<>+0(SB), Y0, Y0
 	VMOVUPS 32(SI), Y1
 	VPMINUB constant9<>+0(SB), Y1, Y1
-	VMOVUPS 64(SI), Y2
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VMOVUPS 96(SI), Y3
-	VPMINUB constant9<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -10541,9 +18945,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVBLZX (R12), AX
+	VMOVD   AX, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVBLZX (R12), AX
+	VMOVD   AX, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVBLZX (SI), AX
+	VMOVD   AX, X0
+	VPMINUB constant9<>+0(SB), X0, X0
+	VPEXTRB $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func truthUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -10555,33 +19028,31 @@ TEXT ·truthUint8AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPMINUB constant9<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPMINUB constant9<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPMINUB constant9<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -10604,7 +19075,9 @@ tail:
 	VMOVDQU8   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -10612,33 +19085,33 @@ next:
 // Requires: AVX, AVX2
 TEXT ·truthUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VPMINUW constant10<>+0(SB), Y0, Y0
 	VMOVUPS 32(SI), Y1
 	VPMINUW constant10<>+0(SB), Y1, Y1
-	VMOVUPS 64(SI), Y2
-	VPMINUW constant10<>+0(SB), Y2, Y2
-	VMOVUPS 96(SI), Y3
-	VPMINUW constant10<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -10696,9 +19169,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX (R12), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func truthUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -10710,33 +19252,31 @@ TEXT ·truthUint16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPMINUW constant10<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPMINUW constant10<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPMINUW constant10<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPMINUW constant10<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -10759,7 +19299,9 @@ tail:
 	VMOVDQU16   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -10767,33 +19309,33 @@ next:
 // Requires: AVX, AVX2
 TEXT ·truthUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS (SI), Y0
 	VPMINUD constant3<>+0(SB), Y0, Y0
 	VMOVUPS 32(SI), Y1
 	VPMINUD constant3<>+0(SB), Y1, Y1
-	VMOVUPS 64(SI), Y2
-	VPMINUD constant3<>+0(SB), Y2, Y2
-	VMOVUPS 96(SI), Y3
-	VPMINUD constant3<>+0(SB), Y3, Y3
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by4
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x00000040, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -10839,9 +19381,73 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD   (R12), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)
+	VMOVD   (R12)(SI*1), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     strided
+	JMP     singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ    (R10), DI
+	VMOVD   (R12), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R12)(SI*1), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD   (SI), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (DI)
+	DECQ    R8
+	JNZ     item_of_1
+	JMP     next_row
 
 // func truthUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -10853,33 +19459,31 @@ TEXT ·truthUint32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPMINUD constant3<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPMINUD constant3<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPMINUD constant3<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPMINUD constant3<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -10902,7 +19506,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -10910,37 +19516,35 @@ next:
 // Requires: AVX, AVX2
 TEXT ·truthUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by4_done
+	SUBQ $0x00000040, CX
+	JB   by2_done
 
-by4:
+by2:
 	VMOVUPS  (SI), Y0
 	VPCMPEQQ constant12<>+0(SB), Y0, Y0
 	VANDNPS  constant11<>+0(SB), Y0, Y0
 	VMOVUPS  32(SI), Y1
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
-	VMOVUPS  64(SI), Y2
-	VPCMPEQQ constant12<>+0(SB), Y2, Y2
-	VANDNPS  constant11<>+0(SB), Y2, Y2
-	VMOVUPS  96(SI), Y3
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
 	VMOVUPS  Y0, (DI)
 	VMOVUPS  Y1, 32(DI)
-	VMOVUPS  Y2, 64(DI)
-	VMOVUPS  Y3, 96(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	SUBQ     $0x00000080, CX
-	JAE      by4
+	ADDQ     $0x00000040, DI
+	ADDQ     $0x00000040, SI
+	SUBQ     $0x00000040, CX
+	JAE      by2
 
-by4_done:
-	ADDQ $0x00000080, CX
+by2_done:
+	ADDQ $0x00000040, CX
 	SUBQ $0x00000020, CX
 	JB   by1_done
 
@@ -10978,9 +19582,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ    (R12), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)
+	VMOVQ    (R12)(SI*1), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)(DI*1)
+	LEAQ     (R9)(DI*2), R9
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      strided
+	JMP      singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ     (R10), DI
+	VMOVQ    (R12), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)(DI*1)
+	MOVQ     8(R10), DI
+	VMOVQ    (R12)(SI*1), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)(DI*1)
+	ADDQ     $0x10, R10
+	LEAQ     (R12)(SI*2), R12
+	SUBQ     $0x02, R8
+	JAE      listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ    (SI), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (DI)
+	DECQ     R8
+	JNZ      item_of_1
+	JMP      next_row
 
 // func truthUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, BMI2
@@ -10992,33 +19665,31 @@ TEXT ·truthUint64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000100, CX
-	JB    by4_done
+	EACH_ROW
+	PCALIGN $32
 
-by4:
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000080, CX
+	JB   by2_done
+
+by2:
 	VMOVUPS (SI), Z0
 	VPMINUQ constant11<>+0(SB), Z0, Z0
 	VMOVUPS 64(SI), Z1
 	VPMINUQ constant11<>+0(SB), Z1, Z1
-	VMOVUPS 128(SI), Z2
-	VPMINUQ constant11<>+0(SB), Z2, Z2
-	VMOVUPS 192(SI), Z3
-	VPMINUQ constant11<>+0(SB), Z3, Z3
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    $0x00000100, DI
-	ADDQ    $0x00000100, SI
-	SUBQ    $0x00000100, CX
-	JAE     by4
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x00000080, CX
+	JAE     by2
 
-by4_done:
-	ADDQ $0x00000100, CX
+by2_done:
+	ADDQ $0x00000080, CX
 	SUBQ $0x00000040, CX
 	JB   by1_done
 
@@ -11041,7 +19712,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11049,7 +19722,13 @@ next:
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -11148,9 +19827,138 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castFloat16ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
@@ -11162,12 +19970,16 @@ TEXT ·castFloat16ToBFloat16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x20
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000020, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), Y0
@@ -11212,7 +20024,9 @@ tail:
 	VMOVDQU16   Y0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11220,7 +20034,13 @@ next:
 // Requires: AVX, F16C
 TEXT ·castFloat16ToFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
@@ -11270,9 +20090,78 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VMOVD     X0, (R9)
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VMOVD     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VMOVD     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VMOVD     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VMOVD     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castFloat16ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -11284,12 +20173,16 @@ TEXT ·castFloat16ToFloat32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000040, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), Y0
@@ -11310,7 +20203,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11318,7 +20213,13 @@ next:
 // Requires: AVX, F16C
 TEXT ·castFloat16ToFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
@@ -11360,9 +20261,83 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X0
+	VCVTPH2PS X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castFloat16ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2, F16C
@@ -11374,12 +20349,16 @@ TEXT ·castFloat16ToFloat64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000040, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), X0
@@ -11402,7 +20381,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11410,7 +20391,13 @@ next:
 // Requires: AVX, AVX2, F16C
 TEXT ·castBFloat16ToFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -11468,15 +20455,100 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castBFloat16ToFloat32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
@@ -11530,9 +20602,83 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VMOVD     X0, (R9)
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VMOVD     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VMOVD     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VMOVD     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VMOVD     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castBFloat16ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -11544,12 +20690,16 @@ TEXT ·castBFloat16ToFloat32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000040, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), Y0
@@ -11572,7 +20722,9 @@ tail:
 	VMOVDQU32   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11580,7 +20732,13 @@ next:
 // Requires: AVX
 TEXT ·castBFloat16ToFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
@@ -11625,9 +20783,88 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	MOVWLZX   (R12), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	MOVWLZX   (R12)(SI*1), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	MOVWLZX   (SI), AX
+	VMOVD     AX, X0
+	VPMOVZXWD X0, X0
+	VPSLLD    $0x10, X0, X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castBFloat16ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -11639,12 +20876,16 @@ TEXT ·castBFloat16ToFloat64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000040, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), X0
@@ -11669,7 +20910,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11677,7 +20920,13 @@ next:
 // Requires: AVX, F16C
 TEXT ·castFloat32ToFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -11726,15 +20975,85 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD     (R12), X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	VMOVD     (R12)(SI*1), X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVD     (R12), X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVD     (R12)(SI*1), X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD     (SI), X0
+	VCVTPS2PH $0x00, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castFloat32ToBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·castFloat32ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -11828,9 +21147,128 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD     (R12), X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)
+	VMOVD     (R12)(SI*1), X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVD     (R12), X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVD     (R12)(SI*1), X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD     (SI), X0
+	VANDPS    constant1<>+0(SB), X0, X1
+	VPADDD    constant0<>+0(SB), X1, X1
+	VPSRAD    $0x1f, X1, X1
+	VPSRLD    $0x10, X0, X2
+	VANDPS    constant3<>+0(SB), X2, X2
+	VPADDD    constant2<>+0(SB), X2, X2
+	VANDNPS   X2, X1, X2
+	VPADDD    X2, X0, X0
+	VANDPS    constant4<>+0(SB), X1, X1
+	VORPS     X1, X0, X0
+	VPSRLD    $0x10, X0, X0
+	VPACKUSDW X0, X0, X0
+	VPEXTRW   $0x00, X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castFloat32ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
@@ -11842,12 +21280,16 @@ TEXT ·castFloat32ToBFloat16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x20
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000020, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS (SI), Z0
@@ -11890,7 +21332,9 @@ tail:
 	VMOVDQU16   Y0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11898,7 +21342,13 @@ next:
 // Requires: AVX
 TEXT ·castFloat32ToFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x20
 	JB   tail
 	MOVQ BX, CX
@@ -11936,9 +21386,73 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVD     (R12), X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)
+	VMOVD     (R12)(SI*1), X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ      (R10), DI
+	VMOVD     (R12), X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVD     (R12)(SI*1), X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVD     (SI), X0
+	VCVTPS2PD X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func castFloat32ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -11950,12 +21464,16 @@ TEXT ·castFloat32ToFloat64AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x40
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000040, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x40
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000040, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), Y0
@@ -11976,7 +21494,9 @@ tail:
 	VMOVDQU64   Z0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -11984,7 +21504,13 @@ next:
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat64ToFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x08
 	JB   tail
 	MOVQ BX, CX
@@ -12037,9 +21563,98 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ      (R12), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VCVTPS2PH  $0x00, X0, X0
+	VPEXTRW    $0x00, X0, (R9)
+	VMOVQ      (R12)(SI*1), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VCVTPS2PH  $0x00, X0, X0
+	VPEXTRW    $0x00, X0, (R9)(DI*1)
+	LEAQ       (R9)(DI*2), R9
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        strided
+	JMP        singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ       (R10), DI
+	VMOVQ      (R12), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VCVTPS2PH  $0x00, X0, X0
+	VPEXTRW    $0x00, X0, (R9)(DI*1)
+	MOVQ       8(R10), DI
+	VMOVQ      (R12)(SI*1), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VCVTPS2PH  $0x00, X0, X0
+	VPEXTRW    $0x00, X0, (R9)(DI*1)
+	ADDQ       $0x10, R10
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ      (SI), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VCVTPS2PH  $0x00, X0, X0
+	VPEXTRW    $0x00, X0, (DI)
+	DECQ       R8
+	JNZ        item_of_1
+	JMP        next_row
 
 DATA constant17<>+0(SB)/8, $0x0000007fffffffff
 DATA constant17<>+8(SB)/8, $0x0000007fffffffff
@@ -12065,7 +21680,13 @@ GLOBL constant18<>(SB), RODATA|NOPTR, $64
 // Requires: AVX, AVX2
 TEXT ·castFloat64ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x02
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x08
 	JB   tail
 	MOVQ BX, CX
@@ -12151,9 +21772,153 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ      (R12), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VANDPS     constant1<>+0(SB), X0, X1
+	VPADDD     constant0<>+0(SB), X1, X1
+	VPSRAD     $0x1f, X1, X1
+	VPSRLD     $0x10, X0, X2
+	VANDPS     constant3<>+0(SB), X2, X2
+	VPADDD     constant2<>+0(SB), X2, X2
+	VANDNPS    X2, X1, X2
+	VPADDD     X2, X0, X0
+	VANDPS     constant4<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VPSRLD     $0x10, X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPEXTRW    $0x00, X0, (R9)
+	VMOVQ      (R12)(SI*1), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VANDPS     constant1<>+0(SB), X0, X1
+	VPADDD     constant0<>+0(SB), X1, X1
+	VPSRAD     $0x1f, X1, X1
+	VPSRLD     $0x10, X0, X2
+	VANDPS     constant3<>+0(SB), X2, X2
+	VPADDD     constant2<>+0(SB), X2, X2
+	VANDNPS    X2, X1, X2
+	VPADDD     X2, X0, X0
+	VANDPS     constant4<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VPSRLD     $0x10, X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPEXTRW    $0x00, X0, (R9)(DI*1)
+	LEAQ       (R9)(DI*2), R9
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        strided
+	JMP        singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ       (R10), DI
+	VMOVQ      (R12), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VANDPS     constant1<>+0(SB), X0, X1
+	VPADDD     constant0<>+0(SB), X1, X1
+	VPSRAD     $0x1f, X1, X1
+	VPSRLD     $0x10, X0, X2
+	VANDPS     constant3<>+0(SB), X2, X2
+	VPADDD     constant2<>+0(SB), X2, X2
+	VANDNPS    X2, X1, X2
+	VPADDD     X2, X0, X0
+	VANDPS     constant4<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VPSRLD     $0x10, X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPEXTRW    $0x00, X0, (R9)(DI*1)
+	MOVQ       8(R10), DI
+	VMOVQ      (R12)(SI*1), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VANDPS     constant1<>+0(SB), X0, X1
+	VPADDD     constant0<>+0(SB), X1, X1
+	VPSRAD     $0x1f, X1, X1
+	VPSRLD     $0x10, X0, X2
+	VANDPS     constant3<>+0(SB), X2, X2
+	VPADDD     constant2<>+0(SB), X2, X2
+	VANDNPS    X2, X1, X2
+	VPADDD     X2, X0, X0
+	VANDPS     constant4<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VPSRLD     $0x10, X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPEXTRW    $0x00, X0, (R9)(DI*1)
+	ADDQ       $0x10, R10
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ      (SI), X0
+	VANDPS     constant17<>+0(SB), X0, X1
+	VPADDQ     constant17<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VANDPS     constant18<>+0(SB), X0, X0
+	VCVTPD2PSX X0, X0
+	VANDPS     constant1<>+0(SB), X0, X1
+	VPADDD     constant0<>+0(SB), X1, X1
+	VPSRAD     $0x1f, X1, X1
+	VPSRLD     $0x10, X0, X2
+	VANDPS     constant3<>+0(SB), X2, X2
+	VPADDD     constant2<>+0(SB), X2, X2
+	VANDNPS    X2, X1, X2
+	VPADDD     X2, X0, X0
+	VANDPS     constant4<>+0(SB), X1, X1
+	VORPS      X1, X0, X0
+	VPSRLD     $0x10, X0, X0
+	VPACKUSDW  X0, X0, X0
+	VPEXTRW    $0x00, X0, (DI)
+	DECQ       R8
+	JNZ        item_of_1
+	JMP        next_row
 
 // func castFloat64ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
@@ -12165,12 +21930,16 @@ TEXT ·castFloat64ToBFloat16AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x10
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000010, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x10
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000010, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), Z0
@@ -12223,7 +21992,9 @@ tail:
 	VMOVDQU16   X0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 
@@ -12231,7 +22002,13 @@ next:
 // Requires: AVX
 TEXT ·castFloat64ToFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
-	EACH_BLOCK
+	EACH_ROW
+	CMPQ BX, $0x04
+	JEQ  singles
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
 	CMPQ BX, $0x10
 	JB   tail
 	MOVQ BX, CX
@@ -12269,9 +22046,73 @@ below2:
 
 below1:
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+
+next_row:
+	NEXT_ROW
 	VZEROUPPER
 	RET
+
+singles:
+	CMPQ  R8, $0x04
+	JB    item_of_1
+	TESTQ R11, R11
+	JNZ   dst_listed
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Dst+0(DX), DI
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ      (R12), X0
+	VCVTPD2PSX X0, X0
+	VMOVD      X0, (R9)
+	VMOVQ      (R12)(SI*1), X0
+	VCVTPD2PSX X0, X0
+	VMOVD      X0, (R9)(DI*1)
+	LEAQ       (R9)(DI*2), R9
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        strided
+	JMP        singles_rest
+
+dst_listed:
+	TESTQ R14, R14
+	JNZ   item_of_1
+	MOVQ  grid_Items+dim_Src+0(DX), SI
+	SUBQ  $0x02, R8
+	PCALIGN $32
+
+listed:
+	MOVQ       (R10), DI
+	VMOVQ      (R12), X0
+	VCVTPD2PSX X0, X0
+	VMOVD      X0, (R9)(DI*1)
+	MOVQ       8(R10), DI
+	VMOVQ      (R12)(SI*1), X0
+	VCVTPD2PSX X0, X0
+	VMOVD      X0, (R9)(DI*1)
+	ADDQ       $0x10, R10
+	LEAQ       (R12)(SI*2), R12
+	SUBQ       $0x02, R8
+	JAE        listed
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ      (SI), X0
+	VCVTPD2PSX X0, X0
+	VMOVD      X0, (DI)
+	DECQ       R8
+	JNZ        item_of_1
+	JMP        next_row
 
 // func castFloat64ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -12283,12 +22124,16 @@ TEXT ·castFloat64ToFloat32AVX512(SB), NOSPLIT, $16-32
 	MOVQ  $-1, AX
 	BZHIQ CX, AX, AX
 	KMOVQ AX, K1
-	EACH_BLOCK
-	CMPQ  BX, $0x20
-	JB    tail
-	MOVQ  BX, CX
-	SUBQ  $0x00000020, CX
-	JB    by1_done
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	CMPQ BX, $0x20
+	JB   tail
+	MOVQ BX, CX
+	SUBQ $0x00000020, CX
+	JB   by1_done
 
 by1:
 	VMOVUPS   (SI), Z0
@@ -12309,7 +22154,9 @@ tail:
 	VMOVDQU32   Y0, K1, (DI)
 
 next:
-	NEXT_BLOCK
+	DECQ R8
+	JNZ  item
+	NEXT_ROW
 	VZEROUPPER
 	RET
 

@@ -16,9 +16,21 @@ var vectorKernels = map[vectorKey]vectorCode{
 	keyOf(Sum, Float, 4):         {narrow: sumFloat32NEON},
 	keyOf(Sum, Float, 8):         {narrow: sumFloat64NEON},
 	keyOf(BitAnd, unsigned, 1):   {narrow: bitAndNEON},
+	keyOf(BitAnd, unsigned, 2):   {narrow: bitAndNEON},
+	keyOf(BitAnd, unsigned, 4):   {narrow: bitAndNEON},
+	keyOf(BitAnd, unsigned, 8):   {narrow: bitAndNEON},
 	keyOf(BitOr, unsigned, 1):    {narrow: bitOrNEON},
+	keyOf(BitOr, unsigned, 2):    {narrow: bitOrNEON},
+	keyOf(BitOr, unsigned, 4):    {narrow: bitOrNEON},
+	keyOf(BitOr, unsigned, 8):    {narrow: bitOrNEON},
 	keyOf(BitXor, unsigned, 1):   {narrow: bitXorNEON},
+	keyOf(BitXor, unsigned, 2):   {narrow: bitXorNEON},
+	keyOf(BitXor, unsigned, 4):   {narrow: bitXorNEON},
+	keyOf(BitXor, unsigned, 8):   {narrow: bitXorNEON},
 	keyOf(replace, unsigned, 1):  {narrow: replaceNEON},
+	keyOf(replace, unsigned, 2):  {narrow: replaceNEON},
+	keyOf(replace, unsigned, 4):  {narrow: replaceNEON},
+	keyOf(replace, unsigned, 8):  {narrow: replaceNEON},
 	keyOf(reverse, unsigned, 2):  {narrow: reverseUint16NEON},
 	keyOf(reverse, unsigned, 4):  {narrow: reverseUint32NEON},
 	keyOf(reverse, unsigned, 8):  {narrow: reverseUint64NEON},
@@ -28,6 +40,8 @@ var vectorKernels = map[vectorKey]vectorCode{
 func keyOf(op Op, kind Kind, size int) vectorKey {
 	return vectorKey{op, Format{kind, size}, Format{kind, size}}
 }
+
+const vectorsTakeSingles = false
 
 var permuteVectors permuteFunc = permuteNEON
 

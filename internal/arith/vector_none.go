@@ -6,3 +6,5 @@ var (
 	vectorKernels  map[vectorKey]vectorCode
 	permuteVectors permuteFunc
 )
+
+const vectorsTakeSingles = false

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"go/token"
 	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build" //nolint:revive // Reads as assembly.
@@ -10,11 +12,11 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A kernel is one entry of the table, or a cast.
+// A kernel is one row of the table on one format, or a cast.
 type kernel struct {
-	name, op string
+	*row
+	name     string
 	dst, src format
-	body     body
 }
 
 // tiers returns those that k is written for. Rounding to float16 stays on AVX2
@@ -34,6 +36,8 @@ func (k *kernel) computed() format {
 		return k.dst
 	case k.dst == float16s || k.dst == bfloat16s:
 		return float32s
+	case k.dst == complex64s:
+		return complex128s
 	}
 	return k.dst
 }
@@ -46,29 +50,82 @@ func (k *kernel) width() int {
 	return k.computed().size
 }
 
-// The registers that the macros of grid_amd64.h leave to a kernel, beside AX.
+// The registers of grid_amd64.h, beside AX.
 var (
-	to, from = reg.RDI, reg.RSI // the next step in a block
-	left     = reg.RCX          // bytes of dst in the block
-	size     = reg.RBX
+	to, from         = reg.RDI, reg.RSI // the next step in a block
+	left             = reg.RCX          // bytes of dst in the block
+	size             = reg.RBX
+	count            = reg.R8
+	dstSide, srcSide = side{"Dst", reg.R9, reg.R10, reg.R11, to}, side{"Src", reg.R12, reg.R13, reg.R14, from}
 )
+
+// A side is where the items of a row lie in dst or src.
+type side struct {
+	name                          string
+	base, list, listStep, scratch reg.Register
+}
 
 func macro(name string) { Instruction(&ir.Instruction{Opcode: name}) }
 
-// emit writes k as an arith.blockFunc.
+// loop defines a label at the start of a line of decoded instructions. No other
+// label may come directly before it, or the assembler does not end.
+func loop(name string) LabelRef {
+	macro("PCALIGN $32")
+	Label(name)
+	return LabelRef(name)
+}
+
+const nextRow = LabelRef("next_row")
+
+// emit writes k as an arith.blockFunc. That for AVX-512 gets only long blocks.
 func (k *kernel) emit(t tier) {
 	TEXT(k.name+t.String(), NOSPLIT, "func(dst, src uintptr, size int, grid uintptr)")
 	AllocLocal(16)
 	Load(Param("size"), size)
-	all := lanes{tier: t, n: int(t) / k.width()}
-	if t == avx512 {
-		all.mask = k.tailMask(all.n)
+	all, longest := lanes{tier: t, n: int(t) / k.width()}, 1 // of the blocks with loops of their own
+	switch {
+	case t == avx512:
+		all.mask, longest = k.tailMask(all.n), 0
+	case k.short && k.dst.size <= 8:
+		longest = 4
 	}
-	macro("EACH_BLOCK")
-	k.block(all)
-	macro("NEXT_BLOCK")
+
+	macro("EACH_ROW")
+	for n := 1; n <= longest; n++ {
+		CMPQ(size, U8(n*k.dst.size))
+		JEQ(LabelRef(cmp.Or(map[int]string{1: "singles"}[n], fmt.Sprint("item_of_", n))))
+	}
+	eachItem("item", func() { k.block(all) })
+	Label(string(nextRow))
+	macro("NEXT_ROW")
 	VZEROUPPER()
 	RET()
+
+	for n := 1; n <= longest; n++ {
+		if n == 1 {
+			Label("singles")
+			k.singles()
+		}
+		eachItem(fmt.Sprint("item_of_", n), func() { k.shortBlock(n, all.n) })
+		JMP(nextRow)
+	}
+}
+
+func eachItem(name string, body func()) {
+	top := loop(name)
+	macro("NEXT_ITEM")
+	body()
+	DECQ(count)
+	JNZ(top)
+}
+
+// shortBlock does n elements in steps of at most so many.
+func (k *kernel) shortBlock(n, most int) {
+	for done := 0; done < n; {
+		step := min(1<<(bits.Len(uint(n-done))-1), most)
+		k.step(lanes{tier: avx2, n: step}, Mem{Base: to, Disp: done * k.dst.size}, Mem{Base: from, Disp: done * k.src.size})()
+		done += step
+	}
 }
 
 // tailMask selects what is left of a block behind its whole vectors of n lanes.
@@ -82,7 +139,7 @@ func (k *kernel) tailMask(n int) Op {
 	return reg.K1
 }
 
-// block does one block: in fours of vectors, in vectors, and then the tail under
+// block does one block: in pairs of vectors, in vectors, and then the tail under
 // a mask or in halves of halves. No two steps overlap, since most operations
 // must meet each number once.
 func (k *kernel) block(tail lanes) {
@@ -91,18 +148,18 @@ func (k *kernel) block(tail lanes) {
 	CMPQ(size, U8(vector))
 	JB(LabelRef("tail"))
 	MOVQ(size, left)
-	unrolled := []int{4, 1}
+	unrolled := []int{2, 1}
 	if k.computed() != k.src { // a conversion leaves the loop's own work no time to show
 		unrolled = []int{1}
 	}
 	for _, times := range unrolled {
-		loop, done := LabelRef(fmt.Sprint("by", times)), LabelRef(fmt.Sprint("by", times, "_done"))
+		top, done := LabelRef(fmt.Sprint("by", times)), LabelRef(fmt.Sprint("by", times, "_done"))
 		SUBQ(U32(times*vector), left)
 		JB(done)
-		Label(string(loop))
+		Label(string(top))
 		k.steps(whole, times)
 		SUBQ(U32(times*vector), left)
-		JAE(loop)
+		JAE(top)
 		Label(string(done))
 		if times > 1 {
 			ADDQ(U32(times*vector), left)
@@ -132,17 +189,12 @@ func (k *kernel) block(tail lanes) {
 // steps does l so many times, and moves on. All loads come before the stores,
 // which they could otherwise seem to depend on.
 func (k *kernel) steps(l lanes, times int) {
-	f, results := k.computed(), make([]Op, times)
-	for i := range results {
-		var x Op
-		if k.op[0] < 'a' {
-			x = l.cast(f, k.dst, l.load(k.dst, Mem{Base: to, Disp: i * l.n * k.dst.size}))
-		}
-		y := l.cast(f, k.src, l.load(k.src, Mem{Base: from, Disp: i * l.n * k.src.size}))
-		results[i] = l.cast(k.dst, f, k.body(l.of(f.size), f.size, x, y))
+	var stores []func()
+	for i := range times {
+		stores = append(stores, k.step(l, Mem{Base: to, Disp: i * l.n * k.dst.size}, Mem{Base: from, Disp: i * l.n * k.src.size}))
 	}
-	for i, r := range results {
-		l.store(k.dst, r, Mem{Base: to, Disp: i * l.n * k.dst.size})
+	for _, store := range stores {
+		store()
 	}
 	if l.mask == nil && l.n > 1 { // nothing follows the others
 		ADDQ(U32(times*l.n*k.dst.size), to)
@@ -150,37 +202,19 @@ func (k *kernel) steps(l lanes, times int) {
 	}
 }
 
-// permute writes the assembly of arith.Permutation. Each 16 bytes are picked
-// from the two halves of the 32 around them. An index with its high bit set
-// picks 0, and one of the two for each byte has that.
-func permute() {
-	TEXT("permuteAVX2", NOSPLIT, "func(dst, src uintptr, vectors int, moves, limits uintptr, phase, period int)")
-	param := func(name string, r reg.Register) reg.Register { return Load(Param(name), r) }
-	param("dst", to)
-	param("src", from)
-	param("vectors", left)
-	moves, limits, phase, period := param("moves", reg.R8), param("limits", reg.R9), param("phase", reg.R10), param("period", reg.R11)
-	v := vectors{avx2, int(avx2)}
-	inFirst := v.do(VMOVUPS, constant(func(i int) byte { return byte(i + 8 + 0x70) }))
-	inSecond := v.do(VMOVUPS, constant(func(i int) byte { return byte(i - 8) }))
-
-	Label("vector")
-	distances := v.do(VMOVUPS, Mem{Base: moves, Index: phase, Scale: 1})
-	first := v.do(VPSHUFB, v.do(VPADDB, inFirst, distances), v.do(VMOVUPS, Mem{Base: from, Disp: -8}))
-	second := v.do(VPSHUFB, v.do(VPADDB, inSecond, distances), v.do(VMOVUPS, Mem{Base: from, Disp: 8}))
-	VMOVUPS(v.do(VPMINUB, Mem{Base: limits, Index: phase, Scale: 1}, v.do(VORPS, first, second)), Mem{Base: to})
-	for _, r := range []reg.Register{to, from, phase} {
-		ADDQ(U8(v.bytes), r)
+// step computes l, and returns what stores the result. That has to come before
+// the next step if l is one element.
+func (k *kernel) step(l lanes, dst, src Mem) (store func()) {
+	if l.n == 1 && k.scalar != nil && k.dst.kind == "uint" && k.dst.size <= 8 {
+		map[int]func(_, _ Op){1: MOVBLZX, 2: MOVWLZX, 4: MOVL, 8: MOVQ}[k.src.size](src, accumulator(max(k.src.size, 4)))
+		return func() { k.scalar(k.dst.size, dst) }
 	}
-	CMPQ(phase, period)
-	JAE(LabelRef("wrap"))
-	Label("wrapped")
-	DECQ(left)
-	JNZ(LabelRef("vector"))
-	VZEROUPPER()
-	RET()
-
-	Label("wrap")
-	SUBQ(period, phase)
-	JMP(LabelRef("wrapped"))
+	f := k.computed()
+	var x Op
+	if token.IsExported(k.op) {
+		x = l.cast(f, k.dst, l.load(k.dst, dst))
+	}
+	y := l.cast(f, k.src, l.load(k.src, src))
+	r := l.cast(k.dst, f, k.body(l.of(f.size), f.size, x, y))
+	return func() { l.store(k.dst, r, dst) }
 }

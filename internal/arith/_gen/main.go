@@ -26,13 +26,13 @@ func main() {
 	var kernels []kernel
 	for _, r := range table {
 		for _, f := range r.formats {
-			kernels = append(kernels, kernel{strings.ToLower(r.op[:1]) + r.op[1:] + f.name, r.op, f, f, r.body})
+			kernels = append(kernels, kernel{&r, strings.ToLower(r.op[:1]) + r.op[1:] + f.name, f, f})
 		}
 	}
 	for _, from := range floats {
 		for _, to := range floats {
 			if to != from {
-				kernels = append(kernels, kernel{"cast" + from.name + "To" + to.name, "replace", to, from, replace})
+				kernels = append(kernels, kernel{&casting, "cast" + from.name + "To" + to.name, to, from})
 			}
 		}
 	}
@@ -90,6 +90,9 @@ import (
 
 var vectorKernels = map[vectorKey]vectorCode{
 %s}
+
+// vectorsTakeSingles says that the assembly has loops for single elements.
+const vectorsTakeSingles = true
 
 var permuteVectors permuteFunc = permuteAVX2
 

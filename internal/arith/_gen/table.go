@@ -3,6 +3,7 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // Reads as assembly.
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // Likewise.
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // A format is an arith.Format, with its name in those of functions.
@@ -15,9 +16,10 @@ var (
 	uint8s, uint16s, uint32s, uint64s = format{"Uint8", "uint", 1}, format{"Uint16", "uint", 2}, format{"Uint32", "uint", 4}, format{"Uint64", "uint", 8}
 	int8s, int16s, int32s, int64s     = format{"Int8", "int", 1}, format{"Int16", "int", 2}, format{"Int32", "int", 4}, format{"Int64", "int", 8}
 
-	uint128s            = format{"Uint128", "uint", 16}
-	float16s, bfloat16s = format{"Float16", "float", 2}, format{"BFloat16", "bfloat", 2}
-	float32s, float64s  = format{"Float32", "float", 4}, format{"Float64", "float", 8}
+	uint128s                = format{"Uint128", "uint", 16}
+	float16s, bfloat16s     = format{"Float16", "float", 2}, format{"BFloat16", "bfloat", 2}
+	complex64s, complex128s = format{"Complex64", "complex", 8}, format{"Complex128", "complex", 16}
+	float32s, float64s      = format{"Float32", "float", 4}, format{"Float64", "float", 8}
 
 	unsigned = []format{uint8s, uint16s, uint32s, uint64s}
 	signed   = []format{int8s, int16s, int32s, int64s}
@@ -25,37 +27,69 @@ var (
 )
 
 // A row of the table is an arith.Op on some formats. Those of 16 bits are
-// computed in float32.
+// computed in float32, and complex64 in complex128.
 type row struct {
 	op      string
 	formats []format
 	body    body
+	scalar  scalar // if not nil, does a single integer
+	short   bool   // it is common enough to have loops for the shortest blocks
 }
+
+// A scalar sets the integer of that size at x from the one in AX.
+type scalar func(size int, x Mem)
 
 // A body computes lanes of that size from x in dst and y in src. That of an
 // operation which is not exported from package arith gets no x.
 type body func(v vectors, size int, x, y Op) Op
 
 var table = []row{
-	{"Sum", unsigned, bySize(one(VPADDB), one(VPADDW), one(VPADDD), one(VPADDQ))},
-	{"Sum", floats, bySize(nil, nil, one(VADDPS), one(VADDPD))},
-	{"Prod", unsigned, bySize(multiplyBytes, one(VPMULLW), one(VPMULLD), byTier(multiplyQuads, one(VPMULLQ)))},
-	{"Prod", floats, bySize(nil, nil, one(VMULPS), one(VMULPD))},
-	{"Min", unsigned, minUnsigned},
-	{"Min", signed, bySize(one(VPMINSB), one(VPMINSW), one(VPMINSD), byTier(pickQuad(lower, 0), one(VPMINSQ)))},
-	{"Min", floats, bySize(nil, nil, minFloat(VMINPS), minFloat(VMINPD))},
-	{"Max", unsigned, bySize(one(VPMAXUB), one(VPMAXUW), one(VPMAXUD), byTier(pickQuad(higher, 1<<63), one(VPMAXUQ)))},
-	{"Max", signed, bySize(one(VPMAXSB), one(VPMAXSW), one(VPMAXSD), byTier(pickQuad(higher, 0), one(VPMAXSQ)))},
-	{"Max", floats, bySize(nil, nil, maxFloat(VMAXPS), maxFloat(VMAXPD))},
-	{"LogicalAnd", unsigned, logical(VANDPS)},
-	{"LogicalOr", unsigned, func(v vectors, size int, x, y Op) Op { return truth(v, size, nil, v.do(VORPS, x, y)) }},
-	{"LogicalXor", unsigned, logical(VXORPS)},
-	{"BitAnd", unsigned[:1], one(VANDPS)},
-	{"BitOr", unsigned[:1], one(VORPS)},
-	{"BitXor", unsigned[:1], one(VXORPS)},
-	{"replace", unsigned[:1], replace},
-	{"reverse", []format{uint16s, uint32s, uint64s, uint128s}, reverse},
-	{"truth", unsigned, truth},
+	{op: "Sum", formats: unsigned, body: bySize(one(VPADDB), one(VPADDW), one(VPADDD), one(VPADDQ)), scalar: inMemory(ADDB, ADDW, ADDL, ADDQ), short: true},
+	{op: "Sum", formats: floats[:2], body: one(VADDPS)},
+	{op: "Sum", formats: floats[2:], body: bySize(nil, nil, one(VADDPS), one(VADDPD)), short: true},
+	{op: "Prod", formats: unsigned, body: bySize(multiplyBytes, one(VPMULLW), one(VPMULLD), byTier(multiplyQuads, one(VPMULLQ))), scalar: multiplyScalars},
+	{op: "Prod", formats: floats, body: bySize(nil, nil, one(VMULPS), one(VMULPD))},
+	{op: "Prod", formats: []format{complex64s, complex128s}, body: multiplyComplex},
+	{op: "Min", formats: unsigned, body: minUnsigned},
+	{op: "Min", formats: signed, body: bySize(one(VPMINSB), one(VPMINSW), one(VPMINSD), byTier(pickQuad(lower, 0), one(VPMINSQ)))},
+	{op: "Min", formats: floats, body: bySize(nil, nil, minFloat(VMINPS), minFloat(VMINPD))},
+	{op: "Max", formats: unsigned, body: bySize(one(VPMAXUB), one(VPMAXUW), one(VPMAXUD), byTier(pickQuad(higher, 1<<63), one(VPMAXUQ)))},
+	{op: "Max", formats: signed, body: bySize(one(VPMAXSB), one(VPMAXSW), one(VPMAXSD), byTier(pickQuad(higher, 0), one(VPMAXSQ)))},
+	{op: "Max", formats: floats, body: bySize(nil, nil, maxFloat(VMAXPS), maxFloat(VMAXPD))},
+	{op: "LogicalAnd", formats: unsigned, body: logical(VANDPS)},
+	{op: "LogicalOr", formats: unsigned, body: logicalOr},
+	{op: "LogicalXor", formats: unsigned, body: logical(VXORPS)},
+	{op: "BitAnd", formats: unsigned, body: one(VANDPS), scalar: inMemory(ANDB, ANDW, ANDL, ANDQ)},
+	{op: "BitOr", formats: unsigned, body: one(VORPS), scalar: inMemory(ORB, ORW, ORL, ORQ)},
+	{op: "BitXor", formats: unsigned, body: one(VXORPS), scalar: inMemory(XORB, XORW, XORL, XORQ)},
+	{op: "replace", formats: unsigned, body: replace, scalar: storeScalar},
+	{op: "reverse", formats: []format{uint16s, uint32s, uint64s, uint128s}, body: reverse, scalar: reverseScalar, short: true},
+	{op: "truth", formats: unsigned, body: truth},
+}
+
+var casting = row{op: "replace", body: replace}
+
+// accumulator returns so many bytes of AX.
+func accumulator(size int) Op { return map[int]Op{1: reg.AL, 2: reg.AX, 4: reg.EAX, 8: reg.RAX}[size] }
+
+func inMemory(b, w, l, q func(_, _ Op)) scalar {
+	return func(size int, x Mem) { map[int]func(_, _ Op){1: b, 2: w, 4: l, 8: q}[size](accumulator(size), x) }
+}
+
+var storeScalar = inMemory(MOVB, MOVW, MOVL, MOVQ)
+
+func multiplyScalars(size int, x Mem) {
+	if size == 1 {
+		MULB(x)
+	} else {
+		map[int]instruction{2: IMULW, 4: IMULL, 8: IMULQ}[size](x, accumulator(size))
+	}
+	storeScalar(size, x)
+}
+
+func reverseScalar(size int, x Mem) {
+	map[int]func(Op){2: func(r Op) { ROLW(U8(8), r) }, 4: BSWAPL, 8: BSWAPQ}[size](accumulator(size))
+	storeScalar(size, x)
 }
 
 var minUnsigned = bySize(one(VPMINUB), one(VPMINUW), one(VPMINUD), byTier(pickQuad(lower, 1<<63), one(VPMINUQ)))
@@ -114,13 +148,36 @@ func minFloat(i instruction) body {
 	return func(v vectors, _ int, x, y Op) Op { return v.do(VORPS, v.do(i, x, y), v.do(i, y, x)) }
 }
 
-// maxFloat is minFloat, but keeps a sign only if both have it.
+// maxFloat keeps the bits that both have, and sets all for a NaN.
 func maxFloat(i instruction) body {
 	return func(v vectors, size int, x, y Op) Op {
-		a, b := v.do(i, x, y), v.do(i, y, x)
-		return v.do(VXORPS, v.do(VORPS, a, b), v.do(VANDPS, each(size, 1<<(8*size-1)), v.do(VXORPS, a, b)))
+		return v.do(VORPS, unordered(v, size, x, y), v.do(VANDPS, v.do(i, x, y), v.do(i, y, x)))
 	}
 }
+
+// unordered sets all bits of the lanes in which x or y is NaN.
+func unordered(v vectors, size int, x, y Op) Op {
+	const isUnordered = U8(3)
+	compare := map[int]instruction{4: VCMPPS, 8: VCMPPD}[size]
+	if v.tier == avx2 {
+		return v.do(compare, isUnordered, x, y)
+	}
+	compare(isUnordered, x, y, reg.K2)
+	r := v.register()
+	map[int]func(_, _ Op){4: VPMOVM2D, 8: VPMOVM2Q}[size](reg.K2, r)
+	return r
+}
+
+// multiplyComplex adds (ac, ad) and (−bd, bc).
+func multiplyComplex(v vectors, _ int, x, y Op) Op {
+	const highOfEach, exchanged = U8(0xff), U8(0x55)
+	realSign := constant(func(i int) byte { return map[int]byte{7: 0x80}[i] })
+	byImaginary := v.do(VMULPD, v.do(VPERMILPD, highOfEach, x), v.do(VPERMILPD, exchanged, y))
+	r := v.do(VADDPD, v.do(VMULPD, v.do(VMOVDDUP, x), y), v.do(VXORPS, realSign, byImaginary))
+	return v.do(VORPS, unordered(v, 8, r, r), r)
+}
+
+func logicalOr(v vectors, size int, x, y Op) Op { return truth(v, size, nil, v.do(VORPS, x, y)) }
 
 func truth(v vectors, size int, _, y Op) Op {
 	if size == 8 && v.tier == avx2 {

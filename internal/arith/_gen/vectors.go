@@ -116,6 +116,9 @@ func (l lanes) cast(to, from format, x Op) Op {
 	if to == from {
 		return x
 	}
+	if parts := (map[format]format{complex64s: float32s, complex128s: float64s}); to.kind == "complex" {
+		return lanes{tier: l.tier, n: 2 * l.n}.cast(parts[to], parts[from], x)
+	}
 	singles := l.of(4)
 	switch from {
 	case float16s:

@@ -1,0 +1,89 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive // Reads as assembly.
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive // Likewise.
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// singles does a row of single elements a few at a time, and leaves the rest to the code
+// behind it. They are too little work to hide general addressing, so each way
+// that memory and a stream can lie has a loop. Lists in src alone have none.
+func (k *kernel) singles() {
+	rest, listed, both := LabelRef("singles_rest"), LabelRef("dst_listed"), LabelRef("both_listed")
+	CMPQ(count, U8(4))
+	JB(LabelRef("item_of_1"))
+	TESTQ(dstSide.listStep, dstSide.listStep)
+	JNZ(listed)
+	TESTQ(srcSide.listStep, srcSide.listStep)
+	JNZ(LabelRef("item_of_1"))
+	k.singlesLoop("strided", false, false)
+	JMP(rest)
+
+	Label(string(listed))
+	TESTQ(srcSide.listStep, srcSide.listStep)
+	if !k.short {
+		JNZ(LabelRef("item_of_1"))
+	} else {
+		JNZ(both)
+	}
+	k.singlesLoop("listed", true, false)
+	if k.short {
+		JMP(rest)
+		Label(string(both))
+		k.singlesLoop("tabled", true, true)
+	}
+	Label(string(rest))
+	ADDQ(U8(k.unrolled()), count)
+	JZ(nextRow)
+}
+
+// unrolled returns how many single elements a turn of their loops takes.
+func (k *kernel) unrolled() int {
+	if k.short {
+		return 4
+	}
+	return 2
+}
+
+func (k *kernel) singlesLoop(name string, dstListed, srcListed bool) {
+	times := k.unrolled()
+	dstSide.start(dstListed)
+	srcSide.start(srcListed)
+	SUBQ(U8(times), count)
+	top := loop(name)
+	for i := range times {
+		k.step(lanes{tier: avx2, n: 1}, dstSide.at(dstListed, i), srcSide.at(srcListed, i))()
+		dstSide.advance(dstListed, i, times)
+		srcSide.advance(srcListed, i, times)
+	}
+	SUBQ(U8(times), count)
+	JAE(top)
+}
+
+// start puts a stride in the scratch register.
+func (s side) start(listed bool) {
+	if !listed {
+		MOVQ(Mem{Symbol: Symbol{Name: "grid_Items+dim_" + s.name}, Base: reg.RDX}, s.scratch)
+	}
+}
+
+// at returns item i of a turn.
+func (s side) at(listed bool, i int) Mem {
+	if listed {
+		MOVQ(Mem{Base: s.list, Disp: 8 * i}, s.scratch)
+	} else if i%2 == 0 {
+		return Mem{Base: s.base}
+	}
+	return Mem{Base: s.base, Index: s.scratch, Scale: 1}
+}
+
+// advance follows item i of a turn of so many.
+func (s side) advance(listed bool, i, times int) {
+	switch {
+	case listed && i == times-1:
+		ADDQ(U8(8*times), s.list)
+	case !listed && i%2 == 1:
+		LEAQ(Mem{Base: s.base, Index: s.scratch, Scale: 2}, s.base)
+	}
+}
