@@ -12,45 +12,38 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// stridedElement returns the basic type of a layout that is made of strides
-// alone, with no struct or index list, or else nil.
-func stridedElement(t *datatype.Type) *datatype.Type {
-	for t != nil && !t.IsPredefined() {
-		c := t.Contents()
-		if c.Displs != nil {
-			return nil
-		}
-		t = c.Old
-	}
-	return t
-}
-
 // swapWidth returns the length of the numbers whose bytes external32 reverses
-// in a strided layout, or 0 if it is no such layout or does more than that.
-func swapWidth(t *datatype.Type) int {
-	elem := stridedElement(t)
-	if elem == nil {
-		return 0
-	}
+// in a basic type, or 0 if it does more than that.
+func swapWidth(elem *datatype.Type) int {
 	if size, err := datatype.External32.PackSize(elem, 1); err != nil || size != elem.Size() {
 		return 0
 	}
 	switch elem.Kind() {
 	case datatype.KindComplex:
 		return elem.Size() / 2
-	case datatype.KindByte, datatype.KindInt, datatype.KindUint, datatype.KindFloat, datatype.KindBFloat:
+	case datatype.KindByte, datatype.KindChar, datatype.KindInt, datatype.KindUint, datatype.KindFloat, datatype.KindBFloat:
 		return elem.Size()
 	default:
 		return 0
 	}
 }
 
-// external32 times conversion beside native packing, on the strided layouts.
+// onlySwaps reports whether external32 does nothing to l but reverse numbers.
+func onlySwaps(l layout.Layout) bool {
+	for basic := range l.Type().BasicCounts() {
+		if swapWidth(basic) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// external32 times conversion beside native packing.
 func (s *suite) external32() error {
 	t, err := s.compare(comparison{
 		section: "External32", title: "External32", speedup: true,
-		caption: "The speed of converting a strided layout to and from external32, as a multiple of moving it unchanged.",
-		layouts: slices.DeleteFunc(slices.Clone(s.layouts), func(l layout.Layout) bool { return swapWidth(l.Type()) == 0 }),
+		caption: "The speed of converting a layout to and from external32, as a multiple of moving it unchanged.",
+		layouts: slices.DeleteFunc(slices.Clone(s.layouts), func(l layout.Layout) bool { return !onlySwaps(l) }),
 		movers: func(w *workload, seg *segment.Segment) ([2]mover, error) {
 			c, err := seg.As(datatype.External32)
 			if err != nil {
@@ -61,18 +54,29 @@ func (s *suite) external32() error {
 		},
 	})
 	for _, d := range directions {
-		s.aimWorst(fmt.Sprintf("%v speed in external32 ÷ native", d), t, d.String(), atLeast(0.5))
+		what := fmt.Sprintf("%v speed in external32 ÷ native", d)
+		s.aimMean(what, t, d.String(), atLeast(0.8))
+		s.aimWorst(what, t, d.String(), atLeast(0.6))
 	}
 	return err
 }
 
 // checkBigEndian is check for a mover whose stream is big-endian.
 func (w *workload) checkBigEndian(m mover) error {
+	stretches, err := segment.Stretches(w.typ, w.Count, 0, len(w.stream))
+	if err != nil {
+		return err
+	}
 	swap := timed(func() error {
-		if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
-			for number := range slices.Chunk(w.stream, swapWidth(w.typ)) {
-				slices.Reverse(number)
+		rest := w.stream
+		for s := range stretches {
+			size := s.Count * s.Type.Size()
+			if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
+				for number := range slices.Chunk(rest[:size], swapWidth(s.Type)) {
+					slices.Reverse(number)
+				}
 			}
+			rest = rest[size:]
 		}
 		return nil
 	})

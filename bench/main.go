@@ -56,6 +56,10 @@ var sections = []section{
 	{"build", (*suite).build, true},
 	{"parallel", (*suite).parallel, false},
 	{"external32", (*suite).external32, false},
+	{"reduce", (*suite).denseReductions, true},
+	{"accumulate", (*suite).accumulating, false},
+	{"casts", (*suite).casts, false},
+	{"elements", (*suite).elements, false},
 	{"copy", (*suite).copying, false},
 }
 

@@ -45,6 +45,7 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 		`1471-byte fragments`, `four spellings`, `end of 2000 blocks`, `bytes kept a block, worst`, `external32 ÷ native`, `time of Copy`,
 		`pack ÷ limit, mean`, `permutations ÷ copy, mean`, `chunks of ChunkSize`, `32 long planes`, `a loop over runs, worst`,
 		`column_of_rebound_rows ÷ hand`, `Copy ÷ hand, mean of 10`,
+		`MPI_DOUBLE_INT minloc`, `Sum ÷ Go loop, worst`, `float32 cast`, `sum of generated types`,
 	} {
 		assert.Regexp(t, want, out)
 	}

@@ -28,6 +28,7 @@ const (
 	Pack           // MPI_Pack
 	Unpack         // MPI_Unpack
 	PackExternal32 // MPI_Pack_external
+	reduce
 )
 
 // A Library is one MPI library behind its driver. It holds one type at a time
@@ -159,4 +160,36 @@ func (l *Library) Move(op Op, m Message, repeats int) (time.Duration, int, error
 		return 0, 0, err
 	}
 	return time.Duration(w[0]), int(w[1]), nil
+}
+
+// A Reduction is one of MPI's predefined operations, numbered as in the driver.
+type Reduction int64
+
+// The reductions.
+const (
+	Sum Reduction = iota
+	Prod
+	Min
+	Max
+	LogicalAnd
+	LogicalOr
+	LogicalXor
+	BitAnd
+	BitOr
+	BitXor
+	MinLoc
+	MaxLoc
+)
+
+// Reduce times MPI_Reduce_local, repeats times over. It combines m.Count copies
+// of the current type at m.Stream into those at m.Origin.
+func (l *Library) Reduce(r Reduction, m Message, repeats int) (time.Duration, error) {
+	if err := checkInts(m.Count); err != nil {
+		return 0, err
+	}
+	w, err := l.call(reduce, int64(repeats), int64(r), int64(m.Origin), int64(m.Count), int64(m.Stream))
+	if err != nil {
+		return 0, err
+	}
+	return time.Duration(w[0]), nil
 }

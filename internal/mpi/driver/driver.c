@@ -26,7 +26,7 @@
 #include "predefined.h"
 
 enum { REPLY_FD = 3, ARENA_FD = 4 };
-enum request { DEFINE, BUILD, PACK, UNPACK, PACK_EXTERNAL };
+enum request { DEFINE, BUILD, PACK, UNPACK, PACK_EXTERNAL, REDUCE };
 enum combiner {
     NAMED, DUP, CONTIGUOUS, VECTOR, HVECTOR, INDEXED, HINDEXED, INDEXED_BLOCK,
     HINDEXED_BLOCK, STRUCT, SUBARRAY, DARRAY, RESIZED
@@ -229,6 +229,22 @@ static int time_moves(enum request op) {
     return err;
 }
 
+static int time_reductions(void) {
+    MPI_Op ops[] = {MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_LAND, MPI_LOR, MPI_LXOR,
+                    MPI_BAND, MPI_BOR, MPI_BXOR, MPI_MINLOC, MPI_MAXLOC};
+    int64_t repeats = word();
+    MPI_Op op = ops[word()];
+    char *inout = arena + word();
+    int count = word();
+    char *in = arena + word();
+
+    int err = MPI_SUCCESS;
+    int64_t start = now();
+    while (repeats-- > 0 && err == MPI_SUCCESS) err = MPI_Reduce_local(in, inout, count, current, op);
+    if (err == MPI_SUCCESS) reply("", 1, (int64_t[]){now() - start});
+    return err;
+}
+
 int main(int argc, char **argv) {
     struct stat st;
     if (fstat(ARENA_FD, &st) != 0) need(NULL);
@@ -248,7 +264,7 @@ int main(int argc, char **argv) {
 
     for (;;) {
         enum request op = word();
-        int err = op == DEFINE ? define() : op == BUILD ? time_builds() : time_moves(op);
+        int err = op == DEFINE ? define() : op == BUILD ? time_builds() : op == REDUCE ? time_reductions() : time_moves(op);
         if (err != MPI_SUCCESS) refuse(err);
     }
 }
