@@ -143,6 +143,23 @@ func newPagedMessage(t *testing.T, typ *datatype.Type, count int, all *fuzz.Map,
 	return m
 }
 
+// rebind describes the same stream by an index list or as rows, or leaves it.
+func (m *pagedMessage) rebind(t *testing.T, rng *rand.Rand, typ *datatype.Type, count int) {
+	if m.memory == nil {
+		return
+	}
+	indexes, rows := make([]int, count), make([][]byte, count)
+	for i := range count {
+		indexes[i], rows[i] = i, m.memory[i*typ.Extent():]
+	}
+	switch rng.IntN(4) {
+	case 0:
+		require.NoError(t, segment.ResetIndexed(m.Segment, m.memory, indexes, typ))
+	case 1:
+		require.NoError(t, segment.ResetRows(m.Segment, rows, 1, typ))
+	}
+}
+
 func (m *pagedMessage) stream() []byte {
 	stream := make([]byte, len(m.offsets))
 	for i, at := range m.offsets {
@@ -179,6 +196,7 @@ func useEveryOperation(t *testing.T, rng *rand.Rand, typ *datatype.Type, count i
 	all, err := one.Repeat(count)
 	require.NoError(t, err)
 	m, twin := newPagedMessage(t, typ, count, all, upper), newPagedMessage(t, typ, count, all, !upper)
+	m.rebind(t, rng, typ, count)
 	want, got := m.stream(), make([]byte, len(m.offsets))
 	packed := func(_ int, err error) {
 		require.NoError(t, err)
@@ -212,6 +230,10 @@ func useEveryOperation(t *testing.T, rng *rand.Rand, typ *datatype.Type, count i
 		errOf(segment.Copy(twin.Clone(), m.Clone())), errOf(segment.Copy(dense.Clone(), twin.Clone())),
 		errOf(segment.Copy(m.Clone(), dense.Clone())), errOf(joined.WriteTo(io.Discard))))
 	packed(0, nil)
+	zipped, err := segment.Zip(m.Segment, twin.Segment)
+	require.NoError(t, err)
+	records, err := io.ReadAll(zipped.Clone())
+	require.NoError(t, errors.Join(err, errOf(zipped.ReadAt(records, 0)), errOf(zipped.Write(records))))
 	require.True(t, slices.Equal(want, m.stream()))
 
 	useTypedOperations(t, m, twin)
