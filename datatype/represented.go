@@ -102,15 +102,28 @@ func (r *Representation) asWritten(d *desc, twins map[*desc]*Type) (*Type, error
 // A Conversion is the compiled form of a type in a representation. It is opaque.
 type Conversion = wire.Sealed
 
-// A conversion is the last one compiled for a unit.
+// A conversion is the latest one compiled for a unit.
 type conversion struct {
-	of   *Representation
-	plan *wire.Plan
+	of    *Representation
+	plan  *wire.Plan
+	older *conversion
+}
+
+// maxConversions bounds what a unit keeps. All arrays of float32 have one unit,
+// and a program may well send them in a few representations by turns.
+const maxConversions = 8
+
+// first returns a list of up to n conversions from c on.
+func (c *conversion) first(n int) *conversion {
+	if c == nil || n == 0 {
+		return nil
+	}
+	return &conversion{c.of, c.plan, c.older.first(n - 1)}
 }
 
 // Compile checks that r covers t, and returns what package segment runs to
 // convert it. Its cost follows the description of t, and a type remembers the
-// last result.
+// last few results.
 func (r *Representation) Compile(t *Type) (Conversion, error) {
 	plan, err := r.plan(t)
 	return wire.Seal(plan), err
@@ -127,8 +140,10 @@ func (r *Representation) plan(t *Type) (*wire.Plan, error) {
 	}
 	unit := t.d.unit
 	cache := &unit.extras().conversion
-	if c := cache.Load(); c != nil && c.of == r {
-		return c.plan, nil
+	for c := cache.Load(); c != nil; c = c.older {
+		if c.of == r {
+			return c.plan, nil
+		}
 	}
 	loop, err := r.lower(unit)
 	if err != nil {
@@ -138,7 +153,7 @@ func (r *Representation) plan(t *Type) (*wire.Plan, error) {
 	if err != nil { // a builder has overflowed, and with it all above it
 		return nil, fmt.Errorf("%w: the size of %v in %v", ErrOverflow, unit.typ(), r)
 	}
-	cache.Store(&conversion{r, plan})
+	cache.Store(&conversion{r, plan, cache.Load().first(maxConversions - 1)})
 	return plan, nil
 }
 

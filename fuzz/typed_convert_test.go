@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/big"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -18,6 +19,7 @@ type dialect struct {
 	*datatype.Representation
 	native bool // is the base, and not external32
 	padded map[*datatype.Type]bool
+	casts  map[*datatype.Type]*datatype.Type
 	sizes  map[*datatype.Type]int
 }
 
@@ -47,12 +49,13 @@ func paddingCodec(t *datatype.Type) datatype.Codec {
 }
 
 func (s *scene) dialect() *dialect {
-	d := &dialect{datatype.External32, s.oneIn(5), map[*datatype.Type]bool{}, map[*datatype.Type]int{}}
+	d := &dialect{datatype.External32, s.oneIn(5), map[*datatype.Type]bool{}, map[*datatype.Type]*datatype.Type{}, map[*datatype.Type]int{}}
 	if d.native {
 		d.Representation = datatype.Native
 	}
 	var codecs []datatype.Codec
 	padded := map[string]bool{} // types that are spelled alike share a codec
+	casts := map[string]*datatype.Type{}
 	for _, e := range s.basics {
 		if d.sizes[e.typ] > 0 {
 			continue
@@ -64,13 +67,20 @@ func (s *scene) dialect() *dialect {
 		if _, decided := padded[spelling]; !decided {
 			if padded[spelling] = s.oneIn(6) || e.typ.Kind() == datatype.KindOpaque; padded[spelling] {
 				codecs = append(codecs, paddingCodec(e.typ))
+			} else if casts[spelling] = s.castTarget(e.typ); casts[spelling] != nil {
+				var err error
+				d.Representation, err = d.Cast(e.typ, casts[spelling])
+				require.NoError(s.t, err)
+				s.log = append(s.log, fmt.Sprint("cast ", e.typ, " to ", casts[spelling]))
 			}
 		}
-		size := cmp.Or(externalSizes[spelling], externalSizes[e.typ.Contents().Name], e.typ.Size())
+		d.casts[e.typ] = casts[spelling]
+		sent := cmp.Or(casts[spelling], e.typ)
+		size := cmp.Or(externalSizes[sent.String()], externalSizes[sent.Contents().Name], sent.Size())
 		if d.padded[e.typ] = padded[spelling]; d.padded[e.typ] {
 			size = e.typ.Size() + 1
 		} else if d.native {
-			size = e.typ.Size()
+			size = sent.Size()
 		}
 		d.sizes[e.typ] = size
 	}
@@ -82,8 +92,47 @@ func (s *scene) dialect() *dialect {
 	return d
 }
 
+// castTarget sometimes returns a type that t can be cast to, and that the
+// message does not hold, since its own cast would then apply as well.
+func (s *scene) castTarget(t *datatype.Type) *datatype.Type {
+	var name string
+	switch kind := t.Kind(); {
+	case !s.oneIn(3):
+		return nil
+	case kind == datatype.KindInt || kind == datatype.KindUint:
+		name = pick(s.source, "int8", "uint8", "int16", "uint16", "MPI_INT", "uint32", "MPI_LONG", "int64", "uint64", "MPI_INTEGER16")
+	case kind == datatype.KindBFloat || kind == datatype.KindFloat && t.Size() <= 8:
+		name = pick(s.source, "float16", "bfloat16", "MPI_REAL4", "MPI_REAL8")
+	default:
+		return nil
+	}
+	to, _ := datatype.Predefined(name)
+	if slices.ContainsFunc(s.basics, func(e element) bool { return e.typ == to }) {
+		return nil
+	}
+	return to
+}
+
 // convert returns an element's other form, which is nil where any bytes will do.
-func (d *dialect) convert(t *datatype.Type, b []byte, encode bool) ([]byte, error) {
+func (d *dialect) convert(t *datatype.Type, b []byte, encode bool) (_ []byte, err error) {
+	to := d.casts[t]
+	switch {
+	case to == nil:
+		return d.write(t, b, d.sizes[t], encode)
+	case encode:
+		if b, err = cast(to, t, b); b == nil {
+			return nil, err
+		}
+		return d.write(to, b, d.sizes[t], true)
+	}
+	if b, err = d.write(to, b, d.sizes[t], false); err != nil {
+		return nil, err
+	}
+	return cast(t, to, b)
+}
+
+// write is convert without a cast, for an element of so many bytes in the stream.
+func (d *dialect) write(t *datatype.Type, b []byte, encodedSize int, encode bool) ([]byte, error) {
 	size := t.Size()
 	switch {
 	case d.padded[t] && encode:
@@ -93,7 +142,7 @@ func (d *dialect) convert(t *datatype.Type, b []byte, encode bool) ([]byte, erro
 	case d.native:
 		return b, nil
 	case encode:
-		size = d.sizes[t]
+		size = encodedSize
 	}
 	out, fits := external(t, b, size, encode)
 	return out, errorIf(!fits, datatype.ErrRange)
@@ -112,11 +161,16 @@ func (s *scene) convert() {
 	s.log = append(s.log, "convert to "+x.String())
 	memory, random := slices.Clone(s.memory), s.random()
 	for _, e := range s.basics { // noise would seldom fit a narrower form
-		if x.sizes[e.typ] < len(e.bytes) && random.IntN(len(s.basics)) > 0 {
-			value, _ := x.convert(e.typ, noiseAt(random.IntN(1<<16), x.sizes[e.typ]), false)
-			for i, at := range e.bytes {
-				memory[at] = value[i]
-			}
+		narrows := x.sizes[e.typ] < len(e.bytes) || x.casts[e.typ] != nil
+		if !narrows || e.typ.Group() == datatype.GroupFloat && x.casts[e.typ] != nil || random.IntN(len(s.basics)) == 0 {
+			continue
+		}
+		value, err := x.convert(e.typ, noiseAt(random.IntN(1<<16), x.sizes[e.typ]), false)
+		if err != nil {
+			value = bigEndian(wrapped(big.NewInt(random.Int64N(128)), len(e.bytes)))
+		}
+		for i, at := range e.bytes {
+			memory[at] = value[i]
 		}
 	}
 	for _, e := range s.basics {
@@ -196,6 +250,7 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 	}
 	want, named := imageOf(s.memory), make([]bool, len(memory))
 	good, failure := len(s.basics), error(nil)
+	var decoded image
 	for i, e := range s.basics {
 		value, err := x.convert(e.typ, stream[x.starts[i]:x.starts[i+1]], false)
 		if err != nil {
@@ -203,6 +258,8 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 			break
 		}
 		want.set(&e, value)
+		decoded.bytes = append(decoded.bytes, append(slices.Clone(value), make([]byte, len(e.bytes)-len(value))...)...)
+		decoded.vague = append(decoded.vague, slices.Repeat([]bool{value == nil}, len(e.bytes))...)
 		for _, at := range e.bytes {
 			want.vague[at], named[at] = want.vague[at] || named[at], true
 		}
@@ -227,4 +284,56 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 	copy(memory, s.memory)
 	s.writePieces(c, stream, good, func(i int) int { return x.starts[i] }, true)
 	want.require(s.t, 0, memory, "memory after WriteAt")
+
+	copy(memory, s.memory)
+	s.decodeAndCombine(x, c, memory, stream, decoded, failure)
+}
+
+// decodeAndCombine checks the accumulator of c on a stream, given what is decoded
+// of it before it fails.
+func (s *scene) decodeAndCombine(x *transcript, c *segment.Converter, memory, stream []byte, decoded image, failure error) {
+	suited := slices.Clone(everyOp)
+	for _, e := range s.wholes {
+		ops := suitedOps(e.typ)
+		suited = slices.DeleteFunc(suited, func(op segment.Op) bool { return !slices.Contains(ops, op) })
+	}
+	op := pick(s.source, suited...)
+	s.log = append(s.log, "decode and accumulate "+op.String())
+	basicAt := func(pos int) int {
+		i, _ := slices.BinarySearchFunc(s.basics, pos, func(e element, pos int) int { return e.pos - pos })
+		return i
+	}
+	want, done := imageOf(memory), 0
+	for ; done < len(s.wholes) && positionOf(s.wholes, done+1) <= len(decoded.bytes); done++ {
+		e := &s.wholes[done]
+		value := combined(op, e.typ, e.in(want.bytes), decoded.bytes[e.pos:][:len(e.bytes)])
+		for i, at := range e.bytes {
+			if want.vague[at] || decoded.vague[e.pos+i] {
+				value = nil
+			}
+		}
+		want.set(e, value)
+	}
+	position := func(i int) int { return x.starts[basicAt(positionOf(s.wholes, i))] }
+
+	a, err := c.Accumulator(op)
+	require.NoError(s.t, err)
+	cuts := s.cuts(len(stream))
+	for i := 1; i < len(cuts) && err == nil; i++ {
+		_, err = a.Write(stream[cuts[i-1]:cuts[i]])
+	}
+	if failure != nil {
+		s.requireFailure(x, basicAt(len(decoded.bytes)), failure, err)
+		err = nil
+	}
+	require.NoError(s.t, errors.Join(err, a.Close()))
+	pos, err := a.Seek(0, io.SeekCurrent)
+	require.NoError(s.t, err)
+	require.EqualValues(s.t, position(done), pos)
+	want.require(s.t, 0, memory, "memory after Write")
+
+	memory = slices.Clone(s.memory)
+	require.NoError(s.t, a.Reset(s.over(memory)))
+	s.writePieces(a, stream, done, position, false)
+	want.require(s.t, 0, memory, "memory after Reset and WriteAt")
 }

@@ -349,3 +349,16 @@ func external(t *datatype.Type, b []byte, size int, encode bool) (out []byte, fi
 	}
 	return out, true
 }
+
+// cast returns a number in another format, or nil if it is NaN or does not fit.
+func cast(to, from *datatype.Type, b []byte) ([]byte, error) {
+	x := valueOf(from, b)
+	if f, isFloat := floatModelOf(to); isFloat {
+		return f.write(x), nil
+	}
+	whole, _ := x.Int(nil)
+	if out := bigEndian(wrapped(whole, to.Size())); valueOf(to, out).Cmp(x) == 0 {
+		return out, nil
+	}
+	return nil, datatype.ErrRange
+}

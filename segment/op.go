@@ -21,11 +21,20 @@ type operation struct {
 	name string
 	// Each returns nil if the operation does not suit that basic type or pair.
 	// NoOp has neither.
-	kernel func(t *datatype.Type, e *elementwise.Element) *arith.Kernel
+	kernel func(t *datatype.Type, from operandForm) *arith.Kernel
 	choose func(t *datatype.Type) func(acc, in []byte)
 
 	index int // among the predefined operations that have kernels
 }
+
+// An operandForm says where the incoming elements lie. Only a pair with a gap can tell.
+type operandForm int
+
+const (
+	fromStream operandForm = iota
+	fromMemory             // of the same layout
+	numOperandForms
+)
 
 const (
 	minLocIndex = int(arith.BitXor) + 1 + iota
@@ -67,7 +76,7 @@ var (
 )
 
 func numeric(name string, op arith.Op) Op {
-	return Op{&operation{name: name, index: int(op), kernel: func(t *datatype.Type, _ *elementwise.Element) *arith.Kernel {
+	return Op{&operation{name: name, index: int(op), kernel: func(t *datatype.Type, _ operandForm) *arith.Kernel {
 		if !suits(op, t.Group()) {
 			return nil
 		}
@@ -76,17 +85,17 @@ func numeric(name string, op arith.Op) Op {
 }
 
 func locating(name string, op arith.Op, index int) Op {
-	return Op{&operation{name: name, index: index, kernel: func(t *datatype.Type, _ *elementwise.Element) *arith.Kernel {
+	return Op{&operation{name: name, index: index, kernel: func(t *datatype.Type, from operandForm) *arith.Kernel {
 		if t.Kind() != datatype.KindPair {
 			return nil
 		}
-		return arith.Locate(op, pairOf(t))
+		return arith.Locate(op, pairOf(t, from))
 	}}}
 }
 
-func replacing(t *datatype.Type, e *elementwise.Element) *arith.Kernel {
-	if e.Gap > 0 {
-		return arith.CopyPairs(pairOf(t))
+func replacing(t *datatype.Type, from operandForm) *arith.Kernel {
+	if t.Kind() == datatype.KindPair && !t.IsContiguous() {
+		return arith.CopyPairs(pairOf(t, from))
 	}
 	return arith.Copy(t.Size())
 }
@@ -95,9 +104,14 @@ func formatOf(t *datatype.Type) arith.Format {
 	return arith.Format{Kind: arith.Kind(t.Kind().String()), Size: t.Size()}
 }
 
-func pairOf(t *datatype.Type) arith.Pair {
+func pairOf(t *datatype.Type, from operandForm) arith.Pair {
 	members := t.Contents().Fields
-	return arith.Pair{Value: formatOf(members[0].Type), Index: formatOf(members[1].Type), DstIndex: members[1].Offset, SrcIndex: members[0].Type.Size()}
+	value, index := members[0].Type, members[1]
+	p := arith.Pair{Value: formatOf(value), Index: formatOf(index.Type), DstIndex: index.Offset, SrcIndex: value.Size()}
+	if from == fromMemory {
+		p.SrcIndex = index.Offset
+	}
+	return p
 }
 
 // suits is the MPI standard's table of operations and groups.
@@ -154,11 +168,11 @@ type choices struct {
 
 // actionsFor returns what op does to each element of e: an empty list for NoOp.
 // The type keeps those of a predefined operation, and chosen any others.
-func (op Op) actionsFor(e *elementPlan, chosen *choices) ([]elementwise.Action, error) {
+func (op Op) actionsFor(e *elementPlan, from operandForm, chosen *choices) ([]elementwise.Action, error) {
 	o := op.op
 	switch {
 	case o.kernel != nil:
-		if known := e.actions[o.index].Load(); known != nil {
+		if known := e.actions[from][o.index].Load(); known != nil {
 			return *known, nil
 		}
 	case o.choose == nil:
@@ -172,7 +186,7 @@ func (op Op) actionsFor(e *elementPlan, chosen *choices) ([]elementwise.Action, 
 	actions := make([]elementwise.Action, len(e.Elements))
 	for i := range actions {
 		if a := &actions[i]; o.kernel != nil {
-			a.Kernel = o.kernel(&e.types[i], &e.Elements[i])
+			a.Kernel = o.kernel(&e.types[i], from)
 		} else {
 			*a = chosen.action(o, e.tag(i), e.Elements[i].Stream)
 		}
@@ -181,7 +195,7 @@ func (op Op) actionsFor(e *elementPlan, chosen *choices) ([]elementwise.Action, 
 		}
 	}
 	if o.kernel != nil {
-		e.actions[o.index].Store(&actions)
+		e.actions[from][o.index].Store(&actions)
 	} else {
 		chosen.byPlan[e] = actions
 	}

@@ -20,12 +20,31 @@ func Reduce(dst, src *Segment, op Op) error {
 		}
 		return a.reduce(dst, src)
 	}
+	if to, from := &dst.single[0], &src.single[0]; src.joined == nil && src.size > 0 && to.holdsAlike(from) {
+		return reduceAlike(to, from, op)
+	}
 	one := [...]typedPart{{memory: dst.single[0], size: dst.size}}
 	if err := one[0].planReduction(op, nil); err != nil {
 		return err
 	}
 	stream := typedStream{parts: one[:], size: dst.size}
 	return stream.reduce(dst, src)
+}
+
+// reduceAlike is [Reduce] with a predefined operation, in one pass and no stream.
+func reduceAlike(dst, src *part, op Op) error {
+	e, err := elementPlanOf(&dst.typ)
+	if err != nil {
+		return err
+	}
+	actions, err := op.actionsFor(e, fromMemory, nil)
+	switch {
+	case len(actions) == 1 && dst.isRun():
+		actions[0].Kernel.Block(dst.first, src.first, src.size)
+	case len(actions) > 0:
+		e.ApplyAlike(actions, dst.first, src.first, src.size)
+	}
+	return err
 }
 
 // reduce is [Reduce], where s is the native stream of dst.
@@ -35,13 +54,12 @@ func (s *typedStream) reduce(dst, src *Segment) error {
 		return nil
 	case src.size > dst.size:
 		return fmt.Errorf("%w: Reduce: %d bytes into %d", ErrTruncated, src.size, dst.size)
-	case dst.joined != nil || src.joined != nil || dst.single[0].typ != src.single[0].typ:
-		if err := Match(src, dst); err != nil {
-			return err
-		}
-		if err := s.checkBoundary(src.Size()); err != nil {
-			return err
-		}
+	}
+	if err := Match(src, dst); err != nil {
+		return err
+	}
+	if err := s.checkBoundary(src.Size()); err != nil {
+		return err
 	}
 	if from := &src.single[0]; src.joined == nil && from.isRun() {
 		_, err := s.transfer(storing, from.bytes(0, src.size), 0)

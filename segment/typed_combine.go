@@ -12,7 +12,7 @@ func (pt *typedPart) planReduction(op Op, chosen *choices) (err error) {
 	if pt.elements, err = elementPlanOf(&pt.memory.typ); err != nil {
 		return err
 	}
-	if pt.actions, err = op.actionsFor(pt.elements, chosen); err != nil {
+	if pt.actions, err = op.actionsFor(pt.elements, fromStream, chosen); err != nil {
 		return err
 	}
 	pt.staged = !pt.memory.isRun() && len(pt.actions) == 1 && pt.actions[0].Kernel != nil && pt.elements.Elements[0].Gap == 0 &&

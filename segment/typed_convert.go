@@ -1,19 +1,20 @@
 package segment
 
-// A conversion works between the native stream and the representation's, a chunk
-// at a time, and leaves the layout to packing and unpacking. Only where one
-// kernel serves all elements can it go straight between memory and the stream.
+// A conversion goes straight between memory and the stream where kernels serve all
+// elements and leave their sizes alone, unless packing is so much faster that a
+// second pass pays. Otherwise it works between the native stream and the
+// representation's, a chunk at a time, and leaves the layout to packing.
 
 import (
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/plan"
 	"github.com/ddt/ddt/internal/wire"
 )
 
-// directRun is the mean length of runs from which a second pass costs more than
-// the kernels for packing gain.
-const directRun = 64
+// passBytes is how many bytes a dense pass converts in the time of one move.
+const passBytes = 24
 
 func (s *typedStream) planConversion(pt *typedPart) error {
 	compiled, err := s.representation.Compile(&pt.memory.typ)
@@ -25,11 +26,39 @@ func (s *typedStream) planConversion(pt *typedPart) error {
 	if pt.size = m.Mul(pt.memory.size/pt.wire.Native, pt.wire.Wire); m.Overflow {
 		return s.tooLong(pt.memory.size)
 	}
-	if s.op.op == nil && pt.wire.Encode != nil && !pt.wire.Verbatim && !pt.memory.isRun() && pt.memory.zip == nil && pt.memory.meanRun() >= directRun {
-		pt.elements, err = elementPlanOf(&pt.memory.typ)
-		pt.direct = err == nil
-	}
 	return nil
+}
+
+// planDirect finds the directions in which pt is converted in one pass.
+func (s *typedStream) planDirect(pt *typedPart) {
+	w, memory := pt.wire, &pt.memory
+	if w.Verbatim || w.Fallible || memory.zip != nil || memory.isRun() || pt.size != memory.size {
+		return
+	}
+	e, err := elementPlanOf(&memory.typ)
+	if err != nil {
+		return
+	}
+	encode, decode := take(&s.actions, len(e.Elements)), take(&s.actions, len(e.Elements))
+	for i := range e.Elements {
+		if basic, ok := e.types[i].Basic(); ok && e.Elements[i].Gap == 0 {
+			encode[i].Kernel, decode[i].Kernel = w.Kernels(basic)
+		}
+		if encode[i].Kernel == nil {
+			return
+		}
+	}
+	// Mixed elements take the same tables on the way through a buffer.
+	wins := func(m plan.Mode) bool {
+		size := memory.period()
+		return w.Encode == nil || !memory.isTiled() && e.Cost(size) <= memory.moves(m, size)+float32(size)/passBytes
+	}
+	if pt.elements = e; wins(packing) {
+		pt.encode = encode
+	}
+	if wins(unpacking) {
+		pt.decode = decode
+	}
 }
 
 // A conversionFailure is an element that could not be converted.
@@ -42,29 +71,27 @@ type conversionFailure struct {
 
 // convert encodes whole elements into p or decodes them from it, from pos on.
 func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure {
-	plan, mode := pt.wire, unpacking
+	w, mode := pt.wire, unpacking
 	if encode {
 		mode = packing
 	}
 	switch {
-	case plan.Verbatim && pt.actions != nil:
+	case w.Verbatim && pt.actions != nil:
 		pt.combine(p, pos)
-	case plan.Verbatim:
+	case w.Verbatim:
 		pt.memory.move(mode.Sized(len(p)), p, pos)
-	case pt.direct:
-		actions := [...]elementwise.Action{{Kernel: plan.Decode}}
-		if encode {
-			actions[0].Kernel = plan.Encode
-		}
-		pt.memory.apply(pt.elements, elementwise.Operation{Actions: actions[:], ToStream: encode}, p, pos)
-	case pt.memory.isRun() && !plan.Fallible && pt.actions == nil:
-		native := plan.NativePos(pos)
-		plan.Convert(encode, pt.memory.bytes(native, plan.NativePos(pos+len(p))-native), native, p, pos)
-	case encode && plan.Encode != nil:
+	case encode && pt.encode != nil:
+		pt.memory.apply(pt.elements, elementwise.Operation{Actions: pt.encode, ToStream: true}, p, pos)
+	case !encode && pt.decode != nil:
+		pt.memory.apply(pt.elements, elementwise.Operation{Actions: pt.decode}, p, pos)
+	case pt.memory.isRun() && !w.Fallible && pt.actions == nil:
+		native := w.NativePos(pos)
+		w.Convert(encode, pt.memory.bytes(native, w.NativePos(pos+len(p))-native), native, p, pos)
+	case encode && w.Encode != nil:
 		for limit := pt.memory.stagedChunk(); len(p) > 0; {
 			chunk := p[:pt.chunk(pos, len(p), limit)]
 			pt.memory.move(packing, chunk, pos)
-			plan.Encode.Dense(chunk, chunk)
+			w.Encode.Dense(chunk, chunk)
 			p, pos = p[len(chunk):], pos+len(chunk)
 		}
 	default:
@@ -75,11 +102,11 @@ func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure 
 
 // convertStaged is convert through a buffer for the native stream.
 func (pt *typedPart) convertStaged(encode bool, p []byte, pos int) (f *conversionFailure) {
-	plan, staging := pt.wire, borrow()
-	limit, start := max(pt.memory.stagedChunk()/plan.Shrink, 1), plan.NativePos(pos)
+	w, staging := pt.wire, borrow()
+	limit, start := max(pt.memory.stagedChunk()/w.Shrink, 1), w.NativePos(pos)
 	for done := 0; done < len(p) && f == nil; {
 		chunk := p[done:][:pt.chunk(pos+done, len(p)-done, limit)]
-		size := plan.NativePos(pos+done+len(chunk)) - start
+		size := w.NativePos(pos+done+len(chunk)) - start
 		both := staging.sized(size + len(chunk))
 		if native := both[:size]; encode {
 			f = pt.encodeChunk(chunk, pos+done, native, start, both[size:])

@@ -86,6 +86,11 @@ func (s *typedStream) clip(p []byte, off int64) []byte {
 }
 
 func (c *typedCursor) write(p []byte) (int, error) {
+	if pos := int(c.pos); c.pos <= int64(c.size-len(p)) && c.each > 0 && (pos|len(p))&(c.each-1) == 0 { // whole elements
+		n, err := c.transfer(storing, p, pos)
+		c.pos, c.held.bytes = c.pos+int64(n), c.held.bytes[:0]
+		return n, err
+	}
 	if len(c.carry) == 0 {
 		if err := c.checkBoundary(c.pos); err != nil {
 			return 0, err

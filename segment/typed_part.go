@@ -13,18 +13,23 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/elementwise"
 	"github.com/ddt/ddt/internal/memo"
+	"github.com/ddt/ddt/internal/plan"
 )
 
 // isRun reports whether the part's stream lies in memory just as it is.
 func (pt *part) isRun() bool { return pt.zip == nil && pt.plan.IsBlock() }
 
-// meanRun returns the length of the part's runs.
-func (pt *part) meanRun() int {
-	return pt.period() / pt.typ.Program().NumRuns(pt.stepCopies())
-}
+// moves returns the time to pack or unpack the first size bytes, in plain moves.
+func (pt *part) moves(m plan.Mode, size int) float32 { return pt.plan.Moves(m, size) }
 
 // isTiled reports whether packing is far quicker than a walk in stream order.
 func (pt *part) isTiled() bool { return pt.zip == nil && pt.list == nil && pt.plan.Reorders() }
+
+// holdsAlike reports whether the part begins with the layout of other, which is
+// best taken in stream order.
+func (pt *part) holdsAlike(other *part) bool {
+	return pt.typ == other.typ && other.count <= pt.count && pt.list == nil && other.list == nil && !pt.isTiled()
+}
 
 // stagedChunk returns how many bytes to pack or unpack at once, between passes.
 func (pt *part) stagedChunk() int { return pt.chunkSize() }
@@ -69,7 +74,7 @@ type elementPlan struct {
 	one     atomic.Pointer[elementwise.Plan] // see single
 	apart   atomic.Int64                     // so many copies are known to name no byte twice
 	types   []datatype.Type                  // of Elements, out of the reach of the caller, who could overwrite a tag
-	actions [numPredefinedOps]atomic.Pointer[[]elementwise.Action]
+	actions [numOperandForms][numPredefinedOps]atomic.Pointer[[]elementwise.Action]
 }
 
 // elementPlanOf returns the plan of t, which has data.

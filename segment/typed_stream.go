@@ -24,8 +24,10 @@ type typedStream struct {
 
 	parts   []typedPart
 	size    int
+	each    int   // the size of all elements if that is one power of two, or else 0
 	store   store // for parts
 	columns []typedPart
+	actions []elementwise.Action // for the parts' encode and decode
 	records []recordType
 	trial   typedPart // for bind, which would otherwise allocate it
 }
@@ -36,10 +38,10 @@ type typedPart struct {
 	start, size int // in the typedStream
 
 	wire *wire.Plan // nil without a representation
-	// direct converts between memory and the stream in one pass, if that wins.
-	direct bool
+	// These convert between memory and the stream in one pass, where that wins.
+	encode, decode []elementwise.Action
 
-	elements *elementPlan // nil if neither direct nor op needs it
+	elements *elementPlan // nil unless those or op need it
 	actions  []elementwise.Action
 	// staged says that op does better on packed bytes, which are then unpacked.
 	staged bool
@@ -73,7 +75,9 @@ func (s *typedStream) bind(l *layout) error {
 	clear(s.parts)
 	s.store.reset()
 	release(&s.columns)
+	release(&s.actions)
 	s.parts, s.size = slices.Grow(s.parts[:0], len(parts))[:len(parts)], 0
+	s.each = 0
 	for i := range parts {
 		pt := &s.parts[i]
 		if *pt = s.trial; i < len(parts)-1 {
@@ -84,6 +88,14 @@ func (s *typedStream) bind(l *layout) error {
 		s.store.own(&pt.memory)
 		if pt.memory.typ = typ; pt.memory.zip != nil && s.op.op != nil {
 			s.planColumns(pt)
+		}
+		if s.op.op == nil {
+			s.planDirect(pt)
+		}
+		if size := pt.elementSize(); i == 0 && size&(size-1) == 0 {
+			s.each = size
+		} else if size != s.each {
+			s.each = 0
 		}
 	}
 	s.trial = typedPart{}
@@ -129,6 +141,13 @@ func (s *typedStream) partAt(pos int) *typedPart {
 // and at least off, within the stream.
 func (s *typedStream) boundaries(off int64) (below, above int) {
 	pos := int(min(max(off, 0), int64(s.size)))
+	if s.each > 0 {
+		return pos &^ (s.each - 1), (pos + s.each - 1) &^ (s.each - 1)
+	}
+	return s.findBoundaries(pos)
+}
+
+func (s *typedStream) findBoundaries(pos int) (below, above int) {
 	if pos == 0 || pos == s.size {
 		return pos, pos
 	}
@@ -156,6 +175,17 @@ func (pt *typedPart) boundaries(pos int) (below, above int) {
 	return below, above
 }
 
+// elementSize returns that of all elements of the part, or 0 if it is not known.
+func (pt *typedPart) elementSize() int {
+	switch {
+	case pt.wire == nil:
+		return pt.elements.ElementSize()
+	case pt.actions != nil && (len(pt.elements.types) > 1 || pt.elements.types[0].Kind() == datatype.KindPair):
+		return 0
+	}
+	return pt.wire.ElementSize()
+}
+
 // elementBoundaries is boundaries in the native stream.
 func (pt *typedPart) elementBoundaries(pos int) (below, above int) {
 	start := 0
@@ -173,13 +203,17 @@ func (pt *typedPart) splitsPair(pos int) bool {
 
 // checkBoundary refuses a position that lies inside an element.
 func (s *typedStream) checkBoundary(off int64) error {
-	if below, above := s.boundaries(off); below != above {
-		return splitAt(off, below, above)
+	if int(off)&(s.each-1) == 0 && s.each > 0 {
+		return nil
 	}
-	return nil
+	return s.checkAnyBoundary(off)
 }
 
-func splitAt(off int64, below, above int) error {
+func (s *typedStream) checkAnyBoundary(off int64) error {
+	below, above := s.boundaries(off)
+	if below == above {
+		return nil
+	}
 	return fmt.Errorf("%w: offset %d lies inside the element at [%d, %d)", ErrSplitElement, off, below, above)
 }
 

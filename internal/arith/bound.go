@@ -43,10 +43,10 @@ func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 		f(dst, src, size, g)
 		return
 	}
-	part := *g
+	var part nest.Grid
+	part.Items.SetSlice(&g.Items, 0, g.Items.Count)
 	for first, rows := 0, maxReach/row; first < g.Rows.Count; first += rows {
-		var d, s int
-		part.Rows, d, s = g.Rows.Slice(first, min(rows, g.Rows.Count-first))
+		d, s := part.Rows.SetSlice(&g.Rows, first, min(rows, g.Rows.Count-first))
 		f(unsafe.Add(dst, d), unsafe.Add(src, s), size, unescapedGrid(&part))
 	}
 }
@@ -61,13 +61,14 @@ func (k *Kernel) growth() int {
 
 // runByItems cuts the rows of g, and blocks that are too long for a call.
 func (k *Kernel) runByItems(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid, item int) {
-	part, items := One, max(maxReach/item, 1)
-	elements := maxReach / max(k.dstSize, k.srcSize)
+	part, items, elements := One, max(maxReach/item, 1), size
+	if items == 1 {
+		elements = maxReach / max(k.dstSize, k.srcSize)
+	}
 	for row := range g.Rows.Count {
 		dstRow, srcRow := g.Rows.At(row)
 		for first := 0; first < g.Items.Count; first += items {
-			var d, s int
-			part.Items, d, s = g.Items.Slice(first, min(items, g.Items.Count-first))
+			d, s := part.Items.SetSlice(&g.Items, first, min(items, g.Items.Count-first))
 			for left := size; left > 0; left -= elements * k.dstSize {
 				f(unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s), min(left, elements*k.dstSize), unescapedGrid(&part))
 				d, s = d+elements*k.dstSize, s+elements*k.srcSize

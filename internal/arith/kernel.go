@@ -47,11 +47,16 @@ func (k *Kernel) run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 
 // Dense applies k to the consecutive elements that fill dst, which is not empty.
 func (k *Kernel) Dense(dst, src []byte) {
-	to, from := Unescaped(unsafe.Pointer(&dst[0])), Unescaped(unsafe.Pointer(&src[0]))
-	if f := k.assembly(len(dst)); f != nil && max(len(dst), len(src)) <= maxReach {
-		f(to, from, len(dst), &One)
+	k.Block(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), len(dst))
+}
+
+// Block is [Kernel.Run] for a single block.
+func (k *Kernel) Block(dst, src unsafe.Pointer, size int) {
+	const growsMost = 4 // from 16 bits to 64
+	if f := k.assembly(size); f != nil && size <= maxReach/growsMost {
+		f(Unescaped(dst), Unescaped(src), size, &One)
 	} else {
-		k.run(to, from, len(dst), &One)
+		k.run(Unescaped(dst), Unescaped(src), size, &One)
 	}
 }
 

@@ -185,36 +185,3 @@ func TestCallsAreBoundedAndCoverTheGrid(t *testing.T) {
 		require.True(t, slices.Equal(want, got), "%+v", g)
 	}
 }
-
-func TestPermutationReversesEachWord(t *testing.T) {
-	dstArena, srcArena := guard.New(t, 1<<12), guard.New(t, 1<<12)
-	onEachTier(t, func(t *testing.T) {
-		random := rand.New(rand.NewPCG(3, 3))
-		for range 100 {
-			words, pos := make([]Word, 1+random.IntN(90)), 0
-			for i := range words {
-				words[i].Size = 1 << random.IntN(4)
-				words[i].Truth = words[i].Size == 1 && random.IntN(2) == 0
-			}
-			first := random.IntN(200)
-			for i := range first {
-				pos += words[i%len(words)].Size
-			}
-			var in, want []byte
-			for i := range random.IntN(1 << random.IntN(10)) {
-				w := words[(first+i)%len(words)]
-				x := operands(random, w.Size, 1)
-				in = append(in, x...)
-				if slices.Reverse(x); w.Truth {
-					x[0] = min(x[0], 1)
-				}
-				want = append(want, x...)
-			}
-			upper := random.IntN(2) == 0
-			dst, src := dstArena.Flush(len(in), upper), srcArena.Flush(len(in), upper)
-			copy(src, in)
-			NewPermutation(words).Run(dst, src, pos)
-			require.True(t, bytes.Equal(want, dst), "%v from %d", words, pos)
-		}
-	})
-}

@@ -106,10 +106,6 @@ var vectorKernels = map[vectorKey]vectorCode{
 // vectorsTakeSingles says that the assembly has loops for single elements.
 const vectorsTakeSingles = true
 
-var permuteVectors permuteFunc = permuteAVX2
-
-func permuteAVX2(dst, src unsafe.Pointer, vectors int, moves *int8, limits *byte, phase, period int)
-
 func sumUint8AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumUint8AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)

@@ -43,10 +43,6 @@ func keyOf(op Op, kind Kind, size int) vectorKey {
 
 const vectorsTakeSingles = false
 
-var permuteVectors permuteFunc = permuteNEON
-
-func permuteNEON(dst, src unsafe.Pointer, vectors int, moves *int8, limits *byte, phase, period int)
-
 func sumUint8NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumUint16NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumUint32NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)

@@ -145,36 +145,3 @@ TEXT ·reverseUint64NEON(SB), NOSPLIT, $0-32
 
 TEXT ·reverseUint128NEON(SB), NOSPLIT, $0-32
 	KERNEL(REVERSE128)
-
-// Each 16 bytes are looked up in the 32 around them.
-TEXT ·permuteNEON(SB), NOSPLIT, $0-56
-	MOVD  dst+0(FP), TO
-	MOVD  src+8(FP), FROM
-	MOVD  vectors+16(FP), LEFT
-	MOVD  moves+24(FP), R0
-	MOVD  limits+32(FP), R1
-	MOVD  phase+40(FP), R2
-	MOVD  period+48(FP), R3
-	SUB   $8, FROM
-	VMOVQ $0x0f0e0d0c0b0a0908, $0x1716151413121110, V7
-
-vector:
-	ADD    R2, R0, R4
-	ADD    R2, R1, R5
-	VLD1   (FROM), [V0.B16, V1.B16, V2.B16]
-	VLD1   (R4), [V3.B16, V4.B16]
-	VLD1   (R5), [V5.B16, V6.B16]
-	VADD   V7.B16, V3.B16, V3.B16
-	VADD   V7.B16, V4.B16, V4.B16
-	VTBL   V3.B16, [V0.B16, V1.B16], V3.B16
-	VTBL   V4.B16, [V1.B16, V2.B16], V4.B16
-	VUMIN  V5.B16, V3.B16, V3.B16
-	VUMIN  V6.B16, V4.B16, V4.B16
-	VST1.P [V3.B16, V4.B16], 32(TO)
-	ADD    $32, FROM
-	ADD    $32, R2
-	SUBS   R3, R2, R4
-	CSEL   HS, R4, R2, R2
-	SUBS   $1, LEFT
-	BNE    vector
-	RET

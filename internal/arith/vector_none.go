@@ -2,9 +2,6 @@
 
 package arith
 
-var (
-	vectorKernels  map[vectorKey]vectorCode
-	permuteVectors permuteFunc
-)
+var vectorKernels map[vectorKey]vectorCode
 
 const vectorsTakeSingles = false

@@ -115,7 +115,7 @@ func (c *compiler) affords(weight int) bool {
 // node compiles each loop once, so what loops share, their nodes share.
 func (c *compiler) node(l *dataloop.Loop) *node {
 	if c.nodes[l] == nil {
-		c.nodes[l] = c.compile(l)
+		c.nodes[l] = c.estimate(c.compile(l))
 	}
 	return c.nodes[l]
 }
@@ -192,7 +192,7 @@ func (c *compiler) sequence(l *dataloop.Loop) *node {
 	)
 	flush := func() {
 		if len(blocks) > 0 {
-			first.node = c.table(blocks)
+			first.node = c.estimate(c.table(blocks))
 			n.members, blocks, weight = append(n.members, first), blocks[:0], 0
 		}
 	}

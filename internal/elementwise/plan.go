@@ -44,6 +44,7 @@ type Plan struct {
 // from its first stream byte, and in every Dim of it, Dst is the side of memory.
 type node struct {
 	size int // of its stream
+	cost float32
 
 	table
 
@@ -83,15 +84,12 @@ func (p *Plan) Locate(pos int) (below, above, offset int) {
 	return pos - into + below, pos - into + above, offset + below
 }
 
-// ElementAt returns the element that holds pos, which lies inside the stream.
-func (p *Plan) ElementAt(pos int) *Element {
-	l := p.loop
-	for l.Element() == nil {
-		step, start := l.Find(pos)
-		_, _, l = l.Step(step)
-		pos -= start
+// ElementSize returns the stream bytes of the only kind of element, or 0 if there are several.
+func (p *Plan) ElementSize() int {
+	if len(p.Elements) > 1 {
+		return 0
 	}
-	return &p.Elements[p.index[l.Element()]]
+	return p.Elements[0].Stream
 }
 
 // Boundaries is [Plan.Locate] without the offset, which is quicker.

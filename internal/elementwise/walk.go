@@ -55,14 +55,23 @@ func (p *Plan) ApplyWithin(op Operation, window []byte, offset int, stream []byt
 	return w.failure
 }
 
+// ApplyAlike runs kernels on the first size bytes of the stream, between two
+// places in memory that both have the layout of p.
+func (p *Plan) ApplyAlike(actions []Action, dst, src unsafe.Pointer, size int) {
+	w := walk{Operation: Operation{Actions: actions}, elements: p.Elements, memory: dst, stream: src, lowest: math.MinInt, alike: true}
+	w.node(p.root, 0, 0, 0, size)
+}
+
 // A walk takes a range of a plan apart into grids. It keeps offsets from its two
 // pointers, because a node can begin outside the buffers, where no pointer may.
 type walk struct {
 	Operation
 	elements       []Element
 	memory, stream unsafe.Pointer
-	lowest         int // offset that lies in the buffer of memory
+	lowest         int  // offset that lies in the buffer of memory
+	alike          bool // src is no stream, but memory of the same layout
 	failure        *Failure
+	grid           nest.Grid // of the next call
 }
 
 // node does bytes [from, to) of n, which begins at those offsets.
@@ -79,7 +88,7 @@ func (w *walk) node(n *node, memory, stream, from, to int) {
 				break
 			}
 			if to-from == n.size {
-				w.run(c, memory+c.offset, stream+c.start, &nest.Grid{Items: c.items, Rows: arith.One.Rows})
+				w.items(c, memory+c.offset, stream+c.start, 0, c.items.Count)
 			} else {
 				w.column(c, memory+c.offset, stream+c.start, max(from-c.start, 0), to-c.start)
 			}
@@ -144,14 +153,16 @@ func (w *walk) rows(n *node, memory, stream, first, count int) {
 		batch = max(min(n.reorderable, batchSize/n.child.size), 1)
 	}
 	for end := first + count; first < end; first += batch {
-		rows, offset, start := n.steps.Slice(first, min(batch, end-first))
+		count := min(batch, end-first)
 		for i := range columns {
 			c := &columns[i]
-			g := nest.Grid{Items: c.items, Rows: rows}
-			if c.items.Count < min(shortRow, rows.Count) && rows.Count <= n.reorderable {
-				g.Items, g.Rows = g.Rows, g.Items
+			items, rows := &w.grid.Items, &w.grid.Rows
+			if c.items.Count < min(shortRow, count) && count <= n.reorderable {
+				items, rows = rows, items
 			}
-			w.run(c, memory+offset+c.offset, stream+start+c.start, &g)
+			items.SetSlice(&c.items, 0, c.items.Count)
+			offset, start := rows.SetSlice(&n.steps, first, count)
+			w.run(c, memory+offset+c.offset, stream+start+c.start)
 		}
 	}
 }
@@ -169,13 +180,7 @@ func (w *walk) column(c *column, memory, stream, from, to int) {
 		first++
 	}
 	if first < last {
-		items, offset, start := c.items.Slice(first, last-first)
-		memory, stream := memory+offset, stream+start
-		if items.SrcList != nil && stream < 0 || items.DstList != nil && memory < w.lowest {
-			w.rebased(c, memory, stream, &items)
-		} else {
-			w.run(c, memory, stream, &nest.Grid{Items: items, Rows: arith.One.Rows})
-		}
+		w.items(c, memory, stream, first, last-first)
 	}
 	if kept > 0 {
 		w.partOfBlock(c, last, memory, stream, 0, kept)
@@ -211,34 +216,78 @@ func (w *walk) partOfBlock(c *column, i, memory, stream, from, to int) {
 		e := &w.elements[c.element]
 		part.memory, skipped = part.stream/e.Stream*e.Memory, from/e.Stream*e.Memory
 	}
-	g := arith.One
-	w.run(&part, memory+offset+skipped, stream+start+from, &g)
+	w.block(&part, memory+offset+skipped, stream+start+from)
 }
 
-// rebased runs items whose lists count from outside the buffers.
-func (w *walk) rebased(c *column, memory, stream int, items *nest.Dim) {
+// items does count whole blocks of c, from block first on.
+func (w *walk) items(c *column, memory, stream, first, count int) {
+	if count == 1 {
+		offset, start := c.items.At(first)
+		w.block(c, memory+offset, stream+start)
+		return
+	}
+	if c.items.SrcList != nil && stream < 0 || c.items.DstList != nil && memory < w.lowest {
+		w.rebased(c, memory, stream, first, count)
+		return
+	}
+	offset, start := w.grid.Items.SetSlice(&c.items, first, count)
+	w.grid.Rows = arith.One.Rows
+	w.run(c, memory+offset, stream+start)
+}
+
+// rebased is items for lists that count from outside the buffers.
+func (w *walk) rebased(c *column, memory, stream, first, count int) {
 	var offsets, starts [32]int
-	for first := 0; first < items.Count; first += len(offsets) {
-		n := min(len(offsets), items.Count-first)
+	for end := first + count; first < end; first += len(offsets) {
+		n := min(len(offsets), end-first)
 		for i := range n {
-			offset, start := items.At(first + i)
+			offset, start := c.items.At(first + i)
 			offsets[i], starts[i] = memory+offset, stream+start
 		}
-		w.run(c, 0, 0, &nest.Grid{Items: nest.Dim{Count: n, DstList: &offsets[0], SrcList: &starts[0]}, Rows: arith.One.Rows})
+		// The grid forgets them before this returns.
+		w.grid = nest.Grid{Items: nest.Dim{Count: n, DstList: unescapedList(&offsets[0]), SrcList: unescapedList(&starts[0])}, Rows: arith.One.Rows}
+		w.run(c, 0, 0)
+	}
+	w.grid.Items = nest.Dim{}
+}
+
+func unescapedList(first *int) *int { return (*int)(arith.Unescaped(unsafe.Pointer(first))) }
+
+func (w *walk) action(c *column) *Action { return &w.Actions[min(c.element, len(w.Actions)-1)] }
+
+// orient returns the arguments of a kernel for the blocks of c at those offsets.
+func (w *walk) orient(c *column, memory, stream int) (dst, src unsafe.Pointer, size int) {
+	switch {
+	case w.alike:
+		stream = memory
+	case w.ToStream:
+		return unsafe.Add(w.stream, stream), unsafe.Add(w.memory, memory), c.stream
+	}
+	return unsafe.Add(w.memory, memory), unsafe.Add(w.stream, stream), c.memory
+}
+
+// block does one block of c.
+func (w *walk) block(c *column, memory, stream int) {
+	if a := w.action(c); a.Kernel != nil {
+		a.Kernel.Block(w.orient(c, memory, stream))
+	} else {
+		w.call(a, c, memory, stream, &arith.One)
 	}
 }
 
-// run does the blocks of c on a grid, which it may change.
-func (w *walk) run(c *column, memory, stream int, g *nest.Grid) {
-	a := &w.Actions[min(c.element, len(w.Actions)-1)]
+// run does the blocks of c on the grid, and uses that up.
+func (w *walk) run(c *column, memory, stream int) {
+	a, g := w.action(c), &w.grid
 	switch {
 	case a.Kernel == nil:
 		w.call(a, c, memory, stream, g)
+		return
+	case w.alike:
+		g.Items.Src, g.Items.SrcList, g.Rows.Src, g.Rows.SrcList = g.Items.Dst, g.Items.DstList, g.Rows.Dst, g.Rows.DstList
 	case w.ToStream:
 		g.Items.Flip()
 		g.Rows.Flip()
-		a.Kernel.Run(unsafe.Add(w.stream, stream), unsafe.Add(w.memory, memory), c.stream, g)
-	default:
-		a.Kernel.Run(unsafe.Add(w.memory, memory), unsafe.Add(w.stream, stream), c.memory, g)
 	}
+	dst, src, size := w.orient(c, memory, stream)
+	a.Kernel.Run(dst, src, size, g)
 }

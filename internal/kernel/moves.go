@@ -81,8 +81,7 @@ const minBatchGo, maxBatchGo = 6, 48
 func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 	g := nest.Grid{Rows: nest.Dim{Count: 1}}
 	for first := 0; first < d.Count; first += g.Items.Count {
-		var to, from int
-		g.Items, to, from = d.Slice(first, min(d.Count-first, maxBatchGo))
+		to, from := g.Items.SetSlice(d, first, min(d.Count-first, maxBatchGo))
 		if g.Items.Count < minBatchGo {
 			g.Items.Count = 1
 			to, from = d.At(first)

@@ -1,20 +1,17 @@
 package nest
 
-// Slice returns count steps of d from step first on, and where their offsets
-// count from on both sides.
-func (d Dim) Slice(first, count int) (_ Dim, dst, src int) {
-	d.Count = count
-	if d.DstList != nil {
-		d.DstList = entry(d.DstList, first)
-	} else {
-		dst = first * d.Dst
+// SetSlice makes d count steps of all, from step first on. It returns where their
+// offsets count from on both sides. It goes field by field, because a copy of a
+// whole Dim would wait for the stores that have just filled it.
+func (d *Dim) SetSlice(all *Dim, first, count int) (dst, src int) {
+	d.Count, d.Dst, d.Src, d.DstList, d.SrcList = count, all.Dst, all.Src, all.DstList, all.SrcList
+	if all.DstList != nil {
+		d.DstList = entry(all.DstList, first)
 	}
-	if d.SrcList != nil {
-		d.SrcList = entry(d.SrcList, first)
-	} else {
-		src = first * d.Src
+	if all.SrcList != nil {
+		d.SrcList = entry(all.SrcList, first)
 	}
-	return d, dst, src
+	return first * all.Dst, first * all.Src
 }
 
 // Flip exchanges the two sides of d.

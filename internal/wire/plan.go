@@ -7,8 +7,6 @@
 package wire
 
 import (
-	"slices"
-
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/elementwise"
@@ -31,14 +29,8 @@ type Plan struct {
 	sameSizes      bool // of all elements in both streams
 	elements       *elementwise.Plan
 	encode, decode elementwise.Operation
-	// Where mixed elements only need their bytes reversed, these take a whole
-	// vector at a time, whatever lies in it.
-	toWire, toNative *arith.Permutation
+	byBasic        map[dataloop.Element]*Codec
 }
-
-// maxPermuted is the longest period whose permutation shares the first cache
-// with a chunk of data.
-const maxPermuted = 4 << 10
 
 // Compile returns the plan of a sequence. The stream of period is the
 // representation's, its offsets are positions in a native stream of that size,
@@ -52,9 +44,11 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 	p.elements = elementwise.Compile(elementwise.AllCopies(program), func(tag dataloop.Element) (int, int) {
 		return tag.(*Codec).Native, tag.(*Codec).Wire
 	})
+	p.byBasic = make(map[dataloop.Element]*Codec)
 	first, alike := p.elements.Elements[0].Tag.(*Codec), true
 	for _, e := range p.elements.Elements {
 		c := e.Tag.(*Codec)
+		p.byBasic[c.Basic] = c
 		p.encode.Actions, p.decode.Actions = append(p.encode.Actions, c.encode), append(p.decode.Actions, c.decode)
 		p.Verbatim, p.Fallible = p.Verbatim && c.isVerbatim(), p.Fallible || c.fallible
 		p.Shrink, p.sameSizes = max(p.Shrink, (c.Native-1)/c.Wire+1), p.sameSizes && c.Native == c.Wire
@@ -65,32 +59,25 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 		p.Encode, p.Decode = arith.Copy(1), arith.Copy(1)
 	case alike:
 		p.Encode, p.Decode = first.encode.Kernel, first.decode.Kernel
-	case p.Wire <= maxPermuted:
-		p.planPermutations()
 	}
 	return p, nil
 }
 
-func (p *Plan) planPermutations() {
-	var encoded, decoded []arith.Word
-	for pos := 0; pos < p.Wire; {
-		c := p.elements.ElementAt(pos).Tag.(*Codec)
-		if c.word == 0 || c.word > arith.MaxWord || c.logical && c.Wire > 1 {
-			return
-		}
-		for end := pos + c.Wire; pos < end; pos += c.word {
-			encoded, decoded = append(encoded, arith.Word{Size: c.word}), append(decoded, arith.Word{Size: c.word, Truth: c.logical})
-		}
+// Kernels returns those that convert elements of a basic type where they lie, or
+// nil if that takes more than a kernel or changes their size.
+func (p *Plan) Kernels(basic dataloop.Element) (encode, decode *arith.Kernel) {
+	if c := p.byBasic[basic]; c != nil && c.Native == c.Wire {
+		return c.encode.Kernel, c.decode.Kernel
 	}
-	p.toWire = arith.NewPermutation(encoded)
-	if p.toNative = p.toWire; !slices.Equal(encoded, decoded) {
-		p.toNative = arith.NewPermutation(decoded)
-	}
+	return nil, nil
 }
 
 // Boundaries returns the nearest positions between elements that are at most
 // and at least pos, which lies inside the representation's stream.
 func (p *Plan) Boundaries(pos int) (below, above int) { return p.elements.Boundaries(pos) }
+
+// ElementSize returns the wire size of the only basic type, or 0 if there are several.
+func (p *Plan) ElementSize() int { return p.elements.ElementSize() }
 
 // NativePos returns the position in the native stream that corresponds to pos,
 // which lies between elements of the representation's.
@@ -110,10 +97,6 @@ func (p *Plan) Convert(encode bool, native []byte, nativePos int, wire []byte, w
 		p.Encode.Dense(wire, native)
 	case p.Encode != nil:
 		p.Decode.Dense(native, wire)
-	case p.toWire != nil && arith.HasVectors() && encode:
-		p.toWire.Run(wire, native, wirePos)
-	case p.toWire != nil && arith.HasVectors():
-		p.toNative.Run(native, wire, wirePos)
 	case encode:
 		return p.elements.ApplyWithin(p.encode, native, nativePos, wire, wirePos)
 	default:

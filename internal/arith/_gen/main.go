@@ -43,7 +43,6 @@ func main() {
 			k.emit(t)
 		}
 	}
-	permute()
 	build.Generate()
 
 	assembly := flag.Lookup("out").Value.String()
@@ -93,10 +92,6 @@ var vectorKernels = map[vectorKey]vectorCode{
 
 // vectorsTakeSingles says that the assembly has loops for single elements.
 const vectorsTakeSingles = true
-
-var permuteVectors permuteFunc = permuteAVX2
-
-func permuteAVX2(dst, src unsafe.Pointer, vectors int, moves *int8, limits *byte, phase, period int)
 
 %s`, constraint, &list, &declarations))
 	if err != nil {
