@@ -7,15 +7,28 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// The runtime cannot preempt assembly, and any page can fault. So a call covers
-// at most maxReach bytes on either side. There a gap counts as far as a page, a
-// step of a list as a whole one, and a block as no less than minReach, for the
-// time of its loop.
+// The runtime cannot preempt assembly, and any page can fault. So a call has a
+// reach of at most maxReach on either side. A gap counts as far as a page, and a
+// step of a list as a whole one. Data counts for its time: a block as no less than
+// minReach, and each byte several times over.
 const (
 	pageSize = 4 << 10
 	maxReach = 256 * pageSize
-	minReach = 64
+	minReach = 256
+
+	byteReach    = 8 // so a call takes 128 KiB
+	x87ByteReach = 64
 )
+
+// withVector gives k the assembly under key, if there is any.
+func (k *Kernel) withVector(key vectorKey) *Kernel {
+	k.vector, k.byteReach = vectorKernels[key], byteReach*max(k.srcSize/k.dstSize, 1)
+	if key.dst.Kind == X87 {
+		k.byteReach = x87ByteReach
+	}
+	k.longest = maxReach / k.byteReach
+	return k
+}
 
 // reach returns how much one step of d adds to the reach of a call, if what it
 // repeats reaches that far.
@@ -33,7 +46,7 @@ func fits(count, each int) bool {
 
 // runBounded runs f on g in as many calls as maxReach asks for.
 func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	item := reach(&g.Items, max(min(size, maxReach+1)*k.growth(), minReach))
+	item := reach(&g.Items, max(min(size, k.longest+1)*k.byteReach, minReach))
 	if !fits(g.Items.Count, item) {
 		k.runByItems(f, dst, src, size, g, item)
 		return
@@ -51,27 +64,22 @@ func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 	}
 }
 
-// growth returns how many times as large as in dst a block can be in src.
-func (k *Kernel) growth() int {
-	if k.srcSize <= k.dstSize {
-		return 1
-	}
-	return k.srcSize / k.dstSize
-}
-
 // runByItems cuts the rows of g, and blocks that are too long for a call.
 func (k *Kernel) runByItems(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid, item int) {
-	part, items, elements := One, max(maxReach/item, 1), size
-	if items == 1 {
-		elements = maxReach / max(k.dstSize, k.srcSize)
-	}
+	part, items := One, max(maxReach/item, 1)
 	for row := range g.Rows.Count {
 		dstRow, srcRow := g.Rows.At(row)
 		for first := 0; first < g.Items.Count; first += items {
 			d, s := part.Items.SetSlice(&g.Items, first, min(items, g.Items.Count-first))
-			for left := size; left > 0; left -= elements * k.dstSize {
-				f(unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s), min(left, elements*k.dstSize), unescapedGrid(&part))
-				d, s = d+elements*k.dstSize, s+elements*k.srcSize
+			for left := size; left > 0; left -= k.longest {
+				size, f := min(left, k.longest), f
+				if size < wideBlock { // as the end of a long block can be
+					f = k.vector.narrow
+				}
+				f(unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s), size, unescapedGrid(&part))
+				if left > k.longest {
+					d, s = d+k.longest, s+k.longest/k.dstSize*k.srcSize
+				}
 			}
 		}
 	}

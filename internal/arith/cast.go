@@ -39,7 +39,8 @@ func CastFloats(to, from Format) *Kernel {
 	default:
 		cast = func(dst, src unsafe.Pointer) { store(dst, float64(load[float32](src))) }
 	}
-	return &Kernel{dstSize: to.Size, srcSize: from.Size, twin: eachElement(cast), vector: vectorKernels[vectorKey{replace, to, from}]}
+	k := &Kernel{dstSize: to.Size, srcSize: from.Size, twin: eachElement(cast)}
+	return k.withVector(vectorKey{replace, to, from})
 }
 
 // A CheckedCast converts the consecutive numbers in src to fill dst. It returns

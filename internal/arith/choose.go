@@ -14,7 +14,8 @@ func Combine(op Op, f Format) *Kernel {
 	part := f.Part()
 	switch {
 	case part != f && op == Prod:
-		return &Kernel{dstSize: f.Size, srcSize: f.Size, twin: complexProductTwin(part), vector: vectorKernels[vectorKey{op, f, f}]}
+		k := &Kernel{dstSize: f.Size, srcSize: f.Size, twin: complexProductTwin(part)}
+		return k.withVector(vectorKey{op, f, f})
 	case part.isFloat():
 		return onFloats(op, part)
 	}
@@ -22,7 +23,7 @@ func Combine(op Op, f Format) *Kernel {
 }
 
 func onFloats(op Op, f Format) *Kernel {
-	k := &Kernel{dstSize: f.Size, srcSize: f.Size, vector: vectorKernels[vectorKey{op, f, f}]}
+	k := &Kernel{dstSize: f.Size, srcSize: f.Size}
 	switch f {
 	case float32Format:
 		k.twin = orderedTwin[float32, uint32](op)
@@ -33,7 +34,7 @@ func onFloats(op Op, f Format) *Kernel {
 	default:
 		k.twin = longTwin(op, f)
 	}
-	return k
+	return k.withVector(vectorKey{op, f, f})
 }
 
 func onIntegers(op Op, size int, signed bool) *Kernel {
@@ -45,7 +46,7 @@ func onIntegers(op Op, size int, signed bool) *Kernel {
 		size = min(size, 8) // any width gives the same bytes
 		f.Size = size
 	}
-	k := &Kernel{dstSize: size, srcSize: size, vector: vectorKernels[vectorKey{op, f, f}]}
+	k := &Kernel{dstSize: size, srcSize: size}
 	switch size {
 	case 1:
 		k.twin = integerTwin[int8, uint8](op, signed)
@@ -58,7 +59,7 @@ func onIntegers(op Op, size int, signed bool) *Kernel {
 	default:
 		k.twin = int128Twin(op)
 	}
-	return k
+	return k.withVector(vectorKey{op, f, f})
 }
 
 var copiers = [...]*Kernel{1: onIntegers(replace, 1, false), 2: onIntegers(replace, 2, false), 4: onIntegers(replace, 4, false), 8: onIntegers(replace, 8, false)}

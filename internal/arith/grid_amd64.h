@@ -1,7 +1,7 @@
-// The loop over the rows of a grid, which all kernels in vector_amd64.s share.
+// The loop over the rows of a grid, which all kernels share.
 // Between EACH_ROW and NEXT_ROW, a kernel does COUNT items. Their offsets count
 // from R9 in dst and R12 in src, and their lists are at R10 and R13. It may change
-// all of those, and AX, CX, SI and DI. Its frame has 16 bytes.
+// all of those, and AX, CX, SI and DI, and DX if it puts the grid back. The loop keeps 16 bytes at the start of the frame.
 
 #include "go_asm.h"
 

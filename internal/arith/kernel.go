@@ -11,7 +11,10 @@ import (
 type Kernel struct {
 	dstSize, srcSize int // of the elements that the twin takes
 	twin             twin
-	vector           vectorCode
+
+	vector vectorCode
+	// One call of that takes up to longest bytes of dst, each of which has byteReach.
+	longest, byteReach int
 }
 
 // A twin defines a kernel on a grid of single elements.
@@ -24,7 +27,7 @@ type blockFunc func(dst, src unsafe.Pointer, size int, g *nest.Grid)
 // tiers above Go, and wide, if not nil, long blocks on AVX-512.
 type vectorCode struct{ narrow, wide blockFunc }
 
-// wideBlock is the size from which 64-byte vectors make up for a masked tail.
+// wideBlock is the size from which 64-byte vectors overlap little enough at its ends.
 const wideBlock = 256
 
 // One is the grid of a single block.
@@ -52,8 +55,7 @@ func (k *Kernel) Dense(dst, src []byte) {
 
 // Block is [Kernel.Run] for a single block.
 func (k *Kernel) Block(dst, src unsafe.Pointer, size int) {
-	const growsMost = 4 // from 16 bits to 64
-	if f := k.assembly(size); f != nil && size <= maxReach/growsMost {
+	if f := k.assembly(size); f != nil && size <= k.longest {
 		f(Unescaped(dst), Unescaped(src), size, &One)
 	} else {
 		k.run(Unescaped(dst), Unescaped(src), size, &One)

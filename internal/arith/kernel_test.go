@@ -2,6 +2,7 @@ package arith
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -38,6 +39,11 @@ func vectorCandidates() map[string]*Kernel {
 		}
 	}
 	kernels["complex64"], kernels["complex128"] = Combine(Prod, Format{Complex, 8}), Combine(Prod, Format{Complex, 16})
+	for _, op := range []Op{Min, Max} {
+		for _, value := range []Format{float32Format, {Int, 4}} {
+			kernels[fmt.Sprint(op, " of pairs of ", value)] = Locate(op, Pair{value, Format{Int, 4}, 4, 4})
+		}
+	}
 	for size := 1; size <= 16; size *= 2 {
 		for op := Sum; op <= BitXor; op++ {
 			kernels[fmt.Sprint(op, " on ", size)] = Combine(op, Format{unsigned, size})
@@ -126,6 +132,9 @@ func TestKernelsFollowTheirTwins(t *testing.T) {
 			random, wide := rand.New(rand.NewPCG(2, 2)), wideBlock/k.dstSize
 			fill := func(a guard.Arena, size, n int, upper bool) []byte {
 				b := a.Flush(n*size, upper)
+				if n%4 == 1 { // a number may lie at any address
+					b = a[1+n%7:][:n*size]
+				}
 				copy(b, noise[size][random.IntN(most)*size:])
 				return b
 			}
@@ -178,10 +187,62 @@ func TestCallsAreBoundedAndCoverTheGrid(t *testing.T) {
 		}
 		g := &nest.Grid{Items: tc.items, Rows: tc.rows}
 		visit(&want, 0, 0, tc.n, g)
-		k.runBounded(func(d, s unsafe.Pointer, size int, g *nest.Grid) {
+		k.vector.narrow = func(d, s unsafe.Pointer, size int, g *nest.Grid) {
 			pages := visit(&got, int(uintptr(d)-uintptr(unsafe.Pointer(&dst[0]))), int(uintptr(s)-uintptr(unsafe.Pointer(&src[0]))), size/4, g)
 			require.LessOrEqual(t, pages, 2*maxReach/pageSize+2)
-		}, unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), 4*tc.n, g)
+			require.LessOrEqual(t, size*g.Items.Count*g.Rows.Count, 128<<10)
+		}
+		k.runBounded(k.vector.narrow, unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), 4*tc.n, g)
 		require.True(t, slices.Equal(want, got), "%+v", g)
 	}
+}
+
+func TestReversingWorksInPlace(t *testing.T) {
+	onEachTier(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(3, 3))
+		for size := 2; size <= 16; size *= 2 {
+			for n := 1; n*size < 2*wideBlock; n += 1 + n/8 {
+				data := operands(random, size, n+1)[1:][:n*size]
+				want := slices.Clone(data)
+				for word := range slices.Chunk(want, size) {
+					slices.Reverse(word)
+				}
+				Reverse(size).Dense(data, data)
+				require.Equal(t, want, data)
+			}
+		}
+	})
+}
+
+// Noise is seldom a valid x87 number, so these are put together from edge cases.
+func TestX87FollowsItsTwins(t *testing.T) {
+	var numbers [][]byte
+	for _, head := range []uint16{0, 1, 0x3fbf, 0x3fff, 0x7ffe, 0x7fff} {
+		for _, mant := range []uint64{0, 1, 1 << 62, 1 << 63, 1<<63 + 1, 3 << 62, 1<<64 - 1} {
+			for sign := range uint16(2) {
+				x := binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint64(nil, mant), head|sign<<15)
+				numbers = append(numbers, append(x, 1, 2, 3, 4, 5, byte(len(numbers))))
+			}
+		}
+	}
+	all := slices.Concat(numbers...)
+	g := nest.Grid{Items: nest.Dim{Count: 2, Dst: len(all) / 2, Src: len(all) / 2}, Rows: One.Rows}
+	for op := Sum; op <= Max; op++ {
+		k := Combine(op, Format{X87, 16})
+		if k.vector.narrow == nil {
+			t.Skip("this build has no assembly for x87")
+		}
+		for _, x := range numbers {
+			checkGrid(t, k, len(numbers)/2, &g, bytes.Repeat(x, len(numbers)), all)
+		}
+	}
+}
+
+func TestTheEndOfALongBlockMayBeOneElement(t *testing.T) {
+	onEachTier(t, func(t *testing.T) {
+		k := Combine(Sum, Format{Int, 8})
+		data := bytes.Repeat([]byte{1}, k.longest+8)
+		k.Dense(data, slices.Clone(data))
+		require.Equal(t, len(data), bytes.Count(data, []byte{2}))
+	})
 }

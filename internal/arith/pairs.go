@@ -19,6 +19,10 @@ type Pair struct {
 func Locate(op Op, p Pair) *Kernel {
 	l := &locator{Pair: p, op: op, compareIndexes: comparerOf(p.Index)}
 	k := p.kernel(nil)
+	if p.Index == (Format{Int, 4}) && p.Value.Size == 4 {
+		both := Format{"pair of " + p.Value.Kind, 8}
+		k.withVector(vectorKey{op, both, both})
+	}
 	switch v := p.Value; {
 	case v == float32Format:
 		k.twin = scalarLocator[float32](l)

@@ -18,60 +18,73 @@ TEXT ·sumUint8AVX2(SB), NOSPLIT, $16-32
 	JEQ  item_of_3
 	CMPQ BX, $0x04
 	JEQ  item_of_4
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDB  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDB  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPADDB  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPADDB  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPADDB  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ  $0x00000008, BX
@@ -80,10 +93,8 @@ below16:
 	VMOVQ  (SI), X1
 	VPADDB X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
-	TESTQ  $0x00000007, BX
-	JZ     next
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below8:
 	TESTQ  $0x00000004, BX
@@ -92,10 +103,8 @@ below8:
 	VMOVD  (SI), X1
 	VPADDB X1, X0, X0
 	VMOVD  X0, (DI)
-	ADDQ   $0x00000004, DI
-	ADDQ   $0x00000004, SI
-	TESTQ  $0x00000003, BX
-	JZ     next
+	ADDQ   $0x04, DI
+	ADDQ   $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -106,8 +115,8 @@ below4:
 	VMOVD   AX, X1
 	VPADDB  X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -116,25 +125,19 @@ below2:
 	ADDB    AL, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -154,14 +157,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	ADDB    AL, (R9)(DI*1)
@@ -178,14 +181,16 @@ listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     listed
+	JAE     dst_listed
 	JMP     singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVBLZX (R12)(SI*1), AX
@@ -205,7 +210,11 @@ tabled:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     tabled
+	JAE     both_listed
+	JMP     singles_rest
+
+not_both_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -260,68 +269,58 @@ item_of_4:
 	JMP    next_row
 
 // func sumUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·sumUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDB  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDB  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDB  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPADDB  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDB  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPADDB  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPADDB     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -339,60 +338,73 @@ TEXT ·sumUint16AVX2(SB), NOSPLIT, $16-32
 	JEQ  item_of_3
 	CMPQ BX, $0x08
 	JEQ  item_of_4
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDW  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDW  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDW  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPADDW  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDW  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPADDW  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPADDW  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ  $0x00000008, BX
@@ -401,10 +413,8 @@ below8:
 	VMOVQ  (SI), X1
 	VPADDW X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
-	TESTQ  $0x00000007, BX
-	JZ     next
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below4:
 	TESTQ  $0x00000004, BX
@@ -413,8 +423,8 @@ below4:
 	VMOVD  (SI), X1
 	VPADDW X1, X0, X0
 	VMOVD  X0, (DI)
-	ADDQ   $0x00000004, DI
-	ADDQ   $0x00000004, SI
+	ADDQ   $0x04, DI
+	ADDQ   $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -423,25 +433,19 @@ below2:
 	ADDW    AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -461,14 +465,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ADDW    AX, (R9)(DI*1)
@@ -485,14 +489,16 @@ listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     listed
+	JAE     dst_listed
 	JMP     singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVWLZX (R12)(SI*1), AX
@@ -512,7 +518,11 @@ tabled:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     tabled
+	JAE     both_listed
+	JMP     singles_rest
+
+not_both_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -563,68 +573,58 @@ item_of_4:
 	JMP    next_row
 
 // func sumUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·sumUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDW  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDW  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDW  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPADDW  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDW  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPADDW  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPADDW      Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -642,60 +642,73 @@ TEXT ·sumUint32AVX2(SB), NOSPLIT, $16-32
 	JEQ  item_of_3
 	CMPQ BX, $0x10
 	JEQ  item_of_4
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDD  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDD  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDD  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPADDD  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDD  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPADDD  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPADDD  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ  $0x00000008, BX
@@ -704,8 +717,8 @@ below4:
 	VMOVQ  (SI), X1
 	VPADDD X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below2:
 	TESTQ $0x00000004, BX
@@ -714,25 +727,19 @@ below2:
 	ADDL  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -752,14 +759,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	ADDL AX, (R9)(DI*1)
@@ -776,14 +783,16 @@ listed:
 	ADDQ $0x20, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  listed
+	JAE  dst_listed
 	JMP  singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ (R10), DI
 	MOVQ (R13), SI
 	MOVL (R12)(SI*1), AX
@@ -803,7 +812,11 @@ tabled:
 	ADDQ $0x20, R10
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  tabled
+	JAE  both_listed
+	JMP  singles_rest
+
+not_both_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -854,68 +867,58 @@ item_of_4:
 	JMP     next_row
 
 // func sumUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·sumUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDD  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDD  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDD  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPADDD  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDD  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPADDD  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPADDD      Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -937,65 +940,50 @@ TEXT ·sumUint64AVX2(SB), NOSPLIT, $16-32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDQ  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDQ  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDQ  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPADDQ  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDQ  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPADDQ  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
-	TESTQ   $0x00000010, BX
-	JZ      below2
-	VMOVUPS (DI), X0
-	VMOVUPS (SI), X1
-	VPADDQ  X1, X0, X0
-	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-
-below2:
-	TESTQ $0x00000008, BX
-	JZ    below1
-	MOVQ  (SI), AX
-	ADDQ  AX, (DI)
-
-below1:
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
 next_row:
 	NEXT_ROW
@@ -1003,15 +991,14 @@ next_row:
 	RET
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -1031,14 +1018,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	ADDQ AX, (R9)(DI*1)
@@ -1055,14 +1042,16 @@ listed:
 	ADDQ $0x20, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  listed
+	JAE  dst_listed
 	JMP  singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ (R10), DI
 	MOVQ (R13), SI
 	MOVQ (R12)(SI*1), AX
@@ -1082,7 +1071,11 @@ tabled:
 	ADDQ $0x20, R10
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  tabled
+	JAE  both_listed
+	JMP  singles_rest
+
+not_both_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -1133,68 +1126,58 @@ item_of_4:
 	JMP     next_row
 
 // func sumUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·sumUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPADDQ  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDQ  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDQ  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPADDQ  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDQ  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPADDQ  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPADDQ      Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -1206,34 +1189,80 @@ TEXT ·sumFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), X0
 	VCVTPH2PS X0, Y0
 	VMOVUPS   (SI), X1
 	VCVTPH2PS X1, Y1
 	VADDPS    Y1, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000010, CX
-	JAE       by1
+	VMOVUPS   -16(DI)(BX*1), X1
+	VCVTPH2PS X1, Y1
+	VMOVUPS   -16(SI)(BX*1), X2
+	VCVTPH2PS X2, Y2
+	VADDPS    Y2, Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -32(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VADDPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   16(DI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMOVUPS   16(SI)(CX*1), X4
+	VCVTPH2PS X4, Y4
+	VADDPS    Y4, Y3, Y3
+	VCVTPS2PH $0x00, Y3, X3
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   X3, 16(DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x10, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VADDPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -1243,10 +1272,8 @@ tail:
 	VADDPS    X1, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -1258,8 +1285,8 @@ below4:
 	VADDPS    X1, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -1275,25 +1302,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -1321,14 +1342,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -1352,7 +1373,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -1381,17 +1406,12 @@ TEXT ·sumBFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS      (DI), X0
 	VPMOVZXWD    X0, Y0
 	VPSLLD       $0x10, Y0, Y0
@@ -1412,17 +1432,124 @@ by1:
 	VPSRLD       $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
-	VMOVUPS      X0, (DI)
-	ADDQ         $0x00000010, DI
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, CX
-	JAE          by1
+	VMOVUPS      -16(DI)(BX*1), X1
+	VPMOVZXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVUPS      -16(SI)(BX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VANDPS       constant1<>+0(SB), Y1, Y2
+	VPADDD       constant0<>+0(SB), Y2, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VPSRLD       $0x10, Y1, Y3
+	VANDPS       constant3<>+0(SB), Y3, Y3
+	VPADDD       constant2<>+0(SB), Y3, Y3
+	VANDNPS      Y3, Y2, Y3
+	VPADDD       Y3, Y1, Y1
+	VANDPS       constant4<>+0(SB), Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	CMPQ         BX, $0x00000020
+	JBE          ends
+	MOVQ         DI, CX
+	NOTQ         CX
+	ANDQ         $0x0f, CX
+	INCQ         CX
+	ANDQ         $-2, CX
+	LEAQ         -32(BX), AX
+	CMPQ         CX, AX
+	JAE          odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      16(DI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMOVUPS      16(SI)(CX*1), X4
+	VPMOVZXWD    X4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VANDPS       constant1<>+0(SB), Y3, Y4
+	VPADDD       constant0<>+0(SB), Y4, Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VANDPS       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant2<>+0(SB), Y5, Y5
+	VANDNPS      Y5, Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VANDPS       constant4<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X3
+	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      X3, 16(DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, AX
+	JB           pair
 
-tail:
+odd:
+	ADDQ         $0x10, AX
+	CMPQ         CX, AX
+	JAE          ends
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -1445,10 +1572,8 @@ tail:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -1473,8 +1598,8 @@ below4:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -1503,25 +1628,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -1575,14 +1694,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -1632,7 +1751,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -1718,27 +1841,14 @@ DATA constant4<>+56(SB)/8, $0x0040000000400000
 GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
 // func sumBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sumBFloat16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), Y0
 	VPMOVZXWD Y0, Z0
 	VPSLLD    $0x10, Z0, Z0
@@ -1758,41 +1868,111 @@ by1:
 	VORPS     Z1, Z0, Z0
 	VPSRLD    $0x10, Z0, Z0
 	VPMOVDW   Z0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VADDPS    Z2, Z1, Z1
+	VANDPS    constant1<>+0(SB), Z1, Z2
+	VPADDD    constant0<>+0(SB), Z2, Z2
+	VPSRAD    $0x1f, Z2, Z2
+	VPSRLD    $0x10, Z1, Z3
+	VANDPS    constant3<>+0(SB), Z3, Z3
+	VPADDD    constant2<>+0(SB), Z3, Z3
+	VANDNPS   Z3, Z2, Z3
+	VPADDD    Z3, Z1, Z1
+	VANDPS    constant4<>+0(SB), Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VPSRLD    $0x10, Z1, Z1
+	VPMOVDW   Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPMOVZXWD Y4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VADDPS    Z4, Z3, Z3
+	VANDPS    constant1<>+0(SB), Z3, Z4
+	VPADDD    constant0<>+0(SB), Z4, Z4
+	VPSRAD    $0x1f, Z4, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    constant3<>+0(SB), Z5, Z5
+	VPADDD    constant2<>+0(SB), Z5, Z5
+	VANDNPS   Z5, Z4, Z5
+	VPADDD    Z5, Z3, Z3
+	VANDPS    constant4<>+0(SB), Z4, Z4
+	VORPS     Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (DI), K1, Y0
-	VPMOVZXWD   Y0, Z0
-	VPSLLD      $0x10, Z0, Z0
-	VMOVDQU16.Z (SI), K1, Y1
-	VPMOVZXWD   Y1, Z1
-	VPSLLD      $0x10, Z1, Z1
-	VADDPS      Z1, Z0, Z0
-	VANDPS      constant1<>+0(SB), Z0, Z1
-	VPADDD      constant0<>+0(SB), Z1, Z1
-	VPSRAD      $0x1f, Z1, Z1
-	VPSRLD      $0x10, Z0, Z2
-	VANDPS      constant3<>+0(SB), Z2, Z2
-	VPADDD      constant2<>+0(SB), Z2, Z2
-	VANDNPS     Z2, Z1, Z2
-	VPADDD      Z2, Z0, Z0
-	VANDPS      constant4<>+0(SB), Z1, Z1
-	VORPS       Z1, Z0, Z0
-	VPSRLD      $0x10, Z0, Z0
-	VPMOVDW     Z0, Y0
-	VMOVDQU16   Y0, K1, (DI)
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -1810,60 +1990,73 @@ TEXT ·sumFloat32AVX2(SB), NOSPLIT, $16-32
 	JEQ  item_of_3
 	CMPQ BX, $0x10
 	JEQ  item_of_4
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VADDPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VADDPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VADDPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ  $0x00000008, BX
@@ -1872,8 +2065,8 @@ below4:
 	VMOVQ  (SI), X1
 	VADDPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below2:
 	TESTQ  $0x00000004, BX
@@ -1884,25 +2077,19 @@ below2:
 	VMOVD  X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -1930,14 +2117,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -1962,14 +2149,16 @@ listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    listed
+	JAE    dst_listed
 	JMP    singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	VMOVD  (R9)(DI*1), X0
@@ -1997,7 +2186,11 @@ tabled:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    tabled
+	JAE    both_listed
+	JMP    singles_rest
+
+not_both_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -2052,68 +2245,58 @@ item_of_4:
 	JMP     next_row
 
 // func sumFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·sumFloat32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VADDPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VADDPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VADDPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VADDPS      Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -2135,67 +2318,50 @@ TEXT ·sumFloat64AVX2(SB), NOSPLIT, $16-32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VADDPD  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VADDPD  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VADDPD  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
-	TESTQ   $0x00000010, BX
-	JZ      below2
-	VMOVUPS (DI), X0
-	VMOVUPS (SI), X1
-	VADDPD  X1, X0, X0
-	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-
-below2:
-	TESTQ  $0x00000008, BX
-	JZ     below1
-	VMOVQ  (DI), X0
-	VMOVQ  (SI), X1
-	VADDPD X1, X0, X0
-	VMOVQ  X0, (DI)
-
-below1:
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
 next_row:
 	NEXT_ROW
@@ -2203,15 +2369,14 @@ next_row:
 	RET
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -2239,14 +2404,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -2271,14 +2436,16 @@ listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    listed
+	JAE    dst_listed
 	JMP    singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	VMOVQ  (R9)(DI*1), X0
@@ -2306,7 +2473,11 @@ tabled:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    tabled
+	JAE    both_listed
+	JMP    singles_rest
+
+not_both_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -2361,68 +2532,58 @@ item_of_4:
 	JMP     next_row
 
 // func sumFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·sumFloat64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VADDPD  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VADDPD  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VADDPD  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VADDPD  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VADDPD  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VADDPD  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VADDPD      Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -2434,17 +2595,12 @@ TEXT ·prodUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMULLW Y0, Y1, Y2
@@ -2453,46 +2609,76 @@ by2:
 	VANDPS  constant6<>+0(SB), Y1, Y1
 	VPMULLW Y0, Y1, Y0
 	VORPS   Y2, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMULLW Y1, Y2, Y3
 	VANDPS  constant5<>+0(SB), Y3, Y3
 	VPSRLW  $0x08, Y1, Y1
 	VANDPS  constant6<>+0(SB), Y2, Y2
 	VPMULLW Y1, Y2, Y1
 	VORPS   Y3, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLW Y2, Y3, Y4
+	VANDPS  constant5<>+0(SB), Y4, Y4
+	VPSRLW  $0x08, Y2, Y2
+	VANDPS  constant6<>+0(SB), Y3, Y3
+	VPMULLW Y2, Y3, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMULLW Y3, Y4, Y5
+	VANDPS  constant5<>+0(SB), Y5, Y5
+	VPSRLW  $0x08, Y3, Y3
+	VANDPS  constant6<>+0(SB), Y4, Y4
+	VPMULLW Y3, Y4, Y3
+	VORPS   Y5, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLW Y2, Y3, Y4
+	VANDPS  constant5<>+0(SB), Y4, Y4
+	VPSRLW  $0x08, Y2, Y2
+	VANDPS  constant6<>+0(SB), Y3, Y3
+	VPMULLW Y2, Y3, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMULLW Y0, Y1, Y2
-	VANDPS  constant5<>+0(SB), Y2, Y2
-	VPSRLW  $0x08, Y0, Y0
-	VANDPS  constant6<>+0(SB), Y1, Y1
-	VPMULLW Y0, Y1, Y0
-	VORPS   Y2, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
@@ -2504,10 +2690,8 @@ tail:
 	VPMULLW X0, X1, X0
 	VORPS   X2, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -2521,10 +2705,8 @@ below16:
 	VPMULLW X0, X1, X0
 	VORPS   X2, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -2538,10 +2720,8 @@ below8:
 	VPMULLW X0, X1, X0
 	VORPS   X2, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -2557,8 +2737,8 @@ below4:
 	VPMULLW X0, X1, X0
 	VORPS   X2, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -2568,25 +2748,19 @@ below2:
 	MOVB    AL, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -2602,14 +2776,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	MULB    (R9)(DI*1)
@@ -2621,7 +2795,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -2658,27 +2836,14 @@ DATA constant6<>+56(SB)/8, $0xff00ff00ff00ff00
 GLOBL constant6<>(SB), RODATA|NOPTR, $64
 
 // func prodUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·prodUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLW Z0, Z1, Z2
@@ -2687,59 +2852,67 @@ by2:
 	VANDPS  constant6<>+0(SB), Z1, Z1
 	VPMULLW Z0, Z1, Z0
 	VORPS   Z2, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMULLW Z1, Z2, Z3
 	VANDPS  constant5<>+0(SB), Z3, Z3
 	VPSRLW  $0x08, Z1, Z1
 	VANDPS  constant6<>+0(SB), Z2, Z2
 	VPMULLW Z1, Z2, Z1
 	VORPS   Z3, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLW Z2, Z3, Z4
+	VANDPS  constant5<>+0(SB), Z4, Z4
+	VPSRLW  $0x08, Z2, Z2
+	VANDPS  constant6<>+0(SB), Z3, Z3
+	VPMULLW Z2, Z3, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMULLW Z3, Z4, Z5
+	VANDPS  constant5<>+0(SB), Z5, Z5
+	VPSRLW  $0x08, Z3, Z3
+	VANDPS  constant6<>+0(SB), Z4, Z4
+	VPMULLW Z3, Z4, Z3
+	VORPS   Z5, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLW Z2, Z3, Z4
+	VANDPS  constant5<>+0(SB), Z4, Z4
+	VPSRLW  $0x08, Z2, Z2
+	VANDPS  constant6<>+0(SB), Z3, Z3
+	VPMULLW Z2, Z3, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMULLW Z0, Z1, Z2
-	VANDPS  constant5<>+0(SB), Z2, Z2
-	VPSRLW  $0x08, Z0, Z0
-	VANDPS  constant6<>+0(SB), Z1, Z1
-	VPMULLW Z0, Z1, Z0
-	VORPS   Z2, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPMULLW    Z0, Z1, Z2
-	VANDPS     constant5<>+0(SB), Z2, Z2
-	VPSRLW     $0x08, Z0, Z0
-	VANDPS     constant6<>+0(SB), Z1, Z1
-	VPMULLW    Z0, Z1, Z0
-	VORPS      Z2, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -2751,60 +2924,73 @@ TEXT ·prodUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMULLW Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMULLW Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLW Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMULLW Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMULLW Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMULLW X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -2813,10 +2999,8 @@ below8:
 	VMOVQ   (SI), X1
 	VPMULLW X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -2825,8 +3009,8 @@ below4:
 	VMOVD   (SI), X1
 	VPMULLW X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -2836,25 +3020,19 @@ below2:
 	MOVW    AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -2870,14 +3048,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	IMULW   (R9)(DI*1), AX
@@ -2889,7 +3067,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -2906,68 +3088,58 @@ item_of_1:
 	JMP     next_row
 
 // func prodUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·prodUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLW Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMULLW Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLW Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMULLW Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMULLW Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPMULLW     Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -2979,60 +3151,73 @@ TEXT ·prodUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMULLD Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMULLD Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLD Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMULLD Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMULLD Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMULLD X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -3041,8 +3226,8 @@ below4:
 	VMOVQ   (SI), X1
 	VPMULLD X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ $0x00000004, BX
@@ -3052,25 +3237,19 @@ below2:
 	MOVL  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -3086,14 +3265,14 @@ strided:
 	JAE   strided
 	JMP   singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ  (R10), DI
 	MOVL  (R12), AX
 	IMULL (R9)(DI*1), AX
@@ -3105,7 +3284,11 @@ listed:
 	ADDQ  $0x10, R10
 	LEAQ  (R12)(SI*2), R12
 	SUBQ  $0x02, R8
-	JAE   listed
+	JAE   dst_listed
+	JMP   singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -3122,68 +3305,58 @@ item_of_1:
 	JMP   next_row
 
 // func prodUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·prodUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLD Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMULLD Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLD Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMULLD Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMULLD Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPMULLD     Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -3195,17 +3368,12 @@ TEXT ·prodUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VPSRLQ   $0x20, Y0, Y2
@@ -3216,8 +3384,8 @@ by2:
 	VPMULUDQ Y0, Y1, Y0
 	VPSLLQ   $0x20, Y2, Y1
 	VPADDQ   Y0, Y1, Y0
-	VMOVUPS  32(DI), Y1
-	VMOVUPS  32(SI), Y2
+	VMOVUPS  -32(DI)(BX*1), Y1
+	VMOVUPS  -32(SI)(BX*1), Y2
 	VPSRLQ   $0x20, Y1, Y3
 	VPMULUDQ Y3, Y2, Y3
 	VPSRLQ   $0x20, Y2, Y4
@@ -3226,40 +3394,74 @@ by2:
 	VPMULUDQ Y1, Y2, Y1
 	VPSLLQ   $0x20, Y3, Y2
 	VPADDQ   Y1, Y2, Y1
-	VMOVUPS  Y0, (DI)
-	VMOVUPS  Y1, 32(DI)
-	ADDQ     $0x00000040, DI
-	ADDQ     $0x00000040, SI
-	SUBQ     $0x00000040, CX
-	JAE      by2
+	CMPQ     BX, $0x00000040
+	JBE      ends
+	MOVQ     DI, CX
+	NOTQ     CX
+	ANDQ     $0x1f, CX
+	INCQ     CX
+	ANDQ     $-8, CX
+	LEAQ     -64(BX), AX
+	CMPQ     CX, AX
+	JAE      odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS  (DI), Y0
-	VMOVUPS  (SI), Y1
-	VPSRLQ   $0x20, Y0, Y2
-	VPMULUDQ Y2, Y1, Y2
-	VPSRLQ   $0x20, Y1, Y3
-	VPMULUDQ Y3, Y0, Y3
+pair:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y5, Y2, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y2, Y3, Y2
+	VPSLLQ   $0x20, Y4, Y3
 	VPADDQ   Y2, Y3, Y2
-	VPMULUDQ Y0, Y1, Y0
-	VPSLLQ   $0x20, Y2, Y1
-	VPADDQ   Y0, Y1, Y0
-	VMOVUPS  Y0, (DI)
-	ADDQ     $0x00000020, DI
-	ADDQ     $0x00000020, SI
-	SUBQ     $0x00000020, CX
-	JAE      by1
+	VMOVUPS  32(DI)(CX*1), Y3
+	VMOVUPS  32(SI)(CX*1), Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y5, Y4, Y5
+	VPSRLQ   $0x20, Y4, Y6
+	VPMULUDQ Y6, Y3, Y6
+	VPADDQ   Y5, Y6, Y5
+	VPMULUDQ Y3, Y4, Y3
+	VPSLLQ   $0x20, Y5, Y4
+	VPADDQ   Y3, Y4, Y3
+	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  Y3, 32(DI)(CX*1)
+	ADDQ     $0x00000040, CX
+	CMPQ     CX, AX
+	JB       pair
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+odd:
+	ADDQ     $0x20, AX
+	CMPQ     CX, AX
+	JAE      ends
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y5, Y2, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y2, Y3, Y2
+	VPSLLQ   $0x20, Y4, Y3
+	VPADDQ   Y2, Y3, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
 
-tail:
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ    $0x00000010, BX
 	JZ       below2
 	VMOVUPS  (DI), X0
@@ -3273,8 +3475,8 @@ tail:
 	VPSLLQ   $0x20, X2, X1
 	VPADDQ   X0, X1, X0
 	VMOVUPS  X0, (DI)
-	ADDQ     $0x00000010, DI
-	ADDQ     $0x00000010, SI
+	ADDQ     $0x10, DI
+	ADDQ     $0x10, SI
 
 below2:
 	TESTQ $0x00000008, BX
@@ -3284,25 +3486,19 @@ below2:
 	MOVQ  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -3318,14 +3514,14 @@ strided:
 	JAE   strided
 	JMP   singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ  (R10), DI
 	MOVQ  (R12), AX
 	IMULQ (R9)(DI*1), AX
@@ -3337,7 +3533,11 @@ listed:
 	ADDQ  $0x10, R10
 	LEAQ  (R12)(SI*2), R12
 	SUBQ  $0x02, R8
-	JAE   listed
+	JAE   dst_listed
+	JMP   singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -3354,68 +3554,58 @@ item_of_1:
 	JMP   next_row
 
 // func prodUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·prodUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMULLQ Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMULLQ Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLQ Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMULLQ Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMULLQ Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPMULLQ     Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -3427,34 +3617,80 @@ TEXT ·prodFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), X0
 	VCVTPH2PS X0, Y0
 	VMOVUPS   (SI), X1
 	VCVTPH2PS X1, Y1
 	VMULPS    Y1, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000010, CX
-	JAE       by1
+	VMOVUPS   -16(DI)(BX*1), X1
+	VCVTPH2PS X1, Y1
+	VMOVUPS   -16(SI)(BX*1), X2
+	VCVTPH2PS X2, Y2
+	VMULPS    Y2, Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -32(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMULPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   16(DI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMOVUPS   16(SI)(CX*1), X4
+	VCVTPH2PS X4, Y4
+	VMULPS    Y4, Y3, Y3
+	VCVTPS2PH $0x00, Y3, X3
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   X3, 16(DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x10, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMULPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -3464,10 +3700,8 @@ tail:
 	VMULPS    X1, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -3479,8 +3713,8 @@ below4:
 	VMULPS    X1, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -3496,25 +3730,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -3542,14 +3770,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -3573,7 +3801,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -3602,17 +3834,12 @@ TEXT ·prodBFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS      (DI), X0
 	VPMOVZXWD    X0, Y0
 	VPSLLD       $0x10, Y0, Y0
@@ -3633,17 +3860,124 @@ by1:
 	VPSRLD       $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
-	VMOVUPS      X0, (DI)
-	ADDQ         $0x00000010, DI
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, CX
-	JAE          by1
+	VMOVUPS      -16(DI)(BX*1), X1
+	VPMOVZXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVUPS      -16(SI)(BX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMULPS       Y2, Y1, Y1
+	VANDPS       constant1<>+0(SB), Y1, Y2
+	VPADDD       constant0<>+0(SB), Y2, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VPSRLD       $0x10, Y1, Y3
+	VANDPS       constant3<>+0(SB), Y3, Y3
+	VPADDD       constant2<>+0(SB), Y3, Y3
+	VANDNPS      Y3, Y2, Y3
+	VPADDD       Y3, Y1, Y1
+	VANDPS       constant4<>+0(SB), Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	CMPQ         BX, $0x00000020
+	JBE          ends
+	MOVQ         DI, CX
+	NOTQ         CX
+	ANDQ         $0x0f, CX
+	INCQ         CX
+	ANDQ         $-2, CX
+	LEAQ         -32(BX), AX
+	CMPQ         CX, AX
+	JAE          odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      16(DI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMOVUPS      16(SI)(CX*1), X4
+	VPMOVZXWD    X4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VANDPS       constant1<>+0(SB), Y3, Y4
+	VPADDD       constant0<>+0(SB), Y4, Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VANDPS       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant2<>+0(SB), Y5, Y5
+	VANDNPS      Y5, Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VANDPS       constant4<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X3
+	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      X3, 16(DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, AX
+	JB           pair
 
-tail:
+odd:
+	ADDQ         $0x10, AX
+	CMPQ         CX, AX
+	JAE          ends
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -3666,10 +4000,8 @@ tail:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -3694,8 +4026,8 @@ below4:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -3724,25 +4056,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -3796,14 +4122,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -3853,7 +4179,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -3889,27 +4219,14 @@ item_of_1:
 	JMP       next_row
 
 // func prodBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·prodBFloat16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), Y0
 	VPMOVZXWD Y0, Z0
 	VPSLLD    $0x10, Z0, Z0
@@ -3929,41 +4246,111 @@ by1:
 	VORPS     Z1, Z0, Z0
 	VPSRLD    $0x10, Z0, Z0
 	VPMOVDW   Z0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMULPS    Z2, Z1, Z1
+	VANDPS    constant1<>+0(SB), Z1, Z2
+	VPADDD    constant0<>+0(SB), Z2, Z2
+	VPSRAD    $0x1f, Z2, Z2
+	VPSRLD    $0x10, Z1, Z3
+	VANDPS    constant3<>+0(SB), Z3, Z3
+	VPADDD    constant2<>+0(SB), Z3, Z3
+	VANDNPS   Z3, Z2, Z3
+	VPADDD    Z3, Z1, Z1
+	VANDPS    constant4<>+0(SB), Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VPSRLD    $0x10, Z1, Z1
+	VPMOVDW   Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPMOVZXWD Y4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VMULPS    Z4, Z3, Z3
+	VANDPS    constant1<>+0(SB), Z3, Z4
+	VPADDD    constant0<>+0(SB), Z4, Z4
+	VPSRAD    $0x1f, Z4, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    constant3<>+0(SB), Z5, Z5
+	VPADDD    constant2<>+0(SB), Z5, Z5
+	VANDNPS   Z5, Z4, Z5
+	VPADDD    Z5, Z3, Z3
+	VANDPS    constant4<>+0(SB), Z4, Z4
+	VORPS     Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (DI), K1, Y0
-	VPMOVZXWD   Y0, Z0
-	VPSLLD      $0x10, Z0, Z0
-	VMOVDQU16.Z (SI), K1, Y1
-	VPMOVZXWD   Y1, Z1
-	VPSLLD      $0x10, Z1, Z1
-	VMULPS      Z1, Z0, Z0
-	VANDPS      constant1<>+0(SB), Z0, Z1
-	VPADDD      constant0<>+0(SB), Z1, Z1
-	VPSRAD      $0x1f, Z1, Z1
-	VPSRLD      $0x10, Z0, Z2
-	VANDPS      constant3<>+0(SB), Z2, Z2
-	VPADDD      constant2<>+0(SB), Z2, Z2
-	VANDNPS     Z2, Z1, Z2
-	VPADDD      Z2, Z0, Z0
-	VANDPS      constant4<>+0(SB), Z1, Z1
-	VORPS       Z1, Z0, Z0
-	VPSRLD      $0x10, Z0, Z0
-	VPMOVDW     Z0, Y0
-	VMOVDQU16   Y0, K1, (DI)
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -3975,60 +4362,73 @@ TEXT ·prodFloat32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMULPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VMULPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VMULPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VMULPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ  $0x00000008, BX
@@ -4037,8 +4437,8 @@ below4:
 	VMOVQ  (SI), X1
 	VMULPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below2:
 	TESTQ  $0x00000004, BX
@@ -4049,25 +4449,19 @@ below2:
 	VMOVD  X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -4085,14 +4479,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -4106,7 +4500,11 @@ listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    listed
+	JAE    dst_listed
+	JMP    singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -4124,68 +4522,58 @@ item_of_1:
 	JMP    next_row
 
 // func prodFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·prodFloat32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMULPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VMULPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VMULPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VMULPS      Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -4197,58 +4585,73 @@ TEXT ·prodFloat64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMULPD  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VMULPD  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below2
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VMULPD  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below2:
 	TESTQ  $0x00000008, BX
@@ -4259,25 +4662,19 @@ below2:
 	VMOVQ  X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -4295,14 +4692,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -4316,7 +4713,11 @@ listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    listed
+	JAE    dst_listed
+	JMP    singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -4334,68 +4735,58 @@ item_of_1:
 	JMP    next_row
 
 // func prodFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·prodFloat64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMULPD  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VMULPD  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VMULPD  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VMULPD      Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -4411,13 +4802,6 @@ TEXT ·prodComplex64AVX2(SB), NOSPLIT, $16-32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS    (DI), X0
 	VCVTPS2PD  X0, Y0
 	VMOVUPS    (SI), X1
@@ -4432,39 +4816,91 @@ by1:
 	VCMPPD     $0x03, Y0, Y0, Y1
 	VORPS      Y1, Y0, Y0
 	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (DI)
-	ADDQ       $0x00000010, DI
-	ADDQ       $0x00000010, SI
-	SUBQ       $0x00000010, CX
-	JAE        by1
+	VMOVUPS    -16(DI)(BX*1), X1
+	VCVTPS2PD  X1, Y1
+	VMOVUPS    -16(SI)(BX*1), X2
+	VCVTPS2PD  X2, Y2
+	VPERMILPD  $0xff, Y1, Y3
+	VPERMILPD  $0x55, Y2, Y4
+	VMULPD     Y3, Y4, Y3
+	VMOVDDUP   Y1, Y1
+	VMULPD     Y1, Y2, Y1
+	VXORPS     constant7<>+0(SB), Y3, Y2
+	VADDPD     Y1, Y2, Y1
+	VCMPPD     $0x03, Y1, Y1, Y2
+	VORPS      Y2, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	CMPQ       BX, $0x00000020
+	JBE        ends
+	MOVQ       DI, CX
+	NOTQ       CX
+	ANDQ       $0x0f, CX
+	INCQ       CX
+	ANDQ       $-8, CX
+	LEAQ       -32(BX), AX
+	CMPQ       CX, AX
+	JAE        odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS    (DI)(CX*1), X2
+	VCVTPS2PD  X2, Y2
+	VMOVUPS    (SI)(CX*1), X3
+	VCVTPS2PD  X3, Y3
+	VPERMILPD  $0xff, Y2, Y4
+	VPERMILPD  $0x55, Y3, Y5
+	VMULPD     Y4, Y5, Y4
+	VMOVDDUP   Y2, Y2
+	VMULPD     Y2, Y3, Y2
+	VXORPS     constant7<>+0(SB), Y4, Y3
+	VADDPD     Y2, Y3, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VORPS      Y3, Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    16(DI)(CX*1), X3
+	VCVTPS2PD  X3, Y3
+	VMOVUPS    16(SI)(CX*1), X4
+	VCVTPS2PD  X4, Y4
+	VPERMILPD  $0xff, Y3, Y5
+	VPERMILPD  $0x55, Y4, Y6
+	VMULPD     Y5, Y6, Y5
+	VMOVDDUP   Y3, Y3
+	VMULPD     Y3, Y4, Y3
+	VXORPS     constant7<>+0(SB), Y5, Y4
+	VADDPD     Y3, Y4, Y3
+	VCMPPD     $0x03, Y3, Y3, Y4
+	VORPS      Y4, Y3, Y3
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X2, (DI)(CX*1)
+	VMOVUPS    X3, 16(DI)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, AX
+	JB         pair
 
-tail:
-	TESTQ      $0x00000008, BX
-	JZ         below1
-	VMOVQ      (DI), X0
-	VCVTPS2PD  X0, X0
-	VMOVQ      (SI), X1
-	VCVTPS2PD  X1, X1
-	VPERMILPD  $0xff, X0, X2
-	VPERMILPD  $0x55, X1, X3
-	VMULPD     X2, X3, X2
-	VMOVDDUP   X0, X0
-	VMULPD     X0, X1, X0
-	VXORPS     constant7<>+0(SB), X2, X1
-	VADDPD     X0, X1, X0
-	VCMPPD     $0x03, X0, X0, X1
-	VORPS      X1, X0, X0
-	VCVTPD2PSX X0, X0
-	VMOVQ      X0, (DI)
+odd:
+	ADDQ       $0x10, AX
+	CMPQ       CX, AX
+	JAE        ends
+	VMOVUPS    (DI)(CX*1), X2
+	VCVTPS2PD  X2, Y2
+	VMOVUPS    (SI)(CX*1), X3
+	VCVTPS2PD  X3, Y3
+	VPERMILPD  $0xff, Y2, Y4
+	VPERMILPD  $0x55, Y3, Y5
+	VMULPD     Y4, Y5, Y4
+	VMOVDDUP   Y2, Y2
+	VMULPD     Y2, Y3, Y2
+	VXORPS     constant7<>+0(SB), Y4, Y3
+	VADDPD     Y2, Y3, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VORPS      Y3, Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, (DI)(CX*1)
 
-below1:
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
 next_row:
 	NEXT_ROW
@@ -4472,15 +4908,14 @@ next_row:
 	RET
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -4520,14 +4955,14 @@ strided:
 	JAE        strided
 	JMP        singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R9)(DI*1), X0
 	VCVTPS2PD  X0, X0
@@ -4563,7 +4998,11 @@ listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        listed
+	JAE        dst_listed
+	JMP        singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -4602,27 +5041,14 @@ DATA constant7<>+56(SB)/8, $0x0000000000000000
 GLOBL constant7<>(SB), RODATA|NOPTR, $64
 
 // func prodComplex64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·prodComplex64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), Y0
 	VCVTPS2PD Y0, Z0
 	VMOVUPS   (SI), Y1
@@ -4638,37 +5064,95 @@ by1:
 	VPMOVM2Q  K2, Z1
 	VORPS     Z1, Z0, Z0
 	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VCVTPS2PD Y1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VPERMILPD $0xff, Z1, Z3
+	VPERMILPD $0x55, Z2, Z4
+	VMULPD    Z3, Z4, Z3
+	VMOVDDUP  Z1, Z1
+	VMULPD    Z1, Z2, Z1
+	VXORPS    constant7<>+0(SB), Z3, Z2
+	VADDPD    Z1, Z2, Z1
+	VCMPPD    $0x03, Z1, Z1, K2
+	VPMOVM2Q  K2, Z2
+	VORPS     Z2, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VCVTPS2PD Y4, Z4
+	VPERMILPD $0xff, Z3, Z5
+	VPERMILPD $0x55, Z4, Z6
+	VMULPD    Z5, Z6, Z5
+	VMOVDDUP  Z3, Z3
+	VMULPD    Z3, Z4, Z3
+	VXORPS    constant7<>+0(SB), Z5, Z4
+	VADDPD    Z3, Z4, Z3
+	VCMPPD    $0x03, Z3, Z3, K2
+	VPMOVM2Q  K2, Z4
+	VORPS     Z4, Z3, Z3
+	VCVTPD2PS Z3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU64.Z (DI), K1, Y0
-	VCVTPS2PD   Y0, Z0
-	VMOVDQU64.Z (SI), K1, Y1
-	VCVTPS2PD   Y1, Z1
-	VPERMILPD   $0xff, Z0, Z2
-	VPERMILPD   $0x55, Z1, Z3
-	VMULPD      Z2, Z3, Z2
-	VMOVDDUP    Z0, Z0
-	VMULPD      Z0, Z1, Z0
-	VXORPS      constant7<>+0(SB), Z2, Z1
-	VADDPD      Z0, Z1, Z0
-	VCMPPD      $0x03, Z0, Z0, K2
-	VPMOVM2Q    K2, Z1
-	VORPS       Z1, Z0, Z0
-	VCVTPD2PS   Z0, Y0
-	VMOVDQU64   Y0, K1, (DI)
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -4684,13 +5168,6 @@ TEXT ·prodComplex128AVX2(SB), NOSPLIT, $16-32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
 	VPERMILPD $0xff, Y0, Y2
@@ -4702,8 +5179,8 @@ by2:
 	VADDPD    Y0, Y1, Y0
 	VCMPPD    $0x03, Y0, Y0, Y1
 	VORPS     Y1, Y0, Y0
-	VMOVUPS   32(DI), Y1
-	VMOVUPS   32(SI), Y2
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
 	VPERMILPD $0xff, Y1, Y3
 	VPERMILPD $0x55, Y2, Y4
 	VMULPD    Y3, Y4, Y3
@@ -4713,60 +5190,68 @@ by2:
 	VADDPD    Y1, Y2, Y1
 	VCMPPD    $0x03, Y1, Y1, Y2
 	VORPS     Y2, Y1, Y1
-	VMOVUPS   Y0, (DI)
-	VMOVUPS   Y1, 32(DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000040, CX
-	JAE       by2
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-16, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS   (DI), Y0
-	VMOVUPS   (SI), Y1
-	VPERMILPD $0xff, Y0, Y2
-	VPERMILPD $0x55, Y1, Y3
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPERMILPD $0xff, Y2, Y4
+	VPERMILPD $0x55, Y3, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVDDUP  Y2, Y2
 	VMULPD    Y2, Y3, Y2
-	VMOVDDUP  Y0, Y0
-	VMULPD    Y0, Y1, Y0
-	VXORPS    constant7<>+0(SB), Y2, Y1
-	VADDPD    Y0, Y1, Y0
-	VCMPPD    $0x03, Y0, Y0, Y1
-	VORPS     Y1, Y0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VXORPS    constant7<>+0(SB), Y4, Y3
+	VADDPD    Y2, Y3, Y2
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPERMILPD $0xff, Y3, Y5
+	VPERMILPD $0x55, Y4, Y6
+	VMULPD    Y5, Y6, Y5
+	VMOVDDUP  Y3, Y3
+	VMULPD    Y3, Y4, Y3
+	VXORPS    constant7<>+0(SB), Y5, Y4
+	VADDPD    Y3, Y4, Y3
+	VCMPPD    $0x03, Y3, Y3, Y4
+	VORPS     Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPERMILPD $0xff, Y2, Y4
+	VPERMILPD $0x55, Y3, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVDDUP  Y2, Y2
+	VMULPD    Y2, Y3, Y2
+	VXORPS    constant7<>+0(SB), Y4, Y3
+	VADDPD    Y2, Y3, Y2
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-tail:
-	TESTQ     $0x00000010, BX
-	JZ        below1
-	VMOVUPS   (DI), X0
-	VMOVUPS   (SI), X1
-	VPERMILPD $0xff, X0, X2
-	VPERMILPD $0x55, X1, X3
-	VMULPD    X2, X3, X2
-	VMOVDDUP  X0, X0
-	VMULPD    X0, X1, X0
-	VXORPS    constant7<>+0(SB), X2, X1
-	VADDPD    X0, X1, X0
-	VCMPPD    $0x03, X0, X0, X1
-	VORPS     X1, X0, X0
-	VMOVUPS   X0, (DI)
-
-below1:
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
 next_row:
 	NEXT_ROW
@@ -4774,15 +5259,14 @@ next_row:
 	RET
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -4816,14 +5300,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVUPS   (R9)(DI*1), X0
 	VMOVUPS   (R12), X1
@@ -4853,7 +5337,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -4879,27 +5367,14 @@ item_of_1:
 	JMP       next_row
 
 // func prodComplex128AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·prodComplex128AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS   (DI), Z0
 	VMOVUPS   (SI), Z1
 	VPERMILPD $0xff, Z0, Z2
@@ -4912,8 +5387,8 @@ by2:
 	VCMPPD    $0x03, Z0, Z0, K2
 	VPMOVM2Q  K2, Z1
 	VORPS     Z1, Z0, Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   64(SI), Z2
+	VMOVUPS   -64(DI)(BX*1), Z1
+	VMOVUPS   -64(SI)(BX*1), Z2
 	VPERMILPD $0xff, Z1, Z3
 	VPERMILPD $0x55, Z2, Z4
 	VMULPD    Z3, Z4, Z3
@@ -4924,59 +5399,71 @@ by2:
 	VCMPPD    $0x03, Z1, Z1, K2
 	VPMOVM2Q  K2, Z2
 	VORPS     Z2, Z1, Z1
-	VMOVUPS   Z0, (DI)
-	VMOVUPS   Z1, 64(DI)
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000080, SI
-	SUBQ      $0x00000080, CX
-	JAE       by2
+	CMPQ      BX, $0x00000080
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x3f, CX
+	INCQ      CX
+	ANDQ      $-16, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS   (DI), Z0
-	VMOVUPS   (SI), Z1
-	VPERMILPD $0xff, Z0, Z2
-	VPERMILPD $0x55, Z1, Z3
+pair:
+	VMOVUPS   (DI)(CX*1), Z2
+	VMOVUPS   (SI)(CX*1), Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
 	VMULPD    Z2, Z3, Z2
-	VMOVDDUP  Z0, Z0
-	VMULPD    Z0, Z1, Z0
-	VXORPS    constant7<>+0(SB), Z2, Z1
-	VADDPD    Z0, Z1, Z0
-	VCMPPD    $0x03, Z0, Z0, K2
-	VPMOVM2Q  K2, Z1
-	VORPS     Z1, Z0, Z0
-	VMOVUPS   Z0, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000040, CX
-	JAE       by1
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VMOVUPS   64(DI)(CX*1), Z3
+	VMOVUPS   64(SI)(CX*1), Z4
+	VPERMILPD $0xff, Z3, Z5
+	VPERMILPD $0x55, Z4, Z6
+	VMULPD    Z5, Z6, Z5
+	VMOVDDUP  Z3, Z3
+	VMULPD    Z3, Z4, Z3
+	VXORPS    constant7<>+0(SB), Z5, Z4
+	VADDPD    Z3, Z4, Z3
+	VCMPPD    $0x03, Z3, Z3, K2
+	VPMOVM2Q  K2, Z4
+	VORPS     Z4, Z3, Z3
+	VMOVUPS   Z2, (DI)(CX*1)
+	VMOVUPS   Z3, 64(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JB        pair
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
+odd:
+	ADDQ      $0x40, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Z2
+	VMOVUPS   (SI)(CX*1), Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
 
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPERMILPD   $0xff, Z0, Z2
-	VPERMILPD   $0x55, Z1, Z3
-	VMULPD      Z2, Z3, Z2
-	VMOVDDUP    Z0, Z0
-	VMULPD      Z0, Z1, Z0
-	VXORPS      constant7<>+0(SB), Z2, Z1
-	VADDPD      Z0, Z1, Z0
-	VCMPPD      $0x03, Z0, Z0, K2
-	VPMOVM2Q    K2, Z1
-	VORPS       Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -4988,60 +5475,73 @@ TEXT ·minUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUB Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUB Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUB Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUB Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMINUB X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -5050,10 +5550,8 @@ below16:
 	VMOVQ   (SI), X1
 	VPMINUB X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -5062,10 +5560,8 @@ below8:
 	VMOVD   (SI), X1
 	VPMINUB X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -5076,8 +5572,8 @@ below4:
 	VMOVD   AX, X1
 	VPMINUB X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -5090,25 +5586,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -5130,14 +5620,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -5155,7 +5645,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -5175,68 +5669,58 @@ item_of_1:
 	JMP     next_row
 
 // func minUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·minUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUB Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUB Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUB Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUB Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPMINUB    Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -5248,60 +5732,73 @@ TEXT ·minUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUW Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUW Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUW Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUW Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMINUW X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -5310,10 +5807,8 @@ below8:
 	VMOVQ   (SI), X1
 	VPMINUW X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -5322,8 +5817,8 @@ below4:
 	VMOVD   (SI), X1
 	VPMINUW X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -5336,25 +5831,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -5376,14 +5865,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -5401,7 +5890,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -5421,68 +5914,58 @@ item_of_1:
 	JMP     next_row
 
 // func minUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·minUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUW Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUW Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUW Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUW Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPMINUW     Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -5494,60 +5977,73 @@ TEXT ·minUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUD Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUD Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUD Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUD Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMINUD X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -5556,8 +6052,8 @@ below4:
 	VMOVQ   (SI), X1
 	VPMINUD X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -5568,25 +6064,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -5604,14 +6094,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -5625,7 +6115,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -5643,68 +6137,58 @@ item_of_1:
 	JMP     next_row
 
 // func minUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·minUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUD Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUD Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUD Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUD Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPMINUD     Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -5716,59 +6200,80 @@ TEXT ·minUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
 	VXORPS    constant8<>+0(SB), Y0, Y2
 	VXORPS    constant8<>+0(SB), Y1, Y3
 	VPCMPGTQ  Y3, Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   32(DI), Y1
-	VMOVUPS   32(SI), Y2
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
 	VXORPS    constant8<>+0(SB), Y1, Y3
 	VXORPS    constant8<>+0(SB), Y2, Y4
 	VPCMPGTQ  Y4, Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   Y0, (DI)
-	VMOVUPS   Y1, 32(DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000040, CX
-	JAE       by2
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VXORPS    constant8<>+0(SB), Y4, Y6
+	VPCMPGTQ  Y6, Y5, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-by1:
-	VMOVUPS   (DI), Y0
-	VMOVUPS   (SI), Y1
-	VXORPS    constant8<>+0(SB), Y0, Y2
-	VXORPS    constant8<>+0(SB), Y1, Y3
-	VPCMPGTQ  Y3, Y2, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below2
 	VMOVUPS   (DI), X0
@@ -5778,8 +6283,8 @@ tail:
 	VPCMPGTQ  X3, X2, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
 
 below2:
 	TESTQ     $0x00000008, BX
@@ -5793,25 +6298,19 @@ below2:
 	VMOVQ     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -5835,14 +6334,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -5862,7 +6361,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -5893,68 +6396,58 @@ DATA constant8<>+56(SB)/8, $0x8000000000000000
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
 // func minUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·minUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUQ Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUQ Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUQ Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUQ Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPMINUQ     Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -5966,60 +6459,73 @@ TEXT ·minInt8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINSB Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINSB Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSB Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINSB Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINSB Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMINSB X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -6028,10 +6534,8 @@ below16:
 	VMOVQ   (SI), X1
 	VPMINSB X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -6040,10 +6544,8 @@ below8:
 	VMOVD   (SI), X1
 	VPMINSB X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -6054,8 +6556,8 @@ below4:
 	VMOVD   AX, X1
 	VPMINSB X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -6068,25 +6570,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -6108,14 +6604,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -6133,7 +6629,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -6153,68 +6653,58 @@ item_of_1:
 	JMP     next_row
 
 // func minInt8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·minInt8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSB Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSB Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSB Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINSB Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINSB Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPMINSB    Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -6226,60 +6716,73 @@ TEXT ·minInt16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINSW Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINSW Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSW Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINSW Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINSW Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMINSW X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -6288,10 +6791,8 @@ below8:
 	VMOVQ   (SI), X1
 	VPMINSW X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -6300,8 +6801,8 @@ below4:
 	VMOVD   (SI), X1
 	VPMINSW X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -6314,25 +6815,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -6354,14 +6849,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -6379,7 +6874,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -6399,68 +6898,58 @@ item_of_1:
 	JMP     next_row
 
 // func minInt16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·minInt16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSW Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSW Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSW Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINSW Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINSW Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPMINSW     Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -6472,60 +6961,73 @@ TEXT ·minInt32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINSD Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINSD Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINSD Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINSD Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMINSD X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -6534,8 +7036,8 @@ below4:
 	VMOVQ   (SI), X1
 	VPMINSD X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -6546,25 +7048,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -6582,14 +7078,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -6603,7 +7099,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -6621,68 +7121,58 @@ item_of_1:
 	JMP     next_row
 
 // func minInt32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·minInt32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSD Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSD Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSD Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINSD Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINSD Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPMINSD     Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -6694,53 +7184,70 @@ TEXT ·minInt64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
 	VPCMPGTQ  Y1, Y0, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   32(DI), Y1
-	VMOVUPS   32(SI), Y2
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
 	VPCMPGTQ  Y2, Y1, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   Y0, (DI)
-	VMOVUPS   Y1, 32(DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000040, CX
-	JAE       by2
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTQ  Y3, Y2, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPCMPGTQ  Y4, Y3, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-by1:
-	VMOVUPS   (DI), Y0
-	VMOVUPS   (SI), Y1
-	VPCMPGTQ  Y1, Y0, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTQ  Y3, Y2, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below2
 	VMOVUPS   (DI), X0
@@ -6748,8 +7255,8 @@ tail:
 	VPCMPGTQ  X1, X0, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
 
 below2:
 	TESTQ     $0x00000008, BX
@@ -6761,25 +7268,19 @@ below2:
 	VMOVQ     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -6799,14 +7300,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -6822,7 +7323,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -6841,68 +7346,58 @@ item_of_1:
 	JMP       next_row
 
 // func minInt64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·minInt64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINSQ Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSQ Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSQ Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINSQ Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINSQ Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPMINSQ     Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -6914,17 +7409,12 @@ TEXT ·minFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), X0
 	VCVTPH2PS X0, Y0
 	VMOVUPS   (SI), X1
@@ -6933,17 +7423,76 @@ by1:
 	VMINPS    Y1, Y0, Y0
 	VORPS     Y2, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000010, CX
-	JAE       by1
+	VMOVUPS   -16(DI)(BX*1), X1
+	VCVTPH2PS X1, Y1
+	VMOVUPS   -16(SI)(BX*1), X2
+	VCVTPH2PS X2, Y2
+	VMINPS    Y1, Y2, Y3
+	VMINPS    Y2, Y1, Y1
+	VORPS     Y3, Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -32(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMINPS    Y2, Y3, Y4
+	VMINPS    Y3, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   16(DI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMOVUPS   16(SI)(CX*1), X4
+	VCVTPH2PS X4, Y4
+	VMINPS    Y3, Y4, Y5
+	VMINPS    Y4, Y3, Y3
+	VORPS     Y5, Y3, Y3
+	VCVTPS2PH $0x00, Y3, X3
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   X3, 16(DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x10, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMINPS    Y2, Y3, Y4
+	VMINPS    Y3, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -6955,10 +7504,8 @@ tail:
 	VORPS     X2, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -6972,8 +7519,8 @@ below4:
 	VORPS     X2, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -6991,25 +7538,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -7041,14 +7582,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -7076,7 +7617,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -7107,17 +7652,12 @@ TEXT ·minBFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS      (DI), X0
 	VPMOVZXWD    X0, Y0
 	VPSLLD       $0x10, Y0, Y0
@@ -7140,17 +7680,132 @@ by1:
 	VPSRLD       $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
-	VMOVUPS      X0, (DI)
-	ADDQ         $0x00000010, DI
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, CX
-	JAE          by1
+	VMOVUPS      -16(DI)(BX*1), X1
+	VPMOVZXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVUPS      -16(SI)(BX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMINPS       Y1, Y2, Y3
+	VMINPS       Y2, Y1, Y1
+	VORPS        Y3, Y1, Y1
+	VANDPS       constant1<>+0(SB), Y1, Y2
+	VPADDD       constant0<>+0(SB), Y2, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VPSRLD       $0x10, Y1, Y3
+	VANDPS       constant3<>+0(SB), Y3, Y3
+	VPADDD       constant2<>+0(SB), Y3, Y3
+	VANDNPS      Y3, Y2, Y3
+	VPADDD       Y3, Y1, Y1
+	VANDPS       constant4<>+0(SB), Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	CMPQ         BX, $0x00000020
+	JBE          ends
+	MOVQ         DI, CX
+	NOTQ         CX
+	ANDQ         $0x0f, CX
+	INCQ         CX
+	ANDQ         $-2, CX
+	LEAQ         -32(BX), AX
+	CMPQ         CX, AX
+	JAE          odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      16(DI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMOVUPS      16(SI)(CX*1), X4
+	VPMOVZXWD    X4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VMINPS       Y3, Y4, Y5
+	VMINPS       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VANDPS       constant1<>+0(SB), Y3, Y4
+	VPADDD       constant0<>+0(SB), Y4, Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VANDPS       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant2<>+0(SB), Y5, Y5
+	VANDNPS      Y5, Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VANDPS       constant4<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X3
+	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      X3, 16(DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, AX
+	JB           pair
 
-tail:
+odd:
+	ADDQ         $0x10, AX
+	CMPQ         CX, AX
+	JAE          ends
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -7175,10 +7830,8 @@ tail:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -7205,8 +7858,8 @@ below4:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -7237,25 +7890,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -7313,14 +7960,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -7374,7 +8021,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -7412,27 +8063,14 @@ item_of_1:
 	JMP       next_row
 
 // func minBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·minBFloat16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), Y0
 	VPMOVZXWD Y0, Z0
 	VPSLLD    $0x10, Z0, Z0
@@ -7454,43 +8092,119 @@ by1:
 	VORPS     Z1, Z0, Z0
 	VPSRLD    $0x10, Z0, Z0
 	VPMOVDW   Z0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMINPS    Z1, Z2, Z3
+	VMINPS    Z2, Z1, Z1
+	VORPS     Z3, Z1, Z1
+	VANDPS    constant1<>+0(SB), Z1, Z2
+	VPADDD    constant0<>+0(SB), Z2, Z2
+	VPSRAD    $0x1f, Z2, Z2
+	VPSRLD    $0x10, Z1, Z3
+	VANDPS    constant3<>+0(SB), Z3, Z3
+	VPADDD    constant2<>+0(SB), Z3, Z3
+	VANDNPS   Z3, Z2, Z3
+	VPADDD    Z3, Z1, Z1
+	VANDPS    constant4<>+0(SB), Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VPSRLD    $0x10, Z1, Z1
+	VPMOVDW   Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPMOVZXWD Y4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VMINPS    Z3, Z4, Z5
+	VMINPS    Z4, Z3, Z3
+	VORPS     Z5, Z3, Z3
+	VANDPS    constant1<>+0(SB), Z3, Z4
+	VPADDD    constant0<>+0(SB), Z4, Z4
+	VPSRAD    $0x1f, Z4, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    constant3<>+0(SB), Z5, Z5
+	VPADDD    constant2<>+0(SB), Z5, Z5
+	VANDNPS   Z5, Z4, Z5
+	VPADDD    Z5, Z3, Z3
+	VANDPS    constant4<>+0(SB), Z4, Z4
+	VORPS     Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (DI), K1, Y0
-	VPMOVZXWD   Y0, Z0
-	VPSLLD      $0x10, Z0, Z0
-	VMOVDQU16.Z (SI), K1, Y1
-	VPMOVZXWD   Y1, Z1
-	VPSLLD      $0x10, Z1, Z1
-	VMINPS      Z0, Z1, Z2
-	VMINPS      Z1, Z0, Z0
-	VORPS       Z2, Z0, Z0
-	VANDPS      constant1<>+0(SB), Z0, Z1
-	VPADDD      constant0<>+0(SB), Z1, Z1
-	VPSRAD      $0x1f, Z1, Z1
-	VPSRLD      $0x10, Z0, Z2
-	VANDPS      constant3<>+0(SB), Z2, Z2
-	VPADDD      constant2<>+0(SB), Z2, Z2
-	VANDNPS     Z2, Z1, Z2
-	VPADDD      Z2, Z0, Z0
-	VANDPS      constant4<>+0(SB), Z1, Z1
-	VORPS       Z1, Z0, Z0
-	VPSRLD      $0x10, Z0, Z0
-	VPMOVDW     Z0, Y0
-	VMOVDQU16   Y0, K1, (DI)
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -7502,56 +8216,75 @@ TEXT ·minFloat32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMINPS  Y0, Y1, Y2
 	VMINPS  Y1, Y0, Y0
 	VORPS   Y2, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VMINPS  Y1, Y2, Y3
 	VMINPS  Y2, Y1, Y1
 	VORPS   Y3, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMINPS  Y2, Y3, Y4
+	VMINPS  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VMINPS  Y3, Y4, Y5
+	VMINPS  Y4, Y3, Y3
+	VORPS   Y5, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMINPS  Y2, Y3, Y4
+	VMINPS  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VMINPS  Y0, Y1, Y2
-	VMINPS  Y1, Y0, Y0
-	VORPS   Y2, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
@@ -7560,10 +8293,8 @@ tail:
 	VMINPS  X1, X0, X0
 	VORPS   X2, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ  $0x00000008, BX
@@ -7574,8 +8305,8 @@ below4:
 	VMINPS X1, X0, X0
 	VORPS  X2, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below2:
 	TESTQ  $0x00000004, BX
@@ -7588,25 +8319,19 @@ below2:
 	VMOVD  X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -7628,14 +8353,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -7653,7 +8378,11 @@ listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    listed
+	JAE    dst_listed
+	JMP    singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -7673,76 +8402,68 @@ item_of_1:
 	JMP    next_row
 
 // func minFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·minFloat32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMINPS  Z0, Z1, Z2
 	VMINPS  Z1, Z0, Z0
 	VORPS   Z2, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VMINPS  Z1, Z2, Z3
 	VMINPS  Z2, Z1, Z1
 	VORPS   Z3, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMINPS  Z2, Z3, Z4
+	VMINPS  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VMINPS  Z3, Z4, Z5
+	VMINPS  Z4, Z3, Z3
+	VORPS   Z5, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMINPS  Z2, Z3, Z4
+	VMINPS  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMINPS  Z0, Z1, Z2
-	VMINPS  Z1, Z0, Z0
-	VORPS   Z2, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VMINPS      Z0, Z1, Z2
-	VMINPS      Z1, Z0, Z0
-	VORPS       Z2, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -7754,56 +8475,75 @@ TEXT ·minFloat64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VMINPD  Y0, Y1, Y2
 	VMINPD  Y1, Y0, Y0
 	VORPS   Y2, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VMINPD  Y1, Y2, Y3
 	VMINPD  Y2, Y1, Y1
 	VORPS   Y3, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMINPD  Y2, Y3, Y4
+	VMINPD  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VMINPD  Y3, Y4, Y5
+	VMINPD  Y4, Y3, Y3
+	VORPS   Y5, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMINPD  Y2, Y3, Y4
+	VMINPD  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VMINPD  Y0, Y1, Y2
-	VMINPD  Y1, Y0, Y0
-	VORPS   Y2, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below2
 	VMOVUPS (DI), X0
@@ -7812,8 +8552,8 @@ tail:
 	VMINPD  X1, X0, X0
 	VORPS   X2, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below2:
 	TESTQ  $0x00000008, BX
@@ -7826,25 +8566,19 @@ below2:
 	VMOVQ  X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -7866,14 +8600,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -7891,7 +8625,11 @@ listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    listed
+	JAE    dst_listed
+	JMP    singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -7911,76 +8649,68 @@ item_of_1:
 	JMP    next_row
 
 // func minFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·minFloat64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VMINPD  Z0, Z1, Z2
 	VMINPD  Z1, Z0, Z0
 	VORPS   Z2, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VMINPD  Z1, Z2, Z3
 	VMINPD  Z2, Z1, Z1
 	VORPS   Z3, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMINPD  Z2, Z3, Z4
+	VMINPD  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VMINPD  Z3, Z4, Z5
+	VMINPD  Z4, Z3, Z3
+	VORPS   Z5, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMINPD  Z2, Z3, Z4
+	VMINPD  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VMINPD  Z0, Z1, Z2
-	VMINPD  Z1, Z0, Z0
-	VORPS   Z2, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VMINPD      Z0, Z1, Z2
-	VMINPD      Z1, Z0, Z0
-	VORPS       Z2, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -7992,60 +8722,73 @@ TEXT ·maxUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXUB Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXUB Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUB Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMAXUB Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMAXUB Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMAXUB X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -8054,10 +8797,8 @@ below16:
 	VMOVQ   (SI), X1
 	VPMAXUB X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -8066,10 +8807,8 @@ below8:
 	VMOVD   (SI), X1
 	VPMAXUB X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -8080,8 +8819,8 @@ below4:
 	VMOVD   AX, X1
 	VPMAXUB X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -8094,25 +8833,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -8134,14 +8867,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -8159,7 +8892,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -8179,68 +8916,58 @@ item_of_1:
 	JMP     next_row
 
 // func maxUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·maxUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUB Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUB Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUB Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXUB Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXUB Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPMAXUB    Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -8252,60 +8979,73 @@ TEXT ·maxUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXUW Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXUW Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUW Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMAXUW Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMAXUW Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMAXUW X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -8314,10 +9054,8 @@ below8:
 	VMOVQ   (SI), X1
 	VPMAXUW X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -8326,8 +9064,8 @@ below4:
 	VMOVD   (SI), X1
 	VPMAXUW X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -8340,25 +9078,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -8380,14 +9112,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -8405,7 +9137,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -8425,68 +9161,58 @@ item_of_1:
 	JMP     next_row
 
 // func maxUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·maxUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUW Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUW Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUW Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXUW Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXUW Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPMAXUW     Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -8498,60 +9224,73 @@ TEXT ·maxUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXUD Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXUD Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMAXUD Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMAXUD Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMAXUD X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -8560,8 +9299,8 @@ below4:
 	VMOVQ   (SI), X1
 	VPMAXUD X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -8572,25 +9311,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -8608,14 +9341,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -8629,7 +9362,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -8647,68 +9384,58 @@ item_of_1:
 	JMP     next_row
 
 // func maxUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·maxUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUD Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUD Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUD Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXUD Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXUD Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPMAXUD     Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -8720,59 +9447,80 @@ TEXT ·maxUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
 	VXORPS    constant8<>+0(SB), Y0, Y2
 	VXORPS    constant8<>+0(SB), Y1, Y3
 	VPCMPGTQ  Y2, Y3, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   32(DI), Y1
-	VMOVUPS   32(SI), Y2
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
 	VXORPS    constant8<>+0(SB), Y1, Y3
 	VXORPS    constant8<>+0(SB), Y2, Y4
 	VPCMPGTQ  Y3, Y4, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   Y0, (DI)
-	VMOVUPS   Y1, 32(DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000040, CX
-	JAE       by2
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VXORPS    constant8<>+0(SB), Y4, Y6
+	VPCMPGTQ  Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-by1:
-	VMOVUPS   (DI), Y0
-	VMOVUPS   (SI), Y1
-	VXORPS    constant8<>+0(SB), Y0, Y2
-	VXORPS    constant8<>+0(SB), Y1, Y3
-	VPCMPGTQ  Y2, Y3, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below2
 	VMOVUPS   (DI), X0
@@ -8782,8 +9530,8 @@ tail:
 	VPCMPGTQ  X2, X3, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
 
 below2:
 	TESTQ     $0x00000008, BX
@@ -8797,25 +9545,19 @@ below2:
 	VMOVQ     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -8839,14 +9581,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -8866,7 +9608,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -8887,68 +9633,58 @@ item_of_1:
 	JMP       next_row
 
 // func maxUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·maxUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXUQ Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUQ Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUQ Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXUQ Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXUQ Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPMAXUQ     Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -8960,60 +9696,73 @@ TEXT ·maxInt8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXSB Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXSB Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSB Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMAXSB Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMAXSB Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMAXSB X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -9022,10 +9771,8 @@ below16:
 	VMOVQ   (SI), X1
 	VPMAXSB X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -9034,10 +9781,8 @@ below8:
 	VMOVD   (SI), X1
 	VPMAXSB X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -9048,8 +9793,8 @@ below4:
 	VMOVD   AX, X1
 	VPMAXSB X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -9062,25 +9807,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -9102,14 +9841,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -9127,7 +9866,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -9147,68 +9890,58 @@ item_of_1:
 	JMP     next_row
 
 // func maxInt8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·maxInt8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSB Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSB Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSB Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXSB Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXSB Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPMAXSB    Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -9220,60 +9953,73 @@ TEXT ·maxInt16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXSW Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXSW Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSW Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMAXSW Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMAXSW Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMAXSW X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -9282,10 +10028,8 @@ below8:
 	VMOVQ   (SI), X1
 	VPMAXSW X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -9294,8 +10038,8 @@ below4:
 	VMOVD   (SI), X1
 	VPMAXSW X1, X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -9308,25 +10052,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -9348,14 +10086,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -9373,7 +10111,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -9393,68 +10135,58 @@ item_of_1:
 	JMP     next_row
 
 // func maxInt16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·maxInt16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSW Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSW Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSW Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXSW Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXSW Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPMAXSW     Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -9466,60 +10198,73 @@ TEXT ·maxInt32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMAXSD Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXSD Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMAXSD Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMAXSD Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPMAXSD X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -9528,8 +10273,8 @@ below4:
 	VMOVQ   (SI), X1
 	VPMAXSD X1, X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -9540,25 +10285,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -9576,14 +10315,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -9597,7 +10336,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -9615,68 +10358,58 @@ item_of_1:
 	JMP     next_row
 
 // func maxInt32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·maxInt32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSD Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSD Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSD Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXSD Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXSD Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPMAXSD     Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -9688,53 +10421,70 @@ TEXT ·maxInt64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS   (DI), Y0
 	VMOVUPS   (SI), Y1
 	VPCMPGTQ  Y0, Y1, Y2
 	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   32(DI), Y1
-	VMOVUPS   32(SI), Y2
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
 	VPCMPGTQ  Y1, Y2, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
-	VMOVUPS   Y0, (DI)
-	VMOVUPS   Y1, 32(DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000040, CX
-	JAE       by2
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPCMPGTQ  Y3, Y4, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-by1:
-	VMOVUPS   (DI), Y0
-	VMOVUPS   (SI), Y1
-	VPCMPGTQ  Y0, Y1, Y2
-	VBLENDVPD Y2, Y1, Y0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below2
 	VMOVUPS   (DI), X0
@@ -9742,8 +10492,8 @@ tail:
 	VPCMPGTQ  X0, X1, X2
 	VBLENDVPD X2, X1, X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
 
 below2:
 	TESTQ     $0x00000008, BX
@@ -9755,25 +10505,19 @@ below2:
 	VMOVQ     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -9793,14 +10537,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -9816,7 +10560,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -9835,68 +10583,58 @@ item_of_1:
 	JMP       next_row
 
 // func maxInt64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·maxInt64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMAXSQ Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSQ Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSQ Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMAXSQ Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMAXSQ Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPMAXSQ     Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -9908,17 +10646,12 @@ TEXT ·maxFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), X0
 	VCVTPH2PS X0, Y0
 	VMOVUPS   (SI), X1
@@ -9929,17 +10662,84 @@ by1:
 	VANDPS    Y3, Y0, Y0
 	VORPS     Y2, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000010, CX
-	JAE       by1
+	VMOVUPS   -16(DI)(BX*1), X1
+	VCVTPH2PS X1, Y1
+	VMOVUPS   -16(SI)(BX*1), X2
+	VCVTPH2PS X2, Y2
+	VCMPPS    $0x03, Y1, Y2, Y3
+	VMAXPS    Y1, Y2, Y4
+	VMAXPS    Y2, Y1, Y1
+	VANDPS    Y4, Y1, Y1
+	VORPS     Y3, Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -32(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y2, Y3, Y4
+	VMAXPS    Y2, Y3, Y5
+	VMAXPS    Y3, Y2, Y2
+	VANDPS    Y5, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   16(DI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMOVUPS   16(SI)(CX*1), X4
+	VCVTPH2PS X4, Y4
+	VCMPPS    $0x03, Y3, Y4, Y5
+	VMAXPS    Y3, Y4, Y6
+	VMAXPS    Y4, Y3, Y3
+	VANDPS    Y6, Y3, Y3
+	VORPS     Y5, Y3, Y3
+	VCVTPS2PH $0x00, Y3, X3
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   X3, 16(DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x10, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y2, Y3, Y4
+	VMAXPS    Y2, Y3, Y5
+	VMAXPS    Y3, Y2, Y2
+	VANDPS    Y5, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -9953,10 +10753,8 @@ tail:
 	VORPS     X2, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -9972,8 +10770,8 @@ below4:
 	VORPS     X2, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -9993,25 +10791,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -10047,14 +10839,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -10086,7 +10878,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -10119,17 +10915,12 @@ TEXT ·maxBFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS      (DI), X0
 	VPMOVZXWD    X0, Y0
 	VPSLLD       $0x10, Y0, Y0
@@ -10154,17 +10945,140 @@ by1:
 	VPSRLD       $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
-	VMOVUPS      X0, (DI)
-	ADDQ         $0x00000010, DI
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, CX
-	JAE          by1
+	VMOVUPS      -16(DI)(BX*1), X1
+	VPMOVZXWD    X1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VMOVUPS      -16(SI)(BX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VCMPPS       $0x03, Y1, Y2, Y3
+	VMAXPS       Y1, Y2, Y4
+	VMAXPS       Y2, Y1, Y1
+	VANDPS       Y4, Y1, Y1
+	VORPS        Y3, Y1, Y1
+	VANDPS       constant1<>+0(SB), Y1, Y2
+	VPADDD       constant0<>+0(SB), Y2, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VPSRLD       $0x10, Y1, Y3
+	VANDPS       constant3<>+0(SB), Y3, Y3
+	VPADDD       constant2<>+0(SB), Y3, Y3
+	VANDNPS      Y3, Y2, Y3
+	VPADDD       Y3, Y1, Y1
+	VANDPS       constant4<>+0(SB), Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	CMPQ         BX, $0x00000020
+	JBE          ends
+	MOVQ         DI, CX
+	NOTQ         CX
+	ANDQ         $0x0f, CX
+	INCQ         CX
+	ANDQ         $-2, CX
+	LEAQ         -32(BX), AX
+	CMPQ         CX, AX
+	JAE          odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x03, Y2, Y3, Y4
+	VMAXPS       Y2, Y3, Y5
+	VMAXPS       Y3, Y2, Y2
+	VANDPS       Y5, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      16(DI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMOVUPS      16(SI)(CX*1), X4
+	VPMOVZXWD    X4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VCMPPS       $0x03, Y3, Y4, Y5
+	VMAXPS       Y3, Y4, Y6
+	VMAXPS       Y4, Y3, Y3
+	VANDPS       Y6, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VANDPS       constant1<>+0(SB), Y3, Y4
+	VPADDD       constant0<>+0(SB), Y4, Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VANDPS       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant2<>+0(SB), Y5, Y5
+	VANDNPS      Y5, Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VANDPS       constant4<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X3
+	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      X3, 16(DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, AX
+	JB           pair
 
-tail:
+odd:
+	ADDQ         $0x10, AX
+	CMPQ         CX, AX
+	JAE          ends
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x03, Y2, Y3, Y4
+	VMAXPS       Y2, Y3, Y5
+	VMAXPS       Y3, Y2, Y2
+	VANDPS       Y5, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (DI), X0
@@ -10191,10 +11105,8 @@ tail:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -10223,8 +11135,8 @@ below4:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -10257,25 +11169,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -10337,14 +11243,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -10402,7 +11308,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -10442,27 +11352,14 @@ item_of_1:
 	JMP       next_row
 
 // func maxBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·maxBFloat16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (DI), Y0
 	VPMOVZXWD Y0, Z0
 	VPSLLD    $0x10, Z0, Z0
@@ -10487,46 +11384,131 @@ by1:
 	VORPS     Z1, Z0, Z0
 	VPSRLD    $0x10, Z0, Z0
 	VPMOVDW   Z0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VCMPPS    $0x03, Z1, Z2, K2
+	VPMOVM2D  K2, Z3
+	VMAXPS    Z1, Z2, Z4
+	VMAXPS    Z2, Z1, Z1
+	VANDPS    Z4, Z1, Z1
+	VORPS     Z3, Z1, Z1
+	VANDPS    constant1<>+0(SB), Z1, Z2
+	VPADDD    constant0<>+0(SB), Z2, Z2
+	VPSRAD    $0x1f, Z2, Z2
+	VPSRLD    $0x10, Z1, Z3
+	VANDPS    constant3<>+0(SB), Z3, Z3
+	VPADDD    constant2<>+0(SB), Z3, Z3
+	VANDNPS   Z3, Z2, Z3
+	VPADDD    Z3, Z1, Z1
+	VANDPS    constant4<>+0(SB), Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VPSRLD    $0x10, Z1, Z1
+	VPMOVDW   Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPMOVZXWD Y4, Z4
+	VPSLLD    $0x10, Z4, Z4
+	VCMPPS    $0x03, Z3, Z4, K2
+	VPMOVM2D  K2, Z5
+	VMAXPS    Z3, Z4, Z6
+	VMAXPS    Z4, Z3, Z3
+	VANDPS    Z6, Z3, Z3
+	VORPS     Z5, Z3, Z3
+	VANDPS    constant1<>+0(SB), Z3, Z4
+	VPADDD    constant0<>+0(SB), Z4, Z4
+	VPSRAD    $0x1f, Z4, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    constant3<>+0(SB), Z5, Z5
+	VPADDD    constant2<>+0(SB), Z5, Z5
+	VANDNPS   Z5, Z4, Z5
+	VPADDD    Z5, Z3, Z3
+	VANDPS    constant4<>+0(SB), Z4, Z4
+	VORPS     Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (DI), K1, Y0
-	VPMOVZXWD   Y0, Z0
-	VPSLLD      $0x10, Z0, Z0
-	VMOVDQU16.Z (SI), K1, Y1
-	VPMOVZXWD   Y1, Z1
-	VPSLLD      $0x10, Z1, Z1
-	VCMPPS      $0x03, Z0, Z1, K2
-	VPMOVM2D    K2, Z2
-	VMAXPS      Z0, Z1, Z3
-	VMAXPS      Z1, Z0, Z0
-	VANDPS      Z3, Z0, Z0
-	VORPS       Z2, Z0, Z0
-	VANDPS      constant1<>+0(SB), Z0, Z1
-	VPADDD      constant0<>+0(SB), Z1, Z1
-	VPSRAD      $0x1f, Z1, Z1
-	VPSRLD      $0x10, Z0, Z2
-	VANDPS      constant3<>+0(SB), Z2, Z2
-	VPADDD      constant2<>+0(SB), Z2, Z2
-	VANDNPS     Z2, Z1, Z2
-	VPADDD      Z2, Z0, Z0
-	VANDPS      constant4<>+0(SB), Z1, Z1
-	VORPS       Z1, Z0, Z0
-	VPSRLD      $0x10, Z0, Z0
-	VPMOVDW     Z0, Y0
-	VMOVDQU16   Y0, K1, (DI)
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -10538,17 +11520,12 @@ TEXT ·maxFloat32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VCMPPS  $0x03, Y0, Y1, Y2
@@ -10556,44 +11533,72 @@ by2:
 	VMAXPS  Y1, Y0, Y0
 	VANDPS  Y3, Y0, Y0
 	VORPS   Y2, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VCMPPS  $0x03, Y1, Y2, Y3
 	VMAXPS  Y1, Y2, Y4
 	VMAXPS  Y2, Y1, Y1
 	VANDPS  Y4, Y1, Y1
 	VORPS   Y3, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VCMPPS  $0x03, Y2, Y3, Y4
+	VMAXPS  Y2, Y3, Y5
+	VMAXPS  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VCMPPS  $0x03, Y3, Y4, Y5
+	VMAXPS  Y3, Y4, Y6
+	VMAXPS  Y4, Y3, Y3
+	VANDPS  Y6, Y3, Y3
+	VORPS   Y5, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VCMPPS  $0x03, Y2, Y3, Y4
+	VMAXPS  Y2, Y3, Y5
+	VMAXPS  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VCMPPS  $0x03, Y0, Y1, Y2
-	VMAXPS  Y0, Y1, Y3
-	VMAXPS  Y1, Y0, Y0
-	VANDPS  Y3, Y0, Y0
-	VORPS   Y2, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
@@ -10604,10 +11609,8 @@ tail:
 	VANDPS  X3, X0, X0
 	VORPS   X2, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ  $0x00000008, BX
@@ -10620,8 +11623,8 @@ below4:
 	VANDPS X3, X0, X0
 	VORPS  X2, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below2:
 	TESTQ  $0x00000004, BX
@@ -10636,25 +11639,19 @@ below2:
 	VMOVD  X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -10680,14 +11677,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -10709,7 +11706,11 @@ listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    listed
+	JAE    dst_listed
+	JMP    singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -10731,27 +11732,14 @@ item_of_1:
 	JMP    next_row
 
 // func maxFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·maxFloat32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS  (DI), Z0
 	VMOVUPS  (SI), Z1
 	VCMPPS   $0x03, Z0, Z1, K2
@@ -10760,59 +11748,67 @@ by2:
 	VMAXPS   Z1, Z0, Z0
 	VANDPS   Z3, Z0, Z0
 	VORPS    Z2, Z0, Z0
-	VMOVUPS  64(DI), Z1
-	VMOVUPS  64(SI), Z2
+	VMOVUPS  -64(DI)(BX*1), Z1
+	VMOVUPS  -64(SI)(BX*1), Z2
 	VCMPPS   $0x03, Z1, Z2, K2
 	VPMOVM2D K2, Z3
 	VMAXPS   Z1, Z2, Z4
 	VMAXPS   Z2, Z1, Z1
 	VANDPS   Z4, Z1, Z1
 	VORPS    Z3, Z1, Z1
-	VMOVUPS  Z0, (DI)
-	VMOVUPS  Z1, 64(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	SUBQ     $0x00000080, CX
-	JAE      by2
+	CMPQ     BX, $0x00000080
+	JBE      ends
+	MOVQ     DI, CX
+	NOTQ     CX
+	ANDQ     $0x3f, CX
+	INCQ     CX
+	ANDQ     $-4, CX
+	LEAQ     -128(BX), AX
+	CMPQ     CX, AX
+	JAE      odd
 
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
+pair:
+	VMOVUPS  (DI)(CX*1), Z2
+	VMOVUPS  (SI)(CX*1), Z3
+	VCMPPS   $0x03, Z2, Z3, K2
+	VPMOVM2D K2, Z4
+	VMAXPS   Z2, Z3, Z5
+	VMAXPS   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  64(DI)(CX*1), Z3
+	VMOVUPS  64(SI)(CX*1), Z4
+	VCMPPS   $0x03, Z3, Z4, K2
+	VPMOVM2D K2, Z5
+	VMAXPS   Z3, Z4, Z6
+	VMAXPS   Z4, Z3, Z3
+	VANDPS   Z6, Z3, Z3
+	VORPS    Z5, Z3, Z3
+	VMOVUPS  Z2, (DI)(CX*1)
+	VMOVUPS  Z3, 64(DI)(CX*1)
+	ADDQ     $0x00000080, CX
+	CMPQ     CX, AX
+	JB       pair
 
-by1:
-	VMOVUPS  (DI), Z0
-	VMOVUPS  (SI), Z1
-	VCMPPS   $0x03, Z0, Z1, K2
-	VPMOVM2D K2, Z2
-	VMAXPS   Z0, Z1, Z3
-	VMAXPS   Z1, Z0, Z0
-	VANDPS   Z3, Z0, Z0
-	VORPS    Z2, Z0, Z0
-	VMOVUPS  Z0, (DI)
-	ADDQ     $0x00000040, DI
-	ADDQ     $0x00000040, SI
-	SUBQ     $0x00000040, CX
-	JAE      by1
+odd:
+	ADDQ     $0x40, AX
+	CMPQ     CX, AX
+	JAE      ends
+	VMOVUPS  (DI)(CX*1), Z2
+	VMOVUPS  (SI)(CX*1), Z3
+	VCMPPS   $0x03, Z2, Z3, K2
+	VPMOVM2D K2, Z4
+	VMAXPS   Z2, Z3, Z5
+	VMAXPS   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VCMPPS      $0x03, Z0, Z1, K2
-	VPMOVM2D    K2, Z2
-	VMAXPS      Z0, Z1, Z3
-	VMAXPS      Z1, Z0, Z0
-	VANDPS      Z3, Z0, Z0
-	VORPS       Z2, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -10824,17 +11820,12 @@ TEXT ·maxFloat64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VCMPPD  $0x03, Y0, Y1, Y2
@@ -10842,44 +11833,72 @@ by2:
 	VMAXPD  Y1, Y0, Y0
 	VANDPS  Y3, Y0, Y0
 	VORPS   Y2, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VCMPPD  $0x03, Y1, Y2, Y3
 	VMAXPD  Y1, Y2, Y4
 	VMAXPD  Y2, Y1, Y1
 	VANDPS  Y4, Y1, Y1
 	VORPS   Y3, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VCMPPD  $0x03, Y2, Y3, Y4
+	VMAXPD  Y2, Y3, Y5
+	VMAXPD  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VCMPPD  $0x03, Y3, Y4, Y5
+	VMAXPD  Y3, Y4, Y6
+	VMAXPD  Y4, Y3, Y3
+	VANDPS  Y6, Y3, Y3
+	VORPS   Y5, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VCMPPD  $0x03, Y2, Y3, Y4
+	VMAXPD  Y2, Y3, Y5
+	VMAXPD  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VCMPPD  $0x03, Y0, Y1, Y2
-	VMAXPD  Y0, Y1, Y3
-	VMAXPD  Y1, Y0, Y0
-	VANDPS  Y3, Y0, Y0
-	VORPS   Y2, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below2
 	VMOVUPS (DI), X0
@@ -10890,8 +11909,8 @@ tail:
 	VANDPS  X3, X0, X0
 	VORPS   X2, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below2:
 	TESTQ  $0x00000008, BX
@@ -10906,25 +11925,19 @@ below2:
 	VMOVQ  X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -10950,14 +11963,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -10979,7 +11992,11 @@ listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    listed
+	JAE    dst_listed
+	JMP    singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -11001,27 +12018,14 @@ item_of_1:
 	JMP    next_row
 
 // func maxFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·maxFloat64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS  (DI), Z0
 	VMOVUPS  (SI), Z1
 	VCMPPD   $0x03, Z0, Z1, K2
@@ -11030,62 +12034,1150 @@ by2:
 	VMAXPD   Z1, Z0, Z0
 	VANDPS   Z3, Z0, Z0
 	VORPS    Z2, Z0, Z0
-	VMOVUPS  64(DI), Z1
-	VMOVUPS  64(SI), Z2
+	VMOVUPS  -64(DI)(BX*1), Z1
+	VMOVUPS  -64(SI)(BX*1), Z2
 	VCMPPD   $0x03, Z1, Z2, K2
 	VPMOVM2Q K2, Z3
 	VMAXPD   Z1, Z2, Z4
 	VMAXPD   Z2, Z1, Z1
 	VANDPS   Z4, Z1, Z1
 	VORPS    Z3, Z1, Z1
-	VMOVUPS  Z0, (DI)
-	VMOVUPS  Z1, 64(DI)
-	ADDQ     $0x00000080, DI
-	ADDQ     $0x00000080, SI
-	SUBQ     $0x00000080, CX
-	JAE      by2
+	CMPQ     BX, $0x00000080
+	JBE      ends
+	MOVQ     DI, CX
+	NOTQ     CX
+	ANDQ     $0x3f, CX
+	INCQ     CX
+	ANDQ     $-8, CX
+	LEAQ     -128(BX), AX
+	CMPQ     CX, AX
+	JAE      odd
 
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
+pair:
+	VMOVUPS  (DI)(CX*1), Z2
+	VMOVUPS  (SI)(CX*1), Z3
+	VCMPPD   $0x03, Z2, Z3, K2
+	VPMOVM2Q K2, Z4
+	VMAXPD   Z2, Z3, Z5
+	VMAXPD   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  64(DI)(CX*1), Z3
+	VMOVUPS  64(SI)(CX*1), Z4
+	VCMPPD   $0x03, Z3, Z4, K2
+	VPMOVM2Q K2, Z5
+	VMAXPD   Z3, Z4, Z6
+	VMAXPD   Z4, Z3, Z3
+	VANDPS   Z6, Z3, Z3
+	VORPS    Z5, Z3, Z3
+	VMOVUPS  Z2, (DI)(CX*1)
+	VMOVUPS  Z3, 64(DI)(CX*1)
+	ADDQ     $0x00000080, CX
+	CMPQ     CX, AX
+	JB       pair
 
-by1:
-	VMOVUPS  (DI), Z0
-	VMOVUPS  (SI), Z1
-	VCMPPD   $0x03, Z0, Z1, K2
-	VPMOVM2Q K2, Z2
-	VMAXPD   Z0, Z1, Z3
-	VMAXPD   Z1, Z0, Z0
-	VANDPS   Z3, Z0, Z0
-	VORPS    Z2, Z0, Z0
-	VMOVUPS  Z0, (DI)
-	ADDQ     $0x00000040, DI
-	ADDQ     $0x00000040, SI
-	SUBQ     $0x00000040, CX
-	JAE      by1
+odd:
+	ADDQ     $0x40, AX
+	CMPQ     CX, AX
+	JAE      ends
+	VMOVUPS  (DI)(CX*1), Z2
+	VMOVUPS  (SI)(CX*1), Z3
+	VCMPPD   $0x03, Z2, Z3, K2
+	VPMOVM2Q K2, Z4
+	VMAXPD   Z2, Z3, Z5
+	VMAXPD   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VCMPPD      $0x03, Z0, Z1, K2
-	VPMOVM2Q    K2, Z2
-	VMAXPD      Z0, Z1, Z3
-	VMAXPD      Z1, Z0, Z0
-	VANDPS      Z3, Z0, Z0
-	VORPS       Z2, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
+
+// func minFloatPairAVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX2
+TEXT ·minFloatPairAVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (SI), Y1
+	VCMPPS    $0x03, Y0, Y0, Y2
+	VCMPPS    $0x09, Y0, Y1, Y3
+	VANDNPS   Y3, Y2, Y3
+	VCMPPS    $0x00, Y0, Y1, Y4
+	VCMPPS    $0x03, Y1, Y1, Y5
+	VANDPS    Y2, Y5, Y2
+	VORPS     Y4, Y2, Y2
+	VPSLLQ    $0x20, Y2, Y2
+	VPCMPGTD  Y1, Y0, Y4
+	VANDPS    Y2, Y4, Y2
+	VPSLLQ    $0x20, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VCMPPS    $0x03, Y1, Y1, Y3
+	VCMPPS    $0x09, Y1, Y2, Y4
+	VANDNPS   Y4, Y3, Y4
+	VCMPPS    $0x00, Y1, Y2, Y5
+	VCMPPS    $0x03, Y2, Y2, Y6
+	VANDPS    Y3, Y6, Y3
+	VORPS     Y5, Y3, Y3
+	VPSLLQ    $0x20, Y3, Y3
+	VPCMPGTD  Y2, Y1, Y5
+	VANDPS    Y3, Y5, Y3
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y3, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
+
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x09, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VCMPPS    $0x03, Y3, Y3, Y5
+	VCMPPS    $0x09, Y3, Y4, Y6
+	VANDNPS   Y6, Y5, Y6
+	VCMPPS    $0x00, Y3, Y4, Y7
+	VCMPPS    $0x03, Y4, Y4, Y8
+	VANDPS    Y5, Y8, Y5
+	VORPS     Y7, Y5, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y4, Y3, Y7
+	VANDPS    Y5, Y7, Y5
+	VPSLLQ    $0x20, Y6, Y6
+	VORPS     Y6, Y5, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
+
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x09, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
+	TESTQ     $0x00000010, BX
+	JZ        below2
+	VMOVUPS   (DI), X0
+	VMOVUPS   (SI), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x09, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVUPS   X0, (DI)
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
+
+below2:
+	TESTQ     $0x00000008, BX
+	JZ        below1
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x09, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+
+below1:
+	DECQ R8
+	JNZ  short_item
+	JMP  next_row
+
+singles:
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x09, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x09, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+dst_listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x09, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x09, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x09, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
+
+// func maxFloatPairAVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX2
+TEXT ·maxFloatPairAVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (SI), Y1
+	VCMPPS    $0x03, Y0, Y0, Y2
+	VCMPPS    $0x06, Y0, Y1, Y3
+	VANDNPS   Y3, Y2, Y3
+	VCMPPS    $0x00, Y0, Y1, Y4
+	VCMPPS    $0x03, Y1, Y1, Y5
+	VANDPS    Y2, Y5, Y2
+	VORPS     Y4, Y2, Y2
+	VPSLLQ    $0x20, Y2, Y2
+	VPCMPGTD  Y1, Y0, Y4
+	VANDPS    Y2, Y4, Y2
+	VPSLLQ    $0x20, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VCMPPS    $0x03, Y1, Y1, Y3
+	VCMPPS    $0x06, Y1, Y2, Y4
+	VANDNPS   Y4, Y3, Y4
+	VCMPPS    $0x00, Y1, Y2, Y5
+	VCMPPS    $0x03, Y2, Y2, Y6
+	VANDPS    Y3, Y6, Y3
+	VORPS     Y5, Y3, Y3
+	VPSLLQ    $0x20, Y3, Y3
+	VPCMPGTD  Y2, Y1, Y5
+	VANDPS    Y3, Y5, Y3
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y3, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
+
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x06, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VCMPPS    $0x03, Y3, Y3, Y5
+	VCMPPS    $0x06, Y3, Y4, Y6
+	VANDNPS   Y6, Y5, Y6
+	VCMPPS    $0x00, Y3, Y4, Y7
+	VCMPPS    $0x03, Y4, Y4, Y8
+	VANDPS    Y5, Y8, Y5
+	VORPS     Y7, Y5, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y4, Y3, Y7
+	VANDPS    Y5, Y7, Y5
+	VPSLLQ    $0x20, Y6, Y6
+	VORPS     Y6, Y5, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
+
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x06, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
+	TESTQ     $0x00000010, BX
+	JZ        below2
+	VMOVUPS   (DI), X0
+	VMOVUPS   (SI), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x06, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVUPS   X0, (DI)
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
+
+below2:
+	TESTQ     $0x00000008, BX
+	JZ        below1
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x06, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+
+below1:
+	DECQ R8
+	JNZ  short_item
+	JMP  next_row
+
+singles:
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x06, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x06, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+dst_listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x06, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x06, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VCMPPS    $0x03, X0, X0, X2
+	VCMPPS    $0x06, X0, X1, X3
+	VANDNPS   X3, X2, X3
+	VCMPPS    $0x00, X0, X1, X4
+	VCMPPS    $0x03, X1, X1, X5
+	VANDPS    X2, X5, X2
+	VORPS     X4, X2, X2
+	VPSLLQ    $0x20, X2, X2
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X2, X4, X2
+	VPSLLQ    $0x20, X3, X3
+	VORPS     X3, X2, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
+
+// func minIntPairAVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX2
+TEXT ·minIntPairAVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (SI), Y1
+	VPCMPGTD  Y1, Y0, Y2
+	VPCMPEQD  Y0, Y1, Y3
+	VPSLLQ    $0x20, Y3, Y3
+	VPCMPGTD  Y1, Y0, Y4
+	VANDPS    Y3, Y4, Y3
+	VPSLLQ    $0x20, Y2, Y2
+	VORPS     Y2, Y3, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VPCMPGTD  Y2, Y1, Y3
+	VPCMPEQD  Y1, Y2, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y2, Y1, Y5
+	VANDPS    Y4, Y5, Y4
+	VPSLLQ    $0x20, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
+
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTD  Y3, Y2, Y4
+	VPCMPEQD  Y2, Y3, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPCMPGTD  Y4, Y3, Y5
+	VPCMPEQD  Y3, Y4, Y6
+	VPSLLQ    $0x20, Y6, Y6
+	VPCMPGTD  Y4, Y3, Y7
+	VANDPS    Y6, Y7, Y6
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
+
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTD  Y3, Y2, Y4
+	VPCMPEQD  Y2, Y3, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
+	TESTQ     $0x00000010, BX
+	JZ        below2
+	VMOVUPS   (DI), X0
+	VMOVUPS   (SI), X1
+	VPCMPGTD  X1, X0, X2
+	VPCMPEQD  X0, X1, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVUPS   X0, (DI)
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
+
+below2:
+	TESTQ     $0x00000008, BX
+	JZ        below1
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VPCMPGTD  X1, X0, X2
+	VPCMPEQD  X0, X1, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+
+below1:
+	DECQ R8
+	JNZ  short_item
+	JMP  next_row
+
+singles:
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VPCMPGTD  X1, X0, X2
+	VPCMPEQD  X0, X1, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTD  X1, X0, X2
+	VPCMPEQD  X0, X1, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+dst_listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VPCMPGTD  X1, X0, X2
+	VPCMPEQD  X0, X1, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTD  X1, X0, X2
+	VPCMPEQD  X0, X1, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VPCMPGTD  X1, X0, X2
+	VPCMPEQD  X0, X1, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
+
+// func maxIntPairAVX2(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX2
+TEXT ·maxIntPairAVX2(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	CMPQ BX, $0x08
+	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VMOVUPS   (SI), Y1
+	VPCMPGTD  Y0, Y1, Y2
+	VPCMPEQD  Y1, Y0, Y3
+	VPSLLQ    $0x20, Y3, Y3
+	VPCMPGTD  Y1, Y0, Y4
+	VANDPS    Y3, Y4, Y3
+	VPSLLQ    $0x20, Y2, Y2
+	VORPS     Y2, Y3, Y2
+	VBLENDVPD Y2, Y1, Y0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VPCMPGTD  Y1, Y2, Y3
+	VPCMPEQD  Y2, Y1, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y2, Y1, Y5
+	VANDPS    Y4, Y5, Y4
+	VPSLLQ    $0x20, Y3, Y3
+	VORPS     Y3, Y4, Y3
+	VBLENDVPD Y3, Y2, Y1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
+
+pair:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTD  Y2, Y3, Y4
+	VPCMPEQD  Y3, Y2, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   32(DI)(CX*1), Y3
+	VMOVUPS   32(SI)(CX*1), Y4
+	VPCMPGTD  Y3, Y4, Y5
+	VPCMPEQD  Y4, Y3, Y6
+	VPSLLQ    $0x20, Y6, Y6
+	VPCMPGTD  Y4, Y3, Y7
+	VANDPS    Y6, Y7, Y6
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y6, Y5
+	VBLENDVPD Y5, Y4, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
+
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTD  Y2, Y3, Y4
+	VPCMPEQD  Y3, Y2, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
+	TESTQ     $0x00000010, BX
+	JZ        below2
+	VMOVUPS   (DI), X0
+	VMOVUPS   (SI), X1
+	VPCMPGTD  X0, X1, X2
+	VPCMPEQD  X1, X0, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVUPS   X0, (DI)
+	ADDQ      $0x10, DI
+	ADDQ      $0x10, SI
+
+below2:
+	TESTQ     $0x00000008, BX
+	JZ        below1
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VPCMPGTD  X0, X1, X2
+	VPCMPEQD  X1, X0, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+
+below1:
+	DECQ R8
+	JNZ  short_item
+	JMP  next_row
+
+singles:
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+strided:
+	VMOVQ     (R9), X0
+	VMOVQ     (R12), X1
+	VPCMPGTD  X0, X1, X2
+	VPCMPEQD  X1, X0, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTD  X0, X1, X2
+	VPCMPEQD  X1, X0, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	LEAQ      (R9)(DI*2), R9
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       strided
+	JMP       singles_rest
+
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+dst_listed:
+	MOVQ      (R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12), X1
+	VPCMPGTD  X0, X1, X2
+	VPCMPEQD  X1, X0, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	MOVQ      8(R10), DI
+	VMOVQ     (R9)(DI*1), X0
+	VMOVQ     (R12)(SI*1), X1
+	VPCMPGTD  X0, X1, X2
+	VPCMPEQD  X1, X0, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (R9)(DI*1)
+	ADDQ      $0x10, R10
+	LEAQ      (R12)(SI*2), R12
+	SUBQ      $0x02, R8
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
+
+singles_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+item_of_1:
+	NEXT_ITEM
+	VMOVQ     (DI), X0
+	VMOVQ     (SI), X1
+	VPCMPGTD  X0, X1, X2
+	VPCMPEQD  X1, X0, X3
+	VPSLLQ    $0x20, X3, X3
+	VPCMPGTD  X1, X0, X4
+	VANDPS    X3, X4, X3
+	VPSLLQ    $0x20, X2, X2
+	VORPS     X2, X3, X2
+	VBLENDVPD X2, X1, X0, X0
+	VMOVQ     X0, (DI)
+	DECQ      R8
+	JNZ       item_of_1
+	JMP       next_row
 
 // func logicalAndUint8AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
@@ -11094,56 +13186,75 @@ TEXT ·logicalAndUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUB constant9<>+0(SB), Y0, Y0
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VPMINUB constant9<>+0(SB), Y4, Y4
+	VANDPS  Y3, Y4, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUB constant9<>+0(SB), Y0, Y0
-	VPMINUB constant9<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
@@ -11152,10 +13263,8 @@ tail:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -11166,10 +13275,8 @@ below16:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -11180,10 +13287,8 @@ below8:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -11196,8 +13301,8 @@ below4:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -11212,25 +13317,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -11256,14 +13355,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -11285,7 +13384,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -11317,76 +13420,68 @@ DATA constant9<>+56(SB)/8, $0x0101010101010101
 GLOBL constant9<>(SB), RODATA|NOPTR, $64
 
 // func logicalAndUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·logicalAndUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUB constant9<>+0(SB), Z0, Z0
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	VANDPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VPMINUB constant9<>+0(SB), Z4, Z4
+	VANDPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUB constant9<>+0(SB), Z0, Z0
-	VPMINUB constant9<>+0(SB), Z1, Z1
-	VANDPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPMINUB    constant9<>+0(SB), Z0, Z0
-	VPMINUB    constant9<>+0(SB), Z1, Z1
-	VANDPS     Z0, Z1, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -11398,56 +13493,75 @@ TEXT ·logicalAndUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUW constant10<>+0(SB), Y0, Y0
 	VPMINUW constant10<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUW constant10<>+0(SB), Y1, Y1
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VPMINUW constant10<>+0(SB), Y4, Y4
+	VANDPS  Y3, Y4, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUW constant10<>+0(SB), Y0, Y0
-	VPMINUW constant10<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
@@ -11456,10 +13570,8 @@ tail:
 	VPMINUW constant10<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -11470,10 +13582,8 @@ below8:
 	VPMINUW constant10<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -11484,8 +13594,8 @@ below4:
 	VPMINUW constant10<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -11500,25 +13610,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -11544,14 +13648,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -11573,7 +13677,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -11605,76 +13713,68 @@ DATA constant10<>+56(SB)/8, $0x0001000100010001
 GLOBL constant10<>(SB), RODATA|NOPTR, $64
 
 // func logicalAndUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·logicalAndUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUW constant10<>+0(SB), Z0, Z0
 	VPMINUW constant10<>+0(SB), Z1, Z1
 	VANDPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUW constant10<>+0(SB), Z1, Z1
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VPMINUW constant10<>+0(SB), Z4, Z4
+	VANDPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUW constant10<>+0(SB), Z0, Z0
-	VPMINUW constant10<>+0(SB), Z1, Z1
-	VANDPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPMINUW     constant10<>+0(SB), Z0, Z0
-	VPMINUW     constant10<>+0(SB), Z1, Z1
-	VANDPS      Z0, Z1, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -11686,56 +13786,75 @@ TEXT ·logicalAndUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUD constant3<>+0(SB), Y0, Y0
 	VPMINUD constant3<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUD constant3<>+0(SB), Y1, Y1
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VPMINUD constant3<>+0(SB), Y4, Y4
+	VANDPS  Y3, Y4, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUD constant3<>+0(SB), Y0, Y0
-	VPMINUD constant3<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
@@ -11744,10 +13863,8 @@ tail:
 	VPMINUD constant3<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -11758,8 +13875,8 @@ below4:
 	VPMINUD constant3<>+0(SB), X1, X1
 	VANDPS  X0, X1, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -11772,25 +13889,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -11812,14 +13923,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -11837,7 +13948,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -11857,76 +13972,68 @@ item_of_1:
 	JMP     next_row
 
 // func logicalAndUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logicalAndUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUD constant3<>+0(SB), Z0, Z0
 	VPMINUD constant3<>+0(SB), Z1, Z1
 	VANDPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUD constant3<>+0(SB), Z1, Z1
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VPMINUD constant3<>+0(SB), Z4, Z4
+	VANDPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUD constant3<>+0(SB), Z0, Z0
-	VPMINUD constant3<>+0(SB), Z1, Z1
-	VANDPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPMINUD     constant3<>+0(SB), Z0, Z0
-	VPMINUD     constant3<>+0(SB), Z1, Z1
-	VANDPS      Z0, Z1, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -11938,17 +14045,12 @@ TEXT ·logicalAndUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VPCMPEQQ constant12<>+0(SB), Y0, Y0
@@ -11956,44 +14058,72 @@ by2:
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
 	VANDPS   Y0, Y1, Y0
-	VMOVUPS  32(DI), Y1
-	VMOVUPS  32(SI), Y2
+	VMOVUPS  -32(DI)(BX*1), Y1
+	VMOVUPS  -32(SI)(BX*1), Y2
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
 	VPCMPEQQ constant12<>+0(SB), Y2, Y2
 	VANDNPS  constant11<>+0(SB), Y2, Y2
 	VANDPS   Y1, Y2, Y1
-	VMOVUPS  Y0, (DI)
-	VMOVUPS  Y1, 32(DI)
-	ADDQ     $0x00000040, DI
-	ADDQ     $0x00000040, SI
-	SUBQ     $0x00000040, CX
-	JAE      by2
+	CMPQ     BX, $0x00000040
+	JBE      ends
+	MOVQ     DI, CX
+	NOTQ     CX
+	ANDQ     $0x1f, CX
+	INCQ     CX
+	ANDQ     $-8, CX
+	LEAQ     -64(BX), AX
+	CMPQ     CX, AX
+	JAE      odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VANDPS   Y2, Y3, Y2
+	VMOVUPS  32(DI)(CX*1), Y3
+	VMOVUPS  32(SI)(CX*1), Y4
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VPCMPEQQ constant12<>+0(SB), Y4, Y4
+	VANDNPS  constant11<>+0(SB), Y4, Y4
+	VANDPS   Y3, Y4, Y3
+	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  Y3, 32(DI)(CX*1)
+	ADDQ     $0x00000040, CX
+	CMPQ     CX, AX
+	JB       pair
 
-by1:
-	VMOVUPS  (DI), Y0
-	VMOVUPS  (SI), Y1
-	VPCMPEQQ constant12<>+0(SB), Y0, Y0
-	VANDNPS  constant11<>+0(SB), Y0, Y0
-	VPCMPEQQ constant12<>+0(SB), Y1, Y1
-	VANDNPS  constant11<>+0(SB), Y1, Y1
-	VANDPS   Y0, Y1, Y0
-	VMOVUPS  Y0, (DI)
-	ADDQ     $0x00000020, DI
-	ADDQ     $0x00000020, SI
-	SUBQ     $0x00000020, CX
-	JAE      by1
+odd:
+	ADDQ     $0x20, AX
+	CMPQ     CX, AX
+	JAE      ends
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VANDPS   Y2, Y3, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ    $0x00000010, BX
 	JZ       below2
 	VMOVUPS  (DI), X0
@@ -12004,8 +14134,8 @@ tail:
 	VANDNPS  constant11<>+0(SB), X1, X1
 	VANDPS   X0, X1, X0
 	VMOVUPS  X0, (DI)
-	ADDQ     $0x00000010, DI
-	ADDQ     $0x00000010, SI
+	ADDQ     $0x10, DI
+	ADDQ     $0x10, SI
 
 below2:
 	TESTQ    $0x00000008, BX
@@ -12020,25 +14150,19 @@ below2:
 	VMOVQ    X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -12064,14 +14188,14 @@ strided:
 	JAE      strided
 	JMP      singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ     (R10), DI
 	VMOVQ    (R9)(DI*1), X0
 	VMOVQ    (R12), X1
@@ -12093,7 +14217,11 @@ listed:
 	ADDQ     $0x10, R10
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      listed
+	JAE      dst_listed
+	JMP      singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -12135,76 +14263,68 @@ DATA constant12<>+56(SB)/8, $0x0000000000000000
 GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
 // func logicalAndUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logicalAndUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUQ constant11<>+0(SB), Z0, Z0
 	VPMINUQ constant11<>+0(SB), Z1, Z1
 	VANDPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUQ constant11<>+0(SB), Z1, Z1
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VPMINUQ constant11<>+0(SB), Z4, Z4
+	VANDPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUQ constant11<>+0(SB), Z0, Z0
-	VPMINUQ constant11<>+0(SB), Z1, Z1
-	VANDPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPMINUQ     constant11<>+0(SB), Z0, Z0
-	VPMINUQ     constant11<>+0(SB), Z1, Z1
-	VANDPS      Z0, Z1, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -12216,53 +14336,70 @@ TEXT ·logicalOrUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y0, Y1, Y0
 	VPMINUB constant9<>+0(SB), Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y1, Y2, Y1
 	VPMINUB constant9<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VORPS   Y3, Y4, Y3
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VORPS   Y0, Y1, Y0
-	VPMINUB constant9<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
@@ -12270,10 +14407,8 @@ tail:
 	VORPS   X0, X1, X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -12283,10 +14418,8 @@ below16:
 	VORPS   X0, X1, X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -12296,10 +14429,8 @@ below8:
 	VORPS   X0, X1, X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -12311,8 +14442,8 @@ below4:
 	VORPS   X0, X1, X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -12326,25 +14457,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -12368,14 +14493,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -12395,7 +14520,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -12416,72 +14545,63 @@ item_of_1:
 	JMP     next_row
 
 // func logicalOrUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·logicalOrUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
 	VPMINUB constant9<>+0(SB), Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUB constant9<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z3, Z4, Z3
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z0, Z1, Z0
-	VPMINUB constant9<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VORPS      Z0, Z1, Z0
-	VPMINUB    constant9<>+0(SB), Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -12493,53 +14613,70 @@ TEXT ·logicalOrUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y0, Y1, Y0
 	VPMINUW constant10<>+0(SB), Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y1, Y2, Y1
 	VPMINUW constant10<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VORPS   Y3, Y4, Y3
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VORPS   Y0, Y1, Y0
-	VPMINUW constant10<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
@@ -12547,10 +14684,8 @@ tail:
 	VORPS   X0, X1, X0
 	VPMINUW constant10<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -12560,10 +14695,8 @@ below8:
 	VORPS   X0, X1, X0
 	VPMINUW constant10<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -12573,8 +14706,8 @@ below4:
 	VORPS   X0, X1, X0
 	VPMINUW constant10<>+0(SB), X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -12588,25 +14721,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -12630,14 +14757,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -12657,7 +14784,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -12678,72 +14809,63 @@ item_of_1:
 	JMP     next_row
 
 // func logicalOrUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·logicalOrUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
 	VPMINUW constant10<>+0(SB), Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUW constant10<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z3, Z4, Z3
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z0, Z1, Z0
-	VPMINUW constant10<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VORPS       Z0, Z1, Z0
-	VPMINUW     constant10<>+0(SB), Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -12755,53 +14877,70 @@ TEXT ·logicalOrUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y0, Y1, Y0
 	VPMINUD constant3<>+0(SB), Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y1, Y2, Y1
 	VPMINUD constant3<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VORPS   Y3, Y4, Y3
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VORPS   Y0, Y1, Y0
-	VPMINUD constant3<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
@@ -12809,10 +14948,8 @@ tail:
 	VORPS   X0, X1, X0
 	VPMINUD constant3<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -12822,8 +14959,8 @@ below4:
 	VORPS   X0, X1, X0
 	VPMINUD constant3<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -12835,25 +14972,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -12873,14 +15004,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -12896,7 +15027,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -12915,72 +15050,63 @@ item_of_1:
 	JMP     next_row
 
 // func logicalOrUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logicalOrUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
 	VPMINUD constant3<>+0(SB), Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUD constant3<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z3, Z4, Z3
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z0, Z1, Z0
-	VPMINUD constant3<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VORPS       Z0, Z1, Z0
-	VPMINUD     constant3<>+0(SB), Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -12992,56 +15118,75 @@ TEXT ·logicalOrUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VORPS    Y0, Y1, Y0
 	VPCMPEQQ constant12<>+0(SB), Y0, Y0
 	VANDNPS  constant11<>+0(SB), Y0, Y0
-	VMOVUPS  32(DI), Y1
-	VMOVUPS  32(SI), Y2
+	VMOVUPS  -32(DI)(BX*1), Y1
+	VMOVUPS  -32(SI)(BX*1), Y2
 	VORPS    Y1, Y2, Y1
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
-	VMOVUPS  Y0, (DI)
-	VMOVUPS  Y1, 32(DI)
-	ADDQ     $0x00000040, DI
-	ADDQ     $0x00000040, SI
-	SUBQ     $0x00000040, CX
-	JAE      by2
+	CMPQ     BX, $0x00000040
+	JBE      ends
+	MOVQ     DI, CX
+	NOTQ     CX
+	ANDQ     $0x1f, CX
+	INCQ     CX
+	ANDQ     $-8, CX
+	LEAQ     -64(BX), AX
+	CMPQ     CX, AX
+	JAE      odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VORPS    Y2, Y3, Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  32(DI)(CX*1), Y3
+	VMOVUPS  32(SI)(CX*1), Y4
+	VORPS    Y3, Y4, Y3
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  Y3, 32(DI)(CX*1)
+	ADDQ     $0x00000040, CX
+	CMPQ     CX, AX
+	JB       pair
 
-by1:
-	VMOVUPS  (DI), Y0
-	VMOVUPS  (SI), Y1
-	VORPS    Y0, Y1, Y0
-	VPCMPEQQ constant12<>+0(SB), Y0, Y0
-	VANDNPS  constant11<>+0(SB), Y0, Y0
-	VMOVUPS  Y0, (DI)
-	ADDQ     $0x00000020, DI
-	ADDQ     $0x00000020, SI
-	SUBQ     $0x00000020, CX
-	JAE      by1
+odd:
+	ADDQ     $0x20, AX
+	CMPQ     CX, AX
+	JAE      ends
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VORPS    Y2, Y3, Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ    $0x00000010, BX
 	JZ       below2
 	VMOVUPS  (DI), X0
@@ -13050,8 +15195,8 @@ tail:
 	VPCMPEQQ constant12<>+0(SB), X0, X0
 	VANDNPS  constant11<>+0(SB), X0, X0
 	VMOVUPS  X0, (DI)
-	ADDQ     $0x00000010, DI
-	ADDQ     $0x00000010, SI
+	ADDQ     $0x10, DI
+	ADDQ     $0x10, SI
 
 below2:
 	TESTQ    $0x00000008, BX
@@ -13064,25 +15209,19 @@ below2:
 	VMOVQ    X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -13104,14 +15243,14 @@ strided:
 	JAE      strided
 	JMP      singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ     (R10), DI
 	VMOVQ    (R9)(DI*1), X0
 	VMOVQ    (R12), X1
@@ -13129,7 +15268,11 @@ listed:
 	ADDQ     $0x10, R10
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      listed
+	JAE      dst_listed
+	JMP      singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -13149,72 +15292,63 @@ item_of_1:
 	JMP      next_row
 
 // func logicalOrUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logicalOrUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z0, Z1, Z0
 	VPMINUQ constant11<>+0(SB), Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z1, Z2, Z1
 	VPMINUQ constant11<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z3, Z4, Z3
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z0, Z1, Z0
-	VPMINUQ constant11<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VORPS       Z0, Z1, Z0
-	VPMINUQ     constant11<>+0(SB), Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -13226,56 +15360,75 @@ TEXT ·logicalXorUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUB constant9<>+0(SB), Y0, Y0
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	VXORPS  Y0, Y1, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VPMINUB constant9<>+0(SB), Y4, Y4
+	VXORPS  Y3, Y4, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUB constant9<>+0(SB), Y0, Y0
-	VPMINUB constant9<>+0(SB), Y1, Y1
-	VXORPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
@@ -13284,10 +15437,8 @@ tail:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -13298,10 +15449,8 @@ below16:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -13312,10 +15461,8 @@ below8:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -13328,8 +15475,8 @@ below4:
 	VPMINUB constant9<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -13344,25 +15491,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -13388,14 +15529,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -13417,7 +15558,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -13439,76 +15584,68 @@ item_of_1:
 	JMP     next_row
 
 // func logicalXorUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·logicalXorUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUB constant9<>+0(SB), Z0, Z0
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	VXORPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VPMINUB constant9<>+0(SB), Z4, Z4
+	VXORPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUB constant9<>+0(SB), Z0, Z0
-	VPMINUB constant9<>+0(SB), Z1, Z1
-	VXORPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VPMINUB    constant9<>+0(SB), Z0, Z0
-	VPMINUB    constant9<>+0(SB), Z1, Z1
-	VXORPS     Z0, Z1, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -13520,56 +15657,75 @@ TEXT ·logicalXorUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUW constant10<>+0(SB), Y0, Y0
 	VPMINUW constant10<>+0(SB), Y1, Y1
 	VXORPS  Y0, Y1, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUW constant10<>+0(SB), Y1, Y1
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VPMINUW constant10<>+0(SB), Y4, Y4
+	VXORPS  Y3, Y4, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUW constant10<>+0(SB), Y0, Y0
-	VPMINUW constant10<>+0(SB), Y1, Y1
-	VXORPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
@@ -13578,10 +15734,8 @@ tail:
 	VPMINUW constant10<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -13592,10 +15746,8 @@ below8:
 	VPMINUW constant10<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -13606,8 +15758,8 @@ below4:
 	VPMINUW constant10<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -13622,25 +15774,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -13666,14 +15812,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -13695,7 +15841,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -13717,76 +15867,68 @@ item_of_1:
 	JMP     next_row
 
 // func logicalXorUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·logicalXorUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUW constant10<>+0(SB), Z0, Z0
 	VPMINUW constant10<>+0(SB), Z1, Z1
 	VXORPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUW constant10<>+0(SB), Z1, Z1
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VPMINUW constant10<>+0(SB), Z4, Z4
+	VXORPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUW constant10<>+0(SB), Z0, Z0
-	VPMINUW constant10<>+0(SB), Z1, Z1
-	VXORPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VPMINUW     constant10<>+0(SB), Z0, Z0
-	VPMINUW     constant10<>+0(SB), Z1, Z1
-	VXORPS      Z0, Z1, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -13798,56 +15940,75 @@ TEXT ·logicalXorUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPMINUD constant3<>+0(SB), Y0, Y0
 	VPMINUD constant3<>+0(SB), Y1, Y1
 	VXORPS  Y0, Y1, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUD constant3<>+0(SB), Y1, Y1
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VPMINUD constant3<>+0(SB), Y4, Y4
+	VXORPS  Y3, Y4, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VPMINUD constant3<>+0(SB), Y0, Y0
-	VPMINUD constant3<>+0(SB), Y1, Y1
-	VXORPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
@@ -13856,10 +16017,8 @@ tail:
 	VPMINUD constant3<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -13870,8 +16029,8 @@ below4:
 	VPMINUD constant3<>+0(SB), X1, X1
 	VXORPS  X0, X1, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -13884,25 +16043,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -13924,14 +16077,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -13949,7 +16102,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -13969,76 +16126,68 @@ item_of_1:
 	JMP     next_row
 
 // func logicalXorUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logicalXorUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUD constant3<>+0(SB), Z0, Z0
 	VPMINUD constant3<>+0(SB), Z1, Z1
 	VXORPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUD constant3<>+0(SB), Z1, Z1
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VPMINUD constant3<>+0(SB), Z4, Z4
+	VXORPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUD constant3<>+0(SB), Z0, Z0
-	VPMINUD constant3<>+0(SB), Z1, Z1
-	VXORPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VPMINUD     constant3<>+0(SB), Z0, Z0
-	VPMINUD     constant3<>+0(SB), Z1, Z1
-	VXORPS      Z0, Z1, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -14050,17 +16199,12 @@ TEXT ·logicalXorUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS  (DI), Y0
 	VMOVUPS  (SI), Y1
 	VPCMPEQQ constant12<>+0(SB), Y0, Y0
@@ -14068,44 +16212,72 @@ by2:
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
 	VXORPS   Y0, Y1, Y0
-	VMOVUPS  32(DI), Y1
-	VMOVUPS  32(SI), Y2
+	VMOVUPS  -32(DI)(BX*1), Y1
+	VMOVUPS  -32(SI)(BX*1), Y2
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
 	VPCMPEQQ constant12<>+0(SB), Y2, Y2
 	VANDNPS  constant11<>+0(SB), Y2, Y2
 	VXORPS   Y1, Y2, Y1
-	VMOVUPS  Y0, (DI)
-	VMOVUPS  Y1, 32(DI)
-	ADDQ     $0x00000040, DI
-	ADDQ     $0x00000040, SI
-	SUBQ     $0x00000040, CX
-	JAE      by2
+	CMPQ     BX, $0x00000040
+	JBE      ends
+	MOVQ     DI, CX
+	NOTQ     CX
+	ANDQ     $0x1f, CX
+	INCQ     CX
+	ANDQ     $-8, CX
+	LEAQ     -64(BX), AX
+	CMPQ     CX, AX
+	JAE      odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VXORPS   Y2, Y3, Y2
+	VMOVUPS  32(DI)(CX*1), Y3
+	VMOVUPS  32(SI)(CX*1), Y4
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VPCMPEQQ constant12<>+0(SB), Y4, Y4
+	VANDNPS  constant11<>+0(SB), Y4, Y4
+	VXORPS   Y3, Y4, Y3
+	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  Y3, 32(DI)(CX*1)
+	ADDQ     $0x00000040, CX
+	CMPQ     CX, AX
+	JB       pair
 
-by1:
-	VMOVUPS  (DI), Y0
-	VMOVUPS  (SI), Y1
-	VPCMPEQQ constant12<>+0(SB), Y0, Y0
-	VANDNPS  constant11<>+0(SB), Y0, Y0
-	VPCMPEQQ constant12<>+0(SB), Y1, Y1
-	VANDNPS  constant11<>+0(SB), Y1, Y1
-	VXORPS   Y0, Y1, Y0
-	VMOVUPS  Y0, (DI)
-	ADDQ     $0x00000020, DI
-	ADDQ     $0x00000020, SI
-	SUBQ     $0x00000020, CX
-	JAE      by1
+odd:
+	ADDQ     $0x20, AX
+	CMPQ     CX, AX
+	JAE      ends
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VXORPS   Y2, Y3, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ    $0x00000010, BX
 	JZ       below2
 	VMOVUPS  (DI), X0
@@ -14116,8 +16288,8 @@ tail:
 	VANDNPS  constant11<>+0(SB), X1, X1
 	VXORPS   X0, X1, X0
 	VMOVUPS  X0, (DI)
-	ADDQ     $0x00000010, DI
-	ADDQ     $0x00000010, SI
+	ADDQ     $0x10, DI
+	ADDQ     $0x10, SI
 
 below2:
 	TESTQ    $0x00000008, BX
@@ -14132,25 +16304,19 @@ below2:
 	VMOVQ    X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -14176,14 +16342,14 @@ strided:
 	JAE      strided
 	JMP      singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ     (R10), DI
 	VMOVQ    (R9)(DI*1), X0
 	VMOVQ    (R12), X1
@@ -14205,7 +16371,11 @@ listed:
 	ADDQ     $0x10, R10
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      listed
+	JAE      dst_listed
+	JMP      singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -14227,76 +16397,68 @@ item_of_1:
 	JMP      next_row
 
 // func logicalXorUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logicalXorUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VPMINUQ constant11<>+0(SB), Z0, Z0
 	VPMINUQ constant11<>+0(SB), Z1, Z1
 	VXORPS  Z0, Z1, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUQ constant11<>+0(SB), Z1, Z1
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VPMINUQ constant11<>+0(SB), Z4, Z4
+	VXORPS  Z3, Z4, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VPMINUQ constant11<>+0(SB), Z0, Z0
-	VPMINUQ constant11<>+0(SB), Z1, Z1
-	VXORPS  Z0, Z1, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VPMINUQ     constant11<>+0(SB), Z0, Z0
-	VPMINUQ     constant11<>+0(SB), Z1, Z1
-	VXORPS      Z0, Z1, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -14308,60 +16470,73 @@ TEXT ·bitAndUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VANDPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VANDPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VANDPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ  $0x00000008, BX
@@ -14370,10 +16545,8 @@ below16:
 	VMOVQ  (SI), X1
 	VANDPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
-	TESTQ  $0x00000007, BX
-	JZ     next
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below8:
 	TESTQ  $0x00000004, BX
@@ -14382,10 +16555,8 @@ below8:
 	VMOVD  (SI), X1
 	VANDPS X1, X0, X0
 	VMOVD  X0, (DI)
-	ADDQ   $0x00000004, DI
-	ADDQ   $0x00000004, SI
-	TESTQ  $0x00000003, BX
-	JZ     next
+	ADDQ   $0x04, DI
+	ADDQ   $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -14396,8 +16567,8 @@ below4:
 	VMOVD   AX, X1
 	VANDPS  X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -14406,25 +16577,19 @@ below2:
 	ANDB    AL, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -14438,14 +16603,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	ANDB    AL, (R9)(DI*1)
@@ -14455,7 +16620,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -14471,68 +16640,58 @@ item_of_1:
 	JMP     next_row
 
 // func bitAndUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitAndUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VANDPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VANDPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VANDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VANDPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -14544,60 +16703,73 @@ TEXT ·bitAndUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VANDPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VANDPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VANDPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ  $0x00000008, BX
@@ -14606,10 +16778,8 @@ below8:
 	VMOVQ  (SI), X1
 	VANDPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
-	TESTQ  $0x00000007, BX
-	JZ     next
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below4:
 	TESTQ  $0x00000004, BX
@@ -14618,8 +16788,8 @@ below4:
 	VMOVD  (SI), X1
 	VANDPS X1, X0, X0
 	VMOVD  X0, (DI)
-	ADDQ   $0x00000004, DI
-	ADDQ   $0x00000004, SI
+	ADDQ   $0x04, DI
+	ADDQ   $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -14628,25 +16798,19 @@ below2:
 	ANDW    AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -14660,14 +16824,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ANDW    AX, (R9)(DI*1)
@@ -14677,7 +16841,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -14693,68 +16861,58 @@ item_of_1:
 	JMP     next_row
 
 // func bitAndUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitAndUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VANDPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VANDPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VANDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VANDPS      Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -14766,60 +16924,73 @@ TEXT ·bitAndUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VANDPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VANDPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VANDPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ  $0x00000008, BX
@@ -14828,8 +16999,8 @@ below4:
 	VMOVQ  (SI), X1
 	VANDPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below2:
 	TESTQ $0x00000004, BX
@@ -14838,25 +17009,19 @@ below2:
 	ANDL  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -14870,14 +17035,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	ANDL AX, (R9)(DI*1)
@@ -14887,7 +17052,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -14903,68 +17072,58 @@ item_of_1:
 	JMP  next_row
 
 // func bitAndUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitAndUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VANDPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VANDPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VANDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VANDPS      Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -14976,58 +17135,73 @@ TEXT ·bitAndUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VANDPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VANDPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below2
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VANDPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below2:
 	TESTQ $0x00000008, BX
@@ -15036,25 +17210,19 @@ below2:
 	ANDQ  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -15068,14 +17236,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	ANDQ AX, (R9)(DI*1)
@@ -15085,7 +17253,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -15101,68 +17273,58 @@ item_of_1:
 	JMP  next_row
 
 // func bitAndUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitAndUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VANDPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VANDPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VANDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VANDPS      Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -15174,60 +17336,73 @@ TEXT ·bitOrUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VORPS   Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VORPS   X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ $0x00000008, BX
@@ -15236,10 +17411,8 @@ below16:
 	VMOVQ (SI), X1
 	VORPS X1, X0, X0
 	VMOVQ X0, (DI)
-	ADDQ  $0x00000008, DI
-	ADDQ  $0x00000008, SI
-	TESTQ $0x00000007, BX
-	JZ    next
+	ADDQ  $0x08, DI
+	ADDQ  $0x08, SI
 
 below8:
 	TESTQ $0x00000004, BX
@@ -15248,10 +17421,8 @@ below8:
 	VMOVD (SI), X1
 	VORPS X1, X0, X0
 	VMOVD X0, (DI)
-	ADDQ  $0x00000004, DI
-	ADDQ  $0x00000004, SI
-	TESTQ $0x00000003, BX
-	JZ    next
+	ADDQ  $0x04, DI
+	ADDQ  $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -15262,8 +17433,8 @@ below4:
 	VMOVD   AX, X1
 	VORPS   X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -15272,25 +17443,19 @@ below2:
 	ORB     AL, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -15304,14 +17469,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	ORB     AL, (R9)(DI*1)
@@ -15321,7 +17486,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -15337,68 +17506,58 @@ item_of_1:
 	JMP     next_row
 
 // func bitOrUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitOrUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VORPS      Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -15410,60 +17569,73 @@ TEXT ·bitOrUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VORPS   Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VORPS   X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ $0x00000008, BX
@@ -15472,10 +17644,8 @@ below8:
 	VMOVQ (SI), X1
 	VORPS X1, X0, X0
 	VMOVQ X0, (DI)
-	ADDQ  $0x00000008, DI
-	ADDQ  $0x00000008, SI
-	TESTQ $0x00000007, BX
-	JZ    next
+	ADDQ  $0x08, DI
+	ADDQ  $0x08, SI
 
 below4:
 	TESTQ $0x00000004, BX
@@ -15484,8 +17654,8 @@ below4:
 	VMOVD (SI), X1
 	VORPS X1, X0, X0
 	VMOVD X0, (DI)
-	ADDQ  $0x00000004, DI
-	ADDQ  $0x00000004, SI
+	ADDQ  $0x04, DI
+	ADDQ  $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -15494,25 +17664,19 @@ below2:
 	ORW     AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -15526,14 +17690,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ORW     AX, (R9)(DI*1)
@@ -15543,7 +17707,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -15559,68 +17727,58 @@ item_of_1:
 	JMP     next_row
 
 // func bitOrUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitOrUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VORPS       Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -15632,60 +17790,73 @@ TEXT ·bitOrUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VORPS   Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VORPS   X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ $0x00000008, BX
@@ -15694,8 +17865,8 @@ below4:
 	VMOVQ (SI), X1
 	VORPS X1, X0, X0
 	VMOVQ X0, (DI)
-	ADDQ  $0x00000008, DI
-	ADDQ  $0x00000008, SI
+	ADDQ  $0x08, DI
+	ADDQ  $0x08, SI
 
 below2:
 	TESTQ $0x00000004, BX
@@ -15704,25 +17875,19 @@ below2:
 	ORL   AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -15736,14 +17901,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	ORL  AX, (R9)(DI*1)
@@ -15753,7 +17918,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -15769,68 +17938,58 @@ item_of_1:
 	JMP  next_row
 
 // func bitOrUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitOrUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VORPS       Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -15842,58 +18001,73 @@ TEXT ·bitOrUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VORPS   Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VORPS   Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below2
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VORPS   X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below2:
 	TESTQ $0x00000008, BX
@@ -15902,25 +18076,19 @@ below2:
 	ORQ   AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -15934,14 +18102,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	ORQ  AX, (R9)(DI*1)
@@ -15951,7 +18119,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -15967,68 +18139,58 @@ item_of_1:
 	JMP  next_row
 
 // func bitOrUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitOrUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VORPS   Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VORPS   Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VORPS   Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VORPS       Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -16040,60 +18202,73 @@ TEXT ·bitXorUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VXORPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VXORPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VXORPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VXORPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ  $0x00000008, BX
@@ -16102,10 +18277,8 @@ below16:
 	VMOVQ  (SI), X1
 	VXORPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
-	TESTQ  $0x00000007, BX
-	JZ     next
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below8:
 	TESTQ  $0x00000004, BX
@@ -16114,10 +18287,8 @@ below8:
 	VMOVD  (SI), X1
 	VXORPS X1, X0, X0
 	VMOVD  X0, (DI)
-	ADDQ   $0x00000004, DI
-	ADDQ   $0x00000004, SI
-	TESTQ  $0x00000003, BX
-	JZ     next
+	ADDQ   $0x04, DI
+	ADDQ   $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -16128,8 +18299,8 @@ below4:
 	VMOVD   AX, X1
 	VXORPS  X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -16138,25 +18309,19 @@ below2:
 	XORB    AL, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -16170,14 +18335,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	XORB    AL, (R9)(DI*1)
@@ -16187,7 +18352,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -16203,68 +18372,58 @@ item_of_1:
 	JMP     next_row
 
 // func bitXorUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitXorUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VXORPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VXORPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (DI), K1, Z0
-	VMOVDQU8.Z (SI), K1, Z1
-	VXORPS     Z1, Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -16276,60 +18435,73 @@ TEXT ·bitXorUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VXORPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VXORPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VXORPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VXORPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ  $0x00000008, BX
@@ -16338,10 +18510,8 @@ below8:
 	VMOVQ  (SI), X1
 	VXORPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
-	TESTQ  $0x00000007, BX
-	JZ     next
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below4:
 	TESTQ  $0x00000004, BX
@@ -16350,8 +18520,8 @@ below4:
 	VMOVD  (SI), X1
 	VXORPS X1, X0, X0
 	VMOVD  X0, (DI)
-	ADDQ   $0x00000004, DI
-	ADDQ   $0x00000004, SI
+	ADDQ   $0x04, DI
+	ADDQ   $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -16360,25 +18530,19 @@ below2:
 	XORW    AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -16392,14 +18556,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	XORW    AX, (R9)(DI*1)
@@ -16409,7 +18573,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -16425,68 +18593,58 @@ item_of_1:
 	JMP     next_row
 
 // func bitXorUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitXorUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VXORPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VXORPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (DI), K1, Z0
-	VMOVDQU16.Z (SI), K1, Z1
-	VXORPS      Z1, Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -16498,60 +18656,73 @@ TEXT ·bitXorUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VXORPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VXORPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VXORPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VXORPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ  $0x00000008, BX
@@ -16560,8 +18731,8 @@ below4:
 	VMOVQ  (SI), X1
 	VXORPS X1, X0, X0
 	VMOVQ  X0, (DI)
-	ADDQ   $0x00000008, DI
-	ADDQ   $0x00000008, SI
+	ADDQ   $0x08, DI
+	ADDQ   $0x08, SI
 
 below2:
 	TESTQ $0x00000004, BX
@@ -16570,25 +18741,19 @@ below2:
 	XORL  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -16602,14 +18767,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	XORL AX, (R9)(DI*1)
@@ -16619,7 +18784,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -16635,68 +18804,58 @@ item_of_1:
 	JMP  next_row
 
 // func bitXorUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitXorUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VXORPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VXORPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (DI), K1, Z0
-	VMOVDQU32.Z (SI), K1, Z1
-	VXORPS      Z1, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -16708,58 +18867,73 @@ TEXT ·bitXorUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VXORPS  Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(SI), Y2
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS 32(DI)(CX*1), Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VXORPS  Y4, Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (DI), Y0
-	VMOVUPS (SI), Y1
-	VXORPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below2
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VXORPS  X1, X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below2:
 	TESTQ $0x00000008, BX
@@ -16768,25 +18942,19 @@ below2:
 	XORQ  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -16800,14 +18968,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	XORQ AX, (R9)(DI*1)
@@ -16817,7 +18985,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -16833,68 +19005,58 @@ item_of_1:
 	JMP  next_row
 
 // func bitXorUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·bitXorUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (DI), Z0
 	VMOVUPS (SI), Z1
 	VXORPS  Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(SI), Z2
+	VMOVUPS -64(DI)(BX*1), Z1
+	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS 64(DI)(CX*1), Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VXORPS  Z4, Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (DI), Z0
-	VMOVUPS (SI), Z1
-	VXORPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (DI), K1, Z0
-	VMOVDQU64.Z (SI), K1, Z1
-	VXORPS      Z1, Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -16906,72 +19068,77 @@ TEXT ·replaceUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (SI), X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ $0x00000008, BX
 	JZ    below8
 	VMOVQ (SI), X0
 	VMOVQ X0, (DI)
-	ADDQ  $0x00000008, DI
-	ADDQ  $0x00000008, SI
-	TESTQ $0x00000007, BX
-	JZ    next
+	ADDQ  $0x08, DI
+	ADDQ  $0x08, SI
 
 below8:
 	TESTQ $0x00000004, BX
 	JZ    below4
 	VMOVD (SI), X0
 	VMOVD X0, (DI)
-	ADDQ  $0x00000004, DI
-	ADDQ  $0x00000004, SI
-	TESTQ $0x00000003, BX
-	JZ    next
+	ADDQ  $0x04, DI
+	ADDQ  $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -16979,8 +19146,8 @@ below4:
 	MOVWLZX (SI), AX
 	VMOVD   AX, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -16989,25 +19156,19 @@ below2:
 	MOVB    AL, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -17021,14 +19182,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	MOVB    AL, (R9)(DI*1)
@@ -17038,7 +19199,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -17054,60 +19219,48 @@ item_of_1:
 	JMP     next_row
 
 // func replaceUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·replaceUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (SI), K1, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -17119,70 +19272,77 @@ TEXT ·replaceUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (SI), X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ $0x00000008, BX
 	JZ    below4
 	VMOVQ (SI), X0
 	VMOVQ X0, (DI)
-	ADDQ  $0x00000008, DI
-	ADDQ  $0x00000008, SI
-	TESTQ $0x00000007, BX
-	JZ    next
+	ADDQ  $0x08, DI
+	ADDQ  $0x08, SI
 
 below4:
 	TESTQ $0x00000004, BX
 	JZ    below2
 	VMOVD (SI), X0
 	VMOVD X0, (DI)
-	ADDQ  $0x00000004, DI
-	ADDQ  $0x00000004, SI
+	ADDQ  $0x04, DI
+	ADDQ  $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -17191,25 +19351,19 @@ below2:
 	MOVW    AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -17223,14 +19377,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	MOVW    AX, (R9)(DI*1)
@@ -17240,7 +19394,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -17256,60 +19414,48 @@ item_of_1:
 	JMP     next_row
 
 // func replaceUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·replaceUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (SI), K1, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -17321,60 +19467,69 @@ TEXT ·replaceUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (SI), X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ $0x00000008, BX
 	JZ    below2
 	VMOVQ (SI), X0
 	VMOVQ X0, (DI)
-	ADDQ  $0x00000008, DI
-	ADDQ  $0x00000008, SI
+	ADDQ  $0x08, DI
+	ADDQ  $0x08, SI
 
 below2:
 	TESTQ $0x00000004, BX
@@ -17383,25 +19538,19 @@ below2:
 	MOVL  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -17415,14 +19564,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	MOVL AX, (R9)(DI*1)
@@ -17432,7 +19581,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -17448,60 +19601,48 @@ item_of_1:
 	JMP  next_row
 
 // func replaceUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·replaceUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (SI), K1, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -17513,50 +19654,61 @@ TEXT ·replaceUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below2
 	VMOVUPS (SI), X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below2:
 	TESTQ $0x00000008, BX
@@ -17565,25 +19717,19 @@ below2:
 	MOVQ  AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -17597,14 +19743,14 @@ strided:
 	JAE  strided
 	JMP  singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	MOVQ AX, (R9)(DI*1)
@@ -17614,7 +19760,11 @@ listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  listed
+	JAE  dst_listed
+	JMP  singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -17630,60 +19780,48 @@ item_of_1:
 	JMP  next_row
 
 // func replaceUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·replaceUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (SI), K1, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -17701,56 +19839,67 @@ TEXT ·reverseUint16AVX2(SB), NOSPLIT, $16-32
 	JEQ  item_of_3
 	CMPQ BX, $0x08
 	JEQ  item_of_4
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant13<>+0(SB), Y0, Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
 	VPSHUFB constant13<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant13<>+0(SB), Y2, Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB constant13<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant13<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VPSHUFB constant13<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (SI), X0
 	VPSHUFB constant13<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -17758,10 +19907,8 @@ below8:
 	VMOVQ   (SI), X0
 	VPSHUFB constant13<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -17769,8 +19916,8 @@ below4:
 	VMOVD   (SI), X0
 	VPSHUFB constant13<>+0(SB), X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -17780,25 +19927,19 @@ below2:
 	MOVW    AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -17822,14 +19963,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ROLW    $0x08, AX
@@ -17850,14 +19991,16 @@ listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     listed
+	JAE     dst_listed
 	JMP     singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVWLZX (R12)(SI*1), AX
@@ -17881,7 +20024,42 @@ tabled:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     tabled
+	JAE     both_listed
+	JMP     singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	MOVQ    16(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)
+	MOVQ    24(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     src_listed
+	JMP     singles_rest
+
+not_src_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -17941,64 +20119,53 @@ DATA constant13<>+56(SB)/8, $0x0e0f0c0d0a0b0809
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
 // func reverseUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant13<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPSHUFB constant13<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant13<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB constant13<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant13<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPSHUFB constant13<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (SI), K1, Z0
-	VPSHUFB     constant13<>+0(SB), Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -18016,56 +20183,67 @@ TEXT ·reverseUint32AVX2(SB), NOSPLIT, $16-32
 	JEQ  item_of_3
 	CMPQ BX, $0x10
 	JEQ  item_of_4
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant14<>+0(SB), Y0, Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
 	VPSHUFB constant14<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant14<>+0(SB), Y2, Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB constant14<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant14<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VPSHUFB constant14<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (SI), X0
 	VPSHUFB constant14<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -18073,8 +20251,8 @@ below4:
 	VMOVQ   (SI), X0
 	VPSHUFB constant14<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ  $0x00000004, BX
@@ -18084,25 +20262,19 @@ below2:
 	MOVL   AX, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -18126,14 +20298,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	MOVL   (R12), AX
 	BSWAPL AX
@@ -18154,14 +20326,16 @@ listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    listed
+	JAE    dst_listed
 	JMP    singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	MOVL   (R12)(SI*1), AX
@@ -18185,7 +20359,42 @@ tabled:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    tabled
+	JAE    both_listed
+	JMP    singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ   (R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)
+	MOVQ   8(R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	MOVQ   16(R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)
+	MOVQ   24(R13), SI
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	ADDQ   $0x20, R13
+	SUBQ   $0x04, R8
+	JAE    src_listed
+	JMP    singles_rest
+
+not_src_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -18245,64 +20454,53 @@ DATA constant14<>+56(SB)/8, $0x0c0d0e0f08090a0b
 GLOBL constant14<>(SB), RODATA|NOPTR, $64
 
 // func reverseUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant14<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPSHUFB constant14<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant14<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB constant14<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant14<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPSHUFB constant14<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (SI), K1, Z0
-	VPSHUFB     constant14<>+0(SB), Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -18324,62 +20522,45 @@ TEXT ·reverseUint64AVX2(SB), NOSPLIT, $16-32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant15<>+0(SB), Y0, Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
 	VPSHUFB constant15<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant15<>+0(SB), Y2, Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB constant15<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant15<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Y0
-	VPSHUFB constant15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
-	TESTQ   $0x00000010, BX
-	JZ      below2
-	VMOVUPS (SI), X0
-	VPSHUFB constant15<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-
-below2:
-	TESTQ  $0x00000008, BX
-	JZ     below1
-	MOVQ   (SI), AX
-	BSWAPQ AX
-	MOVQ   AX, (DI)
-
-below1:
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
 next_row:
 	NEXT_ROW
@@ -18387,15 +20568,14 @@ next_row:
 	RET
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -18419,14 +20599,14 @@ strided:
 	JAE    strided
 	JMP    singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R12), AX
 	BSWAPQ AX
@@ -18447,14 +20627,16 @@ listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    listed
+	JAE    dst_listed
 	JMP    singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	MOVQ   (R12)(SI*1), AX
@@ -18478,7 +20660,42 @@ tabled:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    tabled
+	JAE    both_listed
+	JMP    singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ   (R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)
+	MOVQ   8(R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	MOVQ   16(R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)
+	MOVQ   24(R13), SI
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	ADDQ   $0x20, R13
+	SUBQ   $0x04, R8
+	JAE    src_listed
+	JMP    singles_rest
+
+not_src_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -18538,64 +20755,53 @@ DATA constant15<>+56(SB)/8, $0x08090a0b0c0d0e0f
 GLOBL constant15<>(SB), RODATA|NOPTR, $64
 
 // func reverseUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant15<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPSHUFB constant15<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant15<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB constant15<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant15<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPSHUFB constant15<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (SI), K1, Z0
-	VPSHUFB     constant15<>+0(SB), Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -18611,53 +20817,45 @@ TEXT ·reverseUint128AVX2(SB), NOSPLIT, $16-32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
 	VPSHUFB constant16<>+0(SB), Y0, Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
 	VPSHUFB constant16<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-16, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant16<>+0(SB), Y2, Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB constant16<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VPSHUFB constant16<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Y0
-	VPSHUFB constant16<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
-	TESTQ   $0x00000010, BX
-	JZ      below1
-	VMOVUPS (SI), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
-
-below1:
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
 next_row:
 	NEXT_ROW
@@ -18665,15 +20863,14 @@ next_row:
 	RET
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+	CMPQ R8, $0x04
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -18697,14 +20894,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   both_listed
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x04, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVUPS (R12), X0
 	VPSHUFB constant16<>+0(SB), X0, X0
@@ -18725,14 +20922,16 @@ listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     listed
+	JAE     dst_listed
 	JMP     singles_rest
 
-both_listed:
+not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-tabled:
+both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	VMOVUPS (R12)(SI*1), X0
@@ -18756,7 +20955,42 @@ tabled:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     tabled
+	JAE     both_listed
+	JMP     singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	MOVQ    16(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)
+	MOVQ    24(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VPSHUFB constant16<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     src_listed
+	JMP     singles_rest
+
+not_src_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x04, R8
@@ -18783,64 +21017,53 @@ DATA constant16<>+56(SB)/8, $0x0001020304050607
 GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
 // func reverseUint128AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint128AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPSHUFB constant16<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPSHUFB constant16<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-16, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant16<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB constant16<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPSHUFB constant16<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPSHUFB constant16<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (SI), K1, Z0
-	VPSHUFB     constant16<>+0(SB), Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -18852,56 +21075,67 @@ TEXT ·truthUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
 	VPMINUB constant9<>+0(SB), Y0, Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
 	VPMINUB constant9<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VPMINUB constant9<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below16
 	VMOVUPS (SI), X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below16:
 	TESTQ   $0x00000008, BX
@@ -18909,10 +21143,8 @@ below16:
 	VMOVQ   (SI), X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below8:
 	TESTQ   $0x00000004, BX
@@ -18920,10 +21152,8 @@ below8:
 	VMOVD   (SI), X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
-	TESTQ   $0x00000003, BX
-	JZ      next
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below4:
 	TESTQ   $0x00000002, BX
@@ -18932,8 +21162,8 @@ below4:
 	VMOVD   AX, X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VPEXTRW $0x00, X0, (DI)
-	ADDQ    $0x00000002, DI
-	ADDQ    $0x00000002, SI
+	ADDQ    $0x02, DI
+	ADDQ    $0x02, SI
 
 below2:
 	TESTQ   $0x00000001, BX
@@ -18944,25 +21174,19 @@ below2:
 	VPEXTRB $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -18980,14 +21204,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	VMOVD   AX, X0
@@ -19001,7 +21225,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -19019,64 +21247,53 @@ item_of_1:
 	JMP     next_row
 
 // func truthUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·truthUint8AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x00, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPMINUB constant9<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPMINUB constant9<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-1, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPMINUB constant9<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU8.Z (SI), K1, Z0
-	VPMINUB    constant9<>+0(SB), Z0, Z0
-	VMOVDQU8   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -19088,56 +21305,67 @@ TEXT ·truthUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
 	VPMINUW constant10<>+0(SB), Y0, Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
 	VPMINUW constant10<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VPMINUW constant10<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
 	VMOVUPS (SI), X0
 	VPMINUW constant10<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
@@ -19145,10 +21373,8 @@ below8:
 	VMOVQ   (SI), X0
 	VPMINUW constant10<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
-	TESTQ   $0x00000007, BX
-	JZ      next
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
@@ -19156,8 +21382,8 @@ below4:
 	VMOVD   (SI), X0
 	VPMINUW constant10<>+0(SB), X0, X0
 	VMOVD   X0, (DI)
-	ADDQ    $0x00000004, DI
-	ADDQ    $0x00000004, SI
+	ADDQ    $0x04, DI
+	ADDQ    $0x04, SI
 
 below2:
 	TESTQ   $0x00000002, BX
@@ -19168,25 +21394,19 @@ below2:
 	VPEXTRW $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -19204,14 +21424,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	VMOVD   AX, X0
@@ -19225,7 +21445,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -19243,64 +21467,53 @@ item_of_1:
 	JMP     next_row
 
 // func truthUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·truthUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPMINUW constant10<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPMINUW constant10<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPMINUW constant10<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU16.Z (SI), K1, Z0
-	VPMINUW     constant10<>+0(SB), Z0, Z0
-	VMOVDQU16   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -19312,56 +21525,67 @@ TEXT ·truthUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Y0
 	VPMINUD constant3<>+0(SB), Y0, Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS -32(SI)(BX*1), Y1
 	VPMINUD constant3<>+0(SB), Y1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by2
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
 
-by1:
-	VMOVUPS (SI), Y0
-	VPMINUD constant3<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000020, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
+short_item:
+	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
 	VMOVUPS (SI), X0
 	VPMINUD constant3<>+0(SB), X0, X0
 	VMOVUPS X0, (DI)
-	ADDQ    $0x00000010, DI
-	ADDQ    $0x00000010, SI
-	TESTQ   $0x0000000f, BX
-	JZ      next
+	ADDQ    $0x10, DI
+	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
@@ -19369,8 +21593,8 @@ below4:
 	VMOVQ   (SI), X0
 	VPMINUD constant3<>+0(SB), X0, X0
 	VMOVQ   X0, (DI)
-	ADDQ    $0x00000008, DI
-	ADDQ    $0x00000008, SI
+	ADDQ    $0x08, DI
+	ADDQ    $0x08, SI
 
 below2:
 	TESTQ   $0x00000004, BX
@@ -19380,25 +21604,19 @@ below2:
 	VMOVD   X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -19414,14 +21632,14 @@ strided:
 	JAE     strided
 	JMP     singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R12), X0
 	VPMINUD constant3<>+0(SB), X0, X0
@@ -19433,7 +21651,11 @@ listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     listed
+	JAE     dst_listed
+	JMP     singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -19450,64 +21672,53 @@ item_of_1:
 	JMP     next_row
 
 // func truthUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·truthUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPMINUD constant3<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPMINUD constant3<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-4, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPMINUD constant3<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (SI), K1, Z0
-	VPMINUD     constant3<>+0(SB), Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -19519,58 +21730,73 @@ TEXT ·truthUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS  (SI), Y0
 	VPCMPEQQ constant12<>+0(SB), Y0, Y0
 	VANDNPS  constant11<>+0(SB), Y0, Y0
-	VMOVUPS  32(SI), Y1
+	VMOVUPS  -32(SI)(BX*1), Y1
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
-	VMOVUPS  Y0, (DI)
-	VMOVUPS  Y1, 32(DI)
-	ADDQ     $0x00000040, DI
-	ADDQ     $0x00000040, SI
-	SUBQ     $0x00000040, CX
-	JAE      by2
+	CMPQ     BX, $0x00000040
+	JBE      ends
+	MOVQ     DI, CX
+	NOTQ     CX
+	ANDQ     $0x1f, CX
+	INCQ     CX
+	ANDQ     $-8, CX
+	LEAQ     -64(BX), AX
+	CMPQ     CX, AX
+	JAE      odd
 
-by2_done:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
+pair:
+	VMOVUPS  (SI)(CX*1), Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  32(SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  Y3, 32(DI)(CX*1)
+	ADDQ     $0x00000040, CX
+	CMPQ     CX, AX
+	JB       pair
 
-by1:
-	VMOVUPS  (SI), Y0
-	VPCMPEQQ constant12<>+0(SB), Y0, Y0
-	VANDNPS  constant11<>+0(SB), Y0, Y0
-	VMOVUPS  Y0, (DI)
-	ADDQ     $0x00000020, DI
-	ADDQ     $0x00000020, SI
-	SUBQ     $0x00000020, CX
-	JAE      by1
+odd:
+	ADDQ     $0x20, AX
+	CMPQ     CX, AX
+	JAE      ends
+	VMOVUPS  (SI)(CX*1), Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 
-tail:
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ    $0x00000010, BX
 	JZ       below2
 	VMOVUPS  (SI), X0
 	VPCMPEQQ constant12<>+0(SB), X0, X0
 	VANDNPS  constant11<>+0(SB), X0, X0
 	VMOVUPS  X0, (DI)
-	ADDQ     $0x00000010, DI
-	ADDQ     $0x00000010, SI
+	ADDQ     $0x10, DI
+	ADDQ     $0x10, SI
 
 below2:
 	TESTQ    $0x00000008, BX
@@ -19581,25 +21807,19 @@ below2:
 	VMOVQ    X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -19617,14 +21837,14 @@ strided:
 	JAE      strided
 	JMP      singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ     (R10), DI
 	VMOVQ    (R12), X0
 	VPCMPEQQ constant12<>+0(SB), X0, X0
@@ -19638,7 +21858,11 @@ listed:
 	ADDQ     $0x10, R10
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      listed
+	JAE      dst_listed
+	JMP      singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -19656,64 +21880,53 @@ item_of_1:
 	JMP      next_row
 
 // func truthUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·truthUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000080, CX
-	JB   by2_done
-
-by2:
 	VMOVUPS (SI), Z0
 	VPMINUQ constant11<>+0(SB), Z0, Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS -64(SI)(BX*1), Z1
 	VPMINUQ constant11<>+0(SB), Z1, Z1
+	CMPQ    BX, $0x00000080
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x3f, CX
+	INCQ    CX
+	ANDQ    $-8, CX
+	LEAQ    -128(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS Z3, 64(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x40, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	ADDQ    $0x00000080, DI
-	ADDQ    $0x00000080, SI
-	SUBQ    $0x00000080, CX
-	JAE     by2
-
-by2_done:
-	ADDQ $0x00000080, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
-	VMOVUPS (SI), Z0
-	VPMINUQ constant11<>+0(SB), Z0, Z0
-	VMOVUPS Z0, (DI)
-	ADDQ    $0x00000040, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000040, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
-
-tail:
-	VMOVDQU64.Z (SI), K1, Z0
-	VPMINUQ     constant11<>+0(SB), Z0, Z0
-	VMOVDQU64   Z0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Z1, -64(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -19725,17 +21938,12 @@ TEXT ·castFloat16ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS      (SI), X0
 	VCVTPH2PS    X0, Y0
 	VANDPS       constant1<>+0(SB), Y0, Y1
@@ -19751,17 +21959,104 @@ by1:
 	VPSRLD       $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
-	VMOVUPS      X0, (DI)
-	ADDQ         $0x00000010, DI
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, CX
-	JAE          by1
+	VMOVUPS      -16(SI)(BX*1), X1
+	VCVTPH2PS    X1, Y1
+	VANDPS       constant1<>+0(SB), Y1, Y2
+	VPADDD       constant0<>+0(SB), Y2, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VPSRLD       $0x10, Y1, Y3
+	VANDPS       constant3<>+0(SB), Y3, Y3
+	VPADDD       constant2<>+0(SB), Y3, Y3
+	VANDNPS      Y3, Y2, Y3
+	VPADDD       Y3, Y1, Y1
+	VANDPS       constant4<>+0(SB), Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	CMPQ         BX, $0x00000020
+	JBE          ends
+	MOVQ         DI, CX
+	NOTQ         CX
+	ANDQ         $0x0f, CX
+	INCQ         CX
+	ANDQ         $-2, CX
+	LEAQ         -32(BX), AX
+	CMPQ         CX, AX
+	JAE          odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS      (SI)(CX*1), X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      16(SI)(CX*1), X3
+	VCVTPH2PS    X3, Y3
+	VANDPS       constant1<>+0(SB), Y3, Y4
+	VPADDD       constant0<>+0(SB), Y4, Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VANDPS       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant2<>+0(SB), Y5, Y5
+	VANDNPS      Y5, Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VANDPS       constant4<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X3
+	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      X3, 16(DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, AX
+	JB           pair
 
-tail:
+odd:
+	ADDQ         $0x10, AX
+	CMPQ         CX, AX
+	JAE          ends
+	VMOVUPS      (SI)(CX*1), X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (SI), X0
@@ -19779,10 +22074,8 @@ tail:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -19802,8 +22095,8 @@ below4:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -19826,25 +22119,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -19886,14 +22173,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -19931,7 +22218,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -19961,27 +22252,14 @@ item_of_1:
 	JMP       next_row
 
 // func castFloat16ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castFloat16ToBFloat16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), Y0
 	VCVTPH2PS Y0, Z0
 	VANDPS    constant1<>+0(SB), Z0, Z1
@@ -19996,36 +22274,91 @@ by1:
 	VORPS     Z1, Z0, Z0
 	VPSRLD    $0x10, Z0, Z0
 	VPMOVDW   Z0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VMOVUPS   -32(SI)(BX*1), Y1
+	VCVTPH2PS Y1, Z1
+	VANDPS    constant1<>+0(SB), Z1, Z2
+	VPADDD    constant0<>+0(SB), Z2, Z2
+	VPSRAD    $0x1f, Z2, Z2
+	VPSRLD    $0x10, Z1, Z3
+	VANDPS    constant3<>+0(SB), Z3, Z3
+	VPADDD    constant2<>+0(SB), Z3, Z3
+	VANDNPS   Z3, Z2, Z3
+	VPADDD    Z3, Z1, Z1
+	VANDPS    constant4<>+0(SB), Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VPSRLD    $0x10, Z1, Z1
+	VPMOVDW   Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	VMOVUPS   (SI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VANDPS    constant1<>+0(SB), Z3, Z4
+	VPADDD    constant0<>+0(SB), Z4, Z4
+	VPSRAD    $0x1f, Z4, Z4
+	VPSRLD    $0x10, Z3, Z5
+	VANDPS    constant3<>+0(SB), Z5, Z5
+	VPADDD    constant2<>+0(SB), Z5, Z5
+	VANDNPS   Z5, Z4, Z5
+	VPADDD    Z5, Z3, Z3
+	VANDPS    constant4<>+0(SB), Z4, Z4
+	VORPS     Z4, Z3, Z3
+	VPSRLD    $0x10, Z3, Z3
+	VPMOVDW   Z3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (SI), K1, Y0
-	VCVTPH2PS   Y0, Z0
-	VANDPS      constant1<>+0(SB), Z0, Z1
-	VPADDD      constant0<>+0(SB), Z1, Z1
-	VPSRAD      $0x1f, Z1, Z1
-	VPSRLD      $0x10, Z0, Z2
-	VANDPS      constant3<>+0(SB), Z2, Z2
-	VPADDD      constant2<>+0(SB), Z2, Z2
-	VANDNPS     Z2, Z1, Z2
-	VPADDD      Z2, Z0, Z0
-	VANDPS      constant4<>+0(SB), Z1, Z1
-	VORPS       Z1, Z0, Z0
-	VPSRLD      $0x10, Z0, Z0
-	VPMOVDW     Z0, Y0
-	VMOVDQU16   Y0, K1, (DI)
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (SI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -20037,39 +22370,76 @@ TEXT ·castFloat16ToFloat32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), X0
 	VCVTPH2PS X0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   -16(SI)(DX*1), X1
+	VCVTPH2PS X1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-4, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   16(SI)(DX*1), X3
+	VCVTPH2PS X3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below4
 	VMOVQ     (SI), X0
 	VCVTPH2PS X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x0000000f, BX
-	JZ        next
+	ADDQ      $0x10, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000008, BX
@@ -20077,8 +22447,8 @@ below4:
 	VMOVD     (SI), X0
 	VCVTPH2PS X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x08, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000004, BX
@@ -20089,25 +22459,19 @@ below2:
 	VMOVD     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -20125,14 +22489,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -20146,7 +22510,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -20164,47 +22532,62 @@ item_of_1:
 	JMP       next_row
 
 // func castFloat16ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512F
 TEXT ·castFloat16ToFloat32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), Y0
 	VCVTPH2PS Y0, Z0
-	VMOVUPS   Z0, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000040, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   -32(SI)(DX*1), Y1
+	VCVTPH2PS Y1, Z1
+	CMPQ      BX, $0x00000080
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x3f, CX
+	INCQ      CX
+	ANDQ      $-4, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VCVTPH2PS Y2, Z2
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMOVUPS   Z2, (DI)(CX*1)
+	VMOVUPS   Z3, 64(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (SI), K1, Y0
-	VCVTPH2PS   Y0, Z0
-	VMOVDQU32   Z0, K1, (DI)
+odd:
+	ADDQ      $0x40, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -20216,39 +22599,82 @@ TEXT ·castFloat16ToFloat64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVQ     (SI), X0
 	VCVTPH2PS X0, X0
 	VCVTPS2PD X0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000008, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     -8(SI)(DX*1), X1
+	VCVTPH2PS X1, X1
+	VCVTPS2PD X1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     (SI)(DX*1), X2
+	VCVTPH2PS X2, X2
+	VCVTPS2PD X2, Y2
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     8(SI)(DX*1), X3
+	VCVTPH2PS X3, X3
+	VCVTPS2PD X3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     (SI)(DX*1), X2
+	VCVTPH2PS X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below2
 	VMOVD     (SI), X0
 	VCVTPH2PS X0, X0
 	VCVTPS2PD X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x10, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000008, BX
@@ -20260,25 +22686,19 @@ below2:
 	VMOVQ     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -20298,14 +22718,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -20321,7 +22741,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -20340,49 +22764,67 @@ item_of_1:
 	JMP       next_row
 
 // func castFloat16ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2, F16C
+// Requires: AVX, AVX512F, F16C
 TEXT ·castFloat16ToFloat64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), X0
 	VCVTPH2PS X0, Y0
 	VCVTPS2PD Y0, Z0
-	VMOVUPS   Z0, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000040, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   -16(SI)(DX*1), X1
+	VCVTPH2PS X1, Y1
+	VCVTPS2PD Y1, Z1
+	CMPQ      BX, $0x00000080
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x3f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VCVTPS2PD Y2, Z2
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   16(SI)(DX*1), X3
+	VCVTPH2PS X3, Y3
+	VCVTPS2PD Y3, Z3
+	VMOVUPS   Z2, (DI)(CX*1)
+	VMOVUPS   Z3, 64(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (SI), K1, X0
-	VCVTPH2PS   X0, Y0
-	VCVTPS2PD   Y0, Z0
-	VMOVDQU64   Z0, K1, (DI)
+odd:
+	ADDQ      $0x40, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -20394,32 +22836,70 @@ TEXT ·castBFloat16ToFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), X0
 	VPMOVZXWD X0, Y0
 	VPSLLD    $0x10, Y0, Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000010, CX
-	JAE       by1
+	VMOVUPS   -16(SI)(BX*1), X1
+	VPMOVZXWD X1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -32(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS   (SI)(CX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   16(SI)(CX*1), X3
+	VPMOVZXWD X3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VCVTPS2PH $0x00, Y3, X3
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   X3, 16(DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x10, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (SI)(CX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVQ     (SI), X0
@@ -20427,10 +22907,8 @@ tail:
 	VPSLLD    $0x10, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -20440,8 +22918,8 @@ below4:
 	VPSLLD    $0x10, X0, X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -20454,25 +22932,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -20494,14 +22966,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -20519,7 +22991,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -20545,41 +23021,82 @@ TEXT ·castBFloat16ToFloat32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), X0
 	VPMOVZXWD X0, Y0
 	VPSLLD    $0x10, Y0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   -16(SI)(DX*1), X1
+	VPMOVZXWD X1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-4, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   16(SI)(DX*1), X3
+	VPMOVZXWD X3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below4
 	VMOVQ     (SI), X0
 	VPMOVZXWD X0, X0
 	VPSLLD    $0x10, X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000008, SI
-	TESTQ     $0x0000000f, BX
-	JZ        next
+	ADDQ      $0x10, DI
+	ADDQ      $0x08, SI
 
 below4:
 	TESTQ     $0x00000008, BX
@@ -20588,8 +23105,8 @@ below4:
 	VPMOVZXWD X0, X0
 	VPSLLD    $0x10, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x08, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000004, BX
@@ -20601,25 +23118,19 @@ below2:
 	VMOVD     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -20639,14 +23150,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -20662,7 +23173,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -20681,49 +23196,67 @@ item_of_1:
 	JMP       next_row
 
 // func castBFloat16ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512F
 TEXT ·castBFloat16ToFloat32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), Y0
 	VPMOVZXWD Y0, Z0
 	VPSLLD    $0x10, Z0, Z0
-	VMOVUPS   Z0, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000040, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   -32(SI)(DX*1), Y1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	CMPQ      BX, $0x00000080
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x3f, CX
+	INCQ      CX
+	ANDQ      $-4, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMOVUPS   Z2, (DI)(CX*1)
+	VMOVUPS   Z3, 64(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (SI), K1, Y0
-	VPMOVZXWD   Y0, Z0
-	VPSLLD      $0x10, Z0, Z0
-	VMOVDQU32   Z0, K1, (DI)
+odd:
+	ADDQ      $0x40, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -20735,32 +23268,79 @@ TEXT ·castBFloat16ToFloat64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVQ     (SI), X0
 	VPMOVZXWD X0, X0
 	VPSLLD    $0x10, X0, X0
 	VCVTPS2PD X0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000008, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     -8(SI)(DX*1), X1
+	VPMOVZXWD X1, X1
+	VPSLLD    $0x10, X1, X1
+	VCVTPS2PD X1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     (SI)(DX*1), X2
+	VPMOVZXWD X2, X2
+	VPSLLD    $0x10, X2, X2
+	VCVTPS2PD X2, Y2
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     8(SI)(DX*1), X3
+	VPMOVZXWD X3, X3
+	VPSLLD    $0x10, X3, X3
+	VCVTPS2PD X3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     (SI)(DX*1), X2
+	VPMOVZXWD X2, X2
+	VPSLLD    $0x10, X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below2
 	VMOVD     (SI), X0
@@ -20768,8 +23348,8 @@ tail:
 	VPSLLD    $0x10, X0, X0
 	VCVTPS2PD X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000004, SI
+	ADDQ      $0x10, DI
+	ADDQ      $0x04, SI
 
 below2:
 	TESTQ     $0x00000008, BX
@@ -20782,25 +23362,19 @@ below2:
 	VMOVQ     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -20822,14 +23396,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -20847,7 +23421,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -20867,51 +23445,72 @@ item_of_1:
 	JMP       next_row
 
 // func castBFloat16ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX2, AVX512F
 TEXT ·castBFloat16ToFloat64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), X0
 	VPMOVZXWD X0, Y0
 	VPSLLD    $0x10, Y0, Y0
 	VCVTPS2PD Y0, Z0
-	VMOVUPS   Z0, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000040, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   -16(SI)(DX*1), X1
+	VPMOVZXWD X1, Y1
+	VPSLLD    $0x10, Y1, Y1
+	VCVTPS2PD Y1, Z1
+	CMPQ      BX, $0x00000080
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x3f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PD Y2, Z2
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   16(SI)(DX*1), X3
+	VPMOVZXWD X3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VCVTPS2PD Y3, Z3
+	VMOVUPS   Z2, (DI)(CX*1)
+	VMOVUPS   Z3, 64(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU16.Z (SI), K1, X0
-	VPMOVZXWD   X0, Y0
-	VPSLLD      $0x10, Y0, Y0
-	VCVTPS2PD   Y0, Z0
-	VMOVDQU64   Z0, K1, (DI)
+odd:
+	ADDQ      $0x40, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -20923,39 +23522,67 @@ TEXT ·castFloat32ToFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), Y0
 	VCVTPS2PH $0x00, Y0, X0
-	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000010, CX
-	JAE       by1
+	VMOVUPS   -32(SI)(BX*2), Y1
+	VCVTPS2PH $0x00, Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -32(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS   (SI)(CX*2), Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   32(SI)(CX*2), Y3
+	VCVTPS2PH $0x00, Y3, X3
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   X3, 16(DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x10, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (SI)(CX*2), Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVUPS   (SI), X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000010, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x10, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -20963,8 +23590,8 @@ below4:
 	VMOVQ     (SI), X0
 	VCVTPS2PH $0x00, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000008, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x08, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -20974,25 +23601,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -21008,14 +23629,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVD     (R12), X0
 	VCVTPS2PH $0x00, X0, X0
@@ -21027,7 +23648,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -21050,17 +23675,12 @@ TEXT ·castFloat32ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS      (SI), Y0
 	VANDPS       constant1<>+0(SB), Y0, Y1
 	VPADDD       constant0<>+0(SB), Y1, Y1
@@ -21075,17 +23695,100 @@ by1:
 	VPSRLD       $0x10, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X0
-	VMOVUPS      X0, (DI)
-	ADDQ         $0x00000010, DI
-	ADDQ         $0x00000020, SI
-	SUBQ         $0x00000010, CX
-	JAE          by1
+	VMOVUPS      -32(SI)(BX*2), Y1
+	VANDPS       constant1<>+0(SB), Y1, Y2
+	VPADDD       constant0<>+0(SB), Y2, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VPSRLD       $0x10, Y1, Y3
+	VANDPS       constant3<>+0(SB), Y3, Y3
+	VPADDD       constant2<>+0(SB), Y3, Y3
+	VANDNPS      Y3, Y2, Y3
+	VPADDD       Y3, Y1, Y1
+	VANDPS       constant4<>+0(SB), Y2, Y2
+	VORPS        Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSDW    X2, X1, X1
+	CMPQ         BX, $0x00000020
+	JBE          ends
+	MOVQ         DI, CX
+	NOTQ         CX
+	ANDQ         $0x0f, CX
+	INCQ         CX
+	ANDQ         $-2, CX
+	LEAQ         -32(BX), AX
+	CMPQ         CX, AX
+	JAE          odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS      (SI)(CX*2), Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      32(SI)(CX*2), Y3
+	VANDPS       constant1<>+0(SB), Y3, Y4
+	VPADDD       constant0<>+0(SB), Y4, Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPSRLD       $0x10, Y3, Y5
+	VANDPS       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant2<>+0(SB), Y5, Y5
+	VANDNPS      Y5, Y4, Y5
+	VPADDD       Y5, Y3, Y3
+	VANDPS       constant4<>+0(SB), Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VPSRLD       $0x10, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VPACKUSDW    X4, X3, X3
+	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      X3, 16(DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, AX
+	JB           pair
 
-tail:
+odd:
+	ADDQ         $0x10, AX
+	CMPQ         CX, AX
+	JAE          ends
+	VMOVUPS      (SI)(CX*2), Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000008, BX
 	JZ        below4
 	VMOVUPS   (SI), X0
@@ -21102,10 +23805,8 @@ tail:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVQ     X0, (DI)
-	ADDQ      $0x00000008, DI
-	ADDQ      $0x00000010, SI
-	TESTQ     $0x00000007, BX
-	JZ        next
+	ADDQ      $0x08, DI
+	ADDQ      $0x10, SI
 
 below4:
 	TESTQ     $0x00000004, BX
@@ -21124,8 +23825,8 @@ below4:
 	VPSRLD    $0x10, X0, X0
 	VPACKUSDW X0, X0, X0
 	VMOVD     X0, (DI)
-	ADDQ      $0x00000004, DI
-	ADDQ      $0x00000008, SI
+	ADDQ      $0x04, DI
+	ADDQ      $0x08, SI
 
 below2:
 	TESTQ     $0x00000002, BX
@@ -21146,25 +23847,19 @@ below2:
 	VPEXTRW   $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -21202,14 +23897,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVD     (R12), X0
 	VANDPS    constant1<>+0(SB), X0, X1
@@ -21243,7 +23938,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -21271,27 +23970,14 @@ item_of_1:
 	JMP       next_row
 
 // func castFloat32ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·castFloat32ToBFloat16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS (SI), Z0
 	VANDPS  constant1<>+0(SB), Z0, Z1
 	VPADDD  constant0<>+0(SB), Z1, Z1
@@ -21305,35 +23991,87 @@ by1:
 	VORPS   Z1, Z0, Z0
 	VPSRLD  $0x10, Z0, Z0
 	VPMOVDW Z0, Y0
+	VMOVUPS -64(SI)(BX*2), Z1
+	VANDPS  constant1<>+0(SB), Z1, Z2
+	VPADDD  constant0<>+0(SB), Z2, Z2
+	VPSRAD  $0x1f, Z2, Z2
+	VPSRLD  $0x10, Z1, Z3
+	VANDPS  constant3<>+0(SB), Z3, Z3
+	VPADDD  constant2<>+0(SB), Z3, Z3
+	VANDNPS Z3, Z2, Z3
+	VPADDD  Z3, Z1, Z1
+	VANDPS  constant4<>+0(SB), Z2, Z2
+	VORPS   Z2, Z1, Z1
+	VPSRLD  $0x10, Z1, Z1
+	VPMOVDW Z1, Y1
+	CMPQ    BX, $0x00000040
+	JBE     ends
+	MOVQ    DI, CX
+	NOTQ    CX
+	ANDQ    $0x1f, CX
+	INCQ    CX
+	ANDQ    $-2, CX
+	LEAQ    -64(BX), AX
+	CMPQ    CX, AX
+	JAE     odd
+
+pair:
+	VMOVUPS (SI)(CX*2), Z2
+	VANDPS  constant1<>+0(SB), Z2, Z3
+	VPADDD  constant0<>+0(SB), Z3, Z3
+	VPSRAD  $0x1f, Z3, Z3
+	VPSRLD  $0x10, Z2, Z4
+	VANDPS  constant3<>+0(SB), Z4, Z4
+	VPADDD  constant2<>+0(SB), Z4, Z4
+	VANDNPS Z4, Z3, Z4
+	VPADDD  Z4, Z2, Z2
+	VANDPS  constant4<>+0(SB), Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VPSRLD  $0x10, Z2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS 64(SI)(CX*2), Z3
+	VANDPS  constant1<>+0(SB), Z3, Z4
+	VPADDD  constant0<>+0(SB), Z4, Z4
+	VPSRAD  $0x1f, Z4, Z4
+	VPSRLD  $0x10, Z3, Z5
+	VANDPS  constant3<>+0(SB), Z5, Z5
+	VPADDD  constant2<>+0(SB), Z5, Z5
+	VANDNPS Z5, Z4, Z5
+	VPADDD  Z5, Z3, Z3
+	VANDPS  constant4<>+0(SB), Z4, Z4
+	VORPS   Z4, Z3, Z3
+	VPSRLD  $0x10, Z3, Z3
+	VPMOVDW Z3, Y3
+	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS Y3, 32(DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JB      pair
+
+odd:
+	ADDQ    $0x20, AX
+	CMPQ    CX, AX
+	JAE     ends
+	VMOVUPS (SI)(CX*2), Z2
+	VANDPS  constant1<>+0(SB), Z2, Z3
+	VPADDD  constant0<>+0(SB), Z3, Z3
+	VPSRAD  $0x1f, Z3, Z3
+	VPSRLD  $0x10, Z2, Z4
+	VANDPS  constant3<>+0(SB), Z4, Z4
+	VPADDD  constant2<>+0(SB), Z4, Z4
+	VANDNPS Z4, Z3, Z4
+	VPADDD  Z4, Z2, Z2
+	VANDPS  constant4<>+0(SB), Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VPSRLD  $0x10, Z2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+
+ends:
 	VMOVUPS Y0, (DI)
-	ADDQ    $0x00000020, DI
-	ADDQ    $0x00000040, SI
-	SUBQ    $0x00000020, CX
-	JAE     by1
-
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
-
-tail:
-	VMOVDQU32.Z (SI), K1, Z0
-	VANDPS      constant1<>+0(SB), Z0, Z1
-	VPADDD      constant0<>+0(SB), Z1, Z1
-	VPSRAD      $0x1f, Z1, Z1
-	VPSRLD      $0x10, Z0, Z2
-	VANDPS      constant3<>+0(SB), Z2, Z2
-	VPADDD      constant2<>+0(SB), Z2, Z2
-	VANDNPS     Z2, Z1, Z2
-	VPADDD      Z2, Z0, Z0
-	VANDPS      constant4<>+0(SB), Z1, Z1
-	VORPS       Z1, Z0, Z0
-	VPSRLD      $0x10, Z0, Z0
-	VPMOVDW     Z0, Y0
-	VMOVDQU16   Y0, K1, (DI)
-
-next:
-	DECQ R8
-	JNZ  item
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -21345,37 +24083,76 @@ TEXT ·castFloat32ToFloat64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x20
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), X0
 	VCVTPS2PD X0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000010, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   -16(SI)(DX*1), X1
+	VCVTPS2PD X1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPS2PD X2, Y2
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   16(SI)(DX*1), X3
+	VCVTPS2PD X3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ     $0x00000010, BX
 	JZ        below2
 	VMOVQ     (SI), X0
 	VCVTPS2PD X0, X0
 	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000008, SI
+	ADDQ      $0x10, DI
+	ADDQ      $0x08, SI
 
 below2:
 	TESTQ     $0x00000008, BX
@@ -21385,25 +24162,19 @@ below2:
 	VMOVQ     X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -21419,14 +24190,14 @@ strided:
 	JAE       strided
 	JMP       singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ      (R10), DI
 	VMOVD     (R12), X0
 	VCVTPS2PD X0, X0
@@ -21438,7 +24209,11 @@ listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       listed
+	JAE       dst_listed
+	JMP       singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -21455,47 +24230,62 @@ item_of_1:
 	JMP       next_row
 
 // func castFloat32ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512F
 TEXT ·castFloat32ToFloat64AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x3f, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x40
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000040, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), Y0
 	VCVTPS2PD Y0, Z0
-	VMOVUPS   Z0, (DI)
-	ADDQ      $0x00000040, DI
-	ADDQ      $0x00000020, SI
-	SUBQ      $0x00000040, CX
-	JAE       by1
+	MOVQ      BX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   -32(SI)(DX*1), Y1
+	VCVTPS2PD Y1, Z1
+	CMPQ      BX, $0x00000080
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x3f, CX
+	INCQ      CX
+	ANDQ      $-8, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000003f, BX
-	JZ    next
+pair:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VCVTPS2PD Y2, Z2
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VMOVUPS   Z2, (DI)(CX*1)
+	VMOVUPS   Z3, 64(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU32.Z (SI), K1, Y0
-	VCVTPS2PD   Y0, Z0
-	VMOVDQU64   Z0, K1, (DI)
+odd:
+	ADDQ      $0x40, AX
+	CMPQ      CX, AX
+	JAE       ends
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, -64(DI)(BX*1)
+	MOVQ    grid+24(FP), DX
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -21507,17 +24297,12 @@ TEXT ·castFloat64ToFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x08
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x08
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000008, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS    (SI), Y0
 	VANDPS     constant17<>+0(SB), Y0, Y1
 	VPADDQ     constant17<>+0(SB), Y1, Y1
@@ -21525,17 +24310,72 @@ by1:
 	VANDPS     constant18<>+0(SB), Y0, Y0
 	VCVTPD2PSY Y0, X0
 	VCVTPS2PH  $0x00, X0, X0
-	VMOVQ      X0, (DI)
-	ADDQ       $0x00000008, DI
-	ADDQ       $0x00000020, SI
-	SUBQ       $0x00000008, CX
-	JAE        by1
+	VMOVUPS    -32(SI)(BX*4), Y1
+	VANDPS     constant17<>+0(SB), Y1, Y2
+	VPADDQ     constant17<>+0(SB), Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VANDPS     constant18<>+0(SB), Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VCVTPS2PH  $0x00, X1, X1
+	CMPQ       BX, $0x00000010
+	JBE        ends
+	MOVQ       DI, CX
+	NOTQ       CX
+	ANDQ       $0x07, CX
+	INCQ       CX
+	ANDQ       $-2, CX
+	LEAQ       -16(BX), AX
+	CMPQ       CX, AX
+	JAE        odd
 
-by1_done:
-	TESTQ $0x00000007, BX
-	JZ    next
+pair:
+	VMOVUPS    (SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PH  $0x00, X2, X2
+	VMOVUPS    32(SI)(CX*4), Y3
+	VANDPS     constant17<>+0(SB), Y3, Y4
+	VPADDQ     constant17<>+0(SB), Y4, Y4
+	VORPS      Y4, Y3, Y3
+	VANDPS     constant18<>+0(SB), Y3, Y3
+	VCVTPD2PSY Y3, X3
+	VCVTPS2PH  $0x00, X3, X3
+	VMOVQ      X2, (DI)(CX*1)
+	VMOVQ      X3, 8(DI)(CX*1)
+	ADDQ       $0x00000010, CX
+	CMPQ       CX, AX
+	JB         pair
 
-tail:
+odd:
+	ADDQ       $0x08, AX
+	CMPQ       CX, AX
+	JAE        ends
+	VMOVUPS    (SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PH  $0x00, X2, X2
+	VMOVQ      X2, (DI)(CX*1)
+
+ends:
+	VMOVQ X0, (DI)
+	VMOVQ X1, -8(DI)(BX*1)
+	DECQ  R8
+	JNZ   item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ      $0x00000004, BX
 	JZ         below2
 	VMOVUPS    (SI), X0
@@ -21546,8 +24386,8 @@ tail:
 	VCVTPD2PSX X0, X0
 	VCVTPS2PH  $0x00, X0, X0
 	VMOVD      X0, (DI)
-	ADDQ       $0x00000004, DI
-	ADDQ       $0x00000010, SI
+	ADDQ       $0x04, DI
+	ADDQ       $0x10, SI
 
 below2:
 	TESTQ      $0x00000002, BX
@@ -21562,25 +24402,19 @@ below2:
 	VPEXTRW    $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -21606,14 +24440,14 @@ strided:
 	JAE        strided
 	JMP        singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R12), X0
 	VANDPS     constant17<>+0(SB), X0, X1
@@ -21635,7 +24469,11 @@ listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        listed
+	JAE        dst_listed
+	JMP        singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -21683,17 +24521,12 @@ TEXT ·castFloat64ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x08
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x08
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000008, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS    (SI), Y0
 	VANDPS     constant17<>+0(SB), Y0, Y1
 	VPADDQ     constant17<>+0(SB), Y1, Y1
@@ -21712,17 +24545,116 @@ by1:
 	VORPS      X1, X0, X0
 	VPSRLD     $0x10, X0, X0
 	VPACKUSDW  X0, X0, X0
-	VMOVQ      X0, (DI)
-	ADDQ       $0x00000008, DI
-	ADDQ       $0x00000020, SI
-	SUBQ       $0x00000008, CX
-	JAE        by1
+	VMOVUPS    -32(SI)(BX*4), Y1
+	VANDPS     constant17<>+0(SB), Y1, Y2
+	VPADDQ     constant17<>+0(SB), Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VANDPS     constant18<>+0(SB), Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VANDPS     constant1<>+0(SB), X1, X2
+	VPADDD     constant0<>+0(SB), X2, X2
+	VPSRAD     $0x1f, X2, X2
+	VPSRLD     $0x10, X1, X3
+	VANDPS     constant3<>+0(SB), X3, X3
+	VPADDD     constant2<>+0(SB), X3, X3
+	VANDNPS    X3, X2, X3
+	VPADDD     X3, X1, X1
+	VANDPS     constant4<>+0(SB), X2, X2
+	VORPS      X2, X1, X1
+	VPSRLD     $0x10, X1, X1
+	VPACKUSDW  X1, X1, X1
+	CMPQ       BX, $0x00000010
+	JBE        ends
+	MOVQ       DI, CX
+	NOTQ       CX
+	ANDQ       $0x07, CX
+	INCQ       CX
+	ANDQ       $-2, CX
+	LEAQ       -16(BX), AX
+	CMPQ       CX, AX
+	JAE        odd
 
-by1_done:
-	TESTQ $0x00000007, BX
-	JZ    next
+pair:
+	VMOVUPS    (SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VANDPS     constant1<>+0(SB), X2, X3
+	VPADDD     constant0<>+0(SB), X3, X3
+	VPSRAD     $0x1f, X3, X3
+	VPSRLD     $0x10, X2, X4
+	VANDPS     constant3<>+0(SB), X4, X4
+	VPADDD     constant2<>+0(SB), X4, X4
+	VANDNPS    X4, X3, X4
+	VPADDD     X4, X2, X2
+	VANDPS     constant4<>+0(SB), X3, X3
+	VORPS      X3, X2, X2
+	VPSRLD     $0x10, X2, X2
+	VPACKUSDW  X2, X2, X2
+	VMOVUPS    32(SI)(CX*4), Y3
+	VANDPS     constant17<>+0(SB), Y3, Y4
+	VPADDQ     constant17<>+0(SB), Y4, Y4
+	VORPS      Y4, Y3, Y3
+	VANDPS     constant18<>+0(SB), Y3, Y3
+	VCVTPD2PSY Y3, X3
+	VANDPS     constant1<>+0(SB), X3, X4
+	VPADDD     constant0<>+0(SB), X4, X4
+	VPSRAD     $0x1f, X4, X4
+	VPSRLD     $0x10, X3, X5
+	VANDPS     constant3<>+0(SB), X5, X5
+	VPADDD     constant2<>+0(SB), X5, X5
+	VANDNPS    X5, X4, X5
+	VPADDD     X5, X3, X3
+	VANDPS     constant4<>+0(SB), X4, X4
+	VORPS      X4, X3, X3
+	VPSRLD     $0x10, X3, X3
+	VPACKUSDW  X3, X3, X3
+	VMOVQ      X2, (DI)(CX*1)
+	VMOVQ      X3, 8(DI)(CX*1)
+	ADDQ       $0x00000010, CX
+	CMPQ       CX, AX
+	JB         pair
 
-tail:
+odd:
+	ADDQ       $0x08, AX
+	CMPQ       CX, AX
+	JAE        ends
+	VMOVUPS    (SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VANDPS     constant1<>+0(SB), X2, X3
+	VPADDD     constant0<>+0(SB), X3, X3
+	VPSRAD     $0x1f, X3, X3
+	VPSRLD     $0x10, X2, X4
+	VANDPS     constant3<>+0(SB), X4, X4
+	VPADDD     constant2<>+0(SB), X4, X4
+	VANDNPS    X4, X3, X4
+	VPADDD     X4, X2, X2
+	VANDPS     constant4<>+0(SB), X3, X3
+	VORPS      X3, X2, X2
+	VPSRLD     $0x10, X2, X2
+	VPACKUSDW  X2, X2, X2
+	VMOVQ      X2, (DI)(CX*1)
+
+ends:
+	VMOVQ X0, (DI)
+	VMOVQ X1, -8(DI)(BX*1)
+	DECQ  R8
+	JNZ   item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ      $0x00000004, BX
 	JZ         below2
 	VMOVUPS    (SI), X0
@@ -21744,8 +24676,8 @@ tail:
 	VPSRLD     $0x10, X0, X0
 	VPACKUSDW  X0, X0, X0
 	VMOVD      X0, (DI)
-	ADDQ       $0x00000004, DI
-	ADDQ       $0x00000010, SI
+	ADDQ       $0x04, DI
+	ADDQ       $0x10, SI
 
 below2:
 	TESTQ      $0x00000002, BX
@@ -21771,25 +24703,19 @@ below2:
 	VPEXTRW    $0x00, X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -21837,14 +24763,14 @@ strided:
 	JAE        strided
 	JMP        singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R12), X0
 	VANDPS     constant17<>+0(SB), X0, X1
@@ -21888,7 +24814,11 @@ listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        listed
+	JAE        dst_listed
+	JMP        singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -21921,27 +24851,14 @@ item_of_1:
 	JMP        next_row
 
 // func castFloat64ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
 TEXT ·castFloat64ToBFloat16AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x0f, CX
-	SHRQ  $0x01, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), Z0
 	VANDPS    constant17<>+0(SB), Z0, Z1
 	VPADDQ    constant17<>+0(SB), Z1, Z1
@@ -21960,40 +24877,107 @@ by1:
 	VORPS     Y1, Y0, Y0
 	VPSRLD    $0x10, Y0, Y0
 	VPMOVDW   Y0, X0
-	VMOVUPS   X0, (DI)
-	ADDQ      $0x00000010, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000010, CX
-	JAE       by1
+	VMOVUPS   -64(SI)(BX*4), Z1
+	VANDPS    constant17<>+0(SB), Z1, Z2
+	VPADDQ    constant17<>+0(SB), Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VANDPS    constant18<>+0(SB), Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VANDPS    constant1<>+0(SB), Y1, Y2
+	VPADDD    constant0<>+0(SB), Y2, Y2
+	VPSRAD    $0x1f, Y2, Y2
+	VPSRLD    $0x10, Y1, Y3
+	VANDPS    constant3<>+0(SB), Y3, Y3
+	VPADDD    constant2<>+0(SB), Y3, Y3
+	VANDNPS   Y3, Y2, Y3
+	VPADDD    Y3, Y1, Y1
+	VANDPS    constant4<>+0(SB), Y2, Y2
+	VORPS     Y2, Y1, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VPMOVDW   Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -32(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS   (SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VANDPS    constant1<>+0(SB), Y2, Y3
+	VPADDD    constant0<>+0(SB), Y3, Y3
+	VPSRAD    $0x1f, Y3, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    constant3<>+0(SB), Y4, Y4
+	VPADDD    constant2<>+0(SB), Y4, Y4
+	VANDNPS   Y4, Y3, Y4
+	VPADDD    Y4, Y2, Y2
+	VANDPS    constant4<>+0(SB), Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPMOVDW   Y2, X2
+	VMOVUPS   64(SI)(CX*4), Z3
+	VANDPS    constant17<>+0(SB), Z3, Z4
+	VPADDQ    constant17<>+0(SB), Z4, Z4
+	VORPS     Z4, Z3, Z3
+	VANDPS    constant18<>+0(SB), Z3, Z3
+	VCVTPD2PS Z3, Y3
+	VANDPS    constant1<>+0(SB), Y3, Y4
+	VPADDD    constant0<>+0(SB), Y4, Y4
+	VPSRAD    $0x1f, Y4, Y4
+	VPSRLD    $0x10, Y3, Y5
+	VANDPS    constant3<>+0(SB), Y5, Y5
+	VPADDD    constant2<>+0(SB), Y5, Y5
+	VANDNPS   Y5, Y4, Y5
+	VPADDD    Y5, Y3, Y3
+	VANDPS    constant4<>+0(SB), Y4, Y4
+	VORPS     Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VPMOVDW   Y3, X3
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   X3, 16(DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU64.Z (SI), K1, Z0
-	VANDPS      constant17<>+0(SB), Z0, Z1
-	VPADDQ      constant17<>+0(SB), Z1, Z1
-	VORPS       Z1, Z0, Z0
-	VANDPS      constant18<>+0(SB), Z0, Z0
-	VCVTPD2PS   Z0, Y0
-	VANDPS      constant1<>+0(SB), Y0, Y1
-	VPADDD      constant0<>+0(SB), Y1, Y1
-	VPSRAD      $0x1f, Y1, Y1
-	VPSRLD      $0x10, Y0, Y2
-	VANDPS      constant3<>+0(SB), Y2, Y2
-	VPADDD      constant2<>+0(SB), Y2, Y2
-	VANDNPS     Y2, Y1, Y2
-	VPADDD      Y2, Y0, Y0
-	VANDPS      constant4<>+0(SB), Y1, Y1
-	VORPS       Y1, Y0, Y0
-	VPSRLD      $0x10, Y0, Y0
-	VPMOVDW     Y0, X0
-	VMOVDQU16   X0, K1, (DI)
+odd:
+	ADDQ      $0x10, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VANDPS    constant1<>+0(SB), Y2, Y3
+	VPADDD    constant0<>+0(SB), Y3, Y3
+	VPSRAD    $0x1f, Y3, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    constant3<>+0(SB), Y4, Y4
+	VPADDD    constant2<>+0(SB), Y4, Y4
+	VANDNPS   Y4, Y3, Y4
+	VPADDD    Y4, Y2, Y2
+	VANDPS    constant4<>+0(SB), Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPMOVDW   Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET
@@ -22005,37 +24989,67 @@ TEXT ·castFloat64ToFloat32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x10
+	JB   short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x10
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000010, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS    (SI), Y0
 	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (DI)
-	ADDQ       $0x00000010, DI
-	ADDQ       $0x00000020, SI
-	SUBQ       $0x00000010, CX
-	JAE        by1
+	VMOVUPS    -32(SI)(BX*2), Y1
+	VCVTPD2PSY Y1, X1
+	CMPQ       BX, $0x00000020
+	JBE        ends
+	MOVQ       DI, CX
+	NOTQ       CX
+	ANDQ       $0x0f, CX
+	INCQ       CX
+	ANDQ       $-4, CX
+	LEAQ       -32(BX), AX
+	CMPQ       CX, AX
+	JAE        odd
 
-by1_done:
-	TESTQ $0x0000000f, BX
-	JZ    next
+pair:
+	VMOVUPS    (SI)(CX*2), Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    32(SI)(CX*2), Y3
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X2, (DI)(CX*1)
+	VMOVUPS    X3, 16(DI)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, AX
+	JB         pair
 
-tail:
+odd:
+	ADDQ       $0x10, AX
+	CMPQ       CX, AX
+	JAE        ends
+	VMOVUPS    (SI)(CX*2), Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, (DI)(CX*1)
+
+ends:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+
+next_row:
+	NEXT_ROW
+	VZEROUPPER
+	RET
+	PCALIGN $32
+
+short_item:
+	NEXT_ITEM
 	TESTQ      $0x00000008, BX
 	JZ         below2
 	VMOVUPS    (SI), X0
 	VCVTPD2PSX X0, X0
 	VMOVQ      X0, (DI)
-	ADDQ       $0x00000008, DI
-	ADDQ       $0x00000010, SI
+	ADDQ       $0x08, DI
+	ADDQ       $0x10, SI
 
 below2:
 	TESTQ      $0x00000004, BX
@@ -22045,25 +25059,19 @@ below2:
 	VMOVD      X0, (DI)
 
 below1:
-next:
 	DECQ R8
-	JNZ  item
-
-next_row:
-	NEXT_ROW
-	VZEROUPPER
-	RET
+	JNZ  short_item
+	JMP  next_row
 
 singles:
-	CMPQ  R8, $0x04
-	JB    item_of_1
-	TESTQ R11, R11
-	JNZ   dst_listed
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Dst+0(DX), DI
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+	CMPQ R8, $0x02
+	JB   item_of_1
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
 strided:
@@ -22079,14 +25087,14 @@ strided:
 	JAE        strided
 	JMP        singles_rest
 
-dst_listed:
-	TESTQ R14, R14
-	JNZ   item_of_1
-	MOVQ  grid_Items+dim_Src+0(DX), SI
-	SUBQ  $0x02, R8
+not_strided:
+	CMPQ AX, $0x08
+	JNE  not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-listed:
+dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R12), X0
 	VCVTPD2PSX X0, X0
@@ -22098,7 +25106,11 @@ listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        listed
+	JAE        dst_listed
+	JMP        singles_rest
+
+not_dst_listed:
+	JMP item_of_1
 
 singles_rest:
 	ADDQ $0x02, R8
@@ -22115,47 +25127,53 @@ item_of_1:
 	JMP        next_row
 
 // func castFloat64ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
+// Requires: AVX, AVX512F
 TEXT ·castFloat64ToFloat32AVX512(SB), NOSPLIT, $16-32
-	MOVQ  size+16(FP), BX
-	MOVQ  BX, CX
-	ANDQ  $0x1f, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K1
+	MOVQ size+16(FP), BX
 	EACH_ROW
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	CMPQ BX, $0x20
-	JB   tail
-	MOVQ BX, CX
-	SUBQ $0x00000020, CX
-	JB   by1_done
-
-by1:
 	VMOVUPS   (SI), Z0
 	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, (DI)
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x00000040, SI
-	SUBQ      $0x00000020, CX
-	JAE       by1
+	VMOVUPS   -64(SI)(BX*2), Z1
+	VCVTPD2PS Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       ends
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-4, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JAE       odd
 
-by1_done:
-	TESTQ $0x0000001f, BX
-	JZ    next
+pair:
+	VMOVUPS   (SI)(CX*2), Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   64(SI)(CX*2), Z3
+	VCVTPD2PS Z3, Y3
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   Y3, 32(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JB        pair
 
-tail:
-	VMOVDQU64.Z (SI), K1, Z0
-	VCVTPD2PS   Z0, Y0
-	VMOVDQU32   Y0, K1, (DI)
+odd:
+	ADDQ      $0x20, AX
+	CMPQ      CX, AX
+	JAE       ends
+	VMOVUPS   (SI)(CX*2), Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
 
-next:
-	DECQ R8
-	JNZ  item
+ends:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
 	NEXT_ROW
 	VZEROUPPER
 	RET

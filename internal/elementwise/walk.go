@@ -84,12 +84,14 @@ func (w *walk) node(n *node, memory, stream, from, to int) {
 	default:
 		for i := range n.columns {
 			c := &n.columns[i]
-			if c.start >= to {
-				break
-			}
-			if to-from == n.size {
+			switch {
+			case c.start >= to:
+				return
+			case c.items.Count == 1 && c.items.DstList == nil && from <= c.start && c.start+c.stream <= to:
+				w.block(c, memory+c.offset, stream+c.start)
+			case to-from == n.size:
 				w.items(c, memory+c.offset, stream+c.start, 0, c.items.Count)
-			} else {
+			default:
 				w.column(c, memory+c.offset, stream+c.start, max(from-c.start, 0), to-c.start)
 			}
 		}

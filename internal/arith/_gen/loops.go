@@ -21,9 +21,9 @@ type kernel struct {
 
 // tiers returns those that k is written for. Rounding to float16 stays on AVX2
 // until wider code can be checked on a processor: Bochs, which checks the rest,
-// gets the ties of VCVTPS2PH wrong.
+// gets the ties of VCVTPS2PH wrong. Pairs need the blends of AVX2.
 func (k *kernel) tiers() []tier {
-	if k.dst == float16s {
+	if k.dst == float16s || k.dst == floatPairs || k.dst == intPairs {
 		return []tier{avx2}
 	}
 	return []tier{avx2, avx512}
@@ -52,8 +52,9 @@ func (k *kernel) width() int {
 
 // The registers of grid_amd64.h, beside AX.
 var (
-	to, from         = reg.RDI, reg.RSI // the next step in a block
-	left             = reg.RCX          // bytes of dst in the block
+	to, from         = reg.RDI, reg.RSI // the block
+	done             = reg.RCX          // bytes of dst in the block
+	spare            = reg.RDX          // in place of the grid
 	size             = reg.RBX
 	count            = reg.R8
 	dstSide, srcSide = side{"Dst", reg.R9, reg.R10, reg.R11, to}, side{"Src", reg.R12, reg.R13, reg.R14, from}
@@ -82,18 +83,23 @@ func (k *kernel) emit(t tier) {
 	TEXT(k.name+t.String(), NOSPLIT, "func(dst, src uintptr, size int, grid uintptr)")
 	AllocLocal(16)
 	Load(Param("size"), size)
-	all, longest := lanes{tier: t, n: int(t) / k.width()}, 1 // of the blocks with loops of their own
+	all, longest := lanes{t, int(t) / k.width()}, 1 // of the blocks with loops of their own
 	switch {
 	case t == avx512:
-		all.mask, longest = k.tailMask(all.n), 0
+		longest = 0
 	case k.short && k.dst.size <= 8:
 		longest = 4
 	}
+	hasHalves := t == avx2 && all.n > longest+1
 
 	macro("EACH_ROW")
 	for n := 1; n <= longest; n++ {
 		CMPQ(size, U8(n*k.dst.size))
 		JEQ(LabelRef(cmp.Or(map[int]string{1: "singles"}[n], fmt.Sprint("item_of_", n))))
+	}
+	if hasHalves {
+		CMPQ(size, U8(all.n*k.dst.size))
+		JB(LabelRef("short_item"))
 	}
 	eachItem("item", func() { k.block(all) })
 	Label(string(nextRow))
@@ -101,6 +107,10 @@ func (k *kernel) emit(t tier) {
 	VZEROUPPER()
 	RET()
 
+	if hasHalves {
+		eachItem("short_item", func() { k.halves(all.n) })
+		JMP(nextRow)
+	}
 	for n := 1; n <= longest; n++ {
 		if n == 1 {
 			Label("singles")
@@ -128,77 +138,70 @@ func (k *kernel) shortBlock(n, most int) {
 	}
 }
 
-// tailMask selects what is left of a block behind its whole vectors of n lanes.
-func (k *kernel) tailMask(n int) Op {
-	MOVQ(size, left)
-	ANDQ(U8(n*k.dst.size-1), left)
-	SHRQ(U8(bits.Len(uint(min(k.dst.size, 8)))-1), left)
-	MOVQ(I32(-1), reg.RAX)
-	BZHIQ(left, reg.RAX, reg.RAX)
-	KMOVQ(reg.RAX, reg.K1)
-	return reg.K1
+// block does one block of at least a vector. Its first and last vector are
+// computed before the others and stored after them, so they may overlap those.
+// That leaves no tail, and lets the others be aligned in dst.
+func (k *kernel) block(l lanes) {
+	dstStep, srcStep := l.n*k.dst.size, l.n*k.src.size
+	first := k.step(l, Mem{Base: to}, Mem{Base: from})
+	last := k.step(l, Mem{Base: to, Index: size, Scale: 1, Disp: -dstStep}, k.inSrc(size, -srcStep))
+	CMPQ(size, U32(2*dstStep))
+	JBE(LabelRef("ends"))
+
+	MOVQ(to, done)
+	NOTQ(done)
+	ANDQ(U8(dstStep-1), done)
+	INCQ(done)
+	ANDQ(I8(-k.dst.size), done) // an element itself may lie anywhere
+	LEAQ(Mem{Base: size, Disp: -2 * dstStep}, reg.RAX)
+	both := func(i int) func() {
+		return k.step(l, Mem{Base: to, Index: done, Scale: 1, Disp: i * dstStep}, k.inSrc(done, i*srcStep))
+	}
+	CMPQ(done, reg.RAX)
+	JAE(LabelRef("odd"))
+	Label("pair")
+	even, odd := both(0), both(1)
+	even()
+	odd()
+	ADDQ(U32(2*dstStep), done)
+	CMPQ(done, reg.RAX)
+	JB(LabelRef("pair"))
+	Label("odd")
+	ADDQ(U8(dstStep), reg.RAX)
+	CMPQ(done, reg.RAX)
+	JAE(LabelRef("ends"))
+	both(0)()
+
+	Label("ends")
+	first()
+	last()
+	if k.src.size < k.dst.size {
+		Load(Param("grid"), spare)
+	}
 }
 
-// block does one block: in pairs of vectors, in vectors, and then the tail under
-// a mask or in halves of halves. No two steps overlap, since most operations
-// must meet each number once.
-func (k *kernel) block(tail lanes) {
-	whole := lanes{tier: tail.tier, n: tail.n}
-	vector := whole.n * k.dst.size
-	CMPQ(size, U8(vector))
-	JB(LabelRef("tail"))
-	MOVQ(size, left)
-	unrolled := []int{2, 1}
-	if k.computed() != k.src { // a conversion leaves the loop's own work no time to show
-		unrolled = []int{1}
+// inSrc returns the address in src that corresponds to an offset in dst.
+func (k *kernel) inSrc(offset reg.Register, disp int) Mem {
+	if k.src.size >= k.dst.size {
+		return Mem{Base: from, Index: offset, Scale: uint8(k.src.size / k.dst.size), Disp: disp}
 	}
-	for _, times := range unrolled {
-		top, done := LabelRef(fmt.Sprint("by", times)), LabelRef(fmt.Sprint("by", times, "_done"))
-		SUBQ(U32(times*vector), left)
-		JB(done)
-		Label(string(top))
-		k.steps(whole, times)
-		SUBQ(U32(times*vector), left)
-		JAE(top)
-		Label(string(done))
-		if times > 1 {
-			ADDQ(U32(times*vector), left)
-		}
-	}
-	TESTQ(U32(vector-1), size)
-	JZ(LabelRef("next"))
+	MOVQ(offset, spare)
+	SHRQ(U8(bits.Len(uint(k.dst.size/k.src.size))-1), spare)
+	return Mem{Base: from, Index: spare, Scale: 1, Disp: disp}
+}
 
-	Label("tail")
-	if tail.mask != nil {
-		k.steps(tail, 1)
-	}
-	for n := whole.n / 2; n > 0 && tail.mask == nil; n /= 2 {
+// halves does a block of fewer than n elements, in halves of halves.
+func (k *kernel) halves(n int) {
+	for n /= 2; n > 0; n /= 2 {
 		skip := LabelRef(fmt.Sprint("below", n))
 		TESTQ(U32(n*k.dst.size), size)
 		JZ(skip)
-		k.steps(lanes{tier: whole.tier, n: n}, 1)
-		if n > 2 {
-			TESTQ(U32(n*k.dst.size-1), size)
-			JZ(LabelRef("next"))
+		k.step(lanes{avx2, n}, Mem{Base: to}, Mem{Base: from})()
+		if n > 1 {
+			ADDQ(U8(n*k.dst.size), to)
+			ADDQ(U8(n*k.src.size), from)
 		}
 		Label(string(skip))
-	}
-	Label("next")
-}
-
-// steps does l so many times, and moves on. All loads come before the stores,
-// which they could otherwise seem to depend on.
-func (k *kernel) steps(l lanes, times int) {
-	var stores []func()
-	for i := range times {
-		stores = append(stores, k.step(l, Mem{Base: to, Disp: i * l.n * k.dst.size}, Mem{Base: from, Disp: i * l.n * k.src.size}))
-	}
-	for _, store := range stores {
-		store()
-	}
-	if l.mask == nil && l.n > 1 { // nothing follows the others
-		ADDQ(U32(times*l.n*k.dst.size), to)
-		ADDQ(U32(times*l.n*k.src.size), from)
 	}
 }
 

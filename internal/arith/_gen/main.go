@@ -88,7 +88,13 @@ import (
 )
 
 var vectorKernels = map[vectorKey]vectorCode{
-%s}
+%s
+// These are in x87_amd64.s.
+{Sum, x87Format, x87Format}: {narrow: sumX87},
+{Prod, x87Format, x87Format}: {narrow: prodX87},
+{Min, x87Format, x87Format}: {narrow: minX87},
+{Max, x87Format, x87Format}: {narrow: maxX87},
+}
 
 // vectorsTakeSingles says that the assembly has loops for single elements.
 const vectorsTakeSingles = true

@@ -6,33 +6,34 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// singles does a row of single elements a few at a time, and leaves the rest to the code
-// behind it. They are too little work to hide general addressing, so each way
-// that memory and a stream can lie has a loop. Lists in src alone have none.
+// singles does a row of single elements a few at a time, and leaves the rest to
+// the code behind it. They are too little work to hide general addressing, so
+// each common way for the two sides to lie has a loop.
 func (k *kernel) singles() {
-	rest, listed, both := LabelRef("singles_rest"), LabelRef("dst_listed"), LabelRef("both_listed")
-	CMPQ(count, U8(4))
-	JB(LabelRef("item_of_1"))
-	TESTQ(dstSide.listStep, dstSide.listStep)
-	JNZ(listed)
-	TESTQ(srcSide.listStep, srcSide.listStep)
-	JNZ(LabelRef("item_of_1"))
-	k.singlesLoop("strided", false, false)
-	JMP(rest)
-
-	Label(string(listed))
-	TESTQ(srcSide.listStep, srcSide.listStep)
-	if !k.short {
-		JNZ(LabelRef("item_of_1"))
-	} else {
-		JNZ(both)
+	type addressing struct {
+		name     string
+		dst, src bool // is listed
 	}
-	k.singlesLoop("listed", true, false)
+	ways := []addressing{{"strided", false, false}, {"dst_listed", true, false}}
 	if k.short {
-		JMP(rest)
-		Label(string(both))
-		k.singlesLoop("tabled", true, true)
+		ways = append(ways, addressing{"both_listed", true, true})
 	}
+	if k.op == "reverse" { // memory is its src as often as its dst
+		ways = append(ways, addressing{"src_listed", false, true})
+	}
+	rest, general := LabelRef("singles_rest"), LabelRef("item_of_1")
+	CMPQ(count, U8(k.unrolled()))
+	JB(general)
+	LEAQ(Mem{Base: dstSide.listStep, Index: srcSide.listStep, Scale: 2}, reg.RAX)
+	for _, way := range ways {
+		other, listStep := LabelRef("not_"+way.name), map[bool]int{true: 8}
+		CMPQ(reg.RAX, U8(listStep[way.dst]+2*listStep[way.src]))
+		JNE(other)
+		k.singlesLoop(way.name, way.dst, way.src)
+		JMP(rest)
+		Label(string(other))
+	}
+	JMP(general)
 	Label(string(rest))
 	ADDQ(U8(k.unrolled()), count)
 	JZ(nextRow)

@@ -19,6 +19,7 @@ var (
 	uint128s                = format{"Uint128", "uint", 16}
 	float16s, bfloat16s     = format{"Float16", "float", 2}, format{"BFloat16", "bfloat", 2}
 	complex64s, complex128s = format{"Complex64", "complex", 8}, format{"Complex128", "complex", 16}
+	floatPairs, intPairs    = format{"FloatPair", "pair of float", 8}, format{"IntPair", "pair of int", 8} // with an int32
 	float32s, float64s      = format{"Float32", "float", 4}, format{"Float64", "float", 8}
 
 	unsigned = []format{uint8s, uint16s, uint32s, uint64s}
@@ -56,6 +57,10 @@ var table = []row{
 	{op: "Max", formats: unsigned, body: bySize(one(VPMAXUB), one(VPMAXUW), one(VPMAXUD), byTier(pickQuad(higher, 1<<63), one(VPMAXUQ)))},
 	{op: "Max", formats: signed, body: bySize(one(VPMAXSB), one(VPMAXSW), one(VPMAXSD), byTier(pickQuad(higher, 0), one(VPMAXSQ)))},
 	{op: "Max", formats: floats, body: bySize(nil, nil, maxFloat(VMAXPS), maxFloat(VMAXPD))},
+	{op: "Min", formats: []format{floatPairs}, body: locate(lower, compareFloats)},
+	{op: "Max", formats: []format{floatPairs}, body: locate(higher, compareFloats)},
+	{op: "Min", formats: []format{intPairs}, body: locate(lower, compareInts)},
+	{op: "Max", formats: []format{intPairs}, body: locate(higher, compareInts)},
 	{op: "LogicalAnd", formats: unsigned, body: logical(VANDPS)},
 	{op: "LogicalOr", formats: unsigned, body: logicalOr},
 	{op: "LogicalXor", formats: unsigned, body: logical(VXORPS)},
@@ -175,6 +180,32 @@ func multiplyComplex(v vectors, _ int, x, y Op) Op {
 	byImaginary := v.do(VMULPD, v.do(VPERMILPD, highOfEach, x), v.do(VPERMILPD, exchanged, y))
 	r := v.do(VADDPD, v.do(VMULPD, v.do(VMOVDDUP, x), y), v.do(VXORPS, realSign, byImaginary))
 	return v.do(VORPS, unordered(v, 8, r, r), r)
+}
+
+// locate takes y where its value wins, or ties with a lower index. Values are the
+// low halves of lanes, and a blend looks at the high ones.
+func locate(wantsHigher bool, compare func(v vectors, wantsHigher bool, x, y Op) (wins, ties Op)) body {
+	return func(v vectors, _ int, x, y Op) Op {
+		wins, ties := compare(v, wantsHigher, x, y)
+		byIndex := v.do(VANDPS, v.do(VPSLLQ, U8(32), ties), v.do(VPCMPGTD, y, x))
+		r := v.register()
+		VBLENDVPD(v.do(VORPS, v.do(VPSLLQ, U8(32), wins), byIndex), y, x, r)
+		return r
+	}
+}
+
+func compareInts(v vectors, wantsHigher bool, x, y Op) (wins, ties Op) {
+	if wantsHigher {
+		x, y = y, x
+	}
+	return v.do(VPCMPGTD, y, x), v.do(VPCMPEQD, x, y)
+}
+
+func compareFloats(v vectors, wantsHigher bool, x, y Op) (wins, ties Op) {
+	const isEqual, isNotAtMost, isNotAtLeast = U8(0), U8(6), U8(9) // the last two hold for NaN
+	xIsNaN := unordered(v, 4, x, x)
+	beats := v.do(VCMPPS, map[bool]U8{lower: isNotAtLeast, higher: isNotAtMost}[wantsHigher], x, y)
+	return v.do(VANDNPS, beats, xIsNaN), v.do(VORPS, v.do(VCMPPS, isEqual, x, y), v.do(VANDPS, xIsNaN, unordered(v, 4, y, y)))
 }
 
 func logicalOr(v vectors, size int, x, y Op) Op { return truth(v, size, nil, v.do(VORPS, x, y)) }

@@ -66,11 +66,10 @@ func each(size int, x uint64) Mem {
 	return constant(func(i int) byte { return byte(x >> (i % size * 8)) })
 }
 
-// lanes is the numbers that one step takes: n of them, or those of n that a mask selects.
+// lanes is the n numbers that one step takes.
 type lanes struct {
 	tier tier
 	n    int
-	mask Op
 }
 
 func (l lanes) of(size int) vectors { return vectors{l.tier, l.n * size} }
@@ -79,8 +78,6 @@ func (l lanes) of(size int) vectors { return vectors{l.tier, l.n * size} }
 func (l lanes) load(f format, m Mem) Op {
 	r := l.of(f.size).register()
 	switch bytes := l.n * f.size; {
-	case l.mask != nil:
-		map[int]func(_, _, _ Op){1: VMOVDQU8_Z, 2: VMOVDQU16_Z, 4: VMOVDQU32_Z, 8: VMOVDQU64_Z}[min(f.size, 8)](m, l.mask, r)
 	case bytes < 4:
 		map[int]func(_, _ Op){1: MOVBLZX, 2: MOVWLZX}[bytes](m, reg.EAX)
 		VMOVD(reg.EAX, r)
@@ -96,8 +93,6 @@ func (l lanes) load(f format, m Mem) Op {
 
 func (l lanes) store(f format, r Op, m Mem) {
 	switch bytes := l.n * f.size; {
-	case l.mask != nil:
-		map[int]instruction{1: VMOVDQU8, 2: VMOVDQU16, 4: VMOVDQU32, 8: VMOVDQU64}[min(f.size, 8)](r, l.mask, m)
 	case bytes == 1:
 		VPEXTRB(U8(0), r, m)
 	case bytes == 2:
