@@ -49,6 +49,46 @@ func TestEveryOpOnEveryTypeFollowsTheModel(t *testing.T) {
 	}
 }
 
+// Generated types are seldom large enough to outgrow a table of elements.
+func TestLongDescriptionsFollowTheModel(t *testing.T) {
+	must, random := datatype.Must, rand.New(rand.NewPCG(1, 1))
+	parse := func(notation string) *datatype.Type { return must(datatype.Parse(notation)) }
+	ranges := func(n, longest, room int, old *datatype.Type) *datatype.Type {
+		lengths, starts := make([]int, n), make([]int, n)
+		for i := range n {
+			lengths[i], starts[i] = 1+random.IntN(longest), random.IntN(room)
+		}
+		return must(datatype.Indexed(lengths, starts, old))
+	}
+	record := parse("struct([1, 1, 1], [0, 2, 6], [int8, int16, int32])")
+	wide := make([]datatype.Field, 2500)
+	for i := range wide {
+		wide[i] = datatype.Field{Count: 1 + random.IntN(2), Offset: 8 * i, Type: []*datatype.Type{datatype.Int8, datatype.Uint16, datatype.Int32}[random.IntN(3)]}
+	}
+	for i, typ := range []*datatype.Type{
+		must(datatype.Struct(wide...)),
+		ranges(900, 5, 2000, datatype.Int16),
+		ranges(150, 60, 9000, datatype.Int8),
+		ranges(400, 3, 900, record),
+		ranges(400, 3, 3000, must(datatype.Resized(record, 0, 7))), // neighbours share bytes
+		ranges(20, 90, 900, record),
+		ranges(900, 5, 2000, parse("resized(int16, 0, 6)")),
+		must(datatype.HVector(900, 1, 7, record)),
+		must(datatype.HVector(900, 1, 0, record)),
+		parse("hvector(700, 1, 4, struct([1, 1, 1], [0, 2000, 6000], [int32, float32, int32]))"), // planes, two of which run into each other
+		must(datatype.Vector(3, 1, 2, ranges(900, 5, 2000, datatype.Int8))),
+	} {
+		s := &scene{t: t, source: &source{noiseAt(i<<10, 1<<10)}}
+		explained(t, typ.String, func() {
+			s.place(typ, 1)
+			for _, op := range []segment.Op{segment.Sum, segment.Replace, userOp} {
+				s.accumulate(op)
+			}
+			s.convert()
+		})
+	}
+}
+
 // foreignBasics returns basic types as other platforms have them.
 func foreignBasics() (types []*datatype.Type) {
 	for _, args := range []string{

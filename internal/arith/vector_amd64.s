@@ -19068,6 +19068,12 @@ TEXT ·replaceUint8AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x01
 	JEQ  singles
+	CMPQ BX, $0x02
+	JEQ  item_of_2
+	CMPQ BX, $0x03
+	JEQ  item_of_3
+	CMPQ BX, $0x04
+	JEQ  item_of_4
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -19161,14 +19167,14 @@ below1:
 	JMP  next_row
 
 singles:
-	CMPQ R8, $0x02
+	CMPQ R8, $0x04
 	JB   item_of_1
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
 	JNE  not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -19178,7 +19184,13 @@ strided:
 	MOVB    AL, (R9)(DI*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x02, R8
+	MOVBLZX (R12), AX
+	MOVB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
 	JAE     strided
 	JMP     singles_rest
 
@@ -19186,7 +19198,7 @@ not_strided:
 	CMPQ AX, $0x08
 	JNE  not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 dst_listed:
@@ -19196,17 +19208,80 @@ dst_listed:
 	MOVQ    8(R10), DI
 	MOVBLZX (R12)(SI*1), AX
 	MOVB    AL, (R9)(DI*1)
-	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x02, R8
+	MOVQ    16(R10), DI
+	MOVBLZX (R12), AX
+	MOVB    AL, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
 	JAE     dst_listed
 	JMP     singles_rest
 
 not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	MOVQ    16(R10), DI
+	MOVQ    16(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVQ    24(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     both_listed
+	JMP     singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ    (R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)
+	MOVQ    8(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	MOVQ    16(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)
+	MOVQ    24(R13), SI
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     src_listed
+	JMP     singles_rest
+
+not_src_listed:
 	JMP item_of_1
 
 singles_rest:
-	ADDQ $0x02, R8
+	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
@@ -19217,6 +19292,37 @@ item_of_1:
 	DECQ    R8
 	JNZ     item_of_1
 	JMP     next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	MOVWLZX (SI), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (DI)
+	MOVBLZX 2(SI), AX
+	MOVB    AL, 2(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVD (SI), X0
+	VMOVD X0, (DI)
+	DECQ  R8
+	JNZ   item_of_4
+	JMP   next_row
 
 // func replaceUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512F
@@ -19272,6 +19378,12 @@ TEXT ·replaceUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x02
 	JEQ  singles
+	CMPQ BX, $0x04
+	JEQ  item_of_2
+	CMPQ BX, $0x06
+	JEQ  item_of_3
+	CMPQ BX, $0x08
+	JEQ  item_of_4
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -19356,14 +19468,14 @@ below1:
 	JMP  next_row
 
 singles:
-	CMPQ R8, $0x02
+	CMPQ R8, $0x04
 	JB   item_of_1
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
 	JNE  not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -19373,7 +19485,13 @@ strided:
 	MOVW    AX, (R9)(DI*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x02, R8
+	MOVWLZX (R12), AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
 	JAE     strided
 	JMP     singles_rest
 
@@ -19381,7 +19499,7 @@ not_strided:
 	CMPQ AX, $0x08
 	JNE  not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 dst_listed:
@@ -19391,17 +19509,80 @@ dst_listed:
 	MOVQ    8(R10), DI
 	MOVWLZX (R12)(SI*1), AX
 	MOVW    AX, (R9)(DI*1)
-	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x02, R8
+	MOVQ    16(R10), DI
+	MOVWLZX (R12), AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
 	JAE     dst_listed
 	JMP     singles_rest
 
 not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    16(R10), DI
+	MOVQ    16(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	MOVQ    24(R10), DI
+	MOVQ    24(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     both_listed
+	JMP     singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	MOVQ    16(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)
+	MOVQ    24(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x20, R13
+	SUBQ    $0x04, R8
+	JAE     src_listed
+	JMP     singles_rest
+
+not_src_listed:
 	JMP item_of_1
 
 singles_rest:
-	ADDQ $0x02, R8
+	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
@@ -19412,6 +19593,35 @@ item_of_1:
 	DECQ    R8
 	JNZ     item_of_1
 	JMP     next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVD (SI), X0
+	VMOVD X0, (DI)
+	DECQ  R8
+	JNZ   item_of_2
+	JMP   next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVD   (SI), X0
+	VMOVD   X0, (DI)
+	MOVWLZX 4(SI), AX
+	MOVW    AX, 4(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVQ (SI), X0
+	VMOVQ X0, (DI)
+	DECQ  R8
+	JNZ   item_of_4
+	JMP   next_row
 
 // func replaceUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512F
@@ -19467,6 +19677,12 @@ TEXT ·replaceUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x04
 	JEQ  singles
+	CMPQ BX, $0x08
+	JEQ  item_of_2
+	CMPQ BX, $0x0c
+	JEQ  item_of_3
+	CMPQ BX, $0x10
+	JEQ  item_of_4
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -19543,14 +19759,14 @@ below1:
 	JMP  next_row
 
 singles:
-	CMPQ R8, $0x02
+	CMPQ R8, $0x04
 	JB   item_of_1
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
 	JNE  not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -19560,7 +19776,13 @@ strided:
 	MOVL AX, (R9)(DI*1)
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
-	SUBQ $0x02, R8
+	MOVL (R12), AX
+	MOVL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
 	JAE  strided
 	JMP  singles_rest
 
@@ -19568,7 +19790,7 @@ not_strided:
 	CMPQ AX, $0x08
 	JNE  not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 dst_listed:
@@ -19578,17 +19800,80 @@ dst_listed:
 	MOVQ 8(R10), DI
 	MOVL (R12)(SI*1), AX
 	MOVL AX, (R9)(DI*1)
-	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
-	SUBQ $0x02, R8
+	MOVQ 16(R10), DI
+	MOVL (R12), AX
+	MOVL AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
 	JAE  dst_listed
 	JMP  singles_rest
 
 not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+both_listed:
+	MOVQ (R10), DI
+	MOVQ (R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ 8(R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	MOVQ 16(R10), DI
+	MOVQ 16(R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVQ 24(R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	ADDQ $0x20, R13
+	SUBQ $0x04, R8
+	JAE  both_listed
+	JMP  singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ (R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)
+	MOVQ 8(R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	MOVQ 16(R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)
+	MOVQ 24(R13), SI
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	ADDQ $0x20, R13
+	SUBQ $0x04, R8
+	JAE  src_listed
+	JMP  singles_rest
+
+not_src_listed:
 	JMP item_of_1
 
 singles_rest:
-	ADDQ $0x02, R8
+	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
@@ -19599,6 +19884,35 @@ item_of_1:
 	DECQ R8
 	JNZ  item_of_1
 	JMP  next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVQ (SI), X0
+	VMOVQ X0, (DI)
+	DECQ  R8
+	JNZ   item_of_2
+	JMP   next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVQ (SI), X0
+	VMOVQ X0, (DI)
+	MOVL  8(SI), AX
+	MOVL  AX, 8(DI)
+	DECQ  R8
+	JNZ   item_of_3
+	JMP   next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (SI), X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 // func replaceUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512F
@@ -19654,8 +19968,12 @@ TEXT ·replaceUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	CMPQ BX, $0x08
 	JEQ  singles
+	CMPQ BX, $0x10
+	JEQ  item_of_2
+	CMPQ BX, $0x18
+	JEQ  item_of_3
 	CMPQ BX, $0x20
-	JB   short_item
+	JEQ  item_of_4
 	PCALIGN $32
 
 item:
@@ -19699,37 +20017,16 @@ next_row:
 	NEXT_ROW
 	VZEROUPPER
 	RET
-	PCALIGN $32
-
-short_item:
-	NEXT_ITEM
-	TESTQ   $0x00000010, BX
-	JZ      below2
-	VMOVUPS (SI), X0
-	VMOVUPS X0, (DI)
-	ADDQ    $0x10, DI
-	ADDQ    $0x10, SI
-
-below2:
-	TESTQ $0x00000008, BX
-	JZ    below1
-	MOVQ  (SI), AX
-	MOVQ  AX, (DI)
-
-below1:
-	DECQ R8
-	JNZ  short_item
-	JMP  next_row
 
 singles:
-	CMPQ R8, $0x02
+	CMPQ R8, $0x04
 	JB   item_of_1
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
 	JNE  not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 strided:
@@ -19739,7 +20036,13 @@ strided:
 	MOVQ AX, (R9)(DI*1)
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
-	SUBQ $0x02, R8
+	MOVQ (R12), AX
+	MOVQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
 	JAE  strided
 	JMP  singles_rest
 
@@ -19747,7 +20050,7 @@ not_strided:
 	CMPQ AX, $0x08
 	JNE  not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x02, R8
+	SUBQ $0x04, R8
 	PCALIGN $32
 
 dst_listed:
@@ -19757,17 +20060,80 @@ dst_listed:
 	MOVQ 8(R10), DI
 	MOVQ (R12)(SI*1), AX
 	MOVQ AX, (R9)(DI*1)
-	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
-	SUBQ $0x02, R8
+	MOVQ 16(R10), DI
+	MOVQ (R12), AX
+	MOVQ AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
 	JAE  dst_listed
 	JMP  singles_rest
 
 not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  not_both_listed
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+both_listed:
+	MOVQ (R10), DI
+	MOVQ (R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	MOVQ 8(R10), DI
+	MOVQ 8(R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	MOVQ 16(R10), DI
+	MOVQ 16(R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	MOVQ 24(R10), DI
+	MOVQ 24(R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	ADDQ $0x20, R10
+	ADDQ $0x20, R13
+	SUBQ $0x04, R8
+	JAE  both_listed
+	JMP  singles_rest
+
+not_both_listed:
+	CMPQ AX, $0x10
+	JNE  not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+src_listed:
+	MOVQ (R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)
+	MOVQ 8(R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	MOVQ 16(R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)
+	MOVQ 24(R13), SI
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	ADDQ $0x20, R13
+	SUBQ $0x04, R8
+	JAE  src_listed
+	JMP  singles_rest
+
+not_src_listed:
 	JMP item_of_1
 
 singles_rest:
-	ADDQ $0x02, R8
+	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
@@ -19778,6 +20144,35 @@ item_of_1:
 	DECQ R8
 	JNZ  item_of_1
 	JMP  next_row
+	PCALIGN $32
+
+item_of_2:
+	NEXT_ITEM
+	VMOVUPS (SI), X0
+	VMOVUPS X0, (DI)
+	DECQ    R8
+	JNZ     item_of_2
+	JMP     next_row
+	PCALIGN $32
+
+item_of_3:
+	NEXT_ITEM
+	VMOVUPS (SI), X0
+	VMOVUPS X0, (DI)
+	MOVQ    16(SI), AX
+	MOVQ    AX, 16(DI)
+	DECQ    R8
+	JNZ     item_of_3
+	JMP     next_row
+	PCALIGN $32
+
+item_of_4:
+	NEXT_ITEM
+	VMOVUPS (SI), Y0
+	VMOVUPS Y0, (DI)
+	DECQ    R8
+	JNZ     item_of_4
+	JMP     next_row
 
 // func replaceUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512F

@@ -35,14 +35,14 @@ func (w *walk) call(a *Action, c *column, memory, stream int, g *nest.Grid) {
 			offset, start := g.Items.At(i)
 			for done := 0; done < count; done += most {
 				n, at := min(most, count-done), memory+rowOffset+offset+done*e.Memory
-				next := area{at, at + n*e.Memory}
+				next := area{lo: at, hi: at + n*e.Memory}
 				if len(b.offsets) > 0 && (n != b.count || (len(b.offsets)+1)*n > most || next.lo < b.hull.hi && b.hull.lo < next.hi) {
 					w.flush(a, e, b)
 				}
 				if len(b.offsets) == 0 {
 					b.count, b.hull = n, next
 				}
-				b.hull = area{min(b.hull.lo, next.lo), max(b.hull.hi, next.hi)}
+				b.hull = area{lo: min(b.hull.lo, next.lo), hi: max(b.hull.hi, next.hi)}
 				b.offsets, b.starts = append(b.offsets, at), append(b.starts, stream+rowStart+start+done*e.Stream)
 			}
 		}

@@ -131,18 +131,41 @@ func (c *compiler) compile(l *dataloop.Loop) *node {
 	case c.affords(c.weights[l]) && (!regular || !isBlock):
 		return c.table(c.appendBlocks(nil, l, 0, l.Size()))
 	case l.Kind() == dataloop.KindVector:
-		return c.repeat(nest.Dim{Count: l.Count(), Dst: l.Stride()}, child)
-	case l.Kind() == dataloop.KindBlockIndexed:
-		offsets := make([]int, l.Count())
+		if n := c.repeat(nest.Dim{Count: l.Count(), Dst: l.Stride()}, child); !c.goesRowByRow(n, child) {
+			return n
+		}
+		return c.unrolled(l)
+	}
+	offsets, item := shortRanges(l)
+	if l.Kind() == dataloop.KindBlockIndexed {
+		offsets, item = make([]int, l.Count()), child
 		for i := range offsets {
 			offsets[i], _, _ = l.Step(i)
 		}
-		return c.repeat(nest.Dim{Count: len(offsets), DstList: &offsets[0]}, child)
 	}
-	if offsets, item := shortRanges(l); offsets != nil {
-		return c.repeat(nest.Dim{Count: len(offsets), DstList: &offsets[0]}, item)
+	if offsets != nil {
+		if n := c.repeat(nest.Dim{Count: len(offsets), DstList: &offsets[0]}, item); !c.goesRowByRow(n, item) {
+			return n
+		}
 	}
 	return c.sequence(l)
+}
+
+// goesRowByRow reports whether the repetition n of child would take a call for
+// each column of each step, where a table of several steps would take fewer.
+func (c *compiler) goesRowByRow(n *node, child *dataloop.Loop) bool {
+	return n.child != nil && len(n.child.columns) > 1 && n.reorderable < min(shortRow, n.steps.Count) &&
+		c.spent < allTables && 2*c.weights[child] <= maxTable
+}
+
+// unrolled returns the vector l as a repetition of as many of its steps as a
+// table holds. The last time may be a prefix.
+func (c *compiler) unrolled(l *dataloop.Loop) *node {
+	_, each, child := l.Step(0)
+	steps := min(maxTable/c.weights[child], l.Count())
+	n := &node{size: l.Size(), child: c.estimate(c.table(c.appendBlocks(nil, l, 0, steps*each))), reorderable: 1}
+	n.steps = nest.Dim{Count: (l.Count()-1)/steps + 1, Dst: steps * l.Stride(), Src: steps * each}
+	return n
 }
 
 // shortRanges lists the items of an indexed loop whose steps are a few items of

@@ -13,8 +13,8 @@
 //	repeat 1000, stride 32
 //	  table: int32 at [0, 16], float64 at [8, 24]
 //
-// That changes the order of the elements, so it is done only where they are
-// known to share no byte. Elsewhere they are taken in the order of the stream.
+// That changes the order of the elements, but never that of two which share a
+// byte. Rows that might are spelled out in a table of their own, which can tell.
 package elementwise
 
 import (

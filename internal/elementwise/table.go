@@ -15,12 +15,13 @@ type block struct{ element, count, offset int }
 
 func (p *Plan) end(b block) int { return b.offset + b.count*p.Elements[b.element].Memory }
 
-// A table is blocks, in columns that are ordered by their first stream byte.
+// A table is blocks, in columns that are ordered by their first stream byte. Taken
+// column by column, blocks that share a byte still come in the order of the stream.
 type table struct {
 	columns []column
 
 	// Where the blocks lie in memory. Unless they are known to share no byte,
-	// all three are 0, and the columns follow each other in the stream.
+	// all three are 0.
 	span      int
 	widest    int // block
 	clearance int // the least distance between two blocks
@@ -52,7 +53,7 @@ func repeatedBlock(c column, steps nest.Dim) table {
 	case steps.DstList != nil && steps.Count <= maxTable: // a longer list gains nothing from another order
 		areas := make([]area, steps.Count)
 		for i, offset := range listOf(&steps) {
-			areas[i] = area{offset, offset + c.memory}
+			areas[i] = area{lo: offset, hi: offset + c.memory}
 		}
 		t.measure(areas)
 	}
@@ -62,9 +63,13 @@ func repeatedBlock(c column, steps nest.Dim) table {
 func listOf(d *nest.Dim) []int { return unsafe.Slice(d.DstList, d.Count) }
 
 // An area is the offsets [lo, hi).
-type area struct{ lo, hi int }
+type area struct {
+	lo, hi int
+	block  int // that lies there
+}
 
-// measure records where the blocks of t lie, if they share no byte.
+// measure sorts the areas of the blocks of t, and records where they lie if they
+// share no byte.
 func (t *table) measure(areas []area) {
 	slices.SortFunc(areas, func(a, b area) int { return cmp.Compare(a.lo, b.lo) })
 	widest, clearance := 0, math.MaxInt
@@ -82,32 +87,41 @@ func (t *table) measure(areas []area) {
 func (p *Plan) table(blocks []block) *node {
 	n, areas := new(node), make([]area, len(blocks))
 	for i, b := range blocks {
-		areas[i] = area{b.offset, p.end(b)}
+		areas[i] = area{b.offset, p.end(b), i}
 	}
 	n.measure(areas)
+	// Blocks that share bytes, if only by way of others, form a group. None may
+	// join a column before the last one that its group has.
+	group, lastColumn, end := make([]int, len(blocks)), make([]int, 0, len(blocks)), math.MinInt
+	for _, a := range areas {
+		if a.lo >= end {
+			lastColumn = append(lastColumn, 0)
+		}
+		group[a.block], end = len(lastColumn)-1, max(end, a.hi)
+	}
 
 	var offsets, starts [][]int // for each column
 	latest := make(map[[2]int]int)
-	add := func(b block) {
+	add := func(b block, last *int) {
 		shape := [2]int{b.element, b.count}
 		i, ok := latest[shape]
-		if !ok || n.span == 0 && i < len(n.columns)-1 {
+		if !ok || i < *last {
 			i, latest[shape] = len(n.columns), len(n.columns)
 			n.columns, offsets, starts = append(n.columns, p.column(b)), append(offsets, nil), append(starts, nil)
 			n.columns[i].start = n.size
 		}
 		c := &n.columns[i]
 		offsets[i], starts[i] = append(offsets[i], b.offset-c.offset), append(starts[i], n.size-c.start)
-		n.size += c.stream
+		n.size, *last = n.size+c.stream, i
 	}
 	alike := !slices.ContainsFunc(blocks, func(b block) bool { return b.element != blocks[0].element || b.count != blocks[0].count })
-	for _, b := range blocks {
+	for i, b := range blocks {
 		if alike || b.count >= longBlock {
-			add(b)
+			add(b, &lastColumn[group[i]])
 			continue
 		}
 		for k := range b.count {
-			add(block{b.element, 1, b.offset + k*p.Elements[b.element].Memory})
+			add(block{b.element, 1, b.offset + k*p.Elements[b.element].Memory}, &lastColumn[group[i]])
 		}
 	}
 	for i := range n.columns {

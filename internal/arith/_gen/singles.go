@@ -18,7 +18,7 @@ func (k *kernel) singles() {
 	if k.short {
 		ways = append(ways, addressing{"both_listed", true, true})
 	}
-	if k.op == "reverse" { // memory is its src as often as its dst
+	if k.op == "reverse" || k.op == "replace" && k.short { // memory is its src as often as its dst
 		ways = append(ways, addressing{"src_listed", false, true})
 	}
 	rest, general := LabelRef("singles_rest"), LabelRef("item_of_1")

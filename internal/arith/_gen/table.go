@@ -67,7 +67,7 @@ var table = []row{
 	{op: "BitAnd", formats: unsigned, body: one(VANDPS), scalar: inMemory(ANDB, ANDW, ANDL, ANDQ)},
 	{op: "BitOr", formats: unsigned, body: one(VORPS), scalar: inMemory(ORB, ORW, ORL, ORQ)},
 	{op: "BitXor", formats: unsigned, body: one(VXORPS), scalar: inMemory(XORB, XORW, XORL, XORQ)},
-	{op: "replace", formats: unsigned, body: replace, scalar: storeScalar},
+	{op: "replace", formats: unsigned, body: replace, scalar: storeScalar, short: true},
 	{op: "reverse", formats: []format{uint16s, uint32s, uint64s, uint128s}, body: reverse, scalar: reverseScalar, short: true},
 	{op: "truth", formats: unsigned, body: truth},
 }
