@@ -15,14 +15,14 @@ var External32 = &Representation{name: "external32", others: external32}
 func external32(b *basic) (form, bool) {
 	native, external := b.format(), format{kind: b.kind, size: b.external}
 	cast := wire.Verbatim(b.size)
-	switch {
-	case b.kind == KindOpaque:
+	switch b.kind {
+	case KindOpaque:
 		return form{}, false
-	case b.kind == KindBool:
+	case KindBool:
 		return form{external, wire.Logical(b.size)}, true
-	case b.kind == KindX87, b.kind == KindDoubleDouble:
+	case KindX87, KindDoubleDouble:
 		external.kind = KindFloat
-	case b.kind == KindX87Complex, b.kind == KindDoubleDoubleComplex:
+	case KindX87Complex, KindDoubleDoubleComplex:
 		external.kind = KindComplex
 	}
 	switch {

@@ -21,6 +21,7 @@ func (e *MismatchError) Unwrap() error { return ErrMismatch }
 // a prefix of the receiving one. If an element differs, the error is a
 // [*MismatchError]. If none does but too many are sent, it is [ErrTruncated].
 // A type of MPI_PACKED alone matches any other, and only sizes are compared.
+// For a message that travels in a representation, use [Representation.Match].
 //
 // The check is exact, and its cost follows the two descriptions, not the number
 // of elements. It is at most linear if they are built alike, if one has a single

@@ -13,7 +13,8 @@ import (
 // uint8. It is the same on every platform and in every version, and 0 for a
 // type with no data.
 //
-// The hash catches mistakes, not forgeries. [Match] is exact.
+// The hash catches mistakes, not forgeries. [Match] is exact. Both go by the
+// formats in memory, which a representation can change: see [Representation.Match].
 func (t *Type) Signature() uint64 {
 	d := t.view()
 	if d.size == 0 {

@@ -77,6 +77,11 @@ func TestLongDescriptionsFollowTheModel(t *testing.T) {
 		must(datatype.HVector(900, 1, 0, record)),
 		parse("hvector(700, 1, 4, struct([1, 1, 1], [0, 2000, 6000], [int32, float32, int32]))"), // planes, two of which run into each other
 		must(datatype.Vector(3, 1, 2, ranges(900, 5, 2000, datatype.Int8))),
+		// Shuffles can reverse the bytes of these as they pack.
+		must(datatype.Contiguous(3000, record)),
+		parse("vector(5000, 1, 2, float32)"),
+		parse("vector(2500, 1, -1, complex64)"),
+		parse("contiguous(2000, struct([1, 1, 1], [0, 4, 12], [bool, MPI_2INT, int16]))"),
 	} {
 		s := &scene{t: t, source: &source{noiseAt(i<<10, 1<<10)}}
 		explained(t, typ.String, func() {
@@ -84,7 +89,9 @@ func TestLongDescriptionsFollowTheModel(t *testing.T) {
 			for _, op := range []segment.Op{segment.Sum, segment.Replace, userOp} {
 				s.accumulate(op)
 			}
-			s.convert()
+			for range 4 {
+				s.convert()
+			}
 		})
 	}
 }
@@ -236,8 +243,6 @@ func (s *scene) pickFrom(one *Map, p placed) {
 }
 
 func (p placed) isPlain() bool { return !p.picks.indexed && p.picks.perRow == 0 }
-
-func (s *scene) size() int { return positionOf(s.basics, len(s.basics)) }
 
 // positionOf returns where element i begins, or would begin after the last.
 func positionOf(elements []element, i int) int {

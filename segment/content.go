@@ -62,7 +62,8 @@ func (s *Segment) Signature() uint64 {
 // Match checks whether the whole stream of sent may be received into recv, as
 // [datatype.Match] does for types. [Copy] moves bytes whatever they are, so call
 // Match first where the two sides are described apart. A segment of several
-// parts counts as up to two more levels around the mixed structs in them.
+// parts counts as up to two more levels around the mixed structs in them. For
+// the stream of a [Converter], see [datatype.Representation.Match].
 func Match(sent, recv *Segment) error {
 	if sent == nil || recv == nil {
 		return errNilSegment

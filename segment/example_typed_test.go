@@ -157,3 +157,36 @@ func ExampleStretches() {
 	// 1 int32 at 32 from ordinal 2
 	// 3 float32 at 36 from ordinal 6
 }
+
+// Gradients travel as bfloat16, in half the bytes, and are summed in float32.
+func ExampleConverter_Accumulator() {
+	gradients, totals := []float32{0.5, -1.25, 3}, []float32{1000, 1000, 1000}
+	from, errFrom := segment.New(gradients, 3, datatype.Float32)
+	to, errTo := segment.New(totals, 3, datatype.Float32)
+
+	half, errCast := datatype.Native.Cast(datatype.Float32, datatype.BFloat16)
+	sent, errSent := from.As(half)
+	received, errReceived := to.As(half)
+	sum, err := received.Accumulator(segment.Sum)
+	if err := errors.Join(errFrom, errTo, errCast, errSent, errReceived, err); err != nil {
+		log.Fatal(err)
+	}
+	n, err := sum.Fill(sent) // or any reader of what sent.WriteTo wrote
+	fmt.Println(n, totals, err)
+	// Output: 6 [1000.5 998.75 1003] <nil>
+}
+
+// One accumulator serves any number of messages, and of segments.
+func ExampleAccumulator_Reset() {
+	even, odd := []uint8{0, 0}, []uint8{0, 0}
+	var s segment.Segment
+	sum, err := s.Accumulator(segment.Sum)
+	for step := range uint8(4) {
+		totals := [][]uint8{even, odd}[step%2]
+		err = errors.Join(err, segment.Reset(&s, totals, 0, 2, datatype.Uint8), sum.Reset(&s))
+		_, errWrite := sum.Write([]byte{step, 10})
+		err = errors.Join(err, errWrite)
+	}
+	fmt.Printf("%d %d %v\n", even, odd, err)
+	// Output: [2 20] [4 20] <nil>
+}

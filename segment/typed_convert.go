@@ -48,17 +48,23 @@ func (s *typedStream) planDirect(pt *typedPart) {
 			return
 		}
 	}
-	// Mixed elements take the same tables on the way through a buffer.
-	wins := func(m plan.Mode) bool {
-		size := memory.period()
-		return w.Encode == nil || !memory.isTiled() && e.Cost(size) <= memory.moves(m, size)+float32(size)/passBytes
+	pt.elements = e
+	size := memory.period()
+	choose := func(m plan.Mode, actions []elementwise.Action, swaps bool) ([]elementwise.Action, *swappedLayout) {
+		// Mixed elements would take the same tables on the way through a buffer.
+		cost, staged := e.Cost(size), memory.moves(m, size)+float32(size)/passBytes
+		if w.Encode != nil && (memory.isTiled() || staged < cost) {
+			cost, actions = staged, nil
+		}
+		if swaps && memory.list == nil && size >= minSwapped && !memory.isTiled() {
+			if l := e.swapped(memory.count); l.plan != nil && !l.plan.Reorders() && l.plan.Moves(m, size) < cost {
+				return actions, l
+			}
+		}
+		return actions, nil
 	}
-	if pt.elements = e; wins(packing) {
-		pt.encode = encode
-	}
-	if wins(unpacking) {
-		pt.decode = decode
-	}
+	pt.encode, pt.encodeSwapped = choose(packing, encode, w.EncodeSwaps)
+	pt.decode, pt.decodeSwapped = choose(unpacking, decode, w.DecodeSwaps)
 }
 
 // A conversionFailure is an element that could not be converted.
@@ -80,6 +86,10 @@ func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure 
 		pt.combine(p, pos)
 	case w.Verbatim:
 		pt.memory.move(mode.Sized(len(p)), p, pos)
+	case encode && pt.encodeSwapped != nil && len(p) >= minSwapped:
+		pt.encodeSwapped.move(&pt.memory, mode, p, pos)
+	case !encode && pt.decodeSwapped != nil && len(p) >= minSwapped:
+		pt.decodeSwapped.move(&pt.memory, mode, p, pos)
 	case encode && pt.encode != nil:
 		pt.memory.apply(pt.elements, elementwise.Operation{Actions: pt.encode, ToStream: true}, p, pos)
 	case !encode && pt.decode != nil:

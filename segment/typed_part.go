@@ -72,6 +72,7 @@ type elementPlan struct {
 	*elementwise.Plan
 	of      datatype.Type
 	one     atomic.Pointer[elementwise.Plan] // see single
+	swaps   [2]atomic.Pointer[swappedLayout] // of one copy and of several
 	apart   atomic.Int64                     // so many copies are known to name no byte twice
 	types   []datatype.Type                  // of Elements, out of the reach of the caller, who could overwrite a tag
 	actions [numOperandForms][numPredefinedOps]atomic.Pointer[[]elementwise.Action]

@@ -40,6 +40,8 @@ type typedPart struct {
 	wire *wire.Plan // nil without a representation
 	// These convert between memory and the stream in one pass, where that wins.
 	encode, decode []elementwise.Action
+	// So do these, for long ranges.
+	encodeSwapped, decodeSwapped *swappedLayout
 
 	elements *elementPlan // nil unless those or op need it
 	actions  []elementwise.Action

@@ -23,19 +23,19 @@ func Locate(op Op, p Pair) *Kernel {
 		both := Format{"pair of " + p.Value.Kind, 8}
 		k.withVector(vectorKey{op, both, both})
 	}
-	switch v := p.Value; {
-	case v == float32Format:
+	switch p.Value {
+	case float32Format:
 		k.twin = scalarLocator[float32](l)
-	case v == float64Format:
+	case float64Format:
 		k.twin = scalarLocator[float64](l)
-	case v == Format{Int, 2}:
+	case Format{Int, 2}:
 		k.twin = scalarLocator[int16](l)
-	case v == Format{Int, 4}:
+	case Format{Int, 4}:
 		k.twin = scalarLocator[int32](l)
-	case v == Format{Int, 8}:
+	case Format{Int, 8}:
 		k.twin = scalarLocator[int64](l)
 	default:
-		compare := comparerOf(v)
+		compare := comparerOf(p.Value)
 		k.twin = eachElement(func(dst, src unsafe.Pointer) { l.settle(dst, src, compare(src, dst)) })
 	}
 	return k

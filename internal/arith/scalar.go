@@ -59,7 +59,7 @@ func scalarTwin[O constantOp, T scalar, U word](dst, src unsafe.Pointer, g *nest
 	}
 }
 
-//nolint:gocritic,staticcheck // only NaN differs from itself
+//nolint:gocritic // only NaN differs from itself
 func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src unsafe.Pointer, g *nest.Grid) {
 	var (
 		op      O
@@ -136,7 +136,7 @@ func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src un
 // secondOperand has x decide between two NaN, where the processor would leave
 // that to the order of operands that the compiler chose.
 func secondOperand[T scalar](x, y T) T {
-	if x != x { //nolint:gocritic,staticcheck // only NaN differs from itself
+	if x != x { //nolint:gocritic // only NaN differs from itself
 		return x
 	}
 	return y

@@ -21,6 +21,7 @@ type Codec struct {
 	// size. So does decoding, unless the words are logicals.
 	word    int
 	logical bool
+	swaps   bool // a word is a whole number
 }
 
 // String names the basic type.
@@ -39,7 +40,7 @@ func BigEndian(size, word int) Codec {
 
 func reversing(size, word int, k *arith.Kernel) Codec {
 	both := elementwise.Action{Kernel: k}
-	return Codec{Native: size, Wire: size, encode: both, decode: both, word: word}
+	return Codec{Native: size, Wire: size, encode: both, decode: both, word: word, swaps: size == 1 || word > 1}
 }
 
 // Logical returns the codec of a big-endian logical. It decodes all but 0 as 1,

@@ -21,6 +21,8 @@ type Plan struct {
 	// Encode and Decode, if not nil, are kernels that serve all elements, and
 	// leave their sizes as they are. They also work in place.
 	Encode, Decode *arith.Kernel
+	// EncodeSwaps and DecodeSwaps say that the direction only reverses each number.
+	EncodeSwaps, DecodeSwaps bool
 	// Fallible says that a conversion can fail, and then spoil all of its output.
 	Fallible bool
 	// Shrink bounds an element's native size, as a multiple of its wire size.
@@ -40,7 +42,7 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Native: native, Wire: period.Size(), Verbatim: true, sameSizes: true, encode: elementwise.Operation{ToStream: true}}
+	p := &Plan{Native: native, Wire: period.Size(), Verbatim: true, EncodeSwaps: true, DecodeSwaps: true, sameSizes: true, encode: elementwise.Operation{ToStream: true}}
 	p.elements = elementwise.Compile(elementwise.AllCopies(program), func(tag dataloop.Element) (int, int) {
 		return tag.(*Codec).Native, tag.(*Codec).Wire
 	})
@@ -52,6 +54,8 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 		p.encode.Actions, p.decode.Actions = append(p.encode.Actions, c.encode), append(p.decode.Actions, c.decode)
 		p.Verbatim, p.Fallible = p.Verbatim && c.isVerbatim(), p.Fallible || c.fallible
 		p.Shrink, p.sameSizes = max(p.Shrink, (c.Native-1)/c.Wire+1), p.sameSizes && c.Native == c.Wire
+		p.EncodeSwaps = p.EncodeSwaps && c.swaps
+		p.DecodeSwaps = p.DecodeSwaps && c.swaps && !c.logical
 		alike = alike && c.word > 0 && c.word == first.word && c.logical == first.logical && (!c.logical || c.Wire == first.Wire)
 	}
 	switch {

@@ -92,14 +92,14 @@ func (l lanes) load(f format, m Mem) Op {
 }
 
 func (l lanes) store(f format, r Op, m Mem) {
-	switch bytes := l.n * f.size; {
-	case bytes == 1:
+	switch l.n * f.size {
+	case 1:
 		VPEXTRB(U8(0), r, m)
-	case bytes == 2:
+	case 2:
 		VPEXTRW(U8(0), r, m)
-	case bytes == 4:
+	case 4:
 		VMOVD(r, m)
-	case bytes == 8:
+	case 8:
 		VMOVQ(r, m)
 	default:
 		VMOVUPS(r, m)
