@@ -29,7 +29,7 @@ func streamAVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 func raggedAVX2(dst, src unsafe.Pointer, r *Runs)
 
 //go:noescape
-func shuffleAVX2(dst, src unsafe.Pointer, c *Column, columns int, loops *nest.Grid, backDst, backSrc int)
+func shuffleAVX2(dst, src unsafe.Pointer, windows *Window, count int, loops *nest.Grid, backDst, backSrc int)
 
 //go:noescape
 func stridedAVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
@@ -50,7 +50,7 @@ func streamAVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 func raggedAVX512(dst, src unsafe.Pointer, r *Runs)
 
 //go:noescape
-func shuffleAVX512(dst, src unsafe.Pointer, c *Column, columns int, loops *nest.Grid, backDst, backSrc int)
+func shuffleAVX512(dst, src unsafe.Pointer, windows *Window, count int, loops *nest.Grid, backDst, backSrc int)
 
 //go:noescape
 func movesAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)

@@ -38,7 +38,7 @@ found_5:
 	SUBQ $0x04, R12
 	JB   rest_8
 
-by4_7:
+many_7:
 	MOVBLZX (R11), R13
 	MOVB    R13, (R10)
 	MOVBLZX (R11)(DI*1), R13
@@ -50,19 +50,19 @@ by4_7:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_7
+	JAE     many_7
 
 rest_8:
 	ADDQ $0x04, R12
 	JZ   done_9
 
-by1_10:
+one_10:
 	MOVBLZX (R11), R13
 	MOVB    R13, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_10
+	JNZ     one_10
 
 done_9:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -112,7 +112,7 @@ found_15:
 	SUBQ $0x04, R12
 	JB   rest_18
 
-by4_17:
+many_17:
 	MOVWLZX (R11), R13
 	MOVW    R13, (R10)
 	MOVWLZX (R11)(DI*1), R13
@@ -124,19 +124,19 @@ by4_17:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_17
+	JAE     many_17
 
 rest_18:
 	ADDQ $0x04, R12
 	JZ   done_19
 
-by1_20:
+one_20:
 	MOVWLZX (R11), R13
 	MOVW    R13, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_20
+	JNZ     one_20
 
 done_19:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -235,7 +235,7 @@ found_31:
 	SUBQ $0x04, R12
 	JB   rest_34
 
-by4_33:
+many_33:
 	MOVL (R11), R13
 	MOVL R13, (R10)
 	MOVL (R11)(DI*1), R13
@@ -247,19 +247,19 @@ by4_33:
 	LEAQ (R10)(DX*4), R10
 	LEAQ (R11)(DI*4), R11
 	SUBQ $0x04, R12
-	JAE  by4_33
+	JAE  many_33
 
 rest_34:
 	ADDQ $0x04, R12
 	JZ   done_35
 
-by1_36:
+one_36:
 	MOVL (R11), R13
 	MOVL R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  by1_36
+	JNZ  one_36
 
 done_35:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -358,7 +358,7 @@ found_47:
 	SUBQ $0x04, R12
 	JB   rest_50
 
-by4_49:
+many_49:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	MOVQ (R11)(DI*1), R13
@@ -370,19 +370,19 @@ by4_49:
 	LEAQ (R10)(DX*4), R10
 	LEAQ (R11)(DI*4), R11
 	SUBQ $0x04, R12
-	JAE  by4_49
+	JAE  many_49
 
 rest_50:
 	ADDQ $0x04, R12
 	JZ   done_51
 
-by1_52:
+one_52:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  by1_52
+	JNZ  one_52
 
 done_51:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -486,7 +486,7 @@ found_65:
 	SUBQ $0x04, R12
 	JB   rest_68
 
-by4_67:
+many_67:
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
 	VMOVDQU (R11)(DI*1), X0
@@ -498,19 +498,19 @@ by4_67:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_67
+	JAE     many_67
 
 rest_68:
 	ADDQ $0x04, R12
 	JZ   done_69
 
-by1_70:
+one_70:
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_70
+	JNZ     one_70
 
 done_69:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -611,7 +611,7 @@ found_82:
 	SUBQ $0x04, R12
 	JB   rest_85
 
-by4_84:
+many_84:
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
 	VMOVDQU (R11)(DI*1), Y0
@@ -623,19 +623,19 @@ by4_84:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     by4_84
+	JAE     many_84
 
 rest_85:
 	ADDQ $0x04, R12
 	JZ   done_86
 
-by1_87:
+one_87:
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     by1_87
+	JNZ     one_87
 
 done_86:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -880,7 +880,7 @@ found_5:
 	SUBQ $0x04, R11
 	JB   rest_8
 
-by4_7:
+many_7:
 	MOVQ    (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
@@ -896,20 +896,20 @@ by4_7:
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_7
+	JAE     many_7
 
 rest_8:
 	ADDQ $0x04, R11
 	JZ   done_9
 
-by1_10:
+one_10:
 	MOVQ    (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_10
+	JNZ     one_10
 
 done_9:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -958,7 +958,7 @@ found_15:
 	SUBQ $0x04, R11
 	JB   rest_18
 
-by4_17:
+many_17:
 	MOVQ    (DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)
@@ -974,20 +974,20 @@ by4_17:
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_17
+	JAE     many_17
 
 rest_18:
 	ADDQ $0x04, R11
 	JZ   done_19
 
-by1_20:
+one_20:
 	MOVQ    (DI), R12
 	MOVWLZX (R10)(R12*1), R12
 	MOVW    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_20
+	JNZ     one_20
 
 done_19:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -1087,7 +1087,7 @@ found_31:
 	SUBQ $0x04, R11
 	JB   rest_34
 
-by4_33:
+many_33:
 	MOVQ (DI), R12
 	MOVL (R10)(R12*1), R12
 	MOVL R12, (R9)
@@ -1103,20 +1103,20 @@ by4_33:
 	LEAQ (R9)(DX*4), R9
 	ADDQ $0x20, DI
 	SUBQ $0x04, R11
-	JAE  by4_33
+	JAE  many_33
 
 rest_34:
 	ADDQ $0x04, R11
 	JZ   done_35
 
-by1_36:
+one_36:
 	MOVQ (DI), R12
 	MOVL (R10)(R12*1), R12
 	MOVL R12, (R9)
 	LEAQ (R9)(DX*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  by1_36
+	JNZ  one_36
 
 done_35:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -1216,7 +1216,7 @@ found_47:
 	SUBQ $0x04, R11
 	JB   rest_50
 
-by4_49:
+many_49:
 	MOVQ (DI), R12
 	MOVQ (R10)(R12*1), R12
 	MOVQ R12, (R9)
@@ -1232,20 +1232,20 @@ by4_49:
 	LEAQ (R9)(DX*4), R9
 	ADDQ $0x20, DI
 	SUBQ $0x04, R11
-	JAE  by4_49
+	JAE  many_49
 
 rest_50:
 	ADDQ $0x04, R11
 	JZ   done_51
 
-by1_52:
+one_52:
 	MOVQ (DI), R12
 	MOVQ (R10)(R12*1), R12
 	MOVQ R12, (R9)
 	LEAQ (R9)(DX*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  by1_52
+	JNZ  one_52
 
 done_51:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -1350,7 +1350,7 @@ found_65:
 	SUBQ $0x04, R11
 	JB   rest_68
 
-by4_67:
+many_67:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
@@ -1366,20 +1366,20 @@ by4_67:
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_67
+	JAE     many_67
 
 rest_68:
 	ADDQ $0x04, R11
 	JZ   done_69
 
-by1_70:
+one_70:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_70
+	JNZ     one_70
 
 done_69:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -1481,7 +1481,7 @@ found_82:
 	SUBQ $0x04, R11
 	JB   rest_85
 
-by4_84:
+many_84:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
@@ -1497,20 +1497,20 @@ by4_84:
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     by4_84
+	JAE     many_84
 
 rest_85:
 	ADDQ $0x04, R11
 	JZ   done_86
 
-by1_87:
+one_87:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     by1_87
+	JNZ     one_87
 
 done_86:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -1761,7 +1761,7 @@ found_5:
 	SUBQ $0x04, R11
 	JB   rest_8
 
-by4_7:
+many_7:
 	MOVQ    (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
@@ -1777,20 +1777,20 @@ by4_7:
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_7
+	JAE     many_7
 
 rest_8:
 	ADDQ $0x04, R11
 	JZ   done_9
 
-by1_10:
+one_10:
 	MOVQ    (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_10
+	JNZ     one_10
 
 done_9:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -1839,7 +1839,7 @@ found_15:
 	SUBQ $0x04, R11
 	JB   rest_18
 
-by4_17:
+many_17:
 	MOVQ    (DX), R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R9)(R12*1)
@@ -1855,20 +1855,20 @@ by4_17:
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_17
+	JAE     many_17
 
 rest_18:
 	ADDQ $0x04, R11
 	JZ   done_19
 
-by1_20:
+one_20:
 	MOVQ    (DX), R12
 	MOVWLZX (R10), R13
 	MOVW    R13, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_20
+	JNZ     one_20
 
 done_19:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -1968,7 +1968,7 @@ found_31:
 	SUBQ $0x04, R11
 	JB   rest_34
 
-by4_33:
+many_33:
 	MOVQ (DX), R12
 	MOVL (R10), R13
 	MOVL R13, (R9)(R12*1)
@@ -1984,20 +1984,20 @@ by4_33:
 	ADDQ $0x20, DX
 	LEAQ (R10)(SI*4), R10
 	SUBQ $0x04, R11
-	JAE  by4_33
+	JAE  many_33
 
 rest_34:
 	ADDQ $0x04, R11
 	JZ   done_35
 
-by1_36:
+one_36:
 	MOVQ (DX), R12
 	MOVL (R10), R13
 	MOVL R13, (R9)(R12*1)
 	ADDQ $0x08, DX
 	LEAQ (R10)(SI*1), R10
 	DECQ R11
-	JNZ  by1_36
+	JNZ  one_36
 
 done_35:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -2097,7 +2097,7 @@ found_47:
 	SUBQ $0x04, R11
 	JB   rest_50
 
-by4_49:
+many_49:
 	MOVQ (DX), R12
 	MOVQ (R10), R13
 	MOVQ R13, (R9)(R12*1)
@@ -2113,20 +2113,20 @@ by4_49:
 	ADDQ $0x20, DX
 	LEAQ (R10)(SI*4), R10
 	SUBQ $0x04, R11
-	JAE  by4_49
+	JAE  many_49
 
 rest_50:
 	ADDQ $0x04, R11
 	JZ   done_51
 
-by1_52:
+one_52:
 	MOVQ (DX), R12
 	MOVQ (R10), R13
 	MOVQ R13, (R9)(R12*1)
 	ADDQ $0x08, DX
 	LEAQ (R10)(SI*1), R10
 	DECQ R11
-	JNZ  by1_52
+	JNZ  one_52
 
 done_51:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -2231,7 +2231,7 @@ found_65:
 	SUBQ $0x04, R11
 	JB   rest_68
 
-by4_67:
+many_67:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
@@ -2247,20 +2247,20 @@ by4_67:
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_67
+	JAE     many_67
 
 rest_68:
 	ADDQ $0x04, R11
 	JZ   done_69
 
-by1_70:
+one_70:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_70
+	JNZ     one_70
 
 done_69:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -2362,7 +2362,7 @@ found_82:
 	SUBQ $0x04, R11
 	JB   rest_85
 
-by4_84:
+many_84:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
@@ -2378,20 +2378,20 @@ by4_84:
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     by4_84
+	JAE     many_84
 
 rest_85:
 	ADDQ $0x04, R11
 	JZ   done_86
 
-by1_87:
+one_87:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     by1_87
+	JNZ     one_87
 
 done_86:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -2641,7 +2641,7 @@ found_5:
 	SUBQ $0x04, R10
 	JB   rest_8
 
-by4_7:
+many_7:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	MOVBLZX (R9)(R12*1), R12
@@ -2661,13 +2661,13 @@ by4_7:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
-	JAE     by4_7
+	JAE     many_7
 
 rest_8:
 	ADDQ $0x04, R10
 	JZ   done_9
 
-by1_10:
+one_10:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	MOVBLZX (R9)(R12*1), R12
@@ -2675,7 +2675,7 @@ by1_10:
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
-	JNZ     by1_10
+	JNZ     one_10
 
 done_9:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -2723,7 +2723,7 @@ found_15:
 	SUBQ $0x04, R10
 	JB   rest_18
 
-by4_17:
+many_17:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	MOVWLZX (R9)(R12*1), R12
@@ -2743,13 +2743,13 @@ by4_17:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
-	JAE     by4_17
+	JAE     many_17
 
 rest_18:
 	ADDQ $0x04, R10
 	JZ   done_19
 
-by1_20:
+one_20:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	MOVWLZX (R9)(R12*1), R12
@@ -2757,7 +2757,7 @@ by1_20:
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
-	JNZ     by1_20
+	JNZ     one_20
 
 done_19:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -2858,7 +2858,7 @@ found_31:
 	SUBQ $0x04, R10
 	JB   rest_34
 
-by4_33:
+many_33:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVL (R9)(R12*1), R12
@@ -2878,13 +2878,13 @@ by4_33:
 	ADDQ $0x20, DX
 	ADDQ $0x20, SI
 	SUBQ $0x04, R10
-	JAE  by4_33
+	JAE  many_33
 
 rest_34:
 	ADDQ $0x04, R10
 	JZ   done_35
 
-by1_36:
+one_36:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVL (R9)(R12*1), R12
@@ -2892,7 +2892,7 @@ by1_36:
 	ADDQ $0x08, DX
 	ADDQ $0x08, SI
 	DECQ R10
-	JNZ  by1_36
+	JNZ  one_36
 
 done_35:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -2993,7 +2993,7 @@ found_47:
 	SUBQ $0x04, R10
 	JB   rest_50
 
-by4_49:
+many_49:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVQ (R9)(R12*1), R12
@@ -3013,13 +3013,13 @@ by4_49:
 	ADDQ $0x20, DX
 	ADDQ $0x20, SI
 	SUBQ $0x04, R10
-	JAE  by4_49
+	JAE  many_49
 
 rest_50:
 	ADDQ $0x04, R10
 	JZ   done_51
 
-by1_52:
+one_52:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVQ (R9)(R12*1), R12
@@ -3027,7 +3027,7 @@ by1_52:
 	ADDQ $0x08, DX
 	ADDQ $0x08, SI
 	DECQ R10
-	JNZ  by1_52
+	JNZ  one_52
 
 done_51:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -3133,7 +3133,7 @@ found_65:
 	SUBQ $0x04, R10
 	JB   rest_68
 
-by4_67:
+many_67:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), X0
@@ -3153,13 +3153,13 @@ by4_67:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
-	JAE     by4_67
+	JAE     many_67
 
 rest_68:
 	ADDQ $0x04, R10
 	JZ   done_69
 
-by1_70:
+one_70:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), X0
@@ -3167,7 +3167,7 @@ by1_70:
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
-	JNZ     by1_70
+	JNZ     one_70
 
 done_69:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -3270,7 +3270,7 @@ found_82:
 	SUBQ $0x04, R10
 	JB   rest_85
 
-by4_84:
+many_84:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), Y0
@@ -3290,13 +3290,13 @@ by4_84:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
-	JAE     by4_84
+	JAE     many_84
 
 rest_85:
 	ADDQ $0x04, R10
 	JZ   done_86
 
-by1_87:
+one_87:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), Y0
@@ -3304,7 +3304,7 @@ by1_87:
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
-	JNZ     by1_87
+	JNZ     one_87
 
 done_86:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -3848,296 +3848,230 @@ check_11:
 	VZEROUPPER
 	RET
 
-// func shuffleAVX2(dst uintptr, src uintptr, c uintptr, columns int, loops uintptr, backDst int, backSrc int)
+// func shuffleAVX2(dst uintptr, src uintptr, windows uintptr, count int, loops uintptr, backDst int, backSrc int)
 // Requires: AVX, AVX2
-TEXT ·shuffleAVX2(SB), NOSPLIT, $32-56
-	MOVQ c+16(FP), AX
-	MOVQ loops+32(FP), CX
-	MOVQ columns+24(FP), DX
-	MOVQ DX, 24(SP)
+TEXT ·shuffleAVX2(SB), NOSPLIT, $24-56
+	MOVQ  $0x00000000, AX
+	LEAQ  Window__size+0(AX), AX
+	IMULQ count+24(FP), AX
+	ADDQ  windows+16(FP), AX
+	MOVQ  windows+16(FP), CX
+	MOVQ  dst+0(FP), DX
+	MOVQ  loops+32(FP), BX
+	MOVQ  grid_Items+dim_Dst+0(BX), BX
+	LEAQ  (BX)(BX*2), SI
+	MOVQ  src+8(FP), DI
+	MOVQ  loops+32(FP), R8
+	MOVQ  grid_Items+dim_Src+0(R8), R8
+	LEAQ  (R8)(R8*2), R9
+	MOVQ  loops+32(FP), R10
+	MOVQ  grid_Rows+dim_Count+0(R10), R10
+	MOVQ  R10, 16(SP)
 
-column_1:
-	MOVQ         Column_Windows+0(AX), DX
-	CMPQ         DX, $0x00000002
-	JA           above2_3
-	CMPQ         DX, $0x00000001
-	JA           above1_4
-	MOVL         $0x00000010, DX
-	VMOVD        DX, X1
-	VPBROADCASTB X1, Y1
-	MOVL         $0x00000070, DX
-	VMOVD        DX, X2
-	VPBROADCASTB X2, Y2
-	VMOVDQU      Column_Index+0(AX), Y0
-	MOVQ         Column_Src+0(AX), DX
-	MOVQ         Column_Src+8(AX), BX
-	VPADDUSB     Y2, Y0, Y2
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         dst+0(FP), SI
-	MOVQ         src+8(FP), DI
-	ADDQ         Column_Dst+0(AX), SI
-	MOVQ         grid_Rows+dim_Count+0(CX), R8
-	MOVQ         R8, 16(SP)
-
-row_5:
-	MOVQ SI, (SP)
+row_1:
+	MOVQ DX, (SP)
 	MOVQ DI, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R8
-	DECQ R8
-	JZ   last_6
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Items+dim_Count+0(R10), R10
+	SUBQ $0x08, R10
+	JB   rest_3
 
-group_7:
-	VBROADCASTI128 (DI)(DX*1), Y0
-	VINSERTI128    $0x01, (DI)(BX*1), Y0, Y0
-	VPSHUFB        Y2, Y0, Y0
-	VMOVDQU        Y0, (SI)
-	ADDQ           grid_Items+dim_Dst+0(CX), SI
-	ADDQ           grid_Items+dim_Src+0(CX), DI
-	DECQ           R8
-	JNZ            group_7
+many_2:
+	MOVQ CX, R11
 
-last_6:
-	SUBQ           backDst+40(FP), SI
-	SUBQ           backSrc+48(FP), DI
-	VBROADCASTI128 (DI)(DX*1), Y0
-	VINSERTI128    $0x01, (DI)(BX*1), Y0, Y0
-	VPSHUFB        Y2, Y0, Y0
-	VMOVDQU        Y0, (SI)
-	MOVQ           (SP), SI
-	MOVQ           8(SP), DI
-	ADDQ           grid_Rows+dim_Dst+0(CX), SI
-	ADDQ           grid_Rows+dim_Src+0(CX), DI
-	DECQ           16(SP)
-	JNZ            row_5
-	JMP            stored_2
+vector_5:
+	MOVQ           Window_Src+0(R11), R12
+	ADDQ           DI, R12
+	VMOVDQU        Window_Index+0(R11), Y8
+	MOVQ           Window_Src+8(R11), R13
+	ADDQ           DI, R13
+	VBROADCASTI128 (R12), Y0
+	VINSERTI128    $0x01, (R13), Y0, Y0
+	VPSHUFB        Y8, Y0, Y0
+	VBROADCASTI128 (R12)(R8*1), Y1
+	VINSERTI128    $0x01, (R13)(R8*1), Y1, Y1
+	VPSHUFB        Y8, Y1, Y1
+	VBROADCASTI128 (R12)(R8*2), Y2
+	VINSERTI128    $0x01, (R13)(R8*2), Y2, Y2
+	VPSHUFB        Y8, Y2, Y2
+	VBROADCASTI128 (R12)(R9*1), Y3
+	VINSERTI128    $0x01, (R13)(R9*1), Y3, Y3
+	VPSHUFB        Y8, Y3, Y3
+	LEAQ           (R12)(R8*4), R12
+	VBROADCASTI128 (R12), Y4
+	LEAQ           (R13)(R8*4), R13
+	VINSERTI128    $0x01, (R13), Y4, Y4
+	VPSHUFB        Y8, Y4, Y4
+	VBROADCASTI128 (R12)(R8*1), Y5
+	VINSERTI128    $0x01, (R13)(R8*1), Y5, Y5
+	VPSHUFB        Y8, Y5, Y5
+	VBROADCASTI128 (R12)(R8*2), Y6
+	VINSERTI128    $0x01, (R13)(R8*2), Y6, Y6
+	VPSHUFB        Y8, Y6, Y6
+	VBROADCASTI128 (R12)(R9*1), Y7
+	VINSERTI128    $0x01, (R13)(R9*1), Y7, Y7
+	VPSHUFB        Y8, Y7, Y7
+	CMPB           Window_Last+0(R11), $0x00
+	JNE            store_7
 
-above1_4:
-	MOVL         $0x00000010, DX
-	VMOVD        DX, X1
-	VPBROADCASTB X1, Y1
-	MOVL         $0x00000070, DX
-	VMOVD        DX, X2
-	VPBROADCASTB X2, Y2
-	VMOVDQU      Column_Index+0(AX), Y0
-	MOVQ         Column_Src+0(AX), DX
-	MOVQ         Column_Src+8(AX), BX
-	VPADDUSB     Y2, Y0, Y3
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         Column_Src+16(AX), SI
-	MOVQ         Column_Src+24(AX), DI
-	VPADDUSB     Y2, Y0, Y2
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         dst+0(FP), R8
-	MOVQ         src+8(FP), R9
-	ADDQ         Column_Dst+0(AX), R8
-	MOVQ         grid_Rows+dim_Count+0(CX), R10
-	MOVQ         R10, 16(SP)
+window_6:
+	LEAQ           Window__size+0(R11), R11
+	MOVQ           Window_Src+0(R11), R12
+	ADDQ           DI, R12
+	VMOVDQU        Window_Index+0(R11), Y8
+	MOVQ           Window_Src+8(R11), R13
+	ADDQ           DI, R13
+	VBROADCASTI128 (R12), Y9
+	VINSERTI128    $0x01, (R13), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y0, Y0
+	VBROADCASTI128 (R12)(R8*1), Y9
+	VINSERTI128    $0x01, (R13)(R8*1), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y1, Y1
+	VBROADCASTI128 (R12)(R8*2), Y9
+	VINSERTI128    $0x01, (R13)(R8*2), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y2, Y2
+	VBROADCASTI128 (R12)(R9*1), Y9
+	VINSERTI128    $0x01, (R13)(R9*1), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y3, Y3
+	LEAQ           (R12)(R8*4), R12
+	VBROADCASTI128 (R12), Y9
+	LEAQ           (R13)(R8*4), R13
+	VINSERTI128    $0x01, (R13), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y4, Y4
+	VBROADCASTI128 (R12)(R8*1), Y9
+	VINSERTI128    $0x01, (R13)(R8*1), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y5, Y5
+	VBROADCASTI128 (R12)(R8*2), Y9
+	VINSERTI128    $0x01, (R13)(R8*2), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y6, Y6
+	VBROADCASTI128 (R12)(R9*1), Y9
+	VINSERTI128    $0x01, (R13)(R9*1), Y9, Y9
+	VPSHUFB        Y8, Y9, Y9
+	VPOR           Y9, Y7, Y7
+	CMPB           Window_Last+0(R11), $0x00
+	JE             window_6
 
-row_8:
-	MOVQ R8, (SP)
-	MOVQ R9, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R10
-	DECQ R10
-	JZ   last_9
+store_7:
+	MOVQ    Window_Dst+0(R11), R12
+	ADDQ    DX, R12
+	VMOVDQU Y0, (R12)
+	VMOVDQU Y1, (R12)(BX*1)
+	VMOVDQU Y2, (R12)(BX*2)
+	VMOVDQU Y3, (R12)(SI*1)
+	LEAQ    (R12)(BX*4), R12
+	VMOVDQU Y4, (R12)
+	VMOVDQU Y5, (R12)(BX*1)
+	VMOVDQU Y6, (R12)(BX*2)
+	VMOVDQU Y7, (R12)(SI*1)
+	LEAQ    Window__size+0(R11), R11
+	CMPQ    R11, AX
+	JNE     vector_5
+	LEAQ    (DX)(BX*8), DX
+	LEAQ    (DI)(R8*8), DI
+	SUBQ    $0x08, R10
+	JAE     many_2
 
-group_10:
-	VBROADCASTI128 (R9)(DX*1), Y0
-	VINSERTI128    $0x01, (R9)(BX*1), Y0, Y0
-	VPSHUFB        Y3, Y0, Y0
-	VBROADCASTI128 (R9)(SI*1), Y1
-	VINSERTI128    $0x01, (R9)(DI*1), Y1, Y1
-	VPSHUFB        Y2, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, (R8)
-	ADDQ           grid_Items+dim_Dst+0(CX), R8
-	ADDQ           grid_Items+dim_Src+0(CX), R9
-	DECQ           R10
-	JNZ            group_10
+rest_3:
+	ADDQ $0x08, R10
+	JZ   done_4
 
-last_9:
-	SUBQ           backDst+40(FP), R8
-	SUBQ           backSrc+48(FP), R9
-	VBROADCASTI128 (R9)(DX*1), Y0
-	VINSERTI128    $0x01, (R9)(BX*1), Y0, Y0
-	VPSHUFB        Y3, Y0, Y0
-	VBROADCASTI128 (R9)(SI*1), Y1
-	VINSERTI128    $0x01, (R9)(DI*1), Y1, Y1
-	VPSHUFB        Y2, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, (R8)
-	MOVQ           (SP), R8
-	MOVQ           8(SP), R9
-	ADDQ           grid_Rows+dim_Dst+0(CX), R8
-	ADDQ           grid_Rows+dim_Src+0(CX), R9
-	DECQ           16(SP)
-	JNZ            row_8
-	JMP            stored_2
+one_10:
+	MOVQ CX, R11
 
-above2_3:
-	CMPQ         DX, $0x00000003
-	JA           above3_11
-	MOVL         $0x00000010, DX
-	VMOVD        DX, X1
-	VPBROADCASTB X1, Y1
-	MOVL         $0x00000070, DX
-	VMOVD        DX, X2
-	VPBROADCASTB X2, Y2
-	VMOVDQU      Column_Index+0(AX), Y0
-	MOVQ         Column_Src+0(AX), DX
-	MOVQ         Column_Src+8(AX), BX
-	VPADDUSB     Y2, Y0, Y3
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         Column_Src+16(AX), SI
-	MOVQ         Column_Src+24(AX), DI
-	VPADDUSB     Y2, Y0, Y4
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         Column_Src+32(AX), R8
-	MOVQ         Column_Src+40(AX), R9
-	VPADDUSB     Y2, Y0, Y2
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         dst+0(FP), R10
-	MOVQ         src+8(FP), R11
-	ADDQ         Column_Dst+0(AX), R10
-	MOVQ         grid_Rows+dim_Count+0(CX), R12
-	MOVQ         R12, 16(SP)
+vector_11:
+	MOVQ           Window_Src+0(R11), R12
+	ADDQ           DI, R12
+	VMOVDQU        Window_Index+0(R11), Y1
+	MOVQ           Window_Src+8(R11), R13
+	ADDQ           DI, R13
+	VBROADCASTI128 (R12), Y0
+	VINSERTI128    $0x01, (R13), Y0, Y0
+	VPSHUFB        Y1, Y0, Y0
+	CMPB           Window_Last+0(R11), $0x00
+	JNE            store_13
 
-row_12:
-	MOVQ R10, (SP)
-	MOVQ R11, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R12
-	DECQ R12
-	JZ   last_13
+window_12:
+	LEAQ           Window__size+0(R11), R11
+	MOVQ           Window_Src+0(R11), R12
+	ADDQ           DI, R12
+	VMOVDQU        Window_Index+0(R11), Y1
+	MOVQ           Window_Src+8(R11), R13
+	ADDQ           DI, R13
+	VBROADCASTI128 (R12), Y2
+	VINSERTI128    $0x01, (R13), Y2, Y2
+	VPSHUFB        Y1, Y2, Y2
+	VPOR           Y2, Y0, Y0
+	CMPB           Window_Last+0(R11), $0x00
+	JE             window_12
 
-group_14:
-	VBROADCASTI128 (R11)(DX*1), Y0
-	VINSERTI128    $0x01, (R11)(BX*1), Y0, Y0
-	VPSHUFB        Y3, Y0, Y0
-	VBROADCASTI128 (R11)(SI*1), Y1
-	VINSERTI128    $0x01, (R11)(DI*1), Y1, Y1
-	VPSHUFB        Y4, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (R11)(R8*1), Y1
-	VINSERTI128    $0x01, (R11)(R9*1), Y1, Y1
-	VPSHUFB        Y2, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, (R10)
-	ADDQ           grid_Items+dim_Dst+0(CX), R10
-	ADDQ           grid_Items+dim_Src+0(CX), R11
-	DECQ           R12
-	JNZ            group_14
+store_13:
+	MOVQ    Window_Dst+0(R11), R12
+	ADDQ    DX, R12
+	VMOVDQU Y0, (R12)
+	LEAQ    Window__size+0(R11), R11
+	CMPQ    R11, AX
+	JNE     vector_11
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (DI)(R8*1), DI
+	DECQ    R10
+	JNZ     one_10
 
-last_13:
-	SUBQ           backDst+40(FP), R10
-	SUBQ           backSrc+48(FP), R11
-	VBROADCASTI128 (R11)(DX*1), Y0
-	VINSERTI128    $0x01, (R11)(BX*1), Y0, Y0
-	VPSHUFB        Y3, Y0, Y0
-	VBROADCASTI128 (R11)(SI*1), Y1
-	VINSERTI128    $0x01, (R11)(DI*1), Y1, Y1
-	VPSHUFB        Y4, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (R11)(R8*1), Y1
-	VINSERTI128    $0x01, (R11)(R9*1), Y1, Y1
-	VPSHUFB        Y2, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, (R10)
-	MOVQ           (SP), R10
-	MOVQ           8(SP), R11
-	ADDQ           grid_Rows+dim_Dst+0(CX), R10
-	ADDQ           grid_Rows+dim_Src+0(CX), R11
-	DECQ           16(SP)
-	JNZ            row_12
-	JMP            stored_2
+done_4:
+	CMPQ backDst+40(FP), $0x00
+	JE   whole_16
+	SUBQ backDst+40(FP), DX
+	SUBQ backSrc+48(FP), DI
+	MOVQ CX, R10
 
-above3_11:
-	MOVL         $0x00000010, DX
-	VMOVD        DX, X1
-	VPBROADCASTB X1, Y1
-	MOVL         $0x00000070, DX
-	VMOVD        DX, X2
-	VPBROADCASTB X2, Y2
-	VMOVDQU      Column_Index+0(AX), Y0
-	MOVQ         Column_Src+0(AX), DX
-	MOVQ         Column_Src+8(AX), BX
-	VPADDUSB     Y2, Y0, Y3
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         Column_Src+16(AX), SI
-	MOVQ         Column_Src+24(AX), DI
-	VPADDUSB     Y2, Y0, Y4
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         Column_Src+32(AX), R8
-	MOVQ         Column_Src+40(AX), R9
-	VPADDUSB     Y2, Y0, Y5
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         Column_Src+48(AX), R10
-	MOVQ         Column_Src+56(AX), R11
-	VPADDUSB     Y2, Y0, Y2
-	VPSUBB       Y1, Y0, Y0
-	MOVQ         dst+0(FP), R12
-	MOVQ         src+8(FP), R13
-	ADDQ         Column_Dst+0(AX), R12
-	MOVQ         grid_Rows+dim_Count+0(CX), R14
-	MOVQ         R14, 16(SP)
+vector_17:
+	MOVQ           Window_Src+0(R10), R11
+	ADDQ           DI, R11
+	VMOVDQU        Window_Index+0(R10), Y1
+	MOVQ           Window_Src+8(R10), R12
+	ADDQ           DI, R12
+	VBROADCASTI128 (R11), Y0
+	VINSERTI128    $0x01, (R12), Y0, Y0
+	VPSHUFB        Y1, Y0, Y0
+	CMPB           Window_Last+0(R10), $0x00
+	JNE            store_19
 
-row_15:
-	MOVQ R12, (SP)
-	MOVQ R13, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R14
-	DECQ R14
-	JZ   last_16
+window_18:
+	LEAQ           Window__size+0(R10), R10
+	MOVQ           Window_Src+0(R10), R11
+	ADDQ           DI, R11
+	VMOVDQU        Window_Index+0(R10), Y1
+	MOVQ           Window_Src+8(R10), R12
+	ADDQ           DI, R12
+	VBROADCASTI128 (R11), Y2
+	VINSERTI128    $0x01, (R12), Y2, Y2
+	VPSHUFB        Y1, Y2, Y2
+	VPOR           Y2, Y0, Y0
+	CMPB           Window_Last+0(R10), $0x00
+	JE             window_18
 
-group_17:
-	VBROADCASTI128 (R13)(DX*1), Y0
-	VINSERTI128    $0x01, (R13)(BX*1), Y0, Y0
-	VPSHUFB        Y3, Y0, Y0
-	VBROADCASTI128 (R13)(SI*1), Y1
-	VINSERTI128    $0x01, (R13)(DI*1), Y1, Y1
-	VPSHUFB        Y4, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (R13)(R8*1), Y1
-	VINSERTI128    $0x01, (R13)(R9*1), Y1, Y1
-	VPSHUFB        Y5, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (R13)(R10*1), Y1
-	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
-	VPSHUFB        Y2, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, (R12)
-	ADDQ           grid_Items+dim_Dst+0(CX), R12
-	ADDQ           grid_Items+dim_Src+0(CX), R13
-	DECQ           R14
-	JNZ            group_17
+store_19:
+	MOVQ    Window_Dst+0(R10), R11
+	ADDQ    DX, R11
+	VMOVDQU Y0, (R11)
+	LEAQ    Window__size+0(R10), R10
+	CMPQ    R10, AX
+	JNE     vector_17
 
-last_16:
-	SUBQ           backDst+40(FP), R12
-	SUBQ           backSrc+48(FP), R13
-	VBROADCASTI128 (R13)(DX*1), Y0
-	VINSERTI128    $0x01, (R13)(BX*1), Y0, Y0
-	VPSHUFB        Y3, Y0, Y0
-	VBROADCASTI128 (R13)(SI*1), Y1
-	VINSERTI128    $0x01, (R13)(DI*1), Y1, Y1
-	VPSHUFB        Y4, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (R13)(R8*1), Y1
-	VINSERTI128    $0x01, (R13)(R9*1), Y1, Y1
-	VPSHUFB        Y5, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VBROADCASTI128 (R13)(R10*1), Y1
-	VINSERTI128    $0x01, (R13)(R11*1), Y1, Y1
-	VPSHUFB        Y2, Y1, Y1
-	VPOR           Y1, Y0, Y0
-	VMOVDQU        Y0, (R12)
-	MOVQ           (SP), R12
-	MOVQ           8(SP), R13
-	ADDQ           grid_Rows+dim_Dst+0(CX), R12
-	ADDQ           grid_Rows+dim_Src+0(CX), R13
-	DECQ           16(SP)
-	JNZ            row_15
-
-stored_2:
-	LEAQ Column__size+0(AX), AX
-	DECQ 24(SP)
-	JNZ  column_1
+whole_16:
+	MOVQ (SP), DX
+	MOVQ 8(SP), DI
+	MOVQ loops+32(FP), R10
+	ADDQ grid_Rows+dim_Dst+0(R10), DX
+	ADDQ grid_Rows+dim_Src+0(R10), DI
+	DECQ 16(SP)
+	JNZ  row_1
 	VZEROUPPER
 	RET
 
@@ -4175,7 +4109,7 @@ found_4:
 	SUBQ $0x04, R12
 	JB   rest_7
 
-by4_6:
+many_6:
 	VMOVDQU8.Z (R11), K1, X0
 	VMOVDQU8   X0, K1, (R10)
 	VMOVDQU8.Z (R11)(DI*1), K1, X0
@@ -4187,19 +4121,19 @@ by4_6:
 	LEAQ       (R10)(DX*4), R10
 	LEAQ       (R11)(DI*4), R11
 	SUBQ       $0x04, R12
-	JAE        by4_6
+	JAE        many_6
 
 rest_7:
 	ADDQ $0x04, R12
 	JZ   done_8
 
-by1_9:
+one_9:
 	VMOVDQU8.Z (R11), K1, X0
 	VMOVDQU8   X0, K1, (R10)
 	LEAQ       (R10)(DX*1), R10
 	LEAQ       (R11)(DI*1), R11
 	DECQ       R12
-	JNZ        by1_9
+	JNZ        one_9
 
 done_8:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -4249,7 +4183,7 @@ found_13:
 	SUBQ $0x04, R12
 	JB   rest_16
 
-by4_15:
+many_15:
 	VMOVDQU8.Z (R11), K1, Y0
 	VMOVDQU8   Y0, K1, (R10)
 	VMOVDQU8.Z (R11)(DI*1), K1, Y0
@@ -4261,19 +4195,19 @@ by4_15:
 	LEAQ       (R10)(DX*4), R10
 	LEAQ       (R11)(DI*4), R11
 	SUBQ       $0x04, R12
-	JAE        by4_15
+	JAE        many_15
 
 rest_16:
 	ADDQ $0x04, R12
 	JZ   done_17
 
-by1_18:
+one_18:
 	VMOVDQU8.Z (R11), K1, Y0
 	VMOVDQU8   Y0, K1, (R10)
 	LEAQ       (R10)(DX*1), R10
 	LEAQ       (R11)(DI*1), R11
 	DECQ       R12
-	JNZ        by1_18
+	JNZ        one_18
 
 done_17:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -4326,7 +4260,7 @@ found_23:
 	SUBQ $0x04, R12
 	JB   rest_26
 
-by4_25:
+many_25:
 	VMOVDQU8.Z (R11), K1, Z0
 	VMOVDQU8   Z0, K1, (R10)
 	VMOVDQU8.Z (R11)(DI*1), K1, Z0
@@ -4338,19 +4272,19 @@ by4_25:
 	LEAQ       (R10)(DX*4), R10
 	LEAQ       (R11)(DI*4), R11
 	SUBQ       $0x04, R12
-	JAE        by4_25
+	JAE        many_25
 
 rest_26:
 	ADDQ $0x04, R12
 	JZ   done_27
 
-by1_28:
+one_28:
 	VMOVDQU8.Z (R11), K1, Z0
 	VMOVDQU8   Z0, K1, (R10)
 	LEAQ       (R10)(DX*1), R10
 	LEAQ       (R11)(DI*1), R11
 	DECQ       R12
-	JNZ        by1_28
+	JNZ        one_28
 
 done_27:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -4543,7 +4477,7 @@ found_4:
 	SUBQ $0x04, R11
 	JB   rest_7
 
-by4_6:
+many_6:
 	MOVQ       (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)
@@ -4559,20 +4493,20 @@ by4_6:
 	LEAQ       (R9)(DX*4), R9
 	ADDQ       $0x20, DI
 	SUBQ       $0x04, R11
-	JAE        by4_6
+	JAE        many_6
 
 rest_7:
 	ADDQ $0x04, R11
 	JZ   done_8
 
-by1_9:
+one_9:
 	MOVQ       (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, X0
 	VMOVDQU8   X0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
 	ADDQ       $0x08, DI
 	DECQ       R11
-	JNZ        by1_9
+	JNZ        one_9
 
 done_8:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -4621,7 +4555,7 @@ found_13:
 	SUBQ $0x04, R11
 	JB   rest_16
 
-by4_15:
+many_15:
 	MOVQ       (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)
@@ -4637,20 +4571,20 @@ by4_15:
 	LEAQ       (R9)(DX*4), R9
 	ADDQ       $0x20, DI
 	SUBQ       $0x04, R11
-	JAE        by4_15
+	JAE        many_15
 
 rest_16:
 	ADDQ $0x04, R11
 	JZ   done_17
 
-by1_18:
+one_18:
 	MOVQ       (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
 	ADDQ       $0x08, DI
 	DECQ       R11
-	JNZ        by1_18
+	JNZ        one_18
 
 done_17:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -4702,7 +4636,7 @@ found_23:
 	SUBQ $0x04, R11
 	JB   rest_26
 
-by4_25:
+many_25:
 	MOVQ       (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
@@ -4718,20 +4652,20 @@ by4_25:
 	LEAQ       (R9)(DX*4), R9
 	ADDQ       $0x20, DI
 	SUBQ       $0x04, R11
-	JAE        by4_25
+	JAE        many_25
 
 rest_26:
 	ADDQ $0x04, R11
 	JZ   done_27
 
-by1_28:
+one_28:
 	MOVQ       (DI), R12
 	VMOVDQU8.Z (R10)(R12*1), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)
 	LEAQ       (R9)(DX*1), R9
 	ADDQ       $0x08, DI
 	DECQ       R11
-	JNZ        by1_28
+	JNZ        one_28
 
 done_27:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -4928,7 +4862,7 @@ found_4:
 	SUBQ $0x04, R11
 	JB   rest_7
 
-by4_6:
+many_6:
 	MOVQ       (DX), R12
 	VMOVDQU8.Z (R10), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
@@ -4944,20 +4878,20 @@ by4_6:
 	ADDQ       $0x20, DX
 	LEAQ       (R10)(SI*4), R10
 	SUBQ       $0x04, R11
-	JAE        by4_6
+	JAE        many_6
 
 rest_7:
 	ADDQ $0x04, R11
 	JZ   done_8
 
-by1_9:
+one_9:
 	MOVQ       (DX), R12
 	VMOVDQU8.Z (R10), K1, X0
 	VMOVDQU8   X0, K1, (R9)(R12*1)
 	ADDQ       $0x08, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
-	JNZ        by1_9
+	JNZ        one_9
 
 done_8:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -5006,7 +4940,7 @@ found_13:
 	SUBQ $0x04, R11
 	JB   rest_16
 
-by4_15:
+many_15:
 	MOVQ       (DX), R12
 	VMOVDQU8.Z (R10), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
@@ -5022,20 +4956,20 @@ by4_15:
 	ADDQ       $0x20, DX
 	LEAQ       (R10)(SI*4), R10
 	SUBQ       $0x04, R11
-	JAE        by4_15
+	JAE        many_15
 
 rest_16:
 	ADDQ $0x04, R11
 	JZ   done_17
 
-by1_18:
+one_18:
 	MOVQ       (DX), R12
 	VMOVDQU8.Z (R10), K1, Y0
 	VMOVDQU8   Y0, K1, (R9)(R12*1)
 	ADDQ       $0x08, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
-	JNZ        by1_18
+	JNZ        one_18
 
 done_17:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -5087,7 +5021,7 @@ found_23:
 	SUBQ $0x04, R11
 	JB   rest_26
 
-by4_25:
+many_25:
 	MOVQ       (DX), R12
 	VMOVDQU8.Z (R10), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
@@ -5103,20 +5037,20 @@ by4_25:
 	ADDQ       $0x20, DX
 	LEAQ       (R10)(SI*4), R10
 	SUBQ       $0x04, R11
-	JAE        by4_25
+	JAE        many_25
 
 rest_26:
 	ADDQ $0x04, R11
 	JZ   done_27
 
-by1_28:
+one_28:
 	MOVQ       (DX), R12
 	VMOVDQU8.Z (R10), K1, Z0
 	VMOVDQU8   Z0, K1, (R9)(R12*1)
 	ADDQ       $0x08, DX
 	LEAQ       (R10)(SI*1), R10
 	DECQ       R11
-	JNZ        by1_28
+	JNZ        one_28
 
 done_27:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -5312,7 +5246,7 @@ found_4:
 	SUBQ $0x04, R10
 	JB   rest_7
 
-by4_6:
+many_6:
 	MOVQ       (DX), R11
 	MOVQ       (SI), R12
 	VMOVDQU8.Z (R9)(R12*1), K1, X0
@@ -5332,13 +5266,13 @@ by4_6:
 	ADDQ       $0x20, DX
 	ADDQ       $0x20, SI
 	SUBQ       $0x04, R10
-	JAE        by4_6
+	JAE        many_6
 
 rest_7:
 	ADDQ $0x04, R10
 	JZ   done_8
 
-by1_9:
+one_9:
 	MOVQ       (DX), R11
 	MOVQ       (SI), R12
 	VMOVDQU8.Z (R9)(R12*1), K1, X0
@@ -5346,7 +5280,7 @@ by1_9:
 	ADDQ       $0x08, DX
 	ADDQ       $0x08, SI
 	DECQ       R10
-	JNZ        by1_9
+	JNZ        one_9
 
 done_8:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -5394,7 +5328,7 @@ found_13:
 	SUBQ $0x04, R10
 	JB   rest_16
 
-by4_15:
+many_15:
 	MOVQ       (DX), R11
 	MOVQ       (SI), R12
 	VMOVDQU8.Z (R9)(R12*1), K1, Y0
@@ -5414,13 +5348,13 @@ by4_15:
 	ADDQ       $0x20, DX
 	ADDQ       $0x20, SI
 	SUBQ       $0x04, R10
-	JAE        by4_15
+	JAE        many_15
 
 rest_16:
 	ADDQ $0x04, R10
 	JZ   done_17
 
-by1_18:
+one_18:
 	MOVQ       (DX), R11
 	MOVQ       (SI), R12
 	VMOVDQU8.Z (R9)(R12*1), K1, Y0
@@ -5428,7 +5362,7 @@ by1_18:
 	ADDQ       $0x08, DX
 	ADDQ       $0x08, SI
 	DECQ       R10
-	JNZ        by1_18
+	JNZ        one_18
 
 done_17:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -5479,7 +5413,7 @@ found_23:
 	SUBQ $0x04, R10
 	JB   rest_26
 
-by4_25:
+many_25:
 	MOVQ       (DX), R11
 	MOVQ       (SI), R12
 	VMOVDQU8.Z (R9)(R12*1), K1, Z0
@@ -5499,13 +5433,13 @@ by4_25:
 	ADDQ       $0x20, DX
 	ADDQ       $0x20, SI
 	SUBQ       $0x04, R10
-	JAE        by4_25
+	JAE        many_25
 
 rest_26:
 	ADDQ $0x04, R10
 	JZ   done_27
 
-by1_28:
+one_28:
 	MOVQ       (DX), R11
 	MOVQ       (SI), R12
 	VMOVDQU8.Z (R9)(R12*1), K1, Z0
@@ -5513,7 +5447,7 @@ by1_28:
 	ADDQ       $0x08, DX
 	ADDQ       $0x08, SI
 	DECQ       R10
-	JNZ        by1_28
+	JNZ        one_28
 
 done_27:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
@@ -5942,384 +5876,213 @@ check_7:
 	VZEROUPPER
 	RET
 
-// func shuffleAVX512(dst uintptr, src uintptr, c uintptr, columns int, loops uintptr, backDst int, backSrc int)
+// func shuffleAVX512(dst uintptr, src uintptr, windows uintptr, count int, loops uintptr, backDst int, backSrc int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
-TEXT ·shuffleAVX512(SB), NOSPLIT, $32-56
-	MOVQ c+16(FP), AX
-	MOVQ loops+32(FP), CX
-	MOVQ columns+24(FP), DX
-	MOVQ DX, 24(SP)
-
-column_1:
-	MOVQ      Column_Windows+0(AX), DX
-	CMPQ      DX, $0x00000002
-	JA        above2_3
-	CMPQ      DX, $0x00000001
-	JA        above1_4
-	VMOVDQU64 Column_Index+0(AX), Z0
-	MOVQ      Column_Src+0(AX), DX
-	CMPQ      Column_Stored+0(AX), $-1
-	JNE       gaps_5
-	MOVQ      dst+0(FP), BX
-	MOVQ      src+8(FP), SI
-	ADDQ      Column_Dst+0(AX), BX
-	MOVQ      grid_Rows+dim_Count+0(CX), DI
-	MOVQ      DI, 16(SP)
-
-row_6:
-	MOVQ BX, (SP)
-	MOVQ SI, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), DI
-	DECQ DI
-	JZ   last_7
-
-group_8:
-	VPERMB    (SI)(DX*1), Z0, Z1
-	VMOVDQU64 Z1, (BX)
-	ADDQ      grid_Items+dim_Dst+0(CX), BX
-	ADDQ      grid_Items+dim_Src+0(CX), SI
-	DECQ      DI
-	JNZ       group_8
-
-last_7:
-	SUBQ      backDst+40(FP), BX
-	SUBQ      backSrc+48(FP), SI
-	VPERMB    (SI)(DX*1), Z0, Z1
-	VMOVDQU64 Z1, (BX)
-	MOVQ      (SP), BX
-	MOVQ      8(SP), SI
-	ADDQ      grid_Rows+dim_Dst+0(CX), BX
-	ADDQ      grid_Rows+dim_Src+0(CX), SI
-	DECQ      16(SP)
-	JNZ       row_6
-	JMP       stored_2
-
-gaps_5:
-	KMOVQ Column_Stored+0(AX), K1
-	MOVQ  dst+0(FP), BX
-	MOVQ  src+8(FP), SI
-	ADDQ  Column_Dst+0(AX), BX
-	MOVQ  grid_Rows+dim_Count+0(CX), DI
-	MOVQ  DI, 16(SP)
-
-row_9:
-	MOVQ BX, (SP)
-	MOVQ SI, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), DI
-	DECQ DI
-	JZ   last_10
-
-group_11:
-	VPERMB   (SI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (BX)
-	ADDQ     grid_Items+dim_Dst+0(CX), BX
-	ADDQ     grid_Items+dim_Src+0(CX), SI
-	DECQ     DI
-	JNZ      group_11
-
-last_10:
-	SUBQ     backDst+40(FP), BX
-	SUBQ     backSrc+48(FP), SI
-	VPERMB   (SI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (BX)
-	MOVQ     (SP), BX
-	MOVQ     8(SP), SI
-	ADDQ     grid_Rows+dim_Dst+0(CX), BX
-	ADDQ     grid_Rows+dim_Src+0(CX), SI
-	DECQ     16(SP)
-	JNZ      row_9
-	JMP      stored_2
-
-above1_4:
-	VMOVDQU64    Column_Index+0(AX), Z0
-	MOVQ         Column_Src+0(AX), DX
-	MOVQ         Column_Src+16(AX), BX
-	MOVL         $0x00000040, SI
-	VMOVD        SI, X1
-	VPBROADCASTB X1, Z1
-	VPCMPUB      $0x05, Z1, Z0, K1
-	CMPQ         Column_Stored+0(AX), $-1
-	JNE          gaps_12
-	MOVQ         dst+0(FP), SI
-	MOVQ         src+8(FP), DI
-	ADDQ         Column_Dst+0(AX), SI
-	MOVQ         grid_Rows+dim_Count+0(CX), R8
-	MOVQ         R8, 16(SP)
-
-row_13:
-	MOVQ SI, (SP)
-	MOVQ DI, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R8
-	DECQ R8
-	JZ   last_14
-
-group_15:
-	VPERMB    (DI)(DX*1), Z0, Z1
-	VPERMB    (DI)(BX*1), Z0, K1, Z1
-	VMOVDQU64 Z1, (SI)
-	ADDQ      grid_Items+dim_Dst+0(CX), SI
-	ADDQ      grid_Items+dim_Src+0(CX), DI
-	DECQ      R8
-	JNZ       group_15
-
-last_14:
-	SUBQ      backDst+40(FP), SI
-	SUBQ      backSrc+48(FP), DI
-	VPERMB    (DI)(DX*1), Z0, Z1
-	VPERMB    (DI)(BX*1), Z0, K1, Z1
-	VMOVDQU64 Z1, (SI)
-	MOVQ      (SP), SI
-	MOVQ      8(SP), DI
-	ADDQ      grid_Rows+dim_Dst+0(CX), SI
-	ADDQ      grid_Rows+dim_Src+0(CX), DI
-	DECQ      16(SP)
-	JNZ       row_13
-	JMP       stored_2
-
-gaps_12:
-	KMOVQ Column_Stored+0(AX), K2
-	MOVQ  dst+0(FP), SI
+TEXT ·shuffleAVX512(SB), NOSPLIT, $24-56
+	MOVQ  $0x00000000, AX
+	LEAQ  Window__size+0(AX), AX
+	IMULQ count+24(FP), AX
+	ADDQ  windows+16(FP), AX
+	MOVQ  windows+16(FP), CX
+	MOVQ  dst+0(FP), DX
+	MOVQ  loops+32(FP), BX
+	MOVQ  grid_Items+dim_Dst+0(BX), BX
+	LEAQ  (BX)(BX*2), SI
 	MOVQ  src+8(FP), DI
-	ADDQ  Column_Dst+0(AX), SI
-	MOVQ  grid_Rows+dim_Count+0(CX), R8
-	MOVQ  R8, 16(SP)
-
-row_16:
-	MOVQ SI, (SP)
-	MOVQ DI, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R8
-	DECQ R8
-	JZ   last_17
-
-group_18:
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VPERMB   (DI)(BX*1), Z0, K1, Z1
-	VMOVDQU8 Z1, K2, (SI)
-	ADDQ     grid_Items+dim_Dst+0(CX), SI
-	ADDQ     grid_Items+dim_Src+0(CX), DI
-	DECQ     R8
-	JNZ      group_18
-
-last_17:
-	SUBQ     backDst+40(FP), SI
-	SUBQ     backSrc+48(FP), DI
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VPERMB   (DI)(BX*1), Z0, K1, Z1
-	VMOVDQU8 Z1, K2, (SI)
-	MOVQ     (SP), SI
-	MOVQ     8(SP), DI
-	ADDQ     grid_Rows+dim_Dst+0(CX), SI
-	ADDQ     grid_Rows+dim_Src+0(CX), DI
-	DECQ     16(SP)
-	JNZ      row_16
-	JMP      stored_2
-
-above2_3:
-	CMPQ         DX, $0x00000003
-	JA           above3_19
-	VMOVDQU64    Column_Index+0(AX), Z0
-	MOVQ         Column_Src+0(AX), DX
-	MOVQ         Column_Src+16(AX), BX
-	MOVL         $0x00000040, SI
-	VMOVD        SI, X1
-	VPBROADCASTB X1, Z1
-	VPCMPUB      $0x05, Z1, Z0, K1
-	MOVQ         Column_Src+32(AX), SI
-	MOVL         $0x00000080, DI
-	VMOVD        DI, X1
-	VPBROADCASTB X1, Z1
-	VPCMPUB      $0x05, Z1, Z0, K2
-	CMPQ         Column_Stored+0(AX), $-1
-	JNE          gaps_20
-	MOVQ         dst+0(FP), DI
-	MOVQ         src+8(FP), R8
-	ADDQ         Column_Dst+0(AX), DI
-	MOVQ         grid_Rows+dim_Count+0(CX), R9
-	MOVQ         R9, 16(SP)
-
-row_21:
-	MOVQ DI, (SP)
-	MOVQ R8, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R9
-	DECQ R9
-	JZ   last_22
-
-group_23:
-	VPERMB    (R8)(DX*1), Z0, Z1
-	VPERMB    (R8)(BX*1), Z0, K1, Z1
-	VPERMB    (R8)(SI*1), Z0, K2, Z1
-	VMOVDQU64 Z1, (DI)
-	ADDQ      grid_Items+dim_Dst+0(CX), DI
-	ADDQ      grid_Items+dim_Src+0(CX), R8
-	DECQ      R9
-	JNZ       group_23
-
-last_22:
-	SUBQ      backDst+40(FP), DI
-	SUBQ      backSrc+48(FP), R8
-	VPERMB    (R8)(DX*1), Z0, Z1
-	VPERMB    (R8)(BX*1), Z0, K1, Z1
-	VPERMB    (R8)(SI*1), Z0, K2, Z1
-	VMOVDQU64 Z1, (DI)
-	MOVQ      (SP), DI
-	MOVQ      8(SP), R8
-	ADDQ      grid_Rows+dim_Dst+0(CX), DI
-	ADDQ      grid_Rows+dim_Src+0(CX), R8
-	DECQ      16(SP)
-	JNZ       row_21
-	JMP       stored_2
-
-gaps_20:
-	KMOVQ Column_Stored+0(AX), K3
-	MOVQ  dst+0(FP), DI
-	MOVQ  src+8(FP), R8
-	ADDQ  Column_Dst+0(AX), DI
-	MOVQ  grid_Rows+dim_Count+0(CX), R9
-	MOVQ  R9, 16(SP)
-
-row_24:
-	MOVQ DI, (SP)
-	MOVQ R8, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R9
-	DECQ R9
-	JZ   last_25
-
-group_26:
-	VPERMB   (R8)(DX*1), Z0, Z1
-	VPERMB   (R8)(BX*1), Z0, K1, Z1
-	VPERMB   (R8)(SI*1), Z0, K2, Z1
-	VMOVDQU8 Z1, K3, (DI)
-	ADDQ     grid_Items+dim_Dst+0(CX), DI
-	ADDQ     grid_Items+dim_Src+0(CX), R8
-	DECQ     R9
-	JNZ      group_26
-
-last_25:
-	SUBQ     backDst+40(FP), DI
-	SUBQ     backSrc+48(FP), R8
-	VPERMB   (R8)(DX*1), Z0, Z1
-	VPERMB   (R8)(BX*1), Z0, K1, Z1
-	VPERMB   (R8)(SI*1), Z0, K2, Z1
-	VMOVDQU8 Z1, K3, (DI)
-	MOVQ     (SP), DI
-	MOVQ     8(SP), R8
-	ADDQ     grid_Rows+dim_Dst+0(CX), DI
-	ADDQ     grid_Rows+dim_Src+0(CX), R8
-	DECQ     16(SP)
-	JNZ      row_24
-	JMP      stored_2
-
-above3_19:
-	VMOVDQU64    Column_Index+0(AX), Z0
-	MOVQ         Column_Src+0(AX), DX
-	MOVQ         Column_Src+16(AX), BX
-	MOVL         $0x00000040, SI
-	VMOVD        SI, X1
-	VPBROADCASTB X1, Z1
-	VPCMPUB      $0x05, Z1, Z0, K1
-	MOVQ         Column_Src+32(AX), SI
-	MOVL         $0x00000080, DI
-	VMOVD        DI, X1
-	VPBROADCASTB X1, Z1
-	VPCMPUB      $0x05, Z1, Z0, K2
-	MOVQ         Column_Src+48(AX), DI
-	MOVL         $0x000000c0, R8
-	VMOVD        R8, X1
-	VPBROADCASTB X1, Z1
-	VPCMPUB      $0x05, Z1, Z0, K3
-	CMPQ         Column_Stored+0(AX), $-1
-	JNE          gaps_27
-	MOVQ         dst+0(FP), R8
-	MOVQ         src+8(FP), R9
-	ADDQ         Column_Dst+0(AX), R8
-	MOVQ         grid_Rows+dim_Count+0(CX), R10
-	MOVQ         R10, 16(SP)
-
-row_28:
-	MOVQ R8, (SP)
-	MOVQ R9, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R10
-	DECQ R10
-	JZ   last_29
-
-group_30:
-	VPERMB    (R9)(DX*1), Z0, Z1
-	VPERMB    (R9)(BX*1), Z0, K1, Z1
-	VPERMB    (R9)(SI*1), Z0, K2, Z1
-	VPERMB    (R9)(DI*1), Z0, K3, Z1
-	VMOVDQU64 Z1, (R8)
-	ADDQ      grid_Items+dim_Dst+0(CX), R8
-	ADDQ      grid_Items+dim_Src+0(CX), R9
-	DECQ      R10
-	JNZ       group_30
-
-last_29:
-	SUBQ      backDst+40(FP), R8
-	SUBQ      backSrc+48(FP), R9
-	VPERMB    (R9)(DX*1), Z0, Z1
-	VPERMB    (R9)(BX*1), Z0, K1, Z1
-	VPERMB    (R9)(SI*1), Z0, K2, Z1
-	VPERMB    (R9)(DI*1), Z0, K3, Z1
-	VMOVDQU64 Z1, (R8)
-	MOVQ      (SP), R8
-	MOVQ      8(SP), R9
-	ADDQ      grid_Rows+dim_Dst+0(CX), R8
-	ADDQ      grid_Rows+dim_Src+0(CX), R9
-	DECQ      16(SP)
-	JNZ       row_28
-	JMP       stored_2
-
-gaps_27:
-	KMOVQ Column_Stored+0(AX), K4
-	MOVQ  dst+0(FP), R8
-	MOVQ  src+8(FP), R9
-	ADDQ  Column_Dst+0(AX), R8
-	MOVQ  grid_Rows+dim_Count+0(CX), R10
+	MOVQ  loops+32(FP), R8
+	MOVQ  grid_Items+dim_Src+0(R8), R8
+	LEAQ  (R8)(R8*2), R9
+	MOVQ  loops+32(FP), R10
+	MOVQ  grid_Rows+dim_Count+0(R10), R10
 	MOVQ  R10, 16(SP)
 
-row_31:
-	MOVQ R8, (SP)
-	MOVQ R9, 8(SP)
-	MOVQ grid_Items+dim_Count+0(CX), R10
+row_1:
+	MOVQ DX, (SP)
+	MOVQ DI, 8(SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Items+dim_Count+0(R10), R10
+	SUBQ $0x08, R10
+	JB   rest_3
+
+many_2:
+	MOVQ CX, R11
+
+vector_5:
+	MOVQ      Window_Src+0(R11), R12
+	ADDQ      DI, R12
+	VMOVDQU64 Window_Index+0(R11), Z7
+	KMOVQ     Window_Picked+0(R11), K1
+	VPERMB    (R12), Z7, Z0
+	VPERMB    (R12)(R8*1), Z7, Z1
+	VPERMB    (R12)(R8*2), Z7, Z2
+	VPERMB    (R12)(R9*1), Z7, Z3
+	LEAQ      (R12)(R8*4), R12
+	VPERMB    (R12), Z7, Z4
+	VPERMB    (R12)(R8*1), Z7, Z5
+	VPERMB    (R12)(R8*2), Z7, Z6
+	VPERMB    (R12)(R9*1), Z7, Z7
+	CMPB      Window_Last+0(R11), $0x00
+	JNE       store_7
+
+window_6:
+	LEAQ      Window__size+0(R11), R11
+	MOVQ      Window_Src+0(R11), R12
+	ADDQ      DI, R12
+	VMOVDQU64 Window_Index+0(R11), Z8
+	KMOVQ     Window_Picked+0(R11), K1
+	VPERMB    (R12), Z8, K1, Z0
+	VPERMB    (R12)(R8*1), Z8, K1, Z1
+	VPERMB    (R12)(R8*2), Z8, K1, Z2
+	VPERMB    (R12)(R9*1), Z8, K1, Z3
+	LEAQ      (R12)(R8*4), R12
+	VPERMB    (R12), Z8, K1, Z4
+	VPERMB    (R12)(R8*1), Z8, K1, Z5
+	VPERMB    (R12)(R8*2), Z8, K1, Z6
+	VPERMB    (R12)(R9*1), Z8, K1, Z7
+	CMPB      Window_Last+0(R11), $0x00
+	JE        window_6
+
+store_7:
+	MOVQ     Window_Dst+0(R11), R12
+	ADDQ     DX, R12
+	CMPQ     Window_Stored+0(R11), $-1
+	JE       plain_8
+	KMOVQ    Window_Stored+0(R11), K1
+	VMOVDQU8 Z0, K1, (R12)
+	VMOVDQU8 Z1, K1, (R12)(BX*1)
+	VMOVDQU8 Z2, K1, (R12)(BX*2)
+	VMOVDQU8 Z3, K1, (R12)(SI*1)
+	LEAQ     (R12)(BX*4), R12
+	VMOVDQU8 Z4, K1, (R12)
+	VMOVDQU8 Z5, K1, (R12)(BX*1)
+	VMOVDQU8 Z6, K1, (R12)(BX*2)
+	VMOVDQU8 Z7, K1, (R12)(SI*1)
+	JMP      stored_9
+
+plain_8:
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 Z1, (R12)(BX*1)
+	VMOVDQU64 Z2, (R12)(BX*2)
+	VMOVDQU64 Z3, (R12)(SI*1)
+	LEAQ      (R12)(BX*4), R12
+	VMOVDQU64 Z4, (R12)
+	VMOVDQU64 Z5, (R12)(BX*1)
+	VMOVDQU64 Z6, (R12)(BX*2)
+	VMOVDQU64 Z7, (R12)(SI*1)
+
+stored_9:
+	LEAQ Window__size+0(R11), R11
+	CMPQ R11, AX
+	JNE  vector_5
+	LEAQ (DX)(BX*8), DX
+	LEAQ (DI)(R8*8), DI
+	SUBQ $0x08, R10
+	JAE  many_2
+
+rest_3:
+	ADDQ $0x08, R10
+	JZ   done_4
+
+one_10:
+	MOVQ CX, R11
+
+vector_11:
+	MOVQ      Window_Src+0(R11), R12
+	ADDQ      DI, R12
+	VMOVDQU64 Window_Index+0(R11), Z0
+	KMOVQ     Window_Picked+0(R11), K1
+	VPERMB    (R12), Z0, Z0
+	CMPB      Window_Last+0(R11), $0x00
+	JNE       store_13
+
+window_12:
+	LEAQ      Window__size+0(R11), R11
+	MOVQ      Window_Src+0(R11), R12
+	ADDQ      DI, R12
+	VMOVDQU64 Window_Index+0(R11), Z1
+	KMOVQ     Window_Picked+0(R11), K1
+	VPERMB    (R12), Z1, K1, Z0
+	CMPB      Window_Last+0(R11), $0x00
+	JE        window_12
+
+store_13:
+	MOVQ     Window_Dst+0(R11), R12
+	ADDQ     DX, R12
+	CMPQ     Window_Stored+0(R11), $-1
+	JE       plain_14
+	KMOVQ    Window_Stored+0(R11), K1
+	VMOVDQU8 Z0, K1, (R12)
+	JMP      stored_15
+
+plain_14:
+	VMOVDQU64 Z0, (R12)
+
+stored_15:
+	LEAQ Window__size+0(R11), R11
+	CMPQ R11, AX
+	JNE  vector_11
+	LEAQ (DX)(BX*1), DX
+	LEAQ (DI)(R8*1), DI
 	DECQ R10
-	JZ   last_32
+	JNZ  one_10
 
-group_33:
-	VPERMB   (R9)(DX*1), Z0, Z1
-	VPERMB   (R9)(BX*1), Z0, K1, Z1
-	VPERMB   (R9)(SI*1), Z0, K2, Z1
-	VPERMB   (R9)(DI*1), Z0, K3, Z1
-	VMOVDQU8 Z1, K4, (R8)
-	ADDQ     grid_Items+dim_Dst+0(CX), R8
-	ADDQ     grid_Items+dim_Src+0(CX), R9
-	DECQ     R10
-	JNZ      group_33
+done_4:
+	CMPQ backDst+40(FP), $0x00
+	JE   whole_16
+	SUBQ backDst+40(FP), DX
+	SUBQ backSrc+48(FP), DI
+	MOVQ CX, R10
 
-last_32:
-	SUBQ     backDst+40(FP), R8
-	SUBQ     backSrc+48(FP), R9
-	VPERMB   (R9)(DX*1), Z0, Z1
-	VPERMB   (R9)(BX*1), Z0, K1, Z1
-	VPERMB   (R9)(SI*1), Z0, K2, Z1
-	VPERMB   (R9)(DI*1), Z0, K3, Z1
-	VMOVDQU8 Z1, K4, (R8)
-	MOVQ     (SP), R8
-	MOVQ     8(SP), R9
-	ADDQ     grid_Rows+dim_Dst+0(CX), R8
-	ADDQ     grid_Rows+dim_Src+0(CX), R9
-	DECQ     16(SP)
-	JNZ      row_31
+vector_17:
+	MOVQ      Window_Src+0(R10), R11
+	ADDQ      DI, R11
+	VMOVDQU64 Window_Index+0(R10), Z0
+	KMOVQ     Window_Picked+0(R10), K1
+	VPERMB    (R11), Z0, Z0
+	CMPB      Window_Last+0(R10), $0x00
+	JNE       store_19
 
-stored_2:
-	LEAQ Column__size+0(AX), AX
-	DECQ 24(SP)
-	JNZ  column_1
+window_18:
+	LEAQ      Window__size+0(R10), R10
+	MOVQ      Window_Src+0(R10), R11
+	ADDQ      DI, R11
+	VMOVDQU64 Window_Index+0(R10), Z1
+	KMOVQ     Window_Picked+0(R10), K1
+	VPERMB    (R11), Z1, K1, Z0
+	CMPB      Window_Last+0(R10), $0x00
+	JE        window_18
+
+store_19:
+	MOVQ     Window_Dst+0(R10), R11
+	ADDQ     DX, R11
+	CMPQ     Window_Stored+0(R10), $-1
+	JE       plain_20
+	KMOVQ    Window_Stored+0(R10), K1
+	VMOVDQU8 Z0, K1, (R11)
+	JMP      stored_21
+
+plain_20:
+	VMOVDQU64 Z0, (R11)
+
+stored_21:
+	LEAQ Window__size+0(R10), R10
+	CMPQ R10, AX
+	JNE  vector_17
+
+whole_16:
+	MOVQ (SP), DX
+	MOVQ 8(SP), DI
+	MOVQ loops+32(FP), R10
+	ADDQ grid_Rows+dim_Dst+0(R10), DX
+	ADDQ grid_Rows+dim_Src+0(R10), DI
+	DECQ 16(SP)
+	JNZ  row_1
 	VZEROUPPER
 	RET
 
 // func movesAVX2(dst uintptr, src uintptr, t uintptr, d uintptr)
 // Requires: AVX
-TEXT ·movesAVX2(SB), NOSPLIT, $112-32
+TEXT ·movesAVX2(SB), NOSPLIT, $80-32
 	MOVQ t+16(FP), AX
 	MOVQ Table_moves+0(AX), CX
 	MOVQ Table_ends+0(AX), DX
@@ -6337,320 +6100,1189 @@ TEXT ·movesAVX2(SB), NOSPLIT, $112-32
 	MOVQ Table_ends+32(AX), DX
 	LEAQ (CX)(DX*8), DX
 	MOVQ DX, 32(SP)
-	MOVQ Table_ends+40(AX), AX
-	LEAQ (CX)(AX*8), AX
-	MOVQ AX, 40(SP)
-	MOVQ CX, AX
+	MOVQ Table_ends+40(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 40(SP)
+	MOVQ Table_widths+0(AX), AX
 	MOVQ AX, 48(SP)
+	MOVQ CX, AX
+	MOVQ AX, 56(SP)
 	MOVQ d+24(FP), AX
+	CMPQ dim_DstList+0(AX), $0x00
+	JNE  dstListed_1
+	CMPQ dim_SrcList+0(AX), $0x00
+	JNE  srcListed_2
 	MOVQ dst+0(FP), CX
-	MOVQ CX, 56(SP)
-	MOVQ dim_Dst+0(AX), CX
-	MOVQ CX, 64(SP)
-	MOVQ dim_DstList+0(AX), CX
-	MOVQ CX, 72(SP)
-	MOVQ src+8(FP), CX
-	MOVQ CX, 80(SP)
-	MOVQ dim_Src+0(AX), CX
-	MOVQ CX, 88(SP)
-	MOVQ dim_SrcList+0(AX), CX
-	MOVQ CX, 96(SP)
+	MOVQ dim_Dst+0(AX), DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ src+8(FP), SI
+	MOVQ dim_Src+0(AX), DI
+	LEAQ (DI)(DI*2), R8
+	MOVQ 48(SP), R9
 	MOVQ dim_Count+0(AX), AX
-	MOVQ AX, 104(SP)
-	SUBQ $0x04, 104(SP)
-	JB   rest_2
+	SUBQ $0x08, AX
+	JB   rest_4
 
-by4_1:
-	MOVQ  72(SP), SI
-	MOVQ  56(SP), AX
-	TESTQ SI, SI
-	JNZ   listed_4
-	MOVQ  64(SP), SI
-	LEAQ  (AX)(SI*1), CX
-	LEAQ  (CX)(SI*1), DX
-	LEAQ  (DX)(SI*1), BX
-	ADDQ  BX, SI
-	MOVQ  SI, 56(SP)
-	JMP   taken_5
+many_3:
+	MOVQ  56(SP), R10
+	TESTQ $0x00000001, R9
+	JZ    moved_7
+	MOVQ  (SP), R11
 
-listed_4:
-	MOVQ AX, BX
-	ADDQ 24(SI), BX
-	MOVQ AX, DX
-	ADDQ 16(SI), DX
-	MOVQ AX, CX
-	ADDQ 8(SI), CX
-	ADDQ (SI), AX
-	ADDQ $0x20, SI
-	MOVQ SI, 72(SP)
+move_6:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVBLZX (R13), R14
+	MOVB    R14, (R12)
+	MOVBLZX (R13)(DI*1), R14
+	MOVB    R14, (R12)(DX*1)
+	MOVBLZX (R13)(DI*2), R14
+	MOVB    R14, (R12)(DX*2)
+	MOVBLZX (R13)(R8*1), R14
+	MOVB    R14, (R12)(BX*1)
+	LEAQ    (R12)(DX*4), R12
+	LEAQ    (R13)(DI*4), R13
+	MOVBLZX (R13), R14
+	MOVB    R14, (R12)
+	MOVBLZX (R13)(DI*1), R14
+	MOVB    R14, (R12)(DX*1)
+	MOVBLZX (R13)(DI*2), R14
+	MOVB    R14, (R12)(DX*2)
+	MOVBLZX (R13)(R8*1), R13
+	MOVB    R13, (R12)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_6
 
-taken_5:
-	MOVQ  96(SP), R10
-	MOVQ  80(SP), SI
-	TESTQ R10, R10
-	JNZ   listed_6
-	MOVQ  88(SP), R10
-	LEAQ  (SI)(R10*1), DI
-	LEAQ  (DI)(R10*1), R8
-	LEAQ  (R8)(R10*1), R9
-	ADDQ  R9, R10
-	MOVQ  R10, 80(SP)
-	JMP   taken_7
-
-listed_6:
-	MOVQ SI, R9
-	ADDQ 24(R10), R9
-	MOVQ SI, R8
-	ADDQ 16(R10), R8
-	MOVQ SI, DI
-	ADDQ 8(R10), DI
-	ADDQ (R10), SI
-	ADDQ $0x20, R10
-	MOVQ R10, 96(SP)
-
-taken_7:
-	MOVQ 48(SP), R10
-	CMPQ R10, (SP)
-	JE   moved_9
+moved_7:
+	TESTQ $0x00000002, R9
+	JZ    moved_9
+	MOVQ  8(SP), R11
 
 move_8:
-	MOVLQSX Move_Dst+0(R10), R11
-	MOVLQSX Move_Src+0(R10), R12
-	MOVBLZX (SI)(R12*1), R13
-	MOVB    R13, (AX)(R11*1)
-	MOVBLZX (DI)(R12*1), R13
-	MOVB    R13, (CX)(R11*1)
-	MOVBLZX (R8)(R12*1), R13
-	MOVB    R13, (DX)(R11*1)
-	MOVBLZX (R9)(R12*1), R12
-	MOVB    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX (R13)(DI*1), R14
+	MOVW    R14, (R12)(DX*1)
+	MOVWLZX (R13)(DI*2), R14
+	MOVW    R14, (R12)(DX*2)
+	MOVWLZX (R13)(R8*1), R14
+	MOVW    R14, (R12)(BX*1)
+	LEAQ    (R12)(DX*4), R12
+	LEAQ    (R13)(DI*4), R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX (R13)(DI*1), R14
+	MOVW    R14, (R12)(DX*1)
+	MOVWLZX (R13)(DI*2), R14
+	MOVW    R14, (R12)(DX*2)
+	MOVWLZX (R13)(R8*1), R13
+	MOVW    R13, (R12)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, (SP)
+	CMPQ    R10, R11
 	JNE     move_8
 
 moved_9:
-	CMPQ R10, 8(SP)
-	JE   moved_11
+	TESTQ $0x00000004, R9
+	JZ    moved_11
+	MOVQ  16(SP), R11
 
 move_10:
-	MOVLQSX Move_Dst+0(R10), R11
-	MOVLQSX Move_Src+0(R10), R12
-	MOVWLZX (SI)(R12*1), R13
-	MOVW    R13, (AX)(R11*1)
-	MOVWLZX (DI)(R12*1), R13
-	MOVW    R13, (CX)(R11*1)
-	MOVWLZX (R8)(R12*1), R13
-	MOVW    R13, (DX)(R11*1)
-	MOVWLZX (R9)(R12*1), R12
-	MOVW    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVL    (R13), R14
+	MOVL    R14, (R12)
+	MOVL    (R13)(DI*1), R14
+	MOVL    R14, (R12)(DX*1)
+	MOVL    (R13)(DI*2), R14
+	MOVL    R14, (R12)(DX*2)
+	MOVL    (R13)(R8*1), R14
+	MOVL    R14, (R12)(BX*1)
+	LEAQ    (R12)(DX*4), R12
+	LEAQ    (R13)(DI*4), R13
+	MOVL    (R13), R14
+	MOVL    R14, (R12)
+	MOVL    (R13)(DI*1), R14
+	MOVL    R14, (R12)(DX*1)
+	MOVL    (R13)(DI*2), R14
+	MOVL    R14, (R12)(DX*2)
+	MOVL    (R13)(R8*1), R13
+	MOVL    R13, (R12)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 8(SP)
+	CMPQ    R10, R11
 	JNE     move_10
 
 moved_11:
-	CMPQ R10, 16(SP)
-	JE   moved_13
+	TESTQ $0x00000008, R9
+	JZ    moved_13
+	MOVQ  24(SP), R11
 
 move_12:
-	MOVLQSX Move_Dst+0(R10), R11
-	MOVLQSX Move_Src+0(R10), R12
-	MOVL    (SI)(R12*1), R13
-	MOVL    R13, (AX)(R11*1)
-	MOVL    (DI)(R12*1), R13
-	MOVL    R13, (CX)(R11*1)
-	MOVL    (R8)(R12*1), R13
-	MOVL    R13, (DX)(R11*1)
-	MOVL    (R9)(R12*1), R12
-	MOVL    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVQ    (R13), R14
+	MOVQ    R14, (R12)
+	MOVQ    (R13)(DI*1), R14
+	MOVQ    R14, (R12)(DX*1)
+	MOVQ    (R13)(DI*2), R14
+	MOVQ    R14, (R12)(DX*2)
+	MOVQ    (R13)(R8*1), R14
+	MOVQ    R14, (R12)(BX*1)
+	LEAQ    (R12)(DX*4), R12
+	LEAQ    (R13)(DI*4), R13
+	MOVQ    (R13), R14
+	MOVQ    R14, (R12)
+	MOVQ    (R13)(DI*1), R14
+	MOVQ    R14, (R12)(DX*1)
+	MOVQ    (R13)(DI*2), R14
+	MOVQ    R14, (R12)(DX*2)
+	MOVQ    (R13)(R8*1), R13
+	MOVQ    R13, (R12)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 16(SP)
+	CMPQ    R10, R11
 	JNE     move_12
 
 moved_13:
-	CMPQ R10, 24(SP)
-	JE   moved_15
+	TESTQ $0x00000010, R9
+	JZ    moved_15
+	MOVQ  32(SP), R11
 
 move_14:
-	MOVLQSX Move_Dst+0(R10), R11
-	MOVLQSX Move_Src+0(R10), R12
-	MOVQ    (SI)(R12*1), R13
-	MOVQ    R13, (AX)(R11*1)
-	MOVQ    (DI)(R12*1), R13
-	MOVQ    R13, (CX)(R11*1)
-	MOVQ    (R8)(R12*1), R13
-	MOVQ    R13, (DX)(R11*1)
-	MOVQ    (R9)(R12*1), R12
-	MOVQ    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU (R13)(DI*1), X0
+	VMOVDQU X0, (R12)(DX*1)
+	VMOVDQU (R13)(DI*2), X0
+	VMOVDQU X0, (R12)(DX*2)
+	VMOVDQU (R13)(R8*1), X0
+	VMOVDQU X0, (R12)(BX*1)
+	LEAQ    (R12)(DX*4), R12
+	LEAQ    (R13)(DI*4), R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU (R13)(DI*1), X0
+	VMOVDQU X0, (R12)(DX*1)
+	VMOVDQU (R13)(DI*2), X0
+	VMOVDQU X0, (R12)(DX*2)
+	VMOVDQU (R13)(R8*1), X0
+	VMOVDQU X0, (R12)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 24(SP)
+	CMPQ    R10, R11
 	JNE     move_14
 
 moved_15:
-	CMPQ R10, 32(SP)
-	JE   moved_17
+	TESTQ $0x00000020, R9
+	JZ    moved_17
+	MOVQ  40(SP), R11
 
 move_16:
-	MOVLQSX Move_Dst+0(R10), R11
-	MOVLQSX Move_Src+0(R10), R12
-	VMOVDQU (SI)(R12*1), X0
-	VMOVDQU X0, (AX)(R11*1)
-	VMOVDQU (DI)(R12*1), X0
-	VMOVDQU X0, (CX)(R11*1)
-	VMOVDQU (R8)(R12*1), X0
-	VMOVDQU X0, (DX)(R11*1)
-	VMOVDQU (R9)(R12*1), X0
-	VMOVDQU X0, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU (R13)(DI*1), Y0
+	VMOVDQU Y0, (R12)(DX*1)
+	VMOVDQU (R13)(DI*2), Y0
+	VMOVDQU Y0, (R12)(DX*2)
+	VMOVDQU (R13)(R8*1), Y0
+	VMOVDQU Y0, (R12)(BX*1)
+	LEAQ    (R12)(DX*4), R12
+	LEAQ    (R13)(DI*4), R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU (R13)(DI*1), Y0
+	VMOVDQU Y0, (R12)(DX*1)
+	VMOVDQU (R13)(DI*2), Y0
+	VMOVDQU Y0, (R12)(DX*2)
+	VMOVDQU (R13)(R8*1), Y0
+	VMOVDQU Y0, (R12)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 32(SP)
+	CMPQ    R10, R11
 	JNE     move_16
 
 moved_17:
-	CMPQ R10, 40(SP)
-	JE   moved_19
+	LEAQ (CX)(DX*8), CX
+	LEAQ (SI)(DI*8), SI
+	SUBQ $0x08, AX
+	JAE  many_3
 
-move_18:
-	MOVLQSX Move_Dst+0(R10), R11
-	MOVLQSX Move_Src+0(R10), R12
-	VMOVDQU (SI)(R12*1), Y0
-	VMOVDQU Y0, (AX)(R11*1)
-	VMOVDQU (DI)(R12*1), Y0
-	VMOVDQU Y0, (CX)(R11*1)
-	VMOVDQU (R8)(R12*1), Y0
-	VMOVDQU Y0, (DX)(R11*1)
-	VMOVDQU (R9)(R12*1), Y0
-	VMOVDQU Y0, (BX)(R11*1)
-	ADDQ    $0x08, R10
-	CMPQ    R10, 40(SP)
-	JNE     move_18
+rest_4:
+	ADDQ $0x08, AX
+	JZ   done_5
 
-moved_19:
-	SUBQ $0x04, 104(SP)
-	JAE  by4_1
+one_18:
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, R9
+	JZ    moved_20
+	MOVQ  (SP), R8
 
-rest_2:
-	ADDQ $0x04, 104(SP)
-	JZ   done_3
+move_19:
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R10
+	ADDQ    SI, R11
+	MOVBLZX (R11), R11
+	MOVB    R11, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
+	JNE     move_19
 
-by1_20:
-	MOVQ  72(SP), CX
-	MOVQ  56(SP), AX
-	TESTQ CX, CX
-	JNZ   listed_21
-	MOVQ  64(SP), CX
-	ADDQ  AX, CX
-	MOVQ  CX, 56(SP)
-	JMP   taken_22
+moved_20:
+	TESTQ $0x00000002, R9
+	JZ    moved_22
+	MOVQ  8(SP), R8
 
-listed_21:
-	ADDQ (CX), AX
-	ADDQ $0x08, CX
-	MOVQ CX, 72(SP)
+move_21:
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R10
+	ADDQ    SI, R11
+	MOVWLZX (R11), R11
+	MOVW    R11, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
+	JNE     move_21
 
-taken_22:
-	MOVQ  96(SP), DX
-	MOVQ  80(SP), CX
-	TESTQ DX, DX
-	JNZ   listed_23
-	MOVQ  88(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, 80(SP)
-	JMP   taken_24
+moved_22:
+	TESTQ $0x00000004, R9
+	JZ    moved_24
+	MOVQ  16(SP), R8
 
-listed_23:
-	ADDQ (DX), CX
-	ADDQ $0x08, DX
-	MOVQ DX, 96(SP)
+move_23:
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R10
+	ADDQ    SI, R11
+	MOVL    (R11), R11
+	MOVL    R11, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
+	JNE     move_23
 
-taken_24:
-	MOVQ 48(SP), DX
-	CMPQ DX, (SP)
-	JE   moved_26
+moved_24:
+	TESTQ $0x00000008, R9
+	JZ    moved_26
+	MOVQ  24(SP), R8
 
 move_25:
-	MOVLQSX Move_Dst+0(DX), BX
-	MOVLQSX Move_Src+0(DX), SI
-	MOVBLZX (CX)(SI*1), SI
-	MOVB    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, (SP)
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R10
+	ADDQ    SI, R11
+	MOVQ    (R11), R11
+	MOVQ    R11, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
 	JNE     move_25
 
 moved_26:
-	CMPQ DX, 8(SP)
-	JE   moved_28
+	TESTQ $0x00000010, R9
+	JZ    moved_28
+	MOVQ  32(SP), R8
 
 move_27:
-	MOVLQSX Move_Dst+0(DX), BX
-	MOVLQSX Move_Src+0(DX), SI
-	MOVWLZX (CX)(SI*1), SI
-	MOVW    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 8(SP)
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R10
+	ADDQ    SI, R11
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
 	JNE     move_27
 
 moved_28:
-	CMPQ DX, 16(SP)
-	JE   moved_30
+	TESTQ $0x00000020, R9
+	JZ    moved_30
+	MOVQ  40(SP), R8
 
 move_29:
-	MOVLQSX Move_Dst+0(DX), BX
-	MOVLQSX Move_Src+0(DX), SI
-	MOVL    (CX)(SI*1), SI
-	MOVL    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 16(SP)
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R10
+	ADDQ    SI, R11
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
 	JNE     move_29
 
 moved_30:
-	CMPQ DX, 24(SP)
-	JE   moved_32
+	LEAQ (CX)(DX*1), CX
+	LEAQ (SI)(DI*1), SI
+	DECQ AX
+	JNZ  one_18
 
-move_31:
-	MOVLQSX Move_Dst+0(DX), BX
-	MOVLQSX Move_Src+0(DX), SI
-	MOVQ    (CX)(SI*1), SI
-	MOVQ    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 24(SP)
-	JNE     move_31
+done_5:
+	VZEROUPPER
+	RET
 
-moved_32:
-	CMPQ DX, 32(SP)
-	JE   moved_34
+srcListed_2:
+	MOVQ dst+0(FP), CX
+	MOVQ dim_Dst+0(AX), DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ dim_SrcList+0(AX), SI
+	MOVQ SI, 72(SP)
+	MOVQ 48(SP), SI
+	MOVQ dim_Count+0(AX), AX
+	SUBQ $0x04, AX
+	JB   rest_32
 
-move_33:
-	MOVLQSX Move_Dst+0(DX), BX
-	MOVLQSX Move_Src+0(DX), SI
-	VMOVDQU (CX)(SI*1), X0
-	VMOVDQU X0, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 32(SP)
-	JNE     move_33
+many_31:
+	MOVQ  72(SP), DI
+	MOVQ  src+8(FP), R8
+	MOVQ  (DI), R9
+	ADDQ  R8, R9
+	MOVQ  8(DI), R10
+	ADDQ  R8, R10
+	MOVQ  16(DI), R11
+	ADDQ  R8, R11
+	MOVQ  24(DI), R12
+	ADDQ  R8, R12
+	ADDQ  $0x20, DI
+	MOVQ  DI, 72(SP)
+	MOVQ  56(SP), DI
+	TESTQ $0x00000001, SI
+	JZ    moved_35
+	MOVQ  (SP), R8
 
-moved_34:
-	CMPQ DX, 40(SP)
-	JE   moved_36
+move_34:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVBLZX (R9)(R14*1), R15
+	MOVB    R15, (R13)
+	MOVBLZX (R10)(R14*1), R15
+	MOVB    R15, (R13)(DX*1)
+	MOVBLZX (R11)(R14*1), R15
+	MOVB    R15, (R13)(DX*2)
+	MOVBLZX (R12)(R14*1), R14
+	MOVB    R14, (R13)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_34
 
-move_35:
-	MOVLQSX Move_Dst+0(DX), BX
-	MOVLQSX Move_Src+0(DX), SI
-	VMOVDQU (CX)(SI*1), Y0
-	VMOVDQU Y0, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 40(SP)
-	JNE     move_35
+moved_35:
+	TESTQ $0x00000002, SI
+	JZ    moved_37
+	MOVQ  8(SP), R8
 
-moved_36:
-	DECQ 104(SP)
-	JNZ  by1_20
+move_36:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVWLZX (R9)(R14*1), R15
+	MOVW    R15, (R13)
+	MOVWLZX (R10)(R14*1), R15
+	MOVW    R15, (R13)(DX*1)
+	MOVWLZX (R11)(R14*1), R15
+	MOVW    R15, (R13)(DX*2)
+	MOVWLZX (R12)(R14*1), R14
+	MOVW    R14, (R13)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_36
 
-done_3:
+moved_37:
+	TESTQ $0x00000004, SI
+	JZ    moved_39
+	MOVQ  16(SP), R8
+
+move_38:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVL    (R9)(R14*1), R15
+	MOVL    R15, (R13)
+	MOVL    (R10)(R14*1), R15
+	MOVL    R15, (R13)(DX*1)
+	MOVL    (R11)(R14*1), R15
+	MOVL    R15, (R13)(DX*2)
+	MOVL    (R12)(R14*1), R14
+	MOVL    R14, (R13)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_38
+
+moved_39:
+	TESTQ $0x00000008, SI
+	JZ    moved_41
+	MOVQ  24(SP), R8
+
+move_40:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVQ    (R9)(R14*1), R15
+	MOVQ    R15, (R13)
+	MOVQ    (R10)(R14*1), R15
+	MOVQ    R15, (R13)(DX*1)
+	MOVQ    (R11)(R14*1), R15
+	MOVQ    R15, (R13)(DX*2)
+	MOVQ    (R12)(R14*1), R14
+	MOVQ    R14, (R13)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_40
+
+moved_41:
+	TESTQ $0x00000010, SI
+	JZ    moved_43
+	MOVQ  32(SP), R8
+
+move_42:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	VMOVDQU (R9)(R14*1), X0
+	VMOVDQU X0, (R13)
+	VMOVDQU (R10)(R14*1), X0
+	VMOVDQU X0, (R13)(DX*1)
+	VMOVDQU (R11)(R14*1), X0
+	VMOVDQU X0, (R13)(DX*2)
+	VMOVDQU (R12)(R14*1), X0
+	VMOVDQU X0, (R13)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_42
+
+moved_43:
+	TESTQ $0x00000020, SI
+	JZ    moved_45
+	MOVQ  40(SP), R8
+
+move_44:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	VMOVDQU (R9)(R14*1), Y0
+	VMOVDQU Y0, (R13)
+	VMOVDQU (R10)(R14*1), Y0
+	VMOVDQU Y0, (R13)(DX*1)
+	VMOVDQU (R11)(R14*1), Y0
+	VMOVDQU Y0, (R13)(DX*2)
+	VMOVDQU (R12)(R14*1), Y0
+	VMOVDQU Y0, (R13)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_44
+
+moved_45:
+	LEAQ (CX)(DX*4), CX
+	SUBQ $0x04, AX
+	JAE  many_31
+
+rest_32:
+	ADDQ $0x04, AX
+	JZ   done_33
+
+one_46:
+	MOVQ  72(SP), BX
+	MOVQ  src+8(FP), DI
+	MOVQ  (BX), R8
+	ADDQ  DI, R8
+	ADDQ  $0x08, BX
+	MOVQ  BX, 72(SP)
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, SI
+	JZ    moved_48
+	MOVQ  (SP), DI
+
+move_47:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVBLZX (R8)(R10*1), R10
+	MOVB    R10, (R9)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_47
+
+moved_48:
+	TESTQ $0x00000002, SI
+	JZ    moved_50
+	MOVQ  8(SP), DI
+
+move_49:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVWLZX (R8)(R10*1), R10
+	MOVW    R10, (R9)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_49
+
+moved_50:
+	TESTQ $0x00000004, SI
+	JZ    moved_52
+	MOVQ  16(SP), DI
+
+move_51:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVL    (R8)(R10*1), R10
+	MOVL    R10, (R9)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_51
+
+moved_52:
+	TESTQ $0x00000008, SI
+	JZ    moved_54
+	MOVQ  24(SP), DI
+
+move_53:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVQ    (R8)(R10*1), R10
+	MOVQ    R10, (R9)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_53
+
+moved_54:
+	TESTQ $0x00000010, SI
+	JZ    moved_56
+	MOVQ  32(SP), DI
+
+move_55:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	VMOVDQU (R8)(R10*1), X0
+	VMOVDQU X0, (R9)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_55
+
+moved_56:
+	TESTQ $0x00000020, SI
+	JZ    moved_58
+	MOVQ  40(SP), DI
+
+move_57:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	VMOVDQU (R8)(R10*1), Y0
+	VMOVDQU Y0, (R9)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_57
+
+moved_58:
+	LEAQ (CX)(DX*1), CX
+	DECQ AX
+	JNZ  one_46
+
+done_33:
+	VZEROUPPER
+	RET
+
+dstListed_1:
+	CMPQ dim_SrcList+0(AX), $0x00
+	JNE  srcListed_60
+	MOVQ dim_DstList+0(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ src+8(FP), CX
+	MOVQ dim_Src+0(AX), DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ 48(SP), SI
+	MOVQ dim_Count+0(AX), AX
+	SUBQ $0x04, AX
+	JB   rest_62
+
+many_61:
+	MOVQ  64(SP), DI
+	MOVQ  dst+0(FP), R8
+	MOVQ  (DI), R9
+	ADDQ  R8, R9
+	MOVQ  8(DI), R10
+	ADDQ  R8, R10
+	MOVQ  16(DI), R11
+	ADDQ  R8, R11
+	MOVQ  24(DI), R12
+	ADDQ  R8, R12
+	ADDQ  $0x20, DI
+	MOVQ  DI, 64(SP)
+	MOVQ  56(SP), DI
+	TESTQ $0x00000001, SI
+	JZ    moved_65
+	MOVQ  (SP), R8
+
+move_64:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVBLZX (R14), R15
+	MOVB    R15, (R9)(R13*1)
+	MOVBLZX (R14)(DX*1), R15
+	MOVB    R15, (R10)(R13*1)
+	MOVBLZX (R14)(DX*2), R15
+	MOVB    R15, (R11)(R13*1)
+	MOVBLZX (R14)(BX*1), R14
+	MOVB    R14, (R12)(R13*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_64
+
+moved_65:
+	TESTQ $0x00000002, SI
+	JZ    moved_67
+	MOVQ  8(SP), R8
+
+move_66:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVWLZX (R14), R15
+	MOVW    R15, (R9)(R13*1)
+	MOVWLZX (R14)(DX*1), R15
+	MOVW    R15, (R10)(R13*1)
+	MOVWLZX (R14)(DX*2), R15
+	MOVW    R15, (R11)(R13*1)
+	MOVWLZX (R14)(BX*1), R14
+	MOVW    R14, (R12)(R13*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_66
+
+moved_67:
+	TESTQ $0x00000004, SI
+	JZ    moved_69
+	MOVQ  16(SP), R8
+
+move_68:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVL    (R14), R15
+	MOVL    R15, (R9)(R13*1)
+	MOVL    (R14)(DX*1), R15
+	MOVL    R15, (R10)(R13*1)
+	MOVL    (R14)(DX*2), R15
+	MOVL    R15, (R11)(R13*1)
+	MOVL    (R14)(BX*1), R14
+	MOVL    R14, (R12)(R13*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_68
+
+moved_69:
+	TESTQ $0x00000008, SI
+	JZ    moved_71
+	MOVQ  24(SP), R8
+
+move_70:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVQ    (R14), R15
+	MOVQ    R15, (R9)(R13*1)
+	MOVQ    (R14)(DX*1), R15
+	MOVQ    R15, (R10)(R13*1)
+	MOVQ    (R14)(DX*2), R15
+	MOVQ    R15, (R11)(R13*1)
+	MOVQ    (R14)(BX*1), R14
+	MOVQ    R14, (R12)(R13*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_70
+
+moved_71:
+	TESTQ $0x00000010, SI
+	JZ    moved_73
+	MOVQ  32(SP), R8
+
+move_72:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	VMOVDQU (R14), X0
+	VMOVDQU X0, (R9)(R13*1)
+	VMOVDQU (R14)(DX*1), X0
+	VMOVDQU X0, (R10)(R13*1)
+	VMOVDQU (R14)(DX*2), X0
+	VMOVDQU X0, (R11)(R13*1)
+	VMOVDQU (R14)(BX*1), X0
+	VMOVDQU X0, (R12)(R13*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_72
+
+moved_73:
+	TESTQ $0x00000020, SI
+	JZ    moved_75
+	MOVQ  40(SP), R8
+
+move_74:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	VMOVDQU (R14), Y0
+	VMOVDQU Y0, (R9)(R13*1)
+	VMOVDQU (R14)(DX*1), Y0
+	VMOVDQU Y0, (R10)(R13*1)
+	VMOVDQU (R14)(DX*2), Y0
+	VMOVDQU Y0, (R11)(R13*1)
+	VMOVDQU (R14)(BX*1), Y0
+	VMOVDQU Y0, (R12)(R13*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_74
+
+moved_75:
+	LEAQ (CX)(DX*4), CX
+	SUBQ $0x04, AX
+	JAE  many_61
+
+rest_62:
+	ADDQ $0x04, AX
+	JZ   done_63
+
+one_76:
+	MOVQ  64(SP), BX
+	MOVQ  dst+0(FP), DI
+	MOVQ  (BX), R8
+	ADDQ  DI, R8
+	ADDQ  $0x08, BX
+	MOVQ  BX, 64(SP)
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, SI
+	JZ    moved_78
+	MOVQ  (SP), DI
+
+move_77:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVBLZX (R10), R10
+	MOVB    R10, (R8)(R9*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_77
+
+moved_78:
+	TESTQ $0x00000002, SI
+	JZ    moved_80
+	MOVQ  8(SP), DI
+
+move_79:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVWLZX (R10), R10
+	MOVW    R10, (R8)(R9*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_79
+
+moved_80:
+	TESTQ $0x00000004, SI
+	JZ    moved_82
+	MOVQ  16(SP), DI
+
+move_81:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVL    (R10), R10
+	MOVL    R10, (R8)(R9*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_81
+
+moved_82:
+	TESTQ $0x00000008, SI
+	JZ    moved_84
+	MOVQ  24(SP), DI
+
+move_83:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVQ    (R10), R10
+	MOVQ    R10, (R8)(R9*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_83
+
+moved_84:
+	TESTQ $0x00000010, SI
+	JZ    moved_86
+	MOVQ  32(SP), DI
+
+move_85:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R8)(R9*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_85
+
+moved_86:
+	TESTQ $0x00000020, SI
+	JZ    moved_88
+	MOVQ  40(SP), DI
+
+move_87:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R8)(R9*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_87
+
+moved_88:
+	LEAQ (CX)(DX*1), CX
+	DECQ AX
+	JNZ  one_76
+
+done_63:
+	VZEROUPPER
+	RET
+
+srcListed_60:
+	MOVQ dim_DstList+0(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ dim_SrcList+0(AX), CX
+	MOVQ CX, 72(SP)
+	MOVQ dim_Count+0(AX), AX
+	SUBQ $0x04, AX
+	JB   rest_90
+
+many_89:
+	MOVQ  64(SP), CX
+	MOVQ  dst+0(FP), DX
+	MOVQ  (CX), BX
+	ADDQ  DX, BX
+	MOVQ  8(CX), SI
+	ADDQ  DX, SI
+	MOVQ  16(CX), DI
+	ADDQ  DX, DI
+	MOVQ  24(CX), R8
+	ADDQ  DX, R8
+	ADDQ  $0x20, CX
+	MOVQ  CX, 64(SP)
+	MOVQ  72(SP), CX
+	MOVQ  src+8(FP), DX
+	MOVQ  (CX), R9
+	ADDQ  DX, R9
+	MOVQ  8(CX), R10
+	ADDQ  DX, R10
+	MOVQ  16(CX), R11
+	ADDQ  DX, R11
+	MOVQ  24(CX), R12
+	ADDQ  DX, R12
+	ADDQ  $0x20, CX
+	MOVQ  CX, 72(SP)
+	MOVQ  56(SP), CX
+	TESTQ $0x00000001, 48(SP)
+	JZ    moved_93
+	MOVQ  (SP), DX
+
+move_92:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVBLZX (R9)(R14*1), R15
+	MOVB    R15, (BX)(R13*1)
+	MOVBLZX (R10)(R14*1), R15
+	MOVB    R15, (SI)(R13*1)
+	MOVBLZX (R11)(R14*1), R15
+	MOVB    R15, (DI)(R13*1)
+	MOVBLZX (R12)(R14*1), R14
+	MOVB    R14, (R8)(R13*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_92
+
+moved_93:
+	TESTQ $0x00000002, 48(SP)
+	JZ    moved_95
+	MOVQ  8(SP), DX
+
+move_94:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVWLZX (R9)(R14*1), R15
+	MOVW    R15, (BX)(R13*1)
+	MOVWLZX (R10)(R14*1), R15
+	MOVW    R15, (SI)(R13*1)
+	MOVWLZX (R11)(R14*1), R15
+	MOVW    R15, (DI)(R13*1)
+	MOVWLZX (R12)(R14*1), R14
+	MOVW    R14, (R8)(R13*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_94
+
+moved_95:
+	TESTQ $0x00000004, 48(SP)
+	JZ    moved_97
+	MOVQ  16(SP), DX
+
+move_96:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVL    (R9)(R14*1), R15
+	MOVL    R15, (BX)(R13*1)
+	MOVL    (R10)(R14*1), R15
+	MOVL    R15, (SI)(R13*1)
+	MOVL    (R11)(R14*1), R15
+	MOVL    R15, (DI)(R13*1)
+	MOVL    (R12)(R14*1), R14
+	MOVL    R14, (R8)(R13*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_96
+
+moved_97:
+	TESTQ $0x00000008, 48(SP)
+	JZ    moved_99
+	MOVQ  24(SP), DX
+
+move_98:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVQ    (R9)(R14*1), R15
+	MOVQ    R15, (BX)(R13*1)
+	MOVQ    (R10)(R14*1), R15
+	MOVQ    R15, (SI)(R13*1)
+	MOVQ    (R11)(R14*1), R15
+	MOVQ    R15, (DI)(R13*1)
+	MOVQ    (R12)(R14*1), R14
+	MOVQ    R14, (R8)(R13*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_98
+
+moved_99:
+	TESTQ $0x00000010, 48(SP)
+	JZ    moved_101
+	MOVQ  32(SP), DX
+
+move_100:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	VMOVDQU (R9)(R14*1), X0
+	VMOVDQU X0, (BX)(R13*1)
+	VMOVDQU (R10)(R14*1), X0
+	VMOVDQU X0, (SI)(R13*1)
+	VMOVDQU (R11)(R14*1), X0
+	VMOVDQU X0, (DI)(R13*1)
+	VMOVDQU (R12)(R14*1), X0
+	VMOVDQU X0, (R8)(R13*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_100
+
+moved_101:
+	TESTQ $0x00000020, 48(SP)
+	JZ    moved_103
+	MOVQ  40(SP), DX
+
+move_102:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	VMOVDQU (R9)(R14*1), Y0
+	VMOVDQU Y0, (BX)(R13*1)
+	VMOVDQU (R10)(R14*1), Y0
+	VMOVDQU Y0, (SI)(R13*1)
+	VMOVDQU (R11)(R14*1), Y0
+	VMOVDQU Y0, (DI)(R13*1)
+	VMOVDQU (R12)(R14*1), Y0
+	VMOVDQU Y0, (R8)(R13*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_102
+
+moved_103:
+	SUBQ $0x04, AX
+	JAE  many_89
+
+rest_90:
+	ADDQ $0x04, AX
+	JZ   done_91
+
+one_104:
+	MOVQ  64(SP), CX
+	MOVQ  dst+0(FP), DX
+	MOVQ  (CX), BX
+	ADDQ  DX, BX
+	ADDQ  $0x08, CX
+	MOVQ  CX, 64(SP)
+	MOVQ  72(SP), CX
+	MOVQ  src+8(FP), DX
+	MOVQ  (CX), SI
+	ADDQ  DX, SI
+	ADDQ  $0x08, CX
+	MOVQ  CX, 72(SP)
+	MOVQ  56(SP), CX
+	TESTQ $0x00000001, 48(SP)
+	JZ    moved_106
+	MOVQ  (SP), DX
+
+move_105:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVBLZX (SI)(R8*1), R8
+	MOVB    R8, (BX)(DI*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_105
+
+moved_106:
+	TESTQ $0x00000002, 48(SP)
+	JZ    moved_108
+	MOVQ  8(SP), DX
+
+move_107:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVWLZX (SI)(R8*1), R8
+	MOVW    R8, (BX)(DI*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_107
+
+moved_108:
+	TESTQ $0x00000004, 48(SP)
+	JZ    moved_110
+	MOVQ  16(SP), DX
+
+move_109:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVL    (SI)(R8*1), R8
+	MOVL    R8, (BX)(DI*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_109
+
+moved_110:
+	TESTQ $0x00000008, 48(SP)
+	JZ    moved_112
+	MOVQ  24(SP), DX
+
+move_111:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVQ    (SI)(R8*1), R8
+	MOVQ    R8, (BX)(DI*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_111
+
+moved_112:
+	TESTQ $0x00000010, 48(SP)
+	JZ    moved_114
+	MOVQ  32(SP), DX
+
+move_113:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	VMOVDQU (SI)(R8*1), X0
+	VMOVDQU X0, (BX)(DI*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_113
+
+moved_114:
+	TESTQ $0x00000020, 48(SP)
+	JZ    moved_116
+	MOVQ  40(SP), DX
+
+move_115:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	VMOVDQU (SI)(R8*1), Y0
+	VMOVDQU Y0, (BX)(DI*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_115
+
+moved_116:
+	DECQ AX
+	JNZ  one_104
+
+done_91:
 	VZEROUPPER
 	RET
 
 // func movesBackAVX2(dst uintptr, src uintptr, t uintptr, d uintptr)
 // Requires: AVX
-TEXT ·movesBackAVX2(SB), NOSPLIT, $112-32
+TEXT ·movesBackAVX2(SB), NOSPLIT, $80-32
 	MOVQ t+16(FP), AX
 	MOVQ Table_moves+0(AX), CX
 	MOVQ Table_ends+0(AX), DX
@@ -6668,468 +7300,1320 @@ TEXT ·movesBackAVX2(SB), NOSPLIT, $112-32
 	MOVQ Table_ends+32(AX), DX
 	LEAQ (CX)(DX*8), DX
 	MOVQ DX, 32(SP)
-	MOVQ Table_ends+40(AX), AX
-	LEAQ (CX)(AX*8), AX
-	MOVQ AX, 40(SP)
-	MOVQ CX, AX
+	MOVQ Table_ends+40(AX), DX
+	LEAQ (CX)(DX*8), DX
+	MOVQ DX, 40(SP)
+	MOVQ Table_widths+0(AX), AX
 	MOVQ AX, 48(SP)
+	MOVQ CX, AX
+	MOVQ AX, 56(SP)
 	MOVQ d+24(FP), AX
+	CMPQ dim_DstList+0(AX), $0x00
+	JNE  dstListed_1
+	CMPQ dim_SrcList+0(AX), $0x00
+	JNE  srcListed_2
 	MOVQ dst+0(FP), CX
-	MOVQ CX, 56(SP)
-	MOVQ dim_Dst+0(AX), CX
-	MOVQ CX, 64(SP)
-	MOVQ dim_DstList+0(AX), CX
-	MOVQ CX, 72(SP)
-	MOVQ src+8(FP), CX
-	MOVQ CX, 80(SP)
-	MOVQ dim_Src+0(AX), CX
-	MOVQ CX, 88(SP)
-	MOVQ dim_SrcList+0(AX), CX
-	MOVQ CX, 96(SP)
+	MOVQ dim_Dst+0(AX), DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ src+8(FP), SI
+	MOVQ dim_Src+0(AX), DI
+	LEAQ (DI)(DI*2), R8
+	MOVQ 48(SP), R9
 	MOVQ dim_Count+0(AX), AX
-	MOVQ AX, 104(SP)
-	SUBQ $0x04, 104(SP)
-	JB   rest_2
+	SUBQ $0x08, AX
+	JB   rest_4
 
-by4_1:
-	MOVQ  72(SP), SI
-	MOVQ  56(SP), AX
-	TESTQ SI, SI
-	JNZ   listed_4
-	MOVQ  64(SP), SI
-	LEAQ  (AX)(SI*1), CX
-	LEAQ  (CX)(SI*1), DX
-	LEAQ  (DX)(SI*1), BX
-	ADDQ  BX, SI
-	MOVQ  SI, 56(SP)
-	JMP   taken_5
+many_3:
+	MOVQ  56(SP), R10
+	TESTQ $0x00000001, R9
+	JZ    moved_7
+	MOVQ  (SP), R11
 
-listed_4:
-	MOVQ AX, BX
-	ADDQ 24(SI), BX
-	MOVQ AX, DX
-	ADDQ 16(SI), DX
-	MOVQ AX, CX
-	ADDQ 8(SI), CX
-	ADDQ (SI), AX
-	ADDQ $0x20, SI
-	MOVQ SI, 72(SP)
+move_6:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVBLZX (R12), R14
+	MOVB    R14, (R13)
+	MOVBLZX (R12)(DI*1), R14
+	MOVB    R14, (R13)(DX*1)
+	MOVBLZX (R12)(DI*2), R14
+	MOVB    R14, (R13)(DX*2)
+	MOVBLZX (R12)(R8*1), R14
+	MOVB    R14, (R13)(BX*1)
+	LEAQ    (R13)(DX*4), R13
+	LEAQ    (R12)(DI*4), R12
+	MOVBLZX (R12), R14
+	MOVB    R14, (R13)
+	MOVBLZX (R12)(DI*1), R14
+	MOVB    R14, (R13)(DX*1)
+	MOVBLZX (R12)(DI*2), R14
+	MOVB    R14, (R13)(DX*2)
+	MOVBLZX (R12)(R8*1), R12
+	MOVB    R12, (R13)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_6
 
-taken_5:
-	MOVQ  96(SP), R10
-	MOVQ  80(SP), SI
-	TESTQ R10, R10
-	JNZ   listed_6
-	MOVQ  88(SP), R10
-	LEAQ  (SI)(R10*1), DI
-	LEAQ  (DI)(R10*1), R8
-	LEAQ  (R8)(R10*1), R9
-	ADDQ  R9, R10
-	MOVQ  R10, 80(SP)
-	JMP   taken_7
-
-listed_6:
-	MOVQ SI, R9
-	ADDQ 24(R10), R9
-	MOVQ SI, R8
-	ADDQ 16(R10), R8
-	MOVQ SI, DI
-	ADDQ 8(R10), DI
-	ADDQ (R10), SI
-	ADDQ $0x20, R10
-	MOVQ R10, 96(SP)
-
-taken_7:
-	MOVQ 48(SP), R10
-	CMPQ R10, (SP)
-	JE   moved_9
+moved_7:
+	TESTQ $0x00000002, R9
+	JZ    moved_9
+	MOVQ  8(SP), R11
 
 move_8:
-	MOVLQSX Move_Src+0(R10), R11
-	MOVLQSX Move_Dst+0(R10), R12
-	MOVBLZX (SI)(R12*1), R13
-	MOVB    R13, (AX)(R11*1)
-	MOVBLZX (DI)(R12*1), R13
-	MOVB    R13, (CX)(R11*1)
-	MOVBLZX (R8)(R12*1), R13
-	MOVB    R13, (DX)(R11*1)
-	MOVBLZX (R9)(R12*1), R12
-	MOVB    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVWLZX (R12), R14
+	MOVW    R14, (R13)
+	MOVWLZX (R12)(DI*1), R14
+	MOVW    R14, (R13)(DX*1)
+	MOVWLZX (R12)(DI*2), R14
+	MOVW    R14, (R13)(DX*2)
+	MOVWLZX (R12)(R8*1), R14
+	MOVW    R14, (R13)(BX*1)
+	LEAQ    (R13)(DX*4), R13
+	LEAQ    (R12)(DI*4), R12
+	MOVWLZX (R12), R14
+	MOVW    R14, (R13)
+	MOVWLZX (R12)(DI*1), R14
+	MOVW    R14, (R13)(DX*1)
+	MOVWLZX (R12)(DI*2), R14
+	MOVW    R14, (R13)(DX*2)
+	MOVWLZX (R12)(R8*1), R12
+	MOVW    R12, (R13)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, (SP)
+	CMPQ    R10, R11
 	JNE     move_8
 
 moved_9:
-	CMPQ R10, 8(SP)
-	JE   moved_11
+	TESTQ $0x00000004, R9
+	JZ    moved_11
+	MOVQ  16(SP), R11
 
 move_10:
-	MOVLQSX Move_Src+0(R10), R11
-	MOVLQSX Move_Dst+0(R10), R12
-	MOVWLZX (SI)(R12*1), R13
-	MOVW    R13, (AX)(R11*1)
-	MOVWLZX (DI)(R12*1), R13
-	MOVW    R13, (CX)(R11*1)
-	MOVWLZX (R8)(R12*1), R13
-	MOVW    R13, (DX)(R11*1)
-	MOVWLZX (R9)(R12*1), R12
-	MOVW    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVL    (R12), R14
+	MOVL    R14, (R13)
+	MOVL    (R12)(DI*1), R14
+	MOVL    R14, (R13)(DX*1)
+	MOVL    (R12)(DI*2), R14
+	MOVL    R14, (R13)(DX*2)
+	MOVL    (R12)(R8*1), R14
+	MOVL    R14, (R13)(BX*1)
+	LEAQ    (R13)(DX*4), R13
+	LEAQ    (R12)(DI*4), R12
+	MOVL    (R12), R14
+	MOVL    R14, (R13)
+	MOVL    (R12)(DI*1), R14
+	MOVL    R14, (R13)(DX*1)
+	MOVL    (R12)(DI*2), R14
+	MOVL    R14, (R13)(DX*2)
+	MOVL    (R12)(R8*1), R12
+	MOVL    R12, (R13)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 8(SP)
+	CMPQ    R10, R11
 	JNE     move_10
 
 moved_11:
-	CMPQ R10, 16(SP)
-	JE   moved_13
+	TESTQ $0x00000008, R9
+	JZ    moved_13
+	MOVQ  24(SP), R11
 
 move_12:
-	MOVLQSX Move_Src+0(R10), R11
-	MOVLQSX Move_Dst+0(R10), R12
-	MOVL    (SI)(R12*1), R13
-	MOVL    R13, (AX)(R11*1)
-	MOVL    (DI)(R12*1), R13
-	MOVL    R13, (CX)(R11*1)
-	MOVL    (R8)(R12*1), R13
-	MOVL    R13, (DX)(R11*1)
-	MOVL    (R9)(R12*1), R12
-	MOVL    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVQ    (R12), R14
+	MOVQ    R14, (R13)
+	MOVQ    (R12)(DI*1), R14
+	MOVQ    R14, (R13)(DX*1)
+	MOVQ    (R12)(DI*2), R14
+	MOVQ    R14, (R13)(DX*2)
+	MOVQ    (R12)(R8*1), R14
+	MOVQ    R14, (R13)(BX*1)
+	LEAQ    (R13)(DX*4), R13
+	LEAQ    (R12)(DI*4), R12
+	MOVQ    (R12), R14
+	MOVQ    R14, (R13)
+	MOVQ    (R12)(DI*1), R14
+	MOVQ    R14, (R13)(DX*1)
+	MOVQ    (R12)(DI*2), R14
+	MOVQ    R14, (R13)(DX*2)
+	MOVQ    (R12)(R8*1), R12
+	MOVQ    R12, (R13)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 16(SP)
+	CMPQ    R10, R11
 	JNE     move_12
 
 moved_13:
-	CMPQ R10, 24(SP)
-	JE   moved_15
+	TESTQ $0x00000010, R9
+	JZ    moved_15
+	MOVQ  32(SP), R11
 
 move_14:
-	MOVLQSX Move_Src+0(R10), R11
-	MOVLQSX Move_Dst+0(R10), R12
-	MOVQ    (SI)(R12*1), R13
-	MOVQ    R13, (AX)(R11*1)
-	MOVQ    (DI)(R12*1), R13
-	MOVQ    R13, (CX)(R11*1)
-	MOVQ    (R8)(R12*1), R13
-	MOVQ    R13, (DX)(R11*1)
-	MOVQ    (R9)(R12*1), R12
-	MOVQ    R12, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R13)
+	VMOVDQU (R12)(DI*1), X0
+	VMOVDQU X0, (R13)(DX*1)
+	VMOVDQU (R12)(DI*2), X0
+	VMOVDQU X0, (R13)(DX*2)
+	VMOVDQU (R12)(R8*1), X0
+	VMOVDQU X0, (R13)(BX*1)
+	LEAQ    (R13)(DX*4), R13
+	LEAQ    (R12)(DI*4), R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R13)
+	VMOVDQU (R12)(DI*1), X0
+	VMOVDQU X0, (R13)(DX*1)
+	VMOVDQU (R12)(DI*2), X0
+	VMOVDQU X0, (R13)(DX*2)
+	VMOVDQU (R12)(R8*1), X0
+	VMOVDQU X0, (R13)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 24(SP)
+	CMPQ    R10, R11
 	JNE     move_14
 
 moved_15:
-	CMPQ R10, 32(SP)
-	JE   moved_17
+	TESTQ $0x00000020, R9
+	JZ    moved_17
+	MOVQ  40(SP), R11
 
 move_16:
-	MOVLQSX Move_Src+0(R10), R11
-	MOVLQSX Move_Dst+0(R10), R12
-	VMOVDQU (SI)(R12*1), X0
-	VMOVDQU X0, (AX)(R11*1)
-	VMOVDQU (DI)(R12*1), X0
-	VMOVDQU X0, (CX)(R11*1)
-	VMOVDQU (R8)(R12*1), X0
-	VMOVDQU X0, (DX)(R11*1)
-	VMOVDQU (R9)(R12*1), X0
-	VMOVDQU X0, (BX)(R11*1)
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R13)
+	VMOVDQU (R12)(DI*1), Y0
+	VMOVDQU Y0, (R13)(DX*1)
+	VMOVDQU (R12)(DI*2), Y0
+	VMOVDQU Y0, (R13)(DX*2)
+	VMOVDQU (R12)(R8*1), Y0
+	VMOVDQU Y0, (R13)(BX*1)
+	LEAQ    (R13)(DX*4), R13
+	LEAQ    (R12)(DI*4), R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R13)
+	VMOVDQU (R12)(DI*1), Y0
+	VMOVDQU Y0, (R13)(DX*1)
+	VMOVDQU (R12)(DI*2), Y0
+	VMOVDQU Y0, (R13)(DX*2)
+	VMOVDQU (R12)(R8*1), Y0
+	VMOVDQU Y0, (R13)(BX*1)
 	ADDQ    $0x08, R10
-	CMPQ    R10, 32(SP)
+	CMPQ    R10, R11
 	JNE     move_16
 
 moved_17:
-	CMPQ R10, 40(SP)
-	JE   moved_19
+	LEAQ (CX)(DX*8), CX
+	LEAQ (SI)(DI*8), SI
+	SUBQ $0x08, AX
+	JAE  many_3
 
-move_18:
-	MOVLQSX Move_Src+0(R10), R11
-	MOVLQSX Move_Dst+0(R10), R12
-	VMOVDQU (SI)(R12*1), Y0
-	VMOVDQU Y0, (AX)(R11*1)
-	VMOVDQU (DI)(R12*1), Y0
-	VMOVDQU Y0, (CX)(R11*1)
-	VMOVDQU (R8)(R12*1), Y0
-	VMOVDQU Y0, (DX)(R11*1)
-	VMOVDQU (R9)(R12*1), Y0
-	VMOVDQU Y0, (BX)(R11*1)
-	ADDQ    $0x08, R10
-	CMPQ    R10, 40(SP)
-	JNE     move_18
+rest_4:
+	ADDQ $0x08, AX
+	JZ   done_5
 
-moved_19:
-	SUBQ $0x04, 104(SP)
-	JAE  by4_1
+one_18:
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, R9
+	JZ    moved_20
+	MOVQ  (SP), R8
 
-rest_2:
-	ADDQ $0x04, 104(SP)
-	JZ   done_3
+move_19:
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R11
+	ADDQ    SI, R10
+	MOVBLZX (R10), R10
+	MOVB    R10, (R11)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
+	JNE     move_19
 
-by1_20:
-	MOVQ  72(SP), CX
-	MOVQ  56(SP), AX
-	TESTQ CX, CX
-	JNZ   listed_21
-	MOVQ  64(SP), CX
-	ADDQ  AX, CX
-	MOVQ  CX, 56(SP)
-	JMP   taken_22
+moved_20:
+	TESTQ $0x00000002, R9
+	JZ    moved_22
+	MOVQ  8(SP), R8
 
-listed_21:
-	ADDQ (CX), AX
-	ADDQ $0x08, CX
-	MOVQ CX, 72(SP)
+move_21:
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R11
+	ADDQ    SI, R10
+	MOVWLZX (R10), R10
+	MOVW    R10, (R11)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
+	JNE     move_21
 
-taken_22:
-	MOVQ  96(SP), DX
-	MOVQ  80(SP), CX
-	TESTQ DX, DX
-	JNZ   listed_23
-	MOVQ  88(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, 80(SP)
-	JMP   taken_24
+moved_22:
+	TESTQ $0x00000004, R9
+	JZ    moved_24
+	MOVQ  16(SP), R8
 
-listed_23:
-	ADDQ (DX), CX
-	ADDQ $0x08, DX
-	MOVQ DX, 96(SP)
+move_23:
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R11
+	ADDQ    SI, R10
+	MOVL    (R10), R10
+	MOVL    R10, (R11)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
+	JNE     move_23
 
-taken_24:
-	MOVQ 48(SP), DX
-	CMPQ DX, (SP)
-	JE   moved_26
+moved_24:
+	TESTQ $0x00000008, R9
+	JZ    moved_26
+	MOVQ  24(SP), R8
 
 move_25:
-	MOVLQSX Move_Src+0(DX), BX
-	MOVLQSX Move_Dst+0(DX), SI
-	MOVBLZX (CX)(SI*1), SI
-	MOVB    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, (SP)
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R11
+	ADDQ    SI, R10
+	MOVQ    (R10), R10
+	MOVQ    R10, (R11)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
 	JNE     move_25
 
 moved_26:
-	CMPQ DX, 8(SP)
-	JE   moved_28
+	TESTQ $0x00000010, R9
+	JZ    moved_28
+	MOVQ  32(SP), R8
 
 move_27:
-	MOVLQSX Move_Src+0(DX), BX
-	MOVLQSX Move_Dst+0(DX), SI
-	MOVWLZX (CX)(SI*1), SI
-	MOVW    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 8(SP)
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R11
+	ADDQ    SI, R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R11)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
 	JNE     move_27
 
 moved_28:
-	CMPQ DX, 16(SP)
-	JE   moved_30
+	TESTQ $0x00000020, R9
+	JZ    moved_30
+	MOVQ  40(SP), R8
 
 move_29:
-	MOVLQSX Move_Src+0(DX), BX
-	MOVLQSX Move_Dst+0(DX), SI
-	MOVL    (CX)(SI*1), SI
-	MOVL    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 16(SP)
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	ADDQ    CX, R11
+	ADDQ    SI, R10
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R11)
+	ADDQ    $0x08, BX
+	CMPQ    BX, R8
 	JNE     move_29
 
 moved_30:
-	CMPQ DX, 24(SP)
-	JE   moved_32
+	LEAQ (CX)(DX*1), CX
+	LEAQ (SI)(DI*1), SI
+	DECQ AX
+	JNZ  one_18
 
-move_31:
-	MOVLQSX Move_Src+0(DX), BX
-	MOVLQSX Move_Dst+0(DX), SI
-	MOVQ    (CX)(SI*1), SI
-	MOVQ    SI, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 24(SP)
-	JNE     move_31
+done_5:
+	VZEROUPPER
+	RET
 
-moved_32:
-	CMPQ DX, 32(SP)
-	JE   moved_34
+srcListed_2:
+	MOVQ dst+0(FP), CX
+	MOVQ dim_Dst+0(AX), DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ dim_SrcList+0(AX), SI
+	MOVQ SI, 72(SP)
+	MOVQ 48(SP), SI
+	MOVQ dim_Count+0(AX), AX
+	SUBQ $0x04, AX
+	JB   rest_32
 
-move_33:
-	MOVLQSX Move_Src+0(DX), BX
-	MOVLQSX Move_Dst+0(DX), SI
-	VMOVDQU (CX)(SI*1), X0
-	VMOVDQU X0, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 32(SP)
-	JNE     move_33
+many_31:
+	MOVQ  72(SP), DI
+	MOVQ  src+8(FP), R8
+	MOVQ  (DI), R9
+	ADDQ  R8, R9
+	MOVQ  8(DI), R10
+	ADDQ  R8, R10
+	MOVQ  16(DI), R11
+	ADDQ  R8, R11
+	MOVQ  24(DI), R12
+	ADDQ  R8, R12
+	ADDQ  $0x20, DI
+	MOVQ  DI, 72(SP)
+	MOVQ  56(SP), DI
+	TESTQ $0x00000001, SI
+	JZ    moved_35
+	MOVQ  (SP), R8
 
-moved_34:
-	CMPQ DX, 40(SP)
-	JE   moved_36
+move_34:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVBLZX (R9)(R13*1), R15
+	MOVB    R15, (R14)
+	MOVBLZX (R10)(R13*1), R15
+	MOVB    R15, (R14)(DX*1)
+	MOVBLZX (R11)(R13*1), R15
+	MOVB    R15, (R14)(DX*2)
+	MOVBLZX (R12)(R13*1), R13
+	MOVB    R13, (R14)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_34
 
-move_35:
-	MOVLQSX Move_Src+0(DX), BX
-	MOVLQSX Move_Dst+0(DX), SI
-	VMOVDQU (CX)(SI*1), Y0
-	VMOVDQU Y0, (AX)(BX*1)
-	ADDQ    $0x08, DX
-	CMPQ    DX, 40(SP)
-	JNE     move_35
+moved_35:
+	TESTQ $0x00000002, SI
+	JZ    moved_37
+	MOVQ  8(SP), R8
 
-moved_36:
-	DECQ 104(SP)
-	JNZ  by1_20
+move_36:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVWLZX (R9)(R13*1), R15
+	MOVW    R15, (R14)
+	MOVWLZX (R10)(R13*1), R15
+	MOVW    R15, (R14)(DX*1)
+	MOVWLZX (R11)(R13*1), R15
+	MOVW    R15, (R14)(DX*2)
+	MOVWLZX (R12)(R13*1), R13
+	MOVW    R13, (R14)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_36
 
-done_3:
+moved_37:
+	TESTQ $0x00000004, SI
+	JZ    moved_39
+	MOVQ  16(SP), R8
+
+move_38:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVL    (R9)(R13*1), R15
+	MOVL    R15, (R14)
+	MOVL    (R10)(R13*1), R15
+	MOVL    R15, (R14)(DX*1)
+	MOVL    (R11)(R13*1), R15
+	MOVL    R15, (R14)(DX*2)
+	MOVL    (R12)(R13*1), R13
+	MOVL    R13, (R14)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_38
+
+moved_39:
+	TESTQ $0x00000008, SI
+	JZ    moved_41
+	MOVQ  24(SP), R8
+
+move_40:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	MOVQ    (R9)(R13*1), R15
+	MOVQ    R15, (R14)
+	MOVQ    (R10)(R13*1), R15
+	MOVQ    R15, (R14)(DX*1)
+	MOVQ    (R11)(R13*1), R15
+	MOVQ    R15, (R14)(DX*2)
+	MOVQ    (R12)(R13*1), R13
+	MOVQ    R13, (R14)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_40
+
+moved_41:
+	TESTQ $0x00000010, SI
+	JZ    moved_43
+	MOVQ  32(SP), R8
+
+move_42:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	VMOVDQU (R9)(R13*1), X0
+	VMOVDQU X0, (R14)
+	VMOVDQU (R10)(R13*1), X0
+	VMOVDQU X0, (R14)(DX*1)
+	VMOVDQU (R11)(R13*1), X0
+	VMOVDQU X0, (R14)(DX*2)
+	VMOVDQU (R12)(R13*1), X0
+	VMOVDQU X0, (R14)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_42
+
+moved_43:
+	TESTQ $0x00000020, SI
+	JZ    moved_45
+	MOVQ  40(SP), R8
+
+move_44:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R14
+	VMOVDQU (R9)(R13*1), Y0
+	VMOVDQU Y0, (R14)
+	VMOVDQU (R10)(R13*1), Y0
+	VMOVDQU Y0, (R14)(DX*1)
+	VMOVDQU (R11)(R13*1), Y0
+	VMOVDQU Y0, (R14)(DX*2)
+	VMOVDQU (R12)(R13*1), Y0
+	VMOVDQU Y0, (R14)(BX*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_44
+
+moved_45:
+	LEAQ (CX)(DX*4), CX
+	SUBQ $0x04, AX
+	JAE  many_31
+
+rest_32:
+	ADDQ $0x04, AX
+	JZ   done_33
+
+one_46:
+	MOVQ  72(SP), BX
+	MOVQ  src+8(FP), DI
+	MOVQ  (BX), R8
+	ADDQ  DI, R8
+	ADDQ  $0x08, BX
+	MOVQ  BX, 72(SP)
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, SI
+	JZ    moved_48
+	MOVQ  (SP), DI
+
+move_47:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVBLZX (R8)(R9*1), R9
+	MOVB    R9, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_47
+
+moved_48:
+	TESTQ $0x00000002, SI
+	JZ    moved_50
+	MOVQ  8(SP), DI
+
+move_49:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVWLZX (R8)(R9*1), R9
+	MOVW    R9, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_49
+
+moved_50:
+	TESTQ $0x00000004, SI
+	JZ    moved_52
+	MOVQ  16(SP), DI
+
+move_51:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVL    (R8)(R9*1), R9
+	MOVL    R9, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_51
+
+moved_52:
+	TESTQ $0x00000008, SI
+	JZ    moved_54
+	MOVQ  24(SP), DI
+
+move_53:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	MOVQ    (R8)(R9*1), R9
+	MOVQ    R9, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_53
+
+moved_54:
+	TESTQ $0x00000010, SI
+	JZ    moved_56
+	MOVQ  32(SP), DI
+
+move_55:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	VMOVDQU (R8)(R9*1), X0
+	VMOVDQU X0, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_55
+
+moved_56:
+	TESTQ $0x00000020, SI
+	JZ    moved_58
+	MOVQ  40(SP), DI
+
+move_57:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	VMOVDQU (R8)(R9*1), Y0
+	VMOVDQU Y0, (R10)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_57
+
+moved_58:
+	LEAQ (CX)(DX*1), CX
+	DECQ AX
+	JNZ  one_46
+
+done_33:
+	VZEROUPPER
+	RET
+
+dstListed_1:
+	CMPQ dim_SrcList+0(AX), $0x00
+	JNE  srcListed_60
+	MOVQ dim_DstList+0(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ src+8(FP), CX
+	MOVQ dim_Src+0(AX), DX
+	LEAQ (DX)(DX*2), BX
+	MOVQ 48(SP), SI
+	MOVQ dim_Count+0(AX), AX
+	SUBQ $0x04, AX
+	JB   rest_62
+
+many_61:
+	MOVQ  64(SP), DI
+	MOVQ  dst+0(FP), R8
+	MOVQ  (DI), R9
+	ADDQ  R8, R9
+	MOVQ  8(DI), R10
+	ADDQ  R8, R10
+	MOVQ  16(DI), R11
+	ADDQ  R8, R11
+	MOVQ  24(DI), R12
+	ADDQ  R8, R12
+	ADDQ  $0x20, DI
+	MOVQ  DI, 64(SP)
+	MOVQ  56(SP), DI
+	TESTQ $0x00000001, SI
+	JZ    moved_65
+	MOVQ  (SP), R8
+
+move_64:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVBLZX (R13), R15
+	MOVB    R15, (R9)(R14*1)
+	MOVBLZX (R13)(DX*1), R15
+	MOVB    R15, (R10)(R14*1)
+	MOVBLZX (R13)(DX*2), R15
+	MOVB    R15, (R11)(R14*1)
+	MOVBLZX (R13)(BX*1), R13
+	MOVB    R13, (R12)(R14*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_64
+
+moved_65:
+	TESTQ $0x00000002, SI
+	JZ    moved_67
+	MOVQ  8(SP), R8
+
+move_66:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVWLZX (R13), R15
+	MOVW    R15, (R9)(R14*1)
+	MOVWLZX (R13)(DX*1), R15
+	MOVW    R15, (R10)(R14*1)
+	MOVWLZX (R13)(DX*2), R15
+	MOVW    R15, (R11)(R14*1)
+	MOVWLZX (R13)(BX*1), R13
+	MOVW    R13, (R12)(R14*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_66
+
+moved_67:
+	TESTQ $0x00000004, SI
+	JZ    moved_69
+	MOVQ  16(SP), R8
+
+move_68:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVL    (R13), R15
+	MOVL    R15, (R9)(R14*1)
+	MOVL    (R13)(DX*1), R15
+	MOVL    R15, (R10)(R14*1)
+	MOVL    (R13)(DX*2), R15
+	MOVL    R15, (R11)(R14*1)
+	MOVL    (R13)(BX*1), R13
+	MOVL    R13, (R12)(R14*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_68
+
+moved_69:
+	TESTQ $0x00000008, SI
+	JZ    moved_71
+	MOVQ  24(SP), R8
+
+move_70:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	MOVQ    (R13), R15
+	MOVQ    R15, (R9)(R14*1)
+	MOVQ    (R13)(DX*1), R15
+	MOVQ    R15, (R10)(R14*1)
+	MOVQ    (R13)(DX*2), R15
+	MOVQ    R15, (R11)(R14*1)
+	MOVQ    (R13)(BX*1), R13
+	MOVQ    R13, (R12)(R14*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_70
+
+moved_71:
+	TESTQ $0x00000010, SI
+	JZ    moved_73
+	MOVQ  32(SP), R8
+
+move_72:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R9)(R14*1)
+	VMOVDQU (R13)(DX*1), X0
+	VMOVDQU X0, (R10)(R14*1)
+	VMOVDQU (R13)(DX*2), X0
+	VMOVDQU X0, (R11)(R14*1)
+	VMOVDQU (R13)(BX*1), X0
+	VMOVDQU X0, (R12)(R14*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_72
+
+moved_73:
+	TESTQ $0x00000020, SI
+	JZ    moved_75
+	MOVQ  40(SP), R8
+
+move_74:
+	MOVQ    Move_Dst+0(DI), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	ADDQ    CX, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R9)(R14*1)
+	VMOVDQU (R13)(DX*1), Y0
+	VMOVDQU Y0, (R10)(R14*1)
+	VMOVDQU (R13)(DX*2), Y0
+	VMOVDQU Y0, (R11)(R14*1)
+	VMOVDQU (R13)(BX*1), Y0
+	VMOVDQU Y0, (R12)(R14*1)
+	ADDQ    $0x08, DI
+	CMPQ    DI, R8
+	JNE     move_74
+
+moved_75:
+	LEAQ (CX)(DX*4), CX
+	SUBQ $0x04, AX
+	JAE  many_61
+
+rest_62:
+	ADDQ $0x04, AX
+	JZ   done_63
+
+one_76:
+	MOVQ  64(SP), BX
+	MOVQ  dst+0(FP), DI
+	MOVQ  (BX), R8
+	ADDQ  DI, R8
+	ADDQ  $0x08, BX
+	MOVQ  BX, 64(SP)
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, SI
+	JZ    moved_78
+	MOVQ  (SP), DI
+
+move_77:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVBLZX (R9), R9
+	MOVB    R9, (R8)(R10*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_77
+
+moved_78:
+	TESTQ $0x00000002, SI
+	JZ    moved_80
+	MOVQ  8(SP), DI
+
+move_79:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVWLZX (R9), R9
+	MOVW    R9, (R8)(R10*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_79
+
+moved_80:
+	TESTQ $0x00000004, SI
+	JZ    moved_82
+	MOVQ  16(SP), DI
+
+move_81:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVL    (R9), R9
+	MOVL    R9, (R8)(R10*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_81
+
+moved_82:
+	TESTQ $0x00000008, SI
+	JZ    moved_84
+	MOVQ  24(SP), DI
+
+move_83:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	MOVQ    (R9), R9
+	MOVQ    R9, (R8)(R10*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_83
+
+moved_84:
+	TESTQ $0x00000010, SI
+	JZ    moved_86
+	MOVQ  32(SP), DI
+
+move_85:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	VMOVDQU (R9), X0
+	VMOVDQU X0, (R8)(R10*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_85
+
+moved_86:
+	TESTQ $0x00000020, SI
+	JZ    moved_88
+	MOVQ  40(SP), DI
+
+move_87:
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, R9
+	SARQ    $0x20, R10
+	ADDQ    CX, R9
+	VMOVDQU (R9), Y0
+	VMOVDQU Y0, (R8)(R10*1)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DI
+	JNE     move_87
+
+moved_88:
+	LEAQ (CX)(DX*1), CX
+	DECQ AX
+	JNZ  one_76
+
+done_63:
+	VZEROUPPER
+	RET
+
+srcListed_60:
+	MOVQ dim_DstList+0(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ dim_SrcList+0(AX), CX
+	MOVQ CX, 72(SP)
+	MOVQ dim_Count+0(AX), AX
+	SUBQ $0x04, AX
+	JB   rest_90
+
+many_89:
+	MOVQ  64(SP), CX
+	MOVQ  dst+0(FP), DX
+	MOVQ  (CX), BX
+	ADDQ  DX, BX
+	MOVQ  8(CX), SI
+	ADDQ  DX, SI
+	MOVQ  16(CX), DI
+	ADDQ  DX, DI
+	MOVQ  24(CX), R8
+	ADDQ  DX, R8
+	ADDQ  $0x20, CX
+	MOVQ  CX, 64(SP)
+	MOVQ  72(SP), CX
+	MOVQ  src+8(FP), DX
+	MOVQ  (CX), R9
+	ADDQ  DX, R9
+	MOVQ  8(CX), R10
+	ADDQ  DX, R10
+	MOVQ  16(CX), R11
+	ADDQ  DX, R11
+	MOVQ  24(CX), R12
+	ADDQ  DX, R12
+	ADDQ  $0x20, CX
+	MOVQ  CX, 72(SP)
+	MOVQ  56(SP), CX
+	TESTQ $0x00000001, 48(SP)
+	JZ    moved_93
+	MOVQ  (SP), DX
+
+move_92:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVBLZX (R9)(R13*1), R15
+	MOVB    R15, (BX)(R14*1)
+	MOVBLZX (R10)(R13*1), R15
+	MOVB    R15, (SI)(R14*1)
+	MOVBLZX (R11)(R13*1), R15
+	MOVB    R15, (DI)(R14*1)
+	MOVBLZX (R12)(R13*1), R13
+	MOVB    R13, (R8)(R14*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_92
+
+moved_93:
+	TESTQ $0x00000002, 48(SP)
+	JZ    moved_95
+	MOVQ  8(SP), DX
+
+move_94:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVWLZX (R9)(R13*1), R15
+	MOVW    R15, (BX)(R14*1)
+	MOVWLZX (R10)(R13*1), R15
+	MOVW    R15, (SI)(R14*1)
+	MOVWLZX (R11)(R13*1), R15
+	MOVW    R15, (DI)(R14*1)
+	MOVWLZX (R12)(R13*1), R13
+	MOVW    R13, (R8)(R14*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_94
+
+moved_95:
+	TESTQ $0x00000004, 48(SP)
+	JZ    moved_97
+	MOVQ  16(SP), DX
+
+move_96:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVL    (R9)(R13*1), R15
+	MOVL    R15, (BX)(R14*1)
+	MOVL    (R10)(R13*1), R15
+	MOVL    R15, (SI)(R14*1)
+	MOVL    (R11)(R13*1), R15
+	MOVL    R15, (DI)(R14*1)
+	MOVL    (R12)(R13*1), R13
+	MOVL    R13, (R8)(R14*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_96
+
+moved_97:
+	TESTQ $0x00000008, 48(SP)
+	JZ    moved_99
+	MOVQ  24(SP), DX
+
+move_98:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	MOVQ    (R9)(R13*1), R15
+	MOVQ    R15, (BX)(R14*1)
+	MOVQ    (R10)(R13*1), R15
+	MOVQ    R15, (SI)(R14*1)
+	MOVQ    (R11)(R13*1), R15
+	MOVQ    R15, (DI)(R14*1)
+	MOVQ    (R12)(R13*1), R13
+	MOVQ    R13, (R8)(R14*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_98
+
+moved_99:
+	TESTQ $0x00000010, 48(SP)
+	JZ    moved_101
+	MOVQ  32(SP), DX
+
+move_100:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	VMOVDQU (R9)(R13*1), X0
+	VMOVDQU X0, (BX)(R14*1)
+	VMOVDQU (R10)(R13*1), X0
+	VMOVDQU X0, (SI)(R14*1)
+	VMOVDQU (R11)(R13*1), X0
+	VMOVDQU X0, (DI)(R14*1)
+	VMOVDQU (R12)(R13*1), X0
+	VMOVDQU X0, (R8)(R14*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_100
+
+moved_101:
+	TESTQ $0x00000020, 48(SP)
+	JZ    moved_103
+	MOVQ  40(SP), DX
+
+move_102:
+	MOVQ    Move_Dst+0(CX), R14
+	MOVLQSX R14, R13
+	SARQ    $0x20, R14
+	VMOVDQU (R9)(R13*1), Y0
+	VMOVDQU Y0, (BX)(R14*1)
+	VMOVDQU (R10)(R13*1), Y0
+	VMOVDQU Y0, (SI)(R14*1)
+	VMOVDQU (R11)(R13*1), Y0
+	VMOVDQU Y0, (DI)(R14*1)
+	VMOVDQU (R12)(R13*1), Y0
+	VMOVDQU Y0, (R8)(R14*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_102
+
+moved_103:
+	SUBQ $0x04, AX
+	JAE  many_89
+
+rest_90:
+	ADDQ $0x04, AX
+	JZ   done_91
+
+one_104:
+	MOVQ  64(SP), CX
+	MOVQ  dst+0(FP), DX
+	MOVQ  (CX), BX
+	ADDQ  DX, BX
+	ADDQ  $0x08, CX
+	MOVQ  CX, 64(SP)
+	MOVQ  72(SP), CX
+	MOVQ  src+8(FP), DX
+	MOVQ  (CX), SI
+	ADDQ  DX, SI
+	ADDQ  $0x08, CX
+	MOVQ  CX, 72(SP)
+	MOVQ  56(SP), CX
+	TESTQ $0x00000001, 48(SP)
+	JZ    moved_106
+	MOVQ  (SP), DX
+
+move_105:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVBLZX (SI)(DI*1), DI
+	MOVB    DI, (BX)(R8*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_105
+
+moved_106:
+	TESTQ $0x00000002, 48(SP)
+	JZ    moved_108
+	MOVQ  8(SP), DX
+
+move_107:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVWLZX (SI)(DI*1), DI
+	MOVW    DI, (BX)(R8*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_107
+
+moved_108:
+	TESTQ $0x00000004, 48(SP)
+	JZ    moved_110
+	MOVQ  16(SP), DX
+
+move_109:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVL    (SI)(DI*1), DI
+	MOVL    DI, (BX)(R8*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_109
+
+moved_110:
+	TESTQ $0x00000008, 48(SP)
+	JZ    moved_112
+	MOVQ  24(SP), DX
+
+move_111:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	MOVQ    (SI)(DI*1), DI
+	MOVQ    DI, (BX)(R8*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_111
+
+moved_112:
+	TESTQ $0x00000010, 48(SP)
+	JZ    moved_114
+	MOVQ  32(SP), DX
+
+move_113:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	VMOVDQU (SI)(DI*1), X0
+	VMOVDQU X0, (BX)(R8*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_113
+
+moved_114:
+	TESTQ $0x00000020, 48(SP)
+	JZ    moved_116
+	MOVQ  40(SP), DX
+
+move_115:
+	MOVQ    Move_Dst+0(CX), R8
+	MOVLQSX R8, DI
+	SARQ    $0x20, R8
+	VMOVDQU (SI)(DI*1), Y0
+	VMOVDQU Y0, (BX)(R8*1)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JNE     move_115
+
+moved_116:
+	DECQ AX
+	JNZ  one_104
+
+done_91:
 	VZEROUPPER
 	RET
 
 // func tilesByRow16(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
-TEXT ·tilesByRow16(SB), NOSPLIT, $0-32
-	MOVQ loops+24(FP), AX
-	MOVQ size+16(FP), CX
-	CMPQ CX, $0x00000002
+TEXT ·tilesByRow16(SB), NOSPLIT, $384-32
+	MOVQ size+16(FP), AX
+	CMPQ AX, $0x00000002
 	JA   above2_1
-	CMPQ CX, $0x00000001
+	CMPQ AX, $0x00000001
 	JA   above1_2
 
 	// elements of 1 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x10, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_3
+	MOVQ $0x00000000, (SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 8(SP)
+	SUBQ $0x10, 8(SP)
 
-tile_3:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*1), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x10, R10
+tile_4:
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
 
-tile_5:
-	MOVQ       DI, R11
-	MOVQ       R8, R12
-	LEAQ       (R11)(R9*1), R11
-	LEAQ       (R12)(R9*8), R12
-	MOVQ       (R12), R13
-	VMOVDQU    (BX)(R13*1), X0
-	MOVQ       8(R12), R13
-	VMOVDQU    (BX)(R13*1), X1
-	VPUNPCKLBW X1, X0, X0
-	MOVQ       16(R12), R13
-	VMOVDQU    (BX)(R13*1), X1
-	MOVQ       24(R12), R13
-	VMOVDQU    (BX)(R13*1), X2
-	VPUNPCKLBW X2, X1, X1
-	MOVQ       32(R12), R13
-	VMOVDQU    (BX)(R13*1), X2
-	MOVQ       40(R12), R13
-	VMOVDQU    (BX)(R13*1), X3
-	VPUNPCKLBW X3, X2, X2
-	MOVQ       48(R12), R13
-	VMOVDQU    (BX)(R13*1), X3
-	MOVQ       56(R12), R13
-	VMOVDQU    (BX)(R13*1), X4
-	VPUNPCKLBW X4, X3, X3
-	MOVQ       64(R12), R13
-	VMOVDQU    (BX)(R13*1), X4
-	MOVQ       72(R12), R13
-	VMOVDQU    (BX)(R13*1), X5
-	VPUNPCKLBW X5, X4, X4
-	MOVQ       80(R12), R13
-	VMOVDQU    (BX)(R13*1), X5
-	MOVQ       88(R12), R13
-	VMOVDQU    (BX)(R13*1), X6
-	VPUNPCKLBW X6, X5, X5
-	MOVQ       96(R12), R13
-	VMOVDQU    (BX)(R13*1), X6
-	MOVQ       104(R12), R13
-	VMOVDQU    (BX)(R13*1), X7
-	VPUNPCKLBW X7, X6, X6
-	MOVQ       112(R12), R13
-	VMOVDQU    (BX)(R13*1), X7
-	MOVQ       120(R12), R13
-	VMOVDQU    (BX)(R13*1), X8
-	VPUNPCKLBW X8, X7, X7
-	VPUNPCKLWD X4, X0, X8
-	VPUNPCKHWD X4, X0, X0
-	VPUNPCKLWD X5, X1, X4
-	VPUNPCKHWD X5, X1, X1
-	VPUNPCKLWD X6, X2, X5
-	VPUNPCKHWD X6, X2, X2
-	VPUNPCKLWD X7, X3, X6
-	VPUNPCKHWD X7, X3, X3
-	VPUNPCKLWD X5, X8, X7
-	VPUNPCKHWD X5, X8, X5
-	VPUNPCKLWD X2, X0, X8
-	VPUNPCKHWD X2, X0, X0
-	VPUNPCKLWD X6, X4, X2
-	VPUNPCKHWD X6, X4, X4
-	VPUNPCKLWD X3, X1, X6
-	VPUNPCKHWD X3, X1, X1
-	VPUNPCKLWD X2, X7, X3
-	VPUNPCKHWD X2, X7, X2
-	VPUNPCKLWD X4, X5, X7
-	VPUNPCKHWD X4, X5, X4
-	VPUNPCKLWD X6, X8, X5
-	VPUNPCKHWD X6, X8, X6
-	VPUNPCKLWD X1, X0, X8
-	VPUNPCKHWD X1, X0, X0
-	MOVQ       (SI), R13
-	VMOVDQU    X3, (R11)(R13*1)
-	MOVQ       8(SI), R13
-	VMOVDQU    X2, (R11)(R13*1)
-	MOVQ       16(SI), R13
-	VMOVDQU    X7, (R11)(R13*1)
-	MOVQ       24(SI), R13
-	VMOVDQU    X4, (R11)(R13*1)
-	MOVQ       32(SI), R13
-	VMOVDQU    X5, (R11)(R13*1)
-	MOVQ       40(SI), R13
-	VMOVDQU    X6, (R11)(R13*1)
-	MOVQ       48(SI), R13
-	VMOVDQU    X8, (R11)(R13*1)
-	MOVQ       56(SI), R13
-	VMOVDQU    X0, (R11)(R13*1)
-	MOVQ       (R12), R13
-	VMOVDQU    (BX)(R13*1), X0
-	MOVQ       8(R12), R13
-	VMOVDQU    (BX)(R13*1), X1
+tile_6:
+	MOVQ       AX, R8
+	LEAQ       (R8)(SI*1), R8
+	MOVQ       SI, R9
+	IMULQ      CX, R9
+	ADDQ       DX, R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X2
 	VPUNPCKHBW X1, X0, X0
-	MOVQ       16(R12), R13
-	VMOVDQU    (BX)(R13*1), X1
-	MOVQ       24(R12), R13
-	VMOVDQU    (BX)(R13*1), X2
-	VPUNPCKHBW X2, X1, X1
-	MOVQ       32(R12), R13
-	VMOVDQU    (BX)(R13*1), X2
-	MOVQ       40(R12), R13
-	VMOVDQU    (BX)(R13*1), X3
-	VPUNPCKHBW X3, X2, X2
-	MOVQ       48(R12), R13
-	VMOVDQU    (BX)(R13*1), X3
-	MOVQ       56(R12), R13
-	VMOVDQU    (BX)(R13*1), X4
-	VPUNPCKHBW X4, X3, X3
-	MOVQ       64(R12), R13
-	VMOVDQU    (BX)(R13*1), X4
-	MOVQ       72(R12), R13
-	VMOVDQU    (BX)(R13*1), X5
-	VPUNPCKHBW X5, X4, X4
-	MOVQ       80(R12), R13
-	VMOVDQU    (BX)(R13*1), X5
-	MOVQ       88(R12), R13
-	VMOVDQU    (BX)(R13*1), X6
-	VPUNPCKHBW X6, X5, X5
-	MOVQ       96(R12), R13
-	VMOVDQU    (BX)(R13*1), X6
-	MOVQ       104(R12), R13
-	VMOVDQU    (BX)(R13*1), X7
-	VPUNPCKHBW X7, X6, X6
-	MOVQ       112(R12), R13
-	VMOVDQU    (BX)(R13*1), X7
-	MOVQ       120(R12), R12
-	VMOVDQU    (BX)(R12*1), X8
-	VPUNPCKHBW X8, X7, X7
+	VMOVDQU    X0, 16(SP)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X3
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 32(SP)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X4
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 48(SP)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X5
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 64(SP)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X6
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 80(SP)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X7
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 96(SP)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X8
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 112(SP)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X9
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 128(SP)
+	VPUNPCKLWD X6, X2, X0
+	VPUNPCKHWD X6, X2, X1
+	VPUNPCKLWD X7, X3, X2
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X8, X4, X6
+	VPUNPCKHWD X8, X4, X4
+	VPUNPCKLWD X9, X5, X7
+	VPUNPCKHWD X9, X5, X5
+	VPUNPCKLWD X6, X0, X8
+	VPUNPCKHWD X6, X0, X0
+	VPUNPCKLWD X4, X1, X6
+	VPUNPCKHWD X4, X1, X1
+	VPUNPCKLWD X7, X2, X4
+	VPUNPCKHWD X7, X2, X2
+	VPUNPCKLWD X5, X3, X7
+	VPUNPCKHWD X5, X3, X3
+	VPUNPCKLWD X4, X8, X5
+	VPUNPCKHWD X4, X8, X4
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X7, X6, X2
+	VPUNPCKHWD X7, X6, X6
+	VPUNPCKLWD X3, X1, X7
+	VPUNPCKHWD X3, X1, X1
+	MOVQ       (BX), R9
+	VMOVDQU    X5, (R8)(R9*1)
+	MOVQ       8(BX), R9
+	VMOVDQU    X4, (R8)(R9*1)
+	MOVQ       16(BX), R9
+	VMOVDQU    X8, (R8)(R9*1)
+	MOVQ       24(BX), R9
+	VMOVDQU    X0, (R8)(R9*1)
+	MOVQ       32(BX), R9
+	VMOVDQU    X2, (R8)(R9*1)
+	MOVQ       40(BX), R9
+	VMOVDQU    X6, (R8)(R9*1)
+	MOVQ       48(BX), R9
+	VMOVDQU    X7, (R8)(R9*1)
+	MOVQ       56(BX), R9
+	VMOVDQU    X1, (R8)(R9*1)
+	VMOVDQU    16(SP), X0
+	VMOVDQU    32(SP), X1
+	VMOVDQU    48(SP), X2
+	VMOVDQU    64(SP), X3
+	VMOVDQU    80(SP), X4
+	VMOVDQU    96(SP), X5
+	VMOVDQU    112(SP), X6
+	VMOVDQU    128(SP), X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
 	VPUNPCKLWD X5, X1, X4
@@ -7154,81 +8638,298 @@ tile_5:
 	VPUNPCKHWD X6, X8, X6
 	VPUNPCKLWD X1, X0, X8
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       64(SI), R12
-	VMOVDQU    X3, (R11)(R12*1)
-	MOVQ       72(SI), R12
-	VMOVDQU    X2, (R11)(R12*1)
-	MOVQ       80(SI), R12
-	VMOVDQU    X7, (R11)(R12*1)
-	MOVQ       88(SI), R12
-	VMOVDQU    X4, (R11)(R12*1)
-	MOVQ       96(SI), R12
-	VMOVDQU    X5, (R11)(R12*1)
-	MOVQ       104(SI), R12
-	VMOVDQU    X6, (R11)(R12*1)
-	MOVQ       112(SI), R12
-	VMOVDQU    X8, (R11)(R12*1)
-	MOVQ       120(SI), R12
-	VMOVDQU    X0, (R11)(R12*1)
-	ADDQ       $0x10, R9
-	CMPQ       R9, R10
-	JBE        tile_5
-	CMPQ       R9, grid_Items+dim_Count+0(AX)
-	JE         tiled_6
-	MOVQ       R10, R9
-	JMP        tile_5
+	MOVQ       64(BX), R9
+	VMOVDQU    X3, (R8)(R9*1)
+	MOVQ       72(BX), R9
+	VMOVDQU    X2, (R8)(R9*1)
+	MOVQ       80(BX), R9
+	VMOVDQU    X7, (R8)(R9*1)
+	MOVQ       88(BX), R9
+	VMOVDQU    X4, (R8)(R9*1)
+	MOVQ       96(BX), R9
+	VMOVDQU    X5, (R8)(R9*1)
+	MOVQ       104(BX), R9
+	VMOVDQU    X6, (R8)(R9*1)
+	MOVQ       112(BX), R9
+	VMOVDQU    X8, (R8)(R9*1)
+	MOVQ       120(BX), R9
+	VMOVDQU    X0, (R8)(R9*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_6
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Items+dim_Count+0(R8)
+	JE         tiled_7
+	MOVQ       DI, SI
+	JMP        tile_6
 
-tiled_6:
-	ADDQ $0x10, CX
-	CMPQ CX, DX
-	JBE  tile_3
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_4
-	MOVQ DX, CX
-	JMP  tile_3
+tiled_7:
+	ADDQ $0x10, (SP)
+	MOVQ (SP), AX
+	CMPQ AX, 8(SP)
+	JBE  tile_4
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_5
+	MOVQ 8(SP), AX
+	MOVQ AX, (SP)
+	JMP  tile_4
 
-tiled_4:
+tiled_5:
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ $0x00000000, 144(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 152(SP)
+	SUBQ $0x10, 152(SP)
+
+tile_8:
+	MOVQ 144(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ grid_Items+dim_SrcList+0(CX), CX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_10:
+	MOVQ       AX, R8
+	LEAQ       (R8)(SI*1), R8
+	MOVQ       (CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       8(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X2
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 160(SP)
+	MOVQ       16(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       24(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X3
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 176(SP)
+	MOVQ       32(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       40(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X4
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 192(SP)
+	MOVQ       48(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       56(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X5
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 208(SP)
+	MOVQ       64(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       72(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X6
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 224(SP)
+	MOVQ       80(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       88(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X7
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 240(SP)
+	MOVQ       96(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       104(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X8
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 256(SP)
+	MOVQ       112(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X0
+	MOVQ       120(CX)(SI*8), R9
+	VMOVDQU    (DX)(R9*1), X1
+	VPUNPCKLBW X1, X0, X9
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 272(SP)
+	VPUNPCKLWD X6, X2, X0
+	VPUNPCKHWD X6, X2, X1
+	VPUNPCKLWD X7, X3, X2
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X8, X4, X6
+	VPUNPCKHWD X8, X4, X4
+	VPUNPCKLWD X9, X5, X7
+	VPUNPCKHWD X9, X5, X5
+	VPUNPCKLWD X6, X0, X8
+	VPUNPCKHWD X6, X0, X0
+	VPUNPCKLWD X4, X1, X6
+	VPUNPCKHWD X4, X1, X1
+	VPUNPCKLWD X7, X2, X4
+	VPUNPCKHWD X7, X2, X2
+	VPUNPCKLWD X5, X3, X7
+	VPUNPCKHWD X5, X3, X3
+	VPUNPCKLWD X4, X8, X5
+	VPUNPCKHWD X4, X8, X4
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X7, X6, X2
+	VPUNPCKHWD X7, X6, X6
+	VPUNPCKLWD X3, X1, X7
+	VPUNPCKHWD X3, X1, X1
+	MOVQ       (BX), R9
+	VMOVDQU    X5, (R8)(R9*1)
+	MOVQ       8(BX), R9
+	VMOVDQU    X4, (R8)(R9*1)
+	MOVQ       16(BX), R9
+	VMOVDQU    X8, (R8)(R9*1)
+	MOVQ       24(BX), R9
+	VMOVDQU    X0, (R8)(R9*1)
+	MOVQ       32(BX), R9
+	VMOVDQU    X2, (R8)(R9*1)
+	MOVQ       40(BX), R9
+	VMOVDQU    X6, (R8)(R9*1)
+	MOVQ       48(BX), R9
+	VMOVDQU    X7, (R8)(R9*1)
+	MOVQ       56(BX), R9
+	VMOVDQU    X1, (R8)(R9*1)
+	VMOVDQU    160(SP), X0
+	VMOVDQU    176(SP), X1
+	VMOVDQU    192(SP), X2
+	VMOVDQU    208(SP), X3
+	VMOVDQU    224(SP), X4
+	VMOVDQU    240(SP), X5
+	VMOVDQU    256(SP), X6
+	VMOVDQU    272(SP), X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       64(BX), R9
+	VMOVDQU    X3, (R8)(R9*1)
+	MOVQ       72(BX), R9
+	VMOVDQU    X2, (R8)(R9*1)
+	MOVQ       80(BX), R9
+	VMOVDQU    X7, (R8)(R9*1)
+	MOVQ       88(BX), R9
+	VMOVDQU    X4, (R8)(R9*1)
+	MOVQ       96(BX), R9
+	VMOVDQU    X5, (R8)(R9*1)
+	MOVQ       104(BX), R9
+	VMOVDQU    X6, (R8)(R9*1)
+	MOVQ       112(BX), R9
+	VMOVDQU    X8, (R8)(R9*1)
+	MOVQ       120(BX), R9
+	VMOVDQU    X0, (R8)(R9*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_10
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Items+dim_Count+0(R8)
+	JE         tiled_11
+	MOVQ       DI, SI
+	JMP        tile_10
+
+tiled_11:
+	ADDQ $0x10, 144(SP)
+	MOVQ 144(SP), AX
+	CMPQ AX, 152(SP)
+	JBE  tile_8
+	MOVQ 144(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_9
+	MOVQ 152(SP), AX
+	MOVQ AX, 144(SP)
+	JMP  tile_8
+
+tiled_9:
 	VZEROUPPER
 	RET
 
 above1_2:
 	// elements of 2 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x08, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_12
+	MOVQ $0x00000000, 288(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 296(SP)
+	SUBQ $0x08, 296(SP)
 
-tile_7:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*2), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x08, R10
+tile_13:
+	MOVQ 288(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*2), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), R9
+	ADDQ AX, R9
+	MOVQ 32(BX), R10
+	ADDQ AX, R10
+	MOVQ 40(BX), R11
+	ADDQ AX, R11
+	MOVQ 48(BX), R12
+	ADDQ AX, R12
+	MOVQ 56(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
 
-tile_9:
-	MOVQ       DI, R11
-	MOVQ       R8, R12
-	LEAQ       (R11)(R9*2), R11
-	LEAQ       (R12)(R9*8), R12
-	MOVQ       (R12), R13
-	VMOVDQU    (BX)(R13*1), X0
-	MOVQ       8(R12), R13
-	VMOVDQU    (BX)(R13*1), X1
-	MOVQ       16(R12), R13
-	VMOVDQU    (BX)(R13*1), X2
-	MOVQ       24(R12), R13
-	VMOVDQU    (BX)(R13*1), X3
-	MOVQ       32(R12), R13
-	VMOVDQU    (BX)(R13*1), X4
-	MOVQ       40(R12), R13
-	VMOVDQU    (BX)(R13*1), X5
-	MOVQ       48(R12), R13
-	VMOVDQU    (BX)(R13*1), X6
-	MOVQ       56(R12), R12
-	VMOVDQU    (BX)(R12*1), X7
+tile_15:
+	MOVQ       CX, R14
+	IMULQ      AX, R14
+	ADDQ       DX, R14
+	VMOVDQU    (R14), X0
+	VMOVDQU    (R14)(AX*1), X1
+	LEAQ       (R14)(AX*2), R14
+	VMOVDQU    (R14), X2
+	VMOVDQU    (R14)(AX*1), X3
+	LEAQ       (R14)(AX*2), R14
+	VMOVDQU    (R14), X4
+	VMOVDQU    (R14)(AX*1), X5
+	LEAQ       (R14)(AX*2), R14
+	VMOVDQU    (R14), X6
+	VMOVDQU    (R14)(AX*1), X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
 	VPUNPCKLWD X5, X1, X4
@@ -7253,76 +8954,197 @@ tile_9:
 	VPUNPCKHWD X6, X8, X6
 	VPUNPCKLWD X1, X0, X8
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       (SI), R12
-	VMOVDQU    X3, (R11)(R12*1)
-	MOVQ       8(SI), R12
-	VMOVDQU    X2, (R11)(R12*1)
-	MOVQ       16(SI), R12
-	VMOVDQU    X7, (R11)(R12*1)
-	MOVQ       24(SI), R12
-	VMOVDQU    X4, (R11)(R12*1)
-	MOVQ       32(SI), R12
-	VMOVDQU    X5, (R11)(R12*1)
-	MOVQ       40(SI), R12
-	VMOVDQU    X6, (R11)(R12*1)
-	MOVQ       48(SI), R12
-	VMOVDQU    X8, (R11)(R12*1)
-	MOVQ       56(SI), R12
-	VMOVDQU    X0, (R11)(R12*1)
-	ADDQ       $0x08, R9
-	CMPQ       R9, R10
-	JBE        tile_9
-	CMPQ       R9, grid_Items+dim_Count+0(AX)
-	JE         tiled_10
-	MOVQ       R10, R9
-	JMP        tile_9
+	VMOVDQU    X3, (SI)(CX*2)
+	VMOVDQU    X2, (DI)(CX*2)
+	VMOVDQU    X7, (R8)(CX*2)
+	VMOVDQU    X4, (R9)(CX*2)
+	VMOVDQU    X5, (R10)(CX*2)
+	VMOVDQU    X6, (R11)(CX*2)
+	VMOVDQU    X8, (R12)(CX*2)
+	VMOVDQU    X0, (BX)(CX*2)
+	ADDQ       $0x08, CX
+	CMPQ       CX, R13
+	JBE        tile_15
+	MOVQ       loops+24(FP), R14
+	CMPQ       CX, grid_Items+dim_Count+0(R14)
+	JE         tiled_16
+	MOVQ       R13, CX
+	JMP        tile_15
 
-tiled_10:
-	ADDQ $0x08, CX
-	CMPQ CX, DX
-	JBE  tile_7
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_8
-	MOVQ DX, CX
-	JMP  tile_7
+tiled_16:
+	ADDQ $0x08, 288(SP)
+	MOVQ 288(SP), AX
+	CMPQ AX, 296(SP)
+	JBE  tile_13
+	MOVQ 288(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_14
+	MOVQ 296(SP), AX
+	MOVQ AX, 288(SP)
+	JMP  tile_13
 
-tiled_8:
+tiled_14:
+	VZEROUPPER
+	RET
+
+listed_12:
+	MOVQ $0x00000000, 304(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 312(SP)
+	SUBQ $0x08, 312(SP)
+
+tile_17:
+	MOVQ 304(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*2), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), R9
+	ADDQ AX, R9
+	MOVQ 32(BX), R10
+	ADDQ AX, R10
+	MOVQ 40(BX), R11
+	ADDQ AX, R11
+	MOVQ 48(BX), R12
+	ADDQ AX, R12
+	MOVQ 56(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
+
+tile_19:
+	MOVQ       (AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X0
+	MOVQ       8(AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X1
+	MOVQ       16(AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X2
+	MOVQ       24(AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X3
+	MOVQ       32(AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X4
+	MOVQ       40(AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X5
+	MOVQ       48(AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X6
+	MOVQ       56(AX)(CX*8), R14
+	VMOVDQU    (DX)(R14*1), X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	VMOVDQU    X3, (SI)(CX*2)
+	VMOVDQU    X2, (DI)(CX*2)
+	VMOVDQU    X7, (R8)(CX*2)
+	VMOVDQU    X4, (R9)(CX*2)
+	VMOVDQU    X5, (R10)(CX*2)
+	VMOVDQU    X6, (R11)(CX*2)
+	VMOVDQU    X8, (R12)(CX*2)
+	VMOVDQU    X0, (BX)(CX*2)
+	ADDQ       $0x08, CX
+	CMPQ       CX, R13
+	JBE        tile_19
+	MOVQ       loops+24(FP), R14
+	CMPQ       CX, grid_Items+dim_Count+0(R14)
+	JE         tiled_20
+	MOVQ       R13, CX
+	JMP        tile_19
+
+tiled_20:
+	ADDQ $0x08, 304(SP)
+	MOVQ 304(SP), AX
+	CMPQ AX, 312(SP)
+	JBE  tile_17
+	MOVQ 304(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_18
+	MOVQ 312(SP), AX
+	MOVQ AX, 304(SP)
+	JMP  tile_17
+
+tiled_18:
 	VZEROUPPER
 	RET
 
 above2_1:
-	CMPQ CX, $0x00000004
-	JA   above4_11
+	CMPQ AX, $0x00000004
+	JA   above4_21
 
 	// elements of 4 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x04, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_22
+	MOVQ $0x00000000, 320(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 328(SP)
+	SUBQ $0x04, 328(SP)
 
-tile_12:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*4), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x04, R10
+tile_23:
+	MOVQ 320(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
 
-tile_14:
-	MOVQ       DI, R11
-	MOVQ       R8, R12
-	LEAQ       (R11)(R9*4), R11
-	LEAQ       (R12)(R9*8), R12
-	MOVQ       (R12), R13
-	VMOVDQU    (BX)(R13*1), X0
-	MOVQ       8(R12), R13
-	VMOVDQU    (BX)(R13*1), X1
-	MOVQ       16(R12), R13
-	VMOVDQU    (BX)(R13*1), X2
-	MOVQ       24(R12), R12
-	VMOVDQU    (BX)(R12*1), X3
+tile_25:
+	MOVQ       CX, R10
+	IMULQ      AX, R10
+	ADDQ       DX, R10
+	VMOVDQU    (R10), X0
+	VMOVDQU    (R10)(AX*1), X1
+	LEAQ       (R10)(AX*2), R10
+	VMOVDQU    (R10), X2
+	VMOVDQU    (R10)(AX*1), X3
 	VPUNPCKLDQ X2, X0, X4
 	VPUNPCKHDQ X2, X0, X0
 	VPUNPCKLDQ X3, X1, X2
@@ -7331,272 +9153,414 @@ tile_14:
 	VPUNPCKHDQ X2, X4, X2
 	VPUNPCKLDQ X1, X0, X4
 	VPUNPCKHDQ X1, X0, X0
-	MOVQ       (SI), R12
-	VMOVDQU    X3, (R11)(R12*1)
-	MOVQ       8(SI), R12
-	VMOVDQU    X2, (R11)(R12*1)
-	MOVQ       16(SI), R12
-	VMOVDQU    X4, (R11)(R12*1)
-	MOVQ       24(SI), R12
-	VMOVDQU    X0, (R11)(R12*1)
-	ADDQ       $0x04, R9
-	CMPQ       R9, R10
-	JBE        tile_14
-	CMPQ       R9, grid_Items+dim_Count+0(AX)
-	JE         tiled_15
-	MOVQ       R10, R9
-	JMP        tile_14
+	VMOVDQU    X3, (SI)(CX*4)
+	VMOVDQU    X2, (DI)(CX*4)
+	VMOVDQU    X4, (R8)(CX*4)
+	VMOVDQU    X0, (BX)(CX*4)
+	ADDQ       $0x04, CX
+	CMPQ       CX, R9
+	JBE        tile_25
+	MOVQ       loops+24(FP), R10
+	CMPQ       CX, grid_Items+dim_Count+0(R10)
+	JE         tiled_26
+	MOVQ       R9, CX
+	JMP        tile_25
 
-tiled_15:
-	ADDQ $0x04, CX
-	CMPQ CX, DX
-	JBE  tile_12
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_13
-	MOVQ DX, CX
-	JMP  tile_12
+tiled_26:
+	ADDQ $0x04, 320(SP)
+	MOVQ 320(SP), AX
+	CMPQ AX, 328(SP)
+	JBE  tile_23
+	MOVQ 320(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_24
+	MOVQ 328(SP), AX
+	MOVQ AX, 320(SP)
+	JMP  tile_23
 
-tiled_13:
+tiled_24:
 	VZEROUPPER
 	RET
 
-above4_11:
+listed_22:
+	MOVQ $0x00000000, 336(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 344(SP)
+	SUBQ $0x04, 344(SP)
+
+tile_27:
+	MOVQ 336(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+
+tile_29:
+	MOVQ       (AX)(CX*8), R10
+	VMOVDQU    (DX)(R10*1), X0
+	MOVQ       8(AX)(CX*8), R10
+	VMOVDQU    (DX)(R10*1), X1
+	MOVQ       16(AX)(CX*8), R10
+	VMOVDQU    (DX)(R10*1), X2
+	MOVQ       24(AX)(CX*8), R10
+	VMOVDQU    (DX)(R10*1), X3
+	VPUNPCKLDQ X2, X0, X4
+	VPUNPCKHDQ X2, X0, X0
+	VPUNPCKLDQ X3, X1, X2
+	VPUNPCKHDQ X3, X1, X1
+	VPUNPCKLDQ X2, X4, X3
+	VPUNPCKHDQ X2, X4, X2
+	VPUNPCKLDQ X1, X0, X4
+	VPUNPCKHDQ X1, X0, X0
+	VMOVDQU    X3, (SI)(CX*4)
+	VMOVDQU    X2, (DI)(CX*4)
+	VMOVDQU    X4, (R8)(CX*4)
+	VMOVDQU    X0, (BX)(CX*4)
+	ADDQ       $0x04, CX
+	CMPQ       CX, R9
+	JBE        tile_29
+	MOVQ       loops+24(FP), R10
+	CMPQ       CX, grid_Items+dim_Count+0(R10)
+	JE         tiled_30
+	MOVQ       R9, CX
+	JMP        tile_29
+
+tiled_30:
+	ADDQ $0x04, 336(SP)
+	MOVQ 336(SP), AX
+	CMPQ AX, 344(SP)
+	JBE  tile_27
+	MOVQ 336(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_28
+	MOVQ 344(SP), AX
+	MOVQ AX, 336(SP)
+	JMP  tile_27
+
+tiled_28:
+	VZEROUPPER
+	RET
+
+above4_21:
 	// elements of 8 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x02, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_31
+	MOVQ $0x00000000, 352(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 360(SP)
+	SUBQ $0x02, 360(SP)
 
-tile_16:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*8), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x02, R10
+tile_32:
+	MOVQ 352(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x02, DI
 
-tile_18:
-	MOVQ        DI, R11
-	MOVQ        R8, R12
-	LEAQ        (R11)(R9*8), R11
-	LEAQ        (R12)(R9*8), R12
-	MOVQ        (R12), R13
-	VMOVDQU     (BX)(R13*1), X0
-	MOVQ        8(R12), R12
-	VMOVDQU     (BX)(R12*1), X1
+tile_34:
+	MOVQ        CX, R8
+	IMULQ       AX, R8
+	ADDQ        DX, R8
+	VMOVDQU     (R8), X0
+	VMOVDQU     (R8)(AX*1), X1
 	VPUNPCKLQDQ X1, X0, X2
 	VPUNPCKHQDQ X1, X0, X0
-	MOVQ        (SI), R12
-	VMOVDQU     X2, (R11)(R12*1)
-	MOVQ        8(SI), R12
-	VMOVDQU     X0, (R11)(R12*1)
-	ADDQ        $0x02, R9
-	CMPQ        R9, R10
-	JBE         tile_18
-	CMPQ        R9, grid_Items+dim_Count+0(AX)
-	JE          tiled_19
-	MOVQ        R10, R9
-	JMP         tile_18
+	VMOVDQU     X2, (SI)(CX*8)
+	VMOVDQU     X0, (BX)(CX*8)
+	ADDQ        $0x02, CX
+	CMPQ        CX, DI
+	JBE         tile_34
+	MOVQ        loops+24(FP), R8
+	CMPQ        CX, grid_Items+dim_Count+0(R8)
+	JE          tiled_35
+	MOVQ        DI, CX
+	JMP         tile_34
 
-tiled_19:
-	ADDQ $0x02, CX
-	CMPQ CX, DX
-	JBE  tile_16
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_17
-	MOVQ DX, CX
-	JMP  tile_16
+tiled_35:
+	ADDQ $0x02, 352(SP)
+	MOVQ 352(SP), AX
+	CMPQ AX, 360(SP)
+	JBE  tile_32
+	MOVQ 352(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_33
+	MOVQ 360(SP), AX
+	MOVQ AX, 352(SP)
+	JMP  tile_32
 
-tiled_17:
+tiled_33:
+	VZEROUPPER
+	RET
+
+listed_31:
+	MOVQ $0x00000000, 368(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 376(SP)
+	SUBQ $0x02, 376(SP)
+
+tile_36:
+	MOVQ 368(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x02, DI
+
+tile_38:
+	MOVQ        (AX)(CX*8), R8
+	VMOVDQU     (DX)(R8*1), X0
+	MOVQ        8(AX)(CX*8), R8
+	VMOVDQU     (DX)(R8*1), X1
+	VPUNPCKLQDQ X1, X0, X2
+	VPUNPCKHQDQ X1, X0, X0
+	VMOVDQU     X2, (SI)(CX*8)
+	VMOVDQU     X0, (BX)(CX*8)
+	ADDQ        $0x02, CX
+	CMPQ        CX, DI
+	JBE         tile_38
+	MOVQ        loops+24(FP), R8
+	CMPQ        CX, grid_Items+dim_Count+0(R8)
+	JE          tiled_39
+	MOVQ        DI, CX
+	JMP         tile_38
+
+tiled_39:
+	ADDQ $0x02, 368(SP)
+	MOVQ 368(SP), AX
+	CMPQ AX, 376(SP)
+	JBE  tile_36
+	MOVQ 368(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_37
+	MOVQ 376(SP), AX
+	MOVQ AX, 368(SP)
+	JMP  tile_36
+
+tiled_37:
 	VZEROUPPER
 	RET
 
 // func tilesByItem16(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
 // Requires: AVX, MMX+
-TEXT ·tilesByItem16(SB), NOSPLIT, $0-40
-	MOVQ loops+24(FP), AX
-	MOVQ size+16(FP), CX
-	CMPQ CX, $0x00000002
+TEXT ·tilesByItem16(SB), NOSPLIT, $384-40
+	MOVQ size+16(FP), AX
+	CMPQ AX, $0x00000002
 	JA   above2_1
-	CMPQ CX, $0x00000001
+	CMPQ AX, $0x00000001
 	JA   above1_2
 
 	// elements of 1 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x10, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_3
+	MOVQ $0x00000000, (SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 8(SP)
+	SUBQ $0x10, 8(SP)
 
-tile_3:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*1), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       32(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       40(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       48(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       56(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       64(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       72(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       80(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       88(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       96(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       104(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       112(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       120(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x10, R9
+tile_4:
+	MOVQ       (SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*1), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_6
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_5:
-	MOVQ       DI, R10
-	MOVQ       grid_Rows+dim_DstList+0(AX), R11
-	LEAQ       (R10)(R8*1), R10
-	LEAQ       (R11)(R8*8), R11
-	MOVQ       (SI), R12
-	VMOVDQU    (R10)(R12*1), X0
-	MOVQ       8(SI), R12
-	VMOVDQU    (R10)(R12*1), X1
-	VPUNPCKLBW X1, X0, X0
-	MOVQ       16(SI), R12
-	VMOVDQU    (R10)(R12*1), X1
-	MOVQ       24(SI), R12
-	VMOVDQU    (R10)(R12*1), X2
-	VPUNPCKLBW X2, X1, X1
-	MOVQ       32(SI), R12
-	VMOVDQU    (R10)(R12*1), X2
-	MOVQ       40(SI), R12
-	VMOVDQU    (R10)(R12*1), X3
-	VPUNPCKLBW X3, X2, X2
-	MOVQ       48(SI), R12
-	VMOVDQU    (R10)(R12*1), X3
-	MOVQ       56(SI), R12
-	VMOVDQU    (R10)(R12*1), X4
-	VPUNPCKLBW X4, X3, X3
-	MOVQ       64(SI), R12
-	VMOVDQU    (R10)(R12*1), X4
-	MOVQ       72(SI), R12
-	VMOVDQU    (R10)(R12*1), X5
-	VPUNPCKLBW X5, X4, X4
-	MOVQ       80(SI), R12
-	VMOVDQU    (R10)(R12*1), X5
-	MOVQ       88(SI), R12
-	VMOVDQU    (R10)(R12*1), X6
-	VPUNPCKLBW X6, X5, X5
-	MOVQ       96(SI), R12
-	VMOVDQU    (R10)(R12*1), X6
-	MOVQ       104(SI), R12
-	VMOVDQU    (R10)(R12*1), X7
-	VPUNPCKLBW X7, X6, X6
-	MOVQ       112(SI), R12
-	VMOVDQU    (R10)(R12*1), X7
-	MOVQ       120(SI), R12
-	VMOVDQU    (R10)(R12*1), X8
-	VPUNPCKLBW X8, X7, X7
-	VPUNPCKLWD X4, X0, X8
-	VPUNPCKHWD X4, X0, X0
-	VPUNPCKLWD X5, X1, X4
-	VPUNPCKHWD X5, X1, X1
-	VPUNPCKLWD X6, X2, X5
-	VPUNPCKHWD X6, X2, X2
-	VPUNPCKLWD X7, X3, X6
-	VPUNPCKHWD X7, X3, X3
-	VPUNPCKLWD X5, X8, X7
-	VPUNPCKHWD X5, X8, X5
-	VPUNPCKLWD X2, X0, X8
-	VPUNPCKHWD X2, X0, X0
-	VPUNPCKLWD X6, X4, X2
-	VPUNPCKHWD X6, X4, X4
-	VPUNPCKLWD X3, X1, X6
-	VPUNPCKHWD X3, X1, X1
-	VPUNPCKLWD X2, X7, X3
-	VPUNPCKHWD X2, X7, X2
-	VPUNPCKLWD X4, X5, X7
-	VPUNPCKHWD X4, X5, X4
-	VPUNPCKLWD X6, X8, X5
-	VPUNPCKHWD X6, X8, X6
-	VPUNPCKLWD X1, X0, X8
-	VPUNPCKHWD X1, X0, X0
-	MOVQ       (R11), R12
-	VMOVDQU    X3, (BX)(R12*1)
-	MOVQ       8(R11), R12
-	VMOVDQU    X2, (BX)(R12*1)
-	MOVQ       16(R11), R12
-	VMOVDQU    X7, (BX)(R12*1)
-	MOVQ       24(R11), R12
-	VMOVDQU    X4, (BX)(R12*1)
-	MOVQ       32(R11), R12
-	VMOVDQU    X5, (BX)(R12*1)
-	MOVQ       40(R11), R12
-	VMOVDQU    X6, (BX)(R12*1)
-	MOVQ       48(R11), R12
-	VMOVDQU    X8, (BX)(R12*1)
-	MOVQ       56(R11), R12
-	VMOVDQU    X0, (BX)(R12*1)
-	MOVQ       (SI), R12
-	VMOVDQU    (R10)(R12*1), X0
-	MOVQ       8(SI), R12
-	VMOVDQU    (R10)(R12*1), X1
+near_6:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_Dst+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_7:
+	MOVQ       SI, R8
+	IMULQ      BX, R8
+	ADDQ       CX, R8
+	MOVQ       AX, R9
+	LEAQ       (R9)(SI*1), R9
+	MOVQ       (DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       8(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X2
 	VPUNPCKHBW X1, X0, X0
-	MOVQ       16(SI), R12
-	VMOVDQU    (R10)(R12*1), X1
-	MOVQ       24(SI), R12
-	VMOVDQU    (R10)(R12*1), X2
-	VPUNPCKHBW X2, X1, X1
-	MOVQ       32(SI), R12
-	VMOVDQU    (R10)(R12*1), X2
-	MOVQ       40(SI), R12
-	VMOVDQU    (R10)(R12*1), X3
-	VPUNPCKHBW X3, X2, X2
-	MOVQ       48(SI), R12
-	VMOVDQU    (R10)(R12*1), X3
-	MOVQ       56(SI), R12
-	VMOVDQU    (R10)(R12*1), X4
-	VPUNPCKHBW X4, X3, X3
-	MOVQ       64(SI), R12
-	VMOVDQU    (R10)(R12*1), X4
-	MOVQ       72(SI), R12
-	VMOVDQU    (R10)(R12*1), X5
-	VPUNPCKHBW X5, X4, X4
-	MOVQ       80(SI), R12
-	VMOVDQU    (R10)(R12*1), X5
-	MOVQ       88(SI), R12
-	VMOVDQU    (R10)(R12*1), X6
-	VPUNPCKHBW X6, X5, X5
-	MOVQ       96(SI), R12
-	VMOVDQU    (R10)(R12*1), X6
-	MOVQ       104(SI), R12
-	VMOVDQU    (R10)(R12*1), X7
-	VPUNPCKHBW X7, X6, X6
-	MOVQ       112(SI), R12
-	VMOVDQU    (R10)(R12*1), X7
-	MOVQ       120(SI), R12
-	VMOVDQU    (R10)(R12*1), X8
-	VPUNPCKHBW X8, X7, X7
+	VMOVDQU    X0, 16(SP)
+	MOVQ       16(DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       24(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X3
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 32(SP)
+	MOVQ       32(DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       40(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X4
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 48(SP)
+	MOVQ       48(DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       56(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X5
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 64(SP)
+	MOVQ       64(DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       72(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X6
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 80(SP)
+	MOVQ       80(DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       88(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X7
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 96(SP)
+	MOVQ       96(DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       104(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X8
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 112(SP)
+	MOVQ       112(DX), R10
+	VMOVDQU    (R9)(R10*1), X0
+	MOVQ       120(DX), R10
+	VMOVDQU    (R9)(R10*1), X1
+	VPUNPCKLBW X1, X0, X9
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 128(SP)
+	VPUNPCKLWD X6, X2, X0
+	VPUNPCKHWD X6, X2, X1
+	VPUNPCKLWD X7, X3, X2
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X8, X4, X6
+	VPUNPCKHWD X8, X4, X4
+	VPUNPCKLWD X9, X5, X7
+	VPUNPCKHWD X9, X5, X5
+	VPUNPCKLWD X6, X0, X8
+	VPUNPCKHWD X6, X0, X0
+	VPUNPCKLWD X4, X1, X6
+	VPUNPCKHWD X4, X1, X1
+	VPUNPCKLWD X7, X2, X4
+	VPUNPCKHWD X7, X2, X2
+	VPUNPCKLWD X5, X3, X7
+	VPUNPCKHWD X5, X3, X3
+	VPUNPCKLWD X4, X8, X5
+	VPUNPCKHWD X4, X8, X4
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X7, X6, X2
+	VPUNPCKHWD X7, X6, X6
+	VPUNPCKLWD X3, X1, X7
+	VPUNPCKHWD X3, X1, X1
+	VMOVDQU    X5, (R8)
+	VMOVDQU    X4, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU    X8, (R8)
+	VMOVDQU    X0, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU    X2, (R8)
+	VMOVDQU    X6, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU    X7, (R8)
+	VMOVDQU    X1, (R8)(BX*1)
+	VMOVDQU    16(SP), X0
+	VMOVDQU    32(SP), X1
+	VMOVDQU    48(SP), X2
+	VMOVDQU    64(SP), X3
+	VMOVDQU    80(SP), X4
+	VMOVDQU    96(SP), X5
+	VMOVDQU    112(SP), X6
+	VMOVDQU    128(SP), X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
 	VPUNPCKLWD X5, X1, X4
@@ -7621,98 +9585,353 @@ tile_5:
 	VPUNPCKHWD X6, X8, X6
 	VPUNPCKLWD X1, X0, X8
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       64(R11), R10
-	VMOVDQU    X3, (BX)(R10*1)
-	MOVQ       72(R11), R10
-	VMOVDQU    X2, (BX)(R10*1)
-	MOVQ       80(R11), R10
-	VMOVDQU    X7, (BX)(R10*1)
-	MOVQ       88(R11), R10
-	VMOVDQU    X4, (BX)(R10*1)
-	MOVQ       96(R11), R10
-	VMOVDQU    X5, (BX)(R10*1)
-	MOVQ       104(R11), R10
-	VMOVDQU    X6, (BX)(R10*1)
-	MOVQ       112(R11), R10
-	VMOVDQU    X8, (BX)(R10*1)
-	MOVQ       120(R11), R10
-	VMOVDQU    X0, (BX)(R10*1)
-	ADDQ       $0x10, R8
-	CMPQ       R8, R9
-	JBE        tile_5
-	CMPQ       R8, grid_Rows+dim_Count+0(AX)
-	JE         tiled_6
-	MOVQ       R9, R8
-	JMP        tile_5
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU    X3, (R8)
+	VMOVDQU    X2, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU    X7, (R8)
+	VMOVDQU    X4, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU    X5, (R8)
+	VMOVDQU    X6, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU    X8, (R8)
+	VMOVDQU    X0, (R8)(BX*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_7
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Rows+dim_Count+0(R8)
+	JE         tiled_8
+	MOVQ       DI, SI
+	JMP        tile_7
 
-tiled_6:
-	ADDQ $0x10, CX
-	CMPQ CX, DX
-	JBE  tile_3
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_4
-	MOVQ DX, CX
-	JMP  tile_3
+tiled_8:
+	ADDQ $0x10, (SP)
+	MOVQ (SP), AX
+	CMPQ AX, 8(SP)
+	JBE  tile_4
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_5
+	MOVQ 8(SP), AX
+	MOVQ AX, (SP)
+	JMP  tile_4
 
-tiled_4:
+tiled_5:
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ $0x00000000, 144(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 152(SP)
+	SUBQ $0x10, 152(SP)
+
+tile_9:
+	MOVQ       144(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*1), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_11
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_11:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_12:
+	MOVQ       AX, R8
+	LEAQ       (R8)(SI*1), R8
+	MOVQ       (DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       8(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X2
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 160(SP)
+	MOVQ       16(DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       24(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X3
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 176(SP)
+	MOVQ       32(DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       40(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X4
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 192(SP)
+	MOVQ       48(DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       56(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X5
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 208(SP)
+	MOVQ       64(DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       72(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X6
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 224(SP)
+	MOVQ       80(DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       88(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X7
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 240(SP)
+	MOVQ       96(DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       104(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X8
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 256(SP)
+	MOVQ       112(DX), R9
+	VMOVDQU    (R8)(R9*1), X0
+	MOVQ       120(DX), R9
+	VMOVDQU    (R8)(R9*1), X1
+	VPUNPCKLBW X1, X0, X9
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 272(SP)
+	VPUNPCKLWD X6, X2, X0
+	VPUNPCKHWD X6, X2, X1
+	VPUNPCKLWD X7, X3, X2
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X8, X4, X6
+	VPUNPCKHWD X8, X4, X4
+	VPUNPCKLWD X9, X5, X7
+	VPUNPCKHWD X9, X5, X5
+	VPUNPCKLWD X6, X0, X8
+	VPUNPCKHWD X6, X0, X0
+	VPUNPCKLWD X4, X1, X6
+	VPUNPCKHWD X4, X1, X1
+	VPUNPCKLWD X7, X2, X4
+	VPUNPCKHWD X7, X2, X2
+	VPUNPCKLWD X5, X3, X7
+	VPUNPCKHWD X5, X3, X3
+	VPUNPCKLWD X4, X8, X5
+	VPUNPCKHWD X4, X8, X4
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X7, X6, X2
+	VPUNPCKHWD X7, X6, X6
+	VPUNPCKLWD X3, X1, X7
+	VPUNPCKHWD X3, X1, X1
+	MOVQ       (BX)(SI*8), R8
+	VMOVDQU    X5, (CX)(R8*1)
+	MOVQ       8(BX)(SI*8), R8
+	VMOVDQU    X4, (CX)(R8*1)
+	MOVQ       16(BX)(SI*8), R8
+	VMOVDQU    X8, (CX)(R8*1)
+	MOVQ       24(BX)(SI*8), R8
+	VMOVDQU    X0, (CX)(R8*1)
+	MOVQ       32(BX)(SI*8), R8
+	VMOVDQU    X2, (CX)(R8*1)
+	MOVQ       40(BX)(SI*8), R8
+	VMOVDQU    X6, (CX)(R8*1)
+	MOVQ       48(BX)(SI*8), R8
+	VMOVDQU    X7, (CX)(R8*1)
+	MOVQ       56(BX)(SI*8), R8
+	VMOVDQU    X1, (CX)(R8*1)
+	VMOVDQU    160(SP), X0
+	VMOVDQU    176(SP), X1
+	VMOVDQU    192(SP), X2
+	VMOVDQU    208(SP), X3
+	VMOVDQU    224(SP), X4
+	VMOVDQU    240(SP), X5
+	VMOVDQU    256(SP), X6
+	VMOVDQU    272(SP), X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       64(BX)(SI*8), R8
+	VMOVDQU    X3, (CX)(R8*1)
+	MOVQ       72(BX)(SI*8), R8
+	VMOVDQU    X2, (CX)(R8*1)
+	MOVQ       80(BX)(SI*8), R8
+	VMOVDQU    X7, (CX)(R8*1)
+	MOVQ       88(BX)(SI*8), R8
+	VMOVDQU    X4, (CX)(R8*1)
+	MOVQ       96(BX)(SI*8), R8
+	VMOVDQU    X5, (CX)(R8*1)
+	MOVQ       104(BX)(SI*8), R8
+	VMOVDQU    X6, (CX)(R8*1)
+	MOVQ       112(BX)(SI*8), R8
+	VMOVDQU    X8, (CX)(R8*1)
+	MOVQ       120(BX)(SI*8), R8
+	VMOVDQU    X0, (CX)(R8*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_12
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Rows+dim_Count+0(R8)
+	JE         tiled_13
+	MOVQ       DI, SI
+	JMP        tile_12
+
+tiled_13:
+	ADDQ $0x10, 144(SP)
+	MOVQ 144(SP), AX
+	CMPQ AX, 152(SP)
+	JBE  tile_9
+	MOVQ 144(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_10
+	MOVQ 152(SP), AX
+	MOVQ AX, 144(SP)
+	JMP  tile_9
+
+tiled_10:
 	VZEROUPPER
 	RET
 
 above1_2:
 	// elements of 2 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x08, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_14
+	MOVQ $0x00000000, 288(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 296(SP)
+	SUBQ $0x08, 296(SP)
 
-tile_7:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*2), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       32(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       40(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       48(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       56(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x08, R9
+tile_15:
+	MOVQ       288(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*2), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_17
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_9:
-	MOVQ       DI, R10
-	MOVQ       grid_Rows+dim_DstList+0(AX), R11
-	LEAQ       (R10)(R8*2), R10
-	LEAQ       (R11)(R8*8), R11
-	MOVQ       (SI), R12
-	VMOVDQU    (R10)(R12*1), X0
-	MOVQ       8(SI), R12
-	VMOVDQU    (R10)(R12*1), X1
-	MOVQ       16(SI), R12
-	VMOVDQU    (R10)(R12*1), X2
-	MOVQ       24(SI), R12
-	VMOVDQU    (R10)(R12*1), X3
-	MOVQ       32(SI), R12
-	VMOVDQU    (R10)(R12*1), X4
-	MOVQ       40(SI), R12
-	VMOVDQU    (R10)(R12*1), X5
-	MOVQ       48(SI), R12
-	VMOVDQU    (R10)(R12*1), X6
-	MOVQ       56(SI), R12
-	VMOVDQU    (R10)(R12*1), X7
+near_17:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), R8
+	ADDQ AX, R8
+	MOVQ 32(DX), R9
+	ADDQ AX, R9
+	MOVQ 40(DX), R10
+	ADDQ AX, R10
+	MOVQ 48(DX), R11
+	ADDQ AX, R11
+	MOVQ 56(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, R12
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Rows+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
+
+tile_18:
+	MOVQ       R12, R14
+	IMULQ      AX, R14
+	ADDQ       CX, R14
+	VMOVDQU    (BX)(R12*2), X0
+	VMOVDQU    (SI)(R12*2), X1
+	VMOVDQU    (DI)(R12*2), X2
+	VMOVDQU    (R8)(R12*2), X3
+	VMOVDQU    (R9)(R12*2), X4
+	VMOVDQU    (R10)(R12*2), X5
+	VMOVDQU    (R11)(R12*2), X6
+	VMOVDQU    (DX)(R12*2), X7
 	VPUNPCKLWD X4, X0, X8
 	VPUNPCKHWD X4, X0, X0
 	VPUNPCKLWD X5, X1, X4
@@ -7737,85 +9956,237 @@ tile_9:
 	VPUNPCKHWD X6, X8, X6
 	VPUNPCKLWD X1, X0, X8
 	VPUNPCKHWD X1, X0, X0
-	MOVQ       (R11), R10
-	VMOVDQU    X3, (BX)(R10*1)
-	MOVQ       8(R11), R10
-	VMOVDQU    X2, (BX)(R10*1)
-	MOVQ       16(R11), R10
-	VMOVDQU    X7, (BX)(R10*1)
-	MOVQ       24(R11), R10
-	VMOVDQU    X4, (BX)(R10*1)
-	MOVQ       32(R11), R10
-	VMOVDQU    X5, (BX)(R10*1)
-	MOVQ       40(R11), R10
-	VMOVDQU    X6, (BX)(R10*1)
-	MOVQ       48(R11), R10
-	VMOVDQU    X8, (BX)(R10*1)
-	MOVQ       56(R11), R10
-	VMOVDQU    X0, (BX)(R10*1)
-	ADDQ       $0x08, R8
-	CMPQ       R8, R9
-	JBE        tile_9
-	CMPQ       R8, grid_Rows+dim_Count+0(AX)
-	JE         tiled_10
-	MOVQ       R9, R8
-	JMP        tile_9
+	VMOVDQU    X3, (R14)
+	VMOVDQU    X2, (R14)(AX*1)
+	LEAQ       (R14)(AX*2), R14
+	VMOVDQU    X7, (R14)
+	VMOVDQU    X4, (R14)(AX*1)
+	LEAQ       (R14)(AX*2), R14
+	VMOVDQU    X5, (R14)
+	VMOVDQU    X6, (R14)(AX*1)
+	LEAQ       (R14)(AX*2), R14
+	VMOVDQU    X8, (R14)
+	VMOVDQU    X0, (R14)(AX*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, R13
+	JBE        tile_18
+	MOVQ       loops+24(FP), R14
+	CMPQ       R12, grid_Rows+dim_Count+0(R14)
+	JE         tiled_19
+	MOVQ       R13, R12
+	JMP        tile_18
 
-tiled_10:
-	ADDQ $0x08, CX
-	CMPQ CX, DX
-	JBE  tile_7
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_8
-	MOVQ DX, CX
-	JMP  tile_7
+tiled_19:
+	ADDQ $0x08, 288(SP)
+	MOVQ 288(SP), AX
+	CMPQ AX, 296(SP)
+	JBE  tile_15
+	MOVQ 288(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_16
+	MOVQ 296(SP), AX
+	MOVQ AX, 288(SP)
+	JMP  tile_15
 
-tiled_8:
+tiled_16:
+	VZEROUPPER
+	RET
+
+listed_14:
+	MOVQ $0x00000000, 304(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 312(SP)
+	SUBQ $0x08, 312(SP)
+
+tile_20:
+	MOVQ       304(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*2), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_22
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_22:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), R8
+	ADDQ AX, R8
+	MOVQ 32(DX), R9
+	ADDQ AX, R9
+	MOVQ 40(DX), R10
+	ADDQ AX, R10
+	MOVQ 48(DX), R11
+	ADDQ AX, R11
+	MOVQ 56(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, R12
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Rows+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
+
+tile_23:
+	VMOVDQU    (BX)(R12*2), X0
+	VMOVDQU    (SI)(R12*2), X1
+	VMOVDQU    (DI)(R12*2), X2
+	VMOVDQU    (R8)(R12*2), X3
+	VMOVDQU    (R9)(R12*2), X4
+	VMOVDQU    (R10)(R12*2), X5
+	VMOVDQU    (R11)(R12*2), X6
+	VMOVDQU    (DX)(R12*2), X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	MOVQ       (AX)(R12*8), R14
+	VMOVDQU    X3, (CX)(R14*1)
+	MOVQ       8(AX)(R12*8), R14
+	VMOVDQU    X2, (CX)(R14*1)
+	MOVQ       16(AX)(R12*8), R14
+	VMOVDQU    X7, (CX)(R14*1)
+	MOVQ       24(AX)(R12*8), R14
+	VMOVDQU    X4, (CX)(R14*1)
+	MOVQ       32(AX)(R12*8), R14
+	VMOVDQU    X5, (CX)(R14*1)
+	MOVQ       40(AX)(R12*8), R14
+	VMOVDQU    X6, (CX)(R14*1)
+	MOVQ       48(AX)(R12*8), R14
+	VMOVDQU    X8, (CX)(R14*1)
+	MOVQ       56(AX)(R12*8), R14
+	VMOVDQU    X0, (CX)(R14*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, R13
+	JBE        tile_23
+	MOVQ       loops+24(FP), R14
+	CMPQ       R12, grid_Rows+dim_Count+0(R14)
+	JE         tiled_24
+	MOVQ       R13, R12
+	JMP        tile_23
+
+tiled_24:
+	ADDQ $0x08, 304(SP)
+	MOVQ 304(SP), AX
+	CMPQ AX, 312(SP)
+	JBE  tile_20
+	MOVQ 304(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_21
+	MOVQ 312(SP), AX
+	MOVQ AX, 304(SP)
+	JMP  tile_20
+
+tiled_21:
 	VZEROUPPER
 	RET
 
 above2_1:
-	CMPQ CX, $0x00000004
-	JA   above4_11
+	CMPQ AX, $0x00000004
+	JA   above4_25
 
 	// elements of 4 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x04, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_26
+	MOVQ $0x00000000, 320(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 328(SP)
+	SUBQ $0x04, 328(SP)
 
-tile_12:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*4), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x04, R9
+tile_27:
+	MOVQ       320(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*4), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_29
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_14:
-	MOVQ       DI, R10
-	MOVQ       grid_Rows+dim_DstList+0(AX), R11
-	LEAQ       (R10)(R8*4), R10
-	LEAQ       (R11)(R8*8), R11
-	MOVQ       (SI), R12
-	VMOVDQU    (R10)(R12*1), X0
-	MOVQ       8(SI), R12
-	VMOVDQU    (R10)(R12*1), X1
-	MOVQ       16(SI), R12
-	VMOVDQU    (R10)(R12*1), X2
-	MOVQ       24(SI), R12
-	VMOVDQU    (R10)(R12*1), X3
+near_29:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, R8
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Rows+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+
+tile_30:
+	MOVQ       R8, R10
+	IMULQ      AX, R10
+	ADDQ       CX, R10
+	VMOVDQU    (BX)(R8*4), X0
+	VMOVDQU    (SI)(R8*4), X1
+	VMOVDQU    (DI)(R8*4), X2
+	VMOVDQU    (DX)(R8*4), X3
 	VPUNPCKLDQ X2, X0, X4
 	VPUNPCKHDQ X2, X0, X0
 	VPUNPCKLDQ X3, X1, X2
@@ -7824,308 +10195,434 @@ tile_14:
 	VPUNPCKHDQ X2, X4, X2
 	VPUNPCKLDQ X1, X0, X4
 	VPUNPCKHDQ X1, X0, X0
-	MOVQ       (R11), R10
-	VMOVDQU    X3, (BX)(R10*1)
-	MOVQ       8(R11), R10
-	VMOVDQU    X2, (BX)(R10*1)
-	MOVQ       16(R11), R10
-	VMOVDQU    X4, (BX)(R10*1)
-	MOVQ       24(R11), R10
-	VMOVDQU    X0, (BX)(R10*1)
+	VMOVDQU    X3, (R10)
+	VMOVDQU    X2, (R10)(AX*1)
+	LEAQ       (R10)(AX*2), R10
+	VMOVDQU    X4, (R10)
+	VMOVDQU    X0, (R10)(AX*1)
 	ADDQ       $0x04, R8
 	CMPQ       R8, R9
-	JBE        tile_14
-	CMPQ       R8, grid_Rows+dim_Count+0(AX)
-	JE         tiled_15
+	JBE        tile_30
+	MOVQ       loops+24(FP), R10
+	CMPQ       R8, grid_Rows+dim_Count+0(R10)
+	JE         tiled_31
 	MOVQ       R9, R8
-	JMP        tile_14
+	JMP        tile_30
 
-tiled_15:
-	ADDQ $0x04, CX
-	CMPQ CX, DX
-	JBE  tile_12
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_13
-	MOVQ DX, CX
-	JMP  tile_12
+tiled_31:
+	ADDQ $0x04, 320(SP)
+	MOVQ 320(SP), AX
+	CMPQ AX, 328(SP)
+	JBE  tile_27
+	MOVQ 320(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_28
+	MOVQ 328(SP), AX
+	MOVQ AX, 320(SP)
+	JMP  tile_27
 
-tiled_13:
+tiled_28:
 	VZEROUPPER
 	RET
 
-above4_11:
+listed_26:
+	MOVQ $0x00000000, 336(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 344(SP)
+	SUBQ $0x04, 344(SP)
+
+tile_32:
+	MOVQ       336(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*4), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_34
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_34:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, R8
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Rows+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+
+tile_35:
+	VMOVDQU    (BX)(R8*4), X0
+	VMOVDQU    (SI)(R8*4), X1
+	VMOVDQU    (DI)(R8*4), X2
+	VMOVDQU    (DX)(R8*4), X3
+	VPUNPCKLDQ X2, X0, X4
+	VPUNPCKHDQ X2, X0, X0
+	VPUNPCKLDQ X3, X1, X2
+	VPUNPCKHDQ X3, X1, X1
+	VPUNPCKLDQ X2, X4, X3
+	VPUNPCKHDQ X2, X4, X2
+	VPUNPCKLDQ X1, X0, X4
+	VPUNPCKHDQ X1, X0, X0
+	MOVQ       (AX)(R8*8), R10
+	VMOVDQU    X3, (CX)(R10*1)
+	MOVQ       8(AX)(R8*8), R10
+	VMOVDQU    X2, (CX)(R10*1)
+	MOVQ       16(AX)(R8*8), R10
+	VMOVDQU    X4, (CX)(R10*1)
+	MOVQ       24(AX)(R8*8), R10
+	VMOVDQU    X0, (CX)(R10*1)
+	ADDQ       $0x04, R8
+	CMPQ       R8, R9
+	JBE        tile_35
+	MOVQ       loops+24(FP), R10
+	CMPQ       R8, grid_Rows+dim_Count+0(R10)
+	JE         tiled_36
+	MOVQ       R9, R8
+	JMP        tile_35
+
+tiled_36:
+	ADDQ $0x04, 336(SP)
+	MOVQ 336(SP), AX
+	CMPQ AX, 344(SP)
+	JBE  tile_32
+	MOVQ 336(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_33
+	MOVQ 344(SP), AX
+	MOVQ AX, 336(SP)
+	JMP  tile_32
+
+tiled_33:
+	VZEROUPPER
+	RET
+
+above4_25:
 	// elements of 8 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x02, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_37
+	MOVQ $0x00000000, 352(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 360(SP)
+	SUBQ $0x02, 360(SP)
 
-tile_16:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*8), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x02, R9
+tile_38:
+	MOVQ       352(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_40
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_18:
-	MOVQ        DI, R10
-	MOVQ        grid_Rows+dim_DstList+0(AX), R11
-	LEAQ        (R10)(R8*8), R10
-	LEAQ        (R11)(R8*8), R11
-	MOVQ        (SI), R12
-	VMOVDQU     (R10)(R12*1), X0
-	MOVQ        8(SI), R12
-	VMOVDQU     (R10)(R12*1), X1
+near_40:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x02, DI
+
+tile_41:
+	MOVQ        SI, R8
+	IMULQ       AX, R8
+	ADDQ        CX, R8
+	VMOVDQU     (BX)(SI*8), X0
+	VMOVDQU     (DX)(SI*8), X1
 	VPUNPCKLQDQ X1, X0, X2
 	VPUNPCKHQDQ X1, X0, X0
-	MOVQ        (R11), R10
-	VMOVDQU     X2, (BX)(R10*1)
-	MOVQ        8(R11), R10
-	VMOVDQU     X0, (BX)(R10*1)
-	ADDQ        $0x02, R8
-	CMPQ        R8, R9
-	JBE         tile_18
-	CMPQ        R8, grid_Rows+dim_Count+0(AX)
-	JE          tiled_19
-	MOVQ        R9, R8
-	JMP         tile_18
+	VMOVDQU     X2, (R8)
+	VMOVDQU     X0, (R8)(AX*1)
+	ADDQ        $0x02, SI
+	CMPQ        SI, DI
+	JBE         tile_41
+	MOVQ        loops+24(FP), R8
+	CMPQ        SI, grid_Rows+dim_Count+0(R8)
+	JE          tiled_42
+	MOVQ        DI, SI
+	JMP         tile_41
 
-tiled_19:
-	ADDQ $0x02, CX
-	CMPQ CX, DX
-	JBE  tile_16
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_17
-	MOVQ DX, CX
-	JMP  tile_16
+tiled_42:
+	ADDQ $0x02, 352(SP)
+	MOVQ 352(SP), AX
+	CMPQ AX, 360(SP)
+	JBE  tile_38
+	MOVQ 352(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_39
+	MOVQ 360(SP), AX
+	MOVQ AX, 352(SP)
+	JMP  tile_38
 
-tiled_17:
+tiled_39:
+	VZEROUPPER
+	RET
+
+listed_37:
+	MOVQ $0x00000000, 368(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 376(SP)
+	SUBQ $0x02, 376(SP)
+
+tile_43:
+	MOVQ       368(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_45
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_45:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x02, DI
+
+tile_46:
+	VMOVDQU     (BX)(SI*8), X0
+	VMOVDQU     (DX)(SI*8), X1
+	VPUNPCKLQDQ X1, X0, X2
+	VPUNPCKHQDQ X1, X0, X0
+	MOVQ        (AX)(SI*8), R8
+	VMOVDQU     X2, (CX)(R8*1)
+	MOVQ        8(AX)(SI*8), R8
+	VMOVDQU     X0, (CX)(R8*1)
+	ADDQ        $0x02, SI
+	CMPQ        SI, DI
+	JBE         tile_46
+	MOVQ        loops+24(FP), R8
+	CMPQ        SI, grid_Rows+dim_Count+0(R8)
+	JE          tiled_47
+	MOVQ        DI, SI
+	JMP         tile_46
+
+tiled_47:
+	ADDQ $0x02, 368(SP)
+	MOVQ 368(SP), AX
+	CMPQ AX, 376(SP)
+	JBE  tile_43
+	MOVQ 368(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_44
+	MOVQ 376(SP), AX
+	MOVQ AX, 368(SP)
+	JMP  tile_43
+
+tiled_44:
 	VZEROUPPER
 	RET
 
 // func tilesByRow32(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX2
-TEXT ·tilesByRow32(SB), NOSPLIT, $0-32
-	MOVQ loops+24(FP), AX
-	MOVQ size+16(FP), CX
-	CMPQ CX, $0x00000002
+TEXT ·tilesByRow32(SB), NOSPLIT, $672-32
+	MOVQ size+16(FP), AX
+	CMPQ AX, $0x00000002
 	JA   above2_1
-	CMPQ CX, $0x00000001
+	CMPQ AX, $0x00000001
 	JA   above1_2
 
 	// elements of 1 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x10, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_3
+	MOVQ $0x00000000, (SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 8(SP)
+	SUBQ $0x10, 8(SP)
 
-tile_3:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*1), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x20, R10
+tile_4:
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x20, DI
 
-tile_5:
-	MOVQ           DI, R11
-	MOVQ           R8, R12
-	LEAQ           (R11)(R9*1), R11
-	LEAQ           (R12)(R9*8), R12
-	MOVQ           (R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y0
-	MOVQ           128(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
-	MOVQ           8(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y1
-	MOVQ           136(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
-	VPUNPCKLBW     Y1, Y0, Y0
-	MOVQ           16(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y1
-	MOVQ           144(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
-	MOVQ           24(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y2
-	MOVQ           152(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
-	VPUNPCKLBW     Y2, Y1, Y1
-	MOVQ           32(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y2
-	MOVQ           160(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
-	MOVQ           40(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y3
-	MOVQ           168(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
-	VPUNPCKLBW     Y3, Y2, Y2
-	MOVQ           48(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y3
-	MOVQ           176(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
-	MOVQ           56(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y4
-	MOVQ           184(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
-	VPUNPCKLBW     Y4, Y3, Y3
-	MOVQ           64(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y4
-	MOVQ           192(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
-	MOVQ           72(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y5
-	MOVQ           200(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
-	VPUNPCKLBW     Y5, Y4, Y4
-	MOVQ           80(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y5
-	MOVQ           208(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
-	MOVQ           88(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y6
-	MOVQ           216(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
-	VPUNPCKLBW     Y6, Y5, Y5
-	MOVQ           96(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y6
-	MOVQ           224(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
-	MOVQ           104(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y7
-	MOVQ           232(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
-	VPUNPCKLBW     Y7, Y6, Y6
-	MOVQ           112(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y7
-	MOVQ           240(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
-	MOVQ           120(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y8
-	MOVQ           248(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y8, Y8
-	VPUNPCKLBW     Y8, Y7, Y7
-	VPUNPCKLWD     Y4, Y0, Y8
-	VPUNPCKHWD     Y4, Y0, Y0
-	VPUNPCKLWD     Y5, Y1, Y4
-	VPUNPCKHWD     Y5, Y1, Y1
-	VPUNPCKLWD     Y6, Y2, Y5
-	VPUNPCKHWD     Y6, Y2, Y2
-	VPUNPCKLWD     Y7, Y3, Y6
-	VPUNPCKHWD     Y7, Y3, Y3
-	VPUNPCKLWD     Y5, Y8, Y7
-	VPUNPCKHWD     Y5, Y8, Y5
-	VPUNPCKLWD     Y2, Y0, Y8
-	VPUNPCKHWD     Y2, Y0, Y0
-	VPUNPCKLWD     Y6, Y4, Y2
-	VPUNPCKHWD     Y6, Y4, Y4
-	VPUNPCKLWD     Y3, Y1, Y6
-	VPUNPCKHWD     Y3, Y1, Y1
-	VPUNPCKLWD     Y2, Y7, Y3
-	VPUNPCKHWD     Y2, Y7, Y2
-	VPUNPCKLWD     Y4, Y5, Y7
-	VPUNPCKHWD     Y4, Y5, Y4
-	VPUNPCKLWD     Y6, Y8, Y5
-	VPUNPCKHWD     Y6, Y8, Y6
-	VPUNPCKLWD     Y1, Y0, Y8
-	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           (SI), R13
-	VMOVDQU        Y3, (R11)(R13*1)
-	MOVQ           8(SI), R13
-	VMOVDQU        Y2, (R11)(R13*1)
-	MOVQ           16(SI), R13
-	VMOVDQU        Y7, (R11)(R13*1)
-	MOVQ           24(SI), R13
-	VMOVDQU        Y4, (R11)(R13*1)
-	MOVQ           32(SI), R13
-	VMOVDQU        Y5, (R11)(R13*1)
-	MOVQ           40(SI), R13
-	VMOVDQU        Y6, (R11)(R13*1)
-	MOVQ           48(SI), R13
-	VMOVDQU        Y8, (R11)(R13*1)
-	MOVQ           56(SI), R13
-	VMOVDQU        Y0, (R11)(R13*1)
-	MOVQ           (R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y0
-	MOVQ           128(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
-	MOVQ           8(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y1
-	MOVQ           136(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
+tile_6:
+	MOVQ           AX, R8
+	LEAQ           (R8)(SI*1), R8
+	MOVQ           SI, R9
+	IMULQ          CX, R9
+	ADDQ           DX, R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	IMUL3Q         $0x00000010, CX, R10
+	ADDQ           R9, R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y2
 	VPUNPCKHBW     Y1, Y0, Y0
-	MOVQ           16(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y1
-	MOVQ           144(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
-	MOVQ           24(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y2
-	MOVQ           152(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
-	VPUNPCKHBW     Y2, Y1, Y1
-	MOVQ           32(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y2
-	MOVQ           160(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
-	MOVQ           40(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y3
-	MOVQ           168(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
-	VPUNPCKHBW     Y3, Y2, Y2
-	MOVQ           48(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y3
-	MOVQ           176(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
-	MOVQ           56(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y4
-	MOVQ           184(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
-	VPUNPCKHBW     Y4, Y3, Y3
-	MOVQ           64(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y4
-	MOVQ           192(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
-	MOVQ           72(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y5
-	MOVQ           200(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
-	VPUNPCKHBW     Y5, Y4, Y4
-	MOVQ           80(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y5
-	MOVQ           208(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
-	MOVQ           88(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y6
-	MOVQ           216(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
-	VPUNPCKHBW     Y6, Y5, Y5
-	MOVQ           96(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y6
-	MOVQ           224(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
-	MOVQ           104(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y7
-	MOVQ           232(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
-	VPUNPCKHBW     Y7, Y6, Y6
-	MOVQ           112(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y7
-	MOVQ           240(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y7, Y7
-	MOVQ           120(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y8
-	MOVQ           248(R12), R12
-	VINSERTI128    $0x01, (BX)(R12*1), Y8, Y8
-	VPUNPCKHBW     Y8, Y7, Y7
+	VMOVDQU        Y0, 16(SP)
+	LEAQ           (R9)(CX*2), R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	LEAQ           (R10)(CX*2), R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y3
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 48(SP)
+	LEAQ           (R9)(CX*2), R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	LEAQ           (R10)(CX*2), R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 80(SP)
+	LEAQ           (R9)(CX*2), R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	LEAQ           (R10)(CX*2), R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y5
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 112(SP)
+	LEAQ           (R9)(CX*2), R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	LEAQ           (R10)(CX*2), R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y6
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 144(SP)
+	LEAQ           (R9)(CX*2), R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	LEAQ           (R10)(CX*2), R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y7
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 176(SP)
+	LEAQ           (R9)(CX*2), R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	LEAQ           (R10)(CX*2), R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 208(SP)
+	LEAQ           (R9)(CX*2), R9
+	VBROADCASTI128 (R9), Y0
+	VBROADCASTI128 (R9)(CX*1), Y1
+	LEAQ           (R10)(CX*2), R9
+	VINSERTI128    $0x01, (R9), Y0, Y0
+	VINSERTI128    $0x01, (R9)(CX*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y9
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 240(SP)
+	VPUNPCKLWD     Y6, Y2, Y0
+	VPUNPCKHWD     Y6, Y2, Y1
+	VPUNPCKLWD     Y7, Y3, Y2
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y4, Y6
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y5, Y7
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y6, Y0, Y8
+	VPUNPCKHWD     Y6, Y0, Y0
+	VPUNPCKLWD     Y4, Y1, Y6
+	VPUNPCKHWD     Y4, Y1, Y1
+	VPUNPCKLWD     Y7, Y2, Y4
+	VPUNPCKHWD     Y7, Y2, Y2
+	VPUNPCKLWD     Y5, Y3, Y7
+	VPUNPCKHWD     Y5, Y3, Y3
+	VPUNPCKLWD     Y4, Y8, Y5
+	VPUNPCKHWD     Y4, Y8, Y4
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y7, Y6, Y2
+	VPUNPCKHWD     Y7, Y6, Y6
+	VPUNPCKLWD     Y3, Y1, Y7
+	VPUNPCKHWD     Y3, Y1, Y1
+	MOVQ           (BX), R9
+	VMOVDQU        Y5, (R8)(R9*1)
+	MOVQ           8(BX), R9
+	VMOVDQU        Y4, (R8)(R9*1)
+	MOVQ           16(BX), R9
+	VMOVDQU        Y8, (R8)(R9*1)
+	MOVQ           24(BX), R9
+	VMOVDQU        Y0, (R8)(R9*1)
+	MOVQ           32(BX), R9
+	VMOVDQU        Y2, (R8)(R9*1)
+	MOVQ           40(BX), R9
+	VMOVDQU        Y6, (R8)(R9*1)
+	MOVQ           48(BX), R9
+	VMOVDQU        Y7, (R8)(R9*1)
+	MOVQ           56(BX), R9
+	VMOVDQU        Y1, (R8)(R9*1)
+	VMOVDQU        16(SP), Y0
+	VMOVDQU        48(SP), Y1
+	VMOVDQU        80(SP), Y2
+	VMOVDQU        112(SP), Y3
+	VMOVDQU        144(SP), Y4
+	VMOVDQU        176(SP), Y5
+	VMOVDQU        208(SP), Y6
+	VMOVDQU        240(SP), Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
 	VPUNPCKLWD     Y5, Y1, Y4
@@ -8150,97 +10647,342 @@ tile_5:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           64(SI), R12
-	VMOVDQU        Y3, (R11)(R12*1)
-	MOVQ           72(SI), R12
-	VMOVDQU        Y2, (R11)(R12*1)
-	MOVQ           80(SI), R12
-	VMOVDQU        Y7, (R11)(R12*1)
-	MOVQ           88(SI), R12
-	VMOVDQU        Y4, (R11)(R12*1)
-	MOVQ           96(SI), R12
-	VMOVDQU        Y5, (R11)(R12*1)
-	MOVQ           104(SI), R12
-	VMOVDQU        Y6, (R11)(R12*1)
-	MOVQ           112(SI), R12
-	VMOVDQU        Y8, (R11)(R12*1)
-	MOVQ           120(SI), R12
-	VMOVDQU        Y0, (R11)(R12*1)
-	ADDQ           $0x20, R9
-	CMPQ           R9, R10
-	JBE            tile_5
-	CMPQ           R9, grid_Items+dim_Count+0(AX)
-	JE             tiled_6
-	MOVQ           R10, R9
-	JMP            tile_5
+	MOVQ           64(BX), R9
+	VMOVDQU        Y3, (R8)(R9*1)
+	MOVQ           72(BX), R9
+	VMOVDQU        Y2, (R8)(R9*1)
+	MOVQ           80(BX), R9
+	VMOVDQU        Y7, (R8)(R9*1)
+	MOVQ           88(BX), R9
+	VMOVDQU        Y4, (R8)(R9*1)
+	MOVQ           96(BX), R9
+	VMOVDQU        Y5, (R8)(R9*1)
+	MOVQ           104(BX), R9
+	VMOVDQU        Y6, (R8)(R9*1)
+	MOVQ           112(BX), R9
+	VMOVDQU        Y8, (R8)(R9*1)
+	MOVQ           120(BX), R9
+	VMOVDQU        Y0, (R8)(R9*1)
+	ADDQ           $0x20, SI
+	CMPQ           SI, DI
+	JBE            tile_6
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Items+dim_Count+0(R8)
+	JE             tiled_7
+	MOVQ           DI, SI
+	JMP            tile_6
 
-tiled_6:
-	ADDQ $0x10, CX
-	CMPQ CX, DX
-	JBE  tile_3
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_4
-	MOVQ DX, CX
-	JMP  tile_3
+tiled_7:
+	ADDQ $0x10, (SP)
+	MOVQ (SP), AX
+	CMPQ AX, 8(SP)
+	JBE  tile_4
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_5
+	MOVQ 8(SP), AX
+	MOVQ AX, (SP)
+	JMP  tile_4
 
-tiled_4:
+tiled_5:
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ $0x00000000, 272(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 280(SP)
+	SUBQ $0x10, 280(SP)
+
+tile_8:
+	MOVQ 272(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*1), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ grid_Items+dim_SrcList+0(CX), CX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x20, DI
+
+tile_10:
+	MOVQ           AX, R8
+	LEAQ           (R8)(SI*1), R8
+	MOVQ           (CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           8(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           128(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           136(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y2
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 288(SP)
+	MOVQ           16(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           24(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           144(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           152(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y3
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 320(SP)
+	MOVQ           32(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           40(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           160(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           168(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 352(SP)
+	MOVQ           48(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           56(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           176(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           184(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y5
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 384(SP)
+	MOVQ           64(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           72(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           192(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           200(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y6
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 416(SP)
+	MOVQ           80(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           88(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           208(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           216(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y7
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 448(SP)
+	MOVQ           96(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           104(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           224(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           232(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 480(SP)
+	MOVQ           112(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y0
+	MOVQ           120(CX)(SI*8), R9
+	VBROADCASTI128 (DX)(R9*1), Y1
+	MOVQ           240(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y0, Y0
+	MOVQ           248(CX)(SI*8), R9
+	VINSERTI128    $0x01, (DX)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y9
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 512(SP)
+	VPUNPCKLWD     Y6, Y2, Y0
+	VPUNPCKHWD     Y6, Y2, Y1
+	VPUNPCKLWD     Y7, Y3, Y2
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y4, Y6
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y5, Y7
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y6, Y0, Y8
+	VPUNPCKHWD     Y6, Y0, Y0
+	VPUNPCKLWD     Y4, Y1, Y6
+	VPUNPCKHWD     Y4, Y1, Y1
+	VPUNPCKLWD     Y7, Y2, Y4
+	VPUNPCKHWD     Y7, Y2, Y2
+	VPUNPCKLWD     Y5, Y3, Y7
+	VPUNPCKHWD     Y5, Y3, Y3
+	VPUNPCKLWD     Y4, Y8, Y5
+	VPUNPCKHWD     Y4, Y8, Y4
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y7, Y6, Y2
+	VPUNPCKHWD     Y7, Y6, Y6
+	VPUNPCKLWD     Y3, Y1, Y7
+	VPUNPCKHWD     Y3, Y1, Y1
+	MOVQ           (BX), R9
+	VMOVDQU        Y5, (R8)(R9*1)
+	MOVQ           8(BX), R9
+	VMOVDQU        Y4, (R8)(R9*1)
+	MOVQ           16(BX), R9
+	VMOVDQU        Y8, (R8)(R9*1)
+	MOVQ           24(BX), R9
+	VMOVDQU        Y0, (R8)(R9*1)
+	MOVQ           32(BX), R9
+	VMOVDQU        Y2, (R8)(R9*1)
+	MOVQ           40(BX), R9
+	VMOVDQU        Y6, (R8)(R9*1)
+	MOVQ           48(BX), R9
+	VMOVDQU        Y7, (R8)(R9*1)
+	MOVQ           56(BX), R9
+	VMOVDQU        Y1, (R8)(R9*1)
+	VMOVDQU        288(SP), Y0
+	VMOVDQU        320(SP), Y1
+	VMOVDQU        352(SP), Y2
+	VMOVDQU        384(SP), Y3
+	VMOVDQU        416(SP), Y4
+	VMOVDQU        448(SP), Y5
+	VMOVDQU        480(SP), Y6
+	VMOVDQU        512(SP), Y7
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	MOVQ           64(BX), R9
+	VMOVDQU        Y3, (R8)(R9*1)
+	MOVQ           72(BX), R9
+	VMOVDQU        Y2, (R8)(R9*1)
+	MOVQ           80(BX), R9
+	VMOVDQU        Y7, (R8)(R9*1)
+	MOVQ           88(BX), R9
+	VMOVDQU        Y4, (R8)(R9*1)
+	MOVQ           96(BX), R9
+	VMOVDQU        Y5, (R8)(R9*1)
+	MOVQ           104(BX), R9
+	VMOVDQU        Y6, (R8)(R9*1)
+	MOVQ           112(BX), R9
+	VMOVDQU        Y8, (R8)(R9*1)
+	MOVQ           120(BX), R9
+	VMOVDQU        Y0, (R8)(R9*1)
+	ADDQ           $0x20, SI
+	CMPQ           SI, DI
+	JBE            tile_10
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Items+dim_Count+0(R8)
+	JE             tiled_11
+	MOVQ           DI, SI
+	JMP            tile_10
+
+tiled_11:
+	ADDQ $0x10, 272(SP)
+	MOVQ 272(SP), AX
+	CMPQ AX, 280(SP)
+	JBE  tile_8
+	MOVQ 272(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_9
+	MOVQ 280(SP), AX
+	MOVQ AX, 272(SP)
+	JMP  tile_8
+
+tiled_9:
 	VZEROUPPER
 	RET
 
 above1_2:
 	// elements of 2 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x08, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_12
+	MOVQ $0x00000000, 544(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 552(SP)
+	SUBQ $0x08, 552(SP)
 
-tile_7:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*2), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x10, R10
+tile_13:
+	MOVQ 544(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*2), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), R9
+	ADDQ AX, R9
+	MOVQ 32(BX), R10
+	ADDQ AX, R10
+	MOVQ 40(BX), R11
+	ADDQ AX, R11
+	MOVQ 48(BX), R12
+	ADDQ AX, R12
+	MOVQ 56(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+	SUBQ $0x10, R13
 
-tile_9:
-	MOVQ           DI, R11
-	MOVQ           R8, R12
-	LEAQ           (R11)(R9*2), R11
-	LEAQ           (R12)(R9*8), R12
-	MOVQ           (R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y0
-	MOVQ           64(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
-	MOVQ           8(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y1
-	MOVQ           72(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
-	MOVQ           16(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y2
-	MOVQ           80(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
-	MOVQ           24(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y3
-	MOVQ           88(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y3, Y3
-	MOVQ           32(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y4
-	MOVQ           96(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y4, Y4
-	MOVQ           40(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y5
-	MOVQ           104(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y5, Y5
-	MOVQ           48(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y6
-	MOVQ           112(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y6, Y6
-	MOVQ           56(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y7
-	MOVQ           120(R12), R12
-	VINSERTI128    $0x01, (BX)(R12*1), Y7, Y7
+tile_15:
+	MOVQ           CX, R14
+	IMULQ          AX, R14
+	ADDQ           DX, R14
+	VBROADCASTI128 (R14), Y0
+	VBROADCASTI128 (R14)(AX*1), Y1
+	LEAQ           (R14)(AX*2), R14
+	VBROADCASTI128 (R14), Y2
+	VBROADCASTI128 (R14)(AX*1), Y3
+	LEAQ           (R14)(AX*2), R14
+	VBROADCASTI128 (R14), Y4
+	VBROADCASTI128 (R14)(AX*1), Y5
+	LEAQ           (R14)(AX*2), R14
+	VBROADCASTI128 (R14), Y6
+	VBROADCASTI128 (R14)(AX*1), Y7
+	LEAQ           (R14)(AX*2), R14
+	VINSERTI128    $0x01, (R14), Y0, Y0
+	VINSERTI128    $0x01, (R14)(AX*1), Y1, Y1
+	LEAQ           (R14)(AX*2), R14
+	VINSERTI128    $0x01, (R14), Y2, Y2
+	VINSERTI128    $0x01, (R14)(AX*1), Y3, Y3
+	LEAQ           (R14)(AX*2), R14
+	VINSERTI128    $0x01, (R14), Y4, Y4
+	VINSERTI128    $0x01, (R14)(AX*1), Y5, Y5
+	LEAQ           (R14)(AX*2), R14
+	VINSERTI128    $0x01, (R14), Y6, Y6
+	VINSERTI128    $0x01, (R14)(AX*1), Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
 	VPUNPCKLWD     Y5, Y1, Y4
@@ -8265,84 +11007,219 @@ tile_9:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           (SI), R12
-	VMOVDQU        Y3, (R11)(R12*1)
-	MOVQ           8(SI), R12
-	VMOVDQU        Y2, (R11)(R12*1)
-	MOVQ           16(SI), R12
-	VMOVDQU        Y7, (R11)(R12*1)
-	MOVQ           24(SI), R12
-	VMOVDQU        Y4, (R11)(R12*1)
-	MOVQ           32(SI), R12
-	VMOVDQU        Y5, (R11)(R12*1)
-	MOVQ           40(SI), R12
-	VMOVDQU        Y6, (R11)(R12*1)
-	MOVQ           48(SI), R12
-	VMOVDQU        Y8, (R11)(R12*1)
-	MOVQ           56(SI), R12
-	VMOVDQU        Y0, (R11)(R12*1)
-	ADDQ           $0x10, R9
-	CMPQ           R9, R10
-	JBE            tile_9
-	CMPQ           R9, grid_Items+dim_Count+0(AX)
-	JE             tiled_10
-	MOVQ           R10, R9
-	JMP            tile_9
+	VMOVDQU        Y3, (SI)(CX*2)
+	VMOVDQU        Y2, (DI)(CX*2)
+	VMOVDQU        Y7, (R8)(CX*2)
+	VMOVDQU        Y4, (R9)(CX*2)
+	VMOVDQU        Y5, (R10)(CX*2)
+	VMOVDQU        Y6, (R11)(CX*2)
+	VMOVDQU        Y8, (R12)(CX*2)
+	VMOVDQU        Y0, (BX)(CX*2)
+	ADDQ           $0x10, CX
+	CMPQ           CX, R13
+	JBE            tile_15
+	MOVQ           loops+24(FP), R14
+	CMPQ           CX, grid_Items+dim_Count+0(R14)
+	JE             tiled_16
+	MOVQ           R13, CX
+	JMP            tile_15
 
-tiled_10:
-	ADDQ $0x08, CX
-	CMPQ CX, DX
-	JBE  tile_7
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_8
-	MOVQ DX, CX
-	JMP  tile_7
+tiled_16:
+	ADDQ $0x08, 544(SP)
+	MOVQ 544(SP), AX
+	CMPQ AX, 552(SP)
+	JBE  tile_13
+	MOVQ 544(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_14
+	MOVQ 552(SP), AX
+	MOVQ AX, 544(SP)
+	JMP  tile_13
 
-tiled_8:
+tiled_14:
+	VZEROUPPER
+	RET
+
+listed_12:
+	MOVQ $0x00000000, 560(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 568(SP)
+	SUBQ $0x08, 568(SP)
+
+tile_17:
+	MOVQ 560(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*2), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), R9
+	ADDQ AX, R9
+	MOVQ 32(BX), R10
+	ADDQ AX, R10
+	MOVQ 40(BX), R11
+	ADDQ AX, R11
+	MOVQ 48(BX), R12
+	ADDQ AX, R12
+	MOVQ 56(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+	SUBQ $0x10, R13
+
+tile_19:
+	MOVQ           (AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y0
+	MOVQ           8(AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y1
+	MOVQ           16(AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y2
+	MOVQ           24(AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y3
+	MOVQ           32(AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y4
+	MOVQ           40(AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y5
+	MOVQ           48(AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y6
+	MOVQ           56(AX)(CX*8), R14
+	VBROADCASTI128 (DX)(R14*1), Y7
+	MOVQ           64(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y0, Y0
+	MOVQ           72(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y1, Y1
+	MOVQ           80(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y2, Y2
+	MOVQ           88(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y3, Y3
+	MOVQ           96(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y4, Y4
+	MOVQ           104(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y5, Y5
+	MOVQ           112(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y6, Y6
+	MOVQ           120(AX)(CX*8), R14
+	VINSERTI128    $0x01, (DX)(R14*1), Y7, Y7
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	VMOVDQU        Y3, (SI)(CX*2)
+	VMOVDQU        Y2, (DI)(CX*2)
+	VMOVDQU        Y7, (R8)(CX*2)
+	VMOVDQU        Y4, (R9)(CX*2)
+	VMOVDQU        Y5, (R10)(CX*2)
+	VMOVDQU        Y6, (R11)(CX*2)
+	VMOVDQU        Y8, (R12)(CX*2)
+	VMOVDQU        Y0, (BX)(CX*2)
+	ADDQ           $0x10, CX
+	CMPQ           CX, R13
+	JBE            tile_19
+	MOVQ           loops+24(FP), R14
+	CMPQ           CX, grid_Items+dim_Count+0(R14)
+	JE             tiled_20
+	MOVQ           R13, CX
+	JMP            tile_19
+
+tiled_20:
+	ADDQ $0x08, 560(SP)
+	MOVQ 560(SP), AX
+	CMPQ AX, 568(SP)
+	JBE  tile_17
+	MOVQ 560(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_18
+	MOVQ 568(SP), AX
+	MOVQ AX, 560(SP)
+	JMP  tile_17
+
+tiled_18:
 	VZEROUPPER
 	RET
 
 above2_1:
-	CMPQ CX, $0x00000004
-	JA   above4_11
+	CMPQ AX, $0x00000004
+	JA   above4_21
 
 	// elements of 4 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x04, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_22
+	MOVQ $0x00000000, 576(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 584(SP)
+	SUBQ $0x04, 584(SP)
 
-tile_12:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*4), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x08, R10
+tile_23:
+	MOVQ 576(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x08, R9
 
-tile_14:
-	MOVQ           DI, R11
-	MOVQ           R8, R12
-	LEAQ           (R11)(R9*4), R11
-	LEAQ           (R12)(R9*8), R12
-	MOVQ           (R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y0
-	MOVQ           32(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
-	MOVQ           8(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y1
-	MOVQ           40(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y1, Y1
-	MOVQ           16(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y2
-	MOVQ           48(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y2, Y2
-	MOVQ           24(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y3
-	MOVQ           56(R12), R12
-	VINSERTI128    $0x01, (BX)(R12*1), Y3, Y3
+tile_25:
+	MOVQ           CX, R10
+	IMULQ          AX, R10
+	ADDQ           DX, R10
+	VBROADCASTI128 (R10), Y0
+	VBROADCASTI128 (R10)(AX*1), Y1
+	LEAQ           (R10)(AX*2), R10
+	VBROADCASTI128 (R10), Y2
+	VBROADCASTI128 (R10)(AX*1), Y3
+	LEAQ           (R10)(AX*2), R10
+	VINSERTI128    $0x01, (R10), Y0, Y0
+	VINSERTI128    $0x01, (R10)(AX*1), Y1, Y1
+	LEAQ           (R10)(AX*2), R10
+	VINSERTI128    $0x01, (R10), Y2, Y2
+	VINSERTI128    $0x01, (R10)(AX*1), Y3, Y3
 	VPUNPCKLDQ     Y2, Y0, Y4
 	VPUNPCKHDQ     Y2, Y0, Y0
 	VPUNPCKLDQ     Y3, Y1, Y2
@@ -8351,426 +11228,617 @@ tile_14:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	MOVQ           (SI), R12
-	VMOVDQU        Y3, (R11)(R12*1)
-	MOVQ           8(SI), R12
-	VMOVDQU        Y2, (R11)(R12*1)
-	MOVQ           16(SI), R12
-	VMOVDQU        Y4, (R11)(R12*1)
-	MOVQ           24(SI), R12
-	VMOVDQU        Y0, (R11)(R12*1)
-	ADDQ           $0x08, R9
-	CMPQ           R9, R10
-	JBE            tile_14
-	CMPQ           R9, grid_Items+dim_Count+0(AX)
-	JE             tiled_15
-	MOVQ           R10, R9
-	JMP            tile_14
+	VMOVDQU        Y3, (SI)(CX*4)
+	VMOVDQU        Y2, (DI)(CX*4)
+	VMOVDQU        Y4, (R8)(CX*4)
+	VMOVDQU        Y0, (BX)(CX*4)
+	ADDQ           $0x08, CX
+	CMPQ           CX, R9
+	JBE            tile_25
+	MOVQ           loops+24(FP), R10
+	CMPQ           CX, grid_Items+dim_Count+0(R10)
+	JE             tiled_26
+	MOVQ           R9, CX
+	JMP            tile_25
 
-tiled_15:
-	ADDQ $0x04, CX
-	CMPQ CX, DX
-	JBE  tile_12
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_13
-	MOVQ DX, CX
-	JMP  tile_12
-
-tiled_13:
-	VZEROUPPER
-	RET
-
-above4_11:
-	CMPQ CX, $0x00000008
-	JA   above8_16
-
-	// elements of 8 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x02, DX
-
-tile_17:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*8), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x04, R10
-
-tile_19:
-	MOVQ           DI, R11
-	MOVQ           R8, R12
-	LEAQ           (R11)(R9*8), R11
-	LEAQ           (R12)(R9*8), R12
-	MOVQ           (R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y0
-	MOVQ           16(R12), R13
-	VINSERTI128    $0x01, (BX)(R13*1), Y0, Y0
-	MOVQ           8(R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y1
-	MOVQ           24(R12), R12
-	VINSERTI128    $0x01, (BX)(R12*1), Y1, Y1
-	VPUNPCKLQDQ    Y1, Y0, Y2
-	VPUNPCKHQDQ    Y1, Y0, Y0
-	MOVQ           (SI), R12
-	VMOVDQU        Y2, (R11)(R12*1)
-	MOVQ           8(SI), R12
-	VMOVDQU        Y0, (R11)(R12*1)
-	ADDQ           $0x04, R9
-	CMPQ           R9, R10
-	JBE            tile_19
-	CMPQ           R9, grid_Items+dim_Count+0(AX)
-	JE             tiled_20
-	MOVQ           R10, R9
-	JMP            tile_19
-
-tiled_20:
-	ADDQ $0x02, CX
-	CMPQ CX, DX
-	JBE  tile_17
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_18
-	MOVQ DX, CX
-	JMP  tile_17
-
-tiled_18:
-	VZEROUPPER
-	RET
-
-above8_16:
-	// elements of 16 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x01, DX
-
-tile_21:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*8), BX
-	LEAQ (BX)(CX*8), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x02, R10
-
-tile_23:
-	MOVQ           DI, R11
-	MOVQ           R8, R12
-	LEAQ           (R11)(R9*8), R11
-	LEAQ           (R11)(R9*8), R11
-	LEAQ           (R12)(R9*8), R12
-	MOVQ           (R12), R13
-	VBROADCASTI128 (BX)(R13*1), Y0
-	MOVQ           8(R12), R12
-	VINSERTI128    $0x01, (BX)(R12*1), Y0, Y0
-	MOVQ           (SI), R12
-	VMOVDQU        Y0, (R11)(R12*1)
-	ADDQ           $0x02, R9
-	CMPQ           R9, R10
-	JBE            tile_23
-	CMPQ           R9, grid_Items+dim_Count+0(AX)
-	JE             tiled_24
-	MOVQ           R10, R9
-	JMP            tile_23
+tiled_26:
+	ADDQ $0x04, 576(SP)
+	MOVQ 576(SP), AX
+	CMPQ AX, 584(SP)
+	JBE  tile_23
+	MOVQ 576(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_24
+	MOVQ 584(SP), AX
+	MOVQ AX, 576(SP)
+	JMP  tile_23
 
 tiled_24:
-	ADDQ $0x01, CX
-	CMPQ CX, DX
-	JBE  tile_21
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_22
-	MOVQ DX, CX
-	JMP  tile_21
+	VZEROUPPER
+	RET
 
-tiled_22:
+listed_22:
+	MOVQ $0x00000000, 592(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 600(SP)
+	SUBQ $0x04, 600(SP)
+
+tile_27:
+	MOVQ 592(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x08, R9
+
+tile_29:
+	MOVQ           (AX)(CX*8), R10
+	VBROADCASTI128 (DX)(R10*1), Y0
+	MOVQ           8(AX)(CX*8), R10
+	VBROADCASTI128 (DX)(R10*1), Y1
+	MOVQ           16(AX)(CX*8), R10
+	VBROADCASTI128 (DX)(R10*1), Y2
+	MOVQ           24(AX)(CX*8), R10
+	VBROADCASTI128 (DX)(R10*1), Y3
+	MOVQ           32(AX)(CX*8), R10
+	VINSERTI128    $0x01, (DX)(R10*1), Y0, Y0
+	MOVQ           40(AX)(CX*8), R10
+	VINSERTI128    $0x01, (DX)(R10*1), Y1, Y1
+	MOVQ           48(AX)(CX*8), R10
+	VINSERTI128    $0x01, (DX)(R10*1), Y2, Y2
+	MOVQ           56(AX)(CX*8), R10
+	VINSERTI128    $0x01, (DX)(R10*1), Y3, Y3
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	VMOVDQU        Y3, (SI)(CX*4)
+	VMOVDQU        Y2, (DI)(CX*4)
+	VMOVDQU        Y4, (R8)(CX*4)
+	VMOVDQU        Y0, (BX)(CX*4)
+	ADDQ           $0x08, CX
+	CMPQ           CX, R9
+	JBE            tile_29
+	MOVQ           loops+24(FP), R10
+	CMPQ           CX, grid_Items+dim_Count+0(R10)
+	JE             tiled_30
+	MOVQ           R9, CX
+	JMP            tile_29
+
+tiled_30:
+	ADDQ $0x04, 592(SP)
+	MOVQ 592(SP), AX
+	CMPQ AX, 600(SP)
+	JBE  tile_27
+	MOVQ 592(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_28
+	MOVQ 600(SP), AX
+	MOVQ AX, 592(SP)
+	JMP  tile_27
+
+tiled_28:
+	VZEROUPPER
+	RET
+
+above4_21:
+	CMPQ AX, $0x00000008
+	JA   above8_31
+
+	// elements of 8 bytes
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_32
+	MOVQ $0x00000000, 608(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 616(SP)
+	SUBQ $0x02, 616(SP)
+
+tile_33:
+	MOVQ 608(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x04, DI
+
+tile_35:
+	MOVQ           CX, R8
+	IMULQ          AX, R8
+	ADDQ           DX, R8
+	VBROADCASTI128 (R8), Y0
+	VBROADCASTI128 (R8)(AX*1), Y1
+	LEAQ           (R8)(AX*2), R8
+	VINSERTI128    $0x01, (R8), Y0, Y0
+	VINSERTI128    $0x01, (R8)(AX*1), Y1, Y1
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VMOVDQU        Y2, (SI)(CX*8)
+	VMOVDQU        Y0, (BX)(CX*8)
+	ADDQ           $0x04, CX
+	CMPQ           CX, DI
+	JBE            tile_35
+	MOVQ           loops+24(FP), R8
+	CMPQ           CX, grid_Items+dim_Count+0(R8)
+	JE             tiled_36
+	MOVQ           DI, CX
+	JMP            tile_35
+
+tiled_36:
+	ADDQ $0x02, 608(SP)
+	MOVQ 608(SP), AX
+	CMPQ AX, 616(SP)
+	JBE  tile_33
+	MOVQ 608(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_34
+	MOVQ 616(SP), AX
+	MOVQ AX, 608(SP)
+	JMP  tile_33
+
+tiled_34:
+	VZEROUPPER
+	RET
+
+listed_32:
+	MOVQ $0x00000000, 624(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 632(SP)
+	SUBQ $0x02, 632(SP)
+
+tile_37:
+	MOVQ 624(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x04, DI
+
+tile_39:
+	MOVQ           (AX)(CX*8), R8
+	VBROADCASTI128 (DX)(R8*1), Y0
+	MOVQ           8(AX)(CX*8), R8
+	VBROADCASTI128 (DX)(R8*1), Y1
+	MOVQ           16(AX)(CX*8), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y0, Y0
+	MOVQ           24(AX)(CX*8), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y1, Y1
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	VMOVDQU        Y2, (SI)(CX*8)
+	VMOVDQU        Y0, (BX)(CX*8)
+	ADDQ           $0x04, CX
+	CMPQ           CX, DI
+	JBE            tile_39
+	MOVQ           loops+24(FP), R8
+	CMPQ           CX, grid_Items+dim_Count+0(R8)
+	JE             tiled_40
+	MOVQ           DI, CX
+	JMP            tile_39
+
+tiled_40:
+	ADDQ $0x02, 624(SP)
+	MOVQ 624(SP), AX
+	CMPQ AX, 632(SP)
+	JBE  tile_37
+	MOVQ 624(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_38
+	MOVQ 632(SP), AX
+	MOVQ AX, 624(SP)
+	JMP  tile_37
+
+tiled_38:
+	VZEROUPPER
+	RET
+
+above8_31:
+	// elements of 16 bytes
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_41
+	MOVQ $0x00000000, 640(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 648(SP)
+	SUBQ $0x01, 648(SP)
+
+tile_42:
+	MOVQ 640(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), SI
+	MOVQ grid_Items+dim_Count+0(SI), SI
+	SUBQ $0x02, SI
+
+tile_44:
+	MOVQ           CX, DI
+	ADDQ           DI, DI
+	MOVQ           CX, R8
+	IMULQ          AX, R8
+	ADDQ           DX, R8
+	VBROADCASTI128 (R8), Y0
+	VINSERTI128    $0x01, (R8)(AX*1), Y0, Y0
+	VMOVDQU        Y0, (BX)(DI*8)
+	ADDQ           $0x02, CX
+	CMPQ           CX, SI
+	JBE            tile_44
+	MOVQ           loops+24(FP), DI
+	CMPQ           CX, grid_Items+dim_Count+0(DI)
+	JE             tiled_45
+	MOVQ           SI, CX
+	JMP            tile_44
+
+tiled_45:
+	ADDQ $0x01, 640(SP)
+	MOVQ 640(SP), AX
+	CMPQ AX, 648(SP)
+	JBE  tile_42
+	MOVQ 640(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_43
+	MOVQ 648(SP), AX
+	MOVQ AX, 640(SP)
+	JMP  tile_42
+
+tiled_43:
+	VZEROUPPER
+	RET
+
+listed_41:
+	MOVQ $0x00000000, 656(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 664(SP)
+	SUBQ $0x01, 664(SP)
+
+tile_46:
+	MOVQ 656(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), SI
+	MOVQ grid_Items+dim_Count+0(SI), SI
+	SUBQ $0x02, SI
+
+tile_48:
+	MOVQ           CX, DI
+	ADDQ           DI, DI
+	MOVQ           (AX)(CX*8), R8
+	VBROADCASTI128 (DX)(R8*1), Y0
+	MOVQ           8(AX)(CX*8), R8
+	VINSERTI128    $0x01, (DX)(R8*1), Y0, Y0
+	VMOVDQU        Y0, (BX)(DI*8)
+	ADDQ           $0x02, CX
+	CMPQ           CX, SI
+	JBE            tile_48
+	MOVQ           loops+24(FP), DI
+	CMPQ           CX, grid_Items+dim_Count+0(DI)
+	JE             tiled_49
+	MOVQ           SI, CX
+	JMP            tile_48
+
+tiled_49:
+	ADDQ $0x01, 656(SP)
+	MOVQ 656(SP), AX
+	CMPQ AX, 664(SP)
+	JBE  tile_46
+	MOVQ 656(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_47
+	MOVQ 664(SP), AX
+	MOVQ AX, 656(SP)
+	JMP  tile_46
+
+tiled_47:
 	VZEROUPPER
 	RET
 
 // func tilesByItem32(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·tilesByItem32(SB), NOSPLIT, $0-40
-	MOVQ loops+24(FP), AX
-	MOVQ size+16(FP), CX
-	CMPQ CX, $0x00000002
+TEXT ·tilesByItem32(SB), NOSPLIT, $672-40
+	MOVQ size+16(FP), AX
+	CMPQ AX, $0x00000002
 	JA   above2_1
-	CMPQ CX, $0x00000001
+	CMPQ AX, $0x00000001
 	JA   above1_2
 
 	// elements of 1 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x20, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_3
+	MOVQ $0x00000000, (SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 8(SP)
+	SUBQ $0x20, 8(SP)
 
-tile_3:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*1), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       32(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       40(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       48(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       56(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       64(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       72(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       80(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       88(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       96(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       104(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       112(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       120(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       128(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       136(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       144(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       152(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       160(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       168(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       176(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       184(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       192(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       200(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       208(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       216(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       224(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       232(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       240(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       248(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x10, R9
+tile_4:
+	MOVQ       (SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*1), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_6
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       128(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       136(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       144(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       152(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       160(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       168(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       176(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       184(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       192(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       200(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       208(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       216(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       224(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       232(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       240(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       248(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_5:
-	MOVQ           DI, R10
-	MOVQ           grid_Rows+dim_DstList+0(AX), R11
-	LEAQ           (R10)(R8*1), R10
-	LEAQ           (R11)(R8*8), R11
-	MOVQ           (SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y0
-	MOVQ           128(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
-	MOVQ           8(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y1
-	MOVQ           136(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
-	VPUNPCKLBW     Y1, Y0, Y0
-	MOVQ           16(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y1
-	MOVQ           144(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
-	MOVQ           24(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y2
-	MOVQ           152(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
-	VPUNPCKLBW     Y2, Y1, Y1
-	MOVQ           32(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y2
-	MOVQ           160(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
-	MOVQ           40(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y3
-	MOVQ           168(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
-	VPUNPCKLBW     Y3, Y2, Y2
-	MOVQ           48(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y3
-	MOVQ           176(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
-	MOVQ           56(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y4
-	MOVQ           184(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
-	VPUNPCKLBW     Y4, Y3, Y3
-	MOVQ           64(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y4
-	MOVQ           192(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
-	MOVQ           72(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y5
-	MOVQ           200(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
-	VPUNPCKLBW     Y5, Y4, Y4
-	MOVQ           80(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y5
-	MOVQ           208(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
-	MOVQ           88(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y6
-	MOVQ           216(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
-	VPUNPCKLBW     Y6, Y5, Y5
-	MOVQ           96(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y6
-	MOVQ           224(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
-	MOVQ           104(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y7
-	MOVQ           232(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
-	VPUNPCKLBW     Y7, Y6, Y6
-	MOVQ           112(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y7
-	MOVQ           240(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
-	MOVQ           120(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y8
-	MOVQ           248(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y8, Y8
-	VPUNPCKLBW     Y8, Y7, Y7
-	VPUNPCKLWD     Y4, Y0, Y8
-	VPUNPCKHWD     Y4, Y0, Y0
-	VPUNPCKLWD     Y5, Y1, Y4
-	VPUNPCKHWD     Y5, Y1, Y1
-	VPUNPCKLWD     Y6, Y2, Y5
-	VPUNPCKHWD     Y6, Y2, Y2
-	VPUNPCKLWD     Y7, Y3, Y6
-	VPUNPCKHWD     Y7, Y3, Y3
-	VPUNPCKLWD     Y5, Y8, Y7
-	VPUNPCKHWD     Y5, Y8, Y5
-	VPUNPCKLWD     Y2, Y0, Y8
-	VPUNPCKHWD     Y2, Y0, Y0
-	VPUNPCKLWD     Y6, Y4, Y2
-	VPUNPCKHWD     Y6, Y4, Y4
-	VPUNPCKLWD     Y3, Y1, Y6
-	VPUNPCKHWD     Y3, Y1, Y1
-	VPUNPCKLWD     Y2, Y7, Y3
-	VPUNPCKHWD     Y2, Y7, Y2
-	VPUNPCKLWD     Y4, Y5, Y7
-	VPUNPCKHWD     Y4, Y5, Y4
-	VPUNPCKLWD     Y6, Y8, Y5
-	VPUNPCKHWD     Y6, Y8, Y6
-	VPUNPCKLWD     Y1, Y0, Y8
-	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           (R11), R12
-	VMOVDQU        Y3, (BX)(R12*1)
-	MOVQ           8(R11), R12
-	VMOVDQU        Y2, (BX)(R12*1)
-	MOVQ           16(R11), R12
-	VMOVDQU        Y7, (BX)(R12*1)
-	MOVQ           24(R11), R12
-	VMOVDQU        Y4, (BX)(R12*1)
-	MOVQ           32(R11), R12
-	VMOVDQU        Y5, (BX)(R12*1)
-	MOVQ           40(R11), R12
-	VMOVDQU        Y6, (BX)(R12*1)
-	MOVQ           48(R11), R12
-	VMOVDQU        Y8, (BX)(R12*1)
-	MOVQ           56(R11), R12
-	VMOVDQU        Y0, (BX)(R12*1)
-	MOVQ           (SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y0
-	MOVQ           128(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
-	MOVQ           8(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y1
-	MOVQ           136(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+near_6:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_Dst+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_7:
+	MOVQ           SI, R8
+	IMULQ          BX, R8
+	ADDQ           CX, R8
+	MOVQ           AX, R9
+	LEAQ           (R9)(SI*1), R9
+	MOVQ           (DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           8(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           128(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           136(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y2
 	VPUNPCKHBW     Y1, Y0, Y0
-	MOVQ           16(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y1
-	MOVQ           144(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
-	MOVQ           24(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y2
-	MOVQ           152(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
-	VPUNPCKHBW     Y2, Y1, Y1
-	MOVQ           32(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y2
-	MOVQ           160(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
-	MOVQ           40(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y3
-	MOVQ           168(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
-	VPUNPCKHBW     Y3, Y2, Y2
-	MOVQ           48(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y3
-	MOVQ           176(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
-	MOVQ           56(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y4
-	MOVQ           184(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
-	VPUNPCKHBW     Y4, Y3, Y3
-	MOVQ           64(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y4
-	MOVQ           192(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
-	MOVQ           72(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y5
-	MOVQ           200(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
-	VPUNPCKHBW     Y5, Y4, Y4
-	MOVQ           80(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y5
-	MOVQ           208(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
-	MOVQ           88(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y6
-	MOVQ           216(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
-	VPUNPCKHBW     Y6, Y5, Y5
-	MOVQ           96(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y6
-	MOVQ           224(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
-	MOVQ           104(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y7
-	MOVQ           232(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
-	VPUNPCKHBW     Y7, Y6, Y6
-	MOVQ           112(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y7
-	MOVQ           240(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
-	MOVQ           120(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y8
-	MOVQ           248(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y8, Y8
-	VPUNPCKHBW     Y8, Y7, Y7
+	VMOVDQU        Y0, 16(SP)
+	MOVQ           16(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           24(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           144(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           152(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y3
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 48(SP)
+	MOVQ           32(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           40(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           160(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           168(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 80(SP)
+	MOVQ           48(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           56(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           176(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           184(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y5
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 112(SP)
+	MOVQ           64(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           72(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           192(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           200(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y6
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 144(SP)
+	MOVQ           80(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           88(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           208(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           216(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y7
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 176(SP)
+	MOVQ           96(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           104(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           224(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           232(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 208(SP)
+	MOVQ           112(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           120(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           240(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           248(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y9
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 240(SP)
+	VPUNPCKLWD     Y6, Y2, Y0
+	VPUNPCKHWD     Y6, Y2, Y1
+	VPUNPCKLWD     Y7, Y3, Y2
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y4, Y6
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y5, Y7
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y6, Y0, Y8
+	VPUNPCKHWD     Y6, Y0, Y0
+	VPUNPCKLWD     Y4, Y1, Y6
+	VPUNPCKHWD     Y4, Y1, Y1
+	VPUNPCKLWD     Y7, Y2, Y4
+	VPUNPCKHWD     Y7, Y2, Y2
+	VPUNPCKLWD     Y5, Y3, Y7
+	VPUNPCKHWD     Y5, Y3, Y3
+	VPUNPCKLWD     Y4, Y8, Y5
+	VPUNPCKHWD     Y4, Y8, Y4
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y7, Y6, Y2
+	VPUNPCKHWD     Y7, Y6, Y6
+	VPUNPCKLWD     Y3, Y1, Y7
+	VPUNPCKHWD     Y3, Y1, Y1
+	VMOVDQU        Y5, (R8)
+	VMOVDQU        Y4, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y8, (R8)
+	VMOVDQU        Y0, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y2, (R8)
+	VMOVDQU        Y6, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y7, (R8)
+	VMOVDQU        Y1, (R8)(BX*1)
+	VMOVDQU        16(SP), Y0
+	VMOVDQU        48(SP), Y1
+	VMOVDQU        80(SP), Y2
+	VMOVDQU        112(SP), Y3
+	VMOVDQU        144(SP), Y4
+	VMOVDQU        176(SP), Y5
+	VMOVDQU        208(SP), Y6
+	VMOVDQU        240(SP), Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
 	VPUNPCKLWD     Y5, Y1, Y4
@@ -8795,130 +11863,443 @@ tile_5:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           64(R11), R10
-	VMOVDQU        Y3, (BX)(R10*1)
-	MOVQ           72(R11), R10
-	VMOVDQU        Y2, (BX)(R10*1)
-	MOVQ           80(R11), R10
-	VMOVDQU        Y7, (BX)(R10*1)
-	MOVQ           88(R11), R10
-	VMOVDQU        Y4, (BX)(R10*1)
-	MOVQ           96(R11), R10
-	VMOVDQU        Y5, (BX)(R10*1)
-	MOVQ           104(R11), R10
-	VMOVDQU        Y6, (BX)(R10*1)
-	MOVQ           112(R11), R10
-	VMOVDQU        Y8, (BX)(R10*1)
-	MOVQ           120(R11), R10
-	VMOVDQU        Y0, (BX)(R10*1)
-	ADDQ           $0x10, R8
-	CMPQ           R8, R9
-	JBE            tile_5
-	CMPQ           R8, grid_Rows+dim_Count+0(AX)
-	JE             tiled_6
-	MOVQ           R9, R8
-	JMP            tile_5
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y3, (R8)
+	VMOVDQU        Y2, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y7, (R8)
+	VMOVDQU        Y4, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y5, (R8)
+	VMOVDQU        Y6, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y8, (R8)
+	VMOVDQU        Y0, (R8)(BX*1)
+	ADDQ           $0x10, SI
+	CMPQ           SI, DI
+	JBE            tile_7
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Rows+dim_Count+0(R8)
+	JE             tiled_8
+	MOVQ           DI, SI
+	JMP            tile_7
 
-tiled_6:
-	ADDQ $0x20, CX
-	CMPQ CX, DX
-	JBE  tile_3
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_4
-	MOVQ DX, CX
-	JMP  tile_3
+tiled_8:
+	ADDQ $0x20, (SP)
+	MOVQ (SP), AX
+	CMPQ AX, 8(SP)
+	JBE  tile_4
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_5
+	MOVQ 8(SP), AX
+	MOVQ AX, (SP)
+	JMP  tile_4
 
-tiled_4:
+tiled_5:
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ $0x00000000, 272(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 280(SP)
+	SUBQ $0x20, 280(SP)
+
+tile_9:
+	MOVQ       272(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*1), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_11
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       128(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       136(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       144(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       152(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       160(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       168(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       176(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       184(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       192(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       200(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       208(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       216(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       224(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       232(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       240(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       248(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_11:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_12:
+	MOVQ           AX, R8
+	LEAQ           (R8)(SI*1), R8
+	MOVQ           (DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           8(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           128(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           136(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y2
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 288(SP)
+	MOVQ           16(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           24(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           144(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           152(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y3
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 320(SP)
+	MOVQ           32(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           40(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           160(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           168(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 352(SP)
+	MOVQ           48(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           56(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           176(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           184(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y5
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 384(SP)
+	MOVQ           64(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           72(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           192(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           200(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y6
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 416(SP)
+	MOVQ           80(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           88(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           208(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           216(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y7
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 448(SP)
+	MOVQ           96(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           104(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           224(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           232(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y8
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 480(SP)
+	MOVQ           112(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           120(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           240(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           248(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	VPUNPCKLBW     Y1, Y0, Y9
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVDQU        Y0, 512(SP)
+	VPUNPCKLWD     Y6, Y2, Y0
+	VPUNPCKHWD     Y6, Y2, Y1
+	VPUNPCKLWD     Y7, Y3, Y2
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y4, Y6
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y5, Y7
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y6, Y0, Y8
+	VPUNPCKHWD     Y6, Y0, Y0
+	VPUNPCKLWD     Y4, Y1, Y6
+	VPUNPCKHWD     Y4, Y1, Y1
+	VPUNPCKLWD     Y7, Y2, Y4
+	VPUNPCKHWD     Y7, Y2, Y2
+	VPUNPCKLWD     Y5, Y3, Y7
+	VPUNPCKHWD     Y5, Y3, Y3
+	VPUNPCKLWD     Y4, Y8, Y5
+	VPUNPCKHWD     Y4, Y8, Y4
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y7, Y6, Y2
+	VPUNPCKHWD     Y7, Y6, Y6
+	VPUNPCKLWD     Y3, Y1, Y7
+	VPUNPCKHWD     Y3, Y1, Y1
+	MOVQ           (BX)(SI*8), R8
+	VMOVDQU        Y5, (CX)(R8*1)
+	MOVQ           8(BX)(SI*8), R8
+	VMOVDQU        Y4, (CX)(R8*1)
+	MOVQ           16(BX)(SI*8), R8
+	VMOVDQU        Y8, (CX)(R8*1)
+	MOVQ           24(BX)(SI*8), R8
+	VMOVDQU        Y0, (CX)(R8*1)
+	MOVQ           32(BX)(SI*8), R8
+	VMOVDQU        Y2, (CX)(R8*1)
+	MOVQ           40(BX)(SI*8), R8
+	VMOVDQU        Y6, (CX)(R8*1)
+	MOVQ           48(BX)(SI*8), R8
+	VMOVDQU        Y7, (CX)(R8*1)
+	MOVQ           56(BX)(SI*8), R8
+	VMOVDQU        Y1, (CX)(R8*1)
+	VMOVDQU        288(SP), Y0
+	VMOVDQU        320(SP), Y1
+	VMOVDQU        352(SP), Y2
+	VMOVDQU        384(SP), Y3
+	VMOVDQU        416(SP), Y4
+	VMOVDQU        448(SP), Y5
+	VMOVDQU        480(SP), Y6
+	VMOVDQU        512(SP), Y7
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	MOVQ           64(BX)(SI*8), R8
+	VMOVDQU        Y3, (CX)(R8*1)
+	MOVQ           72(BX)(SI*8), R8
+	VMOVDQU        Y2, (CX)(R8*1)
+	MOVQ           80(BX)(SI*8), R8
+	VMOVDQU        Y7, (CX)(R8*1)
+	MOVQ           88(BX)(SI*8), R8
+	VMOVDQU        Y4, (CX)(R8*1)
+	MOVQ           96(BX)(SI*8), R8
+	VMOVDQU        Y5, (CX)(R8*1)
+	MOVQ           104(BX)(SI*8), R8
+	VMOVDQU        Y6, (CX)(R8*1)
+	MOVQ           112(BX)(SI*8), R8
+	VMOVDQU        Y8, (CX)(R8*1)
+	MOVQ           120(BX)(SI*8), R8
+	VMOVDQU        Y0, (CX)(R8*1)
+	ADDQ           $0x10, SI
+	CMPQ           SI, DI
+	JBE            tile_12
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Rows+dim_Count+0(R8)
+	JE             tiled_13
+	MOVQ           DI, SI
+	JMP            tile_12
+
+tiled_13:
+	ADDQ $0x20, 272(SP)
+	MOVQ 272(SP), AX
+	CMPQ AX, 280(SP)
+	JBE  tile_9
+	MOVQ 272(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_10
+	MOVQ 280(SP), AX
+	MOVQ AX, 272(SP)
+	JMP  tile_9
+
+tiled_10:
 	VZEROUPPER
 	RET
 
 above1_2:
 	// elements of 2 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x10, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_14
+	MOVQ $0x00000000, 544(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 552(SP)
+	SUBQ $0x10, 552(SP)
 
-tile_7:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*2), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       32(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       40(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       48(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       56(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       64(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       72(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       80(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       88(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       96(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       104(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       112(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       120(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x08, R9
+tile_15:
+	MOVQ       544(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*2), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_17
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_9:
-	MOVQ           DI, R10
-	MOVQ           grid_Rows+dim_DstList+0(AX), R11
-	LEAQ           (R10)(R8*2), R10
-	LEAQ           (R11)(R8*8), R11
-	MOVQ           (SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y0
-	MOVQ           64(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
-	MOVQ           8(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y1
-	MOVQ           72(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
-	MOVQ           16(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y2
-	MOVQ           80(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
-	MOVQ           24(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y3
-	MOVQ           88(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
-	MOVQ           32(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y4
-	MOVQ           96(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y4, Y4
-	MOVQ           40(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y5
-	MOVQ           104(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y5, Y5
-	MOVQ           48(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y6
-	MOVQ           112(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y6, Y6
-	MOVQ           56(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y7
-	MOVQ           120(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y7, Y7
+near_17:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_Dst+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x08, DI
+
+tile_18:
+	MOVQ           SI, R8
+	IMULQ          BX, R8
+	ADDQ           CX, R8
+	MOVQ           AX, R9
+	LEAQ           (R9)(SI*2), R9
+	MOVQ           (DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y0
+	MOVQ           8(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y1
+	MOVQ           16(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y2
+	MOVQ           24(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y3
+	MOVQ           32(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y4
+	MOVQ           40(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y5
+	MOVQ           48(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y6
+	MOVQ           56(DX), R10
+	VBROADCASTI128 (R9)(R10*1), Y7
+	MOVQ           64(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y0, Y0
+	MOVQ           72(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y1, Y1
+	MOVQ           80(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y2, Y2
+	MOVQ           88(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y3, Y3
+	MOVQ           96(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y4, Y4
+	MOVQ           104(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y5, Y5
+	MOVQ           112(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y6, Y6
+	MOVQ           120(DX), R10
+	VINSERTI128    $0x01, (R9)(R10*1), Y7, Y7
 	VPUNPCKLWD     Y4, Y0, Y8
 	VPUNPCKHWD     Y4, Y0, Y0
 	VPUNPCKLWD     Y5, Y1, Y4
@@ -8943,101 +12324,283 @@ tile_9:
 	VPUNPCKHWD     Y6, Y8, Y6
 	VPUNPCKLWD     Y1, Y0, Y8
 	VPUNPCKHWD     Y1, Y0, Y0
-	MOVQ           (R11), R10
-	VMOVDQU        Y3, (BX)(R10*1)
-	MOVQ           8(R11), R10
-	VMOVDQU        Y2, (BX)(R10*1)
-	MOVQ           16(R11), R10
-	VMOVDQU        Y7, (BX)(R10*1)
-	MOVQ           24(R11), R10
-	VMOVDQU        Y4, (BX)(R10*1)
-	MOVQ           32(R11), R10
-	VMOVDQU        Y5, (BX)(R10*1)
-	MOVQ           40(R11), R10
-	VMOVDQU        Y6, (BX)(R10*1)
-	MOVQ           48(R11), R10
-	VMOVDQU        Y8, (BX)(R10*1)
-	MOVQ           56(R11), R10
-	VMOVDQU        Y0, (BX)(R10*1)
-	ADDQ           $0x08, R8
-	CMPQ           R8, R9
-	JBE            tile_9
-	CMPQ           R8, grid_Rows+dim_Count+0(AX)
-	JE             tiled_10
-	MOVQ           R9, R8
-	JMP            tile_9
+	VMOVDQU        Y3, (R8)
+	VMOVDQU        Y2, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y7, (R8)
+	VMOVDQU        Y4, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y5, (R8)
+	VMOVDQU        Y6, (R8)(BX*1)
+	LEAQ           (R8)(BX*2), R8
+	VMOVDQU        Y8, (R8)
+	VMOVDQU        Y0, (R8)(BX*1)
+	ADDQ           $0x08, SI
+	CMPQ           SI, DI
+	JBE            tile_18
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Rows+dim_Count+0(R8)
+	JE             tiled_19
+	MOVQ           DI, SI
+	JMP            tile_18
 
-tiled_10:
-	ADDQ $0x10, CX
-	CMPQ CX, DX
-	JBE  tile_7
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_8
-	MOVQ DX, CX
-	JMP  tile_7
+tiled_19:
+	ADDQ $0x10, 544(SP)
+	MOVQ 544(SP), AX
+	CMPQ AX, 552(SP)
+	JBE  tile_15
+	MOVQ 544(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_16
+	MOVQ 552(SP), AX
+	MOVQ AX, 544(SP)
+	JMP  tile_15
 
-tiled_8:
+tiled_16:
+	VZEROUPPER
+	RET
+
+listed_14:
+	MOVQ $0x00000000, 560(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 568(SP)
+	SUBQ $0x10, 568(SP)
+
+tile_20:
+	MOVQ       560(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*2), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_22
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_22:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x08, DI
+
+tile_23:
+	MOVQ           AX, R8
+	LEAQ           (R8)(SI*2), R8
+	MOVQ           (DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y0
+	MOVQ           8(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y1
+	MOVQ           16(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y2
+	MOVQ           24(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y3
+	MOVQ           32(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y4
+	MOVQ           40(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y5
+	MOVQ           48(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y6
+	MOVQ           56(DX), R9
+	VBROADCASTI128 (R8)(R9*1), Y7
+	MOVQ           64(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y0, Y0
+	MOVQ           72(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y1, Y1
+	MOVQ           80(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y2, Y2
+	MOVQ           88(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y3, Y3
+	MOVQ           96(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y4, Y4
+	MOVQ           104(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y5, Y5
+	MOVQ           112(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y6, Y6
+	MOVQ           120(DX), R9
+	VINSERTI128    $0x01, (R8)(R9*1), Y7, Y7
+	VPUNPCKLWD     Y4, Y0, Y8
+	VPUNPCKHWD     Y4, Y0, Y0
+	VPUNPCKLWD     Y5, Y1, Y4
+	VPUNPCKHWD     Y5, Y1, Y1
+	VPUNPCKLWD     Y6, Y2, Y5
+	VPUNPCKHWD     Y6, Y2, Y2
+	VPUNPCKLWD     Y7, Y3, Y6
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y5, Y8, Y7
+	VPUNPCKHWD     Y5, Y8, Y5
+	VPUNPCKLWD     Y2, Y0, Y8
+	VPUNPCKHWD     Y2, Y0, Y0
+	VPUNPCKLWD     Y6, Y4, Y2
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y3, Y1, Y6
+	VPUNPCKHWD     Y3, Y1, Y1
+	VPUNPCKLWD     Y2, Y7, Y3
+	VPUNPCKHWD     Y2, Y7, Y2
+	VPUNPCKLWD     Y4, Y5, Y7
+	VPUNPCKHWD     Y4, Y5, Y4
+	VPUNPCKLWD     Y6, Y8, Y5
+	VPUNPCKHWD     Y6, Y8, Y6
+	VPUNPCKLWD     Y1, Y0, Y8
+	VPUNPCKHWD     Y1, Y0, Y0
+	MOVQ           (BX)(SI*8), R8
+	VMOVDQU        Y3, (CX)(R8*1)
+	MOVQ           8(BX)(SI*8), R8
+	VMOVDQU        Y2, (CX)(R8*1)
+	MOVQ           16(BX)(SI*8), R8
+	VMOVDQU        Y7, (CX)(R8*1)
+	MOVQ           24(BX)(SI*8), R8
+	VMOVDQU        Y4, (CX)(R8*1)
+	MOVQ           32(BX)(SI*8), R8
+	VMOVDQU        Y5, (CX)(R8*1)
+	MOVQ           40(BX)(SI*8), R8
+	VMOVDQU        Y6, (CX)(R8*1)
+	MOVQ           48(BX)(SI*8), R8
+	VMOVDQU        Y8, (CX)(R8*1)
+	MOVQ           56(BX)(SI*8), R8
+	VMOVDQU        Y0, (CX)(R8*1)
+	ADDQ           $0x08, SI
+	CMPQ           SI, DI
+	JBE            tile_23
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Rows+dim_Count+0(R8)
+	JE             tiled_24
+	MOVQ           DI, SI
+	JMP            tile_23
+
+tiled_24:
+	ADDQ $0x10, 560(SP)
+	MOVQ 560(SP), AX
+	CMPQ AX, 568(SP)
+	JBE  tile_20
+	MOVQ 560(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_21
+	MOVQ 568(SP), AX
+	MOVQ AX, 560(SP)
+	JMP  tile_20
+
+tiled_21:
 	VZEROUPPER
 	RET
 
 above2_1:
-	CMPQ CX, $0x00000004
-	JA   above4_11
+	CMPQ AX, $0x00000004
+	JA   above4_25
 
 	// elements of 4 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x08, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_26
+	MOVQ $0x00000000, 576(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 584(SP)
+	SUBQ $0x08, 584(SP)
 
-tile_12:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*4), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       32(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       40(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       48(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       56(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x04, R9
+tile_27:
+	MOVQ       576(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*4), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_29
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_14:
-	MOVQ           DI, R10
-	MOVQ           grid_Rows+dim_DstList+0(AX), R11
-	LEAQ           (R10)(R8*4), R10
-	LEAQ           (R11)(R8*8), R11
-	MOVQ           (SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y0
-	MOVQ           32(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
-	MOVQ           8(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y1
-	MOVQ           40(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
-	MOVQ           16(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y2
-	MOVQ           48(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y2, Y2
-	MOVQ           24(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y3
-	MOVQ           56(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y3, Y3
+near_29:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), R8
+	ADDQ AX, R8
+	MOVQ 32(DX), R9
+	ADDQ AX, R9
+	MOVQ 40(DX), R10
+	ADDQ AX, R10
+	MOVQ 48(DX), R11
+	ADDQ AX, R11
+	MOVQ 56(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, R12
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Rows+dim_Count+0(R13), R13
+	SUBQ $0x04, R13
+
+tile_30:
+	MOVQ           R12, R14
+	IMULQ          AX, R14
+	ADDQ           CX, R14
+	VBROADCASTI128 (BX)(R12*4), Y0
+	VBROADCASTI128 (SI)(R12*4), Y1
+	VBROADCASTI128 (DI)(R12*4), Y2
+	VBROADCASTI128 (R8)(R12*4), Y3
+	VINSERTI128    $0x01, (R9)(R12*4), Y0, Y0
+	VINSERTI128    $0x01, (R10)(R12*4), Y1, Y1
+	VINSERTI128    $0x01, (R11)(R12*4), Y2, Y2
+	VINSERTI128    $0x01, (DX)(R12*4), Y3, Y3
 	VPUNPCKLDQ     Y2, Y0, Y4
 	VPUNPCKHDQ     Y2, Y0, Y0
 	VPUNPCKLDQ     Y3, Y1, Y2
@@ -9046,472 +12609,1098 @@ tile_14:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	MOVQ           (R11), R10
-	VMOVDQU        Y3, (BX)(R10*1)
-	MOVQ           8(R11), R10
-	VMOVDQU        Y2, (BX)(R10*1)
-	MOVQ           16(R11), R10
-	VMOVDQU        Y4, (BX)(R10*1)
-	MOVQ           24(R11), R10
-	VMOVDQU        Y0, (BX)(R10*1)
-	ADDQ           $0x04, R8
-	CMPQ           R8, R9
-	JBE            tile_14
-	CMPQ           R8, grid_Rows+dim_Count+0(AX)
-	JE             tiled_15
-	MOVQ           R9, R8
-	JMP            tile_14
+	VMOVDQU        Y3, (R14)
+	VMOVDQU        Y2, (R14)(AX*1)
+	LEAQ           (R14)(AX*2), R14
+	VMOVDQU        Y4, (R14)
+	VMOVDQU        Y0, (R14)(AX*1)
+	ADDQ           $0x04, R12
+	CMPQ           R12, R13
+	JBE            tile_30
+	MOVQ           loops+24(FP), R14
+	CMPQ           R12, grid_Rows+dim_Count+0(R14)
+	JE             tiled_31
+	MOVQ           R13, R12
+	JMP            tile_30
 
-tiled_15:
-	ADDQ $0x08, CX
-	CMPQ CX, DX
-	JBE  tile_12
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_13
-	MOVQ DX, CX
-	JMP  tile_12
+tiled_31:
+	ADDQ $0x08, 576(SP)
+	MOVQ 576(SP), AX
+	CMPQ AX, 584(SP)
+	JBE  tile_27
+	MOVQ 576(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_28
+	MOVQ 584(SP), AX
+	MOVQ AX, 576(SP)
+	JMP  tile_27
 
-tiled_13:
+tiled_28:
 	VZEROUPPER
 	RET
 
-above4_11:
-	CMPQ CX, $0x00000008
-	JA   above8_16
+listed_26:
+	MOVQ $0x00000000, 592(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 600(SP)
+	SUBQ $0x08, 600(SP)
+
+tile_32:
+	MOVQ       592(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*4), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_34
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_34:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), R8
+	ADDQ AX, R8
+	MOVQ 32(DX), R9
+	ADDQ AX, R9
+	MOVQ 40(DX), R10
+	ADDQ AX, R10
+	MOVQ 48(DX), R11
+	ADDQ AX, R11
+	MOVQ 56(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, R12
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Rows+dim_Count+0(R13), R13
+	SUBQ $0x04, R13
+
+tile_35:
+	VBROADCASTI128 (BX)(R12*4), Y0
+	VBROADCASTI128 (SI)(R12*4), Y1
+	VBROADCASTI128 (DI)(R12*4), Y2
+	VBROADCASTI128 (R8)(R12*4), Y3
+	VINSERTI128    $0x01, (R9)(R12*4), Y0, Y0
+	VINSERTI128    $0x01, (R10)(R12*4), Y1, Y1
+	VINSERTI128    $0x01, (R11)(R12*4), Y2, Y2
+	VINSERTI128    $0x01, (DX)(R12*4), Y3, Y3
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	MOVQ           (AX)(R12*8), R14
+	VMOVDQU        Y3, (CX)(R14*1)
+	MOVQ           8(AX)(R12*8), R14
+	VMOVDQU        Y2, (CX)(R14*1)
+	MOVQ           16(AX)(R12*8), R14
+	VMOVDQU        Y4, (CX)(R14*1)
+	MOVQ           24(AX)(R12*8), R14
+	VMOVDQU        Y0, (CX)(R14*1)
+	ADDQ           $0x04, R12
+	CMPQ           R12, R13
+	JBE            tile_35
+	MOVQ           loops+24(FP), R14
+	CMPQ           R12, grid_Rows+dim_Count+0(R14)
+	JE             tiled_36
+	MOVQ           R13, R12
+	JMP            tile_35
+
+tiled_36:
+	ADDQ $0x08, 592(SP)
+	MOVQ 592(SP), AX
+	CMPQ AX, 600(SP)
+	JBE  tile_32
+	MOVQ 592(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_33
+	MOVQ 600(SP), AX
+	MOVQ AX, 592(SP)
+	JMP  tile_32
+
+tiled_33:
+	VZEROUPPER
+	RET
+
+above4_25:
+	CMPQ AX, $0x00000008
+	JA   above8_37
 
 	// elements of 8 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x04, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_38
+	MOVQ $0x00000000, 608(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 616(SP)
+	SUBQ $0x04, 616(SP)
 
-tile_17:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*8), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x02, R9
+tile_39:
+	MOVQ       608(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_41
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_19:
-	MOVQ           DI, R10
-	MOVQ           grid_Rows+dim_DstList+0(AX), R11
-	LEAQ           (R10)(R8*8), R10
-	LEAQ           (R11)(R8*8), R11
-	MOVQ           (SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y0
-	MOVQ           16(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
-	MOVQ           8(SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y1
-	MOVQ           24(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y1, Y1
+near_41:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, R8
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Rows+dim_Count+0(R9), R9
+	SUBQ $0x02, R9
+
+tile_42:
+	MOVQ           R8, R10
+	IMULQ          AX, R10
+	ADDQ           CX, R10
+	VBROADCASTI128 (BX)(R8*8), Y0
+	VBROADCASTI128 (SI)(R8*8), Y1
+	VINSERTI128    $0x01, (DI)(R8*8), Y0, Y0
+	VINSERTI128    $0x01, (DX)(R8*8), Y1, Y1
 	VPUNPCKLQDQ    Y1, Y0, Y2
 	VPUNPCKHQDQ    Y1, Y0, Y0
-	MOVQ           (R11), R10
-	VMOVDQU        Y2, (BX)(R10*1)
-	MOVQ           8(R11), R10
-	VMOVDQU        Y0, (BX)(R10*1)
+	VMOVDQU        Y2, (R10)
+	VMOVDQU        Y0, (R10)(AX*1)
 	ADDQ           $0x02, R8
 	CMPQ           R8, R9
-	JBE            tile_19
-	CMPQ           R8, grid_Rows+dim_Count+0(AX)
-	JE             tiled_20
+	JBE            tile_42
+	MOVQ           loops+24(FP), R10
+	CMPQ           R8, grid_Rows+dim_Count+0(R10)
+	JE             tiled_43
 	MOVQ           R9, R8
-	JMP            tile_19
+	JMP            tile_42
+
+tiled_43:
+	ADDQ $0x04, 608(SP)
+	MOVQ 608(SP), AX
+	CMPQ AX, 616(SP)
+	JBE  tile_39
+	MOVQ 608(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_40
+	MOVQ 616(SP), AX
+	MOVQ AX, 608(SP)
+	JMP  tile_39
+
+tiled_40:
+	VZEROUPPER
+	RET
+
+listed_38:
+	MOVQ $0x00000000, 624(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 632(SP)
+	SUBQ $0x04, 632(SP)
+
+tile_44:
+	MOVQ       624(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_46
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_46:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, R8
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Rows+dim_Count+0(R9), R9
+	SUBQ $0x02, R9
+
+tile_47:
+	VBROADCASTI128 (BX)(R8*8), Y0
+	VBROADCASTI128 (SI)(R8*8), Y1
+	VINSERTI128    $0x01, (DI)(R8*8), Y0, Y0
+	VINSERTI128    $0x01, (DX)(R8*8), Y1, Y1
+	VPUNPCKLQDQ    Y1, Y0, Y2
+	VPUNPCKHQDQ    Y1, Y0, Y0
+	MOVQ           (AX)(R8*8), R10
+	VMOVDQU        Y2, (CX)(R10*1)
+	MOVQ           8(AX)(R8*8), R10
+	VMOVDQU        Y0, (CX)(R10*1)
+	ADDQ           $0x02, R8
+	CMPQ           R8, R9
+	JBE            tile_47
+	MOVQ           loops+24(FP), R10
+	CMPQ           R8, grid_Rows+dim_Count+0(R10)
+	JE             tiled_48
+	MOVQ           R9, R8
+	JMP            tile_47
+
+tiled_48:
+	ADDQ $0x04, 624(SP)
+	MOVQ 624(SP), AX
+	CMPQ AX, 632(SP)
+	JBE  tile_44
+	MOVQ 624(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_45
+	MOVQ 632(SP), AX
+	MOVQ AX, 624(SP)
+	JMP  tile_44
+
+tiled_45:
+	VZEROUPPER
+	RET
+
+above8_37:
+	// elements of 16 bytes
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_49
+	MOVQ $0x00000000, 640(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 648(SP)
+	SUBQ $0x02, 648(SP)
+
+tile_50:
+	MOVQ       640(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_52
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_52:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x01, DI
+
+tile_53:
+	MOVQ           SI, R8
+	IMULQ          AX, R8
+	ADDQ           CX, R8
+	MOVQ           SI, R9
+	ADDQ           R9, R9
+	VBROADCASTI128 (BX)(R9*8), Y0
+	VINSERTI128    $0x01, (DX)(R9*8), Y0, Y0
+	VMOVDQU        Y0, (R8)
+	ADDQ           $0x01, SI
+	CMPQ           SI, DI
+	JBE            tile_53
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Rows+dim_Count+0(R8)
+	JE             tiled_54
+	MOVQ           DI, SI
+	JMP            tile_53
+
+tiled_54:
+	ADDQ $0x02, 640(SP)
+	MOVQ 640(SP), AX
+	CMPQ AX, 648(SP)
+	JBE  tile_50
+	MOVQ 640(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_51
+	MOVQ 648(SP), AX
+	MOVQ AX, 640(SP)
+	JMP  tile_50
+
+tiled_51:
+	VZEROUPPER
+	RET
+
+listed_49:
+	MOVQ $0x00000000, 656(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 664(SP)
+	SUBQ $0x02, 664(SP)
+
+tile_55:
+	MOVQ       656(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_57
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_57:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x01, DI
+
+tile_58:
+	MOVQ           SI, R8
+	ADDQ           R8, R8
+	VBROADCASTI128 (BX)(R8*8), Y0
+	VINSERTI128    $0x01, (DX)(R8*8), Y0, Y0
+	MOVQ           (AX)(SI*8), R8
+	VMOVDQU        Y0, (CX)(R8*1)
+	ADDQ           $0x01, SI
+	CMPQ           SI, DI
+	JBE            tile_58
+	MOVQ           loops+24(FP), R8
+	CMPQ           SI, grid_Rows+dim_Count+0(R8)
+	JE             tiled_59
+	MOVQ           DI, SI
+	JMP            tile_58
+
+tiled_59:
+	ADDQ $0x02, 656(SP)
+	MOVQ 656(SP), AX
+	CMPQ AX, 664(SP)
+	JBE  tile_55
+	MOVQ 656(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_56
+	MOVQ 664(SP), AX
+	MOVQ AX, 656(SP)
+	JMP  tile_55
+
+tiled_56:
+	VZEROUPPER
+	RET
+
+// func tilesByRow64(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512F
+TEXT ·tilesByRow64(SB), NOSPLIT, $96-32
+	MOVQ size+16(FP), AX
+	CMPQ AX, $0x00000004
+	JA   above4_1
+
+	// elements of 4 bytes
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_2
+	MOVQ $0x00000000, (SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 8(SP)
+	SUBQ $0x10, 8(SP)
+
+tile_3:
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_5:
+	MOVQ       AX, R8
+	LEAQ       (R8)(SI*4), R8
+	MOVQ       SI, R9
+	IMULQ      CX, R9
+	ADDQ       DX, R9
+	VMOVDQU64  (R9), Z0
+	VMOVDQU64  (R9)(CX*1), Z1
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z2
+	VMOVDQU64  (R9)(CX*1), Z3
+	VPUNPCKLDQ Z2, Z0, Z4
+	VPUNPCKHDQ Z2, Z0, Z0
+	VPUNPCKLDQ Z3, Z1, Z2
+	VPUNPCKHDQ Z3, Z1, Z1
+	VPUNPCKLDQ Z2, Z4, Z3
+	VPUNPCKHDQ Z2, Z4, Z2
+	VPUNPCKLDQ Z1, Z0, Z4
+	VPUNPCKHDQ Z1, Z0, Z0
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z1
+	VMOVDQU64  (R9)(CX*1), Z5
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z6
+	VMOVDQU64  (R9)(CX*1), Z7
+	VPUNPCKLDQ Z6, Z1, Z8
+	VPUNPCKHDQ Z6, Z1, Z1
+	VPUNPCKLDQ Z7, Z5, Z6
+	VPUNPCKHDQ Z7, Z5, Z5
+	VPUNPCKLDQ Z6, Z8, Z7
+	VPUNPCKHDQ Z6, Z8, Z6
+	VPUNPCKLDQ Z5, Z1, Z8
+	VPUNPCKHDQ Z5, Z1, Z1
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z5
+	VMOVDQU64  (R9)(CX*1), Z9
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z10
+	VMOVDQU64  (R9)(CX*1), Z11
+	VPUNPCKLDQ Z10, Z5, Z12
+	VPUNPCKHDQ Z10, Z5, Z5
+	VPUNPCKLDQ Z11, Z9, Z10
+	VPUNPCKHDQ Z11, Z9, Z9
+	VPUNPCKLDQ Z10, Z12, Z11
+	VPUNPCKHDQ Z10, Z12, Z10
+	VPUNPCKLDQ Z9, Z5, Z12
+	VPUNPCKHDQ Z9, Z5, Z5
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z9
+	VMOVDQU64  (R9)(CX*1), Z13
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z14
+	VMOVDQU64  (R9)(CX*1), Z15
+	VPUNPCKLDQ Z14, Z9, Z16
+	VPUNPCKHDQ Z14, Z9, Z9
+	VPUNPCKLDQ Z15, Z13, Z14
+	VPUNPCKHDQ Z15, Z13, Z13
+	VPUNPCKLDQ Z14, Z16, Z15
+	VPUNPCKHDQ Z14, Z16, Z14
+	VPUNPCKLDQ Z13, Z9, Z16
+	VPUNPCKHDQ Z13, Z9, Z9
+	VSHUFI64X2 $0x88, Z7, Z3, Z13
+	VSHUFI64X2 $0x88, Z15, Z11, Z17
+	VSHUFI64X2 $0x88, Z17, Z13, Z18
+	VSHUFI64X2 $0xdd, Z17, Z13, Z13
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0xdd, Z15, Z11, Z7
+	VSHUFI64X2 $0x88, Z7, Z3, Z11
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0x88, Z6, Z2, Z7
+	VSHUFI64X2 $0x88, Z14, Z10, Z15
+	VSHUFI64X2 $0x88, Z15, Z7, Z17
+	VSHUFI64X2 $0xdd, Z15, Z7, Z7
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0xdd, Z14, Z10, Z6
+	VSHUFI64X2 $0x88, Z6, Z2, Z10
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0x88, Z8, Z4, Z6
+	VSHUFI64X2 $0x88, Z16, Z12, Z14
+	VSHUFI64X2 $0x88, Z14, Z6, Z15
+	VSHUFI64X2 $0xdd, Z14, Z6, Z6
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0xdd, Z16, Z12, Z8
+	VSHUFI64X2 $0x88, Z8, Z4, Z12
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0x88, Z1, Z0, Z8
+	VSHUFI64X2 $0x88, Z9, Z5, Z14
+	VSHUFI64X2 $0x88, Z14, Z8, Z16
+	VSHUFI64X2 $0xdd, Z14, Z8, Z8
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z9, Z5, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z5
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	MOVQ       (BX), R9
+	VMOVDQU64  Z18, (R8)(R9*1)
+	MOVQ       8(BX), R9
+	VMOVDQU64  Z17, (R8)(R9*1)
+	MOVQ       16(BX), R9
+	VMOVDQU64  Z15, (R8)(R9*1)
+	MOVQ       24(BX), R9
+	VMOVDQU64  Z16, (R8)(R9*1)
+	MOVQ       32(BX), R9
+	VMOVDQU64  Z11, (R8)(R9*1)
+	MOVQ       40(BX), R9
+	VMOVDQU64  Z10, (R8)(R9*1)
+	MOVQ       48(BX), R9
+	VMOVDQU64  Z12, (R8)(R9*1)
+	MOVQ       56(BX), R9
+	VMOVDQU64  Z5, (R8)(R9*1)
+	MOVQ       64(BX), R9
+	VMOVDQU64  Z13, (R8)(R9*1)
+	MOVQ       72(BX), R9
+	VMOVDQU64  Z7, (R8)(R9*1)
+	MOVQ       80(BX), R9
+	VMOVDQU64  Z6, (R8)(R9*1)
+	MOVQ       88(BX), R9
+	VMOVDQU64  Z8, (R8)(R9*1)
+	MOVQ       96(BX), R9
+	VMOVDQU64  Z3, (R8)(R9*1)
+	MOVQ       104(BX), R9
+	VMOVDQU64  Z2, (R8)(R9*1)
+	MOVQ       112(BX), R9
+	VMOVDQU64  Z4, (R8)(R9*1)
+	MOVQ       120(BX), R9
+	VMOVDQU64  Z0, (R8)(R9*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_5
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Items+dim_Count+0(R8)
+	JE         tiled_6
+	MOVQ       DI, SI
+	JMP        tile_5
+
+tiled_6:
+	ADDQ $0x10, (SP)
+	MOVQ (SP), AX
+	CMPQ AX, 8(SP)
+	JBE  tile_3
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_4
+	MOVQ 8(SP), AX
+	MOVQ AX, (SP)
+	JMP  tile_3
+
+tiled_4:
+	VZEROUPPER
+	RET
+
+listed_2:
+	MOVQ $0x00000000, 16(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 24(SP)
+	SUBQ $0x10, 24(SP)
+
+tile_7:
+	MOVQ 16(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*4), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ grid_Items+dim_SrcList+0(CX), CX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Items+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_9:
+	MOVQ       AX, R8
+	LEAQ       (R8)(SI*4), R8
+	MOVQ       (CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z0
+	MOVQ       8(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z1
+	MOVQ       16(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z2
+	MOVQ       24(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z3
+	VPUNPCKLDQ Z2, Z0, Z4
+	VPUNPCKHDQ Z2, Z0, Z0
+	VPUNPCKLDQ Z3, Z1, Z2
+	VPUNPCKHDQ Z3, Z1, Z1
+	VPUNPCKLDQ Z2, Z4, Z3
+	VPUNPCKHDQ Z2, Z4, Z2
+	VPUNPCKLDQ Z1, Z0, Z4
+	VPUNPCKHDQ Z1, Z0, Z0
+	MOVQ       32(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z1
+	MOVQ       40(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z5
+	MOVQ       48(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z6
+	MOVQ       56(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z7
+	VPUNPCKLDQ Z6, Z1, Z8
+	VPUNPCKHDQ Z6, Z1, Z1
+	VPUNPCKLDQ Z7, Z5, Z6
+	VPUNPCKHDQ Z7, Z5, Z5
+	VPUNPCKLDQ Z6, Z8, Z7
+	VPUNPCKHDQ Z6, Z8, Z6
+	VPUNPCKLDQ Z5, Z1, Z8
+	VPUNPCKHDQ Z5, Z1, Z1
+	MOVQ       64(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z5
+	MOVQ       72(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z9
+	MOVQ       80(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z10
+	MOVQ       88(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z11
+	VPUNPCKLDQ Z10, Z5, Z12
+	VPUNPCKHDQ Z10, Z5, Z5
+	VPUNPCKLDQ Z11, Z9, Z10
+	VPUNPCKHDQ Z11, Z9, Z9
+	VPUNPCKLDQ Z10, Z12, Z11
+	VPUNPCKHDQ Z10, Z12, Z10
+	VPUNPCKLDQ Z9, Z5, Z12
+	VPUNPCKHDQ Z9, Z5, Z5
+	MOVQ       96(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z9
+	MOVQ       104(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z13
+	MOVQ       112(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z14
+	MOVQ       120(CX)(SI*8), R9
+	VMOVDQU64  (DX)(R9*1), Z15
+	VPUNPCKLDQ Z14, Z9, Z16
+	VPUNPCKHDQ Z14, Z9, Z9
+	VPUNPCKLDQ Z15, Z13, Z14
+	VPUNPCKHDQ Z15, Z13, Z13
+	VPUNPCKLDQ Z14, Z16, Z15
+	VPUNPCKHDQ Z14, Z16, Z14
+	VPUNPCKLDQ Z13, Z9, Z16
+	VPUNPCKHDQ Z13, Z9, Z9
+	VSHUFI64X2 $0x88, Z7, Z3, Z13
+	VSHUFI64X2 $0x88, Z15, Z11, Z17
+	VSHUFI64X2 $0x88, Z17, Z13, Z18
+	VSHUFI64X2 $0xdd, Z17, Z13, Z13
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0xdd, Z15, Z11, Z7
+	VSHUFI64X2 $0x88, Z7, Z3, Z11
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0x88, Z6, Z2, Z7
+	VSHUFI64X2 $0x88, Z14, Z10, Z15
+	VSHUFI64X2 $0x88, Z15, Z7, Z17
+	VSHUFI64X2 $0xdd, Z15, Z7, Z7
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0xdd, Z14, Z10, Z6
+	VSHUFI64X2 $0x88, Z6, Z2, Z10
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0x88, Z8, Z4, Z6
+	VSHUFI64X2 $0x88, Z16, Z12, Z14
+	VSHUFI64X2 $0x88, Z14, Z6, Z15
+	VSHUFI64X2 $0xdd, Z14, Z6, Z6
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0xdd, Z16, Z12, Z8
+	VSHUFI64X2 $0x88, Z8, Z4, Z12
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0x88, Z1, Z0, Z8
+	VSHUFI64X2 $0x88, Z9, Z5, Z14
+	VSHUFI64X2 $0x88, Z14, Z8, Z16
+	VSHUFI64X2 $0xdd, Z14, Z8, Z8
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z9, Z5, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z5
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	MOVQ       (BX), R9
+	VMOVDQU64  Z18, (R8)(R9*1)
+	MOVQ       8(BX), R9
+	VMOVDQU64  Z17, (R8)(R9*1)
+	MOVQ       16(BX), R9
+	VMOVDQU64  Z15, (R8)(R9*1)
+	MOVQ       24(BX), R9
+	VMOVDQU64  Z16, (R8)(R9*1)
+	MOVQ       32(BX), R9
+	VMOVDQU64  Z11, (R8)(R9*1)
+	MOVQ       40(BX), R9
+	VMOVDQU64  Z10, (R8)(R9*1)
+	MOVQ       48(BX), R9
+	VMOVDQU64  Z12, (R8)(R9*1)
+	MOVQ       56(BX), R9
+	VMOVDQU64  Z5, (R8)(R9*1)
+	MOVQ       64(BX), R9
+	VMOVDQU64  Z13, (R8)(R9*1)
+	MOVQ       72(BX), R9
+	VMOVDQU64  Z7, (R8)(R9*1)
+	MOVQ       80(BX), R9
+	VMOVDQU64  Z6, (R8)(R9*1)
+	MOVQ       88(BX), R9
+	VMOVDQU64  Z8, (R8)(R9*1)
+	MOVQ       96(BX), R9
+	VMOVDQU64  Z3, (R8)(R9*1)
+	MOVQ       104(BX), R9
+	VMOVDQU64  Z2, (R8)(R9*1)
+	MOVQ       112(BX), R9
+	VMOVDQU64  Z4, (R8)(R9*1)
+	MOVQ       120(BX), R9
+	VMOVDQU64  Z0, (R8)(R9*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_9
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Items+dim_Count+0(R8)
+	JE         tiled_10
+	MOVQ       DI, SI
+	JMP        tile_9
+
+tiled_10:
+	ADDQ $0x10, 16(SP)
+	MOVQ 16(SP), AX
+	CMPQ AX, 24(SP)
+	JBE  tile_7
+	MOVQ 16(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_8
+	MOVQ 24(SP), AX
+	MOVQ AX, 16(SP)
+	JMP  tile_7
+
+tiled_8:
+	VZEROUPPER
+	RET
+
+above4_1:
+	CMPQ AX, $0x00000008
+	JA   above8_11
+
+	// elements of 8 bytes
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_12
+	MOVQ $0x00000000, 32(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 40(SP)
+	SUBQ $0x08, 40(SP)
+
+tile_13:
+	MOVQ 32(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), R9
+	ADDQ AX, R9
+	MOVQ 32(BX), R10
+	ADDQ AX, R10
+	MOVQ 40(BX), R11
+	ADDQ AX, R11
+	MOVQ 48(BX), R12
+	ADDQ AX, R12
+	MOVQ 56(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
+
+tile_15:
+	MOVQ        CX, R14
+	IMULQ       AX, R14
+	ADDQ        DX, R14
+	VMOVDQU64   (R14), Z0
+	VMOVDQU64   (R14)(AX*1), Z1
+	VPUNPCKLQDQ Z1, Z0, Z2
+	VPUNPCKHQDQ Z1, Z0, Z0
+	LEAQ        (R14)(AX*2), R14
+	VMOVDQU64   (R14), Z1
+	VMOVDQU64   (R14)(AX*1), Z3
+	VPUNPCKLQDQ Z3, Z1, Z4
+	VPUNPCKHQDQ Z3, Z1, Z1
+	LEAQ        (R14)(AX*2), R14
+	VMOVDQU64   (R14), Z3
+	VMOVDQU64   (R14)(AX*1), Z5
+	VPUNPCKLQDQ Z5, Z3, Z6
+	VPUNPCKHQDQ Z5, Z3, Z3
+	LEAQ        (R14)(AX*2), R14
+	VMOVDQU64   (R14), Z5
+	VMOVDQU64   (R14)(AX*1), Z7
+	VPUNPCKLQDQ Z7, Z5, Z8
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VSHUFI64X2  $0x88, Z4, Z2, Z7
+	VSHUFI64X2  $0x88, Z8, Z6, Z9
+	VSHUFI64X2  $0x88, Z9, Z7, Z10
+	VSHUFI64X2  $0xdd, Z9, Z7, Z7
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0xdd, Z8, Z6, Z4
+	VSHUFI64X2  $0x88, Z4, Z2, Z6
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0x88, Z1, Z0, Z4
+	VSHUFI64X2  $0x88, Z5, Z3, Z8
+	VSHUFI64X2  $0x88, Z8, Z4, Z9
+	VSHUFI64X2  $0xdd, Z8, Z4, Z4
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VSHUFI64X2  $0xdd, Z5, Z3, Z1
+	VSHUFI64X2  $0x88, Z1, Z0, Z3
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VMOVDQU64   Z10, (SI)(CX*8)
+	VMOVDQU64   Z9, (DI)(CX*8)
+	VMOVDQU64   Z6, (R8)(CX*8)
+	VMOVDQU64   Z3, (R9)(CX*8)
+	VMOVDQU64   Z7, (R10)(CX*8)
+	VMOVDQU64   Z4, (R11)(CX*8)
+	VMOVDQU64   Z2, (R12)(CX*8)
+	VMOVDQU64   Z0, (BX)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, R13
+	JBE         tile_15
+	MOVQ        loops+24(FP), R14
+	CMPQ        CX, grid_Items+dim_Count+0(R14)
+	JE          tiled_16
+	MOVQ        R13, CX
+	JMP         tile_15
+
+tiled_16:
+	ADDQ $0x08, 32(SP)
+	MOVQ 32(SP), AX
+	CMPQ AX, 40(SP)
+	JBE  tile_13
+	MOVQ 32(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_14
+	MOVQ 40(SP), AX
+	MOVQ AX, 32(SP)
+	JMP  tile_13
+
+tiled_14:
+	VZEROUPPER
+	RET
+
+listed_12:
+	MOVQ $0x00000000, 48(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 56(SP)
+	SUBQ $0x08, 56(SP)
+
+tile_17:
+	MOVQ 48(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), R9
+	ADDQ AX, R9
+	MOVQ 32(BX), R10
+	ADDQ AX, R10
+	MOVQ 40(BX), R11
+	ADDQ AX, R11
+	MOVQ 48(BX), R12
+	ADDQ AX, R12
+	MOVQ 56(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
+
+tile_19:
+	MOVQ        (AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z0
+	MOVQ        8(AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z1
+	VPUNPCKLQDQ Z1, Z0, Z2
+	VPUNPCKHQDQ Z1, Z0, Z0
+	MOVQ        16(AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z1
+	MOVQ        24(AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z3
+	VPUNPCKLQDQ Z3, Z1, Z4
+	VPUNPCKHQDQ Z3, Z1, Z1
+	MOVQ        32(AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z3
+	MOVQ        40(AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z5
+	VPUNPCKLQDQ Z5, Z3, Z6
+	VPUNPCKHQDQ Z5, Z3, Z3
+	MOVQ        48(AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z5
+	MOVQ        56(AX)(CX*8), R14
+	VMOVDQU64   (DX)(R14*1), Z7
+	VPUNPCKLQDQ Z7, Z5, Z8
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VSHUFI64X2  $0x88, Z4, Z2, Z7
+	VSHUFI64X2  $0x88, Z8, Z6, Z9
+	VSHUFI64X2  $0x88, Z9, Z7, Z10
+	VSHUFI64X2  $0xdd, Z9, Z7, Z7
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0xdd, Z8, Z6, Z4
+	VSHUFI64X2  $0x88, Z4, Z2, Z6
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0x88, Z1, Z0, Z4
+	VSHUFI64X2  $0x88, Z5, Z3, Z8
+	VSHUFI64X2  $0x88, Z8, Z4, Z9
+	VSHUFI64X2  $0xdd, Z8, Z4, Z4
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VSHUFI64X2  $0xdd, Z5, Z3, Z1
+	VSHUFI64X2  $0x88, Z1, Z0, Z3
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VMOVDQU64   Z10, (SI)(CX*8)
+	VMOVDQU64   Z9, (DI)(CX*8)
+	VMOVDQU64   Z6, (R8)(CX*8)
+	VMOVDQU64   Z3, (R9)(CX*8)
+	VMOVDQU64   Z7, (R10)(CX*8)
+	VMOVDQU64   Z4, (R11)(CX*8)
+	VMOVDQU64   Z2, (R12)(CX*8)
+	VMOVDQU64   Z0, (BX)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, R13
+	JBE         tile_19
+	MOVQ        loops+24(FP), R14
+	CMPQ        CX, grid_Items+dim_Count+0(R14)
+	JE          tiled_20
+	MOVQ        R13, CX
+	JMP         tile_19
 
 tiled_20:
-	ADDQ $0x04, CX
-	CMPQ CX, DX
+	ADDQ $0x08, 48(SP)
+	MOVQ 48(SP), AX
+	CMPQ AX, 56(SP)
 	JBE  tile_17
-	CMPQ CX, grid_Items+dim_Count+0(AX)
+	MOVQ 48(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
 	JE   tiled_18
-	MOVQ DX, CX
+	MOVQ 56(SP), AX
+	MOVQ AX, 48(SP)
 	JMP  tile_17
 
 tiled_18:
 	VZEROUPPER
 	RET
 
-above8_16:
+above8_11:
 	// elements of 16 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x02, DX
-
-tile_21:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*8), BX
-	LEAQ       (BX)(CX*8), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x01, R9
-
-tile_23:
-	MOVQ           DI, R10
-	MOVQ           grid_Rows+dim_DstList+0(AX), R11
-	LEAQ           (R10)(R8*8), R10
-	LEAQ           (R10)(R8*8), R10
-	LEAQ           (R11)(R8*8), R11
-	MOVQ           (SI), R12
-	VBROADCASTI128 (R10)(R12*1), Y0
-	MOVQ           8(SI), R12
-	VINSERTI128    $0x01, (R10)(R12*1), Y0, Y0
-	MOVQ           (R11), R10
-	VMOVDQU        Y0, (BX)(R10*1)
-	ADDQ           $0x01, R8
-	CMPQ           R8, R9
-	JBE            tile_23
-	CMPQ           R8, grid_Rows+dim_Count+0(AX)
-	JE             tiled_24
-	MOVQ           R9, R8
-	JMP            tile_23
-
-tiled_24:
-	ADDQ $0x02, CX
-	CMPQ CX, DX
-	JBE  tile_21
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_22
-	MOVQ DX, CX
-	JMP  tile_21
-
-tiled_22:
-	VZEROUPPER
-	RET
-
-// func tilesByRow64(dst uintptr, src uintptr, size int, loops uintptr)
-// Requires: AVX, AVX512F
-TEXT ·tilesByRow64(SB), NOSPLIT, $0-32
 	MOVQ loops+24(FP), AX
-	MOVQ size+16(FP), CX
-	CMPQ CX, $0x00000004
-	JA   above4_1
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_21
+	MOVQ $0x00000000, 64(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 72(SP)
+	SUBQ $0x04, 72(SP)
 
-	// elements of 4 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x10, DX
+tile_22:
+	MOVQ 64(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_Src+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
 
-tile_2:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*4), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x10, R10
-
-tile_4:
-	MOVQ       DI, R11
-	MOVQ       R8, R12
-	LEAQ       (R11)(R9*4), R11
-	LEAQ       (R12)(R9*8), R12
-	MOVQ       (R12), R13
-	VMOVDQU64  (BX)(R13*1), Z0
-	MOVQ       8(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z1
-	MOVQ       16(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z2
-	MOVQ       24(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z3
-	VPUNPCKLDQ Z2, Z0, Z4
-	VPUNPCKHDQ Z2, Z0, Z0
-	VPUNPCKLDQ Z3, Z1, Z2
-	VPUNPCKHDQ Z3, Z1, Z1
-	VPUNPCKLDQ Z2, Z4, Z3
-	VPUNPCKHDQ Z2, Z4, Z2
-	VPUNPCKLDQ Z1, Z0, Z4
-	VPUNPCKHDQ Z1, Z0, Z0
-	MOVQ       32(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z1
-	MOVQ       40(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z5
-	MOVQ       48(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z6
-	MOVQ       56(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z7
-	VPUNPCKLDQ Z6, Z1, Z8
-	VPUNPCKHDQ Z6, Z1, Z1
-	VPUNPCKLDQ Z7, Z5, Z6
-	VPUNPCKHDQ Z7, Z5, Z5
-	VPUNPCKLDQ Z6, Z8, Z7
-	VPUNPCKHDQ Z6, Z8, Z6
-	VPUNPCKLDQ Z5, Z1, Z8
-	VPUNPCKHDQ Z5, Z1, Z1
-	MOVQ       64(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z5
-	MOVQ       72(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z9
-	MOVQ       80(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z10
-	MOVQ       88(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z11
-	VPUNPCKLDQ Z10, Z5, Z12
-	VPUNPCKHDQ Z10, Z5, Z5
-	VPUNPCKLDQ Z11, Z9, Z10
-	VPUNPCKHDQ Z11, Z9, Z9
-	VPUNPCKLDQ Z10, Z12, Z11
-	VPUNPCKHDQ Z10, Z12, Z10
-	VPUNPCKLDQ Z9, Z5, Z12
-	VPUNPCKHDQ Z9, Z5, Z5
-	MOVQ       96(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z9
-	MOVQ       104(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z13
-	MOVQ       112(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z14
-	MOVQ       120(R12), R12
-	VMOVDQU64  (BX)(R12*1), Z15
-	VPUNPCKLDQ Z14, Z9, Z16
-	VPUNPCKHDQ Z14, Z9, Z9
-	VPUNPCKLDQ Z15, Z13, Z14
-	VPUNPCKHDQ Z15, Z13, Z13
-	VPUNPCKLDQ Z14, Z16, Z15
-	VPUNPCKHDQ Z14, Z16, Z14
-	VPUNPCKLDQ Z13, Z9, Z16
-	VPUNPCKHDQ Z13, Z9, Z9
-	VSHUFI64X2 $0x88, Z7, Z3, Z13
-	VSHUFI64X2 $0x88, Z15, Z11, Z17
-	VSHUFI64X2 $0x88, Z17, Z13, Z18
-	VSHUFI64X2 $0xdd, Z17, Z13, Z13
-	VSHUFI64X2 $0xdd, Z7, Z3, Z3
-	VSHUFI64X2 $0xdd, Z15, Z11, Z7
-	VSHUFI64X2 $0x88, Z7, Z3, Z11
-	VSHUFI64X2 $0xdd, Z7, Z3, Z3
-	VSHUFI64X2 $0x88, Z6, Z2, Z7
-	VSHUFI64X2 $0x88, Z14, Z10, Z15
-	VSHUFI64X2 $0x88, Z15, Z7, Z17
-	VSHUFI64X2 $0xdd, Z15, Z7, Z7
-	VSHUFI64X2 $0xdd, Z6, Z2, Z2
-	VSHUFI64X2 $0xdd, Z14, Z10, Z6
-	VSHUFI64X2 $0x88, Z6, Z2, Z10
-	VSHUFI64X2 $0xdd, Z6, Z2, Z2
-	VSHUFI64X2 $0x88, Z8, Z4, Z6
-	VSHUFI64X2 $0x88, Z16, Z12, Z14
-	VSHUFI64X2 $0x88, Z14, Z6, Z15
-	VSHUFI64X2 $0xdd, Z14, Z6, Z6
-	VSHUFI64X2 $0xdd, Z8, Z4, Z4
-	VSHUFI64X2 $0xdd, Z16, Z12, Z8
-	VSHUFI64X2 $0x88, Z8, Z4, Z12
-	VSHUFI64X2 $0xdd, Z8, Z4, Z4
-	VSHUFI64X2 $0x88, Z1, Z0, Z8
-	VSHUFI64X2 $0x88, Z9, Z5, Z14
-	VSHUFI64X2 $0x88, Z14, Z8, Z16
-	VSHUFI64X2 $0xdd, Z14, Z8, Z8
-	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	VSHUFI64X2 $0xdd, Z9, Z5, Z1
-	VSHUFI64X2 $0x88, Z1, Z0, Z5
-	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       (SI), R12
-	VMOVDQU64  Z18, (R11)(R12*1)
-	MOVQ       8(SI), R12
-	VMOVDQU64  Z17, (R11)(R12*1)
-	MOVQ       16(SI), R12
-	VMOVDQU64  Z15, (R11)(R12*1)
-	MOVQ       24(SI), R12
-	VMOVDQU64  Z16, (R11)(R12*1)
-	MOVQ       32(SI), R12
-	VMOVDQU64  Z11, (R11)(R12*1)
-	MOVQ       40(SI), R12
-	VMOVDQU64  Z10, (R11)(R12*1)
-	MOVQ       48(SI), R12
-	VMOVDQU64  Z12, (R11)(R12*1)
-	MOVQ       56(SI), R12
-	VMOVDQU64  Z5, (R11)(R12*1)
-	MOVQ       64(SI), R12
-	VMOVDQU64  Z13, (R11)(R12*1)
-	MOVQ       72(SI), R12
-	VMOVDQU64  Z7, (R11)(R12*1)
-	MOVQ       80(SI), R12
-	VMOVDQU64  Z6, (R11)(R12*1)
-	MOVQ       88(SI), R12
-	VMOVDQU64  Z8, (R11)(R12*1)
-	MOVQ       96(SI), R12
-	VMOVDQU64  Z3, (R11)(R12*1)
-	MOVQ       104(SI), R12
-	VMOVDQU64  Z2, (R11)(R12*1)
-	MOVQ       112(SI), R12
-	VMOVDQU64  Z4, (R11)(R12*1)
-	MOVQ       120(SI), R12
-	VMOVDQU64  Z0, (R11)(R12*1)
-	ADDQ       $0x10, R9
-	CMPQ       R9, R10
-	JBE        tile_4
-	CMPQ       R9, grid_Items+dim_Count+0(AX)
-	JE         tiled_5
-	MOVQ       R10, R9
-	JMP        tile_4
-
-tiled_5:
-	ADDQ $0x10, CX
-	CMPQ CX, DX
-	JBE  tile_2
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_3
-	MOVQ DX, CX
-	JMP  tile_2
-
-tiled_3:
-	VZEROUPPER
-	RET
-
-above4_1:
-	CMPQ CX, $0x00000008
-	JA   above8_6
-
-	// elements of 8 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x08, DX
-
-tile_7:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*8), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x08, R10
-
-tile_9:
-	MOVQ        DI, R11
-	MOVQ        R8, R12
-	LEAQ        (R11)(R9*8), R11
-	LEAQ        (R12)(R9*8), R12
-	MOVQ        (R12), R13
-	VMOVDQU64   (BX)(R13*1), Z0
-	MOVQ        8(R12), R13
-	VMOVDQU64   (BX)(R13*1), Z1
-	VPUNPCKLQDQ Z1, Z0, Z2
-	VPUNPCKHQDQ Z1, Z0, Z0
-	MOVQ        16(R12), R13
-	VMOVDQU64   (BX)(R13*1), Z1
-	MOVQ        24(R12), R13
-	VMOVDQU64   (BX)(R13*1), Z3
-	VPUNPCKLQDQ Z3, Z1, Z4
-	VPUNPCKHQDQ Z3, Z1, Z1
-	MOVQ        32(R12), R13
-	VMOVDQU64   (BX)(R13*1), Z3
-	MOVQ        40(R12), R13
-	VMOVDQU64   (BX)(R13*1), Z5
-	VPUNPCKLQDQ Z5, Z3, Z6
-	VPUNPCKHQDQ Z5, Z3, Z3
-	MOVQ        48(R12), R13
-	VMOVDQU64   (BX)(R13*1), Z5
-	MOVQ        56(R12), R12
-	VMOVDQU64   (BX)(R12*1), Z7
-	VPUNPCKLQDQ Z7, Z5, Z8
-	VPUNPCKHQDQ Z7, Z5, Z5
-	VSHUFI64X2  $0x88, Z4, Z2, Z7
-	VSHUFI64X2  $0x88, Z8, Z6, Z9
-	VSHUFI64X2  $0x88, Z9, Z7, Z10
-	VSHUFI64X2  $0xdd, Z9, Z7, Z7
-	VSHUFI64X2  $0xdd, Z4, Z2, Z2
-	VSHUFI64X2  $0xdd, Z8, Z6, Z4
-	VSHUFI64X2  $0x88, Z4, Z2, Z6
-	VSHUFI64X2  $0xdd, Z4, Z2, Z2
-	VSHUFI64X2  $0x88, Z1, Z0, Z4
-	VSHUFI64X2  $0x88, Z5, Z3, Z8
-	VSHUFI64X2  $0x88, Z8, Z4, Z9
-	VSHUFI64X2  $0xdd, Z8, Z4, Z4
-	VSHUFI64X2  $0xdd, Z1, Z0, Z0
-	VSHUFI64X2  $0xdd, Z5, Z3, Z1
-	VSHUFI64X2  $0x88, Z1, Z0, Z3
-	VSHUFI64X2  $0xdd, Z1, Z0, Z0
-	MOVQ        (SI), R12
-	VMOVDQU64   Z10, (R11)(R12*1)
-	MOVQ        8(SI), R12
-	VMOVDQU64   Z9, (R11)(R12*1)
-	MOVQ        16(SI), R12
-	VMOVDQU64   Z6, (R11)(R12*1)
-	MOVQ        24(SI), R12
-	VMOVDQU64   Z3, (R11)(R12*1)
-	MOVQ        32(SI), R12
-	VMOVDQU64   Z7, (R11)(R12*1)
-	MOVQ        40(SI), R12
-	VMOVDQU64   Z4, (R11)(R12*1)
-	MOVQ        48(SI), R12
-	VMOVDQU64   Z2, (R11)(R12*1)
-	MOVQ        56(SI), R12
-	VMOVDQU64   Z0, (R11)(R12*1)
-	ADDQ        $0x08, R9
-	CMPQ        R9, R10
-	JBE         tile_9
-	CMPQ        R9, grid_Items+dim_Count+0(AX)
-	JE          tiled_10
-	MOVQ        R10, R9
-	JMP         tile_9
-
-tiled_10:
-	ADDQ $0x08, CX
-	CMPQ CX, DX
-	JBE  tile_7
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_8
-	MOVQ DX, CX
-	JMP  tile_7
-
-tiled_8:
-	VZEROUPPER
-	RET
-
-above8_6:
-	// elements of 16 bytes
-	MOVQ grid_Rows+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x04, DX
-
-tile_11:
-	MOVQ src+8(FP), BX
-	MOVQ grid_Rows+dim_DstList+0(AX), SI
-	LEAQ (BX)(CX*8), BX
-	LEAQ (BX)(CX*8), BX
-	LEAQ (SI)(CX*8), SI
-	MOVQ dst+0(FP), DI
-	MOVQ grid_Items+dim_SrcList+0(AX), R8
-	MOVQ grid_Items+dim_Count+0(AX), R10
-	XORQ R9, R9
-	SUBQ $0x04, R10
-
-tile_13:
-	MOVQ       DI, R11
-	MOVQ       R8, R12
-	LEAQ       (R11)(R9*8), R11
-	LEAQ       (R11)(R9*8), R11
-	LEAQ       (R12)(R9*8), R12
-	MOVQ       (R12), R13
-	VMOVDQU64  (BX)(R13*1), Z0
-	MOVQ       8(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z1
-	MOVQ       16(R12), R13
-	VMOVDQU64  (BX)(R13*1), Z2
-	MOVQ       24(R12), R12
-	VMOVDQU64  (BX)(R12*1), Z3
+tile_24:
+	MOVQ       CX, R10
+	ADDQ       R10, R10
+	MOVQ       CX, R11
+	IMULQ      AX, R11
+	ADDQ       DX, R11
+	VMOVDQU64  (R11), Z0
+	VMOVDQU64  (R11)(AX*1), Z1
+	LEAQ       (R11)(AX*2), R11
+	VMOVDQU64  (R11), Z2
+	VMOVDQU64  (R11)(AX*1), Z3
 	VSHUFI64X2 $0x88, Z1, Z0, Z4
 	VSHUFI64X2 $0x88, Z3, Z2, Z5
 	VSHUFI64X2 $0x88, Z5, Z4, Z6
@@ -9520,105 +13709,199 @@ tile_13:
 	VSHUFI64X2 $0xdd, Z3, Z2, Z1
 	VSHUFI64X2 $0x88, Z1, Z0, Z2
 	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       (SI), R12
-	VMOVDQU64  Z6, (R11)(R12*1)
-	MOVQ       8(SI), R12
-	VMOVDQU64  Z2, (R11)(R12*1)
-	MOVQ       16(SI), R12
-	VMOVDQU64  Z4, (R11)(R12*1)
-	MOVQ       24(SI), R12
-	VMOVDQU64  Z0, (R11)(R12*1)
-	ADDQ       $0x04, R9
-	CMPQ       R9, R10
-	JBE        tile_13
-	CMPQ       R9, grid_Items+dim_Count+0(AX)
-	JE         tiled_14
-	MOVQ       R10, R9
-	JMP        tile_13
+	VMOVDQU64  Z6, (SI)(R10*8)
+	VMOVDQU64  Z2, (DI)(R10*8)
+	VMOVDQU64  Z4, (R8)(R10*8)
+	VMOVDQU64  Z0, (BX)(R10*8)
+	ADDQ       $0x04, CX
+	CMPQ       CX, R9
+	JBE        tile_24
+	MOVQ       loops+24(FP), R10
+	CMPQ       CX, grid_Items+dim_Count+0(R10)
+	JE         tiled_25
+	MOVQ       R9, CX
+	JMP        tile_24
 
-tiled_14:
-	ADDQ $0x04, CX
-	CMPQ CX, DX
-	JBE  tile_11
-	CMPQ CX, grid_Rows+dim_Count+0(AX)
-	JE   tiled_12
-	MOVQ DX, CX
-	JMP  tile_11
+tiled_25:
+	ADDQ $0x04, 64(SP)
+	MOVQ 64(SP), AX
+	CMPQ AX, 72(SP)
+	JBE  tile_22
+	MOVQ 64(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_23
+	MOVQ 72(SP), AX
+	MOVQ AX, 64(SP)
+	JMP  tile_22
 
-tiled_12:
+tiled_23:
+	VZEROUPPER
+	RET
+
+listed_21:
+	MOVQ $0x00000000, 80(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 88(SP)
+	SUBQ $0x04, 88(SP)
+
+tile_26:
+	MOVQ 80(SP), AX
+	MOVQ loops+24(FP), CX
+	MOVQ src+8(FP), DX
+	MOVQ grid_Rows+dim_DstList+0(CX), BX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (DX)(AX*8), DX
+	LEAQ (BX)(AX*8), BX
+	MOVQ dst+0(FP), AX
+	MOVQ (BX), SI
+	ADDQ AX, SI
+	MOVQ 8(BX), DI
+	ADDQ AX, DI
+	MOVQ 16(BX), R8
+	ADDQ AX, R8
+	MOVQ 24(BX), BX
+	ADDQ AX, BX
+	MOVQ grid_Items+dim_SrcList+0(CX), AX
+	MOVQ $0x00000000, CX
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+
+tile_28:
+	MOVQ       CX, R10
+	ADDQ       R10, R10
+	MOVQ       (AX)(CX*8), R11
+	VMOVDQU64  (DX)(R11*1), Z0
+	MOVQ       8(AX)(CX*8), R11
+	VMOVDQU64  (DX)(R11*1), Z1
+	MOVQ       16(AX)(CX*8), R11
+	VMOVDQU64  (DX)(R11*1), Z2
+	MOVQ       24(AX)(CX*8), R11
+	VMOVDQU64  (DX)(R11*1), Z3
+	VSHUFI64X2 $0x88, Z1, Z0, Z4
+	VSHUFI64X2 $0x88, Z3, Z2, Z5
+	VSHUFI64X2 $0x88, Z5, Z4, Z6
+	VSHUFI64X2 $0xdd, Z5, Z4, Z4
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z3, Z2, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z2
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VMOVDQU64  Z6, (SI)(R10*8)
+	VMOVDQU64  Z2, (DI)(R10*8)
+	VMOVDQU64  Z4, (R8)(R10*8)
+	VMOVDQU64  Z0, (BX)(R10*8)
+	ADDQ       $0x04, CX
+	CMPQ       CX, R9
+	JBE        tile_28
+	MOVQ       loops+24(FP), R10
+	CMPQ       CX, grid_Items+dim_Count+0(R10)
+	JE         tiled_29
+	MOVQ       R9, CX
+	JMP        tile_28
+
+tiled_29:
+	ADDQ $0x04, 80(SP)
+	MOVQ 80(SP), AX
+	CMPQ AX, 88(SP)
+	JBE  tile_26
+	MOVQ 80(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Rows+dim_Count+0(CX)
+	JE   tiled_27
+	MOVQ 88(SP), AX
+	MOVQ AX, 80(SP)
+	JMP  tile_26
+
+tiled_27:
 	VZEROUPPER
 	RET
 
 // func tilesByItem64(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·tilesByItem64(SB), NOSPLIT, $0-40
-	MOVQ loops+24(FP), AX
-	MOVQ size+16(FP), CX
-	CMPQ CX, $0x00000004
+TEXT ·tilesByItem64(SB), NOSPLIT, $96-40
+	MOVQ size+16(FP), AX
+	CMPQ AX, $0x00000004
 	JA   above4_1
 
 	// elements of 4 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x10, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_2
+	MOVQ $0x00000000, (SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 8(SP)
+	SUBQ $0x10, 8(SP)
 
-tile_2:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*4), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       32(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       40(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       48(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       56(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       64(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       72(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       80(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       88(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       96(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       104(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       112(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       120(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x10, R9
+tile_3:
+	MOVQ       (SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*4), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_5
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_4:
-	MOVQ       DI, R10
-	MOVQ       grid_Rows+dim_DstList+0(AX), R11
-	LEAQ       (R10)(R8*4), R10
-	LEAQ       (R11)(R8*8), R11
-	MOVQ       (SI), R12
-	VMOVDQU64  (R10)(R12*1), Z0
-	MOVQ       8(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z1
-	MOVQ       16(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z2
-	MOVQ       24(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z3
+near_5:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_Dst+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_6:
+	MOVQ       SI, R8
+	IMULQ      BX, R8
+	ADDQ       CX, R8
+	MOVQ       AX, R9
+	LEAQ       (R9)(SI*4), R9
+	MOVQ       (DX), R10
+	VMOVDQU64  (R9)(R10*1), Z0
+	MOVQ       8(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z1
+	MOVQ       16(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z2
+	MOVQ       24(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z3
 	VPUNPCKLDQ Z2, Z0, Z4
 	VPUNPCKHDQ Z2, Z0, Z0
 	VPUNPCKLDQ Z3, Z1, Z2
@@ -9627,14 +13910,14 @@ tile_4:
 	VPUNPCKHDQ Z2, Z4, Z2
 	VPUNPCKLDQ Z1, Z0, Z4
 	VPUNPCKHDQ Z1, Z0, Z0
-	MOVQ       32(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z1
-	MOVQ       40(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z5
-	MOVQ       48(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z6
-	MOVQ       56(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z7
+	MOVQ       32(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z1
+	MOVQ       40(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z5
+	MOVQ       48(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z6
+	MOVQ       56(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z7
 	VPUNPCKLDQ Z6, Z1, Z8
 	VPUNPCKHDQ Z6, Z1, Z1
 	VPUNPCKLDQ Z7, Z5, Z6
@@ -9643,14 +13926,14 @@ tile_4:
 	VPUNPCKHDQ Z6, Z8, Z6
 	VPUNPCKLDQ Z5, Z1, Z8
 	VPUNPCKHDQ Z5, Z1, Z1
-	MOVQ       64(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z5
-	MOVQ       72(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z9
-	MOVQ       80(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z10
-	MOVQ       88(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z11
+	MOVQ       64(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z5
+	MOVQ       72(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z9
+	MOVQ       80(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z10
+	MOVQ       88(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z11
 	VPUNPCKLDQ Z10, Z5, Z12
 	VPUNPCKHDQ Z10, Z5, Z5
 	VPUNPCKLDQ Z11, Z9, Z10
@@ -9659,14 +13942,14 @@ tile_4:
 	VPUNPCKHDQ Z10, Z12, Z10
 	VPUNPCKLDQ Z9, Z5, Z12
 	VPUNPCKHDQ Z9, Z5, Z5
-	MOVQ       96(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z9
-	MOVQ       104(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z13
-	MOVQ       112(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z14
-	MOVQ       120(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z15
+	MOVQ       96(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z9
+	MOVQ       104(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z13
+	MOVQ       112(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z14
+	MOVQ       120(DX), R10
+	VMOVDQU64  (R9)(R10*1), Z15
 	VPUNPCKLDQ Z14, Z9, Z16
 	VPUNPCKHDQ Z14, Z9, Z9
 	VPUNPCKLDQ Z15, Z13, Z14
@@ -9707,123 +13990,357 @@ tile_4:
 	VSHUFI64X2 $0xdd, Z9, Z5, Z1
 	VSHUFI64X2 $0x88, Z1, Z0, Z5
 	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       (R11), R10
-	VMOVDQU64  Z18, (BX)(R10*1)
-	MOVQ       8(R11), R10
-	VMOVDQU64  Z17, (BX)(R10*1)
-	MOVQ       16(R11), R10
-	VMOVDQU64  Z15, (BX)(R10*1)
-	MOVQ       24(R11), R10
-	VMOVDQU64  Z16, (BX)(R10*1)
-	MOVQ       32(R11), R10
-	VMOVDQU64  Z11, (BX)(R10*1)
-	MOVQ       40(R11), R10
-	VMOVDQU64  Z10, (BX)(R10*1)
-	MOVQ       48(R11), R10
-	VMOVDQU64  Z12, (BX)(R10*1)
-	MOVQ       56(R11), R10
-	VMOVDQU64  Z5, (BX)(R10*1)
-	MOVQ       64(R11), R10
-	VMOVDQU64  Z13, (BX)(R10*1)
-	MOVQ       72(R11), R10
-	VMOVDQU64  Z7, (BX)(R10*1)
-	MOVQ       80(R11), R10
-	VMOVDQU64  Z6, (BX)(R10*1)
-	MOVQ       88(R11), R10
-	VMOVDQU64  Z8, (BX)(R10*1)
-	MOVQ       96(R11), R10
-	VMOVDQU64  Z3, (BX)(R10*1)
-	MOVQ       104(R11), R10
-	VMOVDQU64  Z2, (BX)(R10*1)
-	MOVQ       112(R11), R10
-	VMOVDQU64  Z4, (BX)(R10*1)
-	MOVQ       120(R11), R10
-	VMOVDQU64  Z0, (BX)(R10*1)
-	ADDQ       $0x10, R8
-	CMPQ       R8, R9
-	JBE        tile_4
-	CMPQ       R8, grid_Rows+dim_Count+0(AX)
-	JE         tiled_5
-	MOVQ       R9, R8
-	JMP        tile_4
+	VMOVDQU64  Z18, (R8)
+	VMOVDQU64  Z17, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU64  Z15, (R8)
+	VMOVDQU64  Z16, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU64  Z11, (R8)
+	VMOVDQU64  Z10, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU64  Z12, (R8)
+	VMOVDQU64  Z5, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU64  Z13, (R8)
+	VMOVDQU64  Z7, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU64  Z6, (R8)
+	VMOVDQU64  Z8, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU64  Z3, (R8)
+	VMOVDQU64  Z2, (R8)(BX*1)
+	LEAQ       (R8)(BX*2), R8
+	VMOVDQU64  Z4, (R8)
+	VMOVDQU64  Z0, (R8)(BX*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_6
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Rows+dim_Count+0(R8)
+	JE         tiled_7
+	MOVQ       DI, SI
+	JMP        tile_6
 
-tiled_5:
-	ADDQ $0x10, CX
-	CMPQ CX, DX
-	JBE  tile_2
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_3
-	MOVQ DX, CX
-	JMP  tile_2
+tiled_7:
+	ADDQ $0x10, (SP)
+	MOVQ (SP), AX
+	CMPQ AX, 8(SP)
+	JBE  tile_3
+	MOVQ (SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_4
+	MOVQ 8(SP), AX
+	MOVQ AX, (SP)
+	JMP  tile_3
 
-tiled_3:
+tiled_4:
+	VZEROUPPER
+	RET
+
+listed_2:
+	MOVQ $0x00000000, 16(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 24(SP)
+	SUBQ $0x10, 24(SP)
+
+tile_8:
+	MOVQ       16(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*4), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_10
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       64(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_10:
+	MOVQ src+8(FP), AX
+	MOVQ loops+24(FP), BX
+	MOVQ grid_Rows+dim_DstList+0(BX), BX
+	MOVQ $0x00000000, SI
+	MOVQ loops+24(FP), DI
+	MOVQ grid_Rows+dim_Count+0(DI), DI
+	SUBQ $0x10, DI
+
+tile_11:
+	MOVQ       AX, R8
+	LEAQ       (R8)(SI*4), R8
+	MOVQ       (DX), R9
+	VMOVDQU64  (R8)(R9*1), Z0
+	MOVQ       8(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z1
+	MOVQ       16(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z2
+	MOVQ       24(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z3
+	VPUNPCKLDQ Z2, Z0, Z4
+	VPUNPCKHDQ Z2, Z0, Z0
+	VPUNPCKLDQ Z3, Z1, Z2
+	VPUNPCKHDQ Z3, Z1, Z1
+	VPUNPCKLDQ Z2, Z4, Z3
+	VPUNPCKHDQ Z2, Z4, Z2
+	VPUNPCKLDQ Z1, Z0, Z4
+	VPUNPCKHDQ Z1, Z0, Z0
+	MOVQ       32(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z1
+	MOVQ       40(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z5
+	MOVQ       48(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z6
+	MOVQ       56(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z7
+	VPUNPCKLDQ Z6, Z1, Z8
+	VPUNPCKHDQ Z6, Z1, Z1
+	VPUNPCKLDQ Z7, Z5, Z6
+	VPUNPCKHDQ Z7, Z5, Z5
+	VPUNPCKLDQ Z6, Z8, Z7
+	VPUNPCKHDQ Z6, Z8, Z6
+	VPUNPCKLDQ Z5, Z1, Z8
+	VPUNPCKHDQ Z5, Z1, Z1
+	MOVQ       64(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z5
+	MOVQ       72(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z9
+	MOVQ       80(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z10
+	MOVQ       88(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z11
+	VPUNPCKLDQ Z10, Z5, Z12
+	VPUNPCKHDQ Z10, Z5, Z5
+	VPUNPCKLDQ Z11, Z9, Z10
+	VPUNPCKHDQ Z11, Z9, Z9
+	VPUNPCKLDQ Z10, Z12, Z11
+	VPUNPCKHDQ Z10, Z12, Z10
+	VPUNPCKLDQ Z9, Z5, Z12
+	VPUNPCKHDQ Z9, Z5, Z5
+	MOVQ       96(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z9
+	MOVQ       104(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z13
+	MOVQ       112(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z14
+	MOVQ       120(DX), R9
+	VMOVDQU64  (R8)(R9*1), Z15
+	VPUNPCKLDQ Z14, Z9, Z16
+	VPUNPCKHDQ Z14, Z9, Z9
+	VPUNPCKLDQ Z15, Z13, Z14
+	VPUNPCKHDQ Z15, Z13, Z13
+	VPUNPCKLDQ Z14, Z16, Z15
+	VPUNPCKHDQ Z14, Z16, Z14
+	VPUNPCKLDQ Z13, Z9, Z16
+	VPUNPCKHDQ Z13, Z9, Z9
+	VSHUFI64X2 $0x88, Z7, Z3, Z13
+	VSHUFI64X2 $0x88, Z15, Z11, Z17
+	VSHUFI64X2 $0x88, Z17, Z13, Z18
+	VSHUFI64X2 $0xdd, Z17, Z13, Z13
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0xdd, Z15, Z11, Z7
+	VSHUFI64X2 $0x88, Z7, Z3, Z11
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0x88, Z6, Z2, Z7
+	VSHUFI64X2 $0x88, Z14, Z10, Z15
+	VSHUFI64X2 $0x88, Z15, Z7, Z17
+	VSHUFI64X2 $0xdd, Z15, Z7, Z7
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0xdd, Z14, Z10, Z6
+	VSHUFI64X2 $0x88, Z6, Z2, Z10
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0x88, Z8, Z4, Z6
+	VSHUFI64X2 $0x88, Z16, Z12, Z14
+	VSHUFI64X2 $0x88, Z14, Z6, Z15
+	VSHUFI64X2 $0xdd, Z14, Z6, Z6
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0xdd, Z16, Z12, Z8
+	VSHUFI64X2 $0x88, Z8, Z4, Z12
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0x88, Z1, Z0, Z8
+	VSHUFI64X2 $0x88, Z9, Z5, Z14
+	VSHUFI64X2 $0x88, Z14, Z8, Z16
+	VSHUFI64X2 $0xdd, Z14, Z8, Z8
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z9, Z5, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z5
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	MOVQ       (BX)(SI*8), R8
+	VMOVDQU64  Z18, (CX)(R8*1)
+	MOVQ       8(BX)(SI*8), R8
+	VMOVDQU64  Z17, (CX)(R8*1)
+	MOVQ       16(BX)(SI*8), R8
+	VMOVDQU64  Z15, (CX)(R8*1)
+	MOVQ       24(BX)(SI*8), R8
+	VMOVDQU64  Z16, (CX)(R8*1)
+	MOVQ       32(BX)(SI*8), R8
+	VMOVDQU64  Z11, (CX)(R8*1)
+	MOVQ       40(BX)(SI*8), R8
+	VMOVDQU64  Z10, (CX)(R8*1)
+	MOVQ       48(BX)(SI*8), R8
+	VMOVDQU64  Z12, (CX)(R8*1)
+	MOVQ       56(BX)(SI*8), R8
+	VMOVDQU64  Z5, (CX)(R8*1)
+	MOVQ       64(BX)(SI*8), R8
+	VMOVDQU64  Z13, (CX)(R8*1)
+	MOVQ       72(BX)(SI*8), R8
+	VMOVDQU64  Z7, (CX)(R8*1)
+	MOVQ       80(BX)(SI*8), R8
+	VMOVDQU64  Z6, (CX)(R8*1)
+	MOVQ       88(BX)(SI*8), R8
+	VMOVDQU64  Z8, (CX)(R8*1)
+	MOVQ       96(BX)(SI*8), R8
+	VMOVDQU64  Z3, (CX)(R8*1)
+	MOVQ       104(BX)(SI*8), R8
+	VMOVDQU64  Z2, (CX)(R8*1)
+	MOVQ       112(BX)(SI*8), R8
+	VMOVDQU64  Z4, (CX)(R8*1)
+	MOVQ       120(BX)(SI*8), R8
+	VMOVDQU64  Z0, (CX)(R8*1)
+	ADDQ       $0x10, SI
+	CMPQ       SI, DI
+	JBE        tile_11
+	MOVQ       loops+24(FP), R8
+	CMPQ       SI, grid_Rows+dim_Count+0(R8)
+	JE         tiled_12
+	MOVQ       DI, SI
+	JMP        tile_11
+
+tiled_12:
+	ADDQ $0x10, 16(SP)
+	MOVQ 16(SP), AX
+	CMPQ AX, 24(SP)
+	JBE  tile_8
+	MOVQ 16(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_9
+	MOVQ 24(SP), AX
+	MOVQ AX, 16(SP)
+	JMP  tile_8
+
+tiled_9:
 	VZEROUPPER
 	RET
 
 above4_1:
-	CMPQ CX, $0x00000008
-	JA   above8_6
+	CMPQ AX, $0x00000008
+	JA   above8_13
 
 	// elements of 8 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x08, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_14
+	MOVQ $0x00000000, 32(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 40(SP)
+	SUBQ $0x08, 40(SP)
 
-tile_7:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*8), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       32(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       40(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       48(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       56(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x08, R9
+tile_15:
+	MOVQ       32(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_17
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_9:
-	MOVQ        DI, R10
-	MOVQ        grid_Rows+dim_DstList+0(AX), R11
-	LEAQ        (R10)(R8*8), R10
-	LEAQ        (R11)(R8*8), R11
-	MOVQ        (SI), R12
-	VMOVDQU64   (R10)(R12*1), Z0
-	MOVQ        8(SI), R12
-	VMOVDQU64   (R10)(R12*1), Z1
+near_17:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), R8
+	ADDQ AX, R8
+	MOVQ 32(DX), R9
+	ADDQ AX, R9
+	MOVQ 40(DX), R10
+	ADDQ AX, R10
+	MOVQ 48(DX), R11
+	ADDQ AX, R11
+	MOVQ 56(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, R12
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Rows+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
+
+tile_18:
+	MOVQ        R12, R14
+	IMULQ       AX, R14
+	ADDQ        CX, R14
+	VMOVDQU64   (BX)(R12*8), Z0
+	VMOVDQU64   (SI)(R12*8), Z1
 	VPUNPCKLQDQ Z1, Z0, Z2
 	VPUNPCKHQDQ Z1, Z0, Z0
-	MOVQ        16(SI), R12
-	VMOVDQU64   (R10)(R12*1), Z1
-	MOVQ        24(SI), R12
-	VMOVDQU64   (R10)(R12*1), Z3
+	VMOVDQU64   (DI)(R12*8), Z1
+	VMOVDQU64   (R8)(R12*8), Z3
 	VPUNPCKLQDQ Z3, Z1, Z4
 	VPUNPCKHQDQ Z3, Z1, Z1
-	MOVQ        32(SI), R12
-	VMOVDQU64   (R10)(R12*1), Z3
-	MOVQ        40(SI), R12
-	VMOVDQU64   (R10)(R12*1), Z5
+	VMOVDQU64   (R9)(R12*8), Z3
+	VMOVDQU64   (R10)(R12*8), Z5
 	VPUNPCKLQDQ Z5, Z3, Z6
 	VPUNPCKHQDQ Z5, Z3, Z3
-	MOVQ        48(SI), R12
-	VMOVDQU64   (R10)(R12*1), Z5
-	MOVQ        56(SI), R12
-	VMOVDQU64   (R10)(R12*1), Z7
+	VMOVDQU64   (R11)(R12*8), Z5
+	VMOVDQU64   (DX)(R12*8), Z7
 	VPUNPCKLQDQ Z7, Z5, Z8
 	VPUNPCKHQDQ Z7, Z5, Z5
 	VSHUFI64X2  $0x88, Z4, Z2, Z7
@@ -9842,84 +14359,237 @@ tile_9:
 	VSHUFI64X2  $0xdd, Z5, Z3, Z1
 	VSHUFI64X2  $0x88, Z1, Z0, Z3
 	VSHUFI64X2  $0xdd, Z1, Z0, Z0
-	MOVQ        (R11), R10
-	VMOVDQU64   Z10, (BX)(R10*1)
-	MOVQ        8(R11), R10
-	VMOVDQU64   Z9, (BX)(R10*1)
-	MOVQ        16(R11), R10
-	VMOVDQU64   Z6, (BX)(R10*1)
-	MOVQ        24(R11), R10
-	VMOVDQU64   Z3, (BX)(R10*1)
-	MOVQ        32(R11), R10
-	VMOVDQU64   Z7, (BX)(R10*1)
-	MOVQ        40(R11), R10
-	VMOVDQU64   Z4, (BX)(R10*1)
-	MOVQ        48(R11), R10
-	VMOVDQU64   Z2, (BX)(R10*1)
-	MOVQ        56(R11), R10
-	VMOVDQU64   Z0, (BX)(R10*1)
-	ADDQ        $0x08, R8
-	CMPQ        R8, R9
-	JBE         tile_9
-	CMPQ        R8, grid_Rows+dim_Count+0(AX)
-	JE          tiled_10
-	MOVQ        R9, R8
-	JMP         tile_9
+	VMOVDQU64   Z10, (R14)
+	VMOVDQU64   Z9, (R14)(AX*1)
+	LEAQ        (R14)(AX*2), R14
+	VMOVDQU64   Z6, (R14)
+	VMOVDQU64   Z3, (R14)(AX*1)
+	LEAQ        (R14)(AX*2), R14
+	VMOVDQU64   Z7, (R14)
+	VMOVDQU64   Z4, (R14)(AX*1)
+	LEAQ        (R14)(AX*2), R14
+	VMOVDQU64   Z2, (R14)
+	VMOVDQU64   Z0, (R14)(AX*1)
+	ADDQ        $0x08, R12
+	CMPQ        R12, R13
+	JBE         tile_18
+	MOVQ        loops+24(FP), R14
+	CMPQ        R12, grid_Rows+dim_Count+0(R14)
+	JE          tiled_19
+	MOVQ        R13, R12
+	JMP         tile_18
 
-tiled_10:
-	ADDQ $0x08, CX
-	CMPQ CX, DX
-	JBE  tile_7
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_8
-	MOVQ DX, CX
-	JMP  tile_7
+tiled_19:
+	ADDQ $0x08, 32(SP)
+	MOVQ 32(SP), AX
+	CMPQ AX, 40(SP)
+	JBE  tile_15
+	MOVQ 32(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_16
+	MOVQ 40(SP), AX
+	MOVQ AX, 32(SP)
+	JMP  tile_15
 
-tiled_8:
+tiled_16:
 	VZEROUPPER
 	RET
 
-above8_6:
+listed_14:
+	MOVQ $0x00000000, 48(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 56(SP)
+	SUBQ $0x08, 56(SP)
+
+tile_20:
+	MOVQ       48(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_22
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_22:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), R8
+	ADDQ AX, R8
+	MOVQ 32(DX), R9
+	ADDQ AX, R9
+	MOVQ 40(DX), R10
+	ADDQ AX, R10
+	MOVQ 48(DX), R11
+	ADDQ AX, R11
+	MOVQ 56(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, R12
+	MOVQ loops+24(FP), R13
+	MOVQ grid_Rows+dim_Count+0(R13), R13
+	SUBQ $0x08, R13
+
+tile_23:
+	VMOVDQU64   (BX)(R12*8), Z0
+	VMOVDQU64   (SI)(R12*8), Z1
+	VPUNPCKLQDQ Z1, Z0, Z2
+	VPUNPCKHQDQ Z1, Z0, Z0
+	VMOVDQU64   (DI)(R12*8), Z1
+	VMOVDQU64   (R8)(R12*8), Z3
+	VPUNPCKLQDQ Z3, Z1, Z4
+	VPUNPCKHQDQ Z3, Z1, Z1
+	VMOVDQU64   (R9)(R12*8), Z3
+	VMOVDQU64   (R10)(R12*8), Z5
+	VPUNPCKLQDQ Z5, Z3, Z6
+	VPUNPCKHQDQ Z5, Z3, Z3
+	VMOVDQU64   (R11)(R12*8), Z5
+	VMOVDQU64   (DX)(R12*8), Z7
+	VPUNPCKLQDQ Z7, Z5, Z8
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VSHUFI64X2  $0x88, Z4, Z2, Z7
+	VSHUFI64X2  $0x88, Z8, Z6, Z9
+	VSHUFI64X2  $0x88, Z9, Z7, Z10
+	VSHUFI64X2  $0xdd, Z9, Z7, Z7
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0xdd, Z8, Z6, Z4
+	VSHUFI64X2  $0x88, Z4, Z2, Z6
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0x88, Z1, Z0, Z4
+	VSHUFI64X2  $0x88, Z5, Z3, Z8
+	VSHUFI64X2  $0x88, Z8, Z4, Z9
+	VSHUFI64X2  $0xdd, Z8, Z4, Z4
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VSHUFI64X2  $0xdd, Z5, Z3, Z1
+	VSHUFI64X2  $0x88, Z1, Z0, Z3
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	MOVQ        (AX)(R12*8), R14
+	VMOVDQU64   Z10, (CX)(R14*1)
+	MOVQ        8(AX)(R12*8), R14
+	VMOVDQU64   Z9, (CX)(R14*1)
+	MOVQ        16(AX)(R12*8), R14
+	VMOVDQU64   Z6, (CX)(R14*1)
+	MOVQ        24(AX)(R12*8), R14
+	VMOVDQU64   Z3, (CX)(R14*1)
+	MOVQ        32(AX)(R12*8), R14
+	VMOVDQU64   Z7, (CX)(R14*1)
+	MOVQ        40(AX)(R12*8), R14
+	VMOVDQU64   Z4, (CX)(R14*1)
+	MOVQ        48(AX)(R12*8), R14
+	VMOVDQU64   Z2, (CX)(R14*1)
+	MOVQ        56(AX)(R12*8), R14
+	VMOVDQU64   Z0, (CX)(R14*1)
+	ADDQ        $0x08, R12
+	CMPQ        R12, R13
+	JBE         tile_23
+	MOVQ        loops+24(FP), R14
+	CMPQ        R12, grid_Rows+dim_Count+0(R14)
+	JE          tiled_24
+	MOVQ        R13, R12
+	JMP         tile_23
+
+tiled_24:
+	ADDQ $0x08, 48(SP)
+	MOVQ 48(SP), AX
+	CMPQ AX, 56(SP)
+	JBE  tile_20
+	MOVQ 48(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_21
+	MOVQ 56(SP), AX
+	MOVQ AX, 48(SP)
+	JMP  tile_20
+
+tiled_21:
+	VZEROUPPER
+	RET
+
+above8_13:
 	// elements of 16 bytes
-	MOVQ grid_Items+dim_Count+0(AX), DX
-	XORQ CX, CX
-	SUBQ $0x04, DX
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_25
+	MOVQ $0x00000000, 64(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 72(SP)
+	SUBQ $0x04, 72(SP)
 
-tile_11:
-	MOVQ       dst+0(FP), BX
-	MOVQ       grid_Items+dim_SrcList+0(AX), SI
-	LEAQ       (BX)(CX*8), BX
-	LEAQ       (BX)(CX*8), BX
-	LEAQ       (SI)(CX*8), SI
-	MOVQ       src+8(FP), DI
-	MOVQ       ahead+32(FP), R8
-	ADDQ       DI, R8
-	MOVQ       (SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       8(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       16(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       24(SI), R9
-	PREFETCHT1 (R8)(R9*1)
-	MOVQ       grid_Rows+dim_Count+0(AX), R9
-	XORQ       R8, R8
-	SUBQ       $0x04, R9
+tile_26:
+	MOVQ       64(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_28
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 
-tile_13:
-	MOVQ       DI, R10
-	MOVQ       grid_Rows+dim_DstList+0(AX), R11
-	LEAQ       (R10)(R8*8), R10
-	LEAQ       (R10)(R8*8), R10
-	LEAQ       (R11)(R8*8), R11
-	MOVQ       (SI), R12
-	VMOVDQU64  (R10)(R12*1), Z0
-	MOVQ       8(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z1
-	MOVQ       16(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z2
-	MOVQ       24(SI), R12
-	VMOVDQU64  (R10)(R12*1), Z3
+near_28:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ $0x00000000, R8
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Rows+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+
+tile_29:
+	MOVQ       R8, R10
+	IMULQ      AX, R10
+	ADDQ       CX, R10
+	MOVQ       R8, R11
+	ADDQ       R11, R11
+	VMOVDQU64  (BX)(R11*8), Z0
+	VMOVDQU64  (SI)(R11*8), Z1
+	VMOVDQU64  (DI)(R11*8), Z2
+	VMOVDQU64  (DX)(R11*8), Z3
 	VSHUFI64X2 $0x88, Z1, Z0, Z4
 	VSHUFI64X2 $0x88, Z3, Z2, Z5
 	VSHUFI64X2 $0x88, Z5, Z4, Z6
@@ -9928,32 +14598,128 @@ tile_13:
 	VSHUFI64X2 $0xdd, Z3, Z2, Z1
 	VSHUFI64X2 $0x88, Z1, Z0, Z2
 	VSHUFI64X2 $0xdd, Z1, Z0, Z0
-	MOVQ       (R11), R10
-	VMOVDQU64  Z6, (BX)(R10*1)
-	MOVQ       8(R11), R10
-	VMOVDQU64  Z2, (BX)(R10*1)
-	MOVQ       16(R11), R10
-	VMOVDQU64  Z4, (BX)(R10*1)
-	MOVQ       24(R11), R10
-	VMOVDQU64  Z0, (BX)(R10*1)
+	VMOVDQU64  Z6, (R10)
+	VMOVDQU64  Z2, (R10)(AX*1)
+	LEAQ       (R10)(AX*2), R10
+	VMOVDQU64  Z4, (R10)
+	VMOVDQU64  Z0, (R10)(AX*1)
 	ADDQ       $0x04, R8
 	CMPQ       R8, R9
-	JBE        tile_13
-	CMPQ       R8, grid_Rows+dim_Count+0(AX)
-	JE         tiled_14
+	JBE        tile_29
+	MOVQ       loops+24(FP), R10
+	CMPQ       R8, grid_Rows+dim_Count+0(R10)
+	JE         tiled_30
 	MOVQ       R9, R8
-	JMP        tile_13
+	JMP        tile_29
 
-tiled_14:
-	ADDQ $0x04, CX
-	CMPQ CX, DX
-	JBE  tile_11
-	CMPQ CX, grid_Items+dim_Count+0(AX)
-	JE   tiled_12
-	MOVQ DX, CX
-	JMP  tile_11
+tiled_30:
+	ADDQ $0x04, 64(SP)
+	MOVQ 64(SP), AX
+	CMPQ AX, 72(SP)
+	JBE  tile_26
+	MOVQ 64(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_27
+	MOVQ 72(SP), AX
+	MOVQ AX, 64(SP)
+	JMP  tile_26
 
-tiled_12:
+tiled_27:
+	VZEROUPPER
+	RET
+
+listed_25:
+	MOVQ $0x00000000, 80(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Items+dim_Count+0(AX), AX
+	MOVQ AX, 88(SP)
+	SUBQ $0x04, 88(SP)
+
+tile_31:
+	MOVQ       80(SP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       loops+24(FP), DX
+	MOVQ       grid_Items+dim_SrcList+0(DX), DX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (CX)(AX*8), CX
+	LEAQ       (DX)(AX*8), DX
+	MOVQ       ahead+32(FP), AX
+	TESTQ      AX, AX
+	JZ         near_33
+	ADDQ       src+8(FP), AX
+	MOVQ       (DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+
+near_33:
+	MOVQ src+8(FP), AX
+	MOVQ (DX), BX
+	ADDQ AX, BX
+	MOVQ 8(DX), SI
+	ADDQ AX, SI
+	MOVQ 16(DX), DI
+	ADDQ AX, DI
+	MOVQ 24(DX), DX
+	ADDQ AX, DX
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_DstList+0(AX), AX
+	MOVQ $0x00000000, R8
+	MOVQ loops+24(FP), R9
+	MOVQ grid_Rows+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+
+tile_34:
+	MOVQ       R8, R10
+	ADDQ       R10, R10
+	VMOVDQU64  (BX)(R10*8), Z0
+	VMOVDQU64  (SI)(R10*8), Z1
+	VMOVDQU64  (DI)(R10*8), Z2
+	VMOVDQU64  (DX)(R10*8), Z3
+	VSHUFI64X2 $0x88, Z1, Z0, Z4
+	VSHUFI64X2 $0x88, Z3, Z2, Z5
+	VSHUFI64X2 $0x88, Z5, Z4, Z6
+	VSHUFI64X2 $0xdd, Z5, Z4, Z4
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z3, Z2, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z2
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	MOVQ       (AX)(R8*8), R10
+	VMOVDQU64  Z6, (CX)(R10*1)
+	MOVQ       8(AX)(R8*8), R10
+	VMOVDQU64  Z2, (CX)(R10*1)
+	MOVQ       16(AX)(R8*8), R10
+	VMOVDQU64  Z4, (CX)(R10*1)
+	MOVQ       24(AX)(R8*8), R10
+	VMOVDQU64  Z0, (CX)(R10*1)
+	ADDQ       $0x04, R8
+	CMPQ       R8, R9
+	JBE        tile_34
+	MOVQ       loops+24(FP), R10
+	CMPQ       R8, grid_Rows+dim_Count+0(R10)
+	JE         tiled_35
+	MOVQ       R9, R8
+	JMP        tile_34
+
+tiled_35:
+	ADDQ $0x04, 80(SP)
+	MOVQ 80(SP), AX
+	CMPQ AX, 88(SP)
+	JBE  tile_31
+	MOVQ 80(SP), AX
+	MOVQ loops+24(FP), CX
+	CMPQ AX, grid_Items+dim_Count+0(CX)
+	JE   tiled_32
+	MOVQ 88(SP), AX
+	MOVQ AX, 80(SP)
+	JMP  tile_31
+
+tiled_32:
 	VZEROUPPER
 	RET
 
@@ -9965,21 +14731,21 @@ TEXT ·prefetch(SB), NOSPLIT, $0-32
 	MOVQ offsets+16(FP), DX
 	MOVQ count+24(FP), BX
 
-block_15:
+block_36:
 	MOVQ (DX), SI
 	ADDQ AX, SI
 	MOVQ SI, DI
 	ADDQ CX, DI
 	ANDQ $-64, SI
 
-line_16:
+line_37:
 	PREFETCHT1 (SI)
 	ADDQ       $0x40, SI
 	CMPQ       SI, DI
-	JB         line_16
+	JB         line_37
 	ADDQ       $0x08, DX
 	DECQ       BX
-	JNZ        block_15
+	JNZ        block_36
 	RET
 
 // func fence()

@@ -72,14 +72,14 @@ func moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 	}
 }
 
-func shuffle(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *nest.Grid, backDst, backSrc int) {
+func shuffle(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, g *nest.Grid, backDst, backSrc int) {
 	switch m.Tier {
 	case machine.AVX2:
-		shuffleAVX2(dst, src, &columns[0], len(columns), g, backDst, backSrc)
+		shuffleAVX2(dst, src, &windows[0], len(windows), g, backDst, backSrc)
 	case machine.AVX512:
-		shuffleAVX512(dst, src, &columns[0], len(columns), g, backDst, backSrc)
+		shuffleAVX512(dst, src, &windows[0], len(windows), g, backDst, backSrc)
 	default:
-		shuffleGo(m, dst, src, columns, g, backDst, backSrc)
+		shuffleGo(m, dst, src, windows, g, backDst, backSrc)
 	}
 }
 
@@ -96,7 +96,7 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	}
 }
 
-func tilesAhead(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
 	switch width := t.Items * size; {
 	case t.Tier == machine.Go:
 		blocksGo(dst, src, size, g)

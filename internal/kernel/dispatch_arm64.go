@@ -34,14 +34,12 @@ func moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 	movesNEON(dst, src, table, back, d)
 }
 
-func shuffle(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *nest.Grid, backDst, backSrc int) {
+func shuffle(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, g *nest.Grid, backDst, backSrc int) {
 	if m.Tier == machine.Go {
-		shuffleGo(m, dst, src, columns, g, backDst, backSrc)
+		shuffleGo(m, dst, src, windows, g, backDst, backSrc)
 		return
 	}
-	for i := range columns {
-		shuffleNEON(dst, src, &columns[i], g, backDst, backSrc)
-	}
+	shuffleNEON(dst, src, &windows[0], len(windows), g, backDst, backSrc)
 }
 
 func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
@@ -52,8 +50,8 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	tilesNEON(dst, src, size, t.Items, g)
 }
 
-func tilesAhead(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
-	if t.Tier != machine.Go {
+func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+	if t.Tier != machine.Go && ahead != 0 {
 		prefetch(uintptr(src)+uintptr(ahead), 1, g.Items.SrcList, g.Items.Count)
 	}
 	tiles(t, dst, src, size, g)
@@ -71,7 +69,7 @@ func stridedNEON(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 func movesNEON(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim)
 
 //go:noescape
-func shuffleNEON(dst, src unsafe.Pointer, c *Column, loops *nest.Grid, backDst, backSrc int)
+func shuffleNEON(dst, src unsafe.Pointer, windows *Window, count int, loops *nest.Grid, backDst, backSrc int)
 
 //go:noescape
 func tilesNEON(dst, src unsafe.Pointer, size, side int, loops *nest.Grid)

@@ -26,13 +26,13 @@ func moves(_ machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 	movesGo(dst, src, table, back, d)
 }
 
-func shuffle(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *nest.Grid, backDst, backSrc int) {
-	shuffleGo(m, dst, src, columns, g, backDst, backSrc)
+func shuffle(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, g *nest.Grid, backDst, backSrc int) {
+	shuffleGo(m, dst, src, windows, g, backDst, backSrc)
 }
 
 func tiles(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { blocksGo(dst, src, size, g) }
 
-func tilesAhead(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, _ int) {
+func tilesByItem(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, _ int) {
 	blocksGo(dst, src, size, g)
 }
 

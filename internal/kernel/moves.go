@@ -15,15 +15,16 @@ import (
 // A Run is Size consecutive bytes on both sides.
 type Run struct{ Dst, Src, Size int }
 
-// A Move is one load and store. The assembly reads it.
+// A Move is one load and store. The assembly reads it as one word.
 type Move struct{ Dst, Src int32 }
 
 const widths = 6
 
 // A Table is the moves of one record. The assembly reads it.
 type Table struct {
-	moves []Move
-	ends  [widths]int // of the moves of each width
+	moves  []Move
+	ends   [widths]int // of the moves of each width
+	widths int         // the sum of those that it has moves of
 }
 
 // cover returns the moves for a block: their width as a power of two, and their
@@ -44,7 +45,7 @@ func CountMoves(size int) int {
 func NewTable(runs []Run, space []Move) (t Table) {
 	for _, r := range runs {
 		log, n := cover(r.Size)
-		t.ends[log] += n
+		t.ends[log], t.widths = t.ends[log]+n, t.widths|1<<log
 	}
 	total := 0
 	for log, n := range t.ends {

@@ -7,41 +7,53 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// MaxWindows is the most loads that fill one lane of a [Column].
-const MaxWindows = 4
+// A Window is one step in making a vector of the destination. For each lane of
+// the vector it loads as many consecutive bytes of the source, and picks some.
+// The assembly reads it.
+type Window struct {
+	Index  [64]byte // the byte of its lane's load that each byte takes; Unpicked for the others
+	Src    [2]int   // where the load for each lane begins
+	Picked uint64   // the bytes that it gives
 
-// A Column is one vector of the destination, in every group of a periodic
-// pattern. Each of its lanes is picked from a few windows of the source, which
-// are as long as a lane and are loaded whole. The assembly reads it.
-type Column struct {
-	Dst     int
-	Windows int
-	Src     [MaxWindows][2]int // where each window of each lane begins
-	Stored  uint64             // the bytes that are stored; all of them without masked stores
-	Index   [64]byte           // byte i is byte Index[i] of its lane's windows, put end to end
+	// The last window of a vector says where it goes, and which bytes of it: all
+	// 64 bits are set for a whole one, the only kind without masked stores.
+	Dst    int
+	Stored uint64
+	Last   bool
 }
 
-// Shuffle stores columns for each item of g, which has no lists. The last item
-// of each row lies backDst and backSrc before its place, so that it can overlap
-// the one before and end with the row.
-func Shuffle(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *nest.Grid, backDst, backSrc int) {
-	shuffle(m, dst, src, columns, g, backDst, backSrc)
+// Unpicked is the index of a byte that another window gives.
+const Unpicked = 0x80
+
+// Shuffle stores the vectors that windows make, for each item of g, which has no
+// lists. Unless backDst is 0, each row has one more item, which lies backDst and
+// backSrc before its place, so that it overlaps the one before.
+func Shuffle(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, g *nest.Grid, backDst, backSrc int) {
+	shuffle(m, dst, src, windows, g, backDst, backSrc)
 }
 
-func shuffleGo(m *machine.Machine, dst, src unsafe.Pointer, columns []Column, g *nest.Grid, backDst, backSrc int) {
+func shuffleGo(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, g *nest.Grid, backDst, backSrc int) {
 	for r := range g.Rows.Count {
+		dstRow, srcRow := g.Rows.At(r)
 		for i := range g.Items.Count {
-			d, s := r*g.Rows.Dst+i*g.Items.Dst, r*g.Rows.Src+i*g.Items.Src
-			if i == g.Items.Count-1 {
-				d, s = d-backDst, s-backSrc
+			shuffleItem(m, dst, src, windows, dstRow+i*g.Items.Dst, srcRow+i*g.Items.Src)
+		}
+		if n := g.Items.Count; backDst != 0 {
+			shuffleItem(m, dst, src, windows, dstRow+n*g.Items.Dst-backDst, srcRow+n*g.Items.Src-backSrc)
+		}
+	}
+}
+
+func shuffleItem(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, d, s int) {
+	var vector [64]byte
+	for k := range windows {
+		w := &windows[k]
+		for b, at := range w.Index[:m.Vector] {
+			if w.Picked>>b&1 != 0 {
+				vector[b] = *(*byte)(unsafe.Add(src, s+w.Src[b/m.Lane]+int(at)))
 			}
-			for k := range columns {
-				c := &columns[k]
-				for b, at := range c.Index[:m.Vector] {
-					if c.Stored>>b&1 != 0 {
-						moveWord[[1]byte](dst, d+c.Dst+b, src, s+c.Src[int(at)/m.Lane][b/m.Lane]+int(at)%m.Lane)
-					}
-				}
+			if w.Last && w.Stored>>b&1 != 0 {
+				*(*byte)(unsafe.Add(dst, d+w.Dst+b)) = vector[b]
 			}
 		}
 	}

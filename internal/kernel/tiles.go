@@ -29,13 +29,15 @@ func TileOf(t machine.Tier, width, size int) (Tile, bool) {
 
 // Tiles is [Blocks] for a transpose, and that is its twin. The items of g are
 // consecutive in the destination and listed in the source, its rows the other
-// way round, and there are at least as many of both as in a tile.
+// way round, and there are at least as many of both as in a tile. The items may
+// have a stride instead of their list.
 func Tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { tiles(t, dst, src, size, g) }
 
-// TilesAhead is [Tiles] for a source that is not in the caches and a destination
-// that is. It goes item by item, and prefetches the line that far beyond each.
-func TilesAhead(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
-	tilesAhead(t, dst, src, size, g, ahead)
+// TilesByItem is [Tiles] in the other order, which uses up each line that it loads.
+// Here it is the rows that may have a stride instead of their list.
+// Unless ahead is 0, it prefetches the line that far beyond each item.
+func TilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+	tilesByItem(t, dst, src, size, g, ahead)
 }
 
 // Prefetch asks for the cache lines of blocks of size bytes at some offsets from

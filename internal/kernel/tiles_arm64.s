@@ -17,17 +17,19 @@
 #define FROM      R11
 #define TO_LIST   R12
 #define FROM_LIST R13
+#define SRC_STEP  R19
+#define DST_STEP  R20
 
-// LOAD and STORE move the vector at the next entry of the tile's list.
-#define LOAD(v) \
-	MOVD.P 8(FROM_LIST), R14 \
-	ADD    FROM, R14         \
-	VLD1   (R14), [v.B16]
+// NEXT points R14 to the next line of a side, which has a stride or a list.
+#define NEXT(base, stride, all, list) \
+	MOVD   base, R14    \
+	ADD    stride, base \
+	CBZ    all, 3(PC)   \
+	MOVD.P 8(list), R15 \
+	ADD    R15, R14
 
-#define STORE(v) \
-	MOVD.P 8(TO_LIST), R14 \
-	ADD    TO, R14         \
-	VST1   [v.B16], (R14)
+#define LOAD(v)  NEXT(FROM, SRC_STEP, SRC_LIST, FROM_LIST); VLD1 (R14), [v.B16]
+#define STORE(v) NEXT(TO, DST_STEP, DST_LIST, TO_LIST); VST1 [v.B16], (R14)
 
 #define LOAD4(a, b, c, d)  LOAD(a); LOAD(b); LOAD(c); LOAD(d)
 #define STORE4(a, b, c, d) STORE(a); STORE(b); STORE(c); STORE(d)
@@ -68,12 +70,16 @@ TEXT ·tilesNEON(SB), NOSPLIT, $0-40
 	MOVD grid_Rows+dim_Count(R14), ROWS
 	MOVD grid_Items+dim_SrcList(R14), SRC_LIST
 	MOVD grid_Rows+dim_DstList(R14), DST_LIST
+	MOVD grid_Items+dim_Src(R14), SRC_STEP
+	MOVD grid_Rows+dim_Dst(R14), DST_STEP
 	MOVD ZR, ITEM
 	MOVD ZR, ROW
 
 tile:
 	MADD ITEM, DST, SIZE, TO
 	MADD ROW, SRC, SIZE, FROM
+	MADD ROW, TO, DST_STEP, TO
+	MADD ITEM, FROM, SRC_STEP, FROM
 	ADD  ITEM<<3, SRC_LIST, FROM_LIST
 	ADD  ROW<<3, DST_LIST, TO_LIST
 	TBNZ $1, SIZE, size2

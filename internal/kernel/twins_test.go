@@ -182,34 +182,38 @@ func TestShuffle(t *testing.T) {
 		}
 		for i := range 48 {
 			m := machines[i%len(machines)]
-			columns := make([]Column, 1+r.IntN(3))
+			var windows []Window
 			var runs, loads []Run
-			for k := range columns {
-				c := &columns[k]
-				*c = Column{Dst: k * m.Vector, Windows: 1 + r.IntN(MaxWindows), Stored: math.MaxUint64}
+			vectors := 1 + r.IntN(3)
+			for k := range vectors {
+				own, stored := make([]Window, 1+r.IntN(5)), uint64(math.MaxUint64)
 				if m.MaskedStores && r.IntN(2) == 0 {
-					c.Stored = r.Uint64() | 1
+					stored = r.Uint64() | 1
 				}
-				for w := range c.Windows {
-					c.Src[w] = [2]int{r.IntN(200) * min(w+k, 1), r.IntN(200)}
-					loads = append(loads, Run{Src: c.Src[w][0], Size: m.Lane}, Run{Src: c.Src[w][m.Vector/m.Lane-1], Size: m.Lane})
+				for j := range own {
+					w := &own[j]
+					*w = Window{Src: [2]int{r.IntN(200) * min(j+k, 1), r.IntN(200)}, Dst: k * m.Vector, Stored: stored, Last: j == len(own)-1}
+					copy(w.Index[:], bytes.Repeat([]byte{Unpicked}, len(w.Index)))
+					loads = append(loads, Run{Src: w.Src[0], Size: m.Lane}, Run{Src: w.Src[m.Vector/m.Lane-1], Size: m.Lane})
 				}
 				for b := range m.Vector {
-					w, at := r.IntN(c.Windows), r.IntN(m.Lane)
-					if c.Index[b] = byte(w*m.Lane + at); c.Stored>>b&1 != 0 {
-						runs = append(runs, Run{c.Dst + b, c.Src[w][b/m.Lane] + at, 1})
+					if w, at := &own[r.IntN(len(own))], r.IntN(m.Lane); stored>>b&1 != 0 {
+						w.Index[b], w.Picked = byte(at), w.Picked|1<<b
+						runs = append(runs, Run{w.Dst + b, w.Src[b/m.Lane] + at, 1})
 					}
 				}
+				windows = append(windows, own...)
 			}
-			// The last item comes back into a gap that is left for it.
-			size := len(columns) * m.Vector
-			g := nest.Grid{Items: nest.Dim{Count: 2 + r.IntN(3), Dst: 2 * size, Src: 40}, Rows: r.dim(1+r.IntN(2), 8*size, 0)}
-			dst, src := []int{0, 2 * size, 4 * size, 6 * size}, []int{0, 40, 80, 120}
-			dst[g.Items.Count-1] -= size
-			src[g.Items.Count-1] -= 7
-			items := nest.Dim{Count: g.Items.Count, DstList: &dst[0], SrcList: &src[0]}
+			// One more item comes back into a gap that is left for it.
+			size, back := vectors*m.Vector, i%2
+			g := nest.Grid{Items: nest.Dim{Count: 1 + r.IntN(10), Dst: 2 * size, Src: 40}, Rows: r.dim(1+r.IntN(2), 24*size, 0)}
+			dst, src := make([]int, g.Items.Count+1), make([]int, g.Items.Count+1)
+			for j := range dst {
+				dst[j], src[j] = j*g.Items.Dst-j/g.Items.Count*size, j*g.Items.Src-j/g.Items.Count*7
+			}
+			items := nest.Dim{Count: g.Items.Count + back, DstList: &dst[0], SrcList: &src[0]}
 			r.check(repeated(runs, items, g.Rows), repeated(loads, items, g.Rows), func(dst, src unsafe.Pointer) {
-				Shuffle(m, dst, src, columns, &g, size, 7)
+				Shuffle(m, dst, src, windows, &g, back*size, back*7)
 			})
 		}
 	})
@@ -230,9 +234,13 @@ func TestTiles(t *testing.T) {
 			}
 			runs := repeated([]Run{{Size: size}}, g.Items, g.Rows)
 			r.check(runs, nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &g) })
+			byRow, byItem := g, g
+			byRow.Items.Src, byRow.Items.SrcList, byItem.Rows.Dst, byItem.Rows.DstList = -rows*size-3, nil, items*size+5, nil
+			r.check(repeated([]Run{{Size: size}}, byRow.Items, g.Rows), nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &byRow) })
+			r.check(repeated([]Run{{Size: size}}, g.Items, byItem.Rows), nil, func(dst, src unsafe.Pointer) { TilesByItem(tile, dst, src, size, &byItem, 0) })
 			r.check(runs, nil, func(dst, src unsafe.Pointer) {
 				Prefetch(r.Tier, uintptr(src), 5000, []int{-5000, 0, 1 << 20}) // hints may miss the memory
-				TilesAhead(tile, dst, src, size, &g, 4000)
+				TilesByItem(tile, dst, src, size, &g, 4000)
 			})
 		}
 	})

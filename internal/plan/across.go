@@ -49,10 +49,15 @@ func (n *Node) steps(mem unsafe.Pointer, first, count int) (steps, unsafe.Pointe
 // moveSteps moves count > 0 whole steps from step first on. The stream pointer
 // is that of the first, and mem that of n.
 func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
+	if n.shuffles != nil {
+		if pat := n.pattern(p.Mode, count); pat != nil {
+			n.shuffle(p, pat, stream, mem, first, count, once)
+			return
+		}
+	}
 	switch {
 	case n.kind != repeat:
 		n.moveGroups(p, stream, mem, first, count, once)
-	case n.shuffles != nil && n.shuffle(p, stream, mem, first, count, once):
 	case n.order == inTiles && count*n.child.moves >= minTiledMoves:
 		n.permute(p, stream, mem, first, count)
 	case n.order == inBands && count > 1:
@@ -78,6 +83,10 @@ func (n *Node) moveApart(p pass, stream, mem unsafe.Pointer, first, count, strid
 // across moves all of n at each step of s. Either there is one step, or one
 // call of a kernel may take them all.
 func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
+	var pat *pattern
+	if n.shuffles != nil {
+		pat = n.pattern(p.Mode, n.count)
+	}
 	switch {
 	case n.kind == block && s.count > 1:
 		p.moveBlocks(stream, mem, n.size, s, once)
@@ -85,13 +94,14 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 		n.move(p, stream, unsafe.Add(mem, s.at(0)), 0, n.size)
 	case n.kind != repeat:
 		n.moveGroups(p, stream, mem, 0, n.count, s)
-	case n.shuffles != nil && s.list == nil && n.shuffle(p, stream, mem, 0, n.count, s):
+	case pat != nil && s.list == nil:
+		n.shuffle(p, pat, stream, mem, 0, n.count, s)
 	case n.lists != nil:
 		p.moveTable(stream, mem, &n.groups[0].table, s)
-	case n.child.kind == block && (s.list == nil || !n.shuffled(p, n.count)):
+	case n.child.kind == block && pat == nil:
 		own, _ := n.steps(mem, 0, n.count)
 		p.moveBlocks(stream, mem, n.child.size, own, s)
-	case n.count < s.count && n.order == inStream && !n.shuffled(p, n.count):
+	case n.count < s.count && n.order == inStream && pat == nil:
 		// The longer loop goes inside.
 		for i := range n.count {
 			offset, size, child := n.step(i)

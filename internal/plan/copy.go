@@ -180,9 +180,6 @@ func beatsStaging(d, s piece, moves, size int) bool {
 // byteCost returns the time that one byte of n takes.
 func (n *Node) byteCost(m Mode) float32 {
 	for x := n; x.kind == repeat; x = x.child {
-		if x.shuffles == nil {
-			continue
-		}
 		if pat := x.pattern(m, x.count); pat != nil {
 			return float32(pat.cost) / float32(pat.group*x.child.size)
 		}

@@ -95,18 +95,20 @@ func splitsIntoElements(ranges, elements int, blocks bool) bool {
 const (
 	moveCost, storeCost, maskedStoreCost = 4, 2, 4
 	// A group of records has at most this many bytes, and a record this many runs.
-	// Beyond that, the columns take more cache than the data.
+	// Beyond that, the windows take more cache than the data.
 	maxShuffleBytes, maxShuffleRuns = 1024, 128
 	// A period of up to this many vectors is taken whole, so that its stores can
-	// be aligned. A longer one is cut, and its last column overlaps.
-	maxExactColumns = 4
-	// From this many bytes on, a call can pay for finding its alignment, or for
-	// building a shuffle of its own.
-	minAlignedBytes, minBuiltBytes = 4 << 10, 4 << 10
+	// be aligned. A longer one is cut, and its last vector overlaps.
+	maxExactVectors = 4
+	// From this many windows on, a call can pay for finding its alignment.
+	minAlignedWindows = 256
+	// From this many bytes on, a permutation can pay for building a pattern, for
+	// pixels of up to this many channels.
+	minBuiltBytes, maxChannels = 4 << 10, 7
 )
 
 // shufflePays reports whether a shuffle of that cost beats so many plain moves.
-// It has to win clearly, since its columns take a pass each.
+// It has to win clearly, since its wider loads straddle more cache lines.
 func shufflePays(cost, moves int) bool { return 5*cost <= 4*moveCost*moves }
 
 // Permutations.
@@ -120,7 +122,7 @@ const (
 	// Fewer moves than this do not pay for sorting axes and filling tables.
 	minTiledMoves = 256
 	// A virtual axis grows until it has this many bytes, within these lengths.
-	virtualBytes, minVirtual, maxVirtual = 512, 8, 128
+	virtualBytes, minVirtual, maxVirtual = 1024, 8, 128
 	// From main memory they are longer: only whole lines can be stored past the
 	// caches, and each row has two partial ones.
 	bufferedItemBytes, bufferedRowBytes, maxBuffered = 2048, 1024, 512
@@ -128,6 +130,13 @@ const (
 	// lines a row, it stays in the cache even if a stride maps it to a few sets.
 	bandBytes, minBand = 2 * cacheLine, 16
 )
+
+// linesCached returns how many lines that lie stride apart the first cache holds,
+// with room to spare. Its sets span a page, and each has eight lines or more, so a
+// stride with many factors of two leaves few.
+func linesCached(stride int) int {
+	return 8 * page / min(max(stride&-stride, 2*cacheLine), page)
+}
 
 // isBuffered reports whether a transpose of so many bytes, in elements of that
 // size, gains more from prefetching and long runs than a second pass costs.

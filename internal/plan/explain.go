@@ -62,7 +62,7 @@ func (n *Node) method(m Mode) method {
 		return byRagged
 	case n.kind == sequence:
 		return byChildren
-	case n.shuffles != nil && n.pattern(m, n.count) != nil:
+	case n.pattern(m, n.count) != nil:
 		return byShuffle
 	case n.order == inTiles:
 		return byTranspose

@@ -51,6 +51,8 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 	switch {
 	case near == 0 || checked.Abs(axes[near].Src) >= nearStride:
 		p.copyInOrder(dst, src, x)
+	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < 16 && x.Bytes() < minBuiltBytes: // too thin for tiles
+		p.copyInOrder(dst, src, x)
 	case p.copyChannels(dst, src, x, near):
 	case axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes()):
 		p.transposeBuffered(dst, src, x, near)
@@ -103,16 +105,16 @@ func (p pass) copyChannels(dst, src unsafe.Pointer, x *nest.Nest, near int) bool
 	}
 	channels, pixels := x.Axes()[short], x.Axes()[long]
 	pixel := channels.Count * x.Size
-	if p.Vector == 0 || channels.Count > kernel.MaxWindows || pixel >= 32 || x.Bytes() < minBuiltBytes ||
+	if p.Vector == 0 || channels.Count > maxChannels || pixel >= 32 || channels.Count > 4 && pixel >= 16 || x.Bytes() < minBuiltBytes ||
 		max(checked.Abs(pixels.Dst), checked.Abs(pixels.Src)) > uint(2*pixel) {
 		return false
 	}
 	var (
-		columns [3 * kernel.MaxWindows]kernel.Column
-		bytes   [3 * kernel.MaxWindows * 32]byteMove
-		space   [kernel.MaxWindows]kernel.Run
+		windows [maxChannels * maxChannels]kernel.Window
+		bytes   [maxChannels * 64]byteMove
+		space   [maxChannels]kernel.Run
 	)
-	pat := pattern{columns: columns[:0], group: groupOf(p.Machine, pixel, x.Size)}
+	pat := pattern{windows: windows[:0], group: groupOf(p.Machine, pixel, x.Size)}
 	if pixels.Count <= pat.group || pat.group*pixel > len(bytes) {
 		return false
 	}
@@ -120,7 +122,7 @@ func (p pass) copyChannels(dst, src unsafe.Pointer, x *nest.Nest, near int) bool
 	for i := range record {
 		record[i] = kernel.Run{Dst: i * channels.Dst, Src: i * channels.Src, Size: x.Size}
 	}
-	if pat.build(p.Machine, record, pixels, bytes[:0]); len(pat.columns) == 0 {
+	if pat.build(p.Machine, record, pixels, bytes[:0]); len(pat.windows) == 0 {
 		return false
 	}
 	x.Remove(max(short, long))
@@ -129,7 +131,7 @@ func (p pass) copyChannels(dst, src unsafe.Pointer, x *nest.Nest, near int) bool
 		dst, src := unsafe.Add(dst, x.Dst+o.Dst), unsafe.Add(src, x.Src+o.Src)
 		g := nest.Grid{Items: pixels.Dim(), Rows: nest.Dim{Count: 1}}
 		g.Items.Count -= pat.slack
-		pat.move(p.Machine, dst, src, &g, channels.Count)
+		pat.move(p.Machine, dst, src, &g)
 		if last := pixels.Count - 1; pat.slack > 0 {
 			g = nest.Grid{Items: channels.Dim(), Rows: nest.Dim{Count: 1}}
 			p.copyBlocks(unsafe.Add(dst, last*pixels.Dst), unsafe.Add(src, last*pixels.Src), x.Size, &g)

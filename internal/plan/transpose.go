@@ -112,15 +112,26 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	t.init(x, near)
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Dst) })
 
-	band := max(bandBytes/t.size, 2*t.tile.Items, minVirtual)
+	// Going along the rows, the items' lines have to stay in the cache. Where they
+	// cannot, it goes along the items, for as many rows as can.
+	items, rows, byItem := length, length, t.tile.Items > 0 && t.items.cached() < min(length, t.items.length())
+	if byItem {
+		rows = max(min(t.rows.cached(), bandBytes/t.size), 2*t.tile.Rows)
+	} else if t.tile.Items == 0 {
+		items = max(min(t.items.cached(), length), minBand)
+	}
 	g := nest.Grid{Items: nest.Dim{Dst: t.items.step}, Rows: nest.Dim{Src: t.rows.step}}
-	for more := true; more; more = t.next() {
+	for to, from, more := 0, 0, true; more; more = t.next() {
 		m := t.matrix()
 		for r := 0; r < m.rows; r += g.Rows.Count {
-			g.Rows.Count, g.Rows.DstList = share(m.rows-r, length), &tables[1][r]
+			g.Rows.Count = share(m.rows-r, rows)
+			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Items > 0 && !byItem)
 			for i := 0; i < m.items; i += g.Items.Count {
-				g.Items.Count, g.Items.SrcList = share(m.items-i, band), &tables[0][i]
-				switch dst, src := unsafe.Add(dst, m.dst+i*t.items.step), unsafe.Add(src, m.src+r*t.rows.step); {
+				g.Items.Count = share(m.items-i, items)
+				g.Items.Src, g.Items.SrcList, from = t.items.other(i, byItem)
+				switch dst, src := unsafe.Add(dst, m.dst+to+i*t.items.step), unsafe.Add(src, m.src+from+r*t.rows.step); {
+				case byItem:
+					kernel.TilesByItem(t.tile, dst, src, t.size, &g, 0)
 				case t.tile.Items > 0:
 					kernel.Tiles(t.tile, dst, src, t.size, &g)
 				case g.Items.Count < min(g.Rows.Count, minVirtual): // the longer loop goes inside
@@ -140,7 +151,6 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	var (
 		itemTable [tableRoom * maxBuffered / 2]int
 		rowTable  [tableRoom * maxBuffered / 2]int
-		inBuffer  [cacheLine]int
 		buffer    [cacheLine * (len(itemTable) + 2*cacheLine + 1)]byte
 	)
 	t := transpose{pass: p}
@@ -153,10 +163,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
 	// Rows of the buffer lie an odd number of lines apart, so that they spread over the sets.
 	slab, pitch := cacheLine/size, (t.items.inner*t.items.part*size+cacheLine-1)&^(cacheLine-1)|cacheLine
-	for r := range slab {
-		inBuffer[r] = r * pitch
-	}
-	in := nest.Grid{Items: nest.Dim{Dst: size}, Rows: nest.Dim{Src: size, DstList: &inBuffer[0]}}
+	in := nest.Grid{Items: nest.Dim{Dst: size}, Rows: nest.Dim{Src: size, Dst: pitch}}
 	out := nest.Grid{Items: nest.Dim{Src: pitch}, Rows: nest.Dim{Count: 1}}
 	for m, more := t.matrix(), true; more; {
 		following := m
@@ -182,7 +189,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			for i := 0; i < m.items; i += in.Items.Count {
 				in.Items.Count, in.Items.SrcList = share(m.items-i, maxCallPages/2), &itemTable[i]
 				if t.tile.Items > 0 {
-					kernel.TilesAhead(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead)
+					kernel.TilesByItem(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead)
 				} else {
 					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead), 1, itemTable[i:i+in.Items.Count])
 					p.copyBlocks(unsafe.Add(base, i*size), src, size, &in)

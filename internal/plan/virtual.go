@@ -26,10 +26,32 @@ func (v *virtual) isShort() bool { return v.length() < v.wanted }
 
 // tabulate extends the table over count steps of the outermost axis.
 func (v *virtual) tabulate(count int) {
-	for i := v.inner; i < v.inner*count; i++ {
-		v.offsets[i] = v.offsets[i-v.inner] + v.last.Src
+	if v.inner == 1 {
+		for i := range v.offsets[:count] {
+			v.offsets[i] = i * v.last.Src
+		}
+		return
+	}
+	for k := 1; k < count; k++ {
+		step := v.offsets[k*v.inner:][:v.inner]
+		for i, offset := range v.offsets[:len(step)] {
+			step[i] = offset + k*v.last.Src
+		}
 	}
 }
+
+// other returns the other side of the elements from first on, and their origin. It
+// is a stride if one will do, unless it has to be listed.
+func (v *virtual) other(first int, listed bool) (stride int, list *int, origin int) {
+	if v.inner == 1 && !listed {
+		return v.last.Src, nil, first * v.last.Src
+	}
+	return 0, &v.offsets[first], 0
+}
+
+// cached returns how many of its elements' lines on the other side the first
+// cache is sure to hold.
+func (v *virtual) cached() int { return linesCached(v.offsets[1]) }
 
 // grow moves the axis of x that continues v into it, and reports whether there
 // is one. The destination of x is v's own side.

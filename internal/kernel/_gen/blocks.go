@@ -116,7 +116,23 @@ func (s side) pointer() reg.Register {
 	return p
 }
 
-// advance moves on by 1 or 4 blocks.
+// inTurn returns the addresses of any number of strided blocks, to be asked for
+// in order. It moves the pointer on as it goes.
+func (s side) inTurn(i int) Mem {
+	if i > 0 && i%4 == 0 {
+		s.advance(4)
+	}
+	return s.block(i % 4)
+}
+
+// strided returns the side with that pointer and stride.
+func strided(ptr reg.Register, stride Op) side {
+	s := side{ptr: ptr, step: load(stride), step3: GP64()}
+	LEAQ(Mem{Base: s.step, Index: s.step, Scale: 2}, s.step3)
+	return s
+}
+
+// advance moves on by 1, 4 or 8 blocks.
 func (s side) advance(n int) {
 	if s.list != nil {
 		ADDQ(U8(8*n), s.list)
@@ -126,13 +142,13 @@ func (s side) advance(n int) {
 }
 
 func (b blockLoop) emit(dst, src reg.Register, g grid) {
-	unrolled := b.how == exact || b.how == masked
+	single := b.how == exact || b.how == masked
 	newSide := func(listed bool, step Mem) (s side) {
 		if listed {
 			return side{list: GP64()}
 		}
 		s.step = load(step)
-		if unrolled {
+		if single {
 			s.step3 = GP64()
 			LEAQ(Mem{Base: s.step, Index: s.step, Scale: 2}, s.step3)
 		}
@@ -155,8 +171,8 @@ func (b blockLoop) emit(dst, src reg.Register, g grid) {
 			to.advance(blocks)
 			from.advance(blocks)
 		}
-		if unrolled {
-			byFours(count, step)
+		if single {
+			unrolled(count, 4, step)
 		} else {
 			countdown("block", count, func() { step(1) })
 		}

@@ -28,8 +28,8 @@ func main() {
 		ragged(t)
 		shuffle(t)
 	}
-	moves("moves", "Move_Dst", "Move_Src")
-	moves("movesBack", "Move_Src", "Move_Dst")
+	moves("moves", false)
+	moves("movesBack", true)
 	for _, width := range []int{16, 32, 64} {
 		tiles(width)
 	}
@@ -130,20 +130,20 @@ func countdown(name string, n Op, body func()) {
 	JNZ(loop)
 }
 
-// byFours emits step(4) for as long as that many of n are left, and step(1) for
-// each of the rest. It uses n up.
-func byFours(n Op, step func(items int)) {
-	by4, rest, done := label("by4"), label("rest"), label("done")
-	SUBQ(U8(4), n)
+// unrolled emits step(many) for as long as that many of n are left, and step(1)
+// for each of the rest. It uses n up.
+func unrolled(n Op, many int, step func(items int)) {
+	loop, rest, done := label("many"), label("rest"), label("done")
+	SUBQ(U8(many), n)
 	JB(rest)
-	define(by4)
-	step(4)
-	SUBQ(U8(4), n)
-	JAE(by4)
+	define(loop)
+	step(many)
+	SUBQ(U8(many), n)
+	JAE(loop)
 	define(rest)
-	ADDQ(U8(4), n)
+	ADDQ(U8(many), n)
 	JZ(done)
-	countdown("by1", n, func() { step(1) })
+	countdown("one", n, func() { step(1) })
 	define(done)
 }
 

@@ -8,132 +8,130 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// shuffle emits the loop that stores whole vectors, each picked from up to four
-// windows of the source. It takes the columns one by one through the whole
-// grid, so that all which describes a column stays in registers.
+// shuffle emits the loop that stores whole vectors, each picked from windows of
+// the source. It takes each window through eight items at a time, so that reading
+// the table costs little, and yet all goes in one pass.
 func shuffle(t tier) {
-	function(fmt.Sprint("shuffle", t), "c uintptr, columns int, loops uintptr, backDst, backSrc int")
-	s := shuffler{c: param("c"), g: loadGrid(), dst: AllocLocal(8), src: AllocLocal(8), rows: AllocLocal(8)}
-	countdown("column", local(argument("columns")), func() {
-		done := label("stored")
-		bySize(load(field(s.c, "Column_Windows")), []class{{most: 1}, {most: 2}, {most: 3}, {most: 4}}, func(c class) {
-			if t == avx2 {
-				s.byLanes(c.most)
-			} else {
-				s.byVectors(c.most, done)
-			}
-			JMP(done)
+	function(fmt.Sprint("shuffle", t), "windows uintptr, count int, loops uintptr, backDst, backSrc int")
+	end := load(U32(0))
+	LEAQ(field(end, "Window__size"), end)
+	IMULQ(argument("count"), end)
+	ADDQ(argument("windows"), end)
+	s := shuffler{tier: t, first: param("windows"), end: end}
+	s.dst, s.src = strided(param("dst"), loadGrid().items.dst.stride), strided(param("src"), loadGrid().items.src.stride)
+	dstRow, srcRow := AllocLocal(8), AllocLocal(8)
+
+	countdown("row", local(loadGrid().rows.count), func() {
+		MOVQ(s.dst.ptr, dstRow)
+		MOVQ(s.src.ptr, srcRow)
+		unrolled(load(loadGrid().items.count), 8, func(n int) {
+			s.items(n)
+			s.dst.advance(n)
+			s.src.advance(n)
 		})
-		define(done)
-		LEAQ(field(s.c, "Column__size"), s.c)
+		whole := label("whole")
+		CMPQ(argument("backDst"), U8(0))
+		JE(whole)
+		SUBQ(argument("backDst"), s.dst.ptr)
+		SUBQ(argument("backSrc"), s.src.ptr)
+		s.items(1)
+		define(whole)
+		MOVQ(dstRow, s.dst.ptr)
+		MOVQ(srcRow, s.src.ptr)
+		g := loadGrid()
+		ADDQ(g.rows.dst.stride, s.dst.ptr)
+		ADDQ(g.rows.src.stride, s.src.ptr)
 	})
 	leave()
 }
 
 type shuffler struct {
-	c              reg.Register
-	g              grid
-	dst, src, rows Mem // this row, and how many are left
+	tier
+	dst, src   side
+	first, end reg.Register // of the windows
 }
 
-// window returns the offset of window w of a lane.
-func (s shuffler) window(w, lane int) reg.Register {
-	return load(field(s.c, "Column_Src").Offset(8 * (2*w + lane)))
+// at returns one side moved by the offset in a field of a window.
+func (s side) at(offset Mem) side {
+	p := GP64()
+	MOVQ(offset, p)
+	ADDQ(s.ptr, p)
+	s.ptr = p
+	return s
 }
 
-// eachGroup runs body on every item of the grid. The last of each row is moved back.
-func (s shuffler) eachGroup(body func(dst Mem, src reg.Register)) {
-	dst, src := load(argument("dst")), load(argument("src"))
-	ADDQ(field(s.c, "Column_Dst"), dst)
-	MOVQ(load(s.g.rows.count), s.rows)
-	countdown("row", s.rows, func() {
-		MOVQ(dst, s.dst)
-		MOVQ(src, s.src)
-		left, last := load(s.g.items.count), label("last")
-		DECQ(left)
-		JZ(last)
-		countdown("group", left, func() {
-			body(at(dst), src)
-			ADDQ(s.g.items.dst.stride, dst)
-			ADDQ(s.g.items.src.stride, src)
-		})
-		define(last)
-		SUBQ(argument("backDst"), dst)
-		SUBQ(argument("backSrc"), src)
-		body(at(dst), src)
-		MOVQ(s.dst, dst)
-		MOVQ(s.src, src)
-		ADDQ(s.g.rows.dst.stride, dst)
-		ADDQ(s.g.rows.src.stride, src)
-	})
-}
-
-// byLanes emits a column for AVX2, whose shuffles stay within 16-byte lanes.
-func (s shuffler) byLanes(windows int) {
-	// Each window gets an index of its own, with the sign set on the bytes that
-	// lie in another.
-	index, lane, bias := YMM(), broadcastByte(32, 16), broadcastByte(32, 0x70)
-	VMOVDQU(field(s.c, "Column_Index"), index)
-	own, offsets := make([]reg.VecVirtual, windows), make([][2]reg.Register, windows)
-	for w := range windows {
-		own[w], offsets[w] = YMM(), [2]reg.Register{s.window(w, 0), s.window(w, 1)}
-		VPADDUSB(bias, index, own[w])
-		VPSUBB(lane, index, index)
+// items emits all windows for n items.
+func (s shuffler) items(n int) {
+	w, vectors := load(s.first), make([]reg.VecVirtual, n)
+	for i := range vectors {
+		vectors[i] = vector(int(s.tier))
 	}
-	s.eachGroup(func(dst Mem, src reg.Register) {
-		all := YMM()
-		for w := range windows {
-			v := all
-			if w > 0 {
-				v = YMM()
-			}
-			VBROADCASTI128(indexed(src, offsets[w][0]), v)
-			VINSERTI128(U8(1), indexed(src, offsets[w][1]), v, v)
-			VPSHUFB(own[w], v, v)
-			if w > 0 {
-				VPOR(v, all, all)
+	next, more, store := label("vector"), label("window"), label("store")
+	define(next)
+	s.pick(w, vectors, true)
+	CMPB(field(w, "Window_Last"), U8(0))
+	JNE(store)
+	define(more)
+	LEAQ(field(w, "Window__size"), w)
+	s.pick(w, vectors, false)
+	CMPB(field(w, "Window_Last"), U8(0))
+	JE(more)
+	define(store)
+	s.store(w, vectors)
+	LEAQ(field(w, "Window__size"), w)
+	CMPQ(w, s.end)
+	JNE(next)
+}
+
+// pick adds the bytes of window w to each vector.
+func (s shuffler) pick(w reg.Register, vectors []reg.VecVirtual, first bool) {
+	index, low := vector(int(s.tier)), s.src.at(field(w, "Window_Src"))
+	moveVector(int(s.tier), field(w, "Window_Index"), index)
+	if s.tier == avx512 {
+		picked := K()
+		KMOVQ(field(w, "Window_Picked"), picked)
+		for i, v := range vectors {
+			if first {
+				VPERMB(low.inTurn(i), index, v)
+			} else {
+				VPERMB(low.inTurn(i), index, picked, v)
 			}
 		}
-		VMOVDQU(all, dst)
-	})
-}
-
-// byVectors emits a column for AVX-512. No load is masked, and a store only
-// where the destination has gaps.
-func (s shuffler) byVectors(windows int, done LabelRef) {
-	const notLess = 5
-	index := ZMM()
-	VMOVDQU64(field(s.c, "Column_Index"), index)
-	from, offsets := make([]reg.OpmaskVirtual, windows), make([]reg.Register, windows)
-	for w := range windows {
-		if offsets[w] = s.window(w, 0); w > 0 {
-			from[w] = K() // the bytes that lie in this window or a later one
-			VPCMPUB(U8(notLess), broadcastByte(64, uint32(64*w)), index, from[w])
+		return
+	}
+	high := s.src.at(field(w, "Window_Src").Offset(8))
+	for i, all := range vectors {
+		v := all
+		if !first {
+			v = YMM()
+		}
+		VBROADCASTI128(low.inTurn(i), v)
+		VINSERTI128(U8(1), high.inTurn(i), v, v)
+		VPSHUFB(index, v, v)
+		if !first {
+			VPOR(v, all, all)
 		}
 	}
-	pick := func(src reg.Register) reg.VecVirtual {
-		v := ZMM()
-		VPERMB(indexed(src, offsets[0]), index, v)
-		for w := 1; w < windows; w++ {
-			VPERMB(indexed(src, offsets[w]), index, from[w], v)
-		}
-		return v
-	}
-	gaps, stored := label("gaps"), K()
-	CMPQ(field(s.c, "Column_Stored"), I8(-1))
-	JNE(gaps)
-	s.eachGroup(func(dst Mem, src reg.Register) { VMOVDQU64(pick(src), dst) })
-	JMP(done)
-	define(gaps)
-	KMOVQ(field(s.c, "Column_Stored"), stored)
-	s.eachGroup(func(dst Mem, src reg.Register) { VMOVDQU8(pick(src), stored, dst) })
 }
 
-// broadcastByte returns a register of width bytes b.
-func broadcastByte(width int, b uint32) reg.VecVirtual {
-	r, v := GP32(), vector(width)
-	MOVL(U32(b), r)
-	VMOVD(r, v.AsX())
-	VPBROADCASTB(v.AsX(), v)
-	return v
+// store stores the vectors, under a mask only where the destination has gaps.
+func (s shuffler) store(w reg.Register, vectors []reg.VecVirtual) {
+	dst, whole, done := s.dst.at(field(w, "Window_Dst")), label("plain"), label("stored")
+	if s.tier == avx512 {
+		stored := K()
+		CMPQ(field(w, "Window_Stored"), I8(-1))
+		JE(whole)
+		KMOVQ(field(w, "Window_Stored"), stored)
+		for i, v := range vectors {
+			VMOVDQU8(v, stored, dst.inTurn(i))
+		}
+		JMP(done)
+		define(whole)
+	}
+	for i, v := range vectors {
+		moveVector(int(s.tier), v, dst.inTurn(i))
+	}
+	if s.tier == avx512 {
+		define(done)
+	}
 }

@@ -16,43 +16,98 @@ type tiler struct{ width, size int }
 // One walks along the rows, so that its stores are sequential. The other walks
 // along the items, so that it uses up each line that it loads, and prefetches.
 func tiles(width int) {
-	eachTiler(fmt.Sprint("tilesByRow", width), "", width, func(t tiler, g grid) {
-		eachTile(g.rows.count, t.rows(), func(row reg.Register) {
-			src, dst, srcList := t.advance(load(argument("src")), g.rows.dst.list, row), load(argument("dst")), load(g.items.src.list)
-			eachTile(g.items.count, t.items(), func(item reg.Register) {
-				to := t.advance(load(dst), srcList, item)
-				t.tile(lines{to.base, src.list}, lines{src.base, to.list})
+	// Whatever is not needed for every tile is loaded anew, to spare registers.
+	items, rows := func() Mem { return loadGrid().items.count }, func() Mem { return loadGrid().rows.count }
+	eachTiler(fmt.Sprint("tilesByRow", width), "", width, func(t tiler) {
+		eitherWay(loadGrid().items.src.list, func(inner lookup) {
+			eachTile(AllocLocal(8), AllocLocal(8), rows, t.rows(), func(row reg.Register) {
+				g := loadGrid()
+				src := t.advance(param("src"), g.rows.dst.list, row)
+				stores, loads := t.hoist(param("dst"), src.list, t.rows()), inner(src.base, g.items.src)
+				eachTile(GP64(), GP64(), items, t.items(), func(item reg.Register) { t.tile(stores(item), loads(item)) })
 			})
 		})
 	})
-	eachTiler(fmt.Sprint("tilesByItem", width), ", ahead int", width, func(t tiler, g grid) {
-		eachTile(g.items.count, t.items(), func(item reg.Register) {
-			dst := t.advance(load(argument("dst")), g.items.src.list, item)
-			src, later := param("src"), param("ahead")
-			ADDQ(src, later)
-			for i := range t.items() {
-				PREFETCHT1(lines{later, dst.list}.at(i))
-			}
-			eachTile(g.rows.count, t.rows(), func(row reg.Register) {
-				from := t.advance(load(src), g.rows.dst.list, row)
-				t.tile(lines{dst.base, from.list}, lines{from.base, dst.list})
+	eachTiler(fmt.Sprint("tilesByItem", width), ", ahead int", width, func(t tiler) {
+		eitherWay(loadGrid().rows.dst.list, func(inner lookup) {
+			eachTile(AllocLocal(8), AllocLocal(8), items, t.items(), func(item reg.Register) {
+				dst := t.advance(param("dst"), loadGrid().items.src.list, item)
+				later, near := param("ahead"), label("near")
+				TESTQ(later, later)
+				JZ(near)
+				ADDQ(argument("src"), later)
+				for i := range t.items() {
+					PREFETCHT1(lines{later, dst.list}.at(i))
+				}
+				define(near)
+				loads := t.hoist(param("src"), dst.list, t.items())
+				stores := inner(dst.base, loadGrid().rows.dst)
+				eachTile(GP64(), GP64(), rows, t.rows(), func(row reg.Register) { t.tile(stores(row), loads(row)) })
 			})
 		})
 	})
 }
 
+// A lookup returns the addresses of a tile's lines on one side, for any first line.
+type lookup func(base reg.Register, s steps) func(first reg.Register) func(line int) Mem
+
+// eitherWay emits body twice, and a branch on whether the lines that the inner loop
+// goes through have a list. A stride spares half of all loads.
+func eitherWay(list Mem, body func(lookup)) {
+	listed := label("listed")
+	CMPQ(list, U8(0))
+	JNE(listed)
+	body(func(base reg.Register, s steps) func(reg.Register) func(int) Mem {
+		stride := load(s.stride)
+		return func(first reg.Register) func(int) Mem {
+			p := load(first)
+			IMULQ(stride, p)
+			ADDQ(base, p)
+			return everyLine(p, stride)
+		}
+	})
+	leave()
+	define(listed)
+	body(func(base reg.Register, s steps) func(reg.Register) func(int) Mem {
+		list := load(s.list)
+		return func(first reg.Register) func(int) Mem {
+			return func(i int) Mem { return indexed(base, load(entry(list, first).Offset(8*i))) }
+		}
+	})
+}
+
+// everyLine returns the addresses of lines that lie stride apart from p on. They
+// are asked for in order, within each half of a tile of 32 bytes.
+func everyLine(p, stride reg.Register) func(line int) Mem {
+	pairs := map[int]reg.Register{0: p}
+	return func(i int) Mem {
+		if pairs[i/2] == nil {
+			pairs[i/2] = GP64()
+			if before := pairs[i/2-1]; before != nil {
+				LEAQ(Mem{Base: before, Index: stride, Scale: 2}, pairs[i/2])
+			} else {
+				IMUL3Q(U32(i), stride, pairs[i/2])
+				ADDQ(p, pairs[i/2])
+			}
+		}
+		if i%2 == 1 {
+			return indexed(pairs[i/2], stride)
+		}
+		return at(pairs[i/2])
+	}
+}
+
 // eachTiler emits a function that has a body for each size of element.
-func eachTiler(name, params string, width int, body func(tiler, grid)) {
+func eachTiler(name, params string, width int, body func(tiler)) {
 	function(name, "size int, loops uintptr"+params)
 	sizes := map[int][]class{
 		16: {{most: 1}, {most: 2}, {most: 4}, {most: 8}},
 		32: {{most: 1}, {most: 2}, {most: 4}, {most: 8}, {most: 16}},
 		64: {{most: 4}, {most: 8}, {most: 16}},
 	}[width]
-	g := loadGrid()
 	bySize(param("size"), sizes, func(c class) {
 		Commentf("elements of %d bytes", c.most)
-		body(tiler{width, c.most}, g)
+		body(tiler{width, c.most})
 		leave()
 	})
 }
@@ -66,7 +121,7 @@ func (t tiler) rows() int {
 	return 16 / t.size
 }
 
-func (t tiler) tile(dst, src lines) {
+func (t tiler) tile(dst, src func(i int) Mem) {
 	if t.width == 64 {
 		t.lineTile(dst, src)
 	} else {
@@ -74,31 +129,66 @@ func (t tiler) tile(dst, src lines) {
 	}
 }
 
-// eachTile runs body for every side of count lines. A remainder is covered by
-// stepping back.
-func eachTile(count Mem, side int, body func(first reg.Register)) {
-	i, last, loop, done := GP64(), load(count), label("tile"), label("tiled")
-	XORQ(i, i)
+// eachTile runs body for every side of count lines, with its state in the given
+// registers or variables. A remainder is covered by stepping back.
+func eachTile(i, last Op, count func() Mem, side int, body func(first reg.Register)) {
+	loop, done := label("tile"), label("tiled")
+	inRegister := func(x Op) reg.Register {
+		if r, ok := x.(reg.Register); ok {
+			return r
+		}
+		return load(x)
+	}
+	MOVQ(U32(0), i)
+	MOVQ(load(count()), last)
 	SUBQ(U8(side), last)
 	define(loop)
-	body(i)
+	body(inRegister(i))
 	ADDQ(U8(side), i)
-	CMPQ(i, last)
+	CMPQ(inRegister(i), last)
 	JBE(loop)
-	CMPQ(i, count)
+	CMPQ(inRegister(i), count())
 	JE(done)
-	MOVQ(last, i)
+	MOVQ(inRegister(last), i)
 	JMP(loop)
 	define(done)
+}
+
+// hoist returns the addresses of n lines, whose offsets from base begin at list,
+// from any element on. As far as registers allow, it looks them up only once.
+func (t tiler) hoist(base, list reg.Register, n int) func(first reg.Register) func(line int) Mem {
+	if n > 8 {
+		return func(first reg.Register) func(int) Mem {
+			p := load(base)
+			t.step(p, first)
+			return lines{p, list}.at
+		}
+	}
+	pointers := make([]reg.Register, n)
+	for i := range pointers {
+		pointers[i] = load(at(list).Offset(8 * i))
+		ADDQ(base, pointers[i])
+	}
+	return func(first reg.Register) func(int) Mem {
+		if t.size > 8 { // there is no such scale
+			first = load(first)
+			ADDQ(first, first)
+		}
+		return func(i int) Mem { return Mem{Base: pointers[i], Index: first, Scale: uint8(min(t.size, 8))} }
+	}
+}
+
+// step moves p on by i elements.
+func (t tiler) step(p, i reg.Register) {
+	for done := 0; done < t.size; done += 8 {
+		LEAQ(Mem{Base: p, Index: i, Scale: uint8(min(t.size, 8))}, p)
+	}
 }
 
 // advance moves p on by i elements, and returns it with list moved on by i entries.
 func (t tiler) advance(p reg.Register, list Op, i reg.Register) lines {
 	entries := load(list)
-	LEAQ(Mem{Base: p, Index: i, Scale: uint8(min(t.size, 8))}, p)
-	if t.size == 16 {
-		LEAQ(entry(p, i), p)
-	}
+	t.step(p, i)
 	LEAQ(entry(entries, i), entries)
 	return lines{p, entries}
 }
@@ -141,13 +231,13 @@ func transposeLanes(size, width int, rows []reg.VecVirtual) []reg.VecVirtual {
 }
 
 // lineTile transposes a tile that is a cache line wide on both sides.
-func (t tiler) lineTile(dst, src lines) {
+func (t tiler) lineTile(dst, src func(i int) Mem) {
 	side := 16 / t.size
 	var bands [4][]reg.VecVirtual
 	for b := range bands {
 		for i := range side {
 			v := ZMM()
-			VMOVDQU64(src.at(b*side+i), v)
+			VMOVDQU64(src(b*side+i), v)
 			bands[b] = append(bands[b], v)
 		}
 		bands[b] = transposeLanes(t.size, 64, bands[b])
@@ -172,41 +262,50 @@ func (t tiler) lineTile(dst, src lines) {
 
 // laneTile transposes a tile that takes 16 bytes from each item. Where vectors
 // have two lanes, the later half of the items goes through the high ones.
-func (t tiler) laneTile(dst, src lines) {
+func (t tiler) laneTile(dst, src func(i int) Mem) {
 	side := 16 / t.size
-	item := func(i int) reg.VecVirtual {
-		v := vector(t.width)
-		if t.width == 16 {
-			VMOVDQU(src.at(i), v)
-			return v
-		}
-		VBROADCASTI128(src.at(i), v)
-		VINSERTI128(U8(1), src.at(side+i), v, v)
-		return v
-	}
+	items := make([]reg.VecVirtual, side)
 	if t.size > 1 {
-		var items []reg.VecVirtual
-		for i := range side {
-			items = append(items, item(i))
-		}
+		t.loadLanes(items, src, 0, side)
 		t.store(dst, 0, transposeLanes(t.size, t.width, items))
 		return
 	}
-	// Sixteen vectors of bytes would take every register. Pair them up into
-	// eight of 2-byte elements, for eight rows at a time.
-	for half := range 2 {
-		var items []reg.VecVirtual
-		for i := range side / 2 {
-			items = append(items, interleave(1, t.width, half == 1, item(2*i), item(2*i+1)))
+	// Sixteen vectors of bytes would take every register. So pairs of them become
+	// vectors of 2-byte elements, of which those for the later rows wait on the stack.
+	var early, late []reg.VecVirtual
+	waiting := AllocLocal(side / 2 * t.width)
+	for i := range side / 2 {
+		t.loadLanes(items[:2], src, 2*i, side)
+		early = append(early, interleave(1, t.width, false, items[0], items[1]))
+		VMOVDQU(interleave(1, t.width, true, items[0], items[1]), waiting.Offset(i*t.width))
+	}
+	t.store(dst, 0, transposeLanes(2, t.width, early))
+	for i := range side / 2 {
+		late = append(late, vector(t.width))
+		VMOVDQU(waiting.Offset(i*t.width), late[i])
+	}
+	t.store(dst, side/2, transposeLanes(2, t.width, late))
+}
+
+// loadLanes fills vectors with items from first on, and their high lanes with
+// those that come half a tile later.
+func (t tiler) loadLanes(vectors []reg.VecVirtual, src func(i int) Mem, first, half int) {
+	for i := range vectors {
+		if vectors[i] = vector(t.width); t.width == 16 {
+			VMOVDQU(src(first+i), vectors[i])
+		} else {
+			VBROADCASTI128(src(first+i), vectors[i])
 		}
-		t.store(dst, half*side/2, transposeLanes(2, t.width, items))
+	}
+	for i := 0; i < len(vectors) && t.width == 32; i++ {
+		VINSERTI128(U8(1), src(half+first+i), vectors[i], vectors[i])
 	}
 }
 
 // store stores rows, from row first of the tile on.
-func (t tiler) store(dst lines, first int, rows []reg.VecVirtual) {
+func (t tiler) store(dst func(i int) Mem, first int, rows []reg.VecVirtual) {
 	for i, v := range rows {
-		moveVector(t.width, v, dst.at(first+i))
+		moveVector(t.width, v, dst(first+i))
 	}
 }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/ddt/ddt/internal/checked"
@@ -11,9 +12,9 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// The columns of a pattern are built from the list of a group's bytes, in the
-// order of the destination. Each column takes the next vector of them, and each
-// of its lanes covers their sources with windows, from the lowest up.
+// The windows of a pattern are built from the list of a group's bytes, in the
+// order of the destination. Each vector takes the next of them, and each of its
+// lanes covers their sources with windows, from the lowest up.
 //
 // A window is loaded whole, so it must stay in the caller's buffer and off any
 // page without data. Both hold for a window that lies between two data bytes
@@ -22,15 +23,16 @@ import (
 // A byteMove is where one byte goes, and where it comes from.
 type byteMove struct{ dst, src int }
 
-// A builder makes the columns for a group of records.
+// A builder makes the windows for a group of records.
 type builder struct {
 	*machine.Machine
 	record []kernel.Run
 	step   nest.Axis // from record to record, for as many as a window may touch
 	lo, hi int       // the sources of the first record
+	planes bool      // the runs of a record lie further apart in the destination than records do
 }
 
-// build fills in as many columns as pat has room for, for the given runs of a
+// build fills in as many windows as pat has room for, for the given runs of a
 // record, or none if they do not pay. It uses the record up, and needs space for
 // the bytes of a group.
 func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axis, space []byteMove) {
@@ -45,26 +47,20 @@ func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axi
 		// The last aligned window ends in the gap behind the group.
 		pat.slack, b.step.Count = 1, pat.group+1
 	}
-	pat.columns = pat.columns[:0]
 	for next := 0; next < len(bytes); {
-		if len(pat.columns) == cap(pat.columns) {
-			pat.columns = nil
+		if next = b.vector(pat, bytes, next); next == 0 {
+			break
+		}
+		if next == len(bytes) && shufflePays(pat.cost, pat.group*moves) {
+			pages := min(len(record), (b.hi-b.lo)/page+1) // as many as planes, on one side or the other
+			if b.planes {
+				pages = len(record)
+			}
+			pat.most = pat.group * perCall(len(pat.windows), pages, uint(pat.group)*max(checked.Abs(step.Dst), checked.Abs(step.Src)))
 			return
 		}
-		pat.columns = pat.columns[:len(pat.columns)+1]
-		c := &pat.columns[len(pat.columns)-1]
-		if next = b.column(c, bytes, next); next == 0 {
-			pat.columns = nil
-			return
-		}
-		pat.cost += c.Windows*m.ShuffleCost + storeCost
-		if c.Stored != math.MaxUint64 {
-			pat.cost += maskedStoreCost - storeCost
-		}
 	}
-	if !shufflePays(pat.cost, pat.group*moves) {
-		pat.columns = nil
-	}
+	pat.windows = nil
 }
 
 // list returns the bytes of a group by ascending destination, or nil if records
@@ -72,10 +68,10 @@ func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axi
 func (b *builder) list(bytes []byteMove) []byteMove {
 	slices.SortFunc(b.record, func(x, y kernel.Run) int { return cmp.Compare(x.Dst, y.Dst) })
 	last := b.record[len(b.record)-1]
-	planes := uint(last.Dst+last.Size-b.record[0].Dst) > checked.Abs(b.step.Dst)
+	b.planes = uint(last.Dst+last.Size-b.record[0].Dst) > checked.Abs(b.step.Dst)
 	for i := range b.step.Count * len(b.record) {
 		k, run := divide(i, len(b.record))
-		if planes {
+		if b.planes {
 			run, k = divide(i, b.step.Count)
 		}
 		if b.step.Dst < 0 {
@@ -93,64 +89,69 @@ func (b *builder) list(bytes []byteMove) []byteMove {
 	return bytes
 }
 
-// column makes c the vector that stores bytes from first on. It returns the
-// first that it leaves, or 0 if no vector can.
-func (b *builder) column(c *kernel.Column, bytes []byteMove, first int) (next int) {
+// vector adds the windows of the vector that stores bytes from first on. It
+// returns the first byte that it leaves, or 0 if no vector can.
+func (b *builder) vector(pat *pattern, bytes []byteMove, first int) (next int) {
 	next = first
 	for next < len(bytes) && bytes[next].dst < bytes[first].dst+b.Vector {
 		next++
 	}
-	// A partial vector can step back over bytes that the column before has stored.
+	// A partial vector can step back over bytes that the one before has stored.
 	whole := next >= b.Vector && bytes[next-1].dst-bytes[next-b.Vector].dst == b.Vector-1
-	if !whole && !b.MaskedStores {
+	switch {
+	case whole:
+		first, pat.cost = next-b.Vector, pat.cost+storeCost
+	case b.MaskedStores:
+		pat.cost += maskedStoreCost
+	default:
 		return 0
 	}
-	if whole {
-		first = next - b.Vector
-	}
-	*c = kernel.Column{Dst: bytes[first].dst}
-	for lane := range b.Vector / b.Lane {
-		if !b.lane(c, lane, bytes[first+lane*b.Lane:min(first+(lane+1)*b.Lane, next)]) {
+	covered := [2]int{math.MinInt, math.MinInt} // in each lane, all sources below it have a window
+	for stored := uint64(0); ; {
+		if len(pat.windows) == cap(pat.windows) {
 			return 0
 		}
+		pat.windows, pat.cost = pat.windows[:len(pat.windows)+1], pat.cost+b.ShuffleCost
+		w := &pat.windows[len(pat.windows)-1]
+		w.Dst = bytes[first].dst
+		for i := range w.Index {
+			w.Index[i] = kernel.Unpicked
+		}
+		for lane := range b.Vector / b.Lane {
+			if !b.pick(w, lane, bytes[first+lane*b.Lane:min(first+(lane+1)*b.Lane, next)], &covered[lane]) {
+				return 0
+			}
+		}
+		if stored |= w.Picked; bits.OnesCount64(stored) == next-first {
+			if w.Last, w.Stored = true, stored; whole {
+				w.Stored = math.MaxUint64
+			}
+			return next
+		}
 	}
-	if whole {
-		c.Stored = math.MaxUint64
-	}
-	return next
 }
 
-// lane finds the windows for the bytes of one lane of c, and reports whether
-// there are enough.
-func (b *builder) lane(c *kernel.Column, lane int, bytes []byteMove) bool {
-	covered := math.MinInt // all sources below it have a window
-	for w := range kernel.MaxWindows + 1 {
-		lowest := math.MaxInt
-		for _, m := range bytes {
-			if m.src >= covered {
-				lowest = min(lowest, m.src)
-			}
+// pick has a lane of w load the lowest of bytes that is not covered, and reports
+// whether that is safe. With none left, it repeats its last load.
+func (b *builder) pick(w *kernel.Window, lane int, bytes []byteMove, covered *int) bool {
+	lowest := math.MaxInt
+	for _, m := range bytes {
+		if m.src >= *covered {
+			lowest = min(lowest, m.src)
 		}
-		if lowest == math.MaxInt {
-			c.Windows = max(c.Windows, w)
-			for ; w < kernel.MaxWindows; w++ { // the other lane may need more
-				c.Src[w][lane] = c.Src[0][lane]
-			}
-			return true
-		}
-		start, ok := b.window(lowest)
-		if !ok || w == kernel.MaxWindows {
-			break
-		}
-		for _, m := range bytes {
-			if m.src >= lowest && m.src < start+b.Lane {
-				c.Index[m.dst-c.Dst] = byte(w*b.Lane + m.src - start)
-				c.Stored |= 1 << (m.dst - c.Dst)
-			}
-		}
-		c.Src[w][lane], covered = start, start+b.Lane
 	}
-	return false
+	if lowest == math.MaxInt {
+		w.Src[lane] = *covered - b.Lane
+		return true
+	}
+	start, ok := b.window(lowest)
+	for _, m := range bytes {
+		if m.src >= lowest && m.src < start+b.Lane {
+			w.Index[m.dst-w.Dst], w.Picked = byte(m.src-start), w.Picked|1<<(m.dst-w.Dst)
+		}
+	}
+	w.Src[lane], *covered = start, start+b.Lane
+	return ok
 }
 
 // window returns the start of a safe window that holds source byte at, and as
