@@ -3,7 +3,11 @@ package dataloop
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"reflect"
+	"slices"
+
+	"github.com/ddt/ddt/internal/checked"
 )
 
 // The errors of the builders, for [errors.Is].
@@ -59,10 +63,51 @@ func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*
 	if err := checkChild(kind, child); err != nil {
 		return nil, err
 	}
-	if kind == KindBlockIndexed {
-		stride = child.size // the stride at which contig children merge
+	if !surelyFit(offsets, counts, stride, child) {
+		if err := checkBlocks(kind, offsets, counts, stride, child); err != nil {
+			return nil, err
+		}
 	}
-	b := blocks{make([]int, 0, len(offsets)), make([]int, 0, len(offsets)+1), stride, child}
+	if child.size == 0 {
+		return empty, nil
+	}
+	b := blocks{offsets: slices.Clone(offsets), stride: stride, child: child}
+	if kind == KindIndexed {
+		b.offsets, b.counts = b.offsets[:0], make([]int, 0, len(offsets)+1)
+		for i, count := range counts {
+			if count > 0 {
+				b.offsets, b.counts = append(b.offsets, offsets[i]), append(b.counts, count)
+			}
+		}
+	}
+	for i := 0; i < len(b.offsets) && child.offset != 0; i++ {
+		b.offsets[i] += child.offset
+	}
+	if kind == KindIndexed {
+		return b.optimise(), nil
+	}
+	b.stride = child.size // at which contig children merge
+	return b.optimiseEqual(), nil
+}
+
+// surelyFit reports whether a list is valid by a wide margin, which one look at its
+// largest numbers shows. No counts stands for counts of 1.
+func surelyFit(offsets, counts []int, stride int, child *Loop) bool {
+	farthest, most := 0, 1 // bounds, by the bits that any has
+	for _, offset := range offsets {
+		farthest |= offset ^ offset>>(bits.UintSize-1)
+	}
+	for _, count := range counts {
+		most |= count
+	}
+	var all extents
+	var m checked.Math
+	m.Mul(m.Mul(len(offsets), most), child.size)
+	return most > 0 && !m.Overflow && child.size > 0 && all.add(farthest, most, stride, child) && all.add(^farthest, most, stride, child)
+}
+
+// checkBlocks finds the first block of a list that is not valid.
+func checkBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) error {
 	var all extents
 	for i, offset := range offsets {
 		count := 1
@@ -71,15 +116,12 @@ func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*
 		}
 		switch {
 		case count < 0:
-			return nil, fmt.Errorf("%w: %v: counts[%d] = %d", ErrArgument, kind, i, count)
-		case count == 0 || child.size == 0:
-		case all.add(offset, count, stride, child):
-			b.offsets, b.counts = append(b.offsets, offset+child.offset), append(b.counts, count)
-		default:
-			return nil, fmt.Errorf("%w: %v: block %d at offset %d", ErrOverflow, kind, i, offset)
+			return fmt.Errorf("%w: %v: counts[%d] = %d", ErrArgument, kind, i, count)
+		case count > 0 && child.size > 0 && !all.add(offset, count, stride, child):
+			return fmt.Errorf("%w: %v: block %d at offset %d", ErrOverflow, kind, i, offset)
 		}
 	}
-	return b.optimise(), nil
+	return nil
 }
 
 // Struct returns the loop of each child at its offset.

@@ -73,8 +73,11 @@ type list struct {
 	offsets  []int
 	starts   nest.Starts // none if all are the whole child
 	children []*Loop     // of a struct
-	runAt    []int       // the run that holds each step's first byte; nil if step i is run i
-	plan     atomic.Pointer[plan.Node]
+	merges   bool        // some run reaches from one step into the next
+
+	// Made when they are first asked for.
+	runAt atomic.Pointer[[]int]
+	plan  atomic.Pointer[plan.Node]
 }
 
 // Kind returns the kind of l.
@@ -179,9 +182,10 @@ func (l *Loop) RunStart(i int) int {
 			each := l.child.runsAdded(l.stride)
 			step = min((i-1)/each, l.count-1)
 			before = step * each
-		case l.list.runAt != nil:
-			step = nest.LastAtMost(l.list.runAt, i-1)
-			before = l.list.runAt[step]
+		case l.runs != l.count || l.list.merges:
+			runAt := l.runAt()
+			step = nest.LastAtMost(runAt, i-1)
+			before = runAt[step]
 		}
 		_, size, child := l.Step(step)
 		start := step * size
@@ -196,4 +200,26 @@ func (l *Loop) RunStart(i int) int {
 		l, i = child, i-before
 	}
 	return pos
+}
+
+// runAt returns the run that holds the first byte of each step of a list.
+func (l *Loop) runAt() []int {
+	if known := l.list.runAt.Load(); known != nil {
+		return *known
+	}
+	runAt := make([]int, l.count)
+	var all summary
+	for i := range runAt {
+		offset, size, child := l.Step(i)
+		switch {
+		case size == child.size:
+			runAt[i] = all.add(offset, 1, 0, &child.summary)
+		case child.kind == KindContig:
+			runAt[i] = all.add(offset, size, 1, &shortContigs[1].summary)
+		default:
+			runAt[i] = all.add(offset, size/child.child.size, child.stride, &child.child.summary)
+		}
+	}
+	l.list.runAt.Store(&runAt)
+	return runAt
 }

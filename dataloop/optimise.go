@@ -64,40 +64,19 @@ func vector(offset, count, stride int, child *Loop) *Loop {
 	return l
 }
 
-// irregular returns a loop that takes over steps, whose offsets are still
-// displacements. It is to be filled in with setStep.
-func irregular(kind Kind, steps *list, child *Loop) *Loop {
-	l := &Loop{kind: kind, count: len(steps.offsets), child: child, list: steps}
-	if child != nil {
+// irregular returns a loop with steps at those offsets, which are still
+// displacements. It takes them over.
+func irregular(kind Kind, offsets []int, child *Loop) *Loop {
+	both := new(struct {
+		Loop
+		steps list
+	})
+	l := &both.Loop
+	l.kind, l.count, l.child, l.list, l.offset = kind, len(offsets), child, &both.steps, offsets[0]
+	if l.list.offsets = offsets; child != nil {
 		l.depth = child.depth + 1
 	}
-	for _, c := range steps.children {
-		l.depth = max(l.depth, c.depth+1)
-	}
 	return l
-}
-
-// setStep accounts for step i, the next one: count copies of unit, stride apart.
-func (l *Loop) setStep(i, count, stride int, unit *Loop) {
-	s := l.list
-	if s.starts.At != nil {
-		s.starts.At[i] = l.size
-	}
-	run := l.add(s.offsets[i], count, stride, &unit.summary)
-	s.offsets[i] -= l.offset
-	if s.runAt == nil && (run != i || l.runs != i+1) {
-		s.runAt = make([]int, l.count)
-		for j := range i {
-			s.runAt[j] = j
-		}
-	}
-	if s.runAt != nil {
-		s.runAt[i] = run
-	}
-	if i == l.count-1 && s.starts.At != nil {
-		s.starts.At[l.count] = l.size
-		s.starts.Index()
-	}
 }
 
 // maxCompared is the longest list that same compares step by step.

@@ -1,10 +1,6 @@
 package dataloop
 
-import (
-	"slices"
-
-	"github.com/ddt/ddt/internal/nest"
-)
+import "slices"
 
 // blocks is an index list under optimisation: block i is counts[i] > 0 copies
 // of child, stride apart, from offsets[i] on. It owns its slices.
@@ -35,13 +31,81 @@ func (b blocks) optimise() *Loop {
 	if l := b.asBlockIndexed(); l != nil {
 		return l
 	}
-	// The counts turn into stream positions in place.
-	steps := &list{offsets: tight(b.offsets), starts: nest.Starts{At: tight(append(b.counts, 0))}}
-	l := irregular(KindIndexed, steps, vector(0, slices.Max(b.counts), b.stride, b.child))
-	for i, count := range b.counts {
-		l.setStep(i, count, b.stride, b.child)
+	return b.asIndexed()
+}
+
+// optimiseEqual is optimise for a list of single copies, which has no counts yet.
+// Most long lists are irregular, and are moved element by element even where some
+// elements touch. Those need no counts.
+func (b blocks) optimiseEqual() *Loop {
+	alike := func(_, _ int) bool { return true }
+	n := len(b.offsets)
+	if n > maxCompared && period(b.offsets, alike) == n && framedPeriod(b.offsets, alike) == 0 {
+		if touching := countSteps(b.offsets, b.child.end); touching <= n/2 || b.child.kind != KindContig {
+			return blockIndexed(b.offsets, touching, b.child)
+		}
 	}
+	b.counts = make([]int, len(b.offsets), len(b.offsets)+1)
+	for i := range b.counts {
+		b.counts[i] = 1
+	}
+	return b.optimise()
+}
+
+// asIndexed returns b as an indexed loop, just as it is.
+func (b *blocks) asIndexed() *Loop {
+	unit := &b.child.summary
+	l := irregular(KindIndexed, tight(b.offsets), vector(0, slices.Max(b.counts), b.stride, b.child))
+	// The counts turn into stream positions in place.
+	offsets, starts := l.list.offsets, tight(append(b.counts, 0))
+	lo, hi, end, copies, touching := 0, 0, -1, 0, 0
+	for i, offset := range offsets {
+		at, reach := offset-l.offset, (starts[i]-1)*b.stride
+		if at == end && i > 0 {
+			touching++
+		}
+		lo, hi, end = min(lo, at, at+reach), max(hi, at, at+reach), at+reach+unit.end
+		offsets[i], starts[i], copies = at, copies*unit.size, copies+starts[i]
+	}
+	l.lo, l.hi, l.end, l.size = lo+unit.lo, hi+unit.hi, end, copies*unit.size
+	l.runs = l.count*unit.runs + (copies-l.count)*unit.runsAdded(b.stride) - touching
+	starts[l.count], l.list.starts.At, l.list.merges = l.size, starts, touching > 0
+	l.list.starts.Index()
 	return l
+}
+
+// blockIndexed returns the loop of block at each offset, and takes those over. So
+// many of the blocks begin where the one before ends.
+func blockIndexed(offsets []int, touching int, block *Loop) *Loop {
+	l := irregular(KindBlockIndexed, offsets, block)
+	lo, hi := rebase(offsets)
+	l.lo, l.hi, l.end = lo+block.lo, hi+block.hi, offsets[l.count-1]+block.end
+	l.size, l.runs, l.list.merges = l.count*block.size, l.count*block.runs-touching, touching > 0
+	return l
+}
+
+// countSteps returns how many offsets lie that far beyond the one before.
+func countSteps(offsets []int, distance int) (n int) {
+	before := offsets[0]
+	for _, offset := range offsets[1:] {
+		if offset-before == distance {
+			n++
+		}
+		before = offset
+	}
+	return n
+}
+
+// rebase makes offsets count from the first, and returns the least and the greatest.
+//
+//go:noinline
+func rebase(offsets []int) (lo, hi int) {
+	first := offsets[0]
+	for i, offset := range offsets {
+		offset -= first
+		offsets[i], lo, hi = offset, min(lo, offset), max(hi, offset)
+	}
+	return lo, hi
 }
 
 func (b *blocks) alike(i, j int) bool { return b.counts[i] == b.counts[j] }
@@ -89,17 +153,24 @@ const maxFramedPeriod, minFramedCount = 16, 16
 // asFramedVector finds a vector between an odd first and last block, which is
 // what a cut or merged regular list looks like.
 func (b *blocks) asFramedVector() *Loop {
-	n := len(b.offsets)
-	for p := 1; p <= maxFramedPeriod && p*minFramedCount <= n-2; p++ {
-		if !repeats(b.offsets[:n-1], 1, p, b.alike) {
-			continue
-		}
-		count := (n - 2) / p
-		body := vector(b.offsets[1], count, b.offsets[1+p]-b.offsets[1], b.part(1, 1+p))
-		head, tail := b.part(0, 1), b.part(1+count*p, n)
-		return members{[]int{head.offset, body.offset, tail.offset}, []*Loop{head, body, tail}}.loop()
+	n, p := len(b.offsets), framedPeriod(b.offsets, b.alike)
+	if p == 0 {
+		return nil
 	}
-	return nil
+	count := (n - 2) / p
+	body := vector(b.offsets[1], count, b.offsets[1+p]-b.offsets[1], b.part(1, 1+p))
+	head, tail := b.part(0, 1), b.part(1+count*p, n)
+	return members{[]int{head.offset, body.offset, tail.offset}, []*Loop{head, body, tail}}.loop()
+}
+
+// framedPeriod returns the period of a list between its first and last item, or 0.
+func framedPeriod(offsets []int, alike func(i, j int) bool) int {
+	for p := 1; p <= maxFramedPeriod && p*minFramedCount <= len(offsets)-2; p++ {
+		if repeats(offsets[:len(offsets)-1], 1, p, alike) {
+			return p
+		}
+	}
+	return 0
 }
 
 // asBlockIndexed gives a list of equal blocks the loop for that. It also cuts
@@ -126,11 +197,7 @@ func (b *blocks) asBlockIndexed() *Loop {
 		}
 	}
 	block := vector(0, unit, b.stride, b.child)
-	l := irregular(KindBlockIndexed, &list{offsets: tight(offsets)}, block)
-	for i := range offsets {
-		l.setStep(i, 1, 0, block)
-	}
-	return l
+	return blockIndexed(tight(offsets), countSteps(offsets, block.end), block)
 }
 
 // tight returns s without much unused capacity, for keeping.

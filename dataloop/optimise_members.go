@@ -1,10 +1,6 @@
 package dataloop
 
-import (
-	"slices"
-
-	"github.com/ddt/ddt/internal/nest"
-)
+import "slices"
 
 // members is a struct under optimisation: children[i], which is not empty, has
 // its first byte at offsets[i]. It owns its slices.
@@ -87,9 +83,14 @@ func (ms members) asList() *Loop {
 
 // loop returns ms as a struct loop, just as it is.
 func (ms members) loop() *Loop {
-	l := irregular(KindStruct, &list{offsets: ms.offsets, starts: nest.Starts{At: make([]int, len(ms.offsets)+1)}, children: ms.children}, nil)
+	l := irregular(KindStruct, ms.offsets, nil)
+	starts, apart := make([]int, len(ms.offsets)+1), 0
 	for i, child := range ms.children {
-		l.setStep(i, 1, 0, child)
+		l.add(ms.offsets[i], 1, 0, &child.summary)
+		ms.offsets[i] -= l.offset
+		l.depth, starts[i+1], apart = max(l.depth, child.depth+1), l.size, apart+child.runs
 	}
+	l.list.children, l.list.starts.At, l.list.merges = ms.children, starts, l.runs < apart
+	l.list.starts.Index()
 	return l
 }

@@ -8,6 +8,7 @@ import (
 // A planner hands loops to package plan, which makes every choice.
 type planner struct {
 	machine *machine.Machine
+	space   []plan.Node // to use before allocating
 	// The loop planned last. The next is often built from it, or is the same.
 	last *Loop
 	node *plan.Node
@@ -21,16 +22,25 @@ func (p *planner) plan(l *Loop) *plan.Node {
 		return plan.Block(l.size)
 	case l == p.last:
 	case l.kind == KindVector:
-		p.node = plan.Repeat(p.machine, l.count, l.stride, p.plan(l.child))
+		child := p.plan(l.child)
+		p.node = p.newNode().Repeat(p.machine, l.count, l.stride, child)
 	default:
 		if p.node = l.list.plan.Load(); p.node == nil || p.node.Machine() != p.machine {
-			p.last = nil
-			p.node = p.planList(l)
+			// The list may outlive the program, so none of its nodes lies in that.
+			p.node = (&planner{machine: p.machine}).planList(l)
 			l.list.plan.Store(p.node)
 		}
 	}
 	p.last = l
 	return p.node
+}
+
+func (p *planner) newNode() (n *plan.Node) {
+	if len(p.space) == 0 {
+		return new(plan.Node)
+	}
+	n, p.space = &p.space[0], p.space[1:]
+	return n
 }
 
 func (p *planner) planList(l *Loop) *plan.Node {
@@ -48,14 +58,14 @@ func (p *planner) planList(l *Loop) *plan.Node {
 	return plan.Sequence(p.machine, s.offsets, &s.starts, l.lo, l.hi, children)
 }
 
-// planRoots returns the plans of a program's two loops. A program whose leaves
-// are tagged describes elements, and no bytes are ever moved by it.
-func planRoots(one, many *Loop) plan.Roots {
-	for l := one; l != nil; _, _, l = l.Step(0) {
+// planRoots plans the two loops of p. A program whose leaves are tagged describes
+// elements, and no bytes are ever moved by it.
+func (p *Program) planRoots() {
+	for l := p.one; l != nil; _, _, l = l.Step(0) {
 		if l.elem != nil {
-			return plan.Roots{}
+			return
 		}
 	}
-	p := planner{machine: machine.Current()}
-	return plan.NewRoots(p.plan(one), p.plan(many))
+	all := planner{machine: machine.Current(), space: plan.Space(&p.plans)}
+	plan.SetRoots(&p.plans, all.plan(p.one), all.plan(p.many))
 }

@@ -54,8 +54,9 @@ func NewProgram(l *Loop, extent int) (*Program, error) {
 		}
 		most = min(most, int(room/checked.Abs(extent))+1)
 	}
-	many := vector(0, most, extent, l)
-	return &Program{one: l, many: many, most: most, extent: extent, plans: planRoots(l, many)}, nil
+	p := &Program{one: l, many: vector(0, most, extent, l), most: most, extent: extent}
+	p.planRoots()
+	return p, nil
 }
 
 // Loop returns the loop of one copy.

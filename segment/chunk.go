@@ -23,8 +23,10 @@ func (l *layout) chunkFor(least int) int {
 			size = max(size, l.parts()[i].chunkSize())
 		}
 	}
-	return (least + size - 1) / size * size
+	return roundUp(least, size)
 }
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 func (pt *part) chunkSize() int {
 	if pt.zip != nil {

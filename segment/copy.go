@@ -44,7 +44,7 @@ func copyPrefix(dst, src *layout, n int) {
 func copyParts(mode plan.Mode, dst, src *part, dstPos, srcPos, size int) {
 	for size > 0 {
 		to, from := plan.Position{Node: dst.plan, Mem: dst.first, Pos: dstPos}, plan.Position{Node: src.plan, Mem: src.first, Pos: srcPos}
-		copied, stage := 0, size
+		var copied, stage int
 		switch {
 		case dst.zip == nil && src.zip == nil:
 			copied, stage = plan.Copy(mode, to, from, size)
@@ -77,9 +77,23 @@ func copyColumns(mode plan.Mode, dst, src *zip, dstPos, srcPos, size int) (copie
 	return size - size%record, size % record
 }
 
+// Up to tinyStaging bytes, clearing a buffer on the stack costs less than to borrow
+// one. Shorter chunks than copyStaging would lose more at their ends, where the
+// prefetchers start anew, than they gain in a nearer cache.
+const tinyStaging, copyStaging = 256, 128 << 10
+
 // copyStaged packs and unpacks size bytes, a chunk at a time.
 func copyStaged(mode plan.Mode, dst, src *part, dstPos, srcPos, size int) {
-	staging, chunk := borrow(), max(dst.chunkSize(), src.chunkSize())
+	if size <= tinyStaging {
+		var packed [tinyStaging]byte
+		src.move(packing, packed[:size], srcPos)
+		dst.move(mode, packed[:size], dstPos)
+		return
+	}
+	staging, chunk := borrow(), size
+	if size > copyStaging {
+		chunk = roundUp(copyStaging, max(dst.chunkSize(), src.chunkSize()))
+	}
 	for done := 0; done < size; done += chunk {
 		packed := staging.sized(min(chunk, size-done))
 		src.move(packing, packed, srcPos+done)

@@ -24,18 +24,22 @@ func Unpack[E any](buf []E, count int, t *datatype.Type, src []byte) (int, error
 }
 
 func whole[E any](m plan.Mode, stream []byte, buf []E, count int, t *datatype.Type) (int, error) {
-	_, span, err := describe(t, count)
-	if err != nil {
+	program := t.Program()
+	if program == nil {
+		return 0, errNoType
+	}
+	_, span, err := program.Repeat(count)
+	if err != nil || span.Size == 0 {
 		return 0, err
 	}
 	first, err := locate(buf, 0, count, t, span)
-	if err != nil || span.Size == 0 {
+	if err != nil {
 		return 0, err
 	}
 	if len(stream) < span.Size {
 		return 0, shortStream(m, len(stream), span.Size)
 	}
-	plan.Of(t.Program(), count).Move(m.Sized(span.Size), stream[:span.Size], first, 0)
+	plan.Of(program, count).Move(m.Sized(span.Size), stream[:span.Size], first, 0)
 	return span.Size, nil
 }
 

@@ -8,7 +8,6 @@ package segment
 import (
 	"fmt"
 	"math"
-	"reflect"
 	"unsafe"
 
 	"github.com/ddt/ddt/datatype"
@@ -22,8 +21,11 @@ const everyIndex = math.MaxInt
 
 // pointersOf returns the map of E, or nil if E holds no pointer.
 func pointersOf[E any]() *pointers.Map {
-	size := unsafe.Sizeof(*new(E))
-	if size < unsafe.Sizeof(uintptr(0)) || size <= unsafe.Sizeof(complex128(0)) && pointers.IsNumber(reflect.TypeFor[E]().Kind()) {
+	if unsafe.Sizeof(*new(E)) < unsafe.Sizeof(uintptr(0)) {
+		return nil
+	}
+	switch any((*E)(nil)).(type) {
+	case *float64, *int64, *int, *uint64, *complex128, *complex64:
 		return nil // the usual elements need no look-up
 	}
 	return pointers.Of[E]()

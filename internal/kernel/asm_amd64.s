@@ -53,7 +53,7 @@ many_7:
 	JAE     many_7
 
 rest_8:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_9
 
 one_10:
@@ -127,7 +127,7 @@ many_17:
 	JAE     many_17
 
 rest_18:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_19
 
 one_20:
@@ -250,7 +250,7 @@ many_33:
 	JAE  many_33
 
 rest_34:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_35
 
 one_36:
@@ -373,7 +373,7 @@ many_49:
 	JAE  many_49
 
 rest_50:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_51
 
 one_52:
@@ -501,7 +501,7 @@ many_67:
 	JAE     many_67
 
 rest_68:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_69
 
 one_70:
@@ -626,7 +626,7 @@ many_84:
 	JAE     many_84
 
 rest_85:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_86
 
 one_87:
@@ -899,7 +899,7 @@ many_7:
 	JAE     many_7
 
 rest_8:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_9
 
 one_10:
@@ -977,7 +977,7 @@ many_17:
 	JAE     many_17
 
 rest_18:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_19
 
 one_20:
@@ -1106,7 +1106,7 @@ many_33:
 	JAE  many_33
 
 rest_34:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_35
 
 one_36:
@@ -1235,7 +1235,7 @@ many_49:
 	JAE  many_49
 
 rest_50:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_51
 
 one_52:
@@ -1369,7 +1369,7 @@ many_67:
 	JAE     many_67
 
 rest_68:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_69
 
 one_70:
@@ -1500,7 +1500,7 @@ many_84:
 	JAE     many_84
 
 rest_85:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_86
 
 one_87:
@@ -1780,7 +1780,7 @@ many_7:
 	JAE     many_7
 
 rest_8:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_9
 
 one_10:
@@ -1858,7 +1858,7 @@ many_17:
 	JAE     many_17
 
 rest_18:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_19
 
 one_20:
@@ -1987,7 +1987,7 @@ many_33:
 	JAE  many_33
 
 rest_34:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_35
 
 one_36:
@@ -2116,7 +2116,7 @@ many_49:
 	JAE  many_49
 
 rest_50:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_51
 
 one_52:
@@ -2250,7 +2250,7 @@ many_67:
 	JAE     many_67
 
 rest_68:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_69
 
 one_70:
@@ -2381,7 +2381,7 @@ many_84:
 	JAE     many_84
 
 rest_85:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_86
 
 one_87:
@@ -2664,7 +2664,7 @@ many_7:
 	JAE     many_7
 
 rest_8:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_9
 
 one_10:
@@ -2746,7 +2746,7 @@ many_17:
 	JAE     many_17
 
 rest_18:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_19
 
 one_20:
@@ -2881,7 +2881,7 @@ many_33:
 	JAE  many_33
 
 rest_34:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_35
 
 one_36:
@@ -3016,7 +3016,7 @@ many_49:
 	JAE  many_49
 
 rest_50:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_51
 
 one_52:
@@ -3156,7 +3156,7 @@ many_67:
 	JAE     many_67
 
 rest_68:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_69
 
 one_70:
@@ -3293,7 +3293,7 @@ many_84:
 	JAE     many_84
 
 rest_85:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_86
 
 one_87:
@@ -3979,13 +3979,78 @@ store_7:
 	JAE     many_2
 
 rest_3:
-	ADDQ $0x08, R10
-	JZ   done_4
-
-one_10:
-	MOVQ CX, R11
+	TESTQ $0x00000004, R10
+	JZ    few_10
+	MOVQ  CX, R11
 
 vector_11:
+	MOVQ           Window_Src+0(R11), R12
+	ADDQ           DI, R12
+	VMOVDQU        Window_Index+0(R11), Y4
+	MOVQ           Window_Src+8(R11), R13
+	ADDQ           DI, R13
+	VBROADCASTI128 (R12), Y0
+	VINSERTI128    $0x01, (R13), Y0, Y0
+	VPSHUFB        Y4, Y0, Y0
+	VBROADCASTI128 (R12)(R8*1), Y1
+	VINSERTI128    $0x01, (R13)(R8*1), Y1, Y1
+	VPSHUFB        Y4, Y1, Y1
+	VBROADCASTI128 (R12)(R8*2), Y2
+	VINSERTI128    $0x01, (R13)(R8*2), Y2, Y2
+	VPSHUFB        Y4, Y2, Y2
+	VBROADCASTI128 (R12)(R9*1), Y3
+	VINSERTI128    $0x01, (R13)(R9*1), Y3, Y3
+	VPSHUFB        Y4, Y3, Y3
+	CMPB           Window_Last+0(R11), $0x00
+	JNE            store_13
+
+window_12:
+	LEAQ           Window__size+0(R11), R11
+	MOVQ           Window_Src+0(R11), R12
+	ADDQ           DI, R12
+	VMOVDQU        Window_Index+0(R11), Y4
+	MOVQ           Window_Src+8(R11), R13
+	ADDQ           DI, R13
+	VBROADCASTI128 (R12), Y5
+	VINSERTI128    $0x01, (R13), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y0, Y0
+	VBROADCASTI128 (R12)(R8*1), Y5
+	VINSERTI128    $0x01, (R13)(R8*1), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y1, Y1
+	VBROADCASTI128 (R12)(R8*2), Y5
+	VINSERTI128    $0x01, (R13)(R8*2), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y2, Y2
+	VBROADCASTI128 (R12)(R9*1), Y5
+	VINSERTI128    $0x01, (R13)(R9*1), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y3, Y3
+	CMPB           Window_Last+0(R11), $0x00
+	JE             window_12
+
+store_13:
+	MOVQ    Window_Dst+0(R11), R12
+	ADDQ    DX, R12
+	VMOVDQU Y0, (R12)
+	VMOVDQU Y1, (R12)(BX*1)
+	VMOVDQU Y2, (R12)(BX*2)
+	VMOVDQU Y3, (R12)(SI*1)
+	LEAQ    Window__size+0(R11), R11
+	CMPQ    R11, AX
+	JNE     vector_11
+	LEAQ    (DX)(BX*4), DX
+	LEAQ    (DI)(R8*4), DI
+
+few_10:
+	ANDQ $0x03, R10
+	JZ   done_4
+
+one_16:
+	MOVQ CX, R11
+
+vector_17:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
 	VMOVDQU        Window_Index+0(R11), Y1
@@ -3995,9 +4060,9 @@ vector_11:
 	VINSERTI128    $0x01, (R13), Y0, Y0
 	VPSHUFB        Y1, Y0, Y0
 	CMPB           Window_Last+0(R11), $0x00
-	JNE            store_13
+	JNE            store_19
 
-window_12:
+window_18:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
@@ -4009,28 +4074,28 @@ window_12:
 	VPSHUFB        Y1, Y2, Y2
 	VPOR           Y2, Y0, Y0
 	CMPB           Window_Last+0(R11), $0x00
-	JE             window_12
+	JE             window_18
 
-store_13:
+store_19:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
-	JNE     vector_11
+	JNE     vector_17
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (DI)(R8*1), DI
 	DECQ    R10
-	JNZ     one_10
+	JNZ     one_16
 
 done_4:
 	CMPQ backDst+40(FP), $0x00
-	JE   whole_16
+	JE   whole_22
 	SUBQ backDst+40(FP), DX
 	SUBQ backSrc+48(FP), DI
 	MOVQ CX, R10
 
-vector_17:
+vector_23:
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
 	VMOVDQU        Window_Index+0(R10), Y1
@@ -4040,9 +4105,9 @@ vector_17:
 	VINSERTI128    $0x01, (R12), Y0, Y0
 	VPSHUFB        Y1, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JNE            store_19
+	JNE            store_25
 
-window_18:
+window_24:
 	LEAQ           Window__size+0(R10), R10
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
@@ -4054,17 +4119,17 @@ window_18:
 	VPSHUFB        Y1, Y2, Y2
 	VPOR           Y2, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JE             window_18
+	JE             window_24
 
-store_19:
+store_25:
 	MOVQ    Window_Dst+0(R10), R11
 	ADDQ    DX, R11
 	VMOVDQU Y0, (R11)
 	LEAQ    Window__size+0(R10), R10
 	CMPQ    R10, AX
-	JNE     vector_17
+	JNE     vector_23
 
-whole_16:
+whole_22:
 	MOVQ (SP), DX
 	MOVQ 8(SP), DI
 	MOVQ loops+32(FP), R10
@@ -4124,7 +4189,7 @@ many_6:
 	JAE        many_6
 
 rest_7:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_8
 
 one_9:
@@ -4198,7 +4263,7 @@ many_15:
 	JAE        many_15
 
 rest_16:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_17
 
 one_18:
@@ -4275,7 +4340,7 @@ many_25:
 	JAE        many_25
 
 rest_26:
-	ADDQ $0x04, R12
+	ANDQ $0x03, R12
 	JZ   done_27
 
 one_28:
@@ -4496,7 +4561,7 @@ many_6:
 	JAE        many_6
 
 rest_7:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_8
 
 one_9:
@@ -4574,7 +4639,7 @@ many_15:
 	JAE        many_15
 
 rest_16:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_17
 
 one_18:
@@ -4655,7 +4720,7 @@ many_25:
 	JAE        many_25
 
 rest_26:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_27
 
 one_28:
@@ -4881,7 +4946,7 @@ many_6:
 	JAE        many_6
 
 rest_7:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_8
 
 one_9:
@@ -4959,7 +5024,7 @@ many_15:
 	JAE        many_15
 
 rest_16:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_17
 
 one_18:
@@ -5040,7 +5105,7 @@ many_25:
 	JAE        many_25
 
 rest_26:
-	ADDQ $0x04, R11
+	ANDQ $0x03, R11
 	JZ   done_27
 
 one_28:
@@ -5269,7 +5334,7 @@ many_6:
 	JAE        many_6
 
 rest_7:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_8
 
 one_9:
@@ -5351,7 +5416,7 @@ many_15:
 	JAE        many_15
 
 rest_16:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_17
 
 one_18:
@@ -5436,7 +5501,7 @@ many_25:
 	JAE        many_25
 
 rest_26:
-	ADDQ $0x04, R10
+	ANDQ $0x03, R10
 	JZ   done_27
 
 one_28:
@@ -5980,18 +6045,19 @@ stored_9:
 	JAE  many_2
 
 rest_3:
-	ADDQ $0x08, R10
-	JZ   done_4
-
-one_10:
-	MOVQ CX, R11
+	TESTQ $0x00000004, R10
+	JZ    few_10
+	MOVQ  CX, R11
 
 vector_11:
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
-	VMOVDQU64 Window_Index+0(R11), Z0
+	VMOVDQU64 Window_Index+0(R11), Z3
 	KMOVQ     Window_Picked+0(R11), K1
-	VPERMB    (R12), Z0, Z0
+	VPERMB    (R12), Z3, Z0
+	VPERMB    (R12)(R8*1), Z3, Z1
+	VPERMB    (R12)(R8*2), Z3, Z2
+	VPERMB    (R12)(R9*1), Z3, Z3
 	CMPB      Window_Last+0(R11), $0x00
 	JNE       store_13
 
@@ -5999,9 +6065,12 @@ window_12:
 	LEAQ      Window__size+0(R11), R11
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
-	VMOVDQU64 Window_Index+0(R11), Z1
+	VMOVDQU64 Window_Index+0(R11), Z4
 	KMOVQ     Window_Picked+0(R11), K1
-	VPERMB    (R12), Z1, K1, Z0
+	VPERMB    (R12), Z4, K1, Z0
+	VPERMB    (R12)(R8*1), Z4, K1, Z1
+	VPERMB    (R12)(R8*2), Z4, K1, Z2
+	VPERMB    (R12)(R9*1), Z4, K1, Z3
 	CMPB      Window_Last+0(R11), $0x00
 	JE        window_12
 
@@ -6012,37 +6081,88 @@ store_13:
 	JE       plain_14
 	KMOVQ    Window_Stored+0(R11), K1
 	VMOVDQU8 Z0, K1, (R12)
+	VMOVDQU8 Z1, K1, (R12)(BX*1)
+	VMOVDQU8 Z2, K1, (R12)(BX*2)
+	VMOVDQU8 Z3, K1, (R12)(SI*1)
 	JMP      stored_15
 
 plain_14:
 	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 Z1, (R12)(BX*1)
+	VMOVDQU64 Z2, (R12)(BX*2)
+	VMOVDQU64 Z3, (R12)(SI*1)
 
 stored_15:
 	LEAQ Window__size+0(R11), R11
 	CMPQ R11, AX
 	JNE  vector_11
+	LEAQ (DX)(BX*4), DX
+	LEAQ (DI)(R8*4), DI
+
+few_10:
+	ANDQ $0x03, R10
+	JZ   done_4
+
+one_16:
+	MOVQ CX, R11
+
+vector_17:
+	MOVQ      Window_Src+0(R11), R12
+	ADDQ      DI, R12
+	VMOVDQU64 Window_Index+0(R11), Z0
+	KMOVQ     Window_Picked+0(R11), K1
+	VPERMB    (R12), Z0, Z0
+	CMPB      Window_Last+0(R11), $0x00
+	JNE       store_19
+
+window_18:
+	LEAQ      Window__size+0(R11), R11
+	MOVQ      Window_Src+0(R11), R12
+	ADDQ      DI, R12
+	VMOVDQU64 Window_Index+0(R11), Z1
+	KMOVQ     Window_Picked+0(R11), K1
+	VPERMB    (R12), Z1, K1, Z0
+	CMPB      Window_Last+0(R11), $0x00
+	JE        window_18
+
+store_19:
+	MOVQ     Window_Dst+0(R11), R12
+	ADDQ     DX, R12
+	CMPQ     Window_Stored+0(R11), $-1
+	JE       plain_20
+	KMOVQ    Window_Stored+0(R11), K1
+	VMOVDQU8 Z0, K1, (R12)
+	JMP      stored_21
+
+plain_20:
+	VMOVDQU64 Z0, (R12)
+
+stored_21:
+	LEAQ Window__size+0(R11), R11
+	CMPQ R11, AX
+	JNE  vector_17
 	LEAQ (DX)(BX*1), DX
 	LEAQ (DI)(R8*1), DI
 	DECQ R10
-	JNZ  one_10
+	JNZ  one_16
 
 done_4:
 	CMPQ backDst+40(FP), $0x00
-	JE   whole_16
+	JE   whole_22
 	SUBQ backDst+40(FP), DX
 	SUBQ backSrc+48(FP), DI
 	MOVQ CX, R10
 
-vector_17:
+vector_23:
 	MOVQ      Window_Src+0(R10), R11
 	ADDQ      DI, R11
 	VMOVDQU64 Window_Index+0(R10), Z0
 	KMOVQ     Window_Picked+0(R10), K1
 	VPERMB    (R11), Z0, Z0
 	CMPB      Window_Last+0(R10), $0x00
-	JNE       store_19
+	JNE       store_25
 
-window_18:
+window_24:
 	LEAQ      Window__size+0(R10), R10
 	MOVQ      Window_Src+0(R10), R11
 	ADDQ      DI, R11
@@ -6050,26 +6170,26 @@ window_18:
 	KMOVQ     Window_Picked+0(R10), K1
 	VPERMB    (R11), Z1, K1, Z0
 	CMPB      Window_Last+0(R10), $0x00
-	JE        window_18
+	JE        window_24
 
-store_19:
+store_25:
 	MOVQ     Window_Dst+0(R10), R11
 	ADDQ     DX, R11
 	CMPQ     Window_Stored+0(R10), $-1
-	JE       plain_20
+	JE       plain_26
 	KMOVQ    Window_Stored+0(R10), K1
 	VMOVDQU8 Z0, K1, (R11)
-	JMP      stored_21
+	JMP      stored_27
 
-plain_20:
+plain_26:
 	VMOVDQU64 Z0, (R11)
 
-stored_21:
+stored_27:
 	LEAQ Window__size+0(R10), R10
 	CMPQ R10, AX
-	JNE  vector_17
+	JNE  vector_23
 
-whole_16:
+whole_22:
 	MOVQ (SP), DX
 	MOVQ 8(SP), DI
 	MOVQ loops+32(FP), R10
@@ -6329,16 +6449,161 @@ moved_17:
 	JAE  many_3
 
 rest_4:
-	ADDQ $0x08, AX
-	JZ   done_5
-
-one_18:
-	MOVQ  56(SP), BX
+	TESTQ $0x00000004, AX
+	JZ    few_18
+	MOVQ  56(SP), R10
 	TESTQ $0x00000001, R9
 	JZ    moved_20
-	MOVQ  (SP), R8
+	MOVQ  (SP), R11
 
 move_19:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVBLZX (R13), R14
+	MOVB    R14, (R12)
+	MOVBLZX (R13)(DI*1), R14
+	MOVB    R14, (R12)(DX*1)
+	MOVBLZX (R13)(DI*2), R14
+	MOVB    R14, (R12)(DX*2)
+	MOVBLZX (R13)(R8*1), R13
+	MOVB    R13, (R12)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_19
+
+moved_20:
+	TESTQ $0x00000002, R9
+	JZ    moved_22
+	MOVQ  8(SP), R11
+
+move_21:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX (R13)(DI*1), R14
+	MOVW    R14, (R12)(DX*1)
+	MOVWLZX (R13)(DI*2), R14
+	MOVW    R14, (R12)(DX*2)
+	MOVWLZX (R13)(R8*1), R13
+	MOVW    R13, (R12)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_21
+
+moved_22:
+	TESTQ $0x00000004, R9
+	JZ    moved_24
+	MOVQ  16(SP), R11
+
+move_23:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVL    (R13), R14
+	MOVL    R14, (R12)
+	MOVL    (R13)(DI*1), R14
+	MOVL    R14, (R12)(DX*1)
+	MOVL    (R13)(DI*2), R14
+	MOVL    R14, (R12)(DX*2)
+	MOVL    (R13)(R8*1), R13
+	MOVL    R13, (R12)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_23
+
+moved_24:
+	TESTQ $0x00000008, R9
+	JZ    moved_26
+	MOVQ  24(SP), R11
+
+move_25:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	MOVQ    (R13), R14
+	MOVQ    R14, (R12)
+	MOVQ    (R13)(DI*1), R14
+	MOVQ    R14, (R12)(DX*1)
+	MOVQ    (R13)(DI*2), R14
+	MOVQ    R14, (R12)(DX*2)
+	MOVQ    (R13)(R8*1), R13
+	MOVQ    R13, (R12)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_25
+
+moved_26:
+	TESTQ $0x00000010, R9
+	JZ    moved_28
+	MOVQ  32(SP), R11
+
+move_27:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU (R13)(DI*1), X0
+	VMOVDQU X0, (R12)(DX*1)
+	VMOVDQU (R13)(DI*2), X0
+	VMOVDQU X0, (R12)(DX*2)
+	VMOVDQU (R13)(R8*1), X0
+	VMOVDQU X0, (R12)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_27
+
+moved_28:
+	TESTQ $0x00000020, R9
+	JZ    moved_30
+	MOVQ  40(SP), R11
+
+move_29:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R12
+	ADDQ    SI, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU (R13)(DI*1), Y0
+	VMOVDQU Y0, (R12)(DX*1)
+	VMOVDQU (R13)(DI*2), Y0
+	VMOVDQU Y0, (R12)(DX*2)
+	VMOVDQU (R13)(R8*1), Y0
+	VMOVDQU Y0, (R12)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_29
+
+moved_30:
+	LEAQ (CX)(DX*4), CX
+	LEAQ (SI)(DI*4), SI
+
+few_18:
+	ANDQ $0x03, AX
+	JZ   done_5
+
+one_31:
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, R9
+	JZ    moved_33
+	MOVQ  (SP), R8
+
+move_32:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -6348,14 +6613,14 @@ move_19:
 	MOVB    R11, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_19
+	JNE     move_32
 
-moved_20:
+moved_33:
 	TESTQ $0x00000002, R9
-	JZ    moved_22
+	JZ    moved_35
 	MOVQ  8(SP), R8
 
-move_21:
+move_34:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -6365,14 +6630,14 @@ move_21:
 	MOVW    R11, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_21
+	JNE     move_34
 
-moved_22:
+moved_35:
 	TESTQ $0x00000004, R9
-	JZ    moved_24
+	JZ    moved_37
 	MOVQ  16(SP), R8
 
-move_23:
+move_36:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -6382,14 +6647,14 @@ move_23:
 	MOVL    R11, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_23
+	JNE     move_36
 
-moved_24:
+moved_37:
 	TESTQ $0x00000008, R9
-	JZ    moved_26
+	JZ    moved_39
 	MOVQ  24(SP), R8
 
-move_25:
+move_38:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -6399,14 +6664,14 @@ move_25:
 	MOVQ    R11, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_25
+	JNE     move_38
 
-moved_26:
+moved_39:
 	TESTQ $0x00000010, R9
-	JZ    moved_28
+	JZ    moved_41
 	MOVQ  32(SP), R8
 
-move_27:
+move_40:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -6416,14 +6681,14 @@ move_27:
 	VMOVDQU X0, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_27
+	JNE     move_40
 
-moved_28:
+moved_41:
 	TESTQ $0x00000020, R9
-	JZ    moved_30
+	JZ    moved_43
 	MOVQ  40(SP), R8
 
-move_29:
+move_42:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -6433,13 +6698,13 @@ move_29:
 	VMOVDQU Y0, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_29
+	JNE     move_42
 
-moved_30:
+moved_43:
 	LEAQ (CX)(DX*1), CX
 	LEAQ (SI)(DI*1), SI
 	DECQ AX
-	JNZ  one_18
+	JNZ  one_31
 
 done_5:
 	VZEROUPPER
@@ -6454,9 +6719,9 @@ srcListed_2:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_32
+	JB   rest_45
 
-many_31:
+many_44:
 	MOVQ  72(SP), DI
 	MOVQ  src+8(FP), R8
 	MOVQ  (DI), R9
@@ -6471,10 +6736,10 @@ many_31:
 	MOVQ  DI, 72(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_35
+	JZ    moved_48
 	MOVQ  (SP), R8
 
-move_34:
+move_47:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6489,14 +6754,14 @@ move_34:
 	MOVB    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_34
+	JNE     move_47
 
-moved_35:
+moved_48:
 	TESTQ $0x00000002, SI
-	JZ    moved_37
+	JZ    moved_50
 	MOVQ  8(SP), R8
 
-move_36:
+move_49:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6511,14 +6776,14 @@ move_36:
 	MOVW    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_36
+	JNE     move_49
 
-moved_37:
+moved_50:
 	TESTQ $0x00000004, SI
-	JZ    moved_39
+	JZ    moved_52
 	MOVQ  16(SP), R8
 
-move_38:
+move_51:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6533,14 +6798,14 @@ move_38:
 	MOVL    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_38
+	JNE     move_51
 
-moved_39:
+moved_52:
 	TESTQ $0x00000008, SI
-	JZ    moved_41
+	JZ    moved_54
 	MOVQ  24(SP), R8
 
-move_40:
+move_53:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6555,14 +6820,14 @@ move_40:
 	MOVQ    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_40
+	JNE     move_53
 
-moved_41:
+moved_54:
 	TESTQ $0x00000010, SI
-	JZ    moved_43
+	JZ    moved_56
 	MOVQ  32(SP), R8
 
-move_42:
+move_55:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6577,14 +6842,14 @@ move_42:
 	VMOVDQU X0, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_42
+	JNE     move_55
 
-moved_43:
+moved_56:
 	TESTQ $0x00000020, SI
-	JZ    moved_45
+	JZ    moved_58
 	MOVQ  40(SP), R8
 
-move_44:
+move_57:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6599,18 +6864,18 @@ move_44:
 	VMOVDQU Y0, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_44
+	JNE     move_57
 
-moved_45:
+moved_58:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_31
+	JAE  many_44
 
-rest_32:
-	ADDQ $0x04, AX
-	JZ   done_33
+rest_45:
+	ANDQ $0x03, AX
+	JZ   done_46
 
-one_46:
+one_59:
 	MOVQ  72(SP), BX
 	MOVQ  src+8(FP), DI
 	MOVQ  (BX), R8
@@ -6619,10 +6884,10 @@ one_46:
 	MOVQ  BX, 72(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_48
+	JZ    moved_61
 	MOVQ  (SP), DI
 
-move_47:
+move_60:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6631,14 +6896,14 @@ move_47:
 	MOVB    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_47
+	JNE     move_60
 
-moved_48:
+moved_61:
 	TESTQ $0x00000002, SI
-	JZ    moved_50
+	JZ    moved_63
 	MOVQ  8(SP), DI
 
-move_49:
+move_62:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6647,14 +6912,14 @@ move_49:
 	MOVW    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_49
+	JNE     move_62
 
-moved_50:
+moved_63:
 	TESTQ $0x00000004, SI
-	JZ    moved_52
+	JZ    moved_65
 	MOVQ  16(SP), DI
 
-move_51:
+move_64:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6663,14 +6928,14 @@ move_51:
 	MOVL    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_51
+	JNE     move_64
 
-moved_52:
+moved_65:
 	TESTQ $0x00000008, SI
-	JZ    moved_54
+	JZ    moved_67
 	MOVQ  24(SP), DI
 
-move_53:
+move_66:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6679,14 +6944,14 @@ move_53:
 	MOVQ    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_53
+	JNE     move_66
 
-moved_54:
+moved_67:
 	TESTQ $0x00000010, SI
-	JZ    moved_56
+	JZ    moved_69
 	MOVQ  32(SP), DI
 
-move_55:
+move_68:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6695,14 +6960,14 @@ move_55:
 	VMOVDQU X0, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_55
+	JNE     move_68
 
-moved_56:
+moved_69:
 	TESTQ $0x00000020, SI
-	JZ    moved_58
+	JZ    moved_71
 	MOVQ  40(SP), DI
 
-move_57:
+move_70:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6711,20 +6976,20 @@ move_57:
 	VMOVDQU Y0, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_57
+	JNE     move_70
 
-moved_58:
+moved_71:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_46
+	JNZ  one_59
 
-done_33:
+done_46:
 	VZEROUPPER
 	RET
 
 dstListed_1:
 	CMPQ dim_SrcList+0(AX), $0x00
-	JNE  srcListed_60
+	JNE  srcListed_73
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ src+8(FP), CX
@@ -6733,9 +6998,9 @@ dstListed_1:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_62
+	JB   rest_75
 
-many_61:
+many_74:
 	MOVQ  64(SP), DI
 	MOVQ  dst+0(FP), R8
 	MOVQ  (DI), R9
@@ -6750,10 +7015,10 @@ many_61:
 	MOVQ  DI, 64(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_65
+	JZ    moved_78
 	MOVQ  (SP), R8
 
-move_64:
+move_77:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6768,14 +7033,14 @@ move_64:
 	MOVB    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_64
+	JNE     move_77
 
-moved_65:
+moved_78:
 	TESTQ $0x00000002, SI
-	JZ    moved_67
+	JZ    moved_80
 	MOVQ  8(SP), R8
 
-move_66:
+move_79:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6790,14 +7055,14 @@ move_66:
 	MOVW    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_66
+	JNE     move_79
 
-moved_67:
+moved_80:
 	TESTQ $0x00000004, SI
-	JZ    moved_69
+	JZ    moved_82
 	MOVQ  16(SP), R8
 
-move_68:
+move_81:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6812,14 +7077,14 @@ move_68:
 	MOVL    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_68
+	JNE     move_81
 
-moved_69:
+moved_82:
 	TESTQ $0x00000008, SI
-	JZ    moved_71
+	JZ    moved_84
 	MOVQ  24(SP), R8
 
-move_70:
+move_83:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6834,14 +7099,14 @@ move_70:
 	MOVQ    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_70
+	JNE     move_83
 
-moved_71:
+moved_84:
 	TESTQ $0x00000010, SI
-	JZ    moved_73
+	JZ    moved_86
 	MOVQ  32(SP), R8
 
-move_72:
+move_85:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6856,14 +7121,14 @@ move_72:
 	VMOVDQU X0, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_72
+	JNE     move_85
 
-moved_73:
+moved_86:
 	TESTQ $0x00000020, SI
-	JZ    moved_75
+	JZ    moved_88
 	MOVQ  40(SP), R8
 
-move_74:
+move_87:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -6878,18 +7143,18 @@ move_74:
 	VMOVDQU Y0, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_74
+	JNE     move_87
 
-moved_75:
+moved_88:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_61
+	JAE  many_74
 
-rest_62:
-	ADDQ $0x04, AX
-	JZ   done_63
+rest_75:
+	ANDQ $0x03, AX
+	JZ   done_76
 
-one_76:
+one_89:
 	MOVQ  64(SP), BX
 	MOVQ  dst+0(FP), DI
 	MOVQ  (BX), R8
@@ -6898,10 +7163,10 @@ one_76:
 	MOVQ  BX, 64(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_78
+	JZ    moved_91
 	MOVQ  (SP), DI
 
-move_77:
+move_90:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6910,14 +7175,14 @@ move_77:
 	MOVB    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_77
+	JNE     move_90
 
-moved_78:
+moved_91:
 	TESTQ $0x00000002, SI
-	JZ    moved_80
+	JZ    moved_93
 	MOVQ  8(SP), DI
 
-move_79:
+move_92:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6926,14 +7191,14 @@ move_79:
 	MOVW    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_79
+	JNE     move_92
 
-moved_80:
+moved_93:
 	TESTQ $0x00000004, SI
-	JZ    moved_82
+	JZ    moved_95
 	MOVQ  16(SP), DI
 
-move_81:
+move_94:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6942,14 +7207,14 @@ move_81:
 	MOVL    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_81
+	JNE     move_94
 
-moved_82:
+moved_95:
 	TESTQ $0x00000008, SI
-	JZ    moved_84
+	JZ    moved_97
 	MOVQ  24(SP), DI
 
-move_83:
+move_96:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6958,14 +7223,14 @@ move_83:
 	MOVQ    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_83
+	JNE     move_96
 
-moved_84:
+moved_97:
 	TESTQ $0x00000010, SI
-	JZ    moved_86
+	JZ    moved_99
 	MOVQ  32(SP), DI
 
-move_85:
+move_98:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6974,14 +7239,14 @@ move_85:
 	VMOVDQU X0, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_85
+	JNE     move_98
 
-moved_86:
+moved_99:
 	TESTQ $0x00000020, SI
-	JZ    moved_88
+	JZ    moved_101
 	MOVQ  40(SP), DI
 
-move_87:
+move_100:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -6990,27 +7255,27 @@ move_87:
 	VMOVDQU Y0, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_87
+	JNE     move_100
 
-moved_88:
+moved_101:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_76
+	JNZ  one_89
 
-done_63:
+done_76:
 	VZEROUPPER
 	RET
 
-srcListed_60:
+srcListed_73:
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ dim_SrcList+0(AX), CX
 	MOVQ CX, 72(SP)
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_90
+	JB   rest_103
 
-many_89:
+many_102:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -7037,10 +7302,10 @@ many_89:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_93
+	JZ    moved_106
 	MOVQ  (SP), DX
 
-move_92:
+move_105:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7054,14 +7319,14 @@ move_92:
 	MOVB    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_92
+	JNE     move_105
 
-moved_93:
+moved_106:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_95
+	JZ    moved_108
 	MOVQ  8(SP), DX
 
-move_94:
+move_107:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7075,14 +7340,14 @@ move_94:
 	MOVW    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_94
+	JNE     move_107
 
-moved_95:
+moved_108:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_97
+	JZ    moved_110
 	MOVQ  16(SP), DX
 
-move_96:
+move_109:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7096,14 +7361,14 @@ move_96:
 	MOVL    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_96
+	JNE     move_109
 
-moved_97:
+moved_110:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_99
+	JZ    moved_112
 	MOVQ  24(SP), DX
 
-move_98:
+move_111:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7117,14 +7382,14 @@ move_98:
 	MOVQ    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_98
+	JNE     move_111
 
-moved_99:
+moved_112:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_101
+	JZ    moved_114
 	MOVQ  32(SP), DX
 
-move_100:
+move_113:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7138,14 +7403,14 @@ move_100:
 	VMOVDQU X0, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_100
+	JNE     move_113
 
-moved_101:
+moved_114:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_103
+	JZ    moved_116
 	MOVQ  40(SP), DX
 
-move_102:
+move_115:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7159,17 +7424,17 @@ move_102:
 	VMOVDQU Y0, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_102
+	JNE     move_115
 
-moved_103:
+moved_116:
 	SUBQ $0x04, AX
-	JAE  many_89
+	JAE  many_102
 
-rest_90:
-	ADDQ $0x04, AX
-	JZ   done_91
+rest_103:
+	ANDQ $0x03, AX
+	JZ   done_104
 
-one_104:
+one_117:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -7184,10 +7449,10 @@ one_104:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_106
+	JZ    moved_119
 	MOVQ  (SP), DX
 
-move_105:
+move_118:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -7195,14 +7460,14 @@ move_105:
 	MOVB    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_105
+	JNE     move_118
 
-moved_106:
+moved_119:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_108
+	JZ    moved_121
 	MOVQ  8(SP), DX
 
-move_107:
+move_120:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -7210,14 +7475,14 @@ move_107:
 	MOVW    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_107
+	JNE     move_120
 
-moved_108:
+moved_121:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_110
+	JZ    moved_123
 	MOVQ  16(SP), DX
 
-move_109:
+move_122:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -7225,14 +7490,14 @@ move_109:
 	MOVL    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_109
+	JNE     move_122
 
-moved_110:
+moved_123:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_112
+	JZ    moved_125
 	MOVQ  24(SP), DX
 
-move_111:
+move_124:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -7240,14 +7505,14 @@ move_111:
 	MOVQ    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_111
+	JNE     move_124
 
-moved_112:
+moved_125:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_114
+	JZ    moved_127
 	MOVQ  32(SP), DX
 
-move_113:
+move_126:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -7255,14 +7520,14 @@ move_113:
 	VMOVDQU X0, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_113
+	JNE     move_126
 
-moved_114:
+moved_127:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_116
+	JZ    moved_129
 	MOVQ  40(SP), DX
 
-move_115:
+move_128:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -7270,13 +7535,13 @@ move_115:
 	VMOVDQU Y0, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_115
+	JNE     move_128
 
-moved_116:
+moved_129:
 	DECQ AX
-	JNZ  one_104
+	JNZ  one_117
 
-done_91:
+done_104:
 	VZEROUPPER
 	RET
 
@@ -7529,16 +7794,161 @@ moved_17:
 	JAE  many_3
 
 rest_4:
-	ADDQ $0x08, AX
-	JZ   done_5
-
-one_18:
-	MOVQ  56(SP), BX
+	TESTQ $0x00000004, AX
+	JZ    few_18
+	MOVQ  56(SP), R10
 	TESTQ $0x00000001, R9
 	JZ    moved_20
-	MOVQ  (SP), R8
+	MOVQ  (SP), R11
 
 move_19:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVBLZX (R12), R14
+	MOVB    R14, (R13)
+	MOVBLZX (R12)(DI*1), R14
+	MOVB    R14, (R13)(DX*1)
+	MOVBLZX (R12)(DI*2), R14
+	MOVB    R14, (R13)(DX*2)
+	MOVBLZX (R12)(R8*1), R12
+	MOVB    R12, (R13)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_19
+
+moved_20:
+	TESTQ $0x00000002, R9
+	JZ    moved_22
+	MOVQ  8(SP), R11
+
+move_21:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVWLZX (R12), R14
+	MOVW    R14, (R13)
+	MOVWLZX (R12)(DI*1), R14
+	MOVW    R14, (R13)(DX*1)
+	MOVWLZX (R12)(DI*2), R14
+	MOVW    R14, (R13)(DX*2)
+	MOVWLZX (R12)(R8*1), R12
+	MOVW    R12, (R13)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_21
+
+moved_22:
+	TESTQ $0x00000004, R9
+	JZ    moved_24
+	MOVQ  16(SP), R11
+
+move_23:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVL    (R12), R14
+	MOVL    R14, (R13)
+	MOVL    (R12)(DI*1), R14
+	MOVL    R14, (R13)(DX*1)
+	MOVL    (R12)(DI*2), R14
+	MOVL    R14, (R13)(DX*2)
+	MOVL    (R12)(R8*1), R12
+	MOVL    R12, (R13)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_23
+
+moved_24:
+	TESTQ $0x00000008, R9
+	JZ    moved_26
+	MOVQ  24(SP), R11
+
+move_25:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	MOVQ    (R12), R14
+	MOVQ    R14, (R13)
+	MOVQ    (R12)(DI*1), R14
+	MOVQ    R14, (R13)(DX*1)
+	MOVQ    (R12)(DI*2), R14
+	MOVQ    R14, (R13)(DX*2)
+	MOVQ    (R12)(R8*1), R12
+	MOVQ    R12, (R13)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_25
+
+moved_26:
+	TESTQ $0x00000010, R9
+	JZ    moved_28
+	MOVQ  32(SP), R11
+
+move_27:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R13)
+	VMOVDQU (R12)(DI*1), X0
+	VMOVDQU X0, (R13)(DX*1)
+	VMOVDQU (R12)(DI*2), X0
+	VMOVDQU X0, (R13)(DX*2)
+	VMOVDQU (R12)(R8*1), X0
+	VMOVDQU X0, (R13)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_27
+
+moved_28:
+	TESTQ $0x00000020, R9
+	JZ    moved_30
+	MOVQ  40(SP), R11
+
+move_29:
+	MOVQ    Move_Dst+0(R10), R13
+	MOVLQSX R13, R12
+	SARQ    $0x20, R13
+	ADDQ    CX, R13
+	ADDQ    SI, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R13)
+	VMOVDQU (R12)(DI*1), Y0
+	VMOVDQU Y0, (R13)(DX*1)
+	VMOVDQU (R12)(DI*2), Y0
+	VMOVDQU Y0, (R13)(DX*2)
+	VMOVDQU (R12)(R8*1), Y0
+	VMOVDQU Y0, (R13)(BX*1)
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	JNE     move_29
+
+moved_30:
+	LEAQ (CX)(DX*4), CX
+	LEAQ (SI)(DI*4), SI
+
+few_18:
+	ANDQ $0x03, AX
+	JZ   done_5
+
+one_31:
+	MOVQ  56(SP), BX
+	TESTQ $0x00000001, R9
+	JZ    moved_33
+	MOVQ  (SP), R8
+
+move_32:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -7548,14 +7958,14 @@ move_19:
 	MOVB    R10, (R11)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_19
+	JNE     move_32
 
-moved_20:
+moved_33:
 	TESTQ $0x00000002, R9
-	JZ    moved_22
+	JZ    moved_35
 	MOVQ  8(SP), R8
 
-move_21:
+move_34:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -7565,14 +7975,14 @@ move_21:
 	MOVW    R10, (R11)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_21
+	JNE     move_34
 
-moved_22:
+moved_35:
 	TESTQ $0x00000004, R9
-	JZ    moved_24
+	JZ    moved_37
 	MOVQ  16(SP), R8
 
-move_23:
+move_36:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -7582,14 +7992,14 @@ move_23:
 	MOVL    R10, (R11)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_23
+	JNE     move_36
 
-moved_24:
+moved_37:
 	TESTQ $0x00000008, R9
-	JZ    moved_26
+	JZ    moved_39
 	MOVQ  24(SP), R8
 
-move_25:
+move_38:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -7599,14 +8009,14 @@ move_25:
 	MOVQ    R10, (R11)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_25
+	JNE     move_38
 
-moved_26:
+moved_39:
 	TESTQ $0x00000010, R9
-	JZ    moved_28
+	JZ    moved_41
 	MOVQ  32(SP), R8
 
-move_27:
+move_40:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -7616,14 +8026,14 @@ move_27:
 	VMOVDQU X0, (R11)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_27
+	JNE     move_40
 
-moved_28:
+moved_41:
 	TESTQ $0x00000020, R9
-	JZ    moved_30
+	JZ    moved_43
 	MOVQ  40(SP), R8
 
-move_29:
+move_42:
 	MOVQ    Move_Dst+0(BX), R11
 	MOVLQSX R11, R10
 	SARQ    $0x20, R11
@@ -7633,13 +8043,13 @@ move_29:
 	VMOVDQU Y0, (R11)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
-	JNE     move_29
+	JNE     move_42
 
-moved_30:
+moved_43:
 	LEAQ (CX)(DX*1), CX
 	LEAQ (SI)(DI*1), SI
 	DECQ AX
-	JNZ  one_18
+	JNZ  one_31
 
 done_5:
 	VZEROUPPER
@@ -7654,9 +8064,9 @@ srcListed_2:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_32
+	JB   rest_45
 
-many_31:
+many_44:
 	MOVQ  72(SP), DI
 	MOVQ  src+8(FP), R8
 	MOVQ  (DI), R9
@@ -7671,10 +8081,10 @@ many_31:
 	MOVQ  DI, 72(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_35
+	JZ    moved_48
 	MOVQ  (SP), R8
 
-move_34:
+move_47:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7689,14 +8099,14 @@ move_34:
 	MOVB    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_34
+	JNE     move_47
 
-moved_35:
+moved_48:
 	TESTQ $0x00000002, SI
-	JZ    moved_37
+	JZ    moved_50
 	MOVQ  8(SP), R8
 
-move_36:
+move_49:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7711,14 +8121,14 @@ move_36:
 	MOVW    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_36
+	JNE     move_49
 
-moved_37:
+moved_50:
 	TESTQ $0x00000004, SI
-	JZ    moved_39
+	JZ    moved_52
 	MOVQ  16(SP), R8
 
-move_38:
+move_51:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7733,14 +8143,14 @@ move_38:
 	MOVL    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_38
+	JNE     move_51
 
-moved_39:
+moved_52:
 	TESTQ $0x00000008, SI
-	JZ    moved_41
+	JZ    moved_54
 	MOVQ  24(SP), R8
 
-move_40:
+move_53:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7755,14 +8165,14 @@ move_40:
 	MOVQ    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_40
+	JNE     move_53
 
-moved_41:
+moved_54:
 	TESTQ $0x00000010, SI
-	JZ    moved_43
+	JZ    moved_56
 	MOVQ  32(SP), R8
 
-move_42:
+move_55:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7777,14 +8187,14 @@ move_42:
 	VMOVDQU X0, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_42
+	JNE     move_55
 
-moved_43:
+moved_56:
 	TESTQ $0x00000020, SI
-	JZ    moved_45
+	JZ    moved_58
 	MOVQ  40(SP), R8
 
-move_44:
+move_57:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7799,18 +8209,18 @@ move_44:
 	VMOVDQU Y0, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_44
+	JNE     move_57
 
-moved_45:
+moved_58:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_31
+	JAE  many_44
 
-rest_32:
-	ADDQ $0x04, AX
-	JZ   done_33
+rest_45:
+	ANDQ $0x03, AX
+	JZ   done_46
 
-one_46:
+one_59:
 	MOVQ  72(SP), BX
 	MOVQ  src+8(FP), DI
 	MOVQ  (BX), R8
@@ -7819,10 +8229,10 @@ one_46:
 	MOVQ  BX, 72(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_48
+	JZ    moved_61
 	MOVQ  (SP), DI
 
-move_47:
+move_60:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7831,14 +8241,14 @@ move_47:
 	MOVB    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_47
+	JNE     move_60
 
-moved_48:
+moved_61:
 	TESTQ $0x00000002, SI
-	JZ    moved_50
+	JZ    moved_63
 	MOVQ  8(SP), DI
 
-move_49:
+move_62:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7847,14 +8257,14 @@ move_49:
 	MOVW    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_49
+	JNE     move_62
 
-moved_50:
+moved_63:
 	TESTQ $0x00000004, SI
-	JZ    moved_52
+	JZ    moved_65
 	MOVQ  16(SP), DI
 
-move_51:
+move_64:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7863,14 +8273,14 @@ move_51:
 	MOVL    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_51
+	JNE     move_64
 
-moved_52:
+moved_65:
 	TESTQ $0x00000008, SI
-	JZ    moved_54
+	JZ    moved_67
 	MOVQ  24(SP), DI
 
-move_53:
+move_66:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7879,14 +8289,14 @@ move_53:
 	MOVQ    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_53
+	JNE     move_66
 
-moved_54:
+moved_67:
 	TESTQ $0x00000010, SI
-	JZ    moved_56
+	JZ    moved_69
 	MOVQ  32(SP), DI
 
-move_55:
+move_68:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7895,14 +8305,14 @@ move_55:
 	VMOVDQU X0, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_55
+	JNE     move_68
 
-moved_56:
+moved_69:
 	TESTQ $0x00000020, SI
-	JZ    moved_58
+	JZ    moved_71
 	MOVQ  40(SP), DI
 
-move_57:
+move_70:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7911,20 +8321,20 @@ move_57:
 	VMOVDQU Y0, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_57
+	JNE     move_70
 
-moved_58:
+moved_71:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_46
+	JNZ  one_59
 
-done_33:
+done_46:
 	VZEROUPPER
 	RET
 
 dstListed_1:
 	CMPQ dim_SrcList+0(AX), $0x00
-	JNE  srcListed_60
+	JNE  srcListed_73
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ src+8(FP), CX
@@ -7933,9 +8343,9 @@ dstListed_1:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_62
+	JB   rest_75
 
-many_61:
+many_74:
 	MOVQ  64(SP), DI
 	MOVQ  dst+0(FP), R8
 	MOVQ  (DI), R9
@@ -7950,10 +8360,10 @@ many_61:
 	MOVQ  DI, 64(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_65
+	JZ    moved_78
 	MOVQ  (SP), R8
 
-move_64:
+move_77:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7968,14 +8378,14 @@ move_64:
 	MOVB    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_64
+	JNE     move_77
 
-moved_65:
+moved_78:
 	TESTQ $0x00000002, SI
-	JZ    moved_67
+	JZ    moved_80
 	MOVQ  8(SP), R8
 
-move_66:
+move_79:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7990,14 +8400,14 @@ move_66:
 	MOVW    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_66
+	JNE     move_79
 
-moved_67:
+moved_80:
 	TESTQ $0x00000004, SI
-	JZ    moved_69
+	JZ    moved_82
 	MOVQ  16(SP), R8
 
-move_68:
+move_81:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8012,14 +8422,14 @@ move_68:
 	MOVL    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_68
+	JNE     move_81
 
-moved_69:
+moved_82:
 	TESTQ $0x00000008, SI
-	JZ    moved_71
+	JZ    moved_84
 	MOVQ  24(SP), R8
 
-move_70:
+move_83:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8034,14 +8444,14 @@ move_70:
 	MOVQ    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_70
+	JNE     move_83
 
-moved_71:
+moved_84:
 	TESTQ $0x00000010, SI
-	JZ    moved_73
+	JZ    moved_86
 	MOVQ  32(SP), R8
 
-move_72:
+move_85:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8056,14 +8466,14 @@ move_72:
 	VMOVDQU X0, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_72
+	JNE     move_85
 
-moved_73:
+moved_86:
 	TESTQ $0x00000020, SI
-	JZ    moved_75
+	JZ    moved_88
 	MOVQ  40(SP), R8
 
-move_74:
+move_87:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8078,18 +8488,18 @@ move_74:
 	VMOVDQU Y0, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_74
+	JNE     move_87
 
-moved_75:
+moved_88:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_61
+	JAE  many_74
 
-rest_62:
-	ADDQ $0x04, AX
-	JZ   done_63
+rest_75:
+	ANDQ $0x03, AX
+	JZ   done_76
 
-one_76:
+one_89:
 	MOVQ  64(SP), BX
 	MOVQ  dst+0(FP), DI
 	MOVQ  (BX), R8
@@ -8098,10 +8508,10 @@ one_76:
 	MOVQ  BX, 64(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_78
+	JZ    moved_91
 	MOVQ  (SP), DI
 
-move_77:
+move_90:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8110,14 +8520,14 @@ move_77:
 	MOVB    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_77
+	JNE     move_90
 
-moved_78:
+moved_91:
 	TESTQ $0x00000002, SI
-	JZ    moved_80
+	JZ    moved_93
 	MOVQ  8(SP), DI
 
-move_79:
+move_92:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8126,14 +8536,14 @@ move_79:
 	MOVW    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_79
+	JNE     move_92
 
-moved_80:
+moved_93:
 	TESTQ $0x00000004, SI
-	JZ    moved_82
+	JZ    moved_95
 	MOVQ  16(SP), DI
 
-move_81:
+move_94:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8142,14 +8552,14 @@ move_81:
 	MOVL    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_81
+	JNE     move_94
 
-moved_82:
+moved_95:
 	TESTQ $0x00000008, SI
-	JZ    moved_84
+	JZ    moved_97
 	MOVQ  24(SP), DI
 
-move_83:
+move_96:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8158,14 +8568,14 @@ move_83:
 	MOVQ    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_83
+	JNE     move_96
 
-moved_84:
+moved_97:
 	TESTQ $0x00000010, SI
-	JZ    moved_86
+	JZ    moved_99
 	MOVQ  32(SP), DI
 
-move_85:
+move_98:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8174,14 +8584,14 @@ move_85:
 	VMOVDQU X0, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_85
+	JNE     move_98
 
-moved_86:
+moved_99:
 	TESTQ $0x00000020, SI
-	JZ    moved_88
+	JZ    moved_101
 	MOVQ  40(SP), DI
 
-move_87:
+move_100:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8190,27 +8600,27 @@ move_87:
 	VMOVDQU Y0, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_87
+	JNE     move_100
 
-moved_88:
+moved_101:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_76
+	JNZ  one_89
 
-done_63:
+done_76:
 	VZEROUPPER
 	RET
 
-srcListed_60:
+srcListed_73:
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ dim_SrcList+0(AX), CX
 	MOVQ CX, 72(SP)
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_90
+	JB   rest_103
 
-many_89:
+many_102:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -8237,10 +8647,10 @@ many_89:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_93
+	JZ    moved_106
 	MOVQ  (SP), DX
 
-move_92:
+move_105:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8254,14 +8664,14 @@ move_92:
 	MOVB    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_92
+	JNE     move_105
 
-moved_93:
+moved_106:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_95
+	JZ    moved_108
 	MOVQ  8(SP), DX
 
-move_94:
+move_107:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8275,14 +8685,14 @@ move_94:
 	MOVW    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_94
+	JNE     move_107
 
-moved_95:
+moved_108:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_97
+	JZ    moved_110
 	MOVQ  16(SP), DX
 
-move_96:
+move_109:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8296,14 +8706,14 @@ move_96:
 	MOVL    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_96
+	JNE     move_109
 
-moved_97:
+moved_110:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_99
+	JZ    moved_112
 	MOVQ  24(SP), DX
 
-move_98:
+move_111:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8317,14 +8727,14 @@ move_98:
 	MOVQ    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_98
+	JNE     move_111
 
-moved_99:
+moved_112:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_101
+	JZ    moved_114
 	MOVQ  32(SP), DX
 
-move_100:
+move_113:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8338,14 +8748,14 @@ move_100:
 	VMOVDQU X0, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_100
+	JNE     move_113
 
-moved_101:
+moved_114:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_103
+	JZ    moved_116
 	MOVQ  40(SP), DX
 
-move_102:
+move_115:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8359,17 +8769,17 @@ move_102:
 	VMOVDQU Y0, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_102
+	JNE     move_115
 
-moved_103:
+moved_116:
 	SUBQ $0x04, AX
-	JAE  many_89
+	JAE  many_102
 
-rest_90:
-	ADDQ $0x04, AX
-	JZ   done_91
+rest_103:
+	ANDQ $0x03, AX
+	JZ   done_104
 
-one_104:
+one_117:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -8384,10 +8794,10 @@ one_104:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_106
+	JZ    moved_119
 	MOVQ  (SP), DX
 
-move_105:
+move_118:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8395,14 +8805,14 @@ move_105:
 	MOVB    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_105
+	JNE     move_118
 
-moved_106:
+moved_119:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_108
+	JZ    moved_121
 	MOVQ  8(SP), DX
 
-move_107:
+move_120:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8410,14 +8820,14 @@ move_107:
 	MOVW    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_107
+	JNE     move_120
 
-moved_108:
+moved_121:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_110
+	JZ    moved_123
 	MOVQ  16(SP), DX
 
-move_109:
+move_122:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8425,14 +8835,14 @@ move_109:
 	MOVL    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_109
+	JNE     move_122
 
-moved_110:
+moved_123:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_112
+	JZ    moved_125
 	MOVQ  24(SP), DX
 
-move_111:
+move_124:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8440,14 +8850,14 @@ move_111:
 	MOVQ    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_111
+	JNE     move_124
 
-moved_112:
+moved_125:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_114
+	JZ    moved_127
 	MOVQ  32(SP), DX
 
-move_113:
+move_126:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8455,14 +8865,14 @@ move_113:
 	VMOVDQU X0, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_113
+	JNE     move_126
 
-moved_114:
+moved_127:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_116
+	JZ    moved_129
 	MOVQ  40(SP), DX
 
-move_115:
+move_128:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8470,13 +8880,13 @@ move_115:
 	VMOVDQU Y0, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_115
+	JNE     move_128
 
-moved_116:
+moved_129:
 	DECQ AX
-	JNZ  one_104
+	JNZ  one_117
 
-done_91:
+done_104:
 	VZEROUPPER
 	RET
 

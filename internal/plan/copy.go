@@ -66,10 +66,33 @@ func (x piece) stepSize() int {
 // staged before it is asked again. Only streaming counts of the mode.
 func Copy(m Mode, dst, src Position, size int) (copied, stage int) {
 	p := pass{src.Node.Machine(), m &^ Unpack}
-	defer p.finish()
+	d, s := dst.Node, src.Node
+	switch {
+	case d.flat && s.flat && d.child.size == s.child.size && size == s.size && dst.Pos == 0 && s.count <= min(d.most, s.most) && size <= minDirect:
+		// A short column or list, which the pairing below would take as long as it.
+		g := nest.Grid{Items: nest.Dim{Count: s.count, Dst: d.stride, Src: s.stride}, Rows: nest.Dim{Count: 1}}
+		g.Items.DstList, g.Items.SrcList = unsafe.SliceData(d.offsets), unsafe.SliceData(s.offsets)
+		kernel.Blocks(blockTier(p.Machine, s.child.size), dst.Mem, src.Mem, s.child.size, &g)
+		return size, 0
+	case s.kind == block:
+		d.Move(m|Unpack, unsafe.Slice((*byte)(unsafe.Add(src.Mem, src.Pos)), size), dst.Mem, dst.Pos)
+		return size, 0
+	case d.kind == block:
+		s.Move(p.Mode, unsafe.Slice((*byte)(unsafe.Add(dst.Mem, dst.Pos)), size), src.Mem, src.Pos)
+		return size, 0
+	case size < minDirect:
+		return 0, size
+	}
+	copied, stage = p.copyPieces(dst, src, size)
+	p.finish()
+	return copied, stage
+}
+
+// copyPieces is [Copy], piece by piece.
+func (p pass) copyPieces(dst, src Position, size int) (copied, stage int) {
 	for short := 0; copied < size; {
 		d, s := dst.piece(size-copied), src.piece(size-copied)
-		n := p.copyPieces(d, s)
+		n := p.copyPiece(d, s)
 		if n == 0 {
 			return copied, min(max(min(d.size, s.size), MinChunk), size-copied)
 		}
@@ -83,8 +106,8 @@ func Copy(m Mode, dst, src Position, size int) (copied, stage int) {
 	return copied, 0
 }
 
-// copyPieces copies the start of s onto that of d, and returns how much that was.
-func (p pass) copyPieces(d, s piece) int {
+// copyPiece copies the start of s onto that of d, and returns how much that was.
+func (p pass) copyPiece(d, s piece) int {
 	for {
 		size := min(d.size, s.size)
 		switch {
@@ -125,11 +148,11 @@ func (x piece) moveFrom(p pass, stream unsafe.Pointer, size int) {
 	x.move(p, stream, x.mem, pos, size)
 }
 
-// copyRepeats is copyPieces for two repeats, of which it may take size bytes.
+// copyRepeats is copyPiece for two repeats, of which it may take size bytes.
 func (p pass) copyRepeats(d, s piece, size int) int {
 	if d.child.kind == block && s.child.kind == block && d.child.size == s.child.size {
 		count, _ := divide(size, d.child.size)
-		if size > minDirect && !beatsStaging(d, s, count*d.child.moves, size) {
+		if !beatsStaging(d, s, count*d.child.moves, size) {
 			return 0
 		}
 		p.copyRecords(records{d, 1}, records{s, 1}, count, nil, d.child.size)
@@ -140,7 +163,7 @@ func (p pass) copyRepeats(d, s piece, size int) int {
 			return n
 		}
 	}
-	if max(d.child.moves, s.child.moves) > maxPairedRuns || d.order != inStream || s.order != inStream {
+	if size < minPairedBytes || max(d.child.moves, s.child.moves) > maxPairedRuns || d.order != inStream || s.order != inStream {
 		return 0
 	}
 	common := gcd(d.child.size, s.child.size)
@@ -274,7 +297,7 @@ func (p pass) copyRecords(d, s records, count int, table *kernel.Table, size int
 	}
 }
 
-// copyAlikeRuns is copyPieces for two lists, as far as their blocks have the
+// copyAlikeRuns is copyPiece for two lists, as far as their blocks have the
 // same lengths and it pays. It may take size bytes.
 func (p pass) copyAlikeRuns(d, s piece, size int) (copied int) {
 	if d.first != s.first || d.groups != nil && s.groups != nil && d.stepSize() < cacheLine {

@@ -168,8 +168,8 @@ const (
 	// up, and this many bytes are staged before the next try.
 	maxShortPieces, retryBytes = 8, 64 << 10
 	// The period of two layouts has at most this many runs on each side, and its
-	// table has to serve this many periods.
-	maxPairedRuns, minPairedPeriods = 48, 16
+	// table has to serve this many periods and bytes.
+	maxPairedRuns, minPairedPeriods, minPairedBytes = 48, 16, 16 << 10
 )
 
 // distance returns how far apart the steps of the repeat n lie, on average.

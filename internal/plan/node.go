@@ -14,6 +14,7 @@ type Node struct {
 	kind    kind
 	order   order // of a repeat
 	passes  bool  // moving it across several steps takes several passes over them
+	flat    bool  // it is a repeat of a block that one call of a kernel may take
 	axes    int8  // of the nest that it is; -1 if it has a list or a struct inside
 	machine *machine.Machine
 
@@ -59,26 +60,6 @@ type lists struct {
 	groups   []group
 }
 
-// Roots is the plans of a type. It has no exported field or method, so that
-// dataloop.Program can embed it.
-type Roots struct{ one, many *Node }
-
-// NewRoots returns the plans for one copy, and for as many as can be described.
-func NewRoots(one, many *Node) Roots { return Roots{one, many} }
-
-func (r *Roots) roots() *Roots { return r }
-
-// Of returns the plan of a program whose first bytes are count > 0 copies.
-func Of(program interface{ roots() *Roots }, count int) *Node {
-	if count == 1 {
-		return program.roots().one
-	}
-	return program.roots().many
-}
-
-// Size returns the length of the stream.
-func (n *Node) Size() int { return n.size }
-
 // Machine returns what n was planned for. Blocks are shared between all plans,
 // and follow the current machine.
 func (n *Node) Machine() *machine.Machine {
@@ -115,9 +96,9 @@ func (n *Node) setBlock(size int) {
 	*n = Node{size: size, hi: size, longest: size, moves: kernel.CountMoves(size), pages: size/page + 1}
 }
 
-// Repeat plans count > 1 copies of child that lie stride apart.
-func Repeat(m *machine.Machine, count, stride int, child *Node) *Node {
-	n := new(Node)
+// Repeat makes the zero n the plan for count > 1 copies of child that lie stride
+// apart, and returns it.
+func (n *Node) Repeat(m *machine.Machine, count, stride int, child *Node) *Node {
 	n.SetRepeat(m, count, stride, child)
 	n.planShuffles()
 	n.planTable()
@@ -133,15 +114,15 @@ func List(m *machine.Machine, offsets []int, lo, hi int, child *Node) *Node {
 	return n
 }
 
-// SetList makes n what [List] returns, without the tables that would have to be
+// SetList makes the zero n what [List] returns, without the tables that would have to be
 // allocated, and that a list which is used once does not win back. The first
 // offset need not be 0.
 func (n *Node) SetList(m *machine.Machine, offsets []int, lo, hi int, child *Node) {
-	*n = Node{machine: m, count: len(offsets), offsets: offsets, lo: lo, hi: hi, axes: -1}
+	n.machine, n.count, n.offsets, n.lo, n.hi, n.axes = m, len(offsets), offsets, lo, hi, -1
 	n.planSteps(child, n.span())
 }
 
-// SetPrefix makes n the first size bytes of whole, without allocating. They are
+// SetPrefix makes the zero n the first size bytes of whole, without allocating. They are
 // all of whole, or whole steps of it if it is a repeat with a stride.
 func (n *Node) SetPrefix(whole *Node, size int) {
 	switch {
@@ -155,10 +136,10 @@ func (n *Node) SetPrefix(whole *Node, size int) {
 	}
 }
 
-// SetRepeat makes n what [Repeat] returns, without tables, for any count > 0.
+// SetRepeat makes the zero n what [Node.Repeat] does, without tables, for any count > 0.
 func (n *Node) SetRepeat(m *machine.Machine, count, stride int, child *Node) {
 	reach := (count - 1) * stride
-	*n = Node{machine: m, count: count, stride: stride, lo: child.lo + min(reach, 0), hi: child.hi + max(reach, 0), axes: -1}
+	n.machine, n.count, n.stride, n.lo, n.hi, n.axes = m, count, stride, child.lo+min(reach, 0), child.hi+max(reach, 0), -1
 	if child.axes >= 0 && child.axes < nest.MaxAxes {
 		n.axes = child.axes + 1
 	}
@@ -170,7 +151,7 @@ func (n *Node) planSteps(child *Node, jump uint) {
 	n.kind, n.child, n.size, n.moves = repeat, child, n.count*child.size, n.count*child.moves
 	n.pages = int(min(uint(n.count)*uint(child.pages), n.span()/page+1))
 	n.longest, n.chunk = child.longest, child.chunk
-	n.passes = child.kind != block
+	n.passes, n.flat = child.kind != block, child.kind == block && child.size <= maxCallBytes
 
 	distance := n.distance()
 	n.widest = max(child.widest, distance)

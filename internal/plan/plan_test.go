@@ -72,7 +72,7 @@ func (r rig) repeat(count, stride int, child shape) shape {
 	for i := range offsets {
 		offsets[i] = i * stride
 	}
-	return shape{Repeat(r.machine, count, stride, child.Node), child.at(offsets), fmt.Sprintf("%d × (%s) by %d", count, child.name, stride)}
+	return shape{new(Node).Repeat(r.machine, count, stride, child.Node), child.at(offsets), fmt.Sprintf("%d × (%s) by %d", count, child.name, stride)}
 }
 
 // list returns count copies of child at shuffled multiples of stride.
@@ -248,7 +248,7 @@ func TestCopyTakesOnePass(t *testing.T) {
 		for name, sides := range map[string][2]shape{
 			"faces":            {faces(), faces()},
 			"list to list":     {r.list(500, 40, r.block(32)), r.list(500, 48, r.block(32))},
-			"pairs to triples": {r.repeat(600, 200, r.block(24)), r.repeat(900, 300, r.block(16))},
+			"pairs to triples": {r.repeat(1000, 200, r.block(24)), r.repeat(1500, 300, r.block(16))},
 			"ragged":           {ragged, ragged},
 			"rows to a matrix": {r.repeat(50, 8, r.repeat(60, 400, r.block(8))), r.repeat(50, 500, r.block(480))},
 		} {
@@ -264,11 +264,11 @@ func TestOneCallTouchesFewPages(t *testing.T) {
 		*Node
 		most int
 	}{
-		"a page for each step":  {Repeat(m, 8192, 65536, Block(8)), maxCallPages},
-		"just a page for each":  {Repeat(m, 8192, 4096, Block(8)), maxCallPages},
-		"four steps to a page":  {Repeat(m, 8192, 1024, Block(8)), 4 * (maxCallPages - 1)},
-		"steps close together":  {Repeat(m, 8192, 64, Block(8)), maxCallMoves},
-		"long blocks":           {Repeat(m, 8192, 2000, Block(1024)), maxCallBytes / 1024},
+		"a page for each step":  {new(Node).Repeat(m, 8192, 65536, Block(8)), maxCallPages},
+		"just a page for each":  {new(Node).Repeat(m, 8192, 4096, Block(8)), maxCallPages},
+		"four steps to a page":  {new(Node).Repeat(m, 8192, 1024, Block(8)), 4 * (maxCallPages - 1)},
+		"steps close together":  {new(Node).Repeat(m, 8192, 64, Block(8)), maxCallMoves},
+		"long blocks":           {new(Node).Repeat(m, 8192, 2000, Block(1024)), maxCallBytes / 1024},
 		"a list that lies wide": {List(m, slices.Repeat(far, 1000), 0, 1<<28+8, Block(8)), maxCallPages},
 	} {
 		assert.Equal(t, c.most, c.Node.most, name)

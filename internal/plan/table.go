@@ -62,40 +62,56 @@ func (n *Node) planGroups() {
 		return
 	}
 	n.groups = make([]group, (n.count+groupSteps-1)/groupSteps)
-	var space [groupSteps]kernel.Run
+	var few [16]kernel.Run
+	space := few[:0]
+	if n.count > len(few) {
+		space = make([]kernel.Run, 0, groupSteps)
+	}
 	for i := range n.groups {
 		first := i * groupSteps
-		n.groups[i] = n.newGroup(first, min(first+groupSteps, n.count), space[:0])
+		n.groups[i] = n.newGroup(first, min(first+groupSteps, n.count), space)
 	}
-	n.passes = len(n.groups) > 1 || n.groups[0].rest != nil
+	n.passes = len(n.groups) > 1 || n.groups[0].rest != nil || n.groups[0].table.Len() == 0
 }
 
 // newGroup returns the group of steps [first, end), with the given space for runs.
 func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
+	if n.kind == runs {
+		return n.newRunGroup(first, end, all)
+	}
 	moves, pages := 0, 0
 	for i := first; i < end; i++ {
 		offset, size, child := n.step(i)
 		offset -= n.offsets[first]
 		stream, own := n.start(i)-n.start(first), child.moves
-		switch {
-		case n.kind == runs:
-			own = kernel.CountMoves(size)
-		case size < child.size:
+		if size < child.size {
 			own = size / child.child.size * child.child.moves
 		}
-		fits := moves+own <= maxCallMoves && (n.pages <= maxCallPages || pages+min(own, child.pages) <= maxCallPages) &&
-			fitsTable(offset+child.lo, offset+child.hi) && stream <= math.MaxInt32-size
-		switch {
-		case n.kind == runs && (!fits || moves+own > maxMovesPerRun*(end-first)):
-			return group{}
-		case n.kind == runs || fits && own <= maxTabledMoves && child.longest <= maxMovesPerRun*cacheLine:
-			all, moves, pages = child.appendRuns(all, stream, offset, 0, size), moves+own, pages+min(own, child.pages)
-		default:
+		if own > maxTabledMoves || child.longest > maxMovesPerRun*cacheLine || moves+own > maxCallMoves ||
+			n.pages > maxCallPages && pages+min(own, child.pages) > maxCallPages ||
+			!fitsTable(offset+child.lo, offset+child.hi) || stream > math.MaxInt32-size {
 			g.rest = append(g.rest, i)
+			continue
 		}
+		all, moves, pages = child.appendRuns(all, stream, offset, 0, size), moves+own, pages+min(own, child.pages)
 	}
 	g.table = kernel.NewTable(all, nil)
 	return g
+}
+
+// newRunGroup is newGroup for runs, which have a table for all or for none.
+func (n *Node) newRunGroup(first, end int, all []kernel.Run) group {
+	starts := n.starts.At[first : end+1]
+	if (starts[end-first]-starts[0])/32 >= maxMovesPerRun*(end-first) {
+		return group{}
+	}
+	for i, offset := range n.offsets[first:end] {
+		r := kernel.Run{Dst: starts[i] - starts[0], Src: offset - n.offsets[first], Size: starts[i+1] - starts[i]}
+		if all = append(all, r); !fitsTable(r.Src, r.Src+r.Size) {
+			return group{}
+		}
+	}
+	return group{table: kernel.NewTable(all, nil)}
 }
 
 // moveGroups is [Node.moveSteps] for an irregular node, at each step of s.

@@ -162,7 +162,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 
 	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
 	// Rows of the buffer lie an odd number of lines apart, so that they spread over the sets.
-	slab, pitch := cacheLine/size, (t.items.inner*t.items.part*size+cacheLine-1)&^(cacheLine-1)|cacheLine
+	slab, pitch := cacheLine/size, (t.items.inner*t.items.longest*size+cacheLine-1)&^(cacheLine-1)|cacheLine
 	in := nest.Grid{Items: nest.Dim{Dst: size}, Rows: nest.Dim{Src: size, Dst: pitch}}
 	out := nest.Grid{Items: nest.Dim{Src: pitch}, Rows: nest.Dim{Count: 1}}
 	for m, more := t.matrix(), true; more; {

@@ -12,9 +12,11 @@ type virtual struct {
 	step    int       // on its own side
 	inner   int       // elements in one step of last
 	last    nest.Axis // the outermost
-	part    int       // steps of last in a part
-	wanted  int       // length of a part, which can be half as long again
-	offsets []int     // of the elements of a part, on the other side
+	longest int       // steps of last in the last part, if that takes a short remainder too
+	parts   int
+	part    int   // steps of last in a part
+	wanted  int   // length of a part, which can be half as long again
+	offsets []int // of the elements of a part, on the other side
 }
 
 // tableRoom is the entries of a table, in halves of the wanted length.
@@ -74,14 +76,21 @@ func (v *virtual) split() nest.Axis {
 	if v.part = v.last.Count; v.length() > tableRoom*v.wanted/2 {
 		v.part = (v.wanted + v.inner/2) / v.inner
 	}
-	v.tabulate(v.part)
-	return nest.Axis{Count: ceilDiv(v.last.Count, v.part), Dst: v.part * v.last.Dst, Src: v.part * v.last.Src}
+	v.parts, v.longest = v.last.Count/v.part, v.part+v.last.Count%v.part
+	if v.longest*v.inner > tableRoom*v.wanted/2 {
+		v.parts, v.longest = v.parts+1, v.part
+	}
+	v.tabulate(v.longest)
+	return nest.Axis{Count: v.parts, Dst: v.part * v.last.Dst, Src: v.part * v.last.Src}
 }
 
 // partAt returns the length of part i, which has at least least elements, and how
 // many steps of the outermost axis it begins early for that.
 func (v *virtual) partAt(i, least int) (length, back int) {
-	steps := min(v.part, v.last.Count-i*v.part)
+	steps := v.part
+	if i == v.parts-1 {
+		steps = v.last.Count - i*v.part
+	}
 	for (steps+back)*v.inner < least {
 		back++
 	}

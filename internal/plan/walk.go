@@ -47,7 +47,11 @@ func (p pass) orient(stream, mem unsafe.Pointer) (dst, src unsafe.Pointer) {
 // of n count from mem. The range is not empty, and lies inside n.
 func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	p := pass{n.Machine(), m}
-	n.move(p, unsafe.Pointer(unsafe.SliceData(stream)), mem, pos, len(stream))
+	if at := unsafe.Pointer(unsafe.SliceData(stream)); len(stream) == n.size && n.kind != block {
+		n.moveSteps(p, at, mem, 0, n.count)
+	} else {
+		n.move(p, at, mem, pos, len(stream))
+	}
 	p.finish()
 }
 
@@ -74,7 +78,11 @@ func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 				n, mem, pos = child, unsafe.Add(mem, offset), into
 				continue
 			}
-			child.move(p, stream, unsafe.Add(mem, offset), into, head)
+			if child.kind == block {
+				p.moveBlock(stream, unsafe.Add(mem, offset+into), head)
+			} else {
+				child.move(p, stream, unsafe.Add(mem, offset), into, head)
+			}
 			first, stream, size = first+1, unsafe.Add(stream, head), size-head
 		}
 		count, whole := n.fit(first, size)
@@ -87,8 +95,14 @@ func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 		offset, _, child := n.step(first + count)
 		n, stream, mem, pos, size = child, unsafe.Add(stream, whole), unsafe.Add(mem, offset), 0, size-whole
 	}
-	dst, src := p.orient(stream, unsafe.Add(mem, pos))
-	p.copyBlock(dst, src, size)
+	p.moveBlock(stream, unsafe.Add(mem, pos), size)
+}
+
+func (p pass) moveBlock(stream, mem unsafe.Pointer, size int) {
+	if p.unpacks() {
+		stream, mem = mem, stream
+	}
+	p.copyBlock(stream, mem, size)
 }
 
 // step returns step i: the first size bytes of child, at offset.

@@ -61,11 +61,11 @@ func lookUp(pointer reflect.Type) *Map {
 	return k.m
 }
 
-// IsNumber reports whether k is a number or a bool.
-func IsNumber(k reflect.Kind) bool { return reflect.Bool <= k && k <= reflect.Complex128 }
+// isNumber reports whether k is a number or a bool.
+func isNumber(k reflect.Kind) bool { return reflect.Bool <= k && k <= reflect.Complex128 }
 
 func newMap(t reflect.Type) *Map {
-	if IsNumber(t.Kind()) || t.Size() == 0 {
+	if isNumber(t.Kind()) || t.Size() == 0 {
 		return nil
 	}
 	m := &Map{typ: t, size: int64(t.Size())}

@@ -130,8 +130,8 @@ func countdown(name string, n Op, body func()) {
 	JNZ(loop)
 }
 
-// unrolled emits step(many) for as long as that many of n are left, and step(1)
-// for each of the rest. It uses n up.
+// unrolled emits step(many) for as long as that many of n are left, which is 4 or 8,
+// and smaller steps for the rest. It uses n up.
 func unrolled(n Op, many int, step func(items int)) {
 	loop, rest, done := label("many"), label("rest"), label("done")
 	SUBQ(U8(many), n)
@@ -141,7 +141,14 @@ func unrolled(n Op, many int, step func(items int)) {
 	SUBQ(U8(many), n)
 	JAE(loop)
 	define(rest)
-	ADDQ(U8(many), n)
+	if many > 4 { // seven single steps would undo the gain
+		few := label("few")
+		TESTQ(U32(4), n)
+		JZ(few)
+		step(4)
+		define(few)
+	}
+	ANDQ(U8(3), n)
 	JZ(done)
 	countdown("one", n, func() { step(1) })
 	define(done)
