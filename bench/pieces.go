@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
+	"strings"
 
 	"github.com/ddt/ddt/bench/internal/layout"
 	"github.com/ddt/ddt/segment"
@@ -117,9 +119,19 @@ func (s *suite) chunks() error {
 	}, fmt.Sprintf("time in %d-byte chunks ÷ whole", s.chunk), atMost(1.15))
 }
 
+// transposesAsExtras exempts them from targets. A fragment of a transpose uses a
+// few bytes of each cache line that it touches, whoever moves it.
+func transposesAsExtras(layouts []layout.Layout) []layout.Layout {
+	layouts = slices.Clone(layouts)
+	for i, l := range layouts {
+		layouts[i].Extra = l.Extra || l.Name == "fft2" || strings.HasSuffix(l.Name, "transpose")
+	}
+	return layouts
+}
+
 func (s *suite) fragments() error {
 	return s.compareMeans(comparison{
-		section: "Fragments", title: "Fragments", layouts: s.layouts,
+		section: "Fragments", title: "Fragments", layouts: transposesAsExtras(s.layouts),
 		caption: fmt.Sprintf("The time in shuffled fragments of %d bytes through ReadAt and WriteAt, as a multiple of one call's.", s.fragment),
 		movers: func(w *workload, seg *segment.Segment) ([2]mover, error) {
 			offsets := rand.New(rand.NewPCG(1, 2)).Perm(1 + (len(w.stream)-1)/s.fragment)

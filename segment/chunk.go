@@ -5,14 +5,14 @@ import "github.com/ddt/ddt/internal/plan"
 // ChunkSize returns the smallest chunk in which the stream moves near full
 // speed, if the chunks begin at its multiples. Any multiple of it is as good.
 //
-// It is 16 KiB for most layouts. A transpose or another permutation needs more,
+// It is 64 KiB for most layouts. A transpose or another permutation needs more,
 // up to 16 MiB, because each cache line of its memory holds bytes that lie far
 // apart in the stream. [Segment.WriteTo] and [Segment.Fill] use it themselves.
 func (s *Segment) ChunkSize() int {
 	if s == nil {
-		return plan.MinChunk
+		return plan.PipelineChunk
 	}
-	return s.chunkFor(plan.MinChunk)
+	return s.chunkFor(plan.PipelineChunk)
 }
 
 // chunkFor returns the least multiple of the chunk size that has least bytes.

@@ -1,5 +1,7 @@
 package nest
 
+import "github.com/ddt/ddt/internal/checked"
+
 // An Axis is a dimension without lists.
 type Axis struct{ Count, Dst, Src int }
 
@@ -29,6 +31,15 @@ func (n *Nest) Bytes() int {
 		size *= a.Count
 	}
 	return size
+}
+
+// Span returns how far the items are spread on the side where that is further.
+func (n *Nest) Span() uint {
+	var dst, src uint
+	for _, a := range n.Axes() {
+		dst, src = dst+uint(a.Count-1)*checked.Abs(a.Dst), src+uint(a.Count-1)*checked.Abs(a.Src)
+	}
+	return max(dst, src) + uint(n.Size)
 }
 
 // Wrap puts a around n, fused with what is there if it continues that. It

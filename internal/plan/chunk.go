@@ -6,16 +6,27 @@ import "math/bits"
 // one line holds bytes of many steps that lie far apart in the stream. So a
 // message that is moved in chunks needs chunks that hold all those steps.
 
-// planChunk makes a chunk of the reordered repeat n as many whole steps as reach
-// along a few lines. They lie distance apart.
-func (n *Node) planChunk(distance int) {
-	steps := (chunkReach + distance - 1) / distance
-	if fit := MaxChunk / n.child.size; fit == 0 {
-		return // no chunk holds two steps, so the child's will do
-	} else if fit < min(steps, n.count) {
-		steps = 1 << (bits.Len(uint(fit)) - 1) // whole tiles and lines
+// planChunk makes a chunk of the reordered repeat n some whole steps, which lie
+// distance apart. If they are near, it takes as many as reach along a few lines.
+func (n *Node) planChunk(distance uint) {
+	reach, size := uint(chunkReach), n.child.size
+	if isFar(n.machine, n.child.span()) {
+		reach = bufferedItemBytes
 	}
-	n.chunk = min(steps, n.count) * n.child.size
+	steps, fit := (minPermutedChunk-1)/size+1, MaxChunk/size
+	switch {
+	case distance > 0 && distance < reach:
+		steps = max(steps, int((reach+distance-1)/distance))
+	case steps == 1:
+		return // the child's will do
+	}
+	// Whole tiles and lines, where there is room for some.
+	if steps = min(steps, n.count, fit); steps < n.count && steps >= minVirtual {
+		steps &^= 1<<(min(bits.Len(uint(steps)), 7)-1) - 1
+	}
+	if steps > 0 {
+		n.chunk = steps * size
+	}
 }
 
 // ChunkSize returns the length, at most [MaxChunk], of the shortest ranges that

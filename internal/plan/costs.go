@@ -111,6 +111,10 @@ const (
 // It has to win clearly, since its wider loads straddle more cache lines.
 func shufflePays(cost, moves int) bool { return 5*cost <= 4*moveCost*moves }
 
+// A nest of this many axes is moved with its loops laid out in a row, if it has
+// this many moves to pay for that. Going down its nodes would cost more.
+const minUnrolledAxes, minUnrolledMoves = 3, 512
+
 // Permutations.
 const (
 	// Steps that lie nearer than this share cache lines, or pairs of lines that
@@ -138,11 +142,15 @@ func linesCached(stride int) int {
 	return 8 * page / min(max(stride&-stride, 2*cacheLine), page)
 }
 
-// isBuffered reports whether a transpose of so many bytes, in elements of that
-// size, gains more from prefetching and long runs than a second pass costs.
-func isBuffered(m *machine.Machine, size, bytes int) bool {
-	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > 4*m.Second
+// isBuffered reports whether a transpose of so many bytes, in elements of that size
+// and spread over that span, gains more from prefetching and long runs than a
+// second pass costs. A chunk of a large one comes from main memory too.
+func isBuffered(m *machine.Machine, size, bytes int, span uint) bool {
+	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > m.Second && isFar(m, span)
 }
+
+// isFar reports whether memory of that span is unlikely to be in a near cache.
+func isFar(m *machine.Machine, span uint) bool { return span > 8*uint(m.Second) }
 
 // isTransposed reports whether a loop whose steps lie that far apart comes back
 // to the lines which the nest inside it has just left.
@@ -152,12 +160,16 @@ func isTransposed(stride uint, inner *Node) bool {
 
 // Chunks.
 const (
-	// MinChunk hides the cost of a call, and fits the first-level cache twice.
+	// MinChunk fits the first-level cache twice, for work of several passes.
 	MinChunk = 16 << 10
+	// PipelineChunk makes the cost of a call and of its cut ends small even beside
+	// the fastest kernels.
+	PipelineChunk = 64 << 10
 	// MaxChunk bounds the memory of whoever pipelines a message.
 	MaxChunk = 16 << 20
-	// A chunk of a permutation reaches this far along memory's innermost axis.
-	chunkReach = 4 * cacheLine
+	// A chunk of a permutation reaches this far along memory's innermost axes, or as
+	// far as a buffered row. It has this many bytes, to pay for sorting its axes.
+	chunkReach, minPermutedChunk = 8 * cacheLine, 128 << 10
 )
 
 // Direct copies.

@@ -54,7 +54,7 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < 16 && x.Bytes() < minBuiltBytes: // too thin for tiles
 		p.copyInOrder(dst, src, x)
 	case p.copyChannels(dst, src, x, near):
-	case axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes()):
+	case axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes(), x.Span()):
 		p.transposeBuffered(dst, src, x, near)
 	default:
 		p.transposeCached(dst, src, x, near)

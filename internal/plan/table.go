@@ -126,7 +126,7 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 			for _, j := range n.groups[g].rest {
 				n.moveStep(p, unsafe.Add(stream, n.starts.At[j]-origin), mem, j, s)
 			}
-		case n.kind == runs:
+		case n.kind == runs && (s.count == 1 || count > 2*s.count): // whichever takes fewer calls
 			next = n.moveRuns(p, at, mem, i, min(end, next+groupSteps/2), s)
 		default:
 			n.moveStep(p, at, mem, i, s)
@@ -136,15 +136,18 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 	}
 }
 
-// moveStep moves step i of a sequence at each step of s.
+// moveStep moves step i of an irregular node at each step of s.
 func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 	offset, size, child := n.step(i)
-	if mem = unsafe.Add(mem, offset); size == child.size {
+	switch mem = unsafe.Add(mem, offset); {
+	case n.kind == runs:
+		p.moveBlocks(stream, mem, size, s, once)
+	case size == child.size:
 		child.across(p, stream, mem, s)
-		return
-	}
-	for j := range s.count {
-		child.move(p, unsafe.Add(stream, j*s.stream), unsafe.Add(mem, s.at(j)), 0, size)
+	default:
+		for j := range s.count {
+			child.move(p, unsafe.Add(stream, j*s.stream), unsafe.Add(mem, s.at(j)), 0, size)
+		}
 	}
 }
 

@@ -15,6 +15,7 @@ type transpose struct {
 	size        int
 	items, rows virtual     // consecutive in the destination, and in the source
 	tile        kernel.Tile // zero if none fits
+	longItems   bool        // they matter more than long rows
 
 	dst, src        int // where the first matrix lies
 	outer           [nest.MaxAxes]nest.Axis
@@ -40,10 +41,11 @@ func (t *transpose) init(x *nest.Nest, near int) {
 	a = x.Remove(0)
 	items.step, items.inner, items.last = a.Dst, 1, a
 
-	// The shorter one grows first, since both may want the same axis.
+	// Both may want the same axis. The shorter one gets it, unless the items are
+	// wanted longer and the rows already fill a tile.
 	for growItems, growRows := true, true; ; {
 		growItems, growRows = growItems && items.isShort(), growRows && rows.isShort()
-		if growItems && (!growRows || items.length() <= rows.length()) {
+		if growItems && (!growRows || items.length() <= rows.length() || t.longItems && rows.length()*rows.step >= 16) {
 			growItems = items.grow(x)
 		} else if growRows {
 			x.Mirror()
@@ -153,7 +155,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 		rowTable  [tableRoom * maxBuffered / 2]int
 		buffer    [cacheLine * (len(itemTable) + 2*cacheLine + 1)]byte
 	)
-	t := transpose{pass: p}
+	t := transpose{pass: p, longItems: true}
 	size := x.Size
 	t.items = virtual{wanted: min(bufferedItemBytes/size, maxBuffered), offsets: itemTable[:]}
 	t.rows = virtual{wanted: min(bufferedRowBytes/size, maxBuffered), offsets: rowTable[:]}
