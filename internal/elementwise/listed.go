@@ -1,7 +1,6 @@
 package elementwise
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/nest"
@@ -10,7 +9,8 @@ import (
 // ApplyListed is [Plan.Apply] for a stream of copies of the whole plan, which lie
 // at the offsets from first. Those are multiples of unit, or anything if that is 0.
 func (p *Plan) ApplyListed(op Operation, first unsafe.Pointer, offsets []int, unit uint, stream []byte, pos int) *Failure {
-	w := walk{Operation: op, elements: p.Elements, memory: first, stream: unsafe.Pointer(&stream[0]), lowest: math.MinInt}
+	var w walk
+	w.start(p, op, first, unsafe.Pointer(&stream[0]))
 	all := node{steps: nest.Dim{Count: len(offsets), DstList: &offsets[0], Src: p.root.size}, child: p.root, reorderable: 1}
 	if columns := p.root.columns; len(columns) == 1 && columns[0].items.Count == 1 || p.root.span > 0 && uint(p.root.span) <= unit {
 		all.reorderable = len(offsets)

@@ -42,7 +42,8 @@ type Failure struct {
 // Apply runs op on the whole elements in p, which is the stream from pos on and
 // not empty, and on memory, whose first stream byte is at first.
 func (p *Plan) Apply(op Operation, first unsafe.Pointer, stream []byte, pos int) *Failure {
-	w := walk{Operation: op, elements: p.Elements, memory: first, stream: unsafe.Pointer(&stream[0]), lowest: math.MinInt}
+	var w walk
+	w.start(p, op, first, unsafe.Pointer(&stream[0]))
 	w.node(p.root, 0, -pos, pos, pos+len(stream))
 	return w.failure
 }
@@ -50,7 +51,9 @@ func (p *Plan) Apply(op Operation, first unsafe.Pointer, stream []byte, pos int)
 // ApplyWithin is [Plan.Apply] for a plan whose memory is dense, and of which
 // window holds only what the range needs, from offset on.
 func (p *Plan) ApplyWithin(op Operation, window []byte, offset int, stream []byte, pos int) *Failure {
-	w := walk{Operation: op, elements: p.Elements, memory: unsafe.Pointer(&window[0]), stream: unsafe.Pointer(&stream[0])}
+	var w walk
+	w.start(p, op, unsafe.Pointer(&window[0]), unsafe.Pointer(&stream[0]))
+	w.lowest = 0
 	w.node(p.root, -offset, -pos, pos, pos+len(stream))
 	return w.failure
 }
@@ -58,7 +61,9 @@ func (p *Plan) ApplyWithin(op Operation, window []byte, offset int, stream []byt
 // ApplyAlike runs kernels on the first size bytes of the stream, between two
 // places in memory that both have the layout of p.
 func (p *Plan) ApplyAlike(actions []Action, dst, src unsafe.Pointer, size int) {
-	w := walk{Operation: Operation{Actions: actions}, elements: p.Elements, memory: dst, stream: src, lowest: math.MinInt, alike: true}
+	var w walk
+	w.start(p, Operation{Actions: actions}, dst, src)
+	w.alike = true
 	w.node(p.root, 0, 0, 0, size)
 }
 
@@ -74,8 +79,18 @@ type walk struct {
 	grid           nest.Grid // of the next call
 }
 
+// start prepares the zero w. A composite literal would be built elsewhere and
+// copied, which takes a fifth of a short call.
+func (w *walk) start(p *Plan, op Operation, memory, stream unsafe.Pointer) {
+	w.Actions, w.ToStream, w.elements = op.Actions, op.ToStream, p.Elements
+	w.memory, w.stream, w.lowest = arith.Unescaped(memory), arith.Unescaped(stream), math.MinInt
+}
+
 // node does bytes [from, to) of n, which begins at those offsets.
 func (w *walk) node(n *node, memory, stream, from, to int) {
+	for n.child != nil && to <= n.child.size && n.steps.DstList == nil { // as for one copy of a type
+		n = n.child
+	}
 	switch {
 	case n.child != nil:
 		w.repeat(n, memory, stream, from, to)
