@@ -77,6 +77,7 @@ func TestLongDescriptionsFollowTheModel(t *testing.T) {
 		must(datatype.HVector(900, 1, 0, record)),
 		parse("hvector(700, 1, 4, struct([1, 1, 1], [0, 2000, 6000], [int32, float32, int32]))"), // planes, two of which run into each other
 		must(datatype.Vector(3, 1, 2, ranges(900, 5, 2000, datatype.Int8))),
+		parse("contiguous(70, resized(vector(90, 1, 70, int16), 0, 2))"), // packed in tiles
 		// Shuffles can reverse the bytes of these as they pack.
 		must(datatype.Contiguous(3000, record)),
 		parse("vector(5000, 1, 2, float32)"),

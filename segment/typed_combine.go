@@ -15,7 +15,7 @@ func (pt *typedPart) planReduction(op Op, chosen *choices) (err error) {
 	if pt.actions, err = op.actionsFor(pt.elements, fromStream, chosen); err != nil {
 		return err
 	}
-	pt.staged = !pt.memory.isRun() && len(pt.actions) == 1 && pt.actions[0].Kernel != nil && pt.elements.Elements[0].Gap == 0 &&
+	pt.staged = !pt.memory.isRun() && len(pt.actions) == 1 && pt.elements.Elements[0].Gap == 0 &&
 		pt.memory.isTiled() && !pt.memory.mayOverlap(pt.elements)
 	return nil
 }
@@ -40,7 +40,7 @@ func (pt *typedPart) combineStaged(p []byte, pos int) {
 	for limit := max(pt.memory.stagedChunk()/each, 1) * each; len(p) > 0; {
 		packed := staging.sized(min(len(p), limit))
 		pt.memory.move(packing, packed, pos)
-		pt.actions[0].Kernel.Dense(packed, p)
+		pt.elements.ApplyPacked(&pt.actions[0], packed, p[:len(packed)])
 		pt.memory.move(unpacking, packed, pos)
 		p, pos = p[len(packed):], pos+len(packed)
 	}

@@ -134,8 +134,11 @@ func typedCalls(tb testing.TB, count int, notation string) (size int64, calls []
 	data := make([]byte, count*typ.Extent()+typ.TrueExtent())
 	s := segmentOver(tb, data, count, typ)
 	c, a := converterOver(tb, data, count, typ, datatype.External32), accumulatorOver(tb, data, count, typ, segment.Sum)
-	p := make([]byte, s.Size())
+	own, err := segment.NewOp("first", func(*datatype.Type) func(acc, in []byte) { return func(_, _ []byte) {} })
+	require.NoError(tb, err)
+	p, byUser := make([]byte, s.Size()), accumulatorOver(tb, data, count, typ, own)
 	return s.Size(), []typedCall{
+		{"own", func() error { return errOf(byUser.WriteAt(p, 0)) }},
 		{"pack", func() error { return errOf(s.ReadAt(p, 0)) }},
 		{"encode", func() error { return errOf(c.ReadAt(p[:c.Size()], 0)) }},
 		{"unpack", func() error { return errOf(s.WriteAt(p, 0)) }},

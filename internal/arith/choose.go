@@ -46,7 +46,7 @@ func onIntegers(op Op, size int, signed bool) *Kernel {
 		size = min(size, 8) // any width gives the same bytes
 		f.Size = size
 	}
-	k := &Kernel{dstSize: size, srcSize: size}
+	k := &Kernel{dstSize: size, srcSize: size, copies: op == replace}
 	switch size {
 	case 1:
 		k.twin = integerTwin[int8, uint8](op, signed)

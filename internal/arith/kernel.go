@@ -11,6 +11,7 @@ import (
 type Kernel struct {
 	dstSize, srcSize int // of the elements that the twin takes
 	twin             twin
+	copies           bool // it only copies, so the runtime can do its long blocks
 
 	vector vectorCode
 	// One call of that takes up to longest bytes of dst, each of which has byteReach.
@@ -29,6 +30,9 @@ type vectorCode struct{ narrow, wide blockFunc }
 
 // wideBlock is the size from which 64-byte vectors overlap little enough at its ends.
 const wideBlock = 256
+
+// longCopy is the size from which a block pays for a call of copy.
+const longCopy = 32
 
 // One is the grid of a single block.
 var One = nest.Grid{Items: nest.Dim{Count: 1}, Rows: nest.Dim{Count: 1}}
@@ -85,6 +89,10 @@ func unescapedGrid(g *nest.Grid) *nest.Grid { return (*nest.Grid)(Unescaped(unsa
 func (k *Kernel) runTwin(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	if size == k.dstSize {
 		k.twin(dst, src, g)
+		return
+	}
+	if k.copies && size >= longCopy {
+		eachElement(func(dst, src unsafe.Pointer) { copy(bytesAt(dst, size), bytesAt(src, size)) })(dst, src, g)
 		return
 	}
 	row := nest.Grid{Items: nest.Dim{Count: size / k.dstSize, Dst: k.dstSize, Src: k.srcSize}, Rows: g.Items}

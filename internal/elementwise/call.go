@@ -8,6 +8,7 @@ import (
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/arith"
+	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/nest"
 )
 
@@ -16,55 +17,72 @@ import (
 
 // A batch is blocks of count elements each that share no byte.
 type batch struct {
-	count           int
-	offsets, starts []int // of the blocks, in memory and in the stream
-	hull            area  // of the blocks in memory
-	memory, stream  []byte
+	count         int
+	blocks        nest.Dim
+	offset, start int // where those count from, in memory and in the stream
+
+	offsets, starts []int // room for the lists of blocks
+	hull            area  // of the listed blocks in memory
+	dst, src        []byte
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
 
 // call runs the function of a on the blocks of c.
 func (w *walk) call(a *Action, c *column, memory, stream int, g *nest.Grid) {
-	e := &w.elements[c.element]
+	e, b := &w.elements[c.element], batches.Get().(*batch)
 	count, most := c.stream/e.Stream, max(batchSize/max(e.Memory, e.Stream), 1)
-	b := batches.Get().(*batch)
+	apart := !g.Items.Listed() && checked.Abs(g.Items.Dst) >= uint(c.memory) && count <= most && g.Items.Count >= shortRow
 	for row := range g.Rows.Count {
 		rowOffset, rowStart := g.Rows.At(row)
-		for i := range g.Items.Count {
+		for i := 0; i < g.Items.Count && apart; i += b.blocks.Count {
+			offset, start := b.blocks.SetSlice(&g.Items, i, min(most/count, g.Items.Count-i))
+			b.count, b.offset, b.start = count, memory+rowOffset+offset, stream+rowStart+start
+			w.runBatch(a, e, b)
+		}
+		for i := 0; i < g.Items.Count && !apart; i++ {
 			offset, start := g.Items.At(i)
 			for done := 0; done < count; done += most {
 				n, at := min(most, count-done), memory+rowOffset+offset+done*e.Memory
 				next := area{lo: at, hi: at + n*e.Memory}
-				if len(b.offsets) > 0 && (n != b.count || (len(b.offsets)+1)*n > most || next.lo < b.hull.hi && b.hull.lo < next.hi) {
-					w.flush(a, e, b)
+				collides := !w.disjoint && next.lo < b.hull.hi && b.hull.lo < next.hi
+				if len(b.offsets) > 0 && (n != b.count || (len(b.offsets)+1)*n > most || collides) {
+					w.runListed(a, e, b)
 				}
 				if len(b.offsets) == 0 {
 					b.count, b.hull = n, next
 				}
-				b.hull = area{lo: min(b.hull.lo, next.lo), hi: max(b.hull.hi, next.hi)}
+				b.hull.lo, b.hull.hi = min(b.hull.lo, next.lo), max(b.hull.hi, next.hi)
 				b.offsets, b.starts = append(b.offsets, at), append(b.starts, stream+rowStart+start+done*e.Stream)
 			}
 		}
 	}
-	w.flush(a, e, b)
+	if !apart {
+		w.runListed(a, e, b)
+	}
 	batches.Put(b)
 }
 
-// flush runs the function of a on b, and empties b.
-func (w *walk) flush(a *Action, e *Element, b *batch) {
-	all := len(b.offsets) * b.count
-	to := side{w.memory, b.offsets, b.count, e.Memory - e.Gap, e.Gap, e.GapAt}
-	from := side{base: w.stream, blocks: b.starts, count: b.count, size: e.Stream}
+// runListed runs the function of a on the lists of b, and empties them.
+func (w *walk) runListed(a *Action, e *Element, b *batch) {
+	b.blocks, b.offset, b.start = nest.Dim{Count: len(b.offsets), DstList: &b.offsets[0], SrcList: &b.starts[0]}, 0, 0
+	w.runBatch(a, e, b)
+	b.offsets, b.starts = b.offsets[:0], b.starts[:0]
+}
+
+func (w *walk) runBatch(a *Action, e *Element, b *batch) {
+	all, d := b.blocks.Count*b.count, &b.blocks
+	to := &side{unsafe.Add(w.memory, b.offset), nest.Dim{Count: d.Count, Dst: d.Dst, DstList: d.DstList}, b.count, e.Memory - e.Gap, e.Gap, e.GapAt}
+	from := &side{base: unsafe.Add(w.stream, b.start), blocks: nest.Dim{Count: d.Count, Dst: d.Src, DstList: d.SrcList}, count: b.count, size: e.Stream}
 	if w.ToStream {
 		to, from = from, to
 	}
 	var n int
 	var err error
-	if len(b.offsets) == 1 && !a.Foreign && e.Gap == 0 {
+	if d.Count == 1 && !a.Foreign && e.Gap == 0 {
 		n, err = a.Func(to.only(), from.only())
 	} else {
-		dst, src := aligned(&b.memory, all*to.size), aligned(&b.stream, all*from.size)
+		dst, src := aligned(&b.dst, all*to.size), aligned(&b.src, all*from.size)
 		if from.move(src, gather); a.ReadsDst {
 			to.move(dst, gather)
 		}
@@ -76,12 +94,12 @@ func (w *walk) flush(a *Action, e *Element, b *batch) {
 	}
 	if err != nil {
 		n = min(max(n, 0), all-1)
-		i, within := n/b.count, n%b.count
-		if start := b.starts[i] + within*e.Stream; w.failure == nil || start < w.failure.Stream {
-			w.failure = &Failure{b.offsets[i] + within*e.Memory, start, e.Tag, err}
+		offset, start := d.At(n / b.count)
+		offset, start = b.offset+offset+n%b.count*e.Memory, b.start+start+n%b.count*e.Stream
+		if w.failure == nil || start < w.failure.Stream {
+			w.failure = &Failure{offset, start, e.Tag, err}
 		}
 	}
-	b.offsets, b.starts = b.offsets[:0], b.starts[:0]
 }
 
 // aligned returns n bytes of buffer, which it grows, that are aligned for any number.
@@ -93,14 +111,15 @@ func aligned(buffer *[]byte, n int) []byte {
 // A side is where the blocks of a batch lie in memory or in the stream.
 type side struct {
 	base             unsafe.Pointer
-	blocks           []int
+	blocks           nest.Dim // on its Dst side
 	count            int
 	size, gap, gapAt int // of an element, whose size is without the gap
 }
 
 // only returns the one block of s.
 func (s *side) only() []byte {
-	return unsafe.Slice((*byte)(arith.Unescaped(unsafe.Add(s.base, s.blocks[0]))), s.count*s.size)
+	offset, _ := s.blocks.At(0)
+	return unsafe.Slice((*byte)(unsafe.Add(s.base, offset)), s.count*s.size)
 }
 
 const gather, scatter = true, false
@@ -116,7 +135,11 @@ func (s *side) move(dense []byte, gathers bool) {
 		}
 		arith.Copy(size).Run(dst, src, size, &g)
 	}
-	blocks := nest.Dim{Count: len(s.blocks), DstList: &s.blocks[0], Src: s.count * s.size}
+	blocks := s.blocks
+	if blocks.Src = s.count * s.size; s.gap == 0 && blocks.Dst == blocks.Src { // as a stream often is
+		copyBytes(0, 0, len(dense), arith.One)
+		return
+	}
 	if s.gap == 0 {
 		copyBytes(0, 0, blocks.Src, nest.Grid{Items: blocks, Rows: arith.One.Rows})
 		return
@@ -124,4 +147,16 @@ func (s *side) move(dense []byte, gathers bool) {
 	pairs := nest.Grid{Items: nest.Dim{Count: s.count, Dst: s.size + s.gap, Src: s.size}, Rows: blocks}
 	copyBytes(0, 0, s.gapAt, pairs)
 	copyBytes(s.gapAt+s.gap, s.gapAt, s.size-s.gapAt, pairs)
+}
+
+// ApplyPacked runs a between two streams of a plan that has one kind of element,
+// with no gap in it.
+func (p *Plan) ApplyPacked(a *Action, acc, in []byte) {
+	if a.Kernel != nil {
+		a.Kernel.Dense(acc, in)
+		return
+	}
+	var w walk
+	w.start(p, Operation{}, unsafe.Pointer(&acc[0]), unsafe.Pointer(&in[0]))
+	w.call(a, &column{memory: len(acc), stream: len(acc)}, 0, 0, &arith.One)
 }

@@ -77,6 +77,7 @@ type walk struct {
 	alike          bool // src is no stream, but memory of the same layout
 	failure        *Failure
 	grid           nest.Grid // of the next call
+	disjoint       bool      // its blocks are known to share no byte
 }
 
 // start prepares the zero w. A composite literal would be built elsewhere and
@@ -97,6 +98,7 @@ func (w *walk) node(n *node, memory, stream, from, to int) {
 	case n.members != nil:
 		w.sequence(n, memory, stream, from, to)
 	default:
+		w.disjoint = n.span > 0
 		for i := range n.columns {
 			c := &n.columns[i]
 			switch {
@@ -171,6 +173,7 @@ func (w *walk) rows(n *node, memory, stream, first, count int) {
 	}
 	for end := first + count; first < end; first += batch {
 		count := min(batch, end-first)
+		w.disjoint = n.child.span > 0 && n.steps.Dst != 0 && count <= n.reorderable
 		for i := range columns {
 			c := &columns[i]
 			items, rows := &w.grid.Items, &w.grid.Rows
