@@ -7,7 +7,7 @@ import (
 
 	"github.com/ddt/ddt/bench/internal/layout"
 	"github.com/ddt/ddt/internal/machine"
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 )
 
 // load gives a layout an arena of its own. Under -short it skips the large ones.

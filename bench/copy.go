@@ -6,7 +6,7 @@ import (
 	"hash/maphash"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 	"github.com/ddt/ddt/segment"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 )
 
 // command runs the benchmark with turns too short to measure anything.

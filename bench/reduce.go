@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 	"github.com/ddt/ddt/segment"
 )
 

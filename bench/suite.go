@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/ddt/ddt/internal/machine"
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 )
 
 // A suite is one run of the command: what it measures with, and what it has found.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ddt/ddt/internal/machine"
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 )
 
 // A grouped holds a table for the standard layouts and one for the extra ones.

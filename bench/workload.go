@@ -12,7 +12,7 @@ import (
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/machine"
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 	"github.com/ddt/ddt/segment"
 )
 

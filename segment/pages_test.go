@@ -22,7 +22,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
-	"github.com/ddt/ddt/internal/guard"
+	"github.com/ddt/ddt/internal/testrig/guard"
 	"github.com/ddt/ddt/segment"
 )
 

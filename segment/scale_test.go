@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/guard"
+	"github.com/ddt/ddt/internal/testrig/guard"
 	"github.com/ddt/ddt/segment"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/ddt/ddt/internal/guard"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/testrig/guard"
 )
 
 // onEachTier runs test on one machine of every tier that the host has.

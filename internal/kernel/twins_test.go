@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/ddt/ddt/internal/guard"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/testrig/guard"
 )
 
 // A rig checks the kernels of one machine between guard pages. Every tier, the Go

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ddt/ddt/internal/guard"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/testrig/guard"
 )
 
 // A shape is a plan and its model: the offset of each stream byte.

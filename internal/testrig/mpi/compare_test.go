@@ -14,7 +14,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
-	"github.com/ddt/ddt/internal/mpi"
+	"github.com/ddt/ddt/internal/testrig/mpi"
 	"github.com/ddt/ddt/segment"
 )
 
