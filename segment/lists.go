@@ -50,7 +50,7 @@ func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatyp
 	}
 
 	st.reset()
-	st.offsets, st.spare = st.spare, slices.Grow(st.offsets, cap(st.spare))
+	st.offsets, st.spare = st.spare, slices.Grow(st.offsets, len(indexes))
 	l := &take(&st.lists, 1)[0]
 	l.offsets, l.origin = st.offsets, int(lowest)*extent
 	first := l.origin + span.Offset
