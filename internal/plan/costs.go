@@ -67,7 +67,7 @@ func raggedTier(m *machine.Machine, longest int) machine.Tier {
 const (
 	// A nest gets a table if its kernel calls would be shorter than this, or its
 	// rows no longer than that. Each costs about as much as that many moves.
-	minCallMoves, maxTabledRow = 24, 4
+	minCallMoves, maxTabledRow = 24, 8
 	// A table for a nest or a member of a struct has at most this many moves. That
 	// keeps the tables in proportion to the description.
 	maxTabledMoves = 128
@@ -110,10 +110,6 @@ const (
 // shufflePays reports whether a shuffle of that cost beats so many plain moves.
 // It has to win clearly, since its wider loads straddle more cache lines.
 func shufflePays(cost, moves int) bool { return 5*cost <= 4*moveCost*moves }
-
-// A nest of this many axes is moved with its loops laid out in a row, if it has
-// this many moves to pay for that. Going down its nodes would cost more.
-const minUnrolledAxes, minUnrolledMoves = 3, 512
 
 // Permutations.
 const (

@@ -15,7 +15,6 @@ type Node struct {
 	order   order // of a repeat
 	passes  bool  // moving it across several steps takes several passes over them
 	flat    bool  // it is a repeat of a block that one call of a kernel may take
-	bare    bool  // it is a nest with no shuffle or table, which permute could move as well
 	axes    int8  // of the nest that it is; -1 if it has a list or a struct inside
 	machine *machine.Machine
 
@@ -103,7 +102,6 @@ func (n *Node) Repeat(m *machine.Machine, count, stride int, child *Node) *Node 
 	n.SetRepeat(m, count, stride, child)
 	n.planShuffles()
 	n.planTable()
-	n.bare = n.axes > 0 && n.shuffles == nil && n.lists == nil && (child.kind == block || child.bare)
 	return n
 }
 

@@ -67,7 +67,7 @@ func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
 	inner := [2]nest.Axis{{Count: 1}, {Count: 1}}
 	outer := x.Axes()[copy(inner[:], x.Axes()):]
 	items, rows := inner[0], inner[1]
-	if items.Count <= maxTabledRow && rows.Count > items.Count && max(checked.Abs(rows.Dst), checked.Abs(rows.Src)) <= page {
+	if items.Count <= minVirtual/2 && rows.Count > items.Count && max(checked.Abs(rows.Dst), checked.Abs(rows.Src)) <= page {
 		items, rows = rows, items // the longer loop goes inside
 	}
 	jump := func(a nest.Axis) uint { return max(checked.Abs(a.Dst), checked.Abs(a.Src)) }
