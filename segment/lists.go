@@ -29,17 +29,14 @@ func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatyp
 	if signed := ^I(0) < 0; !signed {
 		lowest = max(lowest, 0)
 	}
-	if s.store == nil {
-		s.store = new(store)
-	}
-	st := s.store
-	st.spare = slices.Grow(st.spare[:0], len(indexes))[:len(indexes)]
+	st := s.ownStore()
+	st.spareOffsets = slices.Grow(st.spareOffsets[:0], len(indexes))[:len(indexes)]
 	last, bad := uint64(highest)-uint64(lowest), 0
 	if extent == 0 {
 		last = math.MaxUint64
 	}
 	if lowest <= highest {
-		bad = toOffsets(st.spare, indexes, uint64(lowest), last, extent)
+		bad = toOffsets(st.spareOffsets, indexes, uint64(lowest), last, extent)
 	}
 	if bad < len(indexes) {
 		return fmt.Errorf("%w: indexes[%d] = %d, for displacements [%d, %d) and an extent of %d, in a buffer of %d bytes",
@@ -49,10 +46,8 @@ func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatyp
 		return err
 	}
 
-	st.reset()
-	st.offsets, st.spare = st.spare, slices.Grow(st.offsets, len(indexes))
-	l := &take(&st.lists, 1)[0]
-	l.offsets, l.origin = st.offsets, int(lowest)*extent
+	l := st.resetToSpares()
+	l.origin = int(lowest) * extent
 	first := l.origin + span.Offset
 	l.lo, l.hi = -first, length-first
 	pt.first, pt.list = unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), first), l
@@ -72,6 +67,8 @@ func validIndexes(span dataloop.Span, extent, length int) (lowest, highest int64
 		return 1, 0
 	case extent == 0:
 		return 0, 0
+	case extent > 0 && least == 0: // as usual, with one division less
+		return 0, most / step
 	case extent < 0:
 		least, most = most, least
 	}
@@ -119,20 +116,19 @@ func ResetRows[E any](s *Segment, rows [][]E, count int, t *datatype.Type) error
 	if err != nil || pt.size == 0 {
 		return s.setUnlessFailed(&pt, err)
 	}
-	shortest := 0
-	for i, least := 0, math.MaxInt; i < len(rows); i++ {
-		if len(rows[i]) < least {
-			shortest, least = i, len(rows[i])
-		}
+	// What holds for the first row holds for any other that is long enough.
+	if _, err := locate(rows[0], 0, count, t, span); err != nil {
+		return fmt.Errorf("%w, in rows[0]", err)
 	}
-	if _, err := locate(rows[shortest], 0, count, t, span); err != nil {
-		return fmt.Errorf("%w, in rows[%d]", err, shortest)
+	st, n := s.ownStore(), len(rows)
+	st.spareOffsets, st.spareRows = slices.Grow(st.spareOffsets[:0], n)[:n], slices.Grow(st.spareRows[:0], n)[:n]
+	if bad := locateRows(st.spareOffsets, st.spareRows, rows, span.Offset, (span.Hi-1)/int(unsafe.Sizeof(rows[0][0]))); bad < n {
+		release(&st.spareRows)
+		_, err := locate(rows[bad], 0, count, t, span)
+		return fmt.Errorf("%w, in rows[%d]", err, bad)
 	}
 
-	st := s.emptyStore()
-	l := &take(&st.lists, 1)[0]
-	l.offsets, l.rows = take(&st.offsets, len(rows)), take(&st.rows, len(rows))
-	locateRows(l.offsets, l.rows, rows, span.Offset)
+	l := st.resetToSpares()
 	// Rows may lie anywhere, so each counts as pages of its own.
 	l.lo, l.hi = 0, math.MaxInt
 	pt.first, pt.list = l.rows[0], l
@@ -142,15 +138,20 @@ func ResetRows[E any](s *Segment, rows [][]E, count int, t *datatype.Type) error
 }
 
 // locateRows finds the byte at displ in each row, and its distance from the first.
+// It stops at a row that has no element last, and returns how far it came.
 //
 //go:noinline
-func locateRows[E any](offsets []int, firsts []unsafe.Pointer, rows [][]E, displ int) {
+func locateRows[E any](offsets []int, firsts []unsafe.Pointer, rows [][]E, displ, last int) int {
 	offsets, firsts = offsets[:len(rows)], firsts[:len(rows)]
 	origin := uintptr(unsafe.Pointer(unsafe.SliceData(rows[0]))) + uintptr(displ)
-	for i, row := range rows {
-		first := unsafe.Add(unsafe.Pointer(unsafe.SliceData(row)), displ)
+	for i := range rows {
+		if len(rows[i]) <= last {
+			return i
+		}
+		first := unsafe.Add(unsafe.Pointer(unsafe.SliceData(rows[i])), displ)
 		firsts[i], offsets[i] = first, int(uintptr(first)-origin)
 	}
+	return len(rows)
 }
 
 // describeSteps returns the part of so many steps of count copies of t, which

@@ -57,7 +57,10 @@ func bytesAt(base unsafe.Pointer, offset, n int) []byte {
 
 // planList plans the part, whose list is complete.
 func (pt *part) planList() {
-	l, each := pt.list, pt.stepCopies()
+	l, each := pt.list, 1
+	if pt.count > len(l.offsets) {
+		each = pt.stepCopies()
+	}
 	step := plan.Of(pt.typ.Program(), each)
 	m := step.Machine()
 	if each > 1 {

@@ -19,8 +19,9 @@ type store struct {
 	nodes   []plan.Node
 	rows    []unsafe.Pointer
 	offsets []int
-	// spare takes indexes while they are checked, and then changes places with offsets.
-	spare []int
+	// The spares take a new list while it is checked, and the old one is still in use.
+	spareOffsets []int
+	spareRows    []unsafe.Pointer
 }
 
 // take returns n more elements of all. If that has to grow, what was taken before
@@ -49,12 +50,30 @@ func (st *store) reset() {
 	st.offsets = st.offsets[:0]
 }
 
-// emptyStore returns the store of s, reset.
-func (s *Segment) emptyStore() *store {
+// resetToSpares resets st but for what its spares hold, and returns that as a list.
+// The new spares are as large, so that the next list allocates nothing either.
+func (st *store) resetToSpares() *list {
+	st.reset()
+	l := &take(&st.lists, 1)[0]
+	l.offsets = st.spareOffsets
+	st.offsets, st.spareOffsets = l.offsets, slices.Grow(st.offsets, len(l.offsets))
+	if len(st.spareRows) > 0 {
+		l.rows = st.spareRows
+		st.rows, st.spareRows = l.rows, slices.Grow(st.rows, len(l.rows))
+	}
+	return l
+}
+
+func (s *Segment) ownStore() *store {
 	if s.store == nil {
 		s.store = new(store)
 	}
-	s.store.reset()
+	return s.store
+}
+
+// emptyStore returns the store of s, reset.
+func (s *Segment) emptyStore() *store {
+	s.ownStore().reset()
 	return s.store
 }
 

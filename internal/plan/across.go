@@ -103,12 +103,12 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 		p.moveBlocks(stream, mem, n.size, s, once)
 	case s.count == 1:
 		n.move(p, stream, unsafe.Add(mem, s.at(0)), 0, n.size)
-	case n.kind != repeat:
-		n.moveGroups(p, stream, mem, 0, n.count, s)
 	case pat != nil && s.list == nil:
 		n.shuffle(p, pat, stream, mem, 0, n.count, s)
-	case n.lists != nil:
+	case n.lists != nil && !n.passes:
 		p.moveTable(stream, mem, &n.groups[0].table, s)
+	case n.kind != repeat:
+		n.moveGroups(p, stream, mem, 0, n.count, s)
 	case n.child.kind == block && pat == nil:
 		own, _ := n.steps(mem, 0, n.count)
 		p.moveBlocks(stream, mem, n.child.size, own, s)

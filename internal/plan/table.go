@@ -87,7 +87,7 @@ func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
 		if size < child.size {
 			own = size / child.child.size * child.child.moves
 		}
-		if own > maxTabledMoves || child.longest > maxMovesPerRun*cacheLine || moves+own > maxCallMoves ||
+		if own > maxTabledMoves || child.kind == block && own > maxMovesPerRun*2 || moves+own > maxCallMoves ||
 			n.pages > maxCallPages && pages+min(own, child.pages) > maxCallPages ||
 			!fitsTable(offset+child.lo, offset+child.hi) || stream > math.MaxInt32-size {
 			g.rest = append(g.rest, i)

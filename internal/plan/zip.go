@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/nest"
 )
 
 // A Zip is a stream of records whose fields lie in columns of their own. To each
@@ -98,15 +99,23 @@ func (z *Zip) copyRecords(p pass, first int, r records) bool {
 		}
 	}
 	count, batch := r.size/z.Record, z.batch(min(r.child.span()+cacheLine, r.distance()))
+	batch = min(batch, r.most)
+	for _, c := range z.Columns {
+		batch = min(batch, c.Node.most)
+	}
+	g := nest.Grid{Rows: nest.Dim{Count: 1}}
 	for done := 0; done < count; done += batch {
+		others, other := r.Node.steps(r.mem, r.first+done, min(batch, count-done))
 		for k, run := range all {
 			c := &z.Columns[column[k]]
-			d := records{piece{Node: c.Node, mem: unsafe.Add(c.Mem, run.Dst), first: first + done}, 1}
-			s := records{piece{Node: r.Node, mem: unsafe.Add(r.mem, run.Src), first: r.first + done}, 1}
+			own, mem := c.Node.steps(c.Mem, first+done, others.count)
+			g.Items = nest.Dim{Count: own.count, Dst: own.mem, Src: others.mem, DstList: own.list, SrcList: others.list}
+			dst, src := unsafe.Add(mem, run.Dst), unsafe.Add(other, run.Src)
 			if !p.unpacks() {
-				d, s = s, d
+				g.Items.Flip()
+				dst, src = src, dst
 			}
-			p.copyRecords(d, s, min(batch, count-done), nil, run.Size)
+			kernel.Blocks(blockTier(p.Machine, run.Size), dst, src, run.Size, &g)
 		}
 	}
 	return true
