@@ -86,8 +86,11 @@ func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
 func (n *Node) moveApart(p pass, stream, mem unsafe.Pointer, first, count, stride int) {
 	for done := 0; done < count; done += n.most {
 		s, mem := n.steps(mem, first+done, min(n.most, count-done))
-		s.stream = stride
-		n.child.across(p, unsafe.Add(stream, done*stride), mem, s)
+		if s.stream = stride; n.flat {
+			p.moveBlocks(unsafe.Add(stream, done*stride), mem, n.child.size, s, once)
+		} else {
+			n.child.across(p, unsafe.Add(stream, done*stride), mem, s)
+		}
 	}
 }
 

@@ -46,12 +46,15 @@ func (n *Node) planTable() {
 	if child.kind != block {
 		short = n.moves < minCallMoves || child.lists != nil && n.count < minCallMoves
 	}
-	if short && n.moves <= maxTabledMoves && child.moves <= maxMovesPerRun*child.size/child.longest && fitsTable(n.lo, n.hi) {
+	if short && n.moves <= maxTabledMoves && !child.isLong() && fitsTable(n.lo, n.hi) {
 		var space [32]kernel.Run
 		n.lists = &lists{groups: []group{{table: kernel.NewTable(n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
 		n.passes = false
 	}
 }
+
+// isLong reports whether n is blocks so long that a table has nothing to offer.
+func (n *Node) isLong() bool { return n.axes >= 0 && n.longest > 32*maxMovesPerRun }
 
 func fitsTable(lo, hi int) bool { return lo >= math.MinInt32 && hi <= math.MaxInt32 }
 
@@ -87,7 +90,7 @@ func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
 		if size < child.size {
 			own = size / child.child.size * child.child.moves
 		}
-		if own > maxTabledMoves || child.kind == block && own > maxMovesPerRun*2 || moves+own > maxCallMoves ||
+		if own > maxTabledMoves || child.isLong() || moves+own > maxCallMoves ||
 			n.pages > maxCallPages && pages+min(own, child.pages) > maxCallPages ||
 			!fitsTable(offset+child.lo, offset+child.hi) || stream > math.MaxInt32-size {
 			g.rest = append(g.rest, i)

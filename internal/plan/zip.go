@@ -22,9 +22,9 @@ type Column struct {
 }
 
 // batch returns how many records to take through all columns at once, where each
-// also has that footprint elsewhere.
+// also has that footprint elsewhere. Only that has to stay in the cache.
 func (z *Zip) batch(footprint uint) int {
-	return max(perBatch(z.Columns[0].Node.machine, uint(z.Record)+footprint), minBand)
+	return max(perBatch(z.Columns[0].Node.machine, (uint(z.Record)+footprint)/2+1), minBand)
 }
 
 // Move is [Node.Move] for z.
