@@ -32,7 +32,7 @@ func TestEveryMachinesPlans(t *testing.T) {
 		{"struct([1, 1, 2], [0, 300, 900], [int8, float64, int16])", []string{"records"}},
 		{"struct([1, 1], [0, 900], [int8, vector(9, 1, 40, float64)])", []string{"records"}},
 		{"vector(50, 1, 99, int32)", []string{"strided in rows"}},
-		{"indexed_block(1, [0, 900, 200, 500, 300], int32)", []string{"gather in rows"}},
+		{"indexed_block(1, [0, 900, 200, 500, 300, 20, 70, 810, 640], int32)", []string{"gather in rows"}},
 		{"resized(vector(64, 1, 64, int32), 0, 4)", []string{"transpose"}},
 		{"resized(vector(64, 1, 64, int32), 0, -4)", []string{"transpose"}},
 		{"resized(hvector(9, 1, 72, hvector(9, 1, 648, float64)), 0, 8)", []string{"transpose"}},
