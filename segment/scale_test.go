@@ -189,3 +189,27 @@ func TestListsWhoseOffsetsExceed32Bits(t *testing.T) {
 		}
 	})
 }
+
+func TestTheFirstReadOfADeepTypeDoesNotAllocate(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	onEachTier(t, func(t *testing.T) {
+		least := ^uint64(0) // of several tries, since the runtime allocates too
+		for range 3 {
+			typ := datatype.Byte
+			for level := range 14 {
+				typ = datatype.Must(datatype.HVector(2, 1, typ.Extent()+level+1, typ))
+			}
+			s, stream := allocated(t, 1, typ), make([]byte, typ.Size()-1)
+			runtime.GC()
+			runtime.GC() // empties every pool
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			n, err := s.Read(stream)
+			runtime.ReadMemStats(&after)
+			require.NoError(t, err)
+			require.Len(t, stream, n)
+			least = min(least, after.Mallocs-before.Mallocs)
+		}
+		assert.Zero(t, least)
+	})
+}

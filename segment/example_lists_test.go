@@ -1,0 +1,121 @@
+package segment_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/segment"
+)
+
+func printStream(s *segment.Segment) {
+	stream, err := io.ReadAll(s)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", stream)
+}
+
+func ExampleResetIndexed() {
+	letters := []byte("abcdefgh")
+	var s segment.Segment
+	for _, picks := range [][]int32{{2, 0, 1}, {5, 4, 4, 3}, {7, 8}} {
+		if err := segment.ResetIndexed(&s, letters, picks, datatype.Byte); err != nil {
+			fmt.Println(err)
+			break
+		}
+		printStream(&s)
+	}
+	// Output:
+	// cab
+	// feed
+	// data outside the buffer: indexes[1] = 8, for displacements [0, 1) and an extent of 1, in a buffer of 8 bytes
+}
+
+// A column of rows that were allocated apart.
+func ExampleResetRows() {
+	rows := [][]float64{{11, 12, 13}, {21, 22}, {31, 32, 33, 34}}
+	second := datatype.Must(datatype.IndexedBlock(1, []int{1}, datatype.Float64))
+	column := make([]float64, len(rows))
+	var src, dst segment.Segment
+	if err := errors.Join(segment.ResetRows(&src, rows, 1, second), segment.Reset(&dst, column, 0, 3, datatype.Float64)); err != nil {
+		log.Fatal(err)
+	}
+	if _, err := segment.Copy(&dst, &src); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(column)
+	// Output: [12 22 32]
+}
+
+func ExampleZip() {
+	files, err1 := segment.New([]byte("egf"), 3, datatype.Byte)
+	ranks, err2 := segment.New([]byte("413"), 3, datatype.Byte)
+	squares, err3 := segment.Zip(files, ranks)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		log.Fatal(err)
+	}
+	printStream(squares)
+	// Output: e4g1f3
+}
+
+// One list picks from all columns.
+func ExampleResetZip() {
+	files, ranks := []byte("egf"), []byte("413")
+	var file, rank, squares segment.Segment
+	for _, picks := range [][]int{{2, 0}, {1}} {
+		if err := errors.Join(
+			segment.ResetIndexed(&file, files, picks, datatype.Byte),
+			segment.ResetIndexed(&rank, ranks, picks, datatype.Byte),
+			segment.ResetZip(&squares, &file, &rank),
+		); err != nil {
+			log.Fatal(err)
+		}
+		printStream(&squares)
+	}
+	// Output:
+	// f3e4
+	// g1
+}
+
+// A message follows two arrays that change places.
+func ExampleResetJoin() {
+	now, next := []byte("tick"), []byte("tock")
+	var first, second, message segment.Segment
+	for range 2 {
+		if err := errors.Join(
+			segment.Reset(&first, now, 0, 4, datatype.Byte),
+			segment.Reset(&second, next, 0, 4, datatype.Byte),
+			segment.ResetJoin(&message, &first, &second),
+		); err != nil {
+			log.Fatal(err)
+		}
+		printStream(&message)
+		now, next = next, now
+	}
+	// Output:
+	// ticktock
+	// tocktick
+}
+
+// A transpose needs larger chunks than a plain array.
+func ExampleSegment_ChunkSize() {
+	matrix := make([]float32, 1024*1024)
+	array := datatype.Array([]int{1024, 1024}, datatype.RowMajor, datatype.Float32)
+	for _, view := range []datatype.View{array, array.Permute(1, 0)} {
+		s, err := segment.New(matrix, 1, datatype.Must(view.Type()))
+		if err != nil {
+			log.Fatal(err)
+		}
+		chunk, chunks := make([]byte, s.ChunkSize()), 0
+		for n, _ := s.Read(chunk); n > 0; n, _ = s.Read(chunk) {
+			chunks++ // a transport would send chunk[:n]
+		}
+		fmt.Println(chunks, "chunks of", len(chunk)>>10, "KiB")
+	}
+	// Output:
+	// 256 chunks of 16 KiB
+	// 16 chunks of 256 KiB
+}
