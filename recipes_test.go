@@ -138,3 +138,35 @@ func Example_bigEndianFile() {
 	fmt.Println(samples, records.Size())
 	// Output: [{7 1.5 -1} {256 -10 2}] 14
 }
+
+// Particles that an index list picks go from structs into columns.
+func Example_particles() {
+	type particle struct {
+		Name string
+		ID   int32
+		Mass float64
+	}
+	record := datatype.Must(datatype.FieldsOf[particle]("ID", "Mass"))
+	particles := []particle{{"electron", 11, 0.5}, {"muon", 13, 106}, {"tau", 15, 1777}}
+	ids, masses := make([]int32, 3), make([]float64, 3)
+
+	var src, id, mass, dst segment.Segment
+	for _, leaving := range [][]int{{2, 0}, {1}} {
+		n := len(leaving)
+		if err := errors.Join(
+			segment.ResetIndexed(&src, particles, leaving, record),
+			segment.Reset(&id, ids, 0, n, datatype.Int32),
+			segment.Reset(&mass, masses, 0, n, datatype.Float64),
+			segment.ResetZip(&dst, &id, &mass),
+		); err != nil {
+			log.Fatal(err)
+		}
+		if _, err := segment.Copy(&dst, &src); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(ids[:n], masses[:n])
+	}
+	// Output:
+	// [15 11] [1777 0.5]
+	// [13] [106]
+}

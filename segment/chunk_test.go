@@ -13,7 +13,7 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-const minChunk, maxChunk = 16 << 10, 16 << 20
+const minChunk, maxChunk = 64 << 10, 16 << 20
 
 // planes is the stream of each channel in turn, of pixels that are interleaved.
 func planes(t *testing.T, buf []float32, channels int) *segment.Segment {

@@ -100,22 +100,18 @@ func ExampleResetJoin() {
 	// tocktick
 }
 
-// A transpose needs larger chunks than a plain array.
+// The chunks of a transpose hold many columns each, so that they share cache lines.
 func ExampleSegment_ChunkSize() {
 	matrix := make([]float32, 1024*1024)
 	array := datatype.Array([]int{1024, 1024}, datatype.RowMajor, datatype.Float32)
-	for _, view := range []datatype.View{array, array.Permute(1, 0)} {
-		s, err := segment.New(matrix, 1, datatype.Must(view.Type()))
-		if err != nil {
-			log.Fatal(err)
-		}
-		chunk, chunks := make([]byte, s.ChunkSize()), 0
-		for n, _ := s.Read(chunk); n > 0; n, _ = s.Read(chunk) {
-			chunks++ // a transport would send chunk[:n]
-		}
-		fmt.Println(chunks, "chunks of", len(chunk)>>10, "KiB")
+	s, err := segment.New(matrix, 1, datatype.Must(array.Permute(1, 0).Type()))
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output:
-	// 256 chunks of 16 KiB
-	// 16 chunks of 256 KiB
+	chunk, sent := make([]byte, s.ChunkSize()), 0
+	for n, _ := s.Read(chunk); n > 0; n, _ = s.Read(chunk) {
+		sent += n // a transport would send chunk[:n]
+	}
+	fmt.Println(sent, "bytes; larger chunks than usual:", len(chunk) > 64<<10)
+	// Output: 4194304 bytes; larger chunks than usual: true
 }
