@@ -95,7 +95,8 @@ func copyStaged(mode plan.Mode, dst, src *part, dstPos, srcPos, size int) {
 		chunk = roundUp(copyStaging, max(dst.chunkSize(), src.chunkSize()))
 	}
 	for done := 0; done < size; done += chunk {
-		packed := staging.sized(min(chunk, size-done))
+		chunk = min(chunk, size-done)
+		packed := staging.sized(chunk)
 		src.move(packing, packed, srcPos+done)
 		dst.move(mode, packed, dstPos+done)
 	}

@@ -84,7 +84,7 @@ func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
 // moveApart moves steps of the repeat n in stream order, to or from places in
 // the stream that lie stride apart.
 func (n *Node) moveApart(p pass, stream, mem unsafe.Pointer, first, count, stride int) {
-	for done := 0; done < count; done += n.most {
+	for done := 0; done < count; done += min(n.most, count-done) {
 		s, mem := n.steps(mem, first+done, min(n.most, count-done))
 		if s.stream = stride; n.flat {
 			p.moveBlocks(unsafe.Add(stream, done*stride), mem, n.child.size, s, once)
@@ -179,7 +179,7 @@ func (p pass) copyBlock(dst, src unsafe.Pointer, size int) {
 		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 		return
 	}
-	for done := 0; done < size; done += maxCallBytes {
+	for done := 0; done < size; done += min(size-done, maxCallBytes) {
 		dst, src, n := unsafe.Add(dst, done), unsafe.Add(src, done), min(size-done, maxCallBytes)
 		if p.Mode&streaming != 0 && n >= minStreamed {
 			kernel.Stream(p.Tier, dst, src, n, &nest.Dim{Count: 1})

@@ -280,7 +280,7 @@ func (p pass) copyRecords(d, s records, count int, table *kernel.Table, size int
 		most = max(min(d.most/d.steps, s.most/s.steps), 1)
 	}
 	g := nest.Grid{Rows: nest.Dim{Count: 1}}
-	for done, dim := 0, &g.Items; done < count; done += most {
+	for done, dim := 0, &g.Items; done < count; done += dim.Count {
 		var dst, src unsafe.Pointer
 		dim.Count = min(most, count-done)
 		dim.Dst, dim.DstList, dst = d.side(done)

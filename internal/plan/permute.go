@@ -49,7 +49,7 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 		}
 	}
 	switch {
-	case near == 0 || checked.Abs(axes[near].Src) >= nearStride:
+	case near == 0 || max(checked.Abs(axes[near].Src), uint(x.Size)) >= nearStride:
 		p.copyInOrder(dst, src, x)
 	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < 16 && x.Bytes() < minBuiltBytes: // too thin for tiles
 		p.copyInOrder(dst, src, x)
@@ -67,7 +67,7 @@ func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
 	inner := [2]nest.Axis{{Count: 1}, {Count: 1}}
 	outer := x.Axes()[copy(inner[:], x.Axes()):]
 	items, rows := inner[0], inner[1]
-	if items.Count <= minVirtual/2 && rows.Count > items.Count && max(checked.Abs(rows.Dst), checked.Abs(rows.Src)) <= page {
+	if items.Count <= minVirtual/2 && rows.Count > items.Count && max(checked.Abs(rows.Dst), checked.Abs(rows.Src), uint(x.Size)) <= page {
 		items, rows = rows, items // the longer loop goes inside
 	}
 	jump := func(a nest.Axis) uint { return max(checked.Abs(a.Dst), checked.Abs(a.Src)) }
@@ -82,7 +82,7 @@ func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
 	g := nest.Grid{Items: items.Dim(), Rows: rows.Dim()}
 	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer) {
 		for r := 0; r < rows.Count; r += mostRows {
-			for i := 0; i < items.Count; i += mostItems {
+			for i := 0; i < items.Count; i += g.Items.Count {
 				g.Items.Count, g.Rows.Count = min(mostItems, items.Count-i), min(mostRows, rows.Count-r)
 				dst, src := unsafe.Add(dst, o.Dst+r*rows.Dst+i*items.Dst), unsafe.Add(src, o.Src+r*rows.Src+i*items.Src)
 				if g.Items.Count == 1 && g.Rows.Count == 1 {

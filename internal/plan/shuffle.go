@@ -154,7 +154,7 @@ func (pat *pattern) move(m *machine.Machine, dst, src unsafe.Pointer, g *nest.Gr
 		if end == count {
 			return
 		}
-		first, end = end, min(end+pat.most, count)
+		first, end = end, end+min(pat.most, count-end)
 	}
 }
 

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/internal/machine"
+)
+
+// checkPack packs a random range of s, which may name a byte twice.
+func (r rig) checkPack(s shape) {
+	pos := r.oneOf(0, r.IntN(s.size))
+	size := r.oneOf(s.size-pos, 1+r.IntN(s.size-pos))
+	mem, stream := r.buffer(0, int(s.span())), r.buffer(1, size)
+	want := make([]byte, size)
+	for i := range want {
+		want[i] = mem[s.model[pos+i]-s.lo]
+	}
+	require.Zero(r.T, testing.AllocsPerRun(1, func() { s.Move(Pack.Sized(size), stream, unsafe.Pointer(&mem[-s.lo]), pos) }), s.name)
+	r.requireBytes(want, stream, s.name)
+}
+
+// checkUnpack unpacks all of s, which leaves a candidate in each byte that it names.
+func (r rig) checkUnpack(s shape) {
+	mem, stream := r.buffer(0, int(s.span())), r.buffer(1, s.size)
+	want := slices.Clone(mem)
+	s.Move(Unpack.Sized(s.size), stream, unsafe.Pointer(&mem[-s.lo]), 0)
+	for i, at := range slices.Backward(s.model) {
+		want[at-s.lo] = stream[i]
+	}
+	for i, at := range s.model {
+		if mem[at-s.lo] == stream[i] {
+			want[at-s.lo] = stream[i]
+		}
+	}
+	r.requireBytes(want, mem, s.name)
+}
+
+func TestNestsThatOverlap(t *testing.T) {
+	eachMachine(t, 100, func(r rig) {
+		size := r.oneOf(1, 2, 4, 8, 16, 1+r.IntN(40), 1+r.IntN(700))
+		s := r.block(size)
+		if r.IntN(4) == 0 {
+			s = r.record(2+r.IntN(3), 4, r.oneOf(3, 5000))
+		}
+		for _, count := range r.lengths((24 << 10) / s.size) {
+			stride := r.oneOf(0, size, 2*size, r.IntN(20), r.IntN(300), int(s.span()), int(s.span())+r.IntN(9))
+			if int(s.span())+count*stride < arenaSize/2 {
+				s = r.repeat(count, stride*r.oneOf(1, 1, -1), s)
+			}
+		}
+		r.checkPack(s)
+		r.checkUnpack(s)
+		r.checkCopy(r.repeat(2+s.size/size, size+r.oneOf(1, size), r.block(size)), s)
+	})
+}
+
+func TestMoreAxesThanANestHolds(t *testing.T) {
+	eachMachine(t, 2, func(r rig) {
+		s := r.block(1)
+		for _, i := range r.Perm(15 + r.IntN(4)) {
+			s = r.repeat(2, 1<<i*r.oneOf(1, 1, -1), s)
+		}
+		r.check(s)
+		r.checkCopy(s, s)
+	})
+}
+
+func TestListsTooLongForTables(t *testing.T) {
+	eachMachine(t, 1, func(r rig) {
+		s := r.record(maxTabledSteps+1+r.IntN(200), 7, 2)
+		r.check(s)
+		r.checkCopy(s, s)
+	})
+}
+
+// Blocks that overlap can lie as near as the elements of a transpose, at any length.
+func TestTheWorldCanStopDuringACopyOfLongBlocks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("copies a gigabyte")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	m, long := machine.Current(), Block(16<<20)
+	dst, src := new(Node).Repeat(m, 64, 8, long), new(Node).Repeat(m, 8, 8, new(Node).Repeat(m, 8, page, long))
+	to, from := make([]byte, dst.span()), make([]byte, src.span())
+	var copied atomic.Int64
+	started := make(chan struct{})
+	go func() {
+		close(started)
+		n, _ := Copy(Pack, Position{dst, unsafe.Pointer(&to[0]), 0}, Position{src, unsafe.Pointer(&from[0]), 0}, src.size)
+		copied.Store(int64(n) + 1)
+	}()
+	stops := 0
+	for <-started; copied.Load() == 0; stops++ {
+		runtime.ReadMemStats(new(runtime.MemStats))
+	}
+	require.EqualValues(t, src.size+1, copied.Load())
+	require.GreaterOrEqual(t, stops, 3)
+}
