@@ -159,8 +159,8 @@ func (x *bigMap) measures() measures {
 	return m
 }
 
-// A place is where a byte of the stream lies.
-type place struct {
+// A location is where a byte of the stream lies.
+type location struct {
 	displacement int
 	basic        *datatype.Type
 	before, into int // the elements before its own, and the bytes of that
@@ -175,7 +175,7 @@ func (x *bigMap) displacements(first, n int) []int {
 	return out
 }
 
-func (x *bigMap) locate(pos int) place {
+func (x *bigMap) locate(pos int) location {
 	rest, at, before := numOf(pos), zero, zero
 	for x.blocks != nil {
 		for _, b := range x.blocks {
@@ -189,7 +189,7 @@ func (x *bigMap) locate(pos int) place {
 			break
 		}
 	}
-	return place{at.add(rest).int(), x.basic, before.int(), rest.int()}
+	return location{at.add(rest).int(), x.basic, before.int(), rest.int()}
 }
 
 // bigMaps holds the models made so far.

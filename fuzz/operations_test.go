@@ -175,7 +175,7 @@ func shifted(displacements []int, origin int) []int {
 
 // checkEncodedByte reads stream byte pos in external32, if typ consists of
 // numbers that only change their byte order there.
-func (w *world) checkEncodedByte(seg *segment.Segment, typ *datatype.Type, at place, origin, pos int) {
+func (w *world) checkEncodedByte(seg *segment.Segment, typ *datatype.Type, at location, origin, pos int) {
 	converter, err := seg.As(datatype.External32)
 	for basic := range typ.BasicCounts() {
 		size, _ := datatype.External32.PackSize(basic, 1) // 0 if it has no encoding

@@ -40,7 +40,7 @@ func TestEveryOpOnEveryTypeFollowsTheModel(t *testing.T) {
 		}
 		s := &scene{t: t, source: &source{noiseAt(i<<10, 1<<10)}}
 		explained(t, typ.String, func() {
-			s.place(datatype.Must(datatype.Vector(40, 2, 3, typ)), 1)
+			s.add(datatype.Must(datatype.Vector(40, 2, 3, typ)), 1)
 			for _, op := range everyOp {
 				s.accumulate(op)
 			}
@@ -86,7 +86,7 @@ func TestLongDescriptionsFollowTheModel(t *testing.T) {
 	} {
 		s := &scene{t: t, source: &source{noiseAt(i<<10, 1<<10)}}
 		explained(t, typ.String, func() {
-			s.place(typ, 1)
+			s.add(typ, 1)
 			for _, op := range []segment.Op{segment.Sum, segment.Replace, userOp} {
 				s.accumulate(op)
 			}
@@ -124,15 +124,15 @@ func checkTyped(t *testing.T, first, second, script []byte) {
 	defer machine.Force(tier)()
 	explained(t, func() string { return fmt.Sprintf("%s\non tier %v", strings.Join(s.log, "\n"), tier) }, func() {
 		s.zipped = s.oneIn(2)
-		s.place(Generate(first), s.between(1, 9))
+		s.add(Generate(first), s.between(1, 9))
 		switch s.intn(6) {
 		case 3: // other picks of the same memory, which may name the same bytes
 			s.placeAgain()
 		case 4:
-			s.place(Generate(second), s.intn(3))
+			s.add(Generate(second), s.intn(3))
 		case 5:
 			basics := foreignBasics()
-			s.place(datatype.Must(datatype.Struct(
+			s.add(datatype.Must(datatype.Struct(
 				datatype.Field{Count: s.between(1, 3), Type: pick(s.source, basics...)},
 				datatype.Field{Count: 1, Offset: 73, Type: datatype.Float32},
 				datatype.Field{Count: pick(s.source, 1, 2, 40), Offset: 80, Type: pick(s.source, basics...)},
@@ -172,8 +172,8 @@ type element struct {
 	bytes           []int // where each lies in memory
 }
 
-// place appends up to count copies of typ to the message.
-func (s *scene) place(typ *datatype.Type, count int) {
+// add appends up to count copies of typ to the message.
+func (s *scene) add(typ *datatype.Type, count int) {
 	if !isModelled(typ) {
 		return
 	}
