@@ -5,11 +5,15 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/machine"
 )
 
 // filesEnding returns the text of the module's files with that extension, by
@@ -50,5 +54,19 @@ func TestDocsLinkToRealFiles(t *testing.T) {
 			_, err := os.Stat(path.Join(path.Dir(name), match[1]))
 			assert.NoError(t, err, "a link in %s", name)
 		}
+	}
+}
+
+func TestArchitectureIsCurrent(t *testing.T) {
+	page, machines := filesEnding(t, ".md")["docs/architecture.md"], machine.All()
+	for _, m := range machines {
+		assert.Contains(t, page, "| `"+m.Name+"` | `"+m.Tier.String()+"` |")
+	}
+
+	defer machine.Force(machines[slices.IndexFunc(machines, func(m *machine.Machine) bool { return m.Name == "avx2" })])()
+	example, err := datatype.Parse(regexp.MustCompile(`(?m)^hvector.*`).FindString(page))
+	require.NoError(t, err)
+	for _, line := range strings.Split(example.Loop().Explain(), "\n") {
+		assert.Contains(t, page, strings.TrimSpace(line))
 	}
 }

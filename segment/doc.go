@@ -7,6 +7,12 @@
 // over the stream: reading packs and writing unpacks. [Pack] and [Unpack] move
 // whole messages with no segment.
 //
+// For data that changes from step to step, [Reset] binds a segment anew,
+// [ResetIndexed] to the elements that a list picks, and [ResetRows] to separate
+// rows. [Join] puts segments one after the other, and [Zip] side by side.
+// Rebinding never changes a clone, join, converter, accumulator or iterator that
+// was made before.
+//
 // The slice's elements may hold strings, slices and other pointers, as long as
 // the data touches none of them; see [ErrPointers].
 //

@@ -17,7 +17,8 @@ import (
 // changes from step to step.
 //
 // It checks and copies the indexes, so the caller may reuse the slice at once. An
-// index whose copy would lie outside buf is [ErrBounds]. It allocates nothing
+// index whose copy would lie outside buf is [ErrBounds], and one whose copy would
+// touch a pointer is [ErrPointers]. Both name its position. It allocates nothing
 // once s has had that many. On an error, s stays as it was.
 func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatype.Type) error {
 	pt, span, err := describeSteps(s, len(indexes), 1, t)

@@ -124,7 +124,8 @@ func (s *Segment) NumRuns() (n int) {
 }
 
 // KernelTier names the copy loops that types committed from now on will use:
-// "avx512", "avx2", "neon" or "go". It is the best tier that the processor and
-// the build allow, unless the environment variable DDT_KERNELS named a lower
-// one when the program started.
+// "avx512", "avx2", "neon" or "go". It is the best tier that the processor, the
+// system and the build allow. The environment can lower it when the program
+// starts: GODEBUG by options such as cpu.avx2=off, and DDT_KERNELS by naming a
+// tier or one of the machines "skylake", "icelake" and "zen4".
 func KernelTier() string { return machine.Current().Tier.String() }
