@@ -162,18 +162,26 @@ func (p pass) moveBlocks(stream, mem unsafe.Pointer, size int, items, rows steps
 
 // copyBlocks copies a grid that one call of a kernel may take.
 func (p pass) copyBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	if p.Mode&streaming == 0 || size < minStreamed {
+	streams := p.Mode&streaming != 0 && size >= minStreamed
+	if !streams && size < minCopied {
 		kernel.Blocks(blockTier(p.Machine, size), dst, src, size, g)
 		return
 	}
 	for r := range g.Rows.Count {
 		d, s := g.Rows.At(r)
-		kernel.Stream(p.Tier, unsafe.Add(dst, d), unsafe.Add(src, s), size, &g.Items)
+		dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
+		if streams {
+			kernel.Stream(p.Tier, dst, src, size, &g.Items)
+			continue
+		}
+		for i := range g.Items.Count {
+			d, s = g.Items.At(i)
+			p.copyBlock(unsafe.Add(dst, d), unsafe.Add(src, s), size)
+		}
 	}
 }
 
-// copyBlock copies one block of any size. The runtime's copy knows each
-// processor's string instructions, so no kernel would be sure to beat it.
+// copyBlock copies one block of any size.
 func (p pass) copyBlock(dst, src unsafe.Pointer, size int) {
 	if size < minStreamed || size <= maxCallBytes && p.Mode&streaming == 0 {
 		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))

@@ -44,6 +44,11 @@ func outgrowsCaches(m *machine.Machine, size int) bool { return size > m.Last/2 
 // lines at both its ends still have to be read.
 const minStreamed = 512
 
+// minCopied is the shortest block that is left to the runtime's copy, like any
+// single one. That knows each processor's string instructions, and no kernel would
+// be sure to beat it.
+const minCopied = 4 << 10
+
 // blockTier returns the tier that copies blocks of that size best. Where one
 // plain move does it, AVX-512 has nothing to add.
 func blockTier(m *machine.Machine, size int) machine.Tier {

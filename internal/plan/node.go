@@ -14,7 +14,7 @@ type Node struct {
 	kind    kind
 	order   order // of a repeat
 	passes  bool  // moving it across several steps takes several passes over them
-	flat    bool  // it is a repeat of a block that one call of a kernel may take
+	flat    bool  // it is a repeat of a block that is short enough for the kernel
 	axes    int8  // of the nest that it is; -1 if it has a list or a struct inside
 	machine *machine.Machine
 
@@ -151,7 +151,7 @@ func (n *Node) planSteps(child *Node, jump uint) {
 	n.kind, n.child, n.size, n.moves = repeat, child, n.count*child.size, n.count*child.moves
 	n.pages = int(min(uint(n.count)*uint(child.pages), n.span()/page+1))
 	n.longest, n.chunk = child.longest, child.chunk
-	n.passes, n.flat = child.kind != block, child.kind == block && child.size <= maxCallBytes
+	n.passes, n.flat = child.kind != block, child.kind == block && child.size < minCopied
 
 	distance := n.distance()
 	n.widest = max(child.widest, distance)
