@@ -38,6 +38,8 @@ type Machine struct {
 	// WideBlocks is the longest block that is better copied with AVX-512's
 	// masked and 64-byte moves than with AVX2's.
 	WideBlocks int
+	// SlowStrings says that the kernels beat the runtime's copy on long blocks too.
+	SlowStrings bool
 	// ShuffleCost is the time to load and shuffle one Vector, where one plain
 	// load and store take 4.
 	ShuffleCost int
@@ -64,8 +66,9 @@ var families = []Machine{
 	// Intel with VBMI. On Ice Lake, masked and 64-byte moves took up to 1.8 times
 	// as long as AVX2's for blocks above 16 bytes, and so did straddling loads.
 	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 16, ShuffleCost: 5},
-	// AMD from Zen 4 on. Earlier ones are "avx2".
-	{Name: "zen4", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, WideBlocks: anySize, ShuffleCost: 5},
+	// AMD from Zen 4 on. Earlier ones are "avx2". On Zen 5, a 6 KiB block took a
+	// sixth longer by the runtime's copy.
+	{Name: "zen4", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, WideBlocks: anySize, SlowStrings: true, ShuffleCost: 5},
 }
 
 var commonCaches = Caches{First: 32 << 10, Second: 1 << 20, Last: 16 << 20}

@@ -163,7 +163,7 @@ func (p pass) moveBlocks(stream, mem unsafe.Pointer, size int, items, rows steps
 // copyBlocks copies a grid that one call of a kernel may take.
 func (p pass) copyBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	streams := p.Mode&streaming != 0 && size >= minStreamed
-	if !streams && size < minCopied {
+	if !streams && (size < minCopied || p.SlowStrings && size <= maxCallBytes) {
 		kernel.Blocks(blockTier(p.Machine, size), dst, src, size, g)
 		return
 	}
@@ -183,16 +183,18 @@ func (p pass) copyBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 
 // copyBlock copies one block of any size.
 func (p pass) copyBlock(dst, src unsafe.Pointer, size int) {
-	if size < minStreamed || size <= maxCallBytes && p.Mode&streaming == 0 {
-		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
-		return
-	}
-	for done := 0; done < size; done += min(size-done, maxCallBytes) {
-		dst, src, n := unsafe.Add(dst, done), unsafe.Add(src, done), min(size-done, maxCallBytes)
-		if p.Mode&streaming != 0 && n >= minStreamed {
-			kernel.Stream(p.Tier, dst, src, n, &nest.Dim{Count: 1})
-		} else {
-			p.copyBlock(dst, src, n)
+	switch {
+	case size > maxCallBytes:
+		for done := 0; done < size; done += min(size-done, maxCallBytes) {
+			p.copyBlock(unsafe.Add(dst, done), unsafe.Add(src, done), min(size-done, maxCallBytes))
 		}
+	case size >= minStreamed && p.Mode&streaming != 0:
+		kernel.Stream(p.Tier, dst, src, size, &oneItem.Items)
+	case size >= minAligned && p.SlowStrings:
+		kernel.Blocks(p.Tier, dst, src, size, &oneItem)
+	default:
+		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 	}
 }
+
+var oneItem = nest.Grid{Items: nest.Dim{Count: 1}, Rows: nest.Dim{Count: 1}}

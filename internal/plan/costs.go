@@ -44,10 +44,10 @@ func outgrowsCaches(m *machine.Machine, size int) bool { return size > m.Last/2 
 // lines at both its ends still have to be read.
 const minStreamed = 512
 
-// minCopied is the shortest block that is left to the runtime's copy, like any
-// single one. That knows each processor's string instructions, and no kernel would
-// be sure to beat it.
-const minCopied = 4 << 10
+// From minCopied bytes on, blocks are left to the runtime's copy, which knows each
+// processor's string instructions. So is any single block, unless the machine has
+// slow ones and the block has minAligned bytes, which pay for aligning its stores.
+const minCopied, minAligned = 4 << 10, 512
 
 // blockTier returns the tier that copies blocks of that size best. Where one
 // plain move does it, AVX-512 has nothing to add.
