@@ -36,7 +36,7 @@ func TestEveryMachinesPlans(t *testing.T) {
 		{"resized(vector(64, 1, 64, int32), 0, 4)", []string{"transpose"}},
 		{"resized(vector(64, 1, 64, int32), 0, -4)", []string{"transpose"}},
 		{"resized(hvector(9, 1, 72, hvector(9, 1, 648, float64)), 0, 8)", []string{"transpose"}},
-		{"resized(vector(3, 1, 9999, int8), 0, 1)", []string{"records", "shuffle"}},
+		{"resized(vector(3, 1, 9999, int8), 0, 1)", []string{"strided in rows", "shuffle"}},
 		{"resized(hvector(64, 1, 999, struct([1, 1], [0, 8], [int8, int16])), 0, 12)", []string{"transpose in bands"}},
 	} {
 		for i, m := range machine.All() {

@@ -67,9 +67,19 @@ func blocksGo(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 // may overlap. Each inner loop is a function of its own, so that the compiler
 // keeps all of it in registers.
 func blocksOf[W word](dst, src unsafe.Pointer, tail int, g *nest.Grid) {
-	items := &g.Items
-	for r := range g.Rows.Count {
-		d, s := g.Rows.At(r)
+	items, rows := &g.Items, &g.Rows
+	if !items.Listed() && !rows.Listed() {
+		for r := range rows.Count {
+			if dst, src := unsafe.Add(dst, r*rows.Dst), unsafe.Add(src, r*rows.Src); tail == 0 {
+				stridedWords[W](dst, src, items.Count, items.Dst, items.Src)
+			} else {
+				stridedPairs[W](dst, src, tail, items.Count, items.Dst, items.Src)
+			}
+		}
+		return
+	}
+	for r := range rows.Count {
+		d, s := rows.At(r)
 		dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
 		switch {
 		case items.SrcList != nil && items.DstList != nil:

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 )
@@ -76,13 +77,19 @@ func Moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 }
 
 // Go has no registers for several records at once. So its loop takes each move
-// through a batch of records, unless they are too few to pay for the call.
-const minBatchGo, maxBatchGo = 6, 48
+// through a batch of records that stays in the first cache, unless they are too
+// few to pay for the call.
+const minBatchGo, batchBytesGo = 12, 16 << 10
 
 func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 	g := nest.Grid{Rows: nest.Dim{Count: 1}}
+	apart := min(checked.Abs(d.Dst), batchBytesGo) + min(checked.Abs(d.Src), batchBytesGo)
+	if d.Listed() {
+		apart += 64
+	}
+	batch := max(batchBytesGo/int(min(apart+1, 128*uint(len(t.moves)))), 16)
 	for first := 0; first < d.Count; first += g.Items.Count {
-		to, from := g.Items.SetSlice(d, first, min(d.Count-first, maxBatchGo))
+		to, from := g.Items.SetSlice(d, first, min(d.Count-first, batch))
 		if g.Items.Count < minBatchGo {
 			g.Items.Count = 1
 			to, from = d.At(first)

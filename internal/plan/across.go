@@ -112,7 +112,7 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 		p.moveTable(stream, mem, &n.groups[0].table, s)
 	case n.kind != repeat:
 		n.moveGroups(p, stream, mem, 0, n.count, s)
-	case n.child.kind == block && pat == nil:
+	case n.child.kind == block && pat == nil && (n.count > maxTabledRow/2 || s.count < minBand):
 		own, _ := n.steps(mem, 0, n.count)
 		p.moveBlocks(stream, mem, n.child.size, own, s)
 	case n.count < s.count && n.order == inStream && pat == nil:

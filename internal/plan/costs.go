@@ -86,6 +86,18 @@ const (
 	maxTabledSteps = 1 << 16
 )
 
+// tablePays reports whether the loops of the repeat n are too short for kernels of
+// their own. In Go, only a table of many moves is faster than those.
+func tablePays(m *machine.Machine, n *Node) bool {
+	switch {
+	case m.Tier == machine.Go:
+		return n.child.kind != block && n.child.count < minCallMoves && n.moves >= minCallMoves
+	case n.child.kind == block:
+		return n.count <= maxTabledRow
+	}
+	return n.moves < minCallMoves || n.child.lists != nil && n.count < minCallMoves
+}
+
 // splitsIntoElements reports whether a list of ranges of elements had better list
 // each. An element that is a block takes a third of the time of a ragged block.
 // Any other range takes a kernel call of its own.

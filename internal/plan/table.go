@@ -42,11 +42,7 @@ func (n *Node) appendRuns(all []kernel.Run, stream, mem, pos, size int) []kernel
 // of their own.
 func (n *Node) planTable() {
 	child := n.child
-	short := n.count <= maxTabledRow
-	if child.kind != block {
-		short = n.moves < minCallMoves || child.lists != nil && n.count < minCallMoves
-	}
-	if short && n.moves <= maxTabledMoves && !child.isLong() && fitsTable(n.lo, n.hi) {
+	if tablePays(n.machine, n) && n.moves <= maxTabledMoves && !child.isLong() && fitsTable(n.lo, n.hi) {
 		var space [32]kernel.Run
 		n.lists = &lists{groups: []group{{table: kernel.NewTable(n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
 		n.passes = false
