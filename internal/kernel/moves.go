@@ -95,12 +95,24 @@ func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 			to, from = d.At(first)
 		}
 		dst, src := unsafe.Add(dst, to), unsafe.Add(src, from)
-		movesOf[[1]byte](dst, src, t.moves[:t.ends[0]], back, &g)
-		movesOf[[2]byte](dst, src, t.moves[t.ends[0]:t.ends[1]], back, &g)
-		movesOf[[4]byte](dst, src, t.moves[t.ends[1]:t.ends[2]], back, &g)
-		movesOf[[8]byte](dst, src, t.moves[t.ends[2]:t.ends[3]], back, &g)
-		movesOf[[16]byte](dst, src, t.moves[t.ends[3]:t.ends[4]], back, &g)
-		movesOf[[32]byte](dst, src, t.moves[t.ends[4]:], back, &g)
+		for rest, start := t.widths, 0; rest != 0; rest &= rest - 1 {
+			log := bits.TrailingZeros(uint(rest))
+			switch moves := t.moves[start:t.ends[log]]; log {
+			case 0:
+				movesOf[[1]byte](dst, src, moves, back, &g)
+			case 1:
+				movesOf[[2]byte](dst, src, moves, back, &g)
+			case 2:
+				movesOf[[4]byte](dst, src, moves, back, &g)
+			case 3:
+				movesOf[[8]byte](dst, src, moves, back, &g)
+			case 4:
+				movesOf[[16]byte](dst, src, moves, back, &g)
+			default:
+				movesOf[[32]byte](dst, src, moves, back, &g)
+			}
+			start = t.ends[log]
+		}
 	}
 }
 
