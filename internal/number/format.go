@@ -9,7 +9,6 @@ type Format uint8
 const (
 	Binary64     Format = iota
 	Binary128           // IEEE 754 quadruple precision
-	BigBinary128        // the same, big-endian
 	X87                 // ten little-endian bytes; any more are padding, and are stored as 0
 	DoubleDouble        // the sum of two binary64, the larger first
 )
@@ -57,8 +56,6 @@ func (f Format) unpack(b []byte) unpacked {
 		raw = From64(binary.NativeEndian.Uint64(b))
 	case Binary128:
 		raw = LoadUint128(b)
-	case BigBinary128:
-		raw = Uint128{binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:])}
 	default:
 		mant, head := binary.LittleEndian.Uint64(b), uint64(binary.LittleEndian.Uint16(b[8:]))
 		if head&0x7fff != 0 && mant>>63 == 0 {
@@ -117,9 +114,6 @@ func (f Format) pack(b []byte, u unpacked) bool {
 		binary.NativeEndian.PutUint64(b, raw.lo)
 	case Binary128:
 		raw.Store(b)
-	case BigBinary128:
-		binary.BigEndian.PutUint64(b, raw.hi)
-		binary.BigEndian.PutUint64(b[8:], raw.lo)
 	default:
 		head := uint16(raw.shr(63).lo)
 		if head&0x7fff != 0 {

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -54,8 +55,11 @@ func TestBinary128RoundsToBinary64(t *testing.T) {
 	} {
 		quad, err := hex.DecodeString(digits)
 		require.NoError(t, err)
+		if !BigEndian {
+			slices.Reverse(quad)
+		}
 		var got [8]byte
-		assert.True(t, Convert(got[:], Binary64, quad, BigBinary128), digits)
+		assert.True(t, Convert(got[:], Binary64, quad, Binary128), digits)
 		assert.Equal(t, want, binary.NativeEndian.Uint64(got[:]), digits)
 	}
 }
