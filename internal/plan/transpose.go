@@ -157,6 +157,8 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	)
 	t := transpose{pass: p, longItems: true}
 	size := x.Size
+	// Scattered rows gain from going past the caches sooner than a plain copy does.
+	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes())/2)
 	t.items = virtual{wanted: min(bufferedItemBytes/size, maxBuffered), offsets: itemTable[:]}
 	t.rows = virtual{wanted: min(bufferedRowBytes/size, maxBuffered), offsets: rowTable[:]}
 	t.init(x, near)
@@ -183,7 +185,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead-cacheLine+1), 1, itemTable[:following.items])
 				}
 			}
-			if p.Mode&streaming != 0 {
+			if streams {
 				kernel.Prefetch(p.Tier, uintptr(dst), 1, rowTable[r:r+rows])
 				kernel.Prefetch(p.Tier, uintptr(dst)+uintptr(m.items*size-1), 1, rowTable[r:r+rows])
 			}
@@ -198,8 +200,13 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 				}
 			}
 			out.Items.Count, out.Items.DstList = rows, &rowTable[r]
-			p.copyBlocks(dst, base, m.items*size, &out)
+			if streams && m.items*size >= minStreamed/2 {
+				kernel.Stream(p.Tier, dst, base, m.items*size, &out.Items)
+			} else {
+				p.copyBlocks(dst, base, m.items*size, &out)
+			}
 		}
 		m = following
 	}
+	kernel.Fence(p.Tier)
 }
