@@ -142,7 +142,7 @@ const (
 	virtualBytes, minVirtual, maxVirtual = 1024, 8, 128
 	// From main memory they are longer: only whole lines can be stored past the
 	// caches, and each row has two partial ones.
-	bufferedItemBytes, bufferedRowBytes, maxBuffered = 2048, 1024, 512
+	bufferedItemBytes, bufferedRowBytes, maxBuffered = 1024, 2048, 512
 	// A band of a tile's items is moved through all rows before the next. With two
 	// lines a row, it stays in the cache even if a stride maps it to a few sets.
 	bandBytes, minBand = 2 * cacheLine, 16

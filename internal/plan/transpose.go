@@ -43,16 +43,15 @@ func (t *transpose) init(x *nest.Nest, near int) {
 
 	// Both may want the same axis. The shorter one gets it, unless the items are
 	// wanted longer and the rows already fill a tile.
-	for growItems, growRows := true, true; ; {
+	for growItems, growRows := true, true; growItems || growRows; {
 		growItems, growRows = growItems && items.isShort(), growRows && rows.isShort()
-		if growItems && (!growRows || items.length() <= rows.length() || t.longItems && rows.length()*rows.step >= 16) {
+		itemsFirst := items.length() <= rows.length() || t.longItems && rows.length()*rows.step >= 16
+		if growItems && (itemsFirst || !growRows) {
 			growItems = items.grow(x)
 		} else if growRows {
 			x.Mirror()
 			growRows = rows.grow(x)
 			x.Mirror()
-		} else {
-			break
 		}
 	}
 	t.size, t.dst, t.src = x.Size, x.Dst, x.Src
