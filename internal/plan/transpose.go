@@ -160,7 +160,11 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes())/2)
 	t.items = virtual{wanted: min(bufferedItemBytes/size, maxBuffered), offsets: itemTable[:]}
 	t.rows = virtual{wanted: min(bufferedRowBytes/size, maxBuffered), offsets: rowTable[:]}
-	t.init(x, near)
+	whole := *x
+	if t.init(x, near); t.items.length()*size < minStreamed/2 {
+		p.transposeCached(dst, src, &whole, near) // a buffer would not make its rows long
+		return
+	}
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Src) })
 
 	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
