@@ -8,8 +8,8 @@ import "github.com/ddt/ddt/internal/wire"
 // MPI_AINT eight, and a long double is a binary128.
 //
 // An integer that does not fit is [ErrRange], and so is a finite long double
-// that would become infinite; others round to nearest. A logical other than 0
-// is decoded as 1. External32 covers every basic type but those of [NewBasic].
+// that would become infinite; others round to nearest. A one-byte logical other
+// than 0 is decoded as 1. External32 covers every basic type but those of [NewBasic].
 var External32 = &Representation{name: "external32", others: external32}
 
 func external32(b *basic) (form, bool) {
@@ -19,7 +19,10 @@ func external32(b *basic) (form, bool) {
 	case KindOpaque:
 		return form{}, false
 	case KindBool:
-		return form{external, wire.Logical(b.size)}, true
+		if b.size == 1 {
+			return form{external, wire.Bool()}, true
+		}
+		return form{external, wire.BigEndian(b.size, b.size)}, true
 	case KindX87, KindDoubleDouble:
 		external.kind = KindFloat
 	case KindX87Complex, KindDoubleDoubleComplex:

@@ -76,6 +76,5 @@ func Reverse(size int) *Kernel {
 	return onIntegers(reverse, size, false)
 }
 
-// Truth returns the kernel that makes 1 of each word but 0, in whichever order
-// its bytes come. Its size is a power of two up to 16.
-func Truth(size int) *Kernel { return onIntegers(truth, size, false) }
+// Truth returns the kernel that makes 1 of each byte but 0.
+func Truth() *Kernel { return onIntegers(truth, 1, false) }

@@ -49,8 +49,9 @@ func vectorCandidates() map[string]*Kernel {
 			kernels[fmt.Sprint(op, " on ", size)] = Combine(op, Format{unsigned, size})
 		}
 		kernels[fmt.Sprint("signed min ", size)], kernels[fmt.Sprint("signed max ", size)] = Combine(Min, Format{Int, size}), Combine(Max, Format{Int, size})
-		kernels[fmt.Sprint("reverse ", size)], kernels[fmt.Sprint("truth ", size)] = Reverse(size), Truth(size)
+		kernels[fmt.Sprint("reverse ", size)] = Reverse(size)
 	}
+	kernels["truth"] = Truth()
 	return kernels
 }
 

@@ -90,9 +90,6 @@ var vectorKernels = map[vectorKey]vectorCode{
 	{reverse, Format{"uint", 8}, Format{"uint", 8}}:               {narrow: reverseUint64AVX2, wide: reverseUint64AVX512},
 	{reverse, Format{"uint", 16}, Format{"uint", 16}}:             {narrow: reverseUint128AVX2, wide: reverseUint128AVX512},
 	{truth, Format{"uint", 1}, Format{"uint", 1}}:                 {narrow: truthUint8AVX2, wide: truthUint8AVX512},
-	{truth, Format{"uint", 2}, Format{"uint", 2}}:                 {narrow: truthUint16AVX2, wide: truthUint16AVX512},
-	{truth, Format{"uint", 4}, Format{"uint", 4}}:                 {narrow: truthUint32AVX2, wide: truthUint32AVX512},
-	{truth, Format{"uint", 8}, Format{"uint", 8}}:                 {narrow: truthUint64AVX2, wide: truthUint64AVX512},
 	{replace, Format{"bfloat", 2}, Format{"float", 2}}:            {narrow: castFloat16ToBFloat16AVX2, wide: castFloat16ToBFloat16AVX512},
 	{replace, Format{"float", 4}, Format{"float", 2}}:             {narrow: castFloat16ToFloat32AVX2, wide: castFloat16ToFloat32AVX512},
 	{replace, Format{"float", 8}, Format{"float", 2}}:             {narrow: castFloat16ToFloat64AVX2, wide: castFloat16ToFloat64AVX512},
@@ -266,12 +263,6 @@ func reverseUint128AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func reverseUint128AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func truthUint8AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func truthUint8AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
-func truthUint16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
-func truthUint16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
-func truthUint32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
-func truthUint32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
-func truthUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
-func truthUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat16ToBFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat16ToBFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat16ToFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)

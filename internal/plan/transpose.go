@@ -95,13 +95,13 @@ func (t *transpose) matrix() matrix {
 // next moves on to the next matrix, and reports whether there is one.
 func (t *transpose) next() bool { return t.at.Next(t.outer[:t.loops]) }
 
-// share returns how many of those that are left to take next: about usual, but
+// share returns how many of those that are left to take next: at most usual, and
 // never leaving fewer than half of that.
 func share(left, usual int) int {
-	if left < usual+usual/2 {
-		return left
+	if left > usual && left < usual+usual/2 {
+		return usual / 2
 	}
-	return usual
+	return min(left, usual)
 }
 
 // transposeCached transposes a nest that the caches hold, a band of items at a time.

@@ -43,11 +43,11 @@ func reversing(size, word int, k *arith.Kernel) Codec {
 	return Codec{Native: size, Wire: size, encode: both, decode: both, word: word, swaps: size == 1 || word > 1}
 }
 
-// Logical returns the codec of a big-endian logical. It decodes all but 0 as 1,
-// which is the only true value that Go and C allow.
-func Logical(size int) Codec {
-	c := BigEndian(size, size)
-	c.decode.Kernel, c.logical = arith.Truth(size), true
+// Bool returns the codec of a one-byte logical. It decodes all but 0 as 1, which is
+// the only true value that Go and C allow.
+func Bool() Codec {
+	c := BigEndian(1, 1)
+	c.decode.Kernel, c.logical = arith.Truth(), true
 	return c
 }
 

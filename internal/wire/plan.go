@@ -56,7 +56,7 @@ func Compile(period *dataloop.Loop, native int) (*Plan, error) {
 		p.Shrink, p.sameSizes = max(p.Shrink, (c.Native-1)/c.Wire+1), p.sameSizes && c.Native == c.Wire
 		p.EncodeSwaps = p.EncodeSwaps && c.swaps
 		p.DecodeSwaps = p.DecodeSwaps && c.swaps && !c.logical
-		alike = alike && c.word > 0 && c.word == first.word && c.logical == first.logical && (!c.logical || c.Wire == first.Wire)
+		alike = alike && c.word > 0 && c.word == first.word && c.logical == first.logical
 	}
 	switch {
 	case p.Verbatim:

@@ -69,7 +69,7 @@ var table = []row{
 	{op: "BitXor", formats: unsigned, body: one(VXORPS), scalar: inMemory(XORB, XORW, XORL, XORQ)},
 	{op: "replace", formats: unsigned, body: replace, scalar: storeScalar, short: true},
 	{op: "reverse", formats: []format{uint16s, uint32s, uint64s, uint128s}, body: reverse, scalar: reverseScalar, short: true},
-	{op: "truth", formats: unsigned, body: truth},
+	{op: "truth", formats: []format{uint8s}, body: truth},
 }
 
 var casting = row{op: "replace", body: replace}
