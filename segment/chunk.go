@@ -37,7 +37,3 @@ func (pt *part) chunkSize() int {
 
 // restOfChunk returns the bytes from pos to the end of its chunk of that size.
 func (l *layout) restOfChunk(pos, chunk int) int { return min(chunk-pos%chunk, l.size-pos) }
-
-// stagingSize is the least that goes to a writer or comes from a reader at once.
-// It fits the second-level cache, and hides the cost of a system call.
-const stagingSize = 256 << 10

@@ -174,20 +174,22 @@ func (c *Converter) WriteTo(w io.Writer) (int64, error) {
 	if c == nil || w == nil {
 		return 0, fmt.Errorf("%w: WriteTo: nil converter or writer", ErrArgument)
 	}
-	buffer := borrow()
-	defer buffer.release()
-	staging := buffer.sized(c.chunkSize())
-
 	start, err := c.pos, c.leftover()
-	for err == nil && c.pos < c.Size() {
+	if err != nil {
+		return 0, err
+	}
+	chunk := c.chunkSize()
+	stage(int(max(c.Size()-c.pos, 0)), func(b *buffer, _ int) int {
 		var n int
-		if n, err = c.read(&c.held, c.clip(staging, c.pos), int(c.pos)); n > 0 {
-			accepted, writeErr := writeOnce(w, staging[:n])
+		encoded := c.clip(b.sized(chunk), c.pos)
+		if n, err = c.read(&c.held, encoded, int(c.pos)); n > 0 {
+			accepted, writeErr := writeOnce(w, encoded[:n])
 			if c.pos += int64(accepted); writeErr != nil {
 				err, c.held.bytes = writeErr, c.held.bytes[:0] // it may lie ahead of the cursor
 			}
 		}
-	}
+		return stopOn(n, err)
+	})
 	return c.pos - start, err
 }
 

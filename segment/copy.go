@@ -44,27 +44,27 @@ func copyPrefix(dst, src *layout, n int) {
 func copyParts(mode plan.Mode, dst, src *part, dstPos, srcPos, size int) {
 	for size > 0 {
 		to, from := plan.Position{Node: dst.plan, Mem: dst.first, Pos: dstPos}, plan.Position{Node: src.plan, Mem: src.first, Pos: srcPos}
-		var copied, stage int
+		var copied, staged int
 		switch {
 		case dst.zip == nil && src.zip == nil:
-			copied, stage = plan.Copy(mode, to, from, size)
+			copied, staged = plan.Copy(mode, to, from, size)
 		case src.zip == nil:
-			copied, stage = dst.zip.plan.Copy(mode, dstPos, from, size)
+			copied, staged = dst.zip.plan.Copy(mode, dstPos, from, size)
 		case dst.zip == nil:
-			copied, stage = src.zip.plan.Copy(mode&^unpacking, srcPos, to, size)
+			copied, staged = src.zip.plan.Copy(mode&^unpacking, srcPos, to, size)
 		default:
-			copied, stage = copyColumns(mode, dst.zip, src.zip, dstPos, srcPos, size)
+			copied, staged = copyColumns(mode, dst.zip, src.zip, dstPos, srcPos, size)
 		}
-		if stage > 0 {
-			copyStaged(mode, dst, src, dstPos+copied, srcPos+copied, stage)
+		if staged > 0 {
+			copyStaged(mode, dst, src, dstPos+copied, srcPos+copied, staged)
 		}
-		dstPos, srcPos, size = dstPos+copied+stage, srcPos+copied+stage, size-copied-stage
+		dstPos, srcPos, size = dstPos+copied+staged, srcPos+copied+staged, size-copied-staged
 	}
 }
 
 // copyColumns is [plan.Copy] for two zips. It pairs them if their fields are
 // equally long.
-func copyColumns(mode plan.Mode, dst, src *zip, dstPos, srcPos, size int) (copied, stage int) {
+func copyColumns(mode plan.Mode, dst, src *zip, dstPos, srcPos, size int) (copied, staged int) {
 	record := src.plan.Record
 	if size < record || dstPos%record != 0 || srcPos%record != 0 ||
 		!slices.EqualFunc(dst.columns, src.columns, func(a, b part) bool { return a.typ.Size() == b.typ.Size() }) {
@@ -77,7 +77,7 @@ func copyColumns(mode plan.Mode, dst, src *zip, dstPos, srcPos, size int) (copie
 	return size - size%record, size % record
 }
 
-// Up to tinyStaging bytes, clearing a buffer on the stack costs less than to borrow
+// Up to tinyStaging bytes, clearing a buffer on the stack costs less than to fetch
 // one. Shorter chunks than copyStaging would lose more at their ends, where the
 // prefetchers start anew, than they gain in a nearer cache.
 const tinyStaging, copyStaging = 256, 128 << 10
@@ -90,15 +90,14 @@ func copyStaged(mode plan.Mode, dst, src *part, dstPos, srcPos, size int) {
 		dst.move(mode, packed[:size], dstPos)
 		return
 	}
-	staging, chunk := borrow(), size
+	chunk := size
 	if size > copyStaging {
 		chunk = roundUp(copyStaging, max(dst.chunkSize(), src.chunkSize()))
 	}
-	for done := 0; done < size; done += chunk {
-		chunk = min(chunk, size-done)
-		packed := staging.sized(chunk)
+	stage(size, func(b *buffer, done int) int {
+		packed := b.sized(min(chunk, size-done))
 		src.move(packing, packed, srcPos+done)
 		dst.move(mode, packed, dstPos+done)
-	}
-	staging.release()
+		return len(packed)
+	})
 }

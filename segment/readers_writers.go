@@ -53,15 +53,15 @@ func writeOnce(w io.Writer, p []byte) (int, error) {
 	return n, err
 }
 
-func (s *Segment) writeBatches(long int, write func(net.Buffers) (int64, error)) (int64, error) {
-	staging, chunk := borrow(), s.chunkFor(stagingSize)
-	defer staging.release()
+// left returns the bytes from the cursor to the end.
+func (s *Segment) left() int { return int(max(s.Size()-s.pos, 0)) }
 
+func (s *Segment) writeBatches(long int, write func(net.Buffers) (int64, error)) (_ int64, err error) {
 	var batch net.Buffers
-	start := s.pos
-	for s.pos < s.Size() {
+	start, chunk := s.pos, s.chunkFor(stagingSize)
+	stage(s.left(), func(b *buffer, _ int) int {
 		batch = batch[:0]
-		free := staging.sized(s.restOfChunk(int(s.pos), chunk))
+		free := b.sized(s.restOfChunk(int(s.pos), chunk))
 		for pos := int(s.pos); pos < s.size && len(free) > 0 && len(batch)+2 <= maxVector; {
 			short, run := s.nextLongRun(pos, len(free), long)
 			if short > 0 {
@@ -73,12 +73,12 @@ func (s *Segment) writeBatches(long int, write func(net.Buffers) (int64, error))
 			}
 			pos += short + len(run)
 		}
-		n, err := write(batch)
-		if s.pos += n; err != nil {
-			return s.pos - start, err
-		}
-	}
-	return s.pos - start, nil
+		var n int64
+		n, err = write(batch)
+		s.pos += n
+		return stopOn(int(n), err)
+	})
+	return s.pos - start, err
 }
 
 // nextLongRun returns how many bytes from pos on, at most room, come before a run
@@ -108,24 +108,20 @@ func (s *Segment) Fill(r io.Reader) (int64, error) {
 	if s == nil || r == nil {
 		return 0, fmt.Errorf("%w: Fill: nil segment or reader", ErrArgument)
 	}
-	staging, chunk := borrow(), s.chunkFor(stagingSize)
-	defer staging.release()
-
-	start := s.pos
-	for s.pos < s.Size() {
+	var err error
+	start, chunk := s.pos, s.chunkFor(stagingSize)
+	stage(s.left(), func(b *buffer, _ int) int {
 		short, run := s.nextLongRun(int(s.pos), s.restOfChunk(int(s.pos), chunk), longRunForCall)
-		packed := staging.sized(short)
-		n, err := readFull(r, packed)
+		packed, n := b.sized(short), 0
+		n, err = readFull(r, packed)
 		s.move(s.mode(unpacking, n), packed[:n], int(s.pos))
 		if s.pos += int64(n); err == nil {
 			n, err = readFull(r, run)
 			s.pos += int64(n)
 		}
-		if err != nil {
-			return s.pos - start, err
-		}
-	}
-	return s.pos - start, nil
+		return stopOn(short+len(run), err)
+	})
+	return s.pos - start, err
 }
 
 // readFull is io.ReadFull for the middle of a stream, where no end is expected.

@@ -72,15 +72,13 @@ func (s *typedStream) reduce(dst, src *Segment) error {
 			limit = max(limit, parts[i].stagedChunk())
 		}
 	}
-	staging := borrow()
-	defer staging.release()
-	for pos := 0; pos < src.size; {
+	stage(src.size, func(b *buffer, pos int) int {
 		pt := s.partAt(pos)
 		into := pos - pt.start
-		packed := staging.sized(pt.chunk(into, min(src.size-pos, pt.size-into), limit))
+		packed := b.sized(pt.chunk(into, min(src.size-pos, pt.size-into), limit))
 		src.move(packing, packed, pos)
 		pt.combine(packed, into)
-		pos += len(packed)
-	}
+		return len(packed)
+	})
 	return nil
 }

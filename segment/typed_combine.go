@@ -36,13 +36,13 @@ func (pt *typedPart) combine(p []byte, pos int) {
 }
 
 func (pt *typedPart) combineStaged(p []byte, pos int) {
-	staging, each := borrow(), pt.elements.Elements[0].Stream
-	for limit := max(pt.memory.stagedChunk()/each, 1) * each; len(p) > 0; {
-		packed := staging.sized(min(len(p), limit))
-		pt.memory.move(packing, packed, pos)
-		pt.elements.ApplyPacked(&pt.actions[0], packed, p[:len(packed)])
-		pt.memory.move(unpacking, packed, pos)
-		p, pos = p[len(packed):], pos+len(packed)
-	}
-	staging.release()
+	each := pt.elements.Elements[0].Stream
+	limit := max(pt.memory.stagedChunk()/each, 1) * each
+	stage(len(p), func(b *buffer, done int) int {
+		packed := b.sized(min(len(p)-done, limit))
+		pt.memory.move(packing, packed, pos+done)
+		pt.elements.ApplyPacked(&pt.actions[0], packed, p[done:][:len(packed)])
+		pt.memory.move(unpacking, packed, pos+done)
+		return len(packed)
+	})
 }

@@ -112,12 +112,12 @@ func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure 
 
 // convertStaged is convert through a buffer for the native stream.
 func (pt *typedPart) convertStaged(encode bool, p []byte, pos int) (f *conversionFailure) {
-	w, staging := pt.wire, borrow()
+	w := pt.wire
 	limit, start := max(pt.memory.stagedChunk()/w.Shrink, 1), w.NativePos(pos)
-	for done := 0; done < len(p) && f == nil; {
+	stage(len(p), func(b *buffer, done int) int {
 		chunk := p[done:][:pt.chunk(pos+done, len(p)-done, limit)]
 		size := w.NativePos(pos+done+len(chunk)) - start
-		both := staging.sized(size + len(chunk))
+		both := b.sized(size + len(chunk))
 		if native := both[:size]; encode {
 			f = pt.encodeChunk(chunk, pos+done, native, start, both[size:])
 		} else {
@@ -125,10 +125,11 @@ func (pt *typedPart) convertStaged(encode bool, p []byte, pos int) (f *conversio
 		}
 		if f != nil {
 			f.good += done
+			return stop
 		}
-		done, start = done+len(chunk), start+size
-	}
-	staging.release()
+		start += size
+		return len(chunk)
+	})
 	return f
 }
 

@@ -162,19 +162,19 @@ func (c *typedCursor) fill(r io.Reader) (done int64, err error) {
 	if r == nil {
 		return 0, fmt.Errorf("%w: Fill: nil reader", ErrArgument)
 	}
-	buffer := borrow()
-	defer buffer.release()
-	chunk := buffer.sized(c.chunkSize())
-
-	_, err = c.write(nil) // refuse a bad position before anything is read
-	for err == nil && c.pos < int64(c.size) {
-		got, readErr := readFull(r, c.clip(chunk, c.pos))
-		var n int
+	if _, err = c.write(nil); err != nil { // refuse a bad position before anything is read
+		return 0, err
+	}
+	size := c.chunkSize()
+	stage(int(max(int64(c.size)-c.pos, 0)), func(b *buffer, _ int) int {
+		chunk, n := c.clip(b.sized(size), c.pos), 0
+		got, readErr := readFull(r, chunk)
 		if n, err = c.write(chunk[:got]); err == nil {
 			err = readErr
 		}
 		done += int64(n)
-	}
+		return stopOn(n, err)
+	})
 	return done, err
 }
 

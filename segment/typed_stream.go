@@ -251,9 +251,9 @@ func (s *typedStream) transfer(encode bool, p []byte, pos int) (int, error) {
 
 // chunkSize returns how many bytes to read or write at once.
 func (s *typedStream) chunkSize() int {
-	size := stagingSize
+	size := 1
 	for i := range s.parts {
 		size = max(size, s.parts[i].memory.stagedChunk())
 	}
-	return min(size, s.size)
+	return min(roundUp(stagingSize, size), s.size)
 }

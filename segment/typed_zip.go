@@ -62,8 +62,8 @@ func (s *typedStream) planColumns(pt *typedPart) {
 // by column, unless that could change the order in which a byte is combined.
 func (pt *typedPart) combineColumns(p []byte, pos int) {
 	z := &pt.memory.zip.plan
-	staging := borrow()
-	for len(p) > 0 {
+	stage(len(p), func(b *buffer, done int) int {
+		p, pos := p[done:], pos+done
 		first, into := pos/z.Record, pos%z.Record
 		count, size := min(len(p), plan.MinChunk)/z.Record, min(len(p), z.Record-into)
 		batched := into == 0 && count > 1 && !pt.inOrder
@@ -71,7 +71,7 @@ func (pt *typedPart) combineColumns(p []byte, pos int) {
 			c := &pt.columns[i]
 			start, each := c.memory.start, c.memory.typ.Size()
 			if batched {
-				fields := staging.sized(count * each)
+				fields := b.sized(count * each)
 				z.Gather(i, fields, p)
 				c.combine(fields, first*each)
 				size = count * z.Record
@@ -79,7 +79,6 @@ func (pt *typedPart) combineColumns(p []byte, pos int) {
 				c.combine(p[lo-into:hi-into], first*each+lo-start)
 			}
 		}
-		p, pos = p[size:], pos+size
-	}
-	staging.release()
+		return size
+	})
 }

@@ -187,7 +187,7 @@ func (p pass) copyNests(d, s piece, size int) int {
 	}
 	// A permutation is as fast here as in packing.
 	if d.order == inStream && s.order == inStream && !beatsStaging(d, s, paired/x.Size*kernel.CountMoves(x.Size), paired) ||
-		x.Size < min(d.longest, s.longest, 16) {
+		x.Size < min(d.longest, s.longest, minTile) {
 		return 0
 	}
 	p.copyNest(d.mem, s.mem, &x)

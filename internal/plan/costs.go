@@ -136,6 +136,8 @@ const (
 	// Up to this many runs in a step, the prefetchers and the cache keep up with
 	// all of them in stream order.
 	maxStreams = 8
+	// The narrowest tile has this many bytes on both sides.
+	minTile = 16
 	// Fewer moves than this do not pay for sorting axes and filling tables.
 	minTiledMoves = 256
 	// A virtual axis grows until it has this many bytes, within these lengths.
@@ -143,10 +145,16 @@ const (
 	// From main memory they are longer: only whole lines can be stored past the
 	// caches, and each row has two partial ones.
 	bufferedItemBytes, bufferedRowBytes, maxBuffered = 1024, 2048, 512
-	// A band of a tile's items is moved through all rows before the next. With two
-	// lines a row, it stays in the cache even if a stride maps it to a few sets.
+	// Where few lines stay in the cache, a band of this many bytes, or items without
+	// tiles, is moved through a whole matrix before the next.
 	bandBytes, minBand = 2 * cacheLine, 16
 )
+
+// pixelsPay reports whether pixels of that many channels and bytes are better
+// shuffled than tiled. Each channel takes a window, so only a few beat narrow tiles.
+func pixelsPay(channels, size int) bool {
+	return size < minTile && channels <= maxChannels || size < 2*minTile && channels <= maxExactVectors
+}
 
 // linesCached returns how many lines that lie stride apart the first cache holds,
 // with room to spare. Its sets span a page, and each has eight lines or more, so a

@@ -173,11 +173,11 @@ func (n *Node) planSteps(child *Node, jump uint) {
 func (n *Node) planOrder(distance uint) {
 	child := n.child
 	transposed := isTransposed(distance, child)
-	_, hasTiles := kernel.TileOf(n.machine.Tier, 16, min(child.longest, 8))
+	_, hasTiles := kernel.TileOf(n.machine.Tier, minTile, min(child.longest, minTile/2))
 	manyRuns := child.size/child.longest > maxStreams
 	switch {
 	case n.axes > 0 && child.order == inTiles,
-		n.axes > 0 && transposed && n.moves >= minTiledMoves/4 && (manyRuns || hasTiles && child.size >= 16):
+		n.axes > 0 && transposed && n.moves >= minTiledMoves/4 && (manyRuns || hasTiles && child.size >= minTile):
 		n.order = inTiles
 	case transposed && child.count > minBand && child.distance() >= cacheLine && child.child.moves <= maxCallMoves/minBand:
 		n.order = inBands

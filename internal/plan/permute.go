@@ -51,7 +51,7 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 	switch {
 	case near == 0 || max(checked.Abs(axes[near].Src), uint(x.Size)) >= nearStride:
 		p.copyInOrder(dst, src, x)
-	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < 16 && x.Bytes() < minBuiltBytes: // too thin for tiles
+	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < minTile && x.Bytes() < minBuiltBytes: // too thin for tiles
 		p.copyInOrder(dst, src, x)
 	case p.copyChannels(dst, src, x, near):
 	case axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes(), x.Span()):
@@ -105,7 +105,7 @@ func (p pass) copyChannels(dst, src unsafe.Pointer, x *nest.Nest, near int) bool
 	}
 	channels, pixels := x.Axes()[short], x.Axes()[long]
 	pixel := channels.Count * x.Size
-	if p.Vector == 0 || channels.Count > maxChannels || pixel >= 32 || channels.Count > 4 && pixel >= 16 || x.Bytes() < minBuiltBytes ||
+	if p.Vector == 0 || !pixelsPay(channels.Count, pixel) || x.Bytes() < minBuiltBytes ||
 		max(checked.Abs(pixels.Dst), checked.Abs(pixels.Src)) > uint(2*pixel) {
 		return false
 	}

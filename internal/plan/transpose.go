@@ -45,7 +45,7 @@ func (t *transpose) init(x *nest.Nest, near int) {
 	// wanted longer and the rows already fill a tile.
 	for growItems, growRows := true, true; growItems || growRows; {
 		growItems, growRows = growItems && items.isShort(), growRows && rows.isShort()
-		itemsFirst := items.length() <= rows.length() || t.longItems && rows.length()*rows.step >= 16
+		itemsFirst := items.length() <= rows.length() || t.longItems && rows.length()*rows.step >= minTile
 		if growItems && (itemsFirst || !growRows) {
 			growItems = items.grow(x)
 		} else if growRows {
@@ -59,7 +59,7 @@ func (t *transpose) init(x *nest.Nest, near int) {
 	t.outer[1].Dst, t.outer[1].Src = t.outer[1].Src, t.outer[1].Dst
 	t.loops, t.itemsAt, t.rowsAt = 2+copy(t.outer[2:], x.Axes()), 0, 1
 
-	for width := t.Vector; width >= 16 && items.step == t.size && rows.step == t.size; width /= 2 {
+	for width := t.Vector; width >= minTile && items.step == t.size && rows.step == t.size; width /= 2 {
 		if tile, ok := kernel.TileOf(t.Tier, width, t.size); ok && tile.Items <= items.inner*items.part && tile.Rows <= rows.inner*rows.part {
 			t.tile = tile
 			break
