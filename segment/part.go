@@ -36,7 +36,9 @@ type list struct {
 
 	// Rows are separate allocations, so their offsets are differences between
 	// addresses. That is sound because these pointers to their first stream bytes
-	// keep them alive, and on the heap, where nothing moves.
+	// keep them alive, and on the heap, where nothing moves. The compiler's pointer
+	// checks cannot know that, so each function that adds a listed offset to a
+	// pointer is marked go:nocheckptr.
 	rows []unsafe.Pointer
 
 	all, step plan.Node

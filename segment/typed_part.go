@@ -49,6 +49,8 @@ func (pt *part) mayOverlap(e *elementPlan) bool {
 
 // apply runs op between the part's memory and the whole elements in p, which is
 // its stream from pos on. No action of op can fail.
+//
+//go:nocheckptr
 func (pt *part) apply(e *elementPlan, op elementwise.Operation, p []byte, pos int) {
 	switch l := pt.list; {
 	case l == nil:

@@ -45,6 +45,8 @@ func fits(count, each int) bool {
 }
 
 // runBounded runs f on g in as many calls as maxReach asks for.
+//
+//go:nocheckptr
 func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	item := reach(&g.Items, max(min(size, k.longest+1)*k.byteReach, minReach))
 	if !fits(g.Items.Count, item) {
@@ -65,6 +67,8 @@ func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 }
 
 // runByItems cuts the rows of g, and blocks that are too long for a call.
+//
+//go:nocheckptr
 func (k *Kernel) runByItems(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid, item int) {
 	part, items := One, max(maxReach/item, 1)
 	for row := range g.Rows.Count {

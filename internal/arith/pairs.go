@@ -80,10 +80,10 @@ func scalarLocator[T scalar](l *locator) twin {
 		}
 		for row := range g.Rows.Count {
 			d, s := g.Rows.At(row)
-			dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
+			dst, src := addListed(dst, d), addListed(src, s)
 			for i := loop(dst, src, &g.Items, 0, &l.Pair); i < g.Items.Count; i = loop(dst, src, &g.Items, i+1, &l.Pair) {
 				d, s := g.Items.At(i)
-				p, q := unsafe.Add(dst, d), unsafe.Add(src, s)
+				p, q := addListed(dst, d), addListed(src, s)
 				l.settle(p, q, compareScalars[T](q, p))
 			}
 		}
@@ -96,6 +96,8 @@ type locateLoop func(dst, src unsafe.Pointer, items *nest.Dim, first int, pair *
 
 // locateScalars is a locateLoop that stops at NaN, and at any pair that might
 // win unless its index is an int32.
+//
+//go:nocheckptr
 func locateScalars[O constantOp, T scalar, A addressing](dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int {
 	var (
 		op   O

@@ -81,6 +81,7 @@ func Moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 // few to pay for the call.
 const minBatchGo, batchBytesGo = 12, 16 << 10
 
+//go:nocheckptr
 func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 	g := nest.Grid{Rows: nest.Dim{Count: 1}}
 	apart := min(checked.Abs(d.Dst), batchBytesGo) + min(checked.Abs(d.Src), batchBytesGo)

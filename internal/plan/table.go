@@ -136,6 +136,8 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 }
 
 // moveStep moves step i of an irregular node at each step of s.
+//
+//go:nocheckptr
 func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 	offset, size, child := n.step(i)
 	switch mem = unsafe.Add(mem, offset); {
@@ -152,6 +154,8 @@ func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 
 // moveRuns moves blocks from first on with the ragged kernel, and returns where
 // it stopped: at end, where a table takes over, or where one call is full.
+//
+//go:nocheckptr
 func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s steps) int {
 	if boundary := first/groupSteps*groupSteps + groupSteps; end >= boundary+groupSteps/2 {
 		end = boundary

@@ -51,6 +51,8 @@ func (z *Zip) Move(m Mode, stream []byte, pos int) {
 }
 
 // movePartial moves a part of one record, from byte from of it on.
+//
+//go:nocheckptr
 func (z *Zip) movePartial(p pass, stream []byte, record, from int) {
 	for _, c := range z.Columns {
 		offset, size, field := c.Node.step(record)
