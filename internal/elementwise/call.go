@@ -15,7 +15,8 @@ import (
 // A function takes only consecutive elements. So the blocks of a grid are
 // gathered into batches for it, and its results scattered again.
 
-// A batch is blocks of count elements each that share no byte.
+// A batch is blocks of count elements each that share no byte. They ascend in the
+// stream, so a function that fails has left nothing undone that comes earlier.
 type batch struct {
 	count         int
 	blocks        nest.Dim
@@ -43,17 +44,17 @@ func (w *walk) call(a *Action, c *column, memory, stream int, g *nest.Grid) {
 		for i := 0; i < g.Items.Count && !apart; i++ {
 			offset, start := g.Items.At(i)
 			for done := 0; done < count; done += most {
-				n, at := min(most, count-done), memory+rowOffset+offset+done*e.Memory
+				n, at, pos := min(most, count-done), memory+rowOffset+offset+done*e.Memory, stream+rowStart+start+done*e.Stream
 				next := area{lo: at, hi: at + n*e.Memory}
 				collides := !w.disjoint && next.lo < b.hull.hi && b.hull.lo < next.hi
-				if len(b.offsets) > 0 && (n != b.count || (len(b.offsets)+1)*n > most || collides) {
+				if len(b.offsets) > 0 && (n != b.count || (len(b.offsets)+1)*n > most || collides || pos < b.starts[len(b.starts)-1]) {
 					w.runListed(a, e, b)
 				}
 				if len(b.offsets) == 0 {
 					b.count, b.hull = n, next
 				}
 				b.hull.lo, b.hull.hi = min(b.hull.lo, next.lo), max(b.hull.hi, next.hi)
-				b.offsets, b.starts = append(b.offsets, at), append(b.starts, stream+rowStart+start+done*e.Stream)
+				b.offsets, b.starts = append(b.offsets, at), append(b.starts, pos)
 			}
 		}
 	}
