@@ -53,6 +53,7 @@ type zip struct {
 // bytes returns the n bytes that lie offset from the first one.
 func (pt *part) bytes(offset, n int) []byte { return bytesAt(pt.first, offset, n) }
 
+//go:nocheckptr
 func bytesAt(base unsafe.Pointer, offset, n int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(base, offset)), n)
 }
