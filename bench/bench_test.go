@@ -12,7 +12,7 @@ import (
 
 // load gives a layout an arena of its own. Under -short it skips the large ones.
 func load(tb testing.TB, l layout.Layout) *workload {
-	m, err := place(l.Type(), l.Count)
+	m, err := layOut(l.Type(), l.Count)
 	require.NoError(tb, err)
 	if testing.Short() && m.Stream > 8<<20 {
 		tb.Skip("too large for -short")

@@ -46,7 +46,7 @@ func (s *suite) copying() error {
 }
 
 func (s *suite) raceCopy(name string, w *workload, typ *datatype.Type, count int) (times []float64, err error) {
-	m, err := place(typ, count)
+	m, err := layOut(typ, count)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (s *suite) parallel() error {
 	}
 	var layouts []layout.Layout
 	for _, l := range s.layouts {
-		if m, err := place(l.Type(), l.Count); err == nil && m.Size >= minParallelStream && m.Stream+m.Size <= maxParallelBytes {
+		if m, err := layOut(l.Type(), l.Count); err == nil && m.Size >= minParallelStream && m.Stream+m.Size <= maxParallelBytes {
 			layouts = append(layouts, l)
 		}
 	}

@@ -35,7 +35,7 @@ type suite struct {
 func newSuite(o *options, stdout, stderr io.Writer) (*suite, error) {
 	size := 0
 	for _, l := range slices.Concat(o.layouts, spelledLayouts()) {
-		m, err := place(l.Type(), l.Count)
+		m, err := layOut(l.Type(), l.Count)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", l.Name, err)
 		}

@@ -32,9 +32,9 @@ func (d direction) String() string { return [...]string{"pack", "unpack"}[d] }
 // and both must fit one arena on 32-bit hosts.
 const maxBytes = 1<<30 - 1<<16
 
-// place lays out count copies of t at the start of an arena, and their stream
+// layOut puts count copies of t at the start of an arena, and their stream
 // on the next page. The memory takes in the gaps within the bounds.
-func place(t *datatype.Type, count int) (mpi.Message, error) {
+func layOut(t *datatype.Type, count int) (mpi.Message, error) {
 	var m checked.Math
 	last := m.Mul(count-1, t.Extent())
 	low := m.Add(min(0, t.TrueLB()), min(0, last))
@@ -77,7 +77,7 @@ var hashSeed = maphash.MakeSeed()
 func newWorkload(l layout.Layout, arena *mpi.Arena) (*workload, error) {
 	w := &workload{Layout: l, typ: l.Type()}
 	var err error
-	if w.message, err = place(w.typ, l.Count); err != nil {
+	if w.message, err = layOut(w.typ, l.Count); err != nil {
 		return nil, err
 	}
 	at := w.message.Stream
@@ -218,7 +218,7 @@ func (s *suite) eachWorkload(section string, layouts []layout.Layout, measure fu
 // withWorkload calls measure on l. The libraries' arena fits the layouts that
 // they are timed on, and any larger one gets an arena of its own.
 func (s *suite) withWorkload(l layout.Layout, measure func(*workload) error) error {
-	m, err := place(l.Type(), l.Count)
+	m, err := layOut(l.Type(), l.Count)
 	arena := s.arena
 	if err == nil && m.Stream+m.Size > len(arena.Bytes) {
 		if arena, err = mpi.NewArena(m.Stream + m.Size); err == nil {
