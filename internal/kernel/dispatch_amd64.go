@@ -84,7 +84,7 @@ func shuffle(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, g *n
 }
 
 func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	switch width := t.Items * size; {
+	switch width := t.Side * size; {
 	case t.Tier == machine.Go:
 		blocksGo(dst, src, size, g)
 	case width == 16:
@@ -97,7 +97,7 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 }
 
 func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
-	switch width := t.Items * size; {
+	switch width := t.Side * size; {
 	case t.Tier == machine.Go:
 		blocksGo(dst, src, size, g)
 	case width == 16:

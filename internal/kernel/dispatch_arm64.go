@@ -47,11 +47,11 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 		blocksGo(dst, src, size, g)
 		return
 	}
-	tilesNEON(dst, src, size, t.Items, g)
+	tilesNEON(dst, src, size, t.Side, g)
 }
 
 func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
-	if t.Tier != machine.Go && ahead != 0 {
+	if t.Tier != machine.Go {
 		prefetch(uintptr(src)+uintptr(ahead), 1, g.Items.SrcList, g.Items.Count)
 	}
 	tiles(t, dst, src, size, g)

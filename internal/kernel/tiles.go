@@ -7,22 +7,20 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// A Tile is the piece of a grid that a tier transposes in registers.
+// A Tile is the square of a grid that a tier transposes in registers.
 type Tile struct {
-	Tier        machine.Tier
-	Items, Rows int
+	Tier machine.Tier
+	Side int
 }
 
-// TileOf returns the tile of tier t that stores width bytes at a time, for
+// TileOf returns the tile of tier t that is width bytes wide, for
 // elements of size bytes, and reports whether there is one. It is the same on
 // every host.
 func TileOf(t machine.Tier, width, size int) (Tile, bool) {
 	switch {
 	case size > 16 || size&(size-1) != 0 || size == width:
-	case width == 64 && t == machine.AVX512 && size >= 4:
-		return Tile{t, 64 / size, 64 / size}, true
-	case width == 32 && t >= machine.AVX2, width == 16 && t != machine.Go:
-		return Tile{t, width / size, 16 / size}, true
+	case width == 64 && t == machine.AVX512 && size >= 4, width == 32 && t >= machine.AVX2, width == 16 && t != machine.Go:
+		return Tile{t, width / size}, true
 	}
 	return Tile{}, false
 }
@@ -34,8 +32,8 @@ func TileOf(t machine.Tier, width, size int) (Tile, bool) {
 func Tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { tiles(t, dst, src, size, g) }
 
 // TilesByItem is [Tiles] in the other order, which uses up each line that it loads.
-// Here it is the rows that may have a stride instead of their list.
-// Unless ahead is 0, it prefetches the line that far beyond each item.
+// The items have a list and the rows a stride. It prefetches the line that lies
+// ahead bytes beyond each item.
 func TilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
 	tilesByItem(t, dst, src, size, g, ahead)
 }

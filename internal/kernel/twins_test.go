@@ -227,7 +227,7 @@ func TestTiles(t *testing.T) {
 			if !ok {
 				continue
 			}
-			items, rows := tile.Items+r.IntN(2*tile.Items)*(i/30), tile.Rows+r.IntN(2*tile.Rows)*(i/15%2)
+			items, rows := tile.Side+r.IntN(2*tile.Side)*(i/30), tile.Side+r.IntN(2*tile.Side)*(i/15%2)
 			g := nest.Grid{
 				Items: nest.Dim{Count: items, Dst: size, SrcList: &r.offsets(items, rows*size)[0]},
 				Rows:  nest.Dim{Count: rows, Src: size, DstList: &r.offsets(rows, items*size)[0]},
@@ -237,10 +237,9 @@ func TestTiles(t *testing.T) {
 			byRow, byItem := g, g
 			byRow.Items.Src, byRow.Items.SrcList, byItem.Rows.Dst, byItem.Rows.DstList = -rows*size-3, nil, items*size+5, nil
 			r.check(repeated([]Run{{Size: size}}, byRow.Items, g.Rows), nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &byRow) })
-			r.check(repeated([]Run{{Size: size}}, g.Items, byItem.Rows), nil, func(dst, src unsafe.Pointer) { TilesByItem(tile, dst, src, size, &byItem, 0) })
-			r.check(runs, nil, func(dst, src unsafe.Pointer) {
+			r.check(repeated([]Run{{Size: size}}, g.Items, byItem.Rows), nil, func(dst, src unsafe.Pointer) {
 				Prefetch(r.Tier, uintptr(src), 5000, []int{-5000, 0, 1 << 20}) // hints may miss the memory
-				TilesByItem(tile, dst, src, size, &g, 4000)
+				TilesByItem(tile, dst, src, size, &byItem, 4000)
 			})
 		}
 	})

@@ -170,8 +170,9 @@ func isBuffered(m *machine.Machine, size, bytes int, span uint) bool {
 	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > m.Second && isFar(m, span)
 }
 
-// isFar reports whether memory of that span is unlikely to be in a near cache.
-func isFar(m *machine.Machine, span uint) bool { return span > 8*uint(m.Second) }
+// isFar reports whether memory of that span is unlikely to be in a near cache. A
+// processor with a small second cache has a fast third one.
+func isFar(m *machine.Machine, span uint) bool { return span > 8*uint(max(m.Second, 1<<20)) }
 
 // isTransposed reports whether a loop whose steps lie that far apart comes back
 // to the lines which the nest inside it has just left.

@@ -60,7 +60,7 @@ func (t *transpose) init(x *nest.Nest, near int) {
 	t.loops, t.itemsAt, t.rowsAt = 2+copy(t.outer[2:], x.Axes()), 0, 1
 
 	for width := t.Vector; width >= minTile && items.step == t.size && rows.step == t.size; width /= 2 {
-		if tile, ok := kernel.TileOf(t.Tier, width, t.size); ok && tile.Items <= items.inner*items.part && tile.Rows <= rows.inner*rows.part {
+		if tile, ok := kernel.TileOf(t.Tier, width, t.size); ok && tile.Side <= min(items.inner*items.part, rows.inner*rows.part) {
 			t.tile = tile
 			break
 		}
@@ -83,8 +83,8 @@ func (t *transpose) sortLoops(stride func(nest.Axis) uint) {
 
 // matrix returns the one where t stands.
 func (t *transpose) matrix() matrix {
-	items, itemsBack := t.items.partAt(t.at.Index[t.itemsAt], t.tile.Items)
-	rows, rowsBack := t.rows.partAt(t.at.Index[t.rowsAt], t.tile.Rows)
+	items, itemsBack := t.items.partAt(t.at.Index[t.itemsAt], t.tile.Side)
+	rows, rowsBack := t.rows.partAt(t.at.Index[t.rowsAt], t.tile.Side)
 	return matrix{
 		t.dst + t.at.Dst - itemsBack*t.items.last.Dst - rowsBack*t.rows.last.Src,
 		t.src + t.at.Src - itemsBack*t.items.last.Src - rowsBack*t.rows.last.Dst,
@@ -113,27 +113,23 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	t.init(x, near)
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Dst) })
 
-	// Going along the rows, the items' lines have to stay in the cache. Where they
-	// cannot, it goes along the items, for as many rows as can.
-	items, rows, byItem := length, length, t.tile.Items > 0 && t.items.cached() < min(length, t.items.length())
-	if byItem {
-		rows = max(min(t.rows.cached(), bandBytes/t.size), 2*t.tile.Rows)
-	} else if t.tile.Items == 0 {
-		items = max(min(t.items.cached(), length), minBand)
+	// It goes along the rows, for as many items as have their lines stay in the cache.
+	least := minBand
+	if t.tile.Side > 0 {
+		least = bandBytes / t.size
 	}
+	items := max(min(t.items.cached(), length), least)
 	g := nest.Grid{Items: nest.Dim{Dst: t.items.step}, Rows: nest.Dim{Src: t.rows.step}}
 	for to, from, more := 0, 0, true; more; more = t.next() {
 		m := t.matrix()
 		for r := 0; r < m.rows; r += g.Rows.Count {
-			g.Rows.Count = share(m.rows-r, rows)
-			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Items > 0 && !byItem)
+			g.Rows.Count = share(m.rows-r, length)
+			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Side > 0)
 			for i := 0; i < m.items; i += g.Items.Count {
 				g.Items.Count = share(m.items-i, items)
-				g.Items.Src, g.Items.SrcList, from = t.items.other(i, byItem)
+				g.Items.Src, g.Items.SrcList, from = t.items.other(i, false)
 				switch dst, src := unsafe.Add(dst, m.dst+to+i*t.items.step), unsafe.Add(src, m.src+from+r*t.rows.step); {
-				case byItem:
-					kernel.TilesByItem(t.tile, dst, src, t.size, &g, 0)
-				case t.tile.Items > 0:
+				case t.tile.Side > 0:
 					kernel.Tiles(t.tile, dst, src, t.size, &g)
 				case g.Items.Count < min(g.Rows.Count, minVirtual): // the longer loop goes inside
 					p.copyBlocks(dst, src, t.size, &nest.Grid{Items: g.Rows, Rows: g.Items})
@@ -157,7 +153,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	t := transpose{pass: p, longItems: true}
 	size := x.Size
 	// Scattered rows gain from going past the caches sooner than a plain copy does.
-	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes())/2)
+	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes()))
 	t.items = virtual{wanted: min(bufferedItemBytes/size, maxBuffered), offsets: itemTable[:]}
 	t.rows = virtual{wanted: min(bufferedRowBytes/size, maxBuffered), offsets: rowTable[:]}
 	whole := *x
@@ -178,8 +174,8 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			following = t.matrix()
 		}
 		for r, rows := 0, 0; r < m.rows; r += rows {
-			if rows = min(slab, m.rows-r); rows < t.tile.Rows {
-				r, rows = m.rows-t.tile.Rows, t.tile.Rows
+			if rows = min(slab, m.rows-r); rows < t.tile.Side {
+				r, rows = m.rows-t.tile.Side, t.tile.Side
 			}
 			dst, src, ahead := unsafe.Add(dst, m.dst), unsafe.Add(src, m.src+r*size), min(rows+slab, m.rows-r)*size-1
 			if r+rows == m.rows {
@@ -195,7 +191,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			in.Rows.Count = rows
 			for i := 0; i < m.items; i += in.Items.Count {
 				in.Items.Count, in.Items.SrcList = share(m.items-i, maxCallPages/2), &itemTable[i]
-				if t.tile.Items > 0 {
+				if t.tile.Side > 0 {
 					kernel.TilesByItem(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead)
 				} else {
 					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead), 1, itemTable[i:i+in.Items.Count])

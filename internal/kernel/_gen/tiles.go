@@ -8,9 +8,12 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A tiler emits the transpose of one tile, which loads a vector from each of its
-// items and stores one of width bytes to each of its rows.
-type tiler struct{ width, size int }
+// A tiler emits the transpose of one tile, which loads a vector of width bytes
+// from each of its items and stores one to each of its rows.
+type tiler struct {
+	width, size int
+	stack       Mem // room for the vectors of a tile
+}
 
 // tiles emits two transposes of a grid in tiles that store width bytes at a time.
 // One walks along the rows, so that its stores are sequential. The other walks
@@ -20,30 +23,25 @@ func tiles(width int) {
 	items, rows := func() Mem { return loadGrid().items.count }, func() Mem { return loadGrid().rows.count }
 	eachTiler(fmt.Sprint("tilesByRow", width), "", width, func(t tiler) {
 		eitherWay(loadGrid().items.src.list, func(inner lookup) {
-			eachTile(AllocLocal(8), AllocLocal(8), rows, t.rows(), func(row reg.Register) {
+			eachTile(AllocLocal(8), AllocLocal(8), rows, t.side(), func(row reg.Register) {
 				g := loadGrid()
 				src := t.advance(param("src"), g.rows.dst.list, row)
-				stores, loads := t.hoist(param("dst"), src.list, t.rows()), inner(src.base, g.items.src)
-				eachTile(GP64(), GP64(), items, t.items(), func(item reg.Register) { t.tile(stores(item), loads(item)) })
+				stores, loads := t.hoist(param("dst"), src.list, t.side()), inner(src.base, g.items.src)
+				eachTile(GP64(), GP64(), items, t.side(), func(item reg.Register) { t.tile(stores(item), loads(item)) })
 			})
 		})
 	})
 	eachTiler(fmt.Sprint("tilesByItem", width), ", ahead int", width, func(t tiler) {
-		eitherWay(loadGrid().rows.dst.list, func(inner lookup) {
-			eachTile(AllocLocal(8), AllocLocal(8), items, t.items(), func(item reg.Register) {
-				dst := t.advance(param("dst"), loadGrid().items.src.list, item)
-				later, near := param("ahead"), label("near")
-				TESTQ(later, later)
-				JZ(near)
-				ADDQ(argument("src"), later)
-				for i := range t.items() {
-					PREFETCHT1(lines{later, dst.list}.at(i))
-				}
-				define(near)
-				loads := t.hoist(param("src"), dst.list, t.items())
-				stores := inner(dst.base, loadGrid().rows.dst)
-				eachTile(GP64(), GP64(), rows, t.rows(), func(row reg.Register) { t.tile(stores(row), loads(row)) })
-			})
+		eachTile(AllocLocal(8), AllocLocal(8), items, t.side(), func(item reg.Register) {
+			dst := t.advance(param("dst"), loadGrid().items.src.list, item)
+			later := param("ahead")
+			ADDQ(argument("src"), later)
+			for i := range t.side() {
+				PREFETCHT1(lines{later, dst.list}.at(i))
+			}
+			loads := t.hoist(param("src"), dst.list, t.side())
+			stores := byStride(dst.base, loadGrid().rows.dst)
+			eachTile(GP64(), GP64(), rows, t.side(), func(row reg.Register) { t.tile(stores(row), loads(row)) })
 		})
 	})
 }
@@ -51,29 +49,33 @@ func tiles(width int) {
 // A lookup returns the addresses of a tile's lines on one side, for any first line.
 type lookup func(base reg.Register, s steps) func(first reg.Register) func(line int) Mem
 
+func byStride(base reg.Register, s steps) func(reg.Register) func(int) Mem {
+	stride := load(s.stride)
+	return func(first reg.Register) func(int) Mem {
+		p := load(first)
+		IMULQ(stride, p)
+		ADDQ(base, p)
+		return everyLine(p, stride)
+	}
+}
+
+func byList(base reg.Register, s steps) func(reg.Register) func(int) Mem {
+	list := load(s.list)
+	return func(first reg.Register) func(int) Mem {
+		return func(i int) Mem { return indexed(base, load(entry(list, first).Offset(8*i))) }
+	}
+}
+
 // eitherWay emits body twice, and a branch on whether the lines that the inner loop
 // goes through have a list. A stride spares half of all loads.
 func eitherWay(list Mem, body func(lookup)) {
 	listed := label("listed")
 	CMPQ(list, U8(0))
 	JNE(listed)
-	body(func(base reg.Register, s steps) func(reg.Register) func(int) Mem {
-		stride := load(s.stride)
-		return func(first reg.Register) func(int) Mem {
-			p := load(first)
-			IMULQ(stride, p)
-			ADDQ(base, p)
-			return everyLine(p, stride)
-		}
-	})
+	body(byStride)
 	leave()
 	define(listed)
-	body(func(base reg.Register, s steps) func(reg.Register) func(int) Mem {
-		list := load(s.list)
-		return func(first reg.Register) func(int) Mem {
-			return func(i int) Mem { return indexed(base, load(entry(list, first).Offset(8*i))) }
-		}
-	})
+	body(byList)
 }
 
 // everyLine returns the addresses of lines that lie stride apart from p on. They
@@ -100,6 +102,8 @@ func everyLine(p, stride reg.Register) func(line int) Mem {
 // eachTiler emits a function that has a body for each size of element.
 func eachTiler(name, params string, width int, body func(tiler)) {
 	function(name, "size int, loops uintptr"+params)
+	Attributes(0) // its frame may need the stack to grow
+	stack := AllocLocal(32 * 32)
 	sizes := map[int][]class{
 		16: {{most: 1}, {most: 2}, {most: 4}, {most: 8}},
 		32: {{most: 1}, {most: 2}, {most: 4}, {most: 8}, {most: 16}},
@@ -107,19 +111,12 @@ func eachTiler(name, params string, width int, body func(tiler)) {
 	}[width]
 	bySize(param("size"), sizes, func(c class) {
 		Commentf("elements of %d bytes", c.most)
-		body(tiler{width, c.most})
+		body(tiler{width, c.most, stack})
 		leave()
 	})
 }
 
-func (t tiler) items() int { return t.width / t.size }
-
-func (t tiler) rows() int {
-	if t.width == 64 {
-		return t.items()
-	}
-	return 16 / t.size
-}
+func (t tiler) side() int { return t.width / t.size }
 
 func (t tiler) tile(dst, src func(i int) Mem) {
 	if t.width == 64 {
@@ -260,46 +257,71 @@ func (t tiler) lineTile(dst, src func(i int) Mem) {
 	t.store(dst, 0, out)
 }
 
-// laneTile transposes a tile that takes 16 bytes from each item. Where vectors
-// have two lanes, the later half of the items goes through the high ones.
+// laneTile transposes a tile of one or two lanes a side. Its rows fall into bands,
+// each of which is then a square in every lane of a few vectors.
 func (t tiler) laneTile(dst, src func(i int) Mem) {
-	side := 16 / t.size
-	items := make([]reg.VecVirtual, side)
-	if t.size > 1 {
-		t.loadLanes(items, src, 0, side)
-		t.store(dst, 0, transposeLanes(t.size, t.width, items))
-		return
+	size := max(t.size, 2)
+	each := 16 / size
+	bands := make([][]reg.VecVirtual, t.side()/each)
+	// The first vectors of the later bands wait on the stack, where registers run out.
+	held := 14
+	if t.size == 1 {
+		held = 10 // loading takes four more
 	}
-	// Sixteen vectors of bytes would take every register. So pairs of them become
-	// vectors of 2-byte elements, of which those for the later rows wait on the stack.
-	var early, late []reg.VecVirtual
-	waiting := AllocLocal(side / 2 * t.width)
-	for i := range side / 2 {
-		t.loadLanes(items[:2], src, 2*i, side)
-		early = append(early, interleave(1, t.width, false, items[0], items[1]))
-		VMOVDQU(interleave(1, t.width, true, items[0], items[1]), waiting.Offset(i*t.width))
+	spills := func(band, i int) bool { return band*each+each-1-i >= held }
+	var waiting reg.GPVirtual
+	slot := func(band, i int) Mem { return at(waiting).Offset(((band-1)*each + i) * t.width) }
+	if t.side() > held {
+		waiting = GP64()
+		LEAQ(t.stack.Offset(t.width-1), waiting)
+		ANDQ(I8(-t.width), waiting)
 	}
-	t.store(dst, 0, transposeLanes(2, t.width, early))
-	for i := range side / 2 {
-		late = append(late, vector(t.width))
-		VMOVDQU(waiting.Offset(i*t.width), late[i])
-	}
-	t.store(dst, side/2, transposeLanes(2, t.width, late))
-}
-
-// loadLanes fills vectors with items from first on, and their high lanes with
-// those that come half a tile later.
-func (t tiler) loadLanes(vectors []reg.VecVirtual, src func(i int) Mem, first, half int) {
-	for i := range vectors {
-		if vectors[i] = vector(t.width); t.width == 16 {
-			VMOVDQU(src(first+i), vectors[i])
-		} else {
-			VBROADCASTI128(src(first+i), vectors[i])
+	for i := range each {
+		for band, v := range t.loadBands(src, i) {
+			if spills(band, i) {
+				VMOVDQU(v, slot(band, i))
+			}
+			bands[band] = append(bands[band], v)
 		}
 	}
-	for i := 0; i < len(vectors) && t.width == 32; i++ {
-		VINSERTI128(U8(1), src(half+first+i), vectors[i], vectors[i])
+	for band, vectors := range bands {
+		for i := range vectors {
+			if spills(band, i) {
+				vectors[i] = vector(t.width)
+				VMOVDQU(slot(band, i), vectors[i])
+			}
+		}
+		t.store(dst, band*each, transposeLanes(size, t.width, vectors))
 	}
+}
+
+// loadBands returns vector i of each band. Sixteen vectors of bytes would take
+// every register, so pairs of items are interleaved into elements of 2 bytes.
+func (t tiler) loadBands(src func(i int) Mem, i int) (bands []reg.VecVirtual) {
+	if t.size > 1 {
+		return t.loadLanes(src, i)
+	}
+	even, odd := t.loadLanes(src, 2*i), t.loadLanes(src, 2*i+1)
+	for k := range even {
+		bands = append(bands, interleave(1, t.width, false, even[k], odd[k]), interleave(1, t.width, true, even[k], odd[k]))
+	}
+	return bands
+}
+
+// loadLanes returns a vector for each lane of item i. Its high lane is that of
+// the item half a tile later. Loading whole vectors and exchanging their lanes is
+// faster than loading lanes, since loads and stores are what bounds a tile.
+func (t tiler) loadLanes(src func(i int) Mem, i int) []reg.VecVirtual {
+	early := vector(t.width)
+	VMOVDQU(src(i), early)
+	if t.width == 16 {
+		return []reg.VecVirtual{early}
+	}
+	late, low, high := YMM(), YMM(), YMM()
+	VMOVDQU(src(i+t.side()/2), late)
+	VINSERTI128(U8(1), late.AsX(), early, low)
+	VPERM2I128(U8(0x31), late, early, high)
+	return []reg.VecVirtual{low, high}
 }
 
 // store stores rows, from row first of the tile on.
