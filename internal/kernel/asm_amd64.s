@@ -178,8 +178,42 @@ row_25:
 
 found_24:
 	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_27
 
-block_26:
+many_26:
+	MOVWLZX (R10), R12
+	MOVW    R12, (R9)
+	MOVWLZX -2(R10)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	MOVWLZX (R10), R12
+	MOVW    R12, (R9)
+	MOVWLZX -2(R10)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	MOVWLZX (R10), R12
+	MOVW    R12, (R9)
+	MOVWLZX -2(R10)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	MOVWLZX (R10), R12
+	MOVW    R12, (R9)
+	MOVWLZX -2(R10)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_26
+
+rest_27:
+	ANDQ $0x03, R11
+	JZ   done_28
+
+one_29:
 	MOVWLZX (R10), R12
 	MOVW    R12, (R9)
 	MOVWLZX -2(R10)(DX*1), R12
@@ -187,11 +221,13 @@ block_26:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_26
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_25
+	JNZ     one_29
+
+done_28:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_25
 	VZEROUPPER
 	RET
 
@@ -200,21 +236,21 @@ listed_23:
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_27
+	JZ    strided_30
 	ADDQ  (R12)(R11*8), R9
 
-strided_27:
+strided_30:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_28
+	JZ    strided_31
 	ADDQ  (R12)(R11*8), R10
 
-strided_28:
+strided_31:
 	JMP found_24
 
 above3_2:
 	CMPQ DX, $0x00000004
-	JA   above4_29
+	JA   above4_32
 
 	// up to 4 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
@@ -223,19 +259,19 @@ above3_2:
 	LEAQ (DI)(DI*2), R8
 	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_32:
+row_35:
 	MOVQ AX, R10
 	MOVQ CX, R11
 	MOVQ grid_Rows+dim_DstList+0(BX), R12
 	ORQ  grid_Rows+dim_SrcList+0(BX), R12
-	JNZ  listed_30
+	JNZ  listed_33
 
-found_31:
+found_34:
 	MOVQ grid_Items+dim_Count+0(BX), R12
 	SUBQ $0x04, R12
-	JB   rest_34
+	JB   rest_37
 
-many_33:
+many_36:
 	MOVL (R11), R13
 	MOVL R13, (R10)
 	MOVL (R11)(DI*1), R13
@@ -247,65 +283,99 @@ many_33:
 	LEAQ (R10)(DX*4), R10
 	LEAQ (R11)(DI*4), R11
 	SUBQ $0x04, R12
-	JAE  many_33
+	JAE  many_36
 
-rest_34:
+rest_37:
 	ANDQ $0x03, R12
-	JZ   done_35
+	JZ   done_38
 
-one_36:
+one_39:
 	MOVL (R11), R13
 	MOVL R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  one_36
+	JNZ  one_39
 
-done_35:
+done_38:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_32
+	JNZ  row_35
 	VZEROUPPER
 	RET
 
-listed_30:
+listed_33:
 	MOVQ  grid_Rows+dim_Count+0(BX), R12
 	SUBQ  R9, R12
 	MOVQ  grid_Rows+dim_DstList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (R13)(R12*8), R10
 
-strided_37:
+strided_40:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_38
+	JZ    strided_41
 	ADDQ  (R13)(R12*8), R11
 
-strided_38:
-	JMP found_31
+strided_41:
+	JMP found_34
 
-above4_29:
+above4_32:
 	CMPQ DX, $0x00000007
-	JA   above7_39
+	JA   above7_42
 
 	// up to 7 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_42:
+row_45:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_40
+	JNZ  listed_43
 
-found_41:
+found_44:
 	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_47
 
-block_43:
+many_46:
+	MOVL (R10), R12
+	MOVL R12, (R9)
+	MOVL -4(R10)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVL (R10), R12
+	MOVL R12, (R9)
+	MOVL -4(R10)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVL (R10), R12
+	MOVL R12, (R9)
+	MOVL -4(R10)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVL (R10), R12
+	MOVL R12, (R9)
+	MOVL -4(R10)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	SUBQ $0x04, R11
+	JAE  many_46
+
+rest_47:
+	ANDQ $0x03, R11
+	JZ   done_48
+
+one_49:
 	MOVL (R10), R12
 	MOVL R12, (R9)
 	MOVL -4(R10)(DX*1), R12
@@ -313,32 +383,34 @@ block_43:
 	LEAQ (R9)(SI*1), R9
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  block_43
+	JNZ  one_49
+
+done_48:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_42
+	JNZ  row_45
 	VZEROUPPER
 	RET
 
-listed_40:
+listed_43:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_44
+	JZ    strided_50
 	ADDQ  (R12)(R11*8), R9
 
-strided_44:
+strided_50:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_45
+	JZ    strided_51
 	ADDQ  (R12)(R11*8), R10
 
-strided_45:
-	JMP found_41
+strided_51:
+	JMP found_44
 
-above7_39:
+above7_42:
 	// up to 8 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
@@ -346,19 +418,19 @@ above7_39:
 	LEAQ (DI)(DI*2), R8
 	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_48:
+row_54:
 	MOVQ AX, R10
 	MOVQ CX, R11
 	MOVQ grid_Rows+dim_DstList+0(BX), R12
 	ORQ  grid_Rows+dim_SrcList+0(BX), R12
-	JNZ  listed_46
+	JNZ  listed_52
 
-found_47:
+found_53:
 	MOVQ grid_Items+dim_Count+0(BX), R12
 	SUBQ $0x04, R12
-	JB   rest_50
+	JB   rest_56
 
-many_49:
+many_55:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	MOVQ (R11)(DI*1), R13
@@ -370,67 +442,101 @@ many_49:
 	LEAQ (R10)(DX*4), R10
 	LEAQ (R11)(DI*4), R11
 	SUBQ $0x04, R12
-	JAE  many_49
+	JAE  many_55
 
-rest_50:
+rest_56:
 	ANDQ $0x03, R12
-	JZ   done_51
+	JZ   done_57
 
-one_52:
+one_58:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  one_52
+	JNZ  one_58
 
-done_51:
+done_57:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_48
+	JNZ  row_54
 	VZEROUPPER
 	RET
 
-listed_46:
+listed_52:
 	MOVQ  grid_Rows+dim_Count+0(BX), R12
 	SUBQ  R9, R12
 	MOVQ  grid_Rows+dim_DstList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_53
+	JZ    strided_59
 	ADDQ  (R13)(R12*8), R10
 
-strided_53:
+strided_59:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_54
+	JZ    strided_60
 	ADDQ  (R13)(R12*8), R11
 
-strided_54:
-	JMP found_47
+strided_60:
+	JMP found_53
 
 above8_1:
 	CMPQ DX, $0x0000001f
-	JA   above31_55
+	JA   above31_61
 	CMPQ DX, $0x0000000f
-	JA   above15_56
+	JA   above15_62
 
 	// up to 15 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_59:
+row_65:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_57
+	JNZ  listed_63
 
-found_58:
+found_64:
 	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_67
 
-block_60:
+many_66:
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	SUBQ $0x04, R11
+	JAE  many_66
+
+rest_67:
+	ANDQ $0x03, R11
+	JZ   done_68
+
+one_69:
 	MOVQ (R10), R12
 	MOVQ R12, (R9)
 	MOVQ -8(R10)(DX*1), R12
@@ -438,34 +544,36 @@ block_60:
 	LEAQ (R9)(SI*1), R9
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  block_60
+	JNZ  one_69
+
+done_68:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_59
+	JNZ  row_65
 	VZEROUPPER
 	RET
 
-listed_57:
+listed_63:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_61
+	JZ    strided_70
 	ADDQ  (R12)(R11*8), R9
 
-strided_61:
+strided_70:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_62
+	JZ    strided_71
 	ADDQ  (R12)(R11*8), R10
 
-strided_62:
-	JMP found_58
+strided_71:
+	JMP found_64
 
-above15_56:
+above15_62:
 	CMPQ DX, $0x00000010
-	JA   above16_63
+	JA   above16_72
 
 	// up to 16 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
@@ -474,19 +582,19 @@ above15_56:
 	LEAQ (DI)(DI*2), R8
 	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_66:
+row_75:
 	MOVQ AX, R10
 	MOVQ CX, R11
 	MOVQ grid_Rows+dim_DstList+0(BX), R12
 	ORQ  grid_Rows+dim_SrcList+0(BX), R12
-	JNZ  listed_64
+	JNZ  listed_73
 
-found_65:
+found_74:
 	MOVQ grid_Items+dim_Count+0(BX), R12
 	SUBQ $0x04, R12
-	JB   rest_68
+	JB   rest_77
 
-many_67:
+many_76:
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
 	VMOVDQU (R11)(DI*1), X0
@@ -498,62 +606,96 @@ many_67:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     many_67
+	JAE     many_76
 
-rest_68:
+rest_77:
 	ANDQ $0x03, R12
-	JZ   done_69
+	JZ   done_78
 
-one_70:
+one_79:
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     one_70
+	JNZ     one_79
 
-done_69:
+done_78:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_66
+	JNZ  row_75
 	VZEROUPPER
 	RET
 
-listed_64:
+listed_73:
 	MOVQ  grid_Rows+dim_Count+0(BX), R12
 	SUBQ  R9, R12
 	MOVQ  grid_Rows+dim_DstList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_71
+	JZ    strided_80
 	ADDQ  (R13)(R12*8), R10
 
-strided_71:
+strided_80:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_72
+	JZ    strided_81
 	ADDQ  (R13)(R12*8), R11
 
-strided_72:
-	JMP found_65
+strided_81:
+	JMP found_74
 
-above16_63:
+above16_72:
 	// up to 31 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_75:
+row_84:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_73
+	JNZ  listed_82
 
-found_74:
+found_83:
 	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_86
 
-block_76:
+many_85:
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_85
+
+rest_86:
+	ANDQ $0x03, R11
+	JZ   done_87
+
+one_88:
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)
 	VMOVDQU -16(R10)(DX*1), X0
@@ -561,36 +703,38 @@ block_76:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_76
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_75
+	JNZ     one_88
+
+done_87:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_84
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_82:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_77
+	JZ    strided_89
 	ADDQ  (R12)(R11*8), R9
 
-strided_77:
+strided_89:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_78
+	JZ    strided_90
 	ADDQ  (R12)(R11*8), R10
 
-strided_78:
-	JMP found_74
+strided_90:
+	JMP found_83
 
-above31_55:
+above31_61:
 	CMPQ DX, $0x00000040
-	JA   above64_79
+	JA   above64_91
 	CMPQ DX, $0x00000020
-	JA   above32_80
+	JA   above32_92
 
 	// up to 32 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
@@ -599,19 +743,19 @@ above31_55:
 	LEAQ (DI)(DI*2), R8
 	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_83:
+row_95:
 	MOVQ AX, R10
 	MOVQ CX, R11
 	MOVQ grid_Rows+dim_DstList+0(BX), R12
 	ORQ  grid_Rows+dim_SrcList+0(BX), R12
-	JNZ  listed_81
+	JNZ  listed_93
 
-found_82:
+found_94:
 	MOVQ grid_Items+dim_Count+0(BX), R12
 	SUBQ $0x04, R12
-	JB   rest_85
+	JB   rest_97
 
-many_84:
+many_96:
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
 	VMOVDQU (R11)(DI*1), Y0
@@ -623,62 +767,96 @@ many_84:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     many_84
+	JAE     many_96
 
-rest_85:
+rest_97:
 	ANDQ $0x03, R12
-	JZ   done_86
+	JZ   done_98
 
-one_87:
+one_99:
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     one_87
+	JNZ     one_99
 
-done_86:
+done_98:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_83
+	JNZ  row_95
 	VZEROUPPER
 	RET
 
-listed_81:
+listed_93:
 	MOVQ  grid_Rows+dim_Count+0(BX), R12
 	SUBQ  R9, R12
 	MOVQ  grid_Rows+dim_DstList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_88
+	JZ    strided_100
 	ADDQ  (R13)(R12*8), R10
 
-strided_88:
+strided_100:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_89
+	JZ    strided_101
 	ADDQ  (R13)(R12*8), R11
 
-strided_89:
-	JMP found_82
+strided_101:
+	JMP found_94
 
-above32_80:
+above32_92:
 	// up to 64 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_92:
+row_104:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_90
+	JNZ  listed_102
 
-found_91:
+found_103:
 	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_106
 
-block_93:
+many_105:
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_105
+
+rest_106:
+	ANDQ $0x03, R11
+	JZ   done_107
+
+one_108:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU -32(R10)(DX*1), Y0
@@ -686,51 +864,53 @@ block_93:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_93
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_92
+	JNZ     one_108
+
+done_107:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_104
 	VZEROUPPER
 	RET
 
-listed_90:
+listed_102:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_94
+	JZ    strided_109
 	ADDQ  (R12)(R11*8), R9
 
-strided_94:
+strided_109:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_95
+	JZ    strided_110
 	ADDQ  (R12)(R11*8), R10
 
-strided_95:
-	JMP found_91
+strided_110:
+	JMP found_103
 
-above64_79:
+above64_91:
 	CMPQ DX, $0x00000080
-	JA   above128_96
+	JA   above128_111
 
 	// up to 128 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_99:
+row_114:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_97
+	JNZ  listed_112
 
-found_98:
+found_113:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 
-block_100:
+block_115:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU 32(R10), Y0
@@ -742,48 +922,48 @@ block_100:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_100
+	JNZ     block_115
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_99
+	JNZ     row_114
 	VZEROUPPER
 	RET
 
-listed_97:
+listed_112:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_101
+	JZ    strided_116
 	ADDQ  (R12)(R11*8), R9
 
-strided_101:
+strided_116:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_102
+	JZ    strided_117
 	ADDQ  (R12)(R11*8), R10
 
-strided_102:
-	JMP found_98
+strided_117:
+	JMP found_113
 
-above128_96:
+above128_111:
 	// up to 0 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_105:
+row_120:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_103
+	JNZ  listed_118
 
-found_104:
+found_119:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 
-block_106:
+block_121:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	MOVQ    R9, R12
@@ -791,9 +971,9 @@ block_106:
 	ANDQ    $0x0000001f, R12
 	ADDQ    $0x00000081, R12
 	CMPQ    R12, DX
-	JAE     tail_110
+	JAE     tail_125
 
-by4_107:
+by4_122:
 	VMOVDQU -128(R10)(R12*1), Y0
 	VMOVDQU Y0, -128(R9)(R12*1)
 	VMOVDQU -96(R10)(R12*1), Y0
@@ -804,49 +984,49 @@ by4_107:
 	VMOVDQU Y0, -32(R9)(R12*1)
 	ADDQ    $0x00000080, R12
 	CMPQ    R12, DX
-	JB      by4_107
+	JB      by4_122
 
-tail_110:
+tail_125:
 	SUBQ $0x00000060, R12
-	JMP  check_109
+	JMP  check_124
 
-by1_108:
+by1_123:
 	VMOVDQU -32(R10)(R12*1), Y0
 	VMOVDQU Y0, -32(R9)(R12*1)
 	ADDQ    $0x00000020, R12
 
-check_109:
+check_124:
 	CMPQ    R12, DX
-	JB      by1_108
+	JB      by1_123
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_106
+	JNZ     block_121
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_105
+	JNZ     row_120
 	VZEROUPPER
 	RET
 
-listed_103:
+listed_118:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_111
+	JZ    strided_126
 	ADDQ  (R12)(R11*8), R9
 
-strided_111:
+strided_126:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_112
+	JZ    strided_127
 	ADDQ  (R12)(R11*8), R10
 
-strided_112:
-	JMP found_104
+strided_127:
+	JMP found_119
 
 // func gatherAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -1029,8 +1209,50 @@ row_25:
 found_24:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_27
 
-block_26:
+many_26:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	MOVWLZX (R12), R13
+	MOVW    R13, (R9)
+	MOVWLZX -2(R12)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	MOVWLZX (R12), R13
+	MOVW    R13, (R9)
+	MOVWLZX -2(R12)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	MOVWLZX (R12), R13
+	MOVW    R13, (R9)
+	MOVWLZX -2(R12)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	MOVWLZX (R12), R13
+	MOVW    R13, (R9)
+	MOVWLZX -2(R12)(DX*1), R12
+	MOVW    R12, -2(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_26
+
+rest_27:
+	ANDQ $0x03, R11
+	JZ   done_28
+
+one_29:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	MOVWLZX (R12), R13
@@ -1040,11 +1262,13 @@ block_26:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_26
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_25
+	JNZ     one_29
+
+done_28:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_25
 	VZEROUPPER
 	RET
 
@@ -1053,41 +1277,41 @@ listed_23:
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_27
+	JZ    strided_30
 	ADDQ  (R11)(DI*8), R9
 
-strided_27:
+strided_30:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_28
+	JZ    strided_31
 	ADDQ  (R11)(DI*8), R10
 
-strided_28:
+strided_31:
 	JMP found_24
 
 above3_2:
 	CMPQ DX, $0x00000004
-	JA   above4_29
+	JA   above4_32
 
 	// up to 4 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_32:
+row_35:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_30
+	JNZ  listed_33
 
-found_31:
+found_34:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_34
+	JB   rest_37
 
-many_33:
+many_36:
 	MOVQ (DI), R12
 	MOVL (R10)(R12*1), R12
 	MOVL R12, (R9)
@@ -1103,66 +1327,108 @@ many_33:
 	LEAQ (R9)(DX*4), R9
 	ADDQ $0x20, DI
 	SUBQ $0x04, R11
-	JAE  many_33
+	JAE  many_36
 
-rest_34:
+rest_37:
 	ANDQ $0x03, R11
-	JZ   done_35
+	JZ   done_38
 
-one_36:
+one_39:
 	MOVQ (DI), R12
 	MOVL (R10)(R12*1), R12
 	MOVL R12, (R9)
 	LEAQ (R9)(DX*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  one_36
+	JNZ  one_39
 
-done_35:
+done_38:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_32
+	JNZ  row_35
 	VZEROUPPER
 	RET
 
-listed_30:
+listed_33:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (R11)(DI*8), R9
 
-strided_37:
+strided_40:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_38
+	JZ    strided_41
 	ADDQ  (R11)(DI*8), R10
 
-strided_38:
-	JMP found_31
+strided_41:
+	JMP found_34
 
-above4_29:
+above4_32:
 	CMPQ DX, $0x00000007
-	JA   above7_39
+	JA   above7_42
 
 	// up to 7 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_42:
+row_45:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_40
+	JNZ  listed_43
 
-found_41:
+found_44:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_47
 
-block_43:
+many_46:
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVL (R12), R13
+	MOVL R13, (R9)
+	MOVL -4(R12)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVL (R12), R13
+	MOVL R13, (R9)
+	MOVL -4(R12)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVL (R12), R13
+	MOVL R13, (R9)
+	MOVL -4(R12)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVL (R12), R13
+	MOVL R13, (R9)
+	MOVL -4(R12)(DX*1), R12
+	MOVL R12, -4(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	SUBQ $0x04, R11
+	JAE  many_46
+
+rest_47:
+	ANDQ $0x03, R11
+	JZ   done_48
+
+one_49:
 	MOVQ (DI), R12
 	ADDQ R10, R12
 	MOVL (R12), R13
@@ -1172,51 +1438,53 @@ block_43:
 	LEAQ (R9)(SI*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  block_43
+	JNZ  one_49
+
+done_48:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_42
+	JNZ  row_45
 	VZEROUPPER
 	RET
 
-listed_40:
+listed_43:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_44
+	JZ    strided_50
 	ADDQ  (R11)(DI*8), R9
 
-strided_44:
+strided_50:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_45
+	JZ    strided_51
 	ADDQ  (R11)(DI*8), R10
 
-strided_45:
-	JMP found_41
+strided_51:
+	JMP found_44
 
-above7_39:
+above7_42:
 	// up to 8 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_48:
+row_54:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_46
+	JNZ  listed_52
 
-found_47:
+found_53:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_50
+	JB   rest_56
 
-many_49:
+many_55:
 	MOVQ (DI), R12
 	MOVQ (R10)(R12*1), R12
 	MOVQ R12, (R9)
@@ -1232,68 +1500,110 @@ many_49:
 	LEAQ (R9)(DX*4), R9
 	ADDQ $0x20, DI
 	SUBQ $0x04, R11
-	JAE  many_49
+	JAE  many_55
 
-rest_50:
+rest_56:
 	ANDQ $0x03, R11
-	JZ   done_51
+	JZ   done_57
 
-one_52:
+one_58:
 	MOVQ (DI), R12
 	MOVQ (R10)(R12*1), R12
 	MOVQ R12, (R9)
 	LEAQ (R9)(DX*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  one_52
+	JNZ  one_58
 
-done_51:
+done_57:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_48
+	JNZ  row_54
 	VZEROUPPER
 	RET
 
-listed_46:
+listed_52:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_53
+	JZ    strided_59
 	ADDQ  (R11)(DI*8), R9
 
-strided_53:
+strided_59:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_54
+	JZ    strided_60
 	ADDQ  (R11)(DI*8), R10
 
-strided_54:
-	JMP found_47
+strided_60:
+	JMP found_53
 
 above8_1:
 	CMPQ DX, $0x0000001f
-	JA   above31_55
+	JA   above31_61
 	CMPQ DX, $0x0000000f
-	JA   above15_56
+	JA   above15_62
 
 	// up to 15 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_59:
+row_65:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_57
+	JNZ  listed_63
 
-found_58:
+found_64:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_67
 
-block_60:
+many_66:
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	SUBQ $0x04, R11
+	JAE  many_66
+
+rest_67:
+	ANDQ $0x03, R11
+	JZ   done_68
+
+one_69:
 	MOVQ (DI), R12
 	ADDQ R10, R12
 	MOVQ (R12), R13
@@ -1303,54 +1613,56 @@ block_60:
 	LEAQ (R9)(SI*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  block_60
+	JNZ  one_69
+
+done_68:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_59
+	JNZ  row_65
 	VZEROUPPER
 	RET
 
-listed_57:
+listed_63:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_61
+	JZ    strided_70
 	ADDQ  (R11)(DI*8), R9
 
-strided_61:
+strided_70:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_62
+	JZ    strided_71
 	ADDQ  (R11)(DI*8), R10
 
-strided_62:
-	JMP found_58
+strided_71:
+	JMP found_64
 
-above15_56:
+above15_62:
 	CMPQ DX, $0x00000010
-	JA   above16_63
+	JA   above16_72
 
 	// up to 16 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_66:
+row_75:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_64
+	JNZ  listed_73
 
-found_65:
+found_74:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_68
+	JB   rest_77
 
-many_67:
+many_76:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
@@ -1366,63 +1678,105 @@ many_67:
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     many_67
+	JAE     many_76
 
-rest_68:
+rest_77:
 	ANDQ $0x03, R11
-	JZ   done_69
+	JZ   done_78
 
-one_70:
+one_79:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), X0
 	VMOVDQU X0, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     one_70
+	JNZ     one_79
 
-done_69:
+done_78:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_66
+	JNZ  row_75
 	VZEROUPPER
 	RET
 
-listed_64:
+listed_73:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_71
+	JZ    strided_80
 	ADDQ  (R11)(DI*8), R9
 
-strided_71:
+strided_80:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_72
+	JZ    strided_81
 	ADDQ  (R11)(DI*8), R10
 
-strided_72:
-	JMP found_65
+strided_81:
+	JMP found_74
 
-above16_63:
+above16_72:
 	// up to 31 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_75:
+row_84:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_73
+	JNZ  listed_82
 
-found_74:
+found_83:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_86
 
-block_76:
+many_85:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_85
+
+rest_86:
+	ANDQ $0x03, R11
+	JZ   done_87
+
+one_88:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), X0
@@ -1432,56 +1786,58 @@ block_76:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_76
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_75
+	JNZ     one_88
+
+done_87:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_84
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_82:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_77
+	JZ    strided_89
 	ADDQ  (R11)(DI*8), R9
 
-strided_77:
+strided_89:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_78
+	JZ    strided_90
 	ADDQ  (R11)(DI*8), R10
 
-strided_78:
-	JMP found_74
+strided_90:
+	JMP found_83
 
-above31_55:
+above31_61:
 	CMPQ DX, $0x00000040
-	JA   above64_79
+	JA   above64_91
 	CMPQ DX, $0x00000020
-	JA   above32_80
+	JA   above32_92
 
 	// up to 32 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_83:
+row_95:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_81
+	JNZ  listed_93
 
-found_82:
+found_94:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_85
+	JB   rest_97
 
-many_84:
+many_96:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
@@ -1497,63 +1853,105 @@ many_84:
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     many_84
+	JAE     many_96
 
-rest_85:
+rest_97:
 	ANDQ $0x03, R11
-	JZ   done_86
+	JZ   done_98
 
-one_87:
+one_99:
 	MOVQ    (DI), R12
 	VMOVDQU (R10)(R12*1), Y0
 	VMOVDQU Y0, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     one_87
+	JNZ     one_99
 
-done_86:
+done_98:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_83
+	JNZ  row_95
 	VZEROUPPER
 	RET
 
-listed_81:
+listed_93:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_88
+	JZ    strided_100
 	ADDQ  (R11)(DI*8), R9
 
-strided_88:
+strided_100:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_89
+	JZ    strided_101
 	ADDQ  (R11)(DI*8), R10
 
-strided_89:
-	JMP found_82
+strided_101:
+	JMP found_94
 
-above32_80:
+above32_92:
 	// up to 64 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_92:
+row_104:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_90
+	JNZ  listed_102
 
-found_91:
+found_103:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_106
 
-block_93:
+many_105:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R12)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R12)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R12)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R9)
+	VMOVDQU -32(R12)(DX*1), Y0
+	VMOVDQU Y0, -32(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_105
+
+rest_106:
+	ANDQ $0x03, R11
+	JZ   done_107
+
+one_108:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
@@ -1563,51 +1961,53 @@ block_93:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_93
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_92
+	JNZ     one_108
+
+done_107:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_104
 	VZEROUPPER
 	RET
 
-listed_90:
+listed_102:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_94
+	JZ    strided_109
 	ADDQ  (R11)(DI*8), R9
 
-strided_94:
+strided_109:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_95
+	JZ    strided_110
 	ADDQ  (R11)(DI*8), R10
 
-strided_95:
-	JMP found_91
+strided_110:
+	JMP found_103
 
-above64_79:
+above64_91:
 	CMPQ DX, $0x00000080
-	JA   above128_96
+	JA   above128_111
 
 	// up to 128 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_99:
+row_114:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_97
+	JNZ  listed_112
 
-found_98:
+found_113:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_100:
+block_115:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
@@ -1621,48 +2021,48 @@ block_100:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_100
+	JNZ     block_115
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_99
+	JNZ     row_114
 	VZEROUPPER
 	RET
 
-listed_97:
+listed_112:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_101
+	JZ    strided_116
 	ADDQ  (R11)(DI*8), R9
 
-strided_101:
+strided_116:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_102
+	JZ    strided_117
 	ADDQ  (R11)(DI*8), R10
 
-strided_102:
-	JMP found_98
+strided_117:
+	JMP found_113
 
-above128_96:
+above128_111:
 	// up to 0 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_105:
+row_120:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_103
+	JNZ  listed_118
 
-found_104:
+found_119:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_106:
+block_121:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
@@ -1672,9 +2072,9 @@ block_106:
 	ANDQ    $0x0000001f, R13
 	ADDQ    $0x00000081, R13
 	CMPQ    R13, DX
-	JAE     tail_110
+	JAE     tail_125
 
-by4_107:
+by4_122:
 	VMOVDQU -128(R12)(R13*1), Y0
 	VMOVDQU Y0, -128(R9)(R13*1)
 	VMOVDQU -96(R12)(R13*1), Y0
@@ -1685,49 +2085,49 @@ by4_107:
 	VMOVDQU Y0, -32(R9)(R13*1)
 	ADDQ    $0x00000080, R13
 	CMPQ    R13, DX
-	JB      by4_107
+	JB      by4_122
 
-tail_110:
+tail_125:
 	SUBQ $0x00000060, R13
-	JMP  check_109
+	JMP  check_124
 
-by1_108:
+by1_123:
 	VMOVDQU -32(R12)(R13*1), Y0
 	VMOVDQU Y0, -32(R9)(R13*1)
 	ADDQ    $0x00000020, R13
 
-check_109:
+check_124:
 	CMPQ    R13, DX
-	JB      by1_108
+	JB      by1_123
 	VMOVDQU -32(R12)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_106
+	JNZ     block_121
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_105
+	JNZ     row_120
 	VZEROUPPER
 	RET
 
-listed_103:
+listed_118:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_111
+	JZ    strided_126
 	ADDQ  (R11)(DI*8), R9
 
-strided_111:
+strided_126:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_112
+	JZ    strided_127
 	ADDQ  (R11)(DI*8), R10
 
-strided_112:
-	JMP found_104
+strided_127:
+	JMP found_119
 
 // func scatterAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -1910,8 +2310,50 @@ row_25:
 found_24:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_27
 
-block_26:
+many_26:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVWLZX (R10), R13
+	MOVW    R13, (R12)
+	MOVWLZX -2(R10)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVWLZX (R10), R13
+	MOVW    R13, (R12)
+	MOVWLZX -2(R10)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVWLZX (R10), R13
+	MOVW    R13, (R12)
+	MOVWLZX -2(R10)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVWLZX (R10), R13
+	MOVW    R13, (R12)
+	MOVWLZX -2(R10)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_26
+
+rest_27:
+	ANDQ $0x03, R11
+	JZ   done_28
+
+one_29:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVWLZX (R10), R13
@@ -1921,11 +2363,13 @@ block_26:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_26
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_25
+	JNZ     one_29
+
+done_28:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_25
 	VZEROUPPER
 	RET
 
@@ -1934,41 +2378,41 @@ listed_23:
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_27
+	JZ    strided_30
 	ADDQ  (R11)(SI*8), R9
 
-strided_27:
+strided_30:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_28
+	JZ    strided_31
 	ADDQ  (R11)(SI*8), R10
 
-strided_28:
+strided_31:
 	JMP found_24
 
 above3_2:
 	CMPQ DX, $0x00000004
-	JA   above4_29
+	JA   above4_32
 
 	// up to 4 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_32:
+row_35:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_30
+	JNZ  listed_33
 
-found_31:
+found_34:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_34
+	JB   rest_37
 
-many_33:
+many_36:
 	MOVQ (DX), R12
 	MOVL (R10), R13
 	MOVL R13, (R9)(R12*1)
@@ -1984,66 +2428,108 @@ many_33:
 	ADDQ $0x20, DX
 	LEAQ (R10)(SI*4), R10
 	SUBQ $0x04, R11
-	JAE  many_33
+	JAE  many_36
 
-rest_34:
+rest_37:
 	ANDQ $0x03, R11
-	JZ   done_35
+	JZ   done_38
 
-one_36:
+one_39:
 	MOVQ (DX), R12
 	MOVL (R10), R13
 	MOVL R13, (R9)(R12*1)
 	ADDQ $0x08, DX
 	LEAQ (R10)(SI*1), R10
 	DECQ R11
-	JNZ  one_36
+	JNZ  one_39
 
-done_35:
+done_38:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_32
+	JNZ  row_35
 	VZEROUPPER
 	RET
 
-listed_30:
+listed_33:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  R8, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (R11)(DX*8), R9
 
-strided_37:
+strided_40:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_38
+	JZ    strided_41
 	ADDQ  (R11)(DX*8), R10
 
-strided_38:
-	JMP found_31
+strided_41:
+	JMP found_34
 
-above4_29:
+above4_32:
 	CMPQ DX, $0x00000007
-	JA   above7_39
+	JA   above7_42
 
 	// up to 7 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_42:
+row_45:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_40
+	JNZ  listed_43
 
-found_41:
+found_44:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_47
 
-block_43:
+many_46:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVL (R10), R13
+	MOVL R13, (R12)
+	MOVL -4(R10)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVL (R10), R13
+	MOVL R13, (R12)
+	MOVL -4(R10)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVL (R10), R13
+	MOVL R13, (R12)
+	MOVL -4(R10)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVL (R10), R13
+	MOVL R13, (R12)
+	MOVL -4(R10)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	SUBQ $0x04, R11
+	JAE  many_46
+
+rest_47:
+	ANDQ $0x03, R11
+	JZ   done_48
+
+one_49:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVL (R10), R13
@@ -2053,51 +2539,53 @@ block_43:
 	ADDQ $0x08, SI
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  block_43
+	JNZ  one_49
+
+done_48:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_42
+	JNZ  row_45
 	VZEROUPPER
 	RET
 
-listed_40:
+listed_43:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_44
+	JZ    strided_50
 	ADDQ  (R11)(SI*8), R9
 
-strided_44:
+strided_50:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_45
+	JZ    strided_51
 	ADDQ  (R11)(SI*8), R10
 
-strided_45:
-	JMP found_41
+strided_51:
+	JMP found_44
 
-above7_39:
+above7_42:
 	// up to 8 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_48:
+row_54:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_46
+	JNZ  listed_52
 
-found_47:
+found_53:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_50
+	JB   rest_56
 
-many_49:
+many_55:
 	MOVQ (DX), R12
 	MOVQ (R10), R13
 	MOVQ R13, (R9)(R12*1)
@@ -2113,68 +2601,110 @@ many_49:
 	ADDQ $0x20, DX
 	LEAQ (R10)(SI*4), R10
 	SUBQ $0x04, R11
-	JAE  many_49
+	JAE  many_55
 
-rest_50:
+rest_56:
 	ANDQ $0x03, R11
-	JZ   done_51
+	JZ   done_57
 
-one_52:
+one_58:
 	MOVQ (DX), R12
 	MOVQ (R10), R13
 	MOVQ R13, (R9)(R12*1)
 	ADDQ $0x08, DX
 	LEAQ (R10)(SI*1), R10
 	DECQ R11
-	JNZ  one_52
+	JNZ  one_58
 
-done_51:
+done_57:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_48
+	JNZ  row_54
 	VZEROUPPER
 	RET
 
-listed_46:
+listed_52:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  R8, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_53
+	JZ    strided_59
 	ADDQ  (R11)(DX*8), R9
 
-strided_53:
+strided_59:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_54
+	JZ    strided_60
 	ADDQ  (R11)(DX*8), R10
 
-strided_54:
-	JMP found_47
+strided_60:
+	JMP found_53
 
 above8_1:
 	CMPQ DX, $0x0000001f
-	JA   above31_55
+	JA   above31_61
 	CMPQ DX, $0x0000000f
-	JA   above15_56
+	JA   above15_62
 
 	// up to 15 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_59:
+row_65:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_57
+	JNZ  listed_63
 
-found_58:
+found_64:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_67
 
-block_60:
+many_66:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	SUBQ $0x04, R11
+	JAE  many_66
+
+rest_67:
+	ANDQ $0x03, R11
+	JZ   done_68
+
+one_69:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVQ (R10), R13
@@ -2184,54 +2714,56 @@ block_60:
 	ADDQ $0x08, SI
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  block_60
+	JNZ  one_69
+
+done_68:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_59
+	JNZ  row_65
 	VZEROUPPER
 	RET
 
-listed_57:
+listed_63:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_61
+	JZ    strided_70
 	ADDQ  (R11)(SI*8), R9
 
-strided_61:
+strided_70:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_62
+	JZ    strided_71
 	ADDQ  (R11)(SI*8), R10
 
-strided_62:
-	JMP found_58
+strided_71:
+	JMP found_64
 
-above15_56:
+above15_62:
 	CMPQ DX, $0x00000010
-	JA   above16_63
+	JA   above16_72
 
 	// up to 16 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_66:
+row_75:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_64
+	JNZ  listed_73
 
-found_65:
+found_74:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_68
+	JB   rest_77
 
-many_67:
+many_76:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
@@ -2247,63 +2779,105 @@ many_67:
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     many_67
+	JAE     many_76
 
-rest_68:
+rest_77:
 	ANDQ $0x03, R11
-	JZ   done_69
+	JZ   done_78
 
-one_70:
+one_79:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     one_70
+	JNZ     one_79
 
-done_69:
+done_78:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_66
+	JNZ  row_75
 	VZEROUPPER
 	RET
 
-listed_64:
+listed_73:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  R8, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_71
+	JZ    strided_80
 	ADDQ  (R11)(DX*8), R9
 
-strided_71:
+strided_80:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_72
+	JZ    strided_81
 	ADDQ  (R11)(DX*8), R10
 
-strided_72:
-	JMP found_65
+strided_81:
+	JMP found_74
 
-above16_63:
+above16_72:
 	// up to 31 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_75:
+row_84:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_73
+	JNZ  listed_82
 
-found_74:
+found_83:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_86
 
-block_76:
+many_85:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_85
+
+rest_86:
+	ANDQ $0x03, R11
+	JZ   done_87
+
+one_88:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), X0
@@ -2313,56 +2887,58 @@ block_76:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_76
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_75
+	JNZ     one_88
+
+done_87:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_84
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_82:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_77
+	JZ    strided_89
 	ADDQ  (R11)(SI*8), R9
 
-strided_77:
+strided_89:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_78
+	JZ    strided_90
 	ADDQ  (R11)(SI*8), R10
 
-strided_78:
-	JMP found_74
+strided_90:
+	JMP found_83
 
-above31_55:
+above31_61:
 	CMPQ DX, $0x00000040
-	JA   above64_79
+	JA   above64_91
 	CMPQ DX, $0x00000020
-	JA   above32_80
+	JA   above32_92
 
 	// up to 32 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_83:
+row_95:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_81
+	JNZ  listed_93
 
-found_82:
+found_94:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_85
+	JB   rest_97
 
-many_84:
+many_96:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
@@ -2378,63 +2954,105 @@ many_84:
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     many_84
+	JAE     many_96
 
-rest_85:
+rest_97:
 	ANDQ $0x03, R11
-	JZ   done_86
+	JZ   done_98
 
-one_87:
+one_99:
 	MOVQ    (DX), R12
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     one_87
+	JNZ     one_99
 
-done_86:
+done_98:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_83
+	JNZ  row_95
 	VZEROUPPER
 	RET
 
-listed_81:
+listed_93:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  R8, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_88
+	JZ    strided_100
 	ADDQ  (R11)(DX*8), R9
 
-strided_88:
+strided_100:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_89
+	JZ    strided_101
 	ADDQ  (R11)(DX*8), R10
 
-strided_89:
-	JMP found_82
+strided_101:
+	JMP found_94
 
-above32_80:
+above32_92:
 	// up to 64 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_92:
+row_104:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_90
+	JNZ  listed_102
 
-found_91:
+found_103:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_106
 
-block_93:
+many_105:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R10)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_105
+
+rest_106:
+	ANDQ $0x03, R11
+	JZ   done_107
+
+one_108:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
@@ -2444,51 +3062,53 @@ block_93:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_93
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_92
+	JNZ     one_108
+
+done_107:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_104
 	VZEROUPPER
 	RET
 
-listed_90:
+listed_102:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_94
+	JZ    strided_109
 	ADDQ  (R11)(SI*8), R9
 
-strided_94:
+strided_109:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_95
+	JZ    strided_110
 	ADDQ  (R11)(SI*8), R10
 
-strided_95:
-	JMP found_91
+strided_110:
+	JMP found_103
 
-above64_79:
+above64_91:
 	CMPQ DX, $0x00000080
-	JA   above128_96
+	JA   above128_111
 
 	// up to 128 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_99:
+row_114:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_97
+	JNZ  listed_112
 
-found_98:
+found_113:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 
-block_100:
+block_115:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
@@ -2502,48 +3122,48 @@ block_100:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_100
+	JNZ     block_115
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_99
+	JNZ     row_114
 	VZEROUPPER
 	RET
 
-listed_97:
+listed_112:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_101
+	JZ    strided_116
 	ADDQ  (R11)(SI*8), R9
 
-strided_101:
+strided_116:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_102
+	JZ    strided_117
 	ADDQ  (R11)(SI*8), R10
 
-strided_102:
-	JMP found_98
+strided_117:
+	JMP found_113
 
-above128_96:
+above128_111:
 	// up to 0 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_105:
+row_120:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_103
+	JNZ  listed_118
 
-found_104:
+found_119:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 
-block_106:
+block_121:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
@@ -2553,9 +3173,9 @@ block_106:
 	ANDQ    $0x0000001f, R13
 	ADDQ    $0x00000081, R13
 	CMPQ    R13, DX
-	JAE     tail_110
+	JAE     tail_125
 
-by4_107:
+by4_122:
 	VMOVDQU -128(R10)(R13*1), Y0
 	VMOVDQU Y0, -128(R12)(R13*1)
 	VMOVDQU -96(R10)(R13*1), Y0
@@ -2566,49 +3186,49 @@ by4_107:
 	VMOVDQU Y0, -32(R12)(R13*1)
 	ADDQ    $0x00000080, R13
 	CMPQ    R13, DX
-	JB      by4_107
+	JB      by4_122
 
-tail_110:
+tail_125:
 	SUBQ $0x00000060, R13
-	JMP  check_109
+	JMP  check_124
 
-by1_108:
+by1_123:
 	VMOVDQU -32(R10)(R13*1), Y0
 	VMOVDQU Y0, -32(R12)(R13*1)
 	ADDQ    $0x00000020, R13
 
-check_109:
+check_124:
 	CMPQ    R13, DX
-	JB      by1_108
+	JB      by1_123
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_106
+	JNZ     block_121
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_105
+	JNZ     row_120
 	VZEROUPPER
 	RET
 
-listed_103:
+listed_118:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_111
+	JZ    strided_126
 	ADDQ  (R11)(SI*8), R9
 
-strided_111:
+strided_126:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_112
+	JZ    strided_127
 	ADDQ  (R11)(SI*8), R10
 
-strided_112:
-	JMP found_104
+strided_127:
+	JMP found_119
 
 // func listedAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -2799,8 +3419,58 @@ found_24:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_27
 
-block_26:
+many_26:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX -2(R13)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX -2(R13)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX -2(R13)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	MOVWLZX (R13), R14
+	MOVW    R14, (R12)
+	MOVWLZX -2(R13)(DX*1), R13
+	MOVW    R13, -2(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_26
+
+rest_27:
+	ANDQ $0x03, R11
+	JZ   done_28
+
+one_29:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -2812,11 +3482,13 @@ block_26:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_26
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_25
+	JNZ     one_29
+
+done_28:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_25
 	VZEROUPPER
 	RET
 
@@ -2825,40 +3497,40 @@ listed_23:
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_27
+	JZ    strided_30
 	ADDQ  (DI)(SI*8), R9
 
-strided_27:
+strided_30:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_28
+	JZ    strided_31
 	ADDQ  (DI)(SI*8), R10
 
-strided_28:
+strided_31:
 	JMP found_24
 
 above3_2:
 	CMPQ DX, $0x00000004
-	JA   above4_29
+	JA   above4_32
 
 	// up to 4 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
-row_32:
+row_35:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_30
+	JNZ  listed_33
 
-found_31:
+found_34:
 	MOVQ grid_Items+dim_Count+0(BX), R10
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	MOVQ grid_Items+dim_SrcList+0(BX), SI
 	SUBQ $0x04, R10
-	JB   rest_34
+	JB   rest_37
 
-many_33:
+many_36:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVL (R9)(R12*1), R12
@@ -2878,13 +3550,13 @@ many_33:
 	ADDQ $0x20, DX
 	ADDQ $0x20, SI
 	SUBQ $0x04, R10
-	JAE  many_33
+	JAE  many_36
 
-rest_34:
+rest_37:
 	ANDQ $0x03, R10
-	JZ   done_35
+	JZ   done_38
 
-one_36:
+one_39:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVL (R9)(R12*1), R12
@@ -2892,53 +3564,103 @@ one_36:
 	ADDQ $0x08, DX
 	ADDQ $0x08, SI
 	DECQ R10
-	JNZ  one_36
+	JNZ  one_39
 
-done_35:
+done_38:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ DI
-	JNZ  row_32
+	JNZ  row_35
 	VZEROUPPER
 	RET
 
-listed_30:
+listed_33:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  DI, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (SI)(DX*8), R8
 
-strided_37:
+strided_40:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_38
+	JZ    strided_41
 	ADDQ  (SI)(DX*8), R9
 
-strided_38:
-	JMP found_31
+strided_41:
+	JMP found_34
 
-above4_29:
+above4_32:
 	CMPQ DX, $0x00000007
-	JA   above7_39
+	JA   above7_42
 
 	// up to 7 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_42:
+row_45:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_40
+	JNZ  listed_43
 
-found_41:
+found_44:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_47
 
-block_43:
+many_46:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVL (R13), R14
+	MOVL R14, (R12)
+	MOVL -4(R13)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVL (R13), R14
+	MOVL R14, (R12)
+	MOVL -4(R13)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVL (R13), R14
+	MOVL R14, (R12)
+	MOVL -4(R13)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVL (R13), R14
+	MOVL R14, (R12)
+	MOVL -4(R13)(DX*1), R13
+	MOVL R13, -4(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	SUBQ $0x04, R11
+	JAE  many_46
+
+rest_47:
+	ANDQ $0x03, R11
+	JZ   done_48
+
+one_49:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVQ (DI), R13
@@ -2950,50 +3672,52 @@ block_43:
 	ADDQ $0x08, SI
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  block_43
+	JNZ  one_49
+
+done_48:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_42
+	JNZ  row_45
 	VZEROUPPER
 	RET
 
-listed_40:
+listed_43:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_44
+	JZ    strided_50
 	ADDQ  (DI)(SI*8), R9
 
-strided_44:
+strided_50:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_45
+	JZ    strided_51
 	ADDQ  (DI)(SI*8), R10
 
-strided_45:
-	JMP found_41
+strided_51:
+	JMP found_44
 
-above7_39:
+above7_42:
 	// up to 8 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
-row_48:
+row_54:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_46
+	JNZ  listed_52
 
-found_47:
+found_53:
 	MOVQ grid_Items+dim_Count+0(BX), R10
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	MOVQ grid_Items+dim_SrcList+0(BX), SI
 	SUBQ $0x04, R10
-	JB   rest_50
+	JB   rest_56
 
-many_49:
+many_55:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVQ (R9)(R12*1), R12
@@ -3013,13 +3737,13 @@ many_49:
 	ADDQ $0x20, DX
 	ADDQ $0x20, SI
 	SUBQ $0x04, R10
-	JAE  many_49
+	JAE  many_55
 
-rest_50:
+rest_56:
 	ANDQ $0x03, R10
-	JZ   done_51
+	JZ   done_57
 
-one_52:
+one_58:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVQ (R9)(R12*1), R12
@@ -3027,55 +3751,105 @@ one_52:
 	ADDQ $0x08, DX
 	ADDQ $0x08, SI
 	DECQ R10
-	JNZ  one_52
+	JNZ  one_58
 
-done_51:
+done_57:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ DI
-	JNZ  row_48
+	JNZ  row_54
 	VZEROUPPER
 	RET
 
-listed_46:
+listed_52:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  DI, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_53
+	JZ    strided_59
 	ADDQ  (SI)(DX*8), R8
 
-strided_53:
+strided_59:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_54
+	JZ    strided_60
 	ADDQ  (SI)(DX*8), R9
 
-strided_54:
-	JMP found_47
+strided_60:
+	JMP found_53
 
 above8_1:
 	CMPQ DX, $0x0000001f
-	JA   above31_55
+	JA   above31_61
 	CMPQ DX, $0x0000000f
-	JA   above15_56
+	JA   above15_62
 
 	// up to 15 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_59:
+row_65:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_57
+	JNZ  listed_63
 
-found_58:
+found_64:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_67
 
-block_60:
+many_66:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	SUBQ $0x04, R11
+	JAE  many_66
+
+rest_67:
+	ANDQ $0x03, R11
+	JZ   done_68
+
+one_69:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVQ (DI), R13
@@ -3087,53 +3861,55 @@ block_60:
 	ADDQ $0x08, SI
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  block_60
+	JNZ  one_69
+
+done_68:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_59
+	JNZ  row_65
 	VZEROUPPER
 	RET
 
-listed_57:
+listed_63:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_61
+	JZ    strided_70
 	ADDQ  (DI)(SI*8), R9
 
-strided_61:
+strided_70:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_62
+	JZ    strided_71
 	ADDQ  (DI)(SI*8), R10
 
-strided_62:
-	JMP found_58
+strided_71:
+	JMP found_64
 
-above15_56:
+above15_62:
 	CMPQ DX, $0x00000010
-	JA   above16_63
+	JA   above16_72
 
 	// up to 16 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
-row_66:
+row_75:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_64
+	JNZ  listed_73
 
-found_65:
+found_74:
 	MOVQ grid_Items+dim_Count+0(BX), R10
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	MOVQ grid_Items+dim_SrcList+0(BX), SI
 	SUBQ $0x04, R10
-	JB   rest_68
+	JB   rest_77
 
-many_67:
+many_76:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), X0
@@ -3153,13 +3929,13 @@ many_67:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
-	JAE     many_67
+	JAE     many_76
 
-rest_68:
+rest_77:
 	ANDQ $0x03, R10
-	JZ   done_69
+	JZ   done_78
 
-one_70:
+one_79:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), X0
@@ -3167,50 +3943,100 @@ one_70:
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
-	JNZ     one_70
+	JNZ     one_79
 
-done_69:
+done_78:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ DI
-	JNZ  row_66
+	JNZ  row_75
 	VZEROUPPER
 	RET
 
-listed_64:
+listed_73:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  DI, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_71
+	JZ    strided_80
 	ADDQ  (SI)(DX*8), R8
 
-strided_71:
+strided_80:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_72
+	JZ    strided_81
 	ADDQ  (SI)(DX*8), R9
 
-strided_72:
-	JMP found_65
+strided_81:
+	JMP found_74
 
-above16_63:
+above16_72:
 	// up to 31 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_75:
+row_84:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_73
+	JNZ  listed_82
 
-found_74:
+found_83:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_86
 
-block_76:
+many_85:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_85
+
+rest_86:
+	ANDQ $0x03, R11
+	JZ   done_87
+
+one_88:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -3222,55 +4048,57 @@ block_76:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_76
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_75
+	JNZ     one_88
+
+done_87:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_84
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_82:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_77
+	JZ    strided_89
 	ADDQ  (DI)(SI*8), R9
 
-strided_77:
+strided_89:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_78
+	JZ    strided_90
 	ADDQ  (DI)(SI*8), R10
 
-strided_78:
-	JMP found_74
+strided_90:
+	JMP found_83
 
-above31_55:
+above31_61:
 	CMPQ DX, $0x00000040
-	JA   above64_79
+	JA   above64_91
 	CMPQ DX, $0x00000020
-	JA   above32_80
+	JA   above32_92
 
 	// up to 32 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
-row_83:
+row_95:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_81
+	JNZ  listed_93
 
-found_82:
+found_94:
 	MOVQ grid_Items+dim_Count+0(BX), R10
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	MOVQ grid_Items+dim_SrcList+0(BX), SI
 	SUBQ $0x04, R10
-	JB   rest_85
+	JB   rest_97
 
-many_84:
+many_96:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), Y0
@@ -3290,13 +4118,13 @@ many_84:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
-	JAE     many_84
+	JAE     many_96
 
-rest_85:
+rest_97:
 	ANDQ $0x03, R10
-	JZ   done_86
+	JZ   done_98
 
-one_87:
+one_99:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	VMOVDQU (R9)(R12*1), Y0
@@ -3304,50 +4132,100 @@ one_87:
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
-	JNZ     one_87
+	JNZ     one_99
 
-done_86:
+done_98:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ DI
-	JNZ  row_83
+	JNZ  row_95
 	VZEROUPPER
 	RET
 
-listed_81:
+listed_93:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  DI, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_88
+	JZ    strided_100
 	ADDQ  (SI)(DX*8), R8
 
-strided_88:
+strided_100:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_89
+	JZ    strided_101
 	ADDQ  (SI)(DX*8), R9
 
-strided_89:
-	JMP found_82
+strided_101:
+	JMP found_94
 
-above32_80:
+above32_92:
 	// up to 64 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_92:
+row_104:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_90
+	JNZ  listed_102
 
-found_91:
+found_103:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_106
 
-block_93:
+many_105:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R13)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R13)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R13)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), Y0
+	VMOVDQU Y0, (R12)
+	VMOVDQU -32(R13)(DX*1), Y0
+	VMOVDQU Y0, -32(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_105
+
+rest_106:
+	ANDQ $0x03, R11
+	JZ   done_107
+
+one_108:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -3359,51 +4237,53 @@ block_93:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_93
-	ADDQ    grid_Rows+dim_Dst+0(BX), AX
-	ADDQ    grid_Rows+dim_Src+0(BX), CX
-	DECQ    R8
-	JNZ     row_92
+	JNZ     one_108
+
+done_107:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_104
 	VZEROUPPER
 	RET
 
-listed_90:
+listed_102:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_94
+	JZ    strided_109
 	ADDQ  (DI)(SI*8), R9
 
-strided_94:
+strided_109:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_95
+	JZ    strided_110
 	ADDQ  (DI)(SI*8), R10
 
-strided_95:
-	JMP found_91
+strided_110:
+	JMP found_103
 
-above64_79:
+above64_91:
 	CMPQ DX, $0x00000080
-	JA   above128_96
+	JA   above128_111
 
 	// up to 128 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_99:
+row_114:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_97
+	JNZ  listed_112
 
-found_98:
+found_113:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_100:
+block_115:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -3419,48 +4299,48 @@ block_100:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_100
+	JNZ     block_115
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_99
+	JNZ     row_114
 	VZEROUPPER
 	RET
 
-listed_97:
+listed_112:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_101
+	JZ    strided_116
 	ADDQ  (DI)(SI*8), R9
 
-strided_101:
+strided_116:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_102
+	JZ    strided_117
 	ADDQ  (DI)(SI*8), R10
 
-strided_102:
-	JMP found_98
+strided_117:
+	JMP found_113
 
-above128_96:
+above128_111:
 	// up to 0 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_105:
+row_120:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_103
+	JNZ  listed_118
 
-found_104:
+found_119:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_106:
+block_121:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -3472,9 +4352,9 @@ block_106:
 	ANDQ    $0x0000001f, R14
 	ADDQ    $0x00000081, R14
 	CMPQ    R14, DX
-	JAE     tail_110
+	JAE     tail_125
 
-by4_107:
+by4_122:
 	VMOVDQU -128(R13)(R14*1), Y0
 	VMOVDQU Y0, -128(R12)(R14*1)
 	VMOVDQU -96(R13)(R14*1), Y0
@@ -3485,49 +4365,49 @@ by4_107:
 	VMOVDQU Y0, -32(R12)(R14*1)
 	ADDQ    $0x00000080, R14
 	CMPQ    R14, DX
-	JB      by4_107
+	JB      by4_122
 
-tail_110:
+tail_125:
 	SUBQ $0x00000060, R14
-	JMP  check_109
+	JMP  check_124
 
-by1_108:
+by1_123:
 	VMOVDQU -32(R13)(R14*1), Y0
 	VMOVDQU Y0, -32(R12)(R14*1)
 	ADDQ    $0x00000020, R14
 
-check_109:
+check_124:
 	CMPQ    R14, DX
-	JB      by1_108
+	JB      by1_123
 	VMOVDQU -32(R13)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_106
+	JNZ     block_121
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_105
+	JNZ     row_120
 	VZEROUPPER
 	RET
 
-listed_103:
+listed_118:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_111
+	JZ    strided_126
 	ADDQ  (DI)(SI*8), R9
 
-strided_111:
+strided_126:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_112
+	JZ    strided_127
 	ADDQ  (DI)(SI*8), R10
 
-strided_112:
-	JMP found_104
+strided_127:
+	JMP found_119
 
 // func streamAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, MMX+
@@ -4394,8 +5274,42 @@ row_34:
 
 found_33:
 	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_36
 
-block_35:
+many_35:
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	LEAQ      (R10)(DI*1), R10
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	LEAQ      (R10)(DI*1), R10
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	LEAQ      (R10)(DI*1), R10
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	LEAQ      (R10)(DI*1), R10
+	SUBQ      $0x04, R11
+	JAE       many_35
+
+rest_36:
+	ANDQ $0x03, R11
+	JZ   done_37
+
+one_38:
 	VMOVDQU64 (R10), Z0
 	VMOVDQU64 Z0, (R9)
 	VMOVDQU64 -64(R10)(DX*1), Z0
@@ -4403,11 +5317,13 @@ block_35:
 	LEAQ      (R9)(SI*1), R9
 	LEAQ      (R10)(DI*1), R10
 	DECQ      R11
-	JNZ       block_35
-	ADDQ      grid_Rows+dim_Dst+0(BX), AX
-	ADDQ      grid_Rows+dim_Src+0(BX), CX
-	DECQ      R8
-	JNZ       row_34
+	JNZ       one_38
+
+done_37:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_34
 	VZEROUPPER
 	RET
 
@@ -4416,16 +5332,16 @@ listed_32:
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_36
+	JZ    strided_39
 	ADDQ  (R12)(R11*8), R9
 
-strided_36:
+strided_39:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (R12)(R11*8), R10
 
-strided_37:
+strided_40:
 	JMP found_33
 
 above128_31:
@@ -4434,17 +5350,17 @@ above128_31:
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_40:
+row_43:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_38
+	JNZ  listed_41
 
-found_39:
+found_42:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 
-block_41:
+block_44:
 	VMOVDQU64 (R10), Z0
 	VMOVDQU64 Z0, (R9)
 	MOVQ      R9, R12
@@ -4452,9 +5368,9 @@ block_41:
 	ANDQ      $0x0000003f, R12
 	ADDQ      $0x00000101, R12
 	CMPQ      R12, DX
-	JAE       tail_45
+	JAE       tail_48
 
-by4_42:
+by4_45:
 	VMOVDQU64 -256(R10)(R12*1), Z0
 	VMOVDQU64 Z0, -256(R9)(R12*1)
 	VMOVDQU64 -192(R10)(R12*1), Z0
@@ -4465,49 +5381,49 @@ by4_42:
 	VMOVDQU64 Z0, -64(R9)(R12*1)
 	ADDQ      $0x00000100, R12
 	CMPQ      R12, DX
-	JB        by4_42
+	JB        by4_45
 
-tail_45:
+tail_48:
 	SUBQ $0x000000c0, R12
-	JMP  check_44
+	JMP  check_47
 
-by1_43:
+by1_46:
 	VMOVDQU64 -64(R10)(R12*1), Z0
 	VMOVDQU64 Z0, -64(R9)(R12*1)
 	ADDQ      $0x00000040, R12
 
-check_44:
+check_47:
 	CMPQ      R12, DX
-	JB        by1_43
+	JB        by1_46
 	VMOVDQU64 -64(R10)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R9)(DX*1)
 	LEAQ      (R9)(SI*1), R9
 	LEAQ      (R10)(DI*1), R10
 	DECQ      R11
-	JNZ       block_41
+	JNZ       block_44
 	ADDQ      grid_Rows+dim_Dst+0(BX), AX
 	ADDQ      grid_Rows+dim_Src+0(BX), CX
 	DECQ      R8
-	JNZ       row_40
+	JNZ       row_43
 	VZEROUPPER
 	RET
 
-listed_38:
+listed_41:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_46
+	JZ    strided_49
 	ADDQ  (R12)(R11*8), R9
 
-strided_46:
+strided_49:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_47
+	JZ    strided_50
 	ADDQ  (R12)(R11*8), R10
 
-strided_47:
-	JMP found_39
+strided_50:
+	JMP found_42
 
 // func gatherAVX512(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -4775,8 +5691,50 @@ row_34:
 found_33:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_36
 
-block_35:
+many_35:
+	MOVQ      (DI), R12
+	ADDQ      R10, R12
+	VMOVDQU64 (R12), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	ADDQ      $0x08, DI
+	MOVQ      (DI), R12
+	ADDQ      R10, R12
+	VMOVDQU64 (R12), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	ADDQ      $0x08, DI
+	MOVQ      (DI), R12
+	ADDQ      R10, R12
+	VMOVDQU64 (R12), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	ADDQ      $0x08, DI
+	MOVQ      (DI), R12
+	ADDQ      R10, R12
+	VMOVDQU64 (R12), Z0
+	VMOVDQU64 Z0, (R9)
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R9)(DX*1)
+	LEAQ      (R9)(SI*1), R9
+	ADDQ      $0x08, DI
+	SUBQ      $0x04, R11
+	JAE       many_35
+
+rest_36:
+	ANDQ $0x03, R11
+	JZ   done_37
+
+one_38:
 	MOVQ      (DI), R12
 	ADDQ      R10, R12
 	VMOVDQU64 (R12), Z0
@@ -4786,11 +5744,13 @@ block_35:
 	LEAQ      (R9)(SI*1), R9
 	ADDQ      $0x08, DI
 	DECQ      R11
-	JNZ       block_35
-	ADDQ      grid_Rows+dim_Dst+0(BX), AX
-	ADDQ      grid_Rows+dim_Src+0(BX), CX
-	DECQ      R8
-	JNZ       row_34
+	JNZ       one_38
+
+done_37:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_34
 	VZEROUPPER
 	RET
 
@@ -4799,16 +5759,16 @@ listed_32:
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_36
+	JZ    strided_39
 	ADDQ  (R11)(DI*8), R9
 
-strided_36:
+strided_39:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (R11)(DI*8), R10
 
-strided_37:
+strided_40:
 	JMP found_33
 
 above128_31:
@@ -4816,18 +5776,18 @@ above128_31:
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_40:
+row_43:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_38
+	JNZ  listed_41
 
-found_39:
+found_42:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_41:
+block_44:
 	MOVQ      (DI), R12
 	ADDQ      R10, R12
 	VMOVDQU64 (R12), Z0
@@ -4837,9 +5797,9 @@ block_41:
 	ANDQ      $0x0000003f, R13
 	ADDQ      $0x00000101, R13
 	CMPQ      R13, DX
-	JAE       tail_45
+	JAE       tail_48
 
-by4_42:
+by4_45:
 	VMOVDQU64 -256(R12)(R13*1), Z0
 	VMOVDQU64 Z0, -256(R9)(R13*1)
 	VMOVDQU64 -192(R12)(R13*1), Z0
@@ -4850,49 +5810,49 @@ by4_42:
 	VMOVDQU64 Z0, -64(R9)(R13*1)
 	ADDQ      $0x00000100, R13
 	CMPQ      R13, DX
-	JB        by4_42
+	JB        by4_45
 
-tail_45:
+tail_48:
 	SUBQ $0x000000c0, R13
-	JMP  check_44
+	JMP  check_47
 
-by1_43:
+by1_46:
 	VMOVDQU64 -64(R12)(R13*1), Z0
 	VMOVDQU64 Z0, -64(R9)(R13*1)
 	ADDQ      $0x00000040, R13
 
-check_44:
+check_47:
 	CMPQ      R13, DX
-	JB        by1_43
+	JB        by1_46
 	VMOVDQU64 -64(R12)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R9)(DX*1)
 	LEAQ      (R9)(SI*1), R9
 	ADDQ      $0x08, DI
 	DECQ      R11
-	JNZ       block_41
+	JNZ       block_44
 	ADDQ      grid_Rows+dim_Dst+0(BX), AX
 	ADDQ      grid_Rows+dim_Src+0(BX), CX
 	DECQ      R8
-	JNZ       row_40
+	JNZ       row_43
 	VZEROUPPER
 	RET
 
-listed_38:
+listed_41:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_46
+	JZ    strided_49
 	ADDQ  (R11)(DI*8), R9
 
-strided_46:
+strided_49:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_47
+	JZ    strided_50
 	ADDQ  (R11)(DI*8), R10
 
-strided_47:
-	JMP found_39
+strided_50:
+	JMP found_42
 
 // func scatterAVX512(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -5160,8 +6120,50 @@ row_34:
 found_33:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_36
 
-block_35:
+many_35:
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	LEAQ      (R10)(DI*1), R10
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	LEAQ      (R10)(DI*1), R10
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	LEAQ      (R10)(DI*1), R10
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	VMOVDQU64 (R10), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R10)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	LEAQ      (R10)(DI*1), R10
+	SUBQ      $0x04, R11
+	JAE       many_35
+
+rest_36:
+	ANDQ $0x03, R11
+	JZ   done_37
+
+one_38:
 	MOVQ      (SI), R12
 	ADDQ      R9, R12
 	VMOVDQU64 (R10), Z0
@@ -5171,11 +6173,13 @@ block_35:
 	ADDQ      $0x08, SI
 	LEAQ      (R10)(DI*1), R10
 	DECQ      R11
-	JNZ       block_35
-	ADDQ      grid_Rows+dim_Dst+0(BX), AX
-	ADDQ      grid_Rows+dim_Src+0(BX), CX
-	DECQ      R8
-	JNZ       row_34
+	JNZ       one_38
+
+done_37:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_34
 	VZEROUPPER
 	RET
 
@@ -5184,16 +6188,16 @@ listed_32:
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_36
+	JZ    strided_39
 	ADDQ  (R11)(SI*8), R9
 
-strided_36:
+strided_39:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (R11)(SI*8), R10
 
-strided_37:
+strided_40:
 	JMP found_33
 
 above128_31:
@@ -5201,18 +6205,18 @@ above128_31:
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_40:
+row_43:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_38
+	JNZ  listed_41
 
-found_39:
+found_42:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 
-block_41:
+block_44:
 	MOVQ      (SI), R12
 	ADDQ      R9, R12
 	VMOVDQU64 (R10), Z0
@@ -5222,9 +6226,9 @@ block_41:
 	ANDQ      $0x0000003f, R13
 	ADDQ      $0x00000101, R13
 	CMPQ      R13, DX
-	JAE       tail_45
+	JAE       tail_48
 
-by4_42:
+by4_45:
 	VMOVDQU64 -256(R10)(R13*1), Z0
 	VMOVDQU64 Z0, -256(R12)(R13*1)
 	VMOVDQU64 -192(R10)(R13*1), Z0
@@ -5235,49 +6239,49 @@ by4_42:
 	VMOVDQU64 Z0, -64(R12)(R13*1)
 	ADDQ      $0x00000100, R13
 	CMPQ      R13, DX
-	JB        by4_42
+	JB        by4_45
 
-tail_45:
+tail_48:
 	SUBQ $0x000000c0, R13
-	JMP  check_44
+	JMP  check_47
 
-by1_43:
+by1_46:
 	VMOVDQU64 -64(R10)(R13*1), Z0
 	VMOVDQU64 Z0, -64(R12)(R13*1)
 	ADDQ      $0x00000040, R13
 
-check_44:
+check_47:
 	CMPQ      R13, DX
-	JB        by1_43
+	JB        by1_46
 	VMOVDQU64 -64(R10)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R12)(DX*1)
 	ADDQ      $0x08, SI
 	LEAQ      (R10)(DI*1), R10
 	DECQ      R11
-	JNZ       block_41
+	JNZ       block_44
 	ADDQ      grid_Rows+dim_Dst+0(BX), AX
 	ADDQ      grid_Rows+dim_Src+0(BX), CX
 	DECQ      R8
-	JNZ       row_40
+	JNZ       row_43
 	VZEROUPPER
 	RET
 
-listed_38:
+listed_41:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_46
+	JZ    strided_49
 	ADDQ  (R11)(SI*8), R9
 
-strided_46:
+strided_49:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_47
+	JZ    strided_50
 	ADDQ  (R11)(SI*8), R10
 
-strided_47:
-	JMP found_39
+strided_50:
+	JMP found_42
 
 // func listedAVX512(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2
@@ -5557,8 +6561,58 @@ found_33:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_36
 
-block_35:
+many_35:
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	MOVQ      (DI), R13
+	ADDQ      R10, R13
+	VMOVDQU64 (R13), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R13)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	ADDQ      $0x08, DI
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	MOVQ      (DI), R13
+	ADDQ      R10, R13
+	VMOVDQU64 (R13), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R13)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	ADDQ      $0x08, DI
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	MOVQ      (DI), R13
+	ADDQ      R10, R13
+	VMOVDQU64 (R13), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R13)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	ADDQ      $0x08, DI
+	MOVQ      (SI), R12
+	ADDQ      R9, R12
+	MOVQ      (DI), R13
+	ADDQ      R10, R13
+	VMOVDQU64 (R13), Z0
+	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 -64(R13)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R12)(DX*1)
+	ADDQ      $0x08, SI
+	ADDQ      $0x08, DI
+	SUBQ      $0x04, R11
+	JAE       many_35
+
+rest_36:
+	ANDQ $0x03, R11
+	JZ   done_37
+
+one_38:
 	MOVQ      (SI), R12
 	ADDQ      R9, R12
 	MOVQ      (DI), R13
@@ -5570,11 +6624,13 @@ block_35:
 	ADDQ      $0x08, SI
 	ADDQ      $0x08, DI
 	DECQ      R11
-	JNZ       block_35
-	ADDQ      grid_Rows+dim_Dst+0(BX), AX
-	ADDQ      grid_Rows+dim_Src+0(BX), CX
-	DECQ      R8
-	JNZ       row_34
+	JNZ       one_38
+
+done_37:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_34
 	VZEROUPPER
 	RET
 
@@ -5583,35 +6639,35 @@ listed_32:
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_36
+	JZ    strided_39
 	ADDQ  (DI)(SI*8), R9
 
-strided_36:
+strided_39:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_37
+	JZ    strided_40
 	ADDQ  (DI)(SI*8), R10
 
-strided_37:
+strided_40:
 	JMP found_33
 
 above128_31:
 	// up to 0 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_40:
+row_43:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_38
+	JNZ  listed_41
 
-found_39:
+found_42:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_41:
+block_44:
 	MOVQ      (SI), R12
 	ADDQ      R9, R12
 	MOVQ      (DI), R13
@@ -5623,9 +6679,9 @@ block_41:
 	ANDQ      $0x0000003f, R14
 	ADDQ      $0x00000101, R14
 	CMPQ      R14, DX
-	JAE       tail_45
+	JAE       tail_48
 
-by4_42:
+by4_45:
 	VMOVDQU64 -256(R13)(R14*1), Z0
 	VMOVDQU64 Z0, -256(R12)(R14*1)
 	VMOVDQU64 -192(R13)(R14*1), Z0
@@ -5636,49 +6692,49 @@ by4_42:
 	VMOVDQU64 Z0, -64(R12)(R14*1)
 	ADDQ      $0x00000100, R14
 	CMPQ      R14, DX
-	JB        by4_42
+	JB        by4_45
 
-tail_45:
+tail_48:
 	SUBQ $0x000000c0, R14
-	JMP  check_44
+	JMP  check_47
 
-by1_43:
+by1_46:
 	VMOVDQU64 -64(R13)(R14*1), Z0
 	VMOVDQU64 Z0, -64(R12)(R14*1)
 	ADDQ      $0x00000040, R14
 
-check_44:
+check_47:
 	CMPQ      R14, DX
-	JB        by1_43
+	JB        by1_46
 	VMOVDQU64 -64(R13)(DX*1), Z0
 	VMOVDQU64 Z0, -64(R12)(DX*1)
 	ADDQ      $0x08, SI
 	ADDQ      $0x08, DI
 	DECQ      R11
-	JNZ       block_41
+	JNZ       block_44
 	ADDQ      grid_Rows+dim_Dst+0(BX), AX
 	ADDQ      grid_Rows+dim_Src+0(BX), CX
 	DECQ      R8
-	JNZ       row_40
+	JNZ       row_43
 	VZEROUPPER
 	RET
 
-listed_38:
+listed_41:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_46
+	JZ    strided_49
 	ADDQ  (DI)(SI*8), R9
 
-strided_46:
+strided_49:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_47
+	JZ    strided_50
 	ADDQ  (DI)(SI*8), R10
 
-strided_47:
-	JMP found_39
+strided_50:
+	JMP found_42
 
 // func streamAVX512(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX512F, MMX+

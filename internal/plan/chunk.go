@@ -11,7 +11,7 @@ import "math/bits"
 func (n *Node) planChunk(distance uint) {
 	reach, size := uint(chunkReach), n.child.size
 	if isFar(n.machine, n.child.span()) {
-		reach = bufferedRowBytes
+		reach = bufferedBytes
 	}
 	steps, fit := (minPermutedChunk-1)/size+1, MaxChunk/size
 	switch {

@@ -144,7 +144,7 @@ const (
 	virtualBytes, minVirtual, maxVirtual = 1024, 8, 128
 	// From main memory they are longer: only whole lines can be stored past the
 	// caches, and each row has two partial ones.
-	bufferedItemBytes, bufferedRowBytes, maxBuffered = 1024, 2048, 512
+	bufferedBytes, maxBuffered = 2048, 512
 	// Where few lines stay in the cache, a band of this many bytes, or items without
 	// tiles, is moved through a whole matrix before the next.
 	bandBytes, minBand = 2 * cacheLine, 16

@@ -154,8 +154,8 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	size := x.Size
 	// Scattered rows gain from going past the caches sooner than a plain copy does.
 	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes()))
-	t.items = virtual{wanted: min(bufferedItemBytes/size, maxBuffered), offsets: itemTable[:]}
-	t.rows = virtual{wanted: min(bufferedRowBytes/size, maxBuffered), offsets: rowTable[:]}
+	length := min(bufferedBytes/size, maxBuffered)
+	t.items, t.rows = virtual{wanted: length, offsets: itemTable[:]}, virtual{wanted: length, offsets: rowTable[:]}
 	whole := *x
 	if t.init(x, near); t.items.length()*size < minStreamed/2 {
 		p.transposeCached(dst, src, &whole, near) // a buffer would not make its rows long

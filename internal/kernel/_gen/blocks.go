@@ -171,9 +171,16 @@ func (b blockLoop) emit(dst, src reg.Register, g grid) {
 			to.advance(blocks)
 			from.advance(blocks)
 		}
-		if single {
+		switch {
+		case single:
 			unrolled(count, 4, step)
-		} else {
+		case b.how == ends: // a loop of one is so short that its speed depends on where it lies
+			unrolled(count, 4, func(blocks int) {
+				for range blocks {
+					step(1)
+				}
+			})
+		default:
 			countdown("block", count, func() { step(1) })
 		}
 	})
