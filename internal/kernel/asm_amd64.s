@@ -4860,7 +4860,7 @@ store_7:
 
 rest_3:
 	TESTQ $0x00000004, R10
-	JZ    few_10
+	JZ    fewer_10
 	MOVQ  CX, R11
 
 vector_11:
@@ -4923,22 +4923,23 @@ store_13:
 	LEAQ    (DX)(BX*4), DX
 	LEAQ    (DI)(R8*4), DI
 
-few_10:
-	ANDQ $0x03, R10
-	JZ   done_4
-
-one_16:
-	MOVQ CX, R11
+fewer_10:
+	TESTQ $0x00000002, R10
+	JZ    fewer_16
+	MOVQ  CX, R11
 
 vector_17:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
-	VMOVDQU        Window_Index+0(R11), Y1
+	VMOVDQU        Window_Index+0(R11), Y2
 	MOVQ           Window_Src+8(R11), R13
 	ADDQ           DI, R13
 	VBROADCASTI128 (R12), Y0
 	VINSERTI128    $0x01, (R13), Y0, Y0
-	VPSHUFB        Y1, Y0, Y0
+	VPSHUFB        Y2, Y0, Y0
+	VBROADCASTI128 (R12)(R8*1), Y1
+	VINSERTI128    $0x01, (R13)(R8*1), Y1, Y1
+	VPSHUFB        Y2, Y1, Y1
 	CMPB           Window_Last+0(R11), $0x00
 	JNE            store_19
 
@@ -4946,13 +4947,17 @@ window_18:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
-	VMOVDQU        Window_Index+0(R11), Y1
+	VMOVDQU        Window_Index+0(R11), Y2
 	MOVQ           Window_Src+8(R11), R13
 	ADDQ           DI, R13
-	VBROADCASTI128 (R12), Y2
-	VINSERTI128    $0x01, (R13), Y2, Y2
-	VPSHUFB        Y1, Y2, Y2
-	VPOR           Y2, Y0, Y0
+	VBROADCASTI128 (R12), Y3
+	VINSERTI128    $0x01, (R13), Y3, Y3
+	VPSHUFB        Y2, Y3, Y3
+	VPOR           Y3, Y0, Y0
+	VBROADCASTI128 (R12)(R8*1), Y3
+	VINSERTI128    $0x01, (R13)(R8*1), Y3, Y3
+	VPSHUFB        Y2, Y3, Y3
+	VPOR           Y3, Y1, Y1
 	CMPB           Window_Last+0(R11), $0x00
 	JE             window_18
 
@@ -4960,20 +4965,17 @@ store_19:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
+	VMOVDQU Y1, (R12)(BX*1)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
 	JNE     vector_17
-	LEAQ    (DX)(BX*1), DX
-	LEAQ    (DI)(R8*1), DI
-	DECQ    R10
-	JNZ     one_16
+	LEAQ    (DX)(BX*2), DX
+	LEAQ    (DI)(R8*2), DI
 
-done_4:
-	CMPQ backDst+40(FP), $0x00
-	JE   whole_22
-	SUBQ backDst+40(FP), DX
-	SUBQ backSrc+48(FP), DI
-	MOVQ CX, R10
+fewer_16:
+	TESTQ $0x00000001, R10
+	JZ    fewer_22
+	MOVQ  CX, R10
 
 vector_23:
 	MOVQ           Window_Src+0(R10), R11
@@ -5008,8 +5010,51 @@ store_25:
 	LEAQ    Window__size+0(R10), R10
 	CMPQ    R10, AX
 	JNE     vector_23
+	LEAQ    (DX)(BX*1), DX
+	LEAQ    (DI)(R8*1), DI
 
-whole_22:
+fewer_22:
+	CMPQ backDst+40(FP), $0x00
+	JE   whole_28
+	SUBQ backDst+40(FP), DX
+	SUBQ backSrc+48(FP), DI
+	MOVQ CX, R10
+
+vector_29:
+	MOVQ           Window_Src+0(R10), R11
+	ADDQ           DI, R11
+	VMOVDQU        Window_Index+0(R10), Y1
+	MOVQ           Window_Src+8(R10), R12
+	ADDQ           DI, R12
+	VBROADCASTI128 (R11), Y0
+	VINSERTI128    $0x01, (R12), Y0, Y0
+	VPSHUFB        Y1, Y0, Y0
+	CMPB           Window_Last+0(R10), $0x00
+	JNE            store_31
+
+window_30:
+	LEAQ           Window__size+0(R10), R10
+	MOVQ           Window_Src+0(R10), R11
+	ADDQ           DI, R11
+	VMOVDQU        Window_Index+0(R10), Y1
+	MOVQ           Window_Src+8(R10), R12
+	ADDQ           DI, R12
+	VBROADCASTI128 (R11), Y2
+	VINSERTI128    $0x01, (R12), Y2, Y2
+	VPSHUFB        Y1, Y2, Y2
+	VPOR           Y2, Y0, Y0
+	CMPB           Window_Last+0(R10), $0x00
+	JE             window_30
+
+store_31:
+	MOVQ    Window_Dst+0(R10), R11
+	ADDQ    DX, R11
+	VMOVDQU Y0, (R11)
+	LEAQ    Window__size+0(R10), R10
+	CMPQ    R10, AX
+	JNE     vector_29
+
+whole_28:
 	MOVQ (SP), DX
 	MOVQ 8(SP), DI
 	MOVQ loops+32(FP), R10
@@ -7102,7 +7147,7 @@ stored_9:
 
 rest_3:
 	TESTQ $0x00000004, R10
-	JZ    few_10
+	JZ    fewer_10
 	MOVQ  CX, R11
 
 vector_11:
@@ -7155,19 +7200,18 @@ stored_15:
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DI)(R8*4), DI
 
-few_10:
-	ANDQ $0x03, R10
-	JZ   done_4
-
-one_16:
-	MOVQ CX, R11
+fewer_10:
+	TESTQ $0x00000002, R10
+	JZ    fewer_16
+	MOVQ  CX, R11
 
 vector_17:
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
-	VMOVDQU64 Window_Index+0(R11), Z0
+	VMOVDQU64 Window_Index+0(R11), Z1
 	KMOVQ     Window_Picked+0(R11), K1
-	VPERMB    (R12), Z0, Z0
+	VPERMB    (R12), Z1, Z0
+	VPERMB    (R12)(R8*1), Z1, Z1
 	CMPB      Window_Last+0(R11), $0x00
 	JNE       store_19
 
@@ -7175,9 +7219,10 @@ window_18:
 	LEAQ      Window__size+0(R11), R11
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
-	VMOVDQU64 Window_Index+0(R11), Z1
+	VMOVDQU64 Window_Index+0(R11), Z2
 	KMOVQ     Window_Picked+0(R11), K1
-	VPERMB    (R12), Z1, K1, Z0
+	VPERMB    (R12), Z2, K1, Z0
+	VPERMB    (R12)(R8*1), Z2, K1, Z1
 	CMPB      Window_Last+0(R11), $0x00
 	JE        window_18
 
@@ -7188,26 +7233,24 @@ store_19:
 	JE       plain_20
 	KMOVQ    Window_Stored+0(R11), K1
 	VMOVDQU8 Z0, K1, (R12)
+	VMOVDQU8 Z1, K1, (R12)(BX*1)
 	JMP      stored_21
 
 plain_20:
 	VMOVDQU64 Z0, (R12)
+	VMOVDQU64 Z1, (R12)(BX*1)
 
 stored_21:
 	LEAQ Window__size+0(R11), R11
 	CMPQ R11, AX
 	JNE  vector_17
-	LEAQ (DX)(BX*1), DX
-	LEAQ (DI)(R8*1), DI
-	DECQ R10
-	JNZ  one_16
+	LEAQ (DX)(BX*2), DX
+	LEAQ (DI)(R8*2), DI
 
-done_4:
-	CMPQ backDst+40(FP), $0x00
-	JE   whole_22
-	SUBQ backDst+40(FP), DX
-	SUBQ backSrc+48(FP), DI
-	MOVQ CX, R10
+fewer_16:
+	TESTQ $0x00000001, R10
+	JZ    fewer_22
+	MOVQ  CX, R10
 
 vector_23:
 	MOVQ      Window_Src+0(R10), R11
@@ -7244,8 +7287,53 @@ stored_27:
 	LEAQ Window__size+0(R10), R10
 	CMPQ R10, AX
 	JNE  vector_23
+	LEAQ (DX)(BX*1), DX
+	LEAQ (DI)(R8*1), DI
 
-whole_22:
+fewer_22:
+	CMPQ backDst+40(FP), $0x00
+	JE   whole_28
+	SUBQ backDst+40(FP), DX
+	SUBQ backSrc+48(FP), DI
+	MOVQ CX, R10
+
+vector_29:
+	MOVQ      Window_Src+0(R10), R11
+	ADDQ      DI, R11
+	VMOVDQU64 Window_Index+0(R10), Z0
+	KMOVQ     Window_Picked+0(R10), K1
+	VPERMB    (R11), Z0, Z0
+	CMPB      Window_Last+0(R10), $0x00
+	JNE       store_31
+
+window_30:
+	LEAQ      Window__size+0(R10), R10
+	MOVQ      Window_Src+0(R10), R11
+	ADDQ      DI, R11
+	VMOVDQU64 Window_Index+0(R10), Z1
+	KMOVQ     Window_Picked+0(R10), K1
+	VPERMB    (R11), Z1, K1, Z0
+	CMPB      Window_Last+0(R10), $0x00
+	JE        window_30
+
+store_31:
+	MOVQ     Window_Dst+0(R10), R11
+	ADDQ     DX, R11
+	CMPQ     Window_Stored+0(R10), $-1
+	JE       plain_32
+	KMOVQ    Window_Stored+0(R10), K1
+	VMOVDQU8 Z0, K1, (R11)
+	JMP      stored_33
+
+plain_32:
+	VMOVDQU64 Z0, (R11)
+
+stored_33:
+	LEAQ Window__size+0(R10), R10
+	CMPQ R10, AX
+	JNE  vector_29
+
+whole_28:
 	MOVQ (SP), DX
 	MOVQ 8(SP), DI
 	MOVQ loops+32(FP), R10
@@ -7506,7 +7594,7 @@ moved_17:
 
 rest_4:
 	TESTQ $0x00000004, AX
-	JZ    few_18
+	JZ    fewer_18
 	MOVQ  56(SP), R10
 	TESTQ $0x00000001, R9
 	JZ    moved_20
@@ -7649,11 +7737,9 @@ moved_30:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (SI)(DI*4), SI
 
-few_18:
-	ANDQ $0x03, AX
-	JZ   done_5
-
-one_31:
+fewer_18:
+	TESTQ $0x00000002, AX
+	JZ    fewer_31
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, R9
 	JZ    moved_33
@@ -7665,8 +7751,10 @@ move_32:
 	SARQ    $0x20, R11
 	ADDQ    CX, R10
 	ADDQ    SI, R11
-	MOVBLZX (R11), R11
-	MOVB    R11, (R10)
+	MOVBLZX (R11), R12
+	MOVB    R12, (R10)
+	MOVBLZX (R11)(DI*1), R11
+	MOVB    R11, (R10)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_32
@@ -7682,8 +7770,10 @@ move_34:
 	SARQ    $0x20, R11
 	ADDQ    CX, R10
 	ADDQ    SI, R11
-	MOVWLZX (R11), R11
-	MOVW    R11, (R10)
+	MOVWLZX (R11), R12
+	MOVW    R12, (R10)
+	MOVWLZX (R11)(DI*1), R11
+	MOVW    R11, (R10)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_34
@@ -7699,8 +7789,10 @@ move_36:
 	SARQ    $0x20, R11
 	ADDQ    CX, R10
 	ADDQ    SI, R11
-	MOVL    (R11), R11
-	MOVL    R11, (R10)
+	MOVL    (R11), R12
+	MOVL    R12, (R10)
+	MOVL    (R11)(DI*1), R11
+	MOVL    R11, (R10)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_36
@@ -7716,8 +7808,10 @@ move_38:
 	SARQ    $0x20, R11
 	ADDQ    CX, R10
 	ADDQ    SI, R11
-	MOVQ    (R11), R11
-	MOVQ    R11, (R10)
+	MOVQ    (R11), R12
+	MOVQ    R12, (R10)
+	MOVQ    (R11)(DI*1), R11
+	MOVQ    R11, (R10)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_38
@@ -7735,6 +7829,8 @@ move_40:
 	ADDQ    SI, R11
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (R10)
+	VMOVDQU (R11)(DI*1), X0
+	VMOVDQU X0, (R10)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_40
@@ -7752,17 +7848,126 @@ move_42:
 	ADDQ    SI, R11
 	VMOVDQU (R11), Y0
 	VMOVDQU Y0, (R10)
+	VMOVDQU (R11)(DI*1), Y0
+	VMOVDQU Y0, (R10)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_42
 
 moved_43:
+	LEAQ (CX)(DX*2), CX
+	LEAQ (SI)(DI*2), SI
+
+fewer_31:
+	TESTQ $0x00000001, AX
+	JZ    fewer_44
+	MOVQ  56(SP), AX
+	TESTQ $0x00000001, R9
+	JZ    moved_46
+	MOVQ  (SP), BX
+
+move_45:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R8
+	ADDQ    SI, R10
+	MOVBLZX (R10), R10
+	MOVB    R10, (R8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_45
+
+moved_46:
+	TESTQ $0x00000002, R9
+	JZ    moved_48
+	MOVQ  8(SP), BX
+
+move_47:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R8
+	ADDQ    SI, R10
+	MOVWLZX (R10), R10
+	MOVW    R10, (R8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_47
+
+moved_48:
+	TESTQ $0x00000004, R9
+	JZ    moved_50
+	MOVQ  16(SP), BX
+
+move_49:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R8
+	ADDQ    SI, R10
+	MOVL    (R10), R10
+	MOVL    R10, (R8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_49
+
+moved_50:
+	TESTQ $0x00000008, R9
+	JZ    moved_52
+	MOVQ  24(SP), BX
+
+move_51:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R8
+	ADDQ    SI, R10
+	MOVQ    (R10), R10
+	MOVQ    R10, (R8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_51
+
+moved_52:
+	TESTQ $0x00000010, R9
+	JZ    moved_54
+	MOVQ  32(SP), BX
+
+move_53:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R8
+	ADDQ    SI, R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_53
+
+moved_54:
+	TESTQ $0x00000020, R9
+	JZ    moved_56
+	MOVQ  40(SP), BX
+
+move_55:
+	MOVQ    Move_Dst+0(AX), R9
+	MOVLQSX R9, R8
+	SARQ    $0x20, R9
+	ADDQ    CX, R8
+	ADDQ    SI, R9
+	VMOVDQU (R9), Y0
+	VMOVDQU Y0, (R8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_55
+
+moved_56:
 	LEAQ (CX)(DX*1), CX
 	LEAQ (SI)(DI*1), SI
-	DECQ AX
-	JNZ  one_31
 
-done_5:
+fewer_44:
 	VZEROUPPER
 	RET
 
@@ -7775,9 +7980,9 @@ srcListed_2:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_45
+	JB   rest_58
 
-many_44:
+many_57:
 	MOVQ  72(SP), DI
 	MOVQ  src+8(FP), R8
 	MOVQ  (DI), R9
@@ -7792,10 +7997,10 @@ many_44:
 	MOVQ  DI, 72(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_48
+	JZ    moved_61
 	MOVQ  (SP), R8
 
-move_47:
+move_60:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7810,14 +8015,14 @@ move_47:
 	MOVB    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_47
+	JNE     move_60
 
-moved_48:
+moved_61:
 	TESTQ $0x00000002, SI
-	JZ    moved_50
+	JZ    moved_63
 	MOVQ  8(SP), R8
 
-move_49:
+move_62:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7832,14 +8037,14 @@ move_49:
 	MOVW    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_49
+	JNE     move_62
 
-moved_50:
+moved_63:
 	TESTQ $0x00000004, SI
-	JZ    moved_52
+	JZ    moved_65
 	MOVQ  16(SP), R8
 
-move_51:
+move_64:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7854,14 +8059,14 @@ move_51:
 	MOVL    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_51
+	JNE     move_64
 
-moved_52:
+moved_65:
 	TESTQ $0x00000008, SI
-	JZ    moved_54
+	JZ    moved_67
 	MOVQ  24(SP), R8
 
-move_53:
+move_66:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7876,14 +8081,14 @@ move_53:
 	MOVQ    R14, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_53
+	JNE     move_66
 
-moved_54:
+moved_67:
 	TESTQ $0x00000010, SI
-	JZ    moved_56
+	JZ    moved_69
 	MOVQ  32(SP), R8
 
-move_55:
+move_68:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7898,14 +8103,14 @@ move_55:
 	VMOVDQU X0, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_55
+	JNE     move_68
 
-moved_56:
+moved_69:
 	TESTQ $0x00000020, SI
-	JZ    moved_58
+	JZ    moved_71
 	MOVQ  40(SP), R8
 
-move_57:
+move_70:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -7920,18 +8125,18 @@ move_57:
 	VMOVDQU Y0, (R13)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_57
+	JNE     move_70
 
-moved_58:
+moved_71:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_44
+	JAE  many_57
 
-rest_45:
+rest_58:
 	ANDQ $0x03, AX
-	JZ   done_46
+	JZ   done_59
 
-one_59:
+one_72:
 	MOVQ  72(SP), BX
 	MOVQ  src+8(FP), DI
 	MOVQ  (BX), R8
@@ -7940,10 +8145,10 @@ one_59:
 	MOVQ  BX, 72(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_61
+	JZ    moved_74
 	MOVQ  (SP), DI
 
-move_60:
+move_73:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7952,14 +8157,14 @@ move_60:
 	MOVB    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_60
+	JNE     move_73
 
-moved_61:
+moved_74:
 	TESTQ $0x00000002, SI
-	JZ    moved_63
+	JZ    moved_76
 	MOVQ  8(SP), DI
 
-move_62:
+move_75:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7968,14 +8173,14 @@ move_62:
 	MOVW    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_62
+	JNE     move_75
 
-moved_63:
+moved_76:
 	TESTQ $0x00000004, SI
-	JZ    moved_65
+	JZ    moved_78
 	MOVQ  16(SP), DI
 
-move_64:
+move_77:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -7984,14 +8189,14 @@ move_64:
 	MOVL    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_64
+	JNE     move_77
 
-moved_65:
+moved_78:
 	TESTQ $0x00000008, SI
-	JZ    moved_67
+	JZ    moved_80
 	MOVQ  24(SP), DI
 
-move_66:
+move_79:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8000,14 +8205,14 @@ move_66:
 	MOVQ    R10, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_66
+	JNE     move_79
 
-moved_67:
+moved_80:
 	TESTQ $0x00000010, SI
-	JZ    moved_69
+	JZ    moved_82
 	MOVQ  32(SP), DI
 
-move_68:
+move_81:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8016,14 +8221,14 @@ move_68:
 	VMOVDQU X0, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_68
+	JNE     move_81
 
-moved_69:
+moved_82:
 	TESTQ $0x00000020, SI
-	JZ    moved_71
+	JZ    moved_84
 	MOVQ  40(SP), DI
 
-move_70:
+move_83:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8032,20 +8237,20 @@ move_70:
 	VMOVDQU Y0, (R9)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_70
+	JNE     move_83
 
-moved_71:
+moved_84:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_59
+	JNZ  one_72
 
-done_46:
+done_59:
 	VZEROUPPER
 	RET
 
 dstListed_1:
 	CMPQ dim_SrcList+0(AX), $0x00
-	JNE  srcListed_73
+	JNE  srcListed_86
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ src+8(FP), CX
@@ -8054,9 +8259,9 @@ dstListed_1:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_75
+	JB   rest_88
 
-many_74:
+many_87:
 	MOVQ  64(SP), DI
 	MOVQ  dst+0(FP), R8
 	MOVQ  (DI), R9
@@ -8071,10 +8276,10 @@ many_74:
 	MOVQ  DI, 64(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_78
+	JZ    moved_91
 	MOVQ  (SP), R8
 
-move_77:
+move_90:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8089,14 +8294,14 @@ move_77:
 	MOVB    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_77
+	JNE     move_90
 
-moved_78:
+moved_91:
 	TESTQ $0x00000002, SI
-	JZ    moved_80
+	JZ    moved_93
 	MOVQ  8(SP), R8
 
-move_79:
+move_92:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8111,14 +8316,14 @@ move_79:
 	MOVW    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_79
+	JNE     move_92
 
-moved_80:
+moved_93:
 	TESTQ $0x00000004, SI
-	JZ    moved_82
+	JZ    moved_95
 	MOVQ  16(SP), R8
 
-move_81:
+move_94:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8133,14 +8338,14 @@ move_81:
 	MOVL    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_81
+	JNE     move_94
 
-moved_82:
+moved_95:
 	TESTQ $0x00000008, SI
-	JZ    moved_84
+	JZ    moved_97
 	MOVQ  24(SP), R8
 
-move_83:
+move_96:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8155,14 +8360,14 @@ move_83:
 	MOVQ    R14, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_83
+	JNE     move_96
 
-moved_84:
+moved_97:
 	TESTQ $0x00000010, SI
-	JZ    moved_86
+	JZ    moved_99
 	MOVQ  32(SP), R8
 
-move_85:
+move_98:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8177,14 +8382,14 @@ move_85:
 	VMOVDQU X0, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_85
+	JNE     move_98
 
-moved_86:
+moved_99:
 	TESTQ $0x00000020, SI
-	JZ    moved_88
+	JZ    moved_101
 	MOVQ  40(SP), R8
 
-move_87:
+move_100:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8199,18 +8404,18 @@ move_87:
 	VMOVDQU Y0, (R12)(R13*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_87
+	JNE     move_100
 
-moved_88:
+moved_101:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_74
+	JAE  many_87
 
-rest_75:
+rest_88:
 	ANDQ $0x03, AX
-	JZ   done_76
+	JZ   done_89
 
-one_89:
+one_102:
 	MOVQ  64(SP), BX
 	MOVQ  dst+0(FP), DI
 	MOVQ  (BX), R8
@@ -8219,10 +8424,10 @@ one_89:
 	MOVQ  BX, 64(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_91
+	JZ    moved_104
 	MOVQ  (SP), DI
 
-move_90:
+move_103:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8231,14 +8436,14 @@ move_90:
 	MOVB    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_90
+	JNE     move_103
 
-moved_91:
+moved_104:
 	TESTQ $0x00000002, SI
-	JZ    moved_93
+	JZ    moved_106
 	MOVQ  8(SP), DI
 
-move_92:
+move_105:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8247,14 +8452,14 @@ move_92:
 	MOVW    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_92
+	JNE     move_105
 
-moved_93:
+moved_106:
 	TESTQ $0x00000004, SI
-	JZ    moved_95
+	JZ    moved_108
 	MOVQ  16(SP), DI
 
-move_94:
+move_107:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8263,14 +8468,14 @@ move_94:
 	MOVL    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_94
+	JNE     move_107
 
-moved_95:
+moved_108:
 	TESTQ $0x00000008, SI
-	JZ    moved_97
+	JZ    moved_110
 	MOVQ  24(SP), DI
 
-move_96:
+move_109:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8279,14 +8484,14 @@ move_96:
 	MOVQ    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_96
+	JNE     move_109
 
-moved_97:
+moved_110:
 	TESTQ $0x00000010, SI
-	JZ    moved_99
+	JZ    moved_112
 	MOVQ  32(SP), DI
 
-move_98:
+move_111:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8295,14 +8500,14 @@ move_98:
 	VMOVDQU X0, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_98
+	JNE     move_111
 
-moved_99:
+moved_112:
 	TESTQ $0x00000020, SI
-	JZ    moved_101
+	JZ    moved_114
 	MOVQ  40(SP), DI
 
-move_100:
+move_113:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -8311,27 +8516,27 @@ move_100:
 	VMOVDQU Y0, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_100
+	JNE     move_113
 
-moved_101:
+moved_114:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_89
+	JNZ  one_102
 
-done_76:
+done_89:
 	VZEROUPPER
 	RET
 
-srcListed_73:
+srcListed_86:
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ dim_SrcList+0(AX), CX
 	MOVQ CX, 72(SP)
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_103
+	JB   rest_116
 
-many_102:
+many_115:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -8358,10 +8563,10 @@ many_102:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_106
+	JZ    moved_119
 	MOVQ  (SP), DX
 
-move_105:
+move_118:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8375,14 +8580,14 @@ move_105:
 	MOVB    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_105
+	JNE     move_118
 
-moved_106:
+moved_119:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_108
+	JZ    moved_121
 	MOVQ  8(SP), DX
 
-move_107:
+move_120:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8396,14 +8601,14 @@ move_107:
 	MOVW    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_107
+	JNE     move_120
 
-moved_108:
+moved_121:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_110
+	JZ    moved_123
 	MOVQ  16(SP), DX
 
-move_109:
+move_122:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8417,14 +8622,14 @@ move_109:
 	MOVL    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_109
+	JNE     move_122
 
-moved_110:
+moved_123:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_112
+	JZ    moved_125
 	MOVQ  24(SP), DX
 
-move_111:
+move_124:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8438,14 +8643,14 @@ move_111:
 	MOVQ    R14, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_111
+	JNE     move_124
 
-moved_112:
+moved_125:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_114
+	JZ    moved_127
 	MOVQ  32(SP), DX
 
-move_113:
+move_126:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8459,14 +8664,14 @@ move_113:
 	VMOVDQU X0, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_113
+	JNE     move_126
 
-moved_114:
+moved_127:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_116
+	JZ    moved_129
 	MOVQ  40(SP), DX
 
-move_115:
+move_128:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -8480,17 +8685,17 @@ move_115:
 	VMOVDQU Y0, (R8)(R13*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_115
+	JNE     move_128
 
-moved_116:
+moved_129:
 	SUBQ $0x04, AX
-	JAE  many_102
+	JAE  many_115
 
-rest_103:
+rest_116:
 	ANDQ $0x03, AX
-	JZ   done_104
+	JZ   done_117
 
-one_117:
+one_130:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -8505,10 +8710,10 @@ one_117:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_119
+	JZ    moved_132
 	MOVQ  (SP), DX
 
-move_118:
+move_131:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8516,14 +8721,14 @@ move_118:
 	MOVB    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_118
+	JNE     move_131
 
-moved_119:
+moved_132:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_121
+	JZ    moved_134
 	MOVQ  8(SP), DX
 
-move_120:
+move_133:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8531,14 +8736,14 @@ move_120:
 	MOVW    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_120
+	JNE     move_133
 
-moved_121:
+moved_134:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_123
+	JZ    moved_136
 	MOVQ  16(SP), DX
 
-move_122:
+move_135:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8546,14 +8751,14 @@ move_122:
 	MOVL    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_122
+	JNE     move_135
 
-moved_123:
+moved_136:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_125
+	JZ    moved_138
 	MOVQ  24(SP), DX
 
-move_124:
+move_137:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8561,14 +8766,14 @@ move_124:
 	MOVQ    R8, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_124
+	JNE     move_137
 
-moved_125:
+moved_138:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_127
+	JZ    moved_140
 	MOVQ  32(SP), DX
 
-move_126:
+move_139:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8576,14 +8781,14 @@ move_126:
 	VMOVDQU X0, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_126
+	JNE     move_139
 
-moved_127:
+moved_140:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_129
+	JZ    moved_142
 	MOVQ  40(SP), DX
 
-move_128:
+move_141:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -8591,13 +8796,13 @@ move_128:
 	VMOVDQU Y0, (BX)(DI*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_128
+	JNE     move_141
 
-moved_129:
+moved_142:
 	DECQ AX
-	JNZ  one_117
+	JNZ  one_130
 
-done_104:
+done_117:
 	VZEROUPPER
 	RET
 
@@ -8851,7 +9056,7 @@ moved_17:
 
 rest_4:
 	TESTQ $0x00000004, AX
-	JZ    few_18
+	JZ    fewer_18
 	MOVQ  56(SP), R10
 	TESTQ $0x00000001, R9
 	JZ    moved_20
@@ -8994,11 +9199,9 @@ moved_30:
 	LEAQ (CX)(DX*4), CX
 	LEAQ (SI)(DI*4), SI
 
-few_18:
-	ANDQ $0x03, AX
-	JZ   done_5
-
-one_31:
+fewer_18:
+	TESTQ $0x00000002, AX
+	JZ    fewer_31
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, R9
 	JZ    moved_33
@@ -9010,8 +9213,10 @@ move_32:
 	SARQ    $0x20, R11
 	ADDQ    CX, R11
 	ADDQ    SI, R10
-	MOVBLZX (R10), R10
-	MOVB    R10, (R11)
+	MOVBLZX (R10), R12
+	MOVB    R12, (R11)
+	MOVBLZX (R10)(DI*1), R10
+	MOVB    R10, (R11)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_32
@@ -9027,8 +9232,10 @@ move_34:
 	SARQ    $0x20, R11
 	ADDQ    CX, R11
 	ADDQ    SI, R10
-	MOVWLZX (R10), R10
-	MOVW    R10, (R11)
+	MOVWLZX (R10), R12
+	MOVW    R12, (R11)
+	MOVWLZX (R10)(DI*1), R10
+	MOVW    R10, (R11)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_34
@@ -9044,8 +9251,10 @@ move_36:
 	SARQ    $0x20, R11
 	ADDQ    CX, R11
 	ADDQ    SI, R10
-	MOVL    (R10), R10
-	MOVL    R10, (R11)
+	MOVL    (R10), R12
+	MOVL    R12, (R11)
+	MOVL    (R10)(DI*1), R10
+	MOVL    R10, (R11)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_36
@@ -9061,8 +9270,10 @@ move_38:
 	SARQ    $0x20, R11
 	ADDQ    CX, R11
 	ADDQ    SI, R10
-	MOVQ    (R10), R10
-	MOVQ    R10, (R11)
+	MOVQ    (R10), R12
+	MOVQ    R12, (R11)
+	MOVQ    (R10)(DI*1), R10
+	MOVQ    R10, (R11)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_38
@@ -9080,6 +9291,8 @@ move_40:
 	ADDQ    SI, R10
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R11)
+	VMOVDQU (R10)(DI*1), X0
+	VMOVDQU X0, (R11)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_40
@@ -9097,17 +9310,126 @@ move_42:
 	ADDQ    SI, R10
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R11)
+	VMOVDQU (R10)(DI*1), Y0
+	VMOVDQU Y0, (R11)(DX*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, R8
 	JNE     move_42
 
 moved_43:
+	LEAQ (CX)(DX*2), CX
+	LEAQ (SI)(DI*2), SI
+
+fewer_31:
+	TESTQ $0x00000001, AX
+	JZ    fewer_44
+	MOVQ  56(SP), AX
+	TESTQ $0x00000001, R9
+	JZ    moved_46
+	MOVQ  (SP), BX
+
+move_45:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	ADDQ    SI, R8
+	MOVBLZX (R8), R8
+	MOVB    R8, (R10)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_45
+
+moved_46:
+	TESTQ $0x00000002, R9
+	JZ    moved_48
+	MOVQ  8(SP), BX
+
+move_47:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	ADDQ    SI, R8
+	MOVWLZX (R8), R8
+	MOVW    R8, (R10)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_47
+
+moved_48:
+	TESTQ $0x00000004, R9
+	JZ    moved_50
+	MOVQ  16(SP), BX
+
+move_49:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	ADDQ    SI, R8
+	MOVL    (R8), R8
+	MOVL    R8, (R10)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_49
+
+moved_50:
+	TESTQ $0x00000008, R9
+	JZ    moved_52
+	MOVQ  24(SP), BX
+
+move_51:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	ADDQ    SI, R8
+	MOVQ    (R8), R8
+	MOVQ    R8, (R10)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_51
+
+moved_52:
+	TESTQ $0x00000010, R9
+	JZ    moved_54
+	MOVQ  32(SP), BX
+
+move_53:
+	MOVQ    Move_Dst+0(AX), R10
+	MOVLQSX R10, R8
+	SARQ    $0x20, R10
+	ADDQ    CX, R10
+	ADDQ    SI, R8
+	VMOVDQU (R8), X0
+	VMOVDQU X0, (R10)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_53
+
+moved_54:
+	TESTQ $0x00000020, R9
+	JZ    moved_56
+	MOVQ  40(SP), BX
+
+move_55:
+	MOVQ    Move_Dst+0(AX), R9
+	MOVLQSX R9, R8
+	SARQ    $0x20, R9
+	ADDQ    CX, R9
+	ADDQ    SI, R8
+	VMOVDQU (R8), Y0
+	VMOVDQU Y0, (R9)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JNE     move_55
+
+moved_56:
 	LEAQ (CX)(DX*1), CX
 	LEAQ (SI)(DI*1), SI
-	DECQ AX
-	JNZ  one_31
 
-done_5:
+fewer_44:
 	VZEROUPPER
 	RET
 
@@ -9120,9 +9442,9 @@ srcListed_2:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_45
+	JB   rest_58
 
-many_44:
+many_57:
 	MOVQ  72(SP), DI
 	MOVQ  src+8(FP), R8
 	MOVQ  (DI), R9
@@ -9137,10 +9459,10 @@ many_44:
 	MOVQ  DI, 72(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_48
+	JZ    moved_61
 	MOVQ  (SP), R8
 
-move_47:
+move_60:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9155,14 +9477,14 @@ move_47:
 	MOVB    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_47
+	JNE     move_60
 
-moved_48:
+moved_61:
 	TESTQ $0x00000002, SI
-	JZ    moved_50
+	JZ    moved_63
 	MOVQ  8(SP), R8
 
-move_49:
+move_62:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9177,14 +9499,14 @@ move_49:
 	MOVW    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_49
+	JNE     move_62
 
-moved_50:
+moved_63:
 	TESTQ $0x00000004, SI
-	JZ    moved_52
+	JZ    moved_65
 	MOVQ  16(SP), R8
 
-move_51:
+move_64:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9199,14 +9521,14 @@ move_51:
 	MOVL    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_51
+	JNE     move_64
 
-moved_52:
+moved_65:
 	TESTQ $0x00000008, SI
-	JZ    moved_54
+	JZ    moved_67
 	MOVQ  24(SP), R8
 
-move_53:
+move_66:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9221,14 +9543,14 @@ move_53:
 	MOVQ    R13, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_53
+	JNE     move_66
 
-moved_54:
+moved_67:
 	TESTQ $0x00000010, SI
-	JZ    moved_56
+	JZ    moved_69
 	MOVQ  32(SP), R8
 
-move_55:
+move_68:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9243,14 +9565,14 @@ move_55:
 	VMOVDQU X0, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_55
+	JNE     move_68
 
-moved_56:
+moved_69:
 	TESTQ $0x00000020, SI
-	JZ    moved_58
+	JZ    moved_71
 	MOVQ  40(SP), R8
 
-move_57:
+move_70:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9265,18 +9587,18 @@ move_57:
 	VMOVDQU Y0, (R14)(BX*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_57
+	JNE     move_70
 
-moved_58:
+moved_71:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_44
+	JAE  many_57
 
-rest_45:
+rest_58:
 	ANDQ $0x03, AX
-	JZ   done_46
+	JZ   done_59
 
-one_59:
+one_72:
 	MOVQ  72(SP), BX
 	MOVQ  src+8(FP), DI
 	MOVQ  (BX), R8
@@ -9285,10 +9607,10 @@ one_59:
 	MOVQ  BX, 72(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_61
+	JZ    moved_74
 	MOVQ  (SP), DI
 
-move_60:
+move_73:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9297,14 +9619,14 @@ move_60:
 	MOVB    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_60
+	JNE     move_73
 
-moved_61:
+moved_74:
 	TESTQ $0x00000002, SI
-	JZ    moved_63
+	JZ    moved_76
 	MOVQ  8(SP), DI
 
-move_62:
+move_75:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9313,14 +9635,14 @@ move_62:
 	MOVW    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_62
+	JNE     move_75
 
-moved_63:
+moved_76:
 	TESTQ $0x00000004, SI
-	JZ    moved_65
+	JZ    moved_78
 	MOVQ  16(SP), DI
 
-move_64:
+move_77:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9329,14 +9651,14 @@ move_64:
 	MOVL    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_64
+	JNE     move_77
 
-moved_65:
+moved_78:
 	TESTQ $0x00000008, SI
-	JZ    moved_67
+	JZ    moved_80
 	MOVQ  24(SP), DI
 
-move_66:
+move_79:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9345,14 +9667,14 @@ move_66:
 	MOVQ    R9, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_66
+	JNE     move_79
 
-moved_67:
+moved_80:
 	TESTQ $0x00000010, SI
-	JZ    moved_69
+	JZ    moved_82
 	MOVQ  32(SP), DI
 
-move_68:
+move_81:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9361,14 +9683,14 @@ move_68:
 	VMOVDQU X0, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_68
+	JNE     move_81
 
-moved_69:
+moved_82:
 	TESTQ $0x00000020, SI
-	JZ    moved_71
+	JZ    moved_84
 	MOVQ  40(SP), DI
 
-move_70:
+move_83:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9377,20 +9699,20 @@ move_70:
 	VMOVDQU Y0, (R10)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_70
+	JNE     move_83
 
-moved_71:
+moved_84:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_59
+	JNZ  one_72
 
-done_46:
+done_59:
 	VZEROUPPER
 	RET
 
 dstListed_1:
 	CMPQ dim_SrcList+0(AX), $0x00
-	JNE  srcListed_73
+	JNE  srcListed_86
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ src+8(FP), CX
@@ -9399,9 +9721,9 @@ dstListed_1:
 	MOVQ 48(SP), SI
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_75
+	JB   rest_88
 
-many_74:
+many_87:
 	MOVQ  64(SP), DI
 	MOVQ  dst+0(FP), R8
 	MOVQ  (DI), R9
@@ -9416,10 +9738,10 @@ many_74:
 	MOVQ  DI, 64(SP)
 	MOVQ  56(SP), DI
 	TESTQ $0x00000001, SI
-	JZ    moved_78
+	JZ    moved_91
 	MOVQ  (SP), R8
 
-move_77:
+move_90:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9434,14 +9756,14 @@ move_77:
 	MOVB    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_77
+	JNE     move_90
 
-moved_78:
+moved_91:
 	TESTQ $0x00000002, SI
-	JZ    moved_80
+	JZ    moved_93
 	MOVQ  8(SP), R8
 
-move_79:
+move_92:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9456,14 +9778,14 @@ move_79:
 	MOVW    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_79
+	JNE     move_92
 
-moved_80:
+moved_93:
 	TESTQ $0x00000004, SI
-	JZ    moved_82
+	JZ    moved_95
 	MOVQ  16(SP), R8
 
-move_81:
+move_94:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9478,14 +9800,14 @@ move_81:
 	MOVL    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_81
+	JNE     move_94
 
-moved_82:
+moved_95:
 	TESTQ $0x00000008, SI
-	JZ    moved_84
+	JZ    moved_97
 	MOVQ  24(SP), R8
 
-move_83:
+move_96:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9500,14 +9822,14 @@ move_83:
 	MOVQ    R13, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_83
+	JNE     move_96
 
-moved_84:
+moved_97:
 	TESTQ $0x00000010, SI
-	JZ    moved_86
+	JZ    moved_99
 	MOVQ  32(SP), R8
 
-move_85:
+move_98:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9522,14 +9844,14 @@ move_85:
 	VMOVDQU X0, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_85
+	JNE     move_98
 
-moved_86:
+moved_99:
 	TESTQ $0x00000020, SI
-	JZ    moved_88
+	JZ    moved_101
 	MOVQ  40(SP), R8
 
-move_87:
+move_100:
 	MOVQ    Move_Dst+0(DI), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9544,18 +9866,18 @@ move_87:
 	VMOVDQU Y0, (R12)(R14*1)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JNE     move_87
+	JNE     move_100
 
-moved_88:
+moved_101:
 	LEAQ (CX)(DX*4), CX
 	SUBQ $0x04, AX
-	JAE  many_74
+	JAE  many_87
 
-rest_75:
+rest_88:
 	ANDQ $0x03, AX
-	JZ   done_76
+	JZ   done_89
 
-one_89:
+one_102:
 	MOVQ  64(SP), BX
 	MOVQ  dst+0(FP), DI
 	MOVQ  (BX), R8
@@ -9564,10 +9886,10 @@ one_89:
 	MOVQ  BX, 64(SP)
 	MOVQ  56(SP), BX
 	TESTQ $0x00000001, SI
-	JZ    moved_91
+	JZ    moved_104
 	MOVQ  (SP), DI
 
-move_90:
+move_103:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9576,14 +9898,14 @@ move_90:
 	MOVB    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_90
+	JNE     move_103
 
-moved_91:
+moved_104:
 	TESTQ $0x00000002, SI
-	JZ    moved_93
+	JZ    moved_106
 	MOVQ  8(SP), DI
 
-move_92:
+move_105:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9592,14 +9914,14 @@ move_92:
 	MOVW    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_92
+	JNE     move_105
 
-moved_93:
+moved_106:
 	TESTQ $0x00000004, SI
-	JZ    moved_95
+	JZ    moved_108
 	MOVQ  16(SP), DI
 
-move_94:
+move_107:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9608,14 +9930,14 @@ move_94:
 	MOVL    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_94
+	JNE     move_107
 
-moved_95:
+moved_108:
 	TESTQ $0x00000008, SI
-	JZ    moved_97
+	JZ    moved_110
 	MOVQ  24(SP), DI
 
-move_96:
+move_109:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9624,14 +9946,14 @@ move_96:
 	MOVQ    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_96
+	JNE     move_109
 
-moved_97:
+moved_110:
 	TESTQ $0x00000010, SI
-	JZ    moved_99
+	JZ    moved_112
 	MOVQ  32(SP), DI
 
-move_98:
+move_111:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9640,14 +9962,14 @@ move_98:
 	VMOVDQU X0, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_98
+	JNE     move_111
 
-moved_99:
+moved_112:
 	TESTQ $0x00000020, SI
-	JZ    moved_101
+	JZ    moved_114
 	MOVQ  40(SP), DI
 
-move_100:
+move_113:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
@@ -9656,27 +9978,27 @@ move_100:
 	VMOVDQU Y0, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
-	JNE     move_100
+	JNE     move_113
 
-moved_101:
+moved_114:
 	LEAQ (CX)(DX*1), CX
 	DECQ AX
-	JNZ  one_89
+	JNZ  one_102
 
-done_76:
+done_89:
 	VZEROUPPER
 	RET
 
-srcListed_73:
+srcListed_86:
 	MOVQ dim_DstList+0(AX), CX
 	MOVQ CX, 64(SP)
 	MOVQ dim_SrcList+0(AX), CX
 	MOVQ CX, 72(SP)
 	MOVQ dim_Count+0(AX), AX
 	SUBQ $0x04, AX
-	JB   rest_103
+	JB   rest_116
 
-many_102:
+many_115:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -9703,10 +10025,10 @@ many_102:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_106
+	JZ    moved_119
 	MOVQ  (SP), DX
 
-move_105:
+move_118:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9720,14 +10042,14 @@ move_105:
 	MOVB    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_105
+	JNE     move_118
 
-moved_106:
+moved_119:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_108
+	JZ    moved_121
 	MOVQ  8(SP), DX
 
-move_107:
+move_120:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9741,14 +10063,14 @@ move_107:
 	MOVW    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_107
+	JNE     move_120
 
-moved_108:
+moved_121:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_110
+	JZ    moved_123
 	MOVQ  16(SP), DX
 
-move_109:
+move_122:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9762,14 +10084,14 @@ move_109:
 	MOVL    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_109
+	JNE     move_122
 
-moved_110:
+moved_123:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_112
+	JZ    moved_125
 	MOVQ  24(SP), DX
 
-move_111:
+move_124:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9783,14 +10105,14 @@ move_111:
 	MOVQ    R13, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_111
+	JNE     move_124
 
-moved_112:
+moved_125:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_114
+	JZ    moved_127
 	MOVQ  32(SP), DX
 
-move_113:
+move_126:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9804,14 +10126,14 @@ move_113:
 	VMOVDQU X0, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_113
+	JNE     move_126
 
-moved_114:
+moved_127:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_116
+	JZ    moved_129
 	MOVQ  40(SP), DX
 
-move_115:
+move_128:
 	MOVQ    Move_Dst+0(CX), R14
 	MOVLQSX R14, R13
 	SARQ    $0x20, R14
@@ -9825,17 +10147,17 @@ move_115:
 	VMOVDQU Y0, (R8)(R14*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_115
+	JNE     move_128
 
-moved_116:
+moved_129:
 	SUBQ $0x04, AX
-	JAE  many_102
+	JAE  many_115
 
-rest_103:
+rest_116:
 	ANDQ $0x03, AX
-	JZ   done_104
+	JZ   done_117
 
-one_117:
+one_130:
 	MOVQ  64(SP), CX
 	MOVQ  dst+0(FP), DX
 	MOVQ  (CX), BX
@@ -9850,10 +10172,10 @@ one_117:
 	MOVQ  CX, 72(SP)
 	MOVQ  56(SP), CX
 	TESTQ $0x00000001, 48(SP)
-	JZ    moved_119
+	JZ    moved_132
 	MOVQ  (SP), DX
 
-move_118:
+move_131:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -9861,14 +10183,14 @@ move_118:
 	MOVB    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_118
+	JNE     move_131
 
-moved_119:
+moved_132:
 	TESTQ $0x00000002, 48(SP)
-	JZ    moved_121
+	JZ    moved_134
 	MOVQ  8(SP), DX
 
-move_120:
+move_133:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -9876,14 +10198,14 @@ move_120:
 	MOVW    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_120
+	JNE     move_133
 
-moved_121:
+moved_134:
 	TESTQ $0x00000004, 48(SP)
-	JZ    moved_123
+	JZ    moved_136
 	MOVQ  16(SP), DX
 
-move_122:
+move_135:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -9891,14 +10213,14 @@ move_122:
 	MOVL    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_122
+	JNE     move_135
 
-moved_123:
+moved_136:
 	TESTQ $0x00000008, 48(SP)
-	JZ    moved_125
+	JZ    moved_138
 	MOVQ  24(SP), DX
 
-move_124:
+move_137:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -9906,14 +10228,14 @@ move_124:
 	MOVQ    DI, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_124
+	JNE     move_137
 
-moved_125:
+moved_138:
 	TESTQ $0x00000010, 48(SP)
-	JZ    moved_127
+	JZ    moved_140
 	MOVQ  32(SP), DX
 
-move_126:
+move_139:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -9921,14 +10243,14 @@ move_126:
 	VMOVDQU X0, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_126
+	JNE     move_139
 
-moved_127:
+moved_140:
 	TESTQ $0x00000020, 48(SP)
-	JZ    moved_129
+	JZ    moved_142
 	MOVQ  40(SP), DX
 
-move_128:
+move_141:
 	MOVQ    Move_Dst+0(CX), R8
 	MOVLQSX R8, DI
 	SARQ    $0x20, R8
@@ -9936,13 +10258,13 @@ move_128:
 	VMOVDQU Y0, (BX)(R8*1)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JNE     move_128
+	JNE     move_141
 
-moved_129:
+moved_142:
 	DECQ AX
-	JNZ  one_117
+	JNZ  one_130
 
-done_104:
+done_117:
 	VZEROUPPER
 	RET
 

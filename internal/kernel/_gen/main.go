@@ -141,12 +141,15 @@ func unrolled(n Op, many int, step func(items int)) {
 	SUBQ(U8(many), n)
 	JAE(loop)
 	define(rest)
-	if many > 4 { // seven single steps would undo the gain
-		few := label("few")
-		TESTQ(U32(4), n)
-		JZ(few)
-		step(4)
-		define(few)
+	if many > 4 { // single steps would undo the gain
+		for few := many / 2; few > 0; few /= 2 {
+			fewer := label("fewer")
+			TESTQ(U32(few), n)
+			JZ(fewer)
+			step(few)
+			define(fewer)
+		}
+		return
 	}
 	ANDQ(U8(3), n)
 	JZ(done)
