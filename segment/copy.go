@@ -19,13 +19,30 @@ func Copy(dst, src *Segment) (int64, error) {
 		return 0, errNilSegment
 	}
 	n := min(dst.size, src.size)
-	if n > 0 {
+	switch {
+	case n == 0:
+	case dst.joined != nil || src.joined != nil:
 		copyPrefix(&dst.layout, &src.layout, n)
+	default:
+		copyPlain(unpacking.Sized(n), &dst.single[0], &src.single[0], n)
 	}
 	if n < src.size {
 		return int64(n), fmt.Errorf("%w: Copy: %d bytes into %d", ErrTruncated, src.size, dst.size)
 	}
 	return int64(n), nil
+}
+
+// copyPlain is copyPrefix for two parts that are not zipped. A block is the other
+// side's stream, which spares a short message the calls that would find that out.
+func copyPlain(mode plan.Mode, dst, src *part, n int) {
+	switch {
+	case src.plan.IsBlock():
+		dst.plan.Move(mode, src.bytes(0, n), dst.first, 0)
+	case dst.plan.IsBlock():
+		src.plan.Move(mode&^unpacking, dst.bytes(0, n), src.first, 0)
+	default:
+		copyParts(mode, dst, src, 0, 0, n)
+	}
 }
 
 // copyPrefix copies n > 0 bytes, part by part.

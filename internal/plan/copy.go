@@ -162,7 +162,7 @@ func (p pass) copyRepeats(d, s piece, size int) int {
 		p.copyRecords(records{d, 1}, records{s, 1}, count, nil, d.child.size)
 		return size
 	}
-	if d.axes > 0 && s.axes > 0 {
+	if d.axes > 0 && s.axes > 0 && max(d.longest, s.longest)%min(d.longest, s.longest) == 0 {
 		if n := p.copyNests(d, s, size); n > 0 {
 			return n
 		}
@@ -173,7 +173,9 @@ func (p pass) copyRepeats(d, s piece, size int) int {
 	common := gcd(d.child.size, s.child.size)
 	to, from := records{d, s.child.size / common}, records{s, d.child.size / common}
 	period := to.steps * d.child.size
-	if !to.tabled() || !from.tabled() || size/minPairedPeriods < period || !p.copyPeriods(to, from, period, size/period) {
+	fewest := max(to.steps*d.child.moves, from.steps*s.child.moves) // a look at them is cheaper than the table
+	if !to.tabled() || !from.tabled() || size/minPairedPeriods < period || !beatsStaging(d, s, fewest, period) ||
+		!p.copyPeriods(to, from, period, size/period) {
 		return 0
 	}
 	return size - size%period
@@ -189,13 +191,25 @@ func (p pass) copyNests(d, s piece, size int) int {
 	if paired < min(size, max(d.child.size, s.child.size, minDirect)) {
 		return 0
 	}
-	// A permutation is as fast here as in packing.
-	if d.order == inStream && s.order == inStream && !beatsStaging(d, s, paired/x.Size*kernel.CountMoves(x.Size), paired) ||
-		x.Size < min(d.longest, s.longest, minTile) {
+	if d.order == inStream && s.order == inStream {
+		if x.Size < min(d.longest, s.longest, minTile) || !beatsStaging(d, s, movesInOrder(&x), paired) {
+			return 0
+		}
+	} else if cutsTiles(x.Size, max(d.longest, s.longest)) {
 		return 0
 	}
 	p.copyNest(d.mem, s.mem, &x)
 	return paired
+}
+
+// movesInOrder returns the time that x takes with its axes as they are, in plain
+// moves. Each call of a kernel takes two axes.
+func movesInOrder(x *nest.Nest) int {
+	items, calls := x.Bytes()/x.Size, 1
+	for _, a := range x.Axes()[min(2, len(x.Axes())):] {
+		calls *= a.Count
+	}
+	return items*kernel.CountMoves(x.Size) + (calls-1)*minCallMoves
 }
 
 // beatsStaging reports whether so many plain moves take less time than to pack

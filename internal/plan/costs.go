@@ -206,6 +206,11 @@ const (
 	maxPairedRuns, minPairedPeriods, minPairedBytes = 48, 16, 16 << 10
 )
 
+// cutsTiles reports whether a permutation of items of that size is slower than in
+// packing, if on one side they lie in blocks of that length. Each block is then an
+// axis, and a short one leaves no room for tiles.
+func cutsTiles(item, block int) bool { return item < minTile && item < block && block < virtualBytes/4 }
+
 // distance returns how far apart the steps of the repeat n lie, on average.
 func (n *Node) distance() uint {
 	if n.offsets == nil {

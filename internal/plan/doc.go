@@ -11,7 +11,8 @@
 //
 // The walk, in walk.go, turns any range of the stream into whole steps of nodes.
 // It keeps no state: a position is found by a division or a search on each level,
-// so any range can be moved at any time, from any goroutine.
+// so any range can be moved at any time, from any goroutine. A second engine, in
+// short.go, takes the ranges that need only one call of a kernel.
 //
 // Whole steps rest on one operation, in across.go: move a node once for each
 // step of a dimension around it. The ways to do better than that have a file

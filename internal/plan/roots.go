@@ -17,8 +17,9 @@ func SetRoots(r *Roots, one, many *Node) { r.one, r.many = one, many }
 
 // Of returns the plan of a program whose first bytes are count > 0 copies.
 func Of(program interface{ roots() *Roots }, count int) *Node {
+	r := program.roots()
 	if count == 1 {
-		return program.roots().one
+		return r.one
 	}
-	return program.roots().many
+	return r.many
 }

@@ -43,18 +43,6 @@ func (p pass) orient(stream, mem unsafe.Pointer) (dst, src unsafe.Pointer) {
 	return stream, mem
 }
 
-// Move packs into stream or unpacks from it, from position pos on. The offsets
-// of n count from mem. The range is not empty, and lies inside n.
-func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
-	p := pass{n.Machine(), m}
-	if at := unsafe.Pointer(unsafe.SliceData(stream)); len(stream) == n.size && n.kind != block {
-		n.moveSteps(p, at, mem, 0, n.count)
-	} else {
-		n.move(p, at, mem, pos, len(stream))
-	}
-	p.finish()
-}
-
 // finish ends a pass, whose stores may have gone past the caches.
 func (p pass) finish() {
 	if p.Mode&streaming != 0 {
