@@ -62,9 +62,9 @@ func (pt *part) apply(e *elementPlan, op elementwise.Operation, p []byte, pos in
 			p, pos = p[n:], pos+n
 		}
 	case l.rows != nil:
-		_ = e.single().ApplyListed(op, pt.first, l.offsets, 0, p, pos)
+		_ = e.single().ApplyListed(op, pt.first, l.offsets, 0, uint(l.hi-l.lo), p, pos)
 	default:
-		_ = e.single().ApplyListed(op, pt.first, l.offsets, checked.Abs(pt.typ.Extent()), p, pos)
+		_ = e.single().ApplyListed(op, pt.first, l.offsets, checked.Abs(pt.typ.Extent()), uint(l.hi-l.lo), p, pos)
 	}
 }
 

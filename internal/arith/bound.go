@@ -47,8 +47,11 @@ func fits(count, each int) bool {
 // runBounded runs f on g in as many calls as maxReach asks for.
 //
 //go:nocheckptr
-func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	item := reach(&g.Items, max(min(size, k.longest+1)*k.byteReach, minReach))
+func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid, span uint) {
+	item := max(min(size, k.longest+1)*k.byteReach, minReach)
+	if !g.Items.Listed() || span > maxReach || g.Rows.Count > 1 {
+		item = reach(&g.Items, item)
+	}
 	if !fits(g.Items.Count, item) {
 		k.runByItems(f, dst, src, size, g, item)
 		return

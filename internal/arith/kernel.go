@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/machine"
@@ -41,14 +42,20 @@ var One = nest.Grid{Items: nest.Dim{Count: 1}, Rows: nest.Dim{Count: 1}}
 // size > 0 bytes in dst. It may share bytes with other blocks of dst, but with
 // none of src, unless it is the very block that it is made from.
 func (k *Kernel) Run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	k.run(Unescaped(dst), Unescaped(src), size, unescapedGrid(g))
+	k.RunWithin(dst, src, size, g, math.MaxUint)
 }
 
-func (k *Kernel) run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	if f := k.assembly(size); f != nil {
-		k.runBounded(f, dst, src, size, g)
-	} else {
+// RunWithin is [Kernel.Run] for a grid whose listed items all lie within span
+// bytes. If that is a few pages, a call can take more of them.
+func (k *Kernel) RunWithin(to, from unsafe.Pointer, size int, grid *nest.Grid, span uint) {
+	dst, src, g := Unescaped(to), Unescaped(from), unescapedGrid(grid)
+	switch f := k.assembly(size); {
+	case f == nil:
 		k.runTwin(dst, src, size, g)
+	case g.Rows.Count == 1 && g.Items.Count <= maxReach/pageSize && size <= k.longest/(maxReach/pageSize):
+		f(dst, src, size, g)
+	default:
+		k.runBounded(f, dst, src, size, g, span)
 	}
 }
 
@@ -62,7 +69,7 @@ func (k *Kernel) Block(dst, src unsafe.Pointer, size int) {
 	if f := k.assembly(size); f != nil && size <= k.longest {
 		f(Unescaped(dst), Unescaped(src), size, &One)
 	} else {
-		k.run(Unescaped(dst), Unescaped(src), size, &One)
+		k.Run(dst, src, size, &One)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -162,6 +163,10 @@ func TestCallsAreBoundedAndCoverTheGrid(t *testing.T) {
 		list[i] = (len(list) - 1 - i) * 3 * pageSize
 	}
 	k := CastFloats(float32Format, float64Format)
+	near := make([]int, 10_000)
+	for i := range near {
+		near[i] = i * 7919 % len(near) * 32
+	}
 	dst, src := make([]byte, 4<<20), make([]byte, 4<<20)
 	for _, tc := range []struct {
 		n           int
@@ -171,6 +176,7 @@ func TestCallsAreBoundedAndCoverTheGrid(t *testing.T) {
 		{2, nest.Dim{Count: 900, Dst: pageSize, Src: 16}, nest.Dim{Count: 2, Dst: 8, Src: 1 << 20}},
 		{2, nest.Dim{Count: 3, Dst: 8, Src: 16}, nest.Dim{Count: len(list), DstList: &list[0], Src: 48}},
 		{4, nest.Dim{Count: len(list), Dst: 16, SrcList: &list[0]}, One.Rows},
+		{4, nest.Dim{Count: len(near), Dst: 16, SrcList: &near[0]}, One.Rows},
 		{4, nest.Dim{Count: 100, Dst: 16, Src: 32}, nest.Dim{Count: 1000, Dst: 1600, Src: 3200}},
 	} {
 		var got, want [][2]int
@@ -193,7 +199,11 @@ func TestCallsAreBoundedAndCoverTheGrid(t *testing.T) {
 			require.LessOrEqual(t, pages, 2*maxReach/pageSize+2)
 			require.LessOrEqual(t, size*g.Items.Count*g.Rows.Count, 128<<10)
 		}
-		k.runBounded(k.vector.narrow, unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), 4*tc.n, g)
+		span := uint(math.MaxUint)
+		if tc.items.SrcList == &near[0] {
+			span = uint(slices.Max(near) + 8*tc.n)
+		}
+		k.runBounded(k.vector.narrow, unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), 4*tc.n, g, span)
 		require.True(t, slices.Equal(want, got), "%+v", g)
 	}
 }

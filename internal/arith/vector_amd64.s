@@ -20224,26 +20224,27 @@ ends:
 // func reverseUint16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·reverseUint16AVX2(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
-	CMPQ BX, $0x02
-	JEQ  singles
-	CMPQ BX, $0x04
-	JEQ  item_of_2
-	CMPQ BX, $0x06
-	JEQ  item_of_3
-	CMPQ BX, $0x08
-	JEQ  item_of_4
-	CMPQ BX, $0x20
-	JB   short_item
+	VMOVUPS constant13<>+0(SB), Y0
+	CMPQ    BX, $0x02
+	JEQ     singles
+	CMPQ    BX, $0x04
+	JEQ     item_of_2
+	CMPQ    BX, $0x06
+	JEQ     item_of_3
+	CMPQ    BX, $0x08
+	JEQ     item_of_4
+	CMPQ    BX, $0x20
+	JB      short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Y0
-	VPSHUFB constant13<>+0(SB), Y0, Y0
-	VMOVUPS -32(SI)(BX*1), Y1
-	VPSHUFB constant13<>+0(SB), Y1, Y1
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
 	JBE     ends
 	MOVQ    DI, CX
@@ -20256,12 +20257,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant13<>+0(SB), Y2, Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VPSHUFB constant13<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPSHUFB Y0, Y4, Y4
+	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS Y4, 32(DI)(CX*1)
 	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -20270,13 +20271,13 @@ odd:
 	ADDQ    $0x20, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant13<>+0(SB), Y2, Y2
-	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, -32(DI)(BX*1)
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 
@@ -20290,27 +20291,27 @@ short_item:
 	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below8
-	VMOVUPS (SI), X0
-	VPSHUFB constant13<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
+	VMOVUPS (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (DI)
 	ADDQ    $0x10, DI
 	ADDQ    $0x10, SI
 
 below8:
 	TESTQ   $0x00000008, BX
 	JZ      below4
-	VMOVQ   (SI), X0
-	VPSHUFB constant13<>+0(SB), X0, X0
-	VMOVQ   X0, (DI)
+	VMOVQ   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (DI)
 	ADDQ    $0x08, DI
 	ADDQ    $0x08, SI
 
 below4:
 	TESTQ   $0x00000004, BX
 	JZ      below2
-	VMOVD   (SI), X0
-	VPSHUFB constant13<>+0(SB), X0, X0
-	VMOVD   X0, (DI)
+	VMOVD   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (DI)
 	ADDQ    $0x04, DI
 	ADDQ    $0x04, SI
 
@@ -20473,9 +20474,9 @@ item_of_1:
 
 item_of_2:
 	NEXT_ITEM
-	VMOVD   (SI), X0
-	VPSHUFB constant13<>+0(SB), X0, X0
-	VMOVD   X0, (DI)
+	VMOVD   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (DI)
 	DECQ    R8
 	JNZ     item_of_2
 	JMP     next_row
@@ -20483,9 +20484,9 @@ item_of_2:
 
 item_of_3:
 	NEXT_ITEM
-	VMOVD   (SI), X0
-	VPSHUFB constant13<>+0(SB), X0, X0
-	VMOVD   X0, (DI)
+	VMOVD   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (DI)
 	MOVWLZX 4(SI), AX
 	ROLW    $0x08, AX
 	MOVW    AX, 4(DI)
@@ -20496,9 +20497,9 @@ item_of_3:
 
 item_of_4:
 	NEXT_ITEM
-	VMOVQ   (SI), X0
-	VPSHUFB constant13<>+0(SB), X0, X0
-	VMOVQ   X0, (DI)
+	VMOVQ   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (DI)
 	DECQ    R8
 	JNZ     item_of_4
 	JMP     next_row
@@ -20516,16 +20517,17 @@ GLOBL constant13<>(SB), RODATA|NOPTR, $64
 // func reverseUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint16AVX512(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
+	VMOVUPS constant13<>+0(SB), Z0
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Z0
-	VPSHUFB constant13<>+0(SB), Z0, Z0
-	VMOVUPS -64(SI)(BX*1), Z1
-	VPSHUFB constant13<>+0(SB), Z1, Z1
+	VMOVUPS (SI), Z1
+	VPSHUFB Z0, Z1, Z1
+	VMOVUPS -64(SI)(BX*1), Z2
+	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
 	JBE     ends
 	MOVQ    DI, CX
@@ -20538,12 +20540,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant13<>+0(SB), Z2, Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VPSHUFB constant13<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPSHUFB Z0, Z4, Z4
+	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS Z4, 64(DI)(CX*1)
 	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -20552,13 +20554,13 @@ odd:
 	ADDQ    $0x40, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant13<>+0(SB), Z2, Z2
-	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, -64(DI)(BX*1)
+	VMOVUPS Z1, (DI)
+	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 	NEXT_ROW
@@ -20568,26 +20570,27 @@ ends:
 // func reverseUint32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·reverseUint32AVX2(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
-	CMPQ BX, $0x04
-	JEQ  singles
-	CMPQ BX, $0x08
-	JEQ  item_of_2
-	CMPQ BX, $0x0c
-	JEQ  item_of_3
-	CMPQ BX, $0x10
-	JEQ  item_of_4
-	CMPQ BX, $0x20
-	JB   short_item
+	VMOVUPS constant14<>+0(SB), Y0
+	CMPQ    BX, $0x04
+	JEQ     singles
+	CMPQ    BX, $0x08
+	JEQ     item_of_2
+	CMPQ    BX, $0x0c
+	JEQ     item_of_3
+	CMPQ    BX, $0x10
+	JEQ     item_of_4
+	CMPQ    BX, $0x20
+	JB      short_item
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Y0
-	VPSHUFB constant14<>+0(SB), Y0, Y0
-	VMOVUPS -32(SI)(BX*1), Y1
-	VPSHUFB constant14<>+0(SB), Y1, Y1
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
 	JBE     ends
 	MOVQ    DI, CX
@@ -20600,12 +20603,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant14<>+0(SB), Y2, Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VPSHUFB constant14<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPSHUFB Y0, Y4, Y4
+	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS Y4, 32(DI)(CX*1)
 	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -20614,13 +20617,13 @@ odd:
 	ADDQ    $0x20, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant14<>+0(SB), Y2, Y2
-	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, -32(DI)(BX*1)
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 
@@ -20634,18 +20637,18 @@ short_item:
 	NEXT_ITEM
 	TESTQ   $0x00000010, BX
 	JZ      below4
-	VMOVUPS (SI), X0
-	VPSHUFB constant14<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
+	VMOVUPS (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (DI)
 	ADDQ    $0x10, DI
 	ADDQ    $0x10, SI
 
 below4:
 	TESTQ   $0x00000008, BX
 	JZ      below2
-	VMOVQ   (SI), X0
-	VPSHUFB constant14<>+0(SB), X0, X0
-	VMOVQ   X0, (DI)
+	VMOVQ   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (DI)
 	ADDQ    $0x08, DI
 	ADDQ    $0x08, SI
 
@@ -20808,9 +20811,9 @@ item_of_1:
 
 item_of_2:
 	NEXT_ITEM
-	VMOVQ   (SI), X0
-	VPSHUFB constant14<>+0(SB), X0, X0
-	VMOVQ   X0, (DI)
+	VMOVQ   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (DI)
 	DECQ    R8
 	JNZ     item_of_2
 	JMP     next_row
@@ -20818,9 +20821,9 @@ item_of_2:
 
 item_of_3:
 	NEXT_ITEM
-	VMOVQ   (SI), X0
-	VPSHUFB constant14<>+0(SB), X0, X0
-	VMOVQ   X0, (DI)
+	VMOVQ   (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (DI)
 	MOVL    8(SI), AX
 	BSWAPL  AX
 	MOVL    AX, 8(DI)
@@ -20831,9 +20834,9 @@ item_of_3:
 
 item_of_4:
 	NEXT_ITEM
-	VMOVUPS (SI), X0
-	VPSHUFB constant14<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
+	VMOVUPS (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (DI)
 	DECQ    R8
 	JNZ     item_of_4
 	JMP     next_row
@@ -20851,16 +20854,17 @@ GLOBL constant14<>(SB), RODATA|NOPTR, $64
 // func reverseUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint32AVX512(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
+	VMOVUPS constant14<>+0(SB), Z0
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Z0
-	VPSHUFB constant14<>+0(SB), Z0, Z0
-	VMOVUPS -64(SI)(BX*1), Z1
-	VPSHUFB constant14<>+0(SB), Z1, Z1
+	VMOVUPS (SI), Z1
+	VPSHUFB Z0, Z1, Z1
+	VMOVUPS -64(SI)(BX*1), Z2
+	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
 	JBE     ends
 	MOVQ    DI, CX
@@ -20873,12 +20877,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant14<>+0(SB), Z2, Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VPSHUFB constant14<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPSHUFB Z0, Z4, Z4
+	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS Z4, 64(DI)(CX*1)
 	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -20887,13 +20891,13 @@ odd:
 	ADDQ    $0x40, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant14<>+0(SB), Z2, Z2
-	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, -64(DI)(BX*1)
+	VMOVUPS Z1, (DI)
+	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 	NEXT_ROW
@@ -20903,24 +20907,25 @@ ends:
 // func reverseUint64AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·reverseUint64AVX2(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
-	CMPQ BX, $0x08
-	JEQ  singles
-	CMPQ BX, $0x10
-	JEQ  item_of_2
-	CMPQ BX, $0x18
-	JEQ  item_of_3
-	CMPQ BX, $0x20
-	JEQ  item_of_4
+	VMOVUPS constant15<>+0(SB), Y0
+	CMPQ    BX, $0x08
+	JEQ     singles
+	CMPQ    BX, $0x10
+	JEQ     item_of_2
+	CMPQ    BX, $0x18
+	JEQ     item_of_3
+	CMPQ    BX, $0x20
+	JEQ     item_of_4
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Y0
-	VPSHUFB constant15<>+0(SB), Y0, Y0
-	VMOVUPS -32(SI)(BX*1), Y1
-	VPSHUFB constant15<>+0(SB), Y1, Y1
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
 	JBE     ends
 	MOVQ    DI, CX
@@ -20933,12 +20938,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant15<>+0(SB), Y2, Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VPSHUFB constant15<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPSHUFB Y0, Y4, Y4
+	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS Y4, 32(DI)(CX*1)
 	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -20947,13 +20952,13 @@ odd:
 	ADDQ    $0x20, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant15<>+0(SB), Y2, Y2
-	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, -32(DI)(BX*1)
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 
@@ -21109,9 +21114,9 @@ item_of_1:
 
 item_of_2:
 	NEXT_ITEM
-	VMOVUPS (SI), X0
-	VPSHUFB constant15<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
+	VMOVUPS (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (DI)
 	DECQ    R8
 	JNZ     item_of_2
 	JMP     next_row
@@ -21119,9 +21124,9 @@ item_of_2:
 
 item_of_3:
 	NEXT_ITEM
-	VMOVUPS (SI), X0
-	VPSHUFB constant15<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
+	VMOVUPS (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (DI)
 	MOVQ    16(SI), AX
 	BSWAPQ  AX
 	MOVQ    AX, 16(DI)
@@ -21132,9 +21137,9 @@ item_of_3:
 
 item_of_4:
 	NEXT_ITEM
-	VMOVUPS (SI), Y0
-	VPSHUFB constant15<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DI)
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (DI)
 	DECQ    R8
 	JNZ     item_of_4
 	JMP     next_row
@@ -21152,16 +21157,17 @@ GLOBL constant15<>(SB), RODATA|NOPTR, $64
 // func reverseUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint64AVX512(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
+	VMOVUPS constant15<>+0(SB), Z0
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Z0
-	VPSHUFB constant15<>+0(SB), Z0, Z0
-	VMOVUPS -64(SI)(BX*1), Z1
-	VPSHUFB constant15<>+0(SB), Z1, Z1
+	VMOVUPS (SI), Z1
+	VPSHUFB Z0, Z1, Z1
+	VMOVUPS -64(SI)(BX*1), Z2
+	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
 	JBE     ends
 	MOVQ    DI, CX
@@ -21174,12 +21180,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant15<>+0(SB), Z2, Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VPSHUFB constant15<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPSHUFB Z0, Z4, Z4
+	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS Z4, 64(DI)(CX*1)
 	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -21188,13 +21194,13 @@ odd:
 	ADDQ    $0x40, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant15<>+0(SB), Z2, Z2
-	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, -64(DI)(BX*1)
+	VMOVUPS Z1, (DI)
+	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 	NEXT_ROW
@@ -21204,18 +21210,19 @@ ends:
 // func reverseUint128AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·reverseUint128AVX2(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
-	CMPQ BX, $0x10
-	JEQ  singles
+	VMOVUPS constant16<>+0(SB), Y0
+	CMPQ    BX, $0x10
+	JEQ     singles
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Y0
-	VPSHUFB constant16<>+0(SB), Y0, Y0
-	VMOVUPS -32(SI)(BX*1), Y1
-	VPSHUFB constant16<>+0(SB), Y1, Y1
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
 	JBE     ends
 	MOVQ    DI, CX
@@ -21228,12 +21235,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant16<>+0(SB), Y2, Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VPSHUFB constant16<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS 32(SI)(CX*1), Y4
+	VPSHUFB Y0, Y4, Y4
+	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS Y4, 32(DI)(CX*1)
 	ADDQ    $0x00000040, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -21242,13 +21249,13 @@ odd:
 	ADDQ    $0x20, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Y2
-	VPSHUFB constant16<>+0(SB), Y2, Y2
-	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, -32(DI)(BX*1)
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 
@@ -21269,20 +21276,20 @@ singles:
 	PCALIGN $32
 
 strided:
-	VMOVUPS (R12), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
-	VMOVUPS (R12), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
@@ -21298,22 +21305,22 @@ not_strided:
 
 dst_listed:
 	MOVQ    (R10), DI
-	VMOVUPS (R12), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	MOVQ    8(R10), DI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	LEAQ    (R12)(SI*2), R12
 	MOVQ    16(R10), DI
-	VMOVUPS (R12), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	MOVQ    24(R10), DI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
@@ -21329,24 +21336,24 @@ not_dst_listed:
 both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	MOVQ    8(R10), DI
 	MOVQ    8(R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	MOVQ    16(R10), DI
 	MOVQ    16(R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	MOVQ    24(R10), DI
 	MOVQ    24(R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
@@ -21362,22 +21369,22 @@ not_both_listed:
 
 src_listed:
 	MOVQ    (R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
 	MOVQ    8(R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	LEAQ    (R9)(DI*2), R9
 	MOVQ    16(R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
 	MOVQ    24(R13), SI
-	VMOVUPS (R12)(SI*1), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (R9)(DI*1)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
 	LEAQ    (R9)(DI*2), R9
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
@@ -21394,9 +21401,9 @@ singles_rest:
 
 item_of_1:
 	NEXT_ITEM
-	VMOVUPS (SI), X0
-	VPSHUFB constant16<>+0(SB), X0, X0
-	VMOVUPS X0, (DI)
+	VMOVUPS (SI), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (DI)
 	DECQ    R8
 	JNZ     item_of_1
 	JMP     next_row
@@ -21414,16 +21421,17 @@ GLOBL constant16<>(SB), RODATA|NOPTR, $64
 // func reverseUint128AVX512(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·reverseUint128AVX512(SB), NOSPLIT, $16-32
-	MOVQ size+16(FP), BX
+	MOVQ    size+16(FP), BX
 	EACH_ROW
+	VMOVUPS constant16<>+0(SB), Z0
 	PCALIGN $32
 
 item:
 	NEXT_ITEM
-	VMOVUPS (SI), Z0
-	VPSHUFB constant16<>+0(SB), Z0, Z0
-	VMOVUPS -64(SI)(BX*1), Z1
-	VPSHUFB constant16<>+0(SB), Z1, Z1
+	VMOVUPS (SI), Z1
+	VPSHUFB Z0, Z1, Z1
+	VMOVUPS -64(SI)(BX*1), Z2
+	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
 	JBE     ends
 	MOVQ    DI, CX
@@ -21436,12 +21444,12 @@ item:
 	JAE     odd
 
 pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant16<>+0(SB), Z2, Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VPSHUFB constant16<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS 64(SI)(CX*1), Z4
+	VPSHUFB Z0, Z4, Z4
+	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS Z4, 64(DI)(CX*1)
 	ADDQ    $0x00000080, CX
 	CMPQ    CX, AX
 	JB      pair
@@ -21450,13 +21458,13 @@ odd:
 	ADDQ    $0x40, AX
 	CMPQ    CX, AX
 	JAE     ends
-	VMOVUPS (SI)(CX*1), Z2
-	VPSHUFB constant16<>+0(SB), Z2, Z2
-	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
 
 ends:
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, -64(DI)(BX*1)
+	VMOVUPS Z1, (DI)
+	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
 	JNZ     item
 	NEXT_ROW

@@ -36,6 +36,7 @@ func Compile(l *dataloop.Loop, sizes func(dataloop.Element) (memory, stream int)
 		c.weights[inner] = c.weigh(inner)
 	}
 	c.root = c.node(l)
+	c.row = c.firstRow()
 	return c.Plan
 }
 

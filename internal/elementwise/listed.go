@@ -8,7 +8,13 @@ import (
 
 // ApplyListed is [Plan.Apply] for a stream of copies of the whole plan, which lie
 // at the offsets from first. Those are multiples of unit, or anything if that is 0.
-func (p *Plan) ApplyListed(op Operation, first unsafe.Pointer, offsets []int, unit uint, stream []byte, pos int) *Failure {
+// All of them lie within span bytes.
+func (p *Plan) ApplyListed(op Operation, first unsafe.Pointer, offsets []int, unit, span uint, stream []byte, pos int) *Failure {
+	if k, size := op.Actions[0].Kernel, p.root.size; k != nil && p.row.block == size {
+		r := row{block: size, items: nest.Dim{DstList: &offsets[0], Src: size}, span: span}
+		r.apply(k, op.ToStream, first, stream, pos)
+		return nil
+	}
 	var w walk
 	w.start(p, op, first, unsafe.Pointer(&stream[0]))
 	all := node{steps: nest.Dim{Count: len(offsets), DstList: &offsets[0], Src: p.root.size}, child: p.root, reorderable: 1}

@@ -38,6 +38,7 @@ type Plan struct {
 	loop  *dataloop.Loop
 	index map[dataloop.Element]int // into Elements
 	root  *node
+	row   row // that the stream begins with, if any
 }
 
 // A node is a table, a repetition or a sequence. Its offsets in memory count

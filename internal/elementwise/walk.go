@@ -42,6 +42,10 @@ type Failure struct {
 // Apply runs op on the whole elements in p, which is the stream from pos on and
 // not empty, and on memory, whose first stream byte is at first.
 func (p *Plan) Apply(op Operation, first unsafe.Pointer, stream []byte, pos int) *Failure {
+	if k := op.Actions[0].Kernel; k != nil && pos+len(stream) <= p.row.size {
+		p.row.apply(k, op.ToStream, first, stream, pos)
+		return nil
+	}
 	var w walk
 	w.start(p, op, first, unsafe.Pointer(&stream[0]))
 	w.node(p.root, 0, -pos, pos, pos+len(stream))

@@ -93,6 +93,9 @@ func (k *kernel) emit(t tier) {
 	hasHalves := t == avx2 && all.n > longest+1
 
 	macro("EACH_ROW")
+	if clear(held); k.holds != nil {
+		vectors{t, int(t)}.hold(k.holds(k.dst.size))
+	}
 	for n := 1; n <= longest; n++ {
 		CMPQ(size, U8(n*k.dst.size))
 		JEQ(LabelRef(cmp.Or(map[int]string{1: "singles"}[n], fmt.Sprint("item_of_", n))))

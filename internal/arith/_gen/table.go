@@ -33,8 +33,9 @@ type row struct {
 	op      string
 	formats []format
 	body    body
-	scalar  scalar // if not nil, does a single integer
-	short   bool   // it is common enough to have loops for the shortest blocks
+	scalar  scalar             // if not nil, does a single integer
+	holds   func(size int) Mem // a constant that is worth a register, since loading it would bound the loop
+	short   bool               // it is common enough to have loops for the shortest blocks
 }
 
 // A scalar sets the integer of that size at x from the one in AX.
@@ -68,7 +69,7 @@ var table = []row{
 	{op: "BitOr", formats: unsigned, body: one(VORPS), scalar: inMemory(ORB, ORW, ORL, ORQ)},
 	{op: "BitXor", formats: unsigned, body: one(VXORPS), scalar: inMemory(XORB, XORW, XORL, XORQ)},
 	{op: "replace", formats: unsigned, body: replace, scalar: storeScalar, short: true},
-	{op: "reverse", formats: []format{uint16s, uint32s, uint64s, uint128s}, body: reverse, scalar: reverseScalar, short: true},
+	{op: "reverse", formats: []format{uint16s, uint32s, uint64s, uint128s}, body: reverse, scalar: reverseScalar, holds: reversal, short: true},
 	{op: "truth", formats: []format{uint8s}, body: truth},
 }
 
@@ -224,5 +225,7 @@ func logical(i instruction) body {
 func replace(_ vectors, _ int, _, y Op) Op { return y }
 
 func reverse(v vectors, size int, _, y Op) Op {
-	return v.do(VPSHUFB, constant(func(i int) byte { return byte(i ^ (size - 1)) }), y)
+	return v.do(VPSHUFB, reversal(size), y)
 }
+
+func reversal(size int) Mem { return constant(func(i int) byte { return byte(i ^ (size - 1)) }) }

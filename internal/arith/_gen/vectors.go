@@ -39,10 +39,20 @@ func (v vectors) register() Op {
 
 // do emits i with a new register for its result, and returns that.
 func (v vectors) do(i instruction, operands ...Op) Op {
+	for k, x := range operands {
+		if r := held[x]; r != nil {
+			operands[k] = map[uint]Op{16: r.AsX(), 32: r.AsY(), 64: r.AsZ()}[v.register().(reg.Register).Size()]
+		}
+	}
 	r := v.register()
 	i(append(operands, r)...)
 	return r
 }
+
+// held is the constants that the current function has in registers.
+var held = map[Op]reg.VecVirtual{}
+
+func (v vectors) hold(m Mem) { held[m] = v.do(VMOVUPS, m).(reg.VecVirtual) }
 
 var constants = map[[16]byte]Mem{}
 
