@@ -11,15 +11,17 @@ TEXT ·sumUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x02
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x03
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x04
-	JEQ  item_of_4
+	JEQ  of_4
 	CMPQ BX, $0x20
 	JB   short_item
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -129,18 +131,148 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVUPS -32(R9)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDB  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDB  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDB  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
+
+two_vectors_not_strided:
+	CMPQ AX, $0x08
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VPADDB  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDB  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDB  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDB  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDB  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDB  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDB  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDB  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VPADDB  Y1, Y0, Y0
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPADDB  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R12), AX
 	ADDB    AL, (R9)
 	MOVBLZX (R12)(SI*1), AX
@@ -154,17 +286,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	ADDB    AL, (R9)(DI*1)
@@ -181,16 +313,16 @@ dst_listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVBLZX (R12)(SI*1), AX
@@ -210,27 +342,121 @@ both_listed:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     both_listed
-	JMP     singles_rest
+	JAE     of_1_both_listed
+	JMP     of_1_rest
 
-not_both_listed:
-	JMP item_of_1
+of_1_not_both_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (SI), AX
 	ADDB    AL, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -239,11 +465,117 @@ item_of_2:
 	VPADDB  X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	MOVWLZX (R9), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVBLZX 2(R12), AX
+	ADDB    AL, 2(R9)
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	ADDB    AL, 2(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12), AX
+	ADDB    AL, 2(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	ADDB    AL, 2(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	ADDB    AL, 2(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVWLZX (R9)(DI*1), AX
+	VMOVD   AX, X0
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X1
+	VPADDB  X1, X0, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	ADDB    AL, 2(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -254,18 +586,100 @@ item_of_3:
 	MOVBLZX 2(SI), AX
 	ADDB    AL, 2(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVD  (R9), X0
+	VMOVD  (R12), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_4_strided
+	JMP    of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ   (R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_4_dst_listed
+	JMP    of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDB X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	ADDQ   $0x10, R13
+	SUBQ   $0x02, R8
+	JAE    of_4_both_listed
+	JMP    of_4_rest
+
+of_4_not_both_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVD  (DI), X0
 	VMOVD  (SI), X1
 	VPADDB X1, X0, X0
 	VMOVD  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_4
+	JNZ    of_4_general
 	JMP    next_row
 
 // func sumUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -331,15 +745,17 @@ TEXT ·sumUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x04
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x06
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x08
-	JEQ  item_of_4
+	JEQ  of_4
 	CMPQ BX, $0x20
 	JB   short_item
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -437,18 +853,148 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVUPS -32(R9)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDW  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDW  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDW  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
+
+two_vectors_not_strided:
+	CMPQ AX, $0x08
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VPADDW  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDW  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDW  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDW  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDW  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDW  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDW  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDW  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VPADDW  Y1, Y0, Y0
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPADDW  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R12), AX
 	ADDW    AX, (R9)
 	MOVWLZX (R12)(SI*1), AX
@@ -462,17 +1008,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ADDW    AX, (R9)(DI*1)
@@ -489,16 +1035,16 @@ dst_listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVWLZX (R12)(SI*1), AX
@@ -518,38 +1064,214 @@ both_listed:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     both_listed
-	JMP     singles_rest
+	JAE     of_1_both_listed
+	JMP     of_1_rest
 
-not_both_listed:
-	JMP item_of_1
+of_1_not_both_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	ADDW    AX, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVD  (R9), X0
+	VMOVD  (R12), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_2_strided
+	JMP    of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ   (R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_2_dst_listed
+	JMP    of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVD  (R9)(DI*1), X0
+	VMOVD  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVD  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	ADDQ   $0x10, R13
+	SUBQ   $0x02, R8
+	JAE    of_2_both_listed
+	JMP    of_2_rest
+
+of_2_not_both_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVD  (DI), X0
 	VMOVD  (SI), X1
 	VPADDW X1, X0, X0
 	VMOVD  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_2
+	JNZ    of_2_general
 	JMP    next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVD   (R9), X0
+	VMOVD   (R12), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (R9)
+	MOVWLZX 4(R12), AX
+	ADDW    AX, 4(R9)
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ADDW    AX, 4(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12), AX
+	ADDW    AX, 4(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ADDW    AX, 4(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ADDW    AX, 4(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVD   (R9)(DI*1), X0
+	VMOVD   (R12)(SI*1), X1
+	VPADDW  X1, X0, X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ADDW    AX, 4(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
@@ -558,18 +1280,100 @@ item_of_3:
 	MOVWLZX 4(SI), AX
 	ADDW    AX, 4(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_4_strided
+	JMP    of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_4_dst_listed
+	JMP    of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDW X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	ADDQ   $0x10, R13
+	SUBQ   $0x02, R8
+	JAE    of_4_both_listed
+	JMP    of_4_rest
+
+of_4_not_both_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
 	VPADDW X1, X0, X0
 	VMOVQ  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_4
+	JNZ    of_4_general
 	JMP    next_row
 
 // func sumUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -635,15 +1439,17 @@ TEXT ·sumUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x08
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x0c
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x10
-	JEQ  item_of_4
+	JEQ  of_4
 	CMPQ BX, $0x20
 	JB   short_item
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -731,18 +1537,148 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVUPS -32(R9)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
+
+two_vectors_not_strided:
+	CMPQ AX, $0x08
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VPADDD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VPADDD  Y1, Y0, Y0
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVL (R12), AX
 	ADDL AX, (R9)
 	MOVL (R12)(SI*1), AX
@@ -756,17 +1692,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	ADDL AX, (R9)(DI*1)
@@ -783,16 +1719,16 @@ dst_listed:
 	ADDQ $0x20, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ (R10), DI
 	MOVQ (R13), SI
 	MOVL (R12)(SI*1), AX
@@ -812,38 +1748,214 @@ both_listed:
 	ADDQ $0x20, R10
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  both_listed
-	JMP  singles_rest
+	JAE  of_1_both_listed
+	JMP  of_1_rest
 
-not_both_listed:
-	JMP item_of_1
+of_1_not_both_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVL (SI), AX
 	ADDL AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_2_strided
+	JMP    of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_2_dst_listed
+	JMP    of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	ADDQ   $0x10, R13
+	SUBQ   $0x02, R8
+	JAE    of_2_both_listed
+	JMP    of_2_rest
+
+of_2_not_both_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
 	VPADDD X1, X0, X0
 	VMOVQ  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_2
+	JNZ    of_2_general
 	JMP    next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)
+	MOVL   8(R12), AX
+	ADDL   AX, 8(R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVL   8(R12)(SI*1), AX
+	ADDL   AX, 8(R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_3_strided
+	JMP    of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVL   8(R12), AX
+	ADDL   AX, 8(R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVL   8(R12)(SI*1), AX
+	ADDL   AX, 8(R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_3_dst_listed
+	JMP    of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVL   8(R12)(SI*1), AX
+	ADDL   AX, 8(R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VPADDD X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVL   8(R12)(SI*1), AX
+	ADDL   AX, 8(R9)(DI*1)
+	ADDQ   $0x10, R10
+	ADDQ   $0x10, R13
+	SUBQ   $0x02, R8
+	JAE    of_3_both_listed
+	JMP    of_3_rest
+
+of_3_not_both_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
@@ -852,18 +1964,100 @@ item_of_3:
 	MOVL   8(SI), AX
 	ADDL   AX, 8(DI)
 	DECQ   R8
-	JNZ    item_of_3
+	JNZ    of_3_general
 	JMP    next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R9), X0
+	VMOVUPS (R12), X1
+	VPADDD  X1, X0, X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12), X1
+	VPADDD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPADDD  X1, X0, X0
 	VMOVUPS X0, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 // func sumUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -929,13 +2123,15 @@ TEXT ·sumUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x18
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x20
-	JEQ  item_of_4
+	JEQ  of_4
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -990,18 +2186,148 @@ next_row:
 	VZEROUPPER
 	RET
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS -32(R9)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
+
+two_vectors_not_strided:
+	CMPQ AX, $0x08
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VPADDQ  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVQ (R12), AX
 	ADDQ AX, (R9)
 	MOVQ (R12)(SI*1), AX
@@ -1015,17 +2341,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	ADDQ AX, (R9)(DI*1)
@@ -1042,16 +2368,16 @@ dst_listed:
 	ADDQ $0x20, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ (R10), DI
 	MOVQ (R13), SI
 	MOVQ (R12)(SI*1), AX
@@ -1071,38 +2397,214 @@ both_listed:
 	ADDQ $0x20, R10
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  both_listed
-	JMP  singles_rest
+	JAE  of_1_both_listed
+	JMP  of_1_rest
 
-not_both_listed:
-	JMP item_of_1
+of_1_not_both_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVQ (SI), AX
 	ADDQ AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVUPS (R9), X0
+	VMOVUPS (R12), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VPADDQ  X1, X0, X0
 	VMOVUPS X0, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVUPS (R9), X0
+	VMOVUPS (R12), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)
+	MOVQ    16(R12), AX
+	ADDQ    AX, 16(R9)
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	ADDQ    AX, 16(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12), AX
+	ADDQ    AX, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	ADDQ    AX, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	ADDQ    AX, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VPADDQ  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	ADDQ    AX, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
@@ -1111,18 +2613,100 @@ item_of_3:
 	MOVQ    16(SI), AX
 	ADDQ    AX, 16(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VPADDQ  Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 // func sumUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -1188,7 +2772,7 @@ TEXT ·sumFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -1306,18 +2890,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
@@ -1339,17 +2923,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -1373,18 +2957,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -1396,7 +2980,7 @@ item_of_1:
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func sumBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -1405,7 +2989,7 @@ TEXT ·sumBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -1632,18 +3216,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VPMOVZXWD X0, X0
@@ -1691,17 +3275,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -1751,18 +3335,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -1787,7 +3371,7 @@ item_of_1:
 	VPACKUSDW X0, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 DATA constant0<>+0(SB)/8, $0x007fffff007fffff
@@ -1983,15 +3567,17 @@ TEXT ·sumFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x08
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x0c
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x10
-	JEQ  item_of_4
+	JEQ  of_4
 	CMPQ BX, $0x20
 	JB   short_item
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -2081,18 +3667,148 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS -32(R9)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPS  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
+
+two_vectors_not_strided:
+	CMPQ AX, $0x08
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VADDPS  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPS  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPS  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPS  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD  (R9), X0
 	VMOVD  (R12), X1
 	VADDPS X1, X0, X0
@@ -2114,17 +3830,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -2149,16 +3865,16 @@ dst_listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	VMOVD  (R9)(DI*1), X0
@@ -2186,40 +3902,228 @@ both_listed:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    both_listed
-	JMP    singles_rest
+	JAE    of_1_both_listed
+	JMP    of_1_rest
 
-not_both_listed:
-	JMP item_of_1
+of_1_not_both_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD  (DI), X0
 	VMOVD  (SI), X1
 	VADDPS X1, X0, X0
 	VMOVD  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_2_strided
+	JMP    of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_2_dst_listed
+	JMP    of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	ADDQ   $0x10, R10
+	ADDQ   $0x10, R13
+	SUBQ   $0x02, R8
+	JAE    of_2_both_listed
+	JMP    of_2_rest
+
+of_2_not_both_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
 	VADDPS X1, X0, X0
 	VMOVQ  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_2
+	JNZ    of_2_general
 	JMP    next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVQ  (R9), X0
+	VMOVQ  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)
+	VMOVD  8(R9), X0
+	VMOVD  8(R12), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, 8(R9)
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	VMOVD  8(R9)(DI*1), X0
+	VMOVD  8(R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, 8(R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_3_strided
+	JMP    of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ   (R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	VMOVD  8(R9)(DI*1), X0
+	VMOVD  8(R12), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, 8(R9)(DI*1)
+	MOVQ   8(R10), DI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	VMOVD  8(R9)(DI*1), X0
+	VMOVD  8(R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, 8(R9)(DI*1)
+	ADDQ   $0x10, R10
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x02, R8
+	JAE    of_3_dst_listed
+	JMP    of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ   (R10), DI
+	MOVQ   (R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	VMOVD  8(R9)(DI*1), X0
+	VMOVD  8(R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, 8(R9)(DI*1)
+	MOVQ   8(R10), DI
+	MOVQ   8(R13), SI
+	VMOVQ  (R9)(DI*1), X0
+	VMOVQ  (R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVQ  X0, (R9)(DI*1)
+	VMOVD  8(R9)(DI*1), X0
+	VMOVD  8(R12)(SI*1), X1
+	VADDPS X1, X0, X0
+	VMOVD  X0, 8(R9)(DI*1)
+	ADDQ   $0x10, R10
+	ADDQ   $0x10, R13
+	SUBQ   $0x02, R8
+	JAE    of_3_both_listed
+	JMP    of_3_rest
+
+of_3_not_both_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
@@ -2230,18 +4134,100 @@ item_of_3:
 	VADDPS X1, X0, X0
 	VMOVD  X0, 8(DI)
 	DECQ   R8
-	JNZ    item_of_3
+	JNZ    of_3_general
 	JMP    next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R9), X0
+	VMOVUPS (R12), X1
+	VADDPS  X1, X0, X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPS  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12), X1
+	VADDPS  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPS  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPS  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPS  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VADDPS  X1, X0, X0
 	VMOVUPS X0, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 // func sumFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -2307,13 +4293,15 @@ TEXT ·sumFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x18
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x20
-	JEQ  item_of_4
+	JEQ  of_4
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -2368,18 +4356,148 @@ next_row:
 	VZEROUPPER
 	RET
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS -32(R9)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
+
+two_vectors_not_strided:
+	CMPQ AX, $0x08
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VADDPD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(CX)(BX*1), Y1
+	VMOVUPS -32(AX)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (DI), Y0
+	VMOVUPS (SI), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS -32(DI)(BX*1), Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ  (R9), X0
 	VMOVQ  (R12), X1
 	VADDPD X1, X0, X0
@@ -2401,17 +4519,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -2436,16 +4554,16 @@ dst_listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	VMOVQ  (R9)(DI*1), X0
@@ -2473,40 +4591,228 @@ both_listed:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    both_listed
-	JMP    singles_rest
+	JAE    of_1_both_listed
+	JMP    of_1_rest
 
-not_both_listed:
-	JMP item_of_1
+of_1_not_both_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
 	VADDPD X1, X0, X0
 	VMOVQ  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVUPS (R9), X0
+	VMOVUPS (R12), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
 	VADDPD  X1, X0, X0
 	VMOVUPS X0, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVUPS (R9), X0
+	VMOVUPS (R12), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)
+	VMOVQ   16(R9), X0
+	VMOVQ   16(R12), X1
+	VADDPD  X1, X0, X0
+	VMOVQ   X0, 16(R9)
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	VMOVQ   16(R9)(DI*1), X0
+	VMOVQ   16(R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVQ   X0, 16(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	VMOVQ   16(R9)(DI*1), X0
+	VMOVQ   16(R12), X1
+	VADDPD  X1, X0, X0
+	VMOVQ   X0, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	VMOVQ   16(R9)(DI*1), X0
+	VMOVQ   16(R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVQ   X0, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	VMOVQ   16(R9)(DI*1), X0
+	VMOVQ   16(R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVQ   X0, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), X0
+	VMOVUPS (R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVUPS X0, (R9)(DI*1)
+	VMOVQ   16(R9)(DI*1), X0
+	VMOVQ   16(R12)(SI*1), X1
+	VADDPD  X1, X0, X0
+	VMOVQ   X0, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVUPS (DI), X0
 	VMOVUPS (SI), X1
@@ -2517,18 +4823,100 @@ item_of_3:
 	VADDPD  X1, X0, X0
 	VMOVQ   X0, 16(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R9), Y0
+	VMOVUPS (R12), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R9)(DI*1), Y0
+	VMOVUPS (R12)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (DI), Y0
 	VMOVUPS (SI), Y1
 	VADDPD  Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 // func sumFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -2594,7 +4982,7 @@ TEXT ·prodUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -2752,18 +5140,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R12), AX
 	MULB    (R9)
 	MOVB    AL, (R9)
@@ -2773,17 +5161,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	MULB    (R9)(DI*1)
@@ -2795,24 +5183,24 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (SI), AX
 	MULB    (DI)
 	MOVB    AL, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 DATA constant5<>+0(SB)/8, $0x00ff00ff00ff00ff
@@ -2923,7 +5311,7 @@ TEXT ·prodUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -3024,18 +5412,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R12), AX
 	IMULW   (R9), AX
 	MOVW    AX, (R9)
@@ -3045,17 +5433,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	IMULW   (R9)(DI*1), AX
@@ -3067,24 +5455,24 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	IMULW   (DI), AX
 	MOVW    AX, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func prodUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -3150,7 +5538,7 @@ TEXT ·prodUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -3241,18 +5629,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVL  (R12), AX
 	IMULL (R9), AX
 	MOVL  AX, (R9)
@@ -3262,17 +5650,17 @@ strided:
 	LEAQ  (R9)(DI*2), R9
 	LEAQ  (R12)(SI*2), R12
 	SUBQ  $0x02, R8
-	JAE   strided
-	JMP   singles_rest
+	JAE   of_1_strided
+	JMP   of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ  (R10), DI
 	MOVL  (R12), AX
 	IMULL (R9)(DI*1), AX
@@ -3284,24 +5672,24 @@ dst_listed:
 	ADDQ  $0x10, R10
 	LEAQ  (R12)(SI*2), R12
 	SUBQ  $0x02, R8
-	JAE   dst_listed
-	JMP   singles_rest
+	JAE   of_1_dst_listed
+	JMP   of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVL  (SI), AX
 	IMULL (DI), AX
 	MOVL  AX, (DI)
 	DECQ  R8
-	JNZ   item_of_1
+	JNZ   of_1_general
 	JMP   next_row
 
 // func prodUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -3367,7 +5755,7 @@ TEXT ·prodUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -3490,18 +5878,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVQ  (R12), AX
 	IMULQ (R9), AX
 	MOVQ  AX, (R9)
@@ -3511,17 +5899,17 @@ strided:
 	LEAQ  (R9)(DI*2), R9
 	LEAQ  (R12)(SI*2), R12
 	SUBQ  $0x02, R8
-	JAE   strided
-	JMP   singles_rest
+	JAE   of_1_strided
+	JMP   of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ  (R10), DI
 	MOVQ  (R12), AX
 	IMULQ (R9)(DI*1), AX
@@ -3533,24 +5921,24 @@ dst_listed:
 	ADDQ  $0x10, R10
 	LEAQ  (R12)(SI*2), R12
 	SUBQ  $0x02, R8
-	JAE   dst_listed
-	JMP   singles_rest
+	JAE   of_1_dst_listed
+	JMP   of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVQ  (SI), AX
 	IMULQ (DI), AX
 	MOVQ  AX, (DI)
 	DECQ  R8
-	JNZ   item_of_1
+	JNZ   of_1_general
 	JMP   next_row
 
 // func prodUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -3616,7 +6004,7 @@ TEXT ·prodFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -3734,18 +6122,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
@@ -3767,17 +6155,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -3801,18 +6189,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -3824,7 +6212,7 @@ item_of_1:
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func prodBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -3833,7 +6221,7 @@ TEXT ·prodBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -4060,18 +6448,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VPMOVZXWD X0, X0
@@ -4119,17 +6507,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -4179,18 +6567,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -4215,7 +6603,7 @@ item_of_1:
 	VPACKUSDW X0, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func prodBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -4361,7 +6749,7 @@ TEXT ·prodFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -4453,18 +6841,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD  (R9), X0
 	VMOVD  (R12), X1
 	VMULPS X1, X0, X0
@@ -4476,17 +6864,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -4500,25 +6888,25 @@ dst_listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD  (DI), X0
 	VMOVD  (SI), X1
 	VMULPS X1, X0, X0
 	VMOVD  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
 
 // func prodFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -4584,7 +6972,7 @@ TEXT ·prodFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -4666,18 +7054,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ  (R9), X0
 	VMOVQ  (R12), X1
 	VMULPD X1, X0, X0
@@ -4689,17 +7077,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -4713,25 +7101,25 @@ dst_listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
 	VMULPD X1, X0, X0
 	VMOVQ  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
 
 // func prodFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -4797,7 +7185,7 @@ TEXT ·prodComplex64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	PCALIGN $32
 
 item:
@@ -4907,18 +7295,18 @@ next_row:
 	VZEROUPPER
 	RET
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ      (R9), X0
 	VCVTPS2PD  X0, X0
 	VMOVQ      (R12), X1
@@ -4952,17 +7340,17 @@ strided:
 	LEAQ       (R9)(DI*2), R9
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        strided
-	JMP        singles_rest
+	JAE        of_1_strided
+	JMP        of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R9)(DI*1), X0
 	VCVTPS2PD  X0, X0
@@ -4998,18 +7386,18 @@ dst_listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        dst_listed
-	JMP        singles_rest
+	JAE        of_1_dst_listed
+	JMP        of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ      (DI), X0
 	VCVTPS2PD  X0, X0
@@ -5027,7 +7415,7 @@ item_of_1:
 	VCVTPD2PSX X0, X0
 	VMOVQ      X0, (DI)
 	DECQ       R8
-	JNZ        item_of_1
+	JNZ        of_1_general
 	JMP        next_row
 
 DATA constant7<>+0(SB)/8, $0x8000000000000000
@@ -5163,7 +7551,7 @@ TEXT ·prodComplex128AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x10
-	JEQ  singles
+	JEQ  of_1
 	PCALIGN $32
 
 item:
@@ -5258,18 +7646,18 @@ next_row:
 	VZEROUPPER
 	RET
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVUPS   (R9), X0
 	VMOVUPS   (R12), X1
 	VPERMILPD $0xff, X0, X2
@@ -5297,17 +7685,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVUPS   (R9)(DI*1), X0
 	VMOVUPS   (R12), X1
@@ -5337,18 +7725,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVUPS   (DI), X0
 	VMOVUPS   (SI), X1
@@ -5363,7 +7751,7 @@ item_of_1:
 	VORPS     X1, X0, X0
 	VMOVUPS   X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func prodComplex128AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -5474,7 +7862,7 @@ TEXT ·minUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -5590,18 +7978,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R9), AX
 	VMOVD   AX, X0
 	MOVBLZX (R12), AX
@@ -5617,17 +8005,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -5645,18 +8033,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (DI), AX
 	VMOVD   AX, X0
@@ -5665,7 +8053,7 @@ item_of_1:
 	VPMINUB X1, X0, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func minUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -5731,7 +8119,7 @@ TEXT ·minUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -5835,18 +8223,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R9), AX
 	VMOVD   AX, X0
 	MOVWLZX (R12), AX
@@ -5862,17 +8250,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -5890,18 +8278,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -5910,7 +8298,7 @@ item_of_1:
 	VPMINUW X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func minUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -5976,7 +8364,7 @@ TEXT ·minUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -6068,18 +8456,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD   (R9), X0
 	VMOVD   (R12), X1
 	VPMINUD X1, X0, X0
@@ -6091,17 +8479,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -6115,25 +8503,25 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
 	VPMINUD X1, X0, X0
 	VMOVD   X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func minUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -6199,7 +8587,7 @@ TEXT ·minUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -6302,18 +8690,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VXORPS    constant8<>+0(SB), X0, X2
@@ -6331,17 +8719,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -6361,18 +8749,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -6382,7 +8770,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 DATA constant8<>+0(SB)/8, $0x8000000000000000
@@ -6458,7 +8846,7 @@ TEXT ·minInt8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -6574,18 +8962,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R9), AX
 	VMOVD   AX, X0
 	MOVBLZX (R12), AX
@@ -6601,17 +8989,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -6629,18 +9017,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (DI), AX
 	VMOVD   AX, X0
@@ -6649,7 +9037,7 @@ item_of_1:
 	VPMINSB X1, X0, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func minInt8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -6715,7 +9103,7 @@ TEXT ·minInt16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -6819,18 +9207,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R9), AX
 	VMOVD   AX, X0
 	MOVWLZX (R12), AX
@@ -6846,17 +9234,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -6874,18 +9262,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -6894,7 +9282,7 @@ item_of_1:
 	VPMINSW X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func minInt16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -6960,7 +9348,7 @@ TEXT ·minInt32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -7052,18 +9440,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD   (R9), X0
 	VMOVD   (R12), X1
 	VPMINSD X1, X0, X0
@@ -7075,17 +9463,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -7099,25 +9487,25 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
 	VPMINSD X1, X0, X0
 	VMOVD   X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func minInt32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -7183,7 +9571,7 @@ TEXT ·minInt64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -7272,18 +9660,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VPCMPGTQ  X1, X0, X2
@@ -7297,17 +9685,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -7323,18 +9711,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -7342,7 +9730,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func minInt64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -7408,7 +9796,7 @@ TEXT ·minFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -7542,18 +9930,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
@@ -7579,17 +9967,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -7617,18 +10005,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -7642,7 +10030,7 @@ item_of_1:
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func minBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -7651,7 +10039,7 @@ TEXT ·minBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -7894,18 +10282,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VPMOVZXWD X0, X0
@@ -7957,17 +10345,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -8021,18 +10409,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -8059,7 +10447,7 @@ item_of_1:
 	VPACKUSDW X0, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func minBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -8215,7 +10603,7 @@ TEXT ·minFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -8323,18 +10711,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD  (R9), X0
 	VMOVD  (R12), X1
 	VMINPS X0, X1, X2
@@ -8350,17 +10738,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -8378,18 +10766,18 @@ dst_listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD  (DI), X0
 	VMOVD  (SI), X1
@@ -8398,7 +10786,7 @@ item_of_1:
 	VORPS  X2, X0, X0
 	VMOVD  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
 
 // func minFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -8474,7 +10862,7 @@ TEXT ·minFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -8570,18 +10958,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ  (R9), X0
 	VMOVQ  (R12), X1
 	VMINPD X0, X1, X2
@@ -8597,17 +10985,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -8625,18 +11013,18 @@ dst_listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
@@ -8645,7 +11033,7 @@ item_of_1:
 	VORPS  X2, X0, X0
 	VMOVQ  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
 
 // func minFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -8721,7 +11109,7 @@ TEXT ·maxUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -8837,18 +11225,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R9), AX
 	VMOVD   AX, X0
 	MOVBLZX (R12), AX
@@ -8864,17 +11252,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -8892,18 +11280,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (DI), AX
 	VMOVD   AX, X0
@@ -8912,7 +11300,7 @@ item_of_1:
 	VPMAXUB X1, X0, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func maxUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -8978,7 +11366,7 @@ TEXT ·maxUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -9082,18 +11470,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R9), AX
 	VMOVD   AX, X0
 	MOVWLZX (R12), AX
@@ -9109,17 +11497,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -9137,18 +11525,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -9157,7 +11545,7 @@ item_of_1:
 	VPMAXUW X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func maxUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -9223,7 +11611,7 @@ TEXT ·maxUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -9315,18 +11703,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD   (R9), X0
 	VMOVD   (R12), X1
 	VPMAXUD X1, X0, X0
@@ -9338,17 +11726,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -9362,25 +11750,25 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
 	VPMAXUD X1, X0, X0
 	VMOVD   X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func maxUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -9446,7 +11834,7 @@ TEXT ·maxUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -9549,18 +11937,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VXORPS    constant8<>+0(SB), X0, X2
@@ -9578,17 +11966,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -9608,18 +11996,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -9629,7 +12017,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func maxUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -9695,7 +12083,7 @@ TEXT ·maxInt8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -9811,18 +12199,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R9), AX
 	VMOVD   AX, X0
 	MOVBLZX (R12), AX
@@ -9838,17 +12226,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -9866,18 +12254,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (DI), AX
 	VMOVD   AX, X0
@@ -9886,7 +12274,7 @@ item_of_1:
 	VPMAXSB X1, X0, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func maxInt8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -9952,7 +12340,7 @@ TEXT ·maxInt16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -10056,18 +12444,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R9), AX
 	VMOVD   AX, X0
 	MOVWLZX (R12), AX
@@ -10083,17 +12471,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -10111,18 +12499,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -10131,7 +12519,7 @@ item_of_1:
 	VPMAXSW X1, X0, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func maxInt16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -10197,7 +12585,7 @@ TEXT ·maxInt32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -10289,18 +12677,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD   (R9), X0
 	VMOVD   (R12), X1
 	VPMAXSD X1, X0, X0
@@ -10312,17 +12700,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -10336,25 +12724,25 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
 	VPMAXSD X1, X0, X0
 	VMOVD   X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func maxInt32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -10420,7 +12808,7 @@ TEXT ·maxInt64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -10509,18 +12897,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VPCMPGTQ  X0, X1, X2
@@ -10534,17 +12922,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -10560,18 +12948,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -10579,7 +12967,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func maxInt64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -10645,7 +13033,7 @@ TEXT ·maxFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -10795,18 +13183,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
@@ -10836,17 +13224,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -10878,18 +13266,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -10905,7 +13293,7 @@ item_of_1:
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func maxBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -10914,7 +13302,7 @@ TEXT ·maxBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -11173,18 +13561,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R9), AX
 	VMOVD     AX, X0
 	VPMOVZXWD X0, X0
@@ -11240,17 +13628,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R9)(DI*1), AX
 	VMOVD     AX, X0
@@ -11308,18 +13696,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (DI), AX
 	VMOVD     AX, X0
@@ -11348,7 +13736,7 @@ item_of_1:
 	VPACKUSDW X0, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func maxBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -11519,7 +13907,7 @@ TEXT ·maxFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -11643,18 +14031,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD  (R9), X0
 	VMOVD  (R12), X1
 	VCMPPS $0x03, X0, X1, X2
@@ -11674,17 +14062,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVD  (R9)(DI*1), X0
 	VMOVD  (R12), X1
@@ -11706,18 +14094,18 @@ dst_listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD  (DI), X0
 	VMOVD  (SI), X1
@@ -11728,7 +14116,7 @@ item_of_1:
 	VORPS  X2, X0, X0
 	VMOVD  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
 
 // func maxFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -11819,7 +14207,7 @@ TEXT ·maxFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -11929,18 +14317,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ  (R9), X0
 	VMOVQ  (R12), X1
 	VCMPPD $0x03, X0, X1, X2
@@ -11960,17 +14348,17 @@ strided:
 	LEAQ   (R9)(DI*2), R9
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    strided
-	JMP    singles_rest
+	JAE    of_1_strided
+	JMP    of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	VMOVQ  (R9)(DI*1), X0
 	VMOVQ  (R12), X1
@@ -11992,18 +14380,18 @@ dst_listed:
 	ADDQ   $0x10, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x02, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ  (DI), X0
 	VMOVQ  (SI), X1
@@ -12014,7 +14402,7 @@ item_of_1:
 	VORPS  X2, X0, X0
 	VMOVQ  X0, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
 
 // func maxFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -12105,7 +14493,7 @@ TEXT ·minFloatPairAVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -12271,18 +14659,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VCMPPS    $0x03, X0, X0, X2
@@ -12318,17 +14706,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -12366,18 +14754,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -12396,7 +14784,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func maxFloatPairAVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -12405,7 +14793,7 @@ TEXT ·maxFloatPairAVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -12571,18 +14959,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VCMPPS    $0x03, X0, X0, X2
@@ -12618,17 +15006,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -12666,18 +15054,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -12696,7 +15084,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func minIntPairAVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -12705,7 +15093,7 @@ TEXT ·minIntPairAVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -12836,18 +15224,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VPCMPGTD  X1, X0, X2
@@ -12873,17 +15261,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -12911,18 +15299,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -12936,7 +15324,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func maxIntPairAVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -12945,7 +15333,7 @@ TEXT ·maxIntPairAVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -13076,18 +15464,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ     (R9), X0
 	VMOVQ     (R12), X1
 	VPCMPGTD  X0, X1, X2
@@ -13113,17 +15501,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVQ     (R9)(DI*1), X0
 	VMOVQ     (R12), X1
@@ -13151,18 +15539,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ     (DI), X0
 	VMOVQ     (SI), X1
@@ -13176,7 +15564,7 @@ item_of_1:
 	VBLENDVPD X2, X1, X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func logicalAndUint8AVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -13185,7 +15573,7 @@ TEXT ·logicalAndUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -13321,18 +15709,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R9), AX
 	VMOVD   AX, X0
 	MOVBLZX (R12), AX
@@ -13352,17 +15740,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -13384,18 +15772,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (DI), AX
 	VMOVD   AX, X0
@@ -13406,7 +15794,7 @@ item_of_1:
 	VANDPS  X0, X1, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 DATA constant9<>+0(SB)/8, $0x0101010101010101
@@ -13492,7 +15880,7 @@ TEXT ·logicalAndUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -13614,18 +16002,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R9), AX
 	VMOVD   AX, X0
 	MOVWLZX (R12), AX
@@ -13645,17 +16033,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -13677,18 +16065,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -13699,7 +16087,7 @@ item_of_1:
 	VANDPS  X0, X1, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 DATA constant10<>+0(SB)/8, $0x0001000100010001
@@ -13785,7 +16173,7 @@ TEXT ·logicalAndUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -13893,18 +16281,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD   (R9), X0
 	VMOVD   (R12), X1
 	VPMINUD constant3<>+0(SB), X0, X0
@@ -13920,17 +16308,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -13948,18 +16336,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
@@ -13968,7 +16356,7 @@ item_of_1:
 	VANDPS  X0, X1, X0
 	VMOVD   X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func logicalAndUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -14044,7 +16432,7 @@ TEXT ·logicalAndUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -14154,18 +16542,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ    (R9), X0
 	VMOVQ    (R12), X1
 	VPCMPEQQ constant12<>+0(SB), X0, X0
@@ -14185,17 +16573,17 @@ strided:
 	LEAQ     (R9)(DI*2), R9
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      strided
-	JMP      singles_rest
+	JAE      of_1_strided
+	JMP      of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ     (R10), DI
 	VMOVQ    (R9)(DI*1), X0
 	VMOVQ    (R12), X1
@@ -14217,18 +16605,18 @@ dst_listed:
 	ADDQ     $0x10, R10
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      dst_listed
-	JMP      singles_rest
+	JAE      of_1_dst_listed
+	JMP      of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ    (DI), X0
 	VMOVQ    (SI), X1
@@ -14239,7 +16627,7 @@ item_of_1:
 	VANDPS   X0, X1, X0
 	VMOVQ    X0, (DI)
 	DECQ     R8
-	JNZ      item_of_1
+	JNZ      of_1_general
 	JMP      next_row
 
 DATA constant11<>+0(SB)/8, $0x0000000000000001
@@ -14335,7 +16723,7 @@ TEXT ·logicalOrUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -14461,18 +16849,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R9), AX
 	VMOVD   AX, X0
 	MOVBLZX (R12), AX
@@ -14490,17 +16878,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -14520,18 +16908,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (DI), AX
 	VMOVD   AX, X0
@@ -14541,7 +16929,7 @@ item_of_1:
 	VPMINUB constant9<>+0(SB), X0, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func logicalOrUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -14612,7 +17000,7 @@ TEXT ·logicalOrUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -14725,18 +17113,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R9), AX
 	VMOVD   AX, X0
 	MOVWLZX (R12), AX
@@ -14754,17 +17142,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -14784,18 +17172,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -14805,7 +17193,7 @@ item_of_1:
 	VPMINUW constant10<>+0(SB), X0, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func logicalOrUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -14876,7 +17264,7 @@ TEXT ·logicalOrUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -14976,18 +17364,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD   (R9), X0
 	VMOVD   (R12), X1
 	VORPS   X0, X1, X0
@@ -15001,17 +17389,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -15027,18 +17415,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
@@ -15046,7 +17434,7 @@ item_of_1:
 	VPMINUD constant3<>+0(SB), X0, X0
 	VMOVD   X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func logicalOrUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -15117,7 +17505,7 @@ TEXT ·logicalOrUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -15213,18 +17601,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ    (R9), X0
 	VMOVQ    (R12), X1
 	VORPS    X0, X1, X0
@@ -15240,17 +17628,17 @@ strided:
 	LEAQ     (R9)(DI*2), R9
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      strided
-	JMP      singles_rest
+	JAE      of_1_strided
+	JMP      of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ     (R10), DI
 	VMOVQ    (R9)(DI*1), X0
 	VMOVQ    (R12), X1
@@ -15268,18 +17656,18 @@ dst_listed:
 	ADDQ     $0x10, R10
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      dst_listed
-	JMP      singles_rest
+	JAE      of_1_dst_listed
+	JMP      of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ    (DI), X0
 	VMOVQ    (SI), X1
@@ -15288,7 +17676,7 @@ item_of_1:
 	VANDNPS  constant11<>+0(SB), X0, X0
 	VMOVQ    X0, (DI)
 	DECQ     R8
-	JNZ      item_of_1
+	JNZ      of_1_general
 	JMP      next_row
 
 // func logicalOrUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -15359,7 +17747,7 @@ TEXT ·logicalXorUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -15495,18 +17883,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R9), AX
 	VMOVD   AX, X0
 	MOVBLZX (R12), AX
@@ -15526,17 +17914,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -15558,18 +17946,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (DI), AX
 	VMOVD   AX, X0
@@ -15580,7 +17968,7 @@ item_of_1:
 	VXORPS  X0, X1, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func logicalXorUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -15656,7 +18044,7 @@ TEXT ·logicalXorUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -15778,18 +18166,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R9), AX
 	VMOVD   AX, X0
 	MOVWLZX (R12), AX
@@ -15809,17 +18197,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R9)(DI*1), AX
 	VMOVD   AX, X0
@@ -15841,18 +18229,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (DI), AX
 	VMOVD   AX, X0
@@ -15863,7 +18251,7 @@ item_of_1:
 	VXORPS  X0, X1, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func logicalXorUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -15939,7 +18327,7 @@ TEXT ·logicalXorUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -16047,18 +18435,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD   (R9), X0
 	VMOVD   (R12), X1
 	VPMINUD constant3<>+0(SB), X0, X0
@@ -16074,17 +18462,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVD   (R9)(DI*1), X0
 	VMOVD   (R12), X1
@@ -16102,18 +18490,18 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD   (DI), X0
 	VMOVD   (SI), X1
@@ -16122,7 +18510,7 @@ item_of_1:
 	VXORPS  X0, X1, X0
 	VMOVD   X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func logicalXorUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -16198,7 +18586,7 @@ TEXT ·logicalXorUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -16308,18 +18696,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ    (R9), X0
 	VMOVQ    (R12), X1
 	VPCMPEQQ constant12<>+0(SB), X0, X0
@@ -16339,17 +18727,17 @@ strided:
 	LEAQ     (R9)(DI*2), R9
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      strided
-	JMP      singles_rest
+	JAE      of_1_strided
+	JMP      of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ     (R10), DI
 	VMOVQ    (R9)(DI*1), X0
 	VMOVQ    (R12), X1
@@ -16371,18 +18759,18 @@ dst_listed:
 	ADDQ     $0x10, R10
 	LEAQ     (R12)(SI*2), R12
 	SUBQ     $0x02, R8
-	JAE      dst_listed
-	JMP      singles_rest
+	JAE      of_1_dst_listed
+	JMP      of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ    (DI), X0
 	VMOVQ    (SI), X1
@@ -16393,7 +18781,7 @@ item_of_1:
 	VXORPS   X0, X1, X0
 	VMOVQ    X0, (DI)
 	DECQ     R8
-	JNZ      item_of_1
+	JNZ      of_1_general
 	JMP      next_row
 
 // func logicalXorUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -16469,7 +18857,7 @@ TEXT ·bitAndUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -16581,18 +18969,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R12), AX
 	ANDB    AL, (R9)
 	MOVBLZX (R12)(SI*1), AX
@@ -16600,17 +18988,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	ANDB    AL, (R9)(DI*1)
@@ -16620,23 +19008,23 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (SI), AX
 	ANDB    AL, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func bitAndUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -16702,7 +19090,7 @@ TEXT ·bitAndUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -16802,18 +19190,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R12), AX
 	ANDW    AX, (R9)
 	MOVWLZX (R12)(SI*1), AX
@@ -16821,17 +19209,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ANDW    AX, (R9)(DI*1)
@@ -16841,23 +19229,23 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	ANDW    AX, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func bitAndUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -16923,7 +19311,7 @@ TEXT ·bitAndUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -17013,18 +19401,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVL (R12), AX
 	ANDL AX, (R9)
 	MOVL (R12)(SI*1), AX
@@ -17032,17 +19420,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	ANDL AX, (R9)(DI*1)
@@ -17052,23 +19440,23 @@ dst_listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVL (SI), AX
 	ANDL AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
 
 // func bitAndUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -17134,7 +19522,7 @@ TEXT ·bitAndUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -17214,18 +19602,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVQ (R12), AX
 	ANDQ AX, (R9)
 	MOVQ (R12)(SI*1), AX
@@ -17233,17 +19621,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	ANDQ AX, (R9)(DI*1)
@@ -17253,23 +19641,23 @@ dst_listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVQ (SI), AX
 	ANDQ AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
 
 // func bitAndUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -17335,7 +19723,7 @@ TEXT ·bitOrUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -17447,18 +19835,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R12), AX
 	ORB     AL, (R9)
 	MOVBLZX (R12)(SI*1), AX
@@ -17466,17 +19854,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	ORB     AL, (R9)(DI*1)
@@ -17486,23 +19874,23 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (SI), AX
 	ORB     AL, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func bitOrUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -17568,7 +19956,7 @@ TEXT ·bitOrUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -17668,18 +20056,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R12), AX
 	ORW     AX, (R9)
 	MOVWLZX (R12)(SI*1), AX
@@ -17687,17 +20075,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ORW     AX, (R9)(DI*1)
@@ -17707,23 +20095,23 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	ORW     AX, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func bitOrUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -17789,7 +20177,7 @@ TEXT ·bitOrUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -17879,18 +20267,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVL (R12), AX
 	ORL  AX, (R9)
 	MOVL (R12)(SI*1), AX
@@ -17898,17 +20286,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	ORL  AX, (R9)(DI*1)
@@ -17918,23 +20306,23 @@ dst_listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVL (SI), AX
 	ORL  AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
 
 // func bitOrUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -18000,7 +20388,7 @@ TEXT ·bitOrUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -18080,18 +20468,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVQ (R12), AX
 	ORQ  AX, (R9)
 	MOVQ (R12)(SI*1), AX
@@ -18099,17 +20487,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	ORQ  AX, (R9)(DI*1)
@@ -18119,23 +20507,23 @@ dst_listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVQ (SI), AX
 	ORQ  AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
 
 // func bitOrUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -18201,7 +20589,7 @@ TEXT ·bitXorUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -18313,18 +20701,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R12), AX
 	XORB    AL, (R9)
 	MOVBLZX (R12)(SI*1), AX
@@ -18332,17 +20720,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	XORB    AL, (R9)(DI*1)
@@ -18352,23 +20740,23 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (SI), AX
 	XORB    AL, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func bitXorUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -18434,7 +20822,7 @@ TEXT ·bitXorUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -18534,18 +20922,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX (R12), AX
 	XORW    AX, (R9)
 	MOVWLZX (R12)(SI*1), AX
@@ -18553,17 +20941,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	XORW    AX, (R9)(DI*1)
@@ -18573,23 +20961,23 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	XORW    AX, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func bitXorUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -18655,7 +21043,7 @@ TEXT ·bitXorUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -18745,18 +21133,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVL (R12), AX
 	XORL AX, (R9)
 	MOVL (R12)(SI*1), AX
@@ -18764,17 +21152,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	XORL AX, (R9)(DI*1)
@@ -18784,23 +21172,23 @@ dst_listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVL (SI), AX
 	XORL AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
 
 // func bitXorUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -18866,7 +21254,7 @@ TEXT ·bitXorUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -18946,18 +21334,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVQ (R12), AX
 	XORQ AX, (R9)
 	MOVQ (R12)(SI*1), AX
@@ -18965,17 +21353,17 @@ strided:
 	LEAQ (R9)(DI*2), R9
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  strided
-	JMP  singles_rest
+	JAE  of_1_strided
+	JMP  of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	XORQ AX, (R9)(DI*1)
@@ -18985,23 +21373,23 @@ dst_listed:
 	ADDQ $0x10, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x02, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVQ (SI), AX
 	XORQ AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
 
 // func bitXorUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -19067,15 +21455,17 @@ TEXT ·replaceUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x02
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x03
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x04
-	JEQ  item_of_4
+	JEQ  of_4
 	CMPQ BX, $0x20
 	JB   short_item
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -19166,42 +21556,171 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	MOVBLZX (R12), AX
-	MOVB    AL, (R9)
-	MOVBLZX (R12)(SI*1), AX
-	MOVB    AL, (R9)(DI*1)
+two_vectors_strided:
+	VMOVUPS (R12), Y0
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
-	MOVBLZX (R12), AX
-	MOVB    AL, (R9)
-	MOVBLZX (R12)(SI*1), AX
-	MOVB    AL, (R9)(DI*1)
-	LEAQ    (R9)(DI*2), R9
-	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x04, R8
-	JAE     strided
-	JMP     singles_rest
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y0
+	VMOVUPS -32(SI)(BX*1), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	MOVBLZX (R12), AX
+	MOVB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	MOVBLZX (R12), AX
+	MOVB    AL, (R9)
+	MOVBLZX (R12)(SI*1), AX
+	MOVB    AL, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     of_1_strided
+	JMP     of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	MOVB    AL, (R9)(DI*1)
@@ -19218,16 +21737,16 @@ dst_listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVBLZX (R12)(SI*1), AX
@@ -19247,17 +21766,17 @@ both_listed:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     both_listed
-	JMP     singles_rest
+	JAE     of_1_both_listed
+	JMP     of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ    (R13), SI
 	MOVBLZX (R12)(SI*1), AX
 	MOVB    AL, (R9)
@@ -19274,37 +21793,249 @@ src_listed:
 	LEAQ    (R9)(DI*2), R9
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     src_listed
-	JMP     singles_rest
+	JAE     of_1_src_listed
+	JMP     of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (SI), AX
 	MOVB    AL, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	MOVWLZX (R12), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_2_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_src_listed:
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_src_listed
+	JMP     of_2_rest
+
+of_2_not_src_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	VMOVD   AX, X0
 	VPEXTRW $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	MOVWLZX (R12), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVBLZX 2(R12), AX
+	MOVB    AL, 2(R9)
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	MOVB    AL, 2(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	MOVWLZX (R12), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12), AX
+	MOVB    AL, 2(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	MOVB    AL, 2(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	MOVB    AL, 2(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	MOVB    AL, 2(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_3_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_src_listed:
+	MOVQ    (R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)
+	MOVBLZX 2(R12)(SI*1), AX
+	MOVB    AL, 2(R9)
+	MOVQ    8(R13), SI
+	MOVWLZX (R12)(SI*1), AX
+	VMOVD   AX, X0
+	VPEXTRW $0x00, X0, (R9)(DI*1)
+	MOVBLZX 2(R12)(SI*1), AX
+	MOVB    AL, 2(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_src_listed
+	JMP     of_3_rest
+
+of_3_not_src_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	VMOVD   AX, X0
@@ -19312,16 +22043,106 @@ item_of_3:
 	MOVBLZX 2(SI), AX
 	MOVB    AL, 2(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVD (R12), X0
+	VMOVD X0, (R9)
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_4_strided
+	JMP   of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ  (R10), DI
+	VMOVD (R12), X0
+	VMOVD X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_4_dst_listed
+	JMP   of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ  (R10), DI
+	MOVQ  (R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	MOVQ  8(R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_4_both_listed
+	JMP   of_4_rest
+
+of_4_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_4_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_src_listed:
+	MOVQ  (R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)
+	MOVQ  8(R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_4_src_listed
+	JMP   of_4_rest
+
+of_4_not_src_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVD (SI), X0
 	VMOVD X0, (DI)
 	DECQ  R8
-	JNZ   item_of_4
+	JNZ   of_4_general
 	JMP   next_row
 
 // func replaceUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -19377,15 +22198,17 @@ TEXT ·replaceUint16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x04
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x06
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x08
-	JEQ  item_of_4
+	JEQ  of_4
 	CMPQ BX, $0x20
 	JB   short_item
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -19467,42 +22290,171 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	MOVWLZX (R12), AX
-	MOVW    AX, (R9)
-	MOVWLZX (R12)(SI*1), AX
-	MOVW    AX, (R9)(DI*1)
+two_vectors_strided:
+	VMOVUPS (R12), Y0
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
-	MOVWLZX (R12), AX
-	MOVW    AX, (R9)
-	MOVWLZX (R12)(SI*1), AX
-	MOVW    AX, (R9)(DI*1)
-	LEAQ    (R9)(DI*2), R9
-	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x04, R8
-	JAE     strided
-	JMP     singles_rest
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y0
+	VMOVUPS -32(SI)(BX*1), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	MOVWLZX (R12), AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	MOVWLZX (R12), AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     of_1_strided
+	JMP     of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	MOVW    AX, (R9)(DI*1)
@@ -19519,16 +22471,16 @@ dst_listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVWLZX (R12)(SI*1), AX
@@ -19548,17 +22500,17 @@ both_listed:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     both_listed
-	JMP     singles_rest
+	JAE     of_1_both_listed
+	JMP     of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ    (R13), SI
 	MOVWLZX (R12)(SI*1), AX
 	MOVW    AX, (R9)
@@ -19575,52 +22527,338 @@ src_listed:
 	LEAQ    (R9)(DI*2), R9
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     src_listed
-	JMP     singles_rest
+	JAE     of_1_src_listed
+	JMP     of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	MOVW    AX, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVD (R12), X0
+	VMOVD X0, (R9)
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_2_strided
+	JMP   of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ  (R10), DI
+	VMOVD (R12), X0
+	VMOVD X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_2_dst_listed
+	JMP   of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ  (R10), DI
+	MOVQ  (R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	MOVQ  8(R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_2_both_listed
+	JMP   of_2_rest
+
+of_2_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_2_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_src_listed:
+	MOVQ  (R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)
+	MOVQ  8(R13), SI
+	VMOVD (R12)(SI*1), X0
+	VMOVD X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_2_src_listed
+	JMP   of_2_rest
+
+of_2_not_src_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVD (SI), X0
 	VMOVD X0, (DI)
 	DECQ  R8
-	JNZ   item_of_2
+	JNZ   of_2_general
 	JMP   next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVD   (R12), X0
+	VMOVD   X0, (R9)
+	MOVWLZX 4(R12), AX
+	MOVW    AX, 4(R9)
+	VMOVD   (R12)(SI*1), X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	MOVW    AX, 4(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVD   (R12), X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12), AX
+	MOVW    AX, 4(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R12)(SI*1), X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	MOVW    AX, 4(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVD   (R12)(SI*1), X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	MOVW    AX, 4(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVD   (R12)(SI*1), X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	MOVW    AX, 4(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_3_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_src_listed:
+	MOVQ    (R13), SI
+	VMOVD   (R12)(SI*1), X0
+	VMOVD   X0, (R9)
+	MOVWLZX 4(R12)(SI*1), AX
+	MOVW    AX, 4(R9)
+	MOVQ    8(R13), SI
+	VMOVD   (R12)(SI*1), X0
+	VMOVD   X0, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	MOVW    AX, 4(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_src_listed
+	JMP     of_3_rest
+
+of_3_not_src_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVD   (SI), X0
 	VMOVD   X0, (DI)
 	MOVWLZX 4(SI), AX
 	MOVW    AX, 4(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVQ (R12), X0
+	VMOVQ X0, (R9)
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_4_strided
+	JMP   of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ  (R10), DI
+	VMOVQ (R12), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_4_dst_listed
+	JMP   of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ  (R10), DI
+	MOVQ  (R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	MOVQ  8(R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_4_both_listed
+	JMP   of_4_rest
+
+of_4_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_4_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_src_listed:
+	MOVQ  (R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)
+	MOVQ  8(R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_4_src_listed
+	JMP   of_4_rest
+
+of_4_not_src_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVQ (SI), X0
 	VMOVQ X0, (DI)
 	DECQ  R8
-	JNZ   item_of_4
+	JNZ   of_4_general
 	JMP   next_row
 
 // func replaceUint16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -19676,15 +22914,17 @@ TEXT ·replaceUint32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x08
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x0c
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x10
-	JEQ  item_of_4
+	JEQ  of_4
 	CMPQ BX, $0x20
 	JB   short_item
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -19758,42 +22998,171 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	MOVL (R12), AX
-	MOVL AX, (R9)
-	MOVL (R12)(SI*1), AX
-	MOVL AX, (R9)(DI*1)
-	LEAQ (R9)(DI*2), R9
-	LEAQ (R12)(SI*2), R12
-	MOVL (R12), AX
-	MOVL AX, (R9)
-	MOVL (R12)(SI*1), AX
-	MOVL AX, (R9)(DI*1)
-	LEAQ (R9)(DI*2), R9
-	LEAQ (R12)(SI*2), R12
-	SUBQ $0x04, R8
-	JAE  strided
-	JMP  singles_rest
+two_vectors_strided:
+	VMOVUPS (R12), Y0
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y0
+	VMOVUPS -32(SI)(BX*1), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	MOVL (R12), AX
+	MOVL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	MOVL (R12), AX
+	MOVL AX, (R9)
+	MOVL (R12)(SI*1), AX
+	MOVL AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
+	JAE  of_1_strided
+	JMP  of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVL (R12), AX
 	MOVL AX, (R9)(DI*1)
@@ -19810,16 +23179,16 @@ dst_listed:
 	ADDQ $0x20, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ (R10), DI
 	MOVQ (R13), SI
 	MOVL (R12)(SI*1), AX
@@ -19839,17 +23208,17 @@ both_listed:
 	ADDQ $0x20, R10
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  both_listed
-	JMP  singles_rest
+	JAE  of_1_both_listed
+	JMP  of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ (R13), SI
 	MOVL (R12)(SI*1), AX
 	MOVL AX, (R9)
@@ -19866,52 +23235,338 @@ src_listed:
 	LEAQ (R9)(DI*2), R9
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  src_listed
-	JMP  singles_rest
+	JAE  of_1_src_listed
+	JMP  of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVL (SI), AX
 	MOVL AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVQ (R12), X0
+	VMOVQ X0, (R9)
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_2_strided
+	JMP   of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ  (R10), DI
+	VMOVQ (R12), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_2_dst_listed
+	JMP   of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ  (R10), DI
+	MOVQ  (R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVQ  8(R10), DI
+	MOVQ  8(R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	ADDQ  $0x10, R10
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_2_both_listed
+	JMP   of_2_rest
+
+of_2_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_2_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_src_listed:
+	MOVQ  (R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)
+	MOVQ  8(R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_2_src_listed
+	JMP   of_2_rest
+
+of_2_not_src_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVQ (SI), X0
 	VMOVQ X0, (DI)
 	DECQ  R8
-	JNZ   item_of_2
+	JNZ   of_2_general
 	JMP   next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVQ (R12), X0
+	VMOVQ X0, (R9)
+	MOVL  8(R12), AX
+	MOVL  AX, 8(R9)
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVL  8(R12)(SI*1), AX
+	MOVL  AX, 8(R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_3_strided
+	JMP   of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ  (R10), DI
+	VMOVQ (R12), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVL  8(R12), AX
+	MOVL  AX, 8(R9)(DI*1)
+	MOVQ  8(R10), DI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVL  8(R12)(SI*1), AX
+	MOVL  AX, 8(R9)(DI*1)
+	ADDQ  $0x10, R10
+	LEAQ  (R12)(SI*2), R12
+	SUBQ  $0x02, R8
+	JAE   of_3_dst_listed
+	JMP   of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ  (R10), DI
+	MOVQ  (R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVL  8(R12)(SI*1), AX
+	MOVL  AX, 8(R9)(DI*1)
+	MOVQ  8(R10), DI
+	MOVQ  8(R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVL  8(R12)(SI*1), AX
+	MOVL  AX, 8(R9)(DI*1)
+	ADDQ  $0x10, R10
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_3_both_listed
+	JMP   of_3_rest
+
+of_3_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_3_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_src_listed:
+	MOVQ  (R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)
+	MOVL  8(R12)(SI*1), AX
+	MOVL  AX, 8(R9)
+	MOVQ  8(R13), SI
+	VMOVQ (R12)(SI*1), X0
+	VMOVQ X0, (R9)(DI*1)
+	MOVL  8(R12)(SI*1), AX
+	MOVL  AX, 8(R9)(DI*1)
+	LEAQ  (R9)(DI*2), R9
+	ADDQ  $0x10, R13
+	SUBQ  $0x02, R8
+	JAE   of_3_src_listed
+	JMP   of_3_rest
+
+of_3_not_src_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVQ (SI), X0
 	VMOVQ X0, (DI)
 	MOVL  8(SI), AX
 	MOVL  AX, 8(DI)
 	DECQ  R8
-	JNZ   item_of_3
+	JNZ   of_3_general
 	JMP   next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R12), X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_4_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_src_listed
+	JMP     of_4_rest
+
+of_4_not_src_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (SI), X0
 	VMOVUPS X0, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 // func replaceUint32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -19967,13 +23622,15 @@ TEXT ·replaceUint64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
-	JEQ  item_of_2
+	JEQ  of_2
 	CMPQ BX, $0x18
-	JEQ  item_of_3
+	JEQ  of_3
 	CMPQ BX, $0x20
-	JEQ  item_of_4
+	JEQ  of_4
+	CMPQ BX, $0x40
+	JBE  two_vectors
 	PCALIGN $32
 
 item:
@@ -20018,42 +23675,171 @@ next_row:
 	VZEROUPPER
 	RET
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	MOVQ (R12), AX
-	MOVQ AX, (R9)
-	MOVQ (R12)(SI*1), AX
-	MOVQ AX, (R9)(DI*1)
-	LEAQ (R9)(DI*2), R9
-	LEAQ (R12)(SI*2), R12
-	MOVQ (R12), AX
-	MOVQ AX, (R9)
-	MOVQ (R12)(SI*1), AX
-	MOVQ AX, (R9)(DI*1)
-	LEAQ (R9)(DI*2), R9
-	LEAQ (R12)(SI*2), R12
-	SUBQ $0x04, R8
-	JAE  strided
-	JMP  singles_rest
+two_vectors_strided:
+	VMOVUPS (R12), Y0
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y0
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y1
+	VMOVUPS Y0, (R9)(DI*1)
+	VMOVUPS Y1, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y0
+	VMOVUPS -32(SI)(BX*1), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	MOVQ (R12), AX
+	MOVQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	MOVQ (R12), AX
+	MOVQ AX, (R9)
+	MOVQ (R12)(SI*1), AX
+	MOVQ AX, (R9)(DI*1)
+	LEAQ (R9)(DI*2), R9
+	LEAQ (R12)(SI*2), R12
+	SUBQ $0x04, R8
+	JAE  of_1_strided
+	JMP  of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ (R10), DI
 	MOVQ (R12), AX
 	MOVQ AX, (R9)(DI*1)
@@ -20070,16 +23856,16 @@ dst_listed:
 	ADDQ $0x20, R10
 	LEAQ (R12)(SI*2), R12
 	SUBQ $0x04, R8
-	JAE  dst_listed
-	JMP  singles_rest
+	JAE  of_1_dst_listed
+	JMP  of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ (R10), DI
 	MOVQ (R13), SI
 	MOVQ (R12)(SI*1), AX
@@ -20099,17 +23885,17 @@ both_listed:
 	ADDQ $0x20, R10
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  both_listed
-	JMP  singles_rest
+	JAE  of_1_both_listed
+	JMP  of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ (R13), SI
 	MOVQ (R12)(SI*1), AX
 	MOVQ AX, (R9)
@@ -20126,52 +23912,338 @@ src_listed:
 	LEAQ (R9)(DI*2), R9
 	ADDQ $0x20, R13
 	SUBQ $0x04, R8
-	JAE  src_listed
-	JMP  singles_rest
+	JAE  of_1_src_listed
+	JMP  of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVQ (SI), AX
 	MOVQ AX, (DI)
 	DECQ R8
-	JNZ  item_of_1
+	JNZ  of_1_general
 	JMP  next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVUPS (R12), X0
+	VMOVUPS X0, (R9)
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_2_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_src_listed
+	JMP     of_2_rest
+
+of_2_not_src_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVUPS (SI), X0
 	VMOVUPS X0, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVUPS (R12), X0
+	VMOVUPS X0, (R9)
+	MOVQ    16(R12), AX
+	MOVQ    AX, 16(R9)
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	MOVQ    AX, 16(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12), AX
+	MOVQ    AX, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	MOVQ    AX, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	MOVQ    AX, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	MOVQ    AX, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_3_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)
+	MOVQ    16(R12)(SI*1), AX
+	MOVQ    AX, 16(R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X0
+	VMOVUPS X0, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	MOVQ    AX, 16(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_src_listed
+	JMP     of_3_rest
+
+of_3_not_src_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVUPS (SI), X0
 	VMOVUPS X0, (DI)
 	MOVQ    16(SI), AX
 	MOVQ    AX, 16(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R12), Y0
+	VMOVUPS Y0, (R9)
+	VMOVUPS (R12)(SI*1), Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_4_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	VMOVUPS Y0, (R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y0
+	VMOVUPS Y0, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_src_listed
+	JMP     of_4_rest
+
+of_4_not_src_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (SI), Y0
 	VMOVUPS Y0, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 // func replaceUint64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -20228,15 +24300,17 @@ TEXT ·reverseUint16AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	VMOVUPS constant13<>+0(SB), Y0
 	CMPQ    BX, $0x02
-	JEQ     singles
+	JEQ     of_1
 	CMPQ    BX, $0x04
-	JEQ     item_of_2
+	JEQ     of_2
 	CMPQ    BX, $0x06
-	JEQ     item_of_3
+	JEQ     of_3
 	CMPQ    BX, $0x08
-	JEQ     item_of_4
+	JEQ     of_4
 	CMPQ    BX, $0x20
 	JB      short_item
+	CMPQ    BX, $0x40
+	JBE     two_vectors
 	PCALIGN $32
 
 item:
@@ -20327,46 +24401,193 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	MOVWLZX (R12), AX
-	ROLW    $0x08, AX
-	MOVW    AX, (R9)
-	MOVWLZX (R12)(SI*1), AX
-	ROLW    $0x08, AX
-	MOVW    AX, (R9)(DI*1)
+two_vectors_strided:
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
-	MOVWLZX (R12), AX
-	ROLW    $0x08, AX
-	MOVW    AX, (R9)
-	MOVWLZX (R12)(SI*1), AX
-	ROLW    $0x08, AX
-	MOVW    AX, (R9)(DI*1)
-	LEAQ    (R9)(DI*2), R9
-	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x04, R8
-	JAE     strided
-	JMP     singles_rest
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	MOVWLZX (R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	MOVWLZX (R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)
+	MOVWLZX (R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     of_1_strided
+	JMP     of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVWLZX (R12), AX
 	ROLW    $0x08, AX
@@ -20387,16 +24608,16 @@ dst_listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	MOVWLZX (R12)(SI*1), AX
@@ -20420,17 +24641,17 @@ both_listed:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     both_listed
-	JMP     singles_rest
+	JAE     of_1_both_listed
+	JMP     of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ    (R13), SI
 	MOVWLZX (R12)(SI*1), AX
 	ROLW    $0x08, AX
@@ -20451,38 +24672,258 @@ src_listed:
 	LEAQ    (R9)(DI*2), R9
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     src_listed
-	JMP     singles_rest
+	JAE     of_1_src_listed
+	JMP     of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX (SI), AX
 	ROLW    $0x08, AX
 	MOVW    AX, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVD   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	VMOVD   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_2_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_src_listed:
+	MOVQ    (R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)
+	MOVQ    8(R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_src_listed
+	JMP     of_2_rest
+
+of_2_not_src_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVD   (SI), X1
 	VPSHUFB X0, X1, X1
 	VMOVD   X1, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVD   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)
+	MOVWLZX 4(R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVD   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVWLZX 4(R12), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_3_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_src_listed:
+	MOVQ    (R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)
+	MOVWLZX 4(R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)
+	MOVQ    8(R13), SI
+	VMOVD   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVD   X1, (R9)(DI*1)
+	MOVWLZX 4(R12)(SI*1), AX
+	ROLW    $0x08, AX
+	MOVW    AX, 4(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_src_listed
+	JMP     of_3_rest
+
+of_3_not_src_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVD   (SI), X1
 	VPSHUFB X0, X1, X1
@@ -20491,17 +24932,115 @@ item_of_3:
 	ROLW    $0x08, AX
 	MOVW    AX, 4(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVQ   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVQ   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_4_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_src_listed:
+	MOVQ    (R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)
+	MOVQ    8(R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_src_listed
+	JMP     of_4_rest
+
+of_4_not_src_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVQ   (SI), X1
 	VPSHUFB X0, X1, X1
 	VMOVQ   X1, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 DATA constant13<>+0(SB)/8, $0x0607040502030001
@@ -20574,15 +25113,17 @@ TEXT ·reverseUint32AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	VMOVUPS constant14<>+0(SB), Y0
 	CMPQ    BX, $0x04
-	JEQ     singles
+	JEQ     of_1
 	CMPQ    BX, $0x08
-	JEQ     item_of_2
+	JEQ     of_2
 	CMPQ    BX, $0x0c
-	JEQ     item_of_3
+	JEQ     of_3
 	CMPQ    BX, $0x10
-	JEQ     item_of_4
+	JEQ     of_4
 	CMPQ    BX, $0x20
 	JB      short_item
+	CMPQ    BX, $0x40
+	JBE     two_vectors
 	PCALIGN $32
 
 item:
@@ -20664,46 +25205,193 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	MOVL   (R12), AX
-	BSWAPL AX
-	MOVL   AX, (R9)
-	MOVL   (R12)(SI*1), AX
-	BSWAPL AX
-	MOVL   AX, (R9)(DI*1)
-	LEAQ   (R9)(DI*2), R9
-	LEAQ   (R12)(SI*2), R12
-	MOVL   (R12), AX
-	BSWAPL AX
-	MOVL   AX, (R9)
-	MOVL   (R12)(SI*1), AX
-	BSWAPL AX
-	MOVL   AX, (R9)(DI*1)
-	LEAQ   (R9)(DI*2), R9
-	LEAQ   (R12)(SI*2), R12
-	SUBQ   $0x04, R8
-	JAE    strided
-	JMP    singles_rest
+two_vectors_strided:
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	MOVL   (R12), AX
+	BSWAPL AX
+	MOVL   AX, (R9)
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	MOVL   (R12), AX
+	BSWAPL AX
+	MOVL   AX, (R9)
+	MOVL   (R12)(SI*1), AX
+	BSWAPL AX
+	MOVL   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    of_1_strided
+	JMP    of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	MOVL   (R12), AX
 	BSWAPL AX
@@ -20724,16 +25412,16 @@ dst_listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	MOVL   (R12)(SI*1), AX
@@ -20757,17 +25445,17 @@ both_listed:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    both_listed
-	JMP    singles_rest
+	JAE    of_1_both_listed
+	JMP    of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ   (R13), SI
 	MOVL   (R12)(SI*1), AX
 	BSWAPL AX
@@ -20788,38 +25476,258 @@ src_listed:
 	LEAQ   (R9)(DI*2), R9
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    src_listed
-	JMP    singles_rest
+	JAE    of_1_src_listed
+	JMP    of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVL   (SI), AX
 	BSWAPL AX
 	MOVL   AX, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVQ   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	VMOVQ   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_2_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_src_listed:
+	MOVQ    (R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)
+	MOVQ    8(R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_src_listed
+	JMP     of_2_rest
+
+of_2_not_src_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVQ   (SI), X1
 	VPSHUFB X0, X1, X1
 	VMOVQ   X1, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVQ   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)
+	MOVL    8(R12), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVL    8(R12)(SI*1), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVQ   (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVL    8(R12), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVL    8(R12)(SI*1), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVL    8(R12)(SI*1), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVL    8(R12)(SI*1), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_3_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_src_listed:
+	MOVQ    (R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)
+	MOVL    8(R12)(SI*1), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)
+	MOVQ    8(R13), SI
+	VMOVQ   (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVQ   X1, (R9)(DI*1)
+	MOVL    8(R12)(SI*1), AX
+	BSWAPL  AX
+	MOVL    AX, 8(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_src_listed
+	JMP     of_3_rest
+
+of_3_not_src_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVQ   (SI), X1
 	VPSHUFB X0, X1, X1
@@ -20828,17 +25736,115 @@ item_of_3:
 	BSWAPL  AX
 	MOVL    AX, 8(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_4_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_src_listed
+	JMP     of_4_rest
+
+of_4_not_src_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (SI), X1
 	VPSHUFB X0, X1, X1
 	VMOVUPS X1, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 DATA constant14<>+0(SB)/8, $0x0405060700010203
@@ -20911,13 +25917,15 @@ TEXT ·reverseUint64AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	VMOVUPS constant15<>+0(SB), Y0
 	CMPQ    BX, $0x08
-	JEQ     singles
+	JEQ     of_1
 	CMPQ    BX, $0x10
-	JEQ     item_of_2
+	JEQ     of_2
 	CMPQ    BX, $0x18
-	JEQ     item_of_3
+	JEQ     of_3
 	CMPQ    BX, $0x20
-	JEQ     item_of_4
+	JEQ     of_4
+	CMPQ    BX, $0x40
+	JBE     two_vectors
 	PCALIGN $32
 
 item:
@@ -20967,46 +25975,193 @@ next_row:
 	VZEROUPPER
 	RET
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	MOVQ   (R12), AX
-	BSWAPQ AX
-	MOVQ   AX, (R9)
-	MOVQ   (R12)(SI*1), AX
-	BSWAPQ AX
-	MOVQ   AX, (R9)(DI*1)
-	LEAQ   (R9)(DI*2), R9
-	LEAQ   (R12)(SI*2), R12
-	MOVQ   (R12), AX
-	BSWAPQ AX
-	MOVQ   AX, (R9)
-	MOVQ   (R12)(SI*1), AX
-	BSWAPQ AX
-	MOVQ   AX, (R9)(DI*1)
-	LEAQ   (R9)(DI*2), R9
-	LEAQ   (R12)(SI*2), R12
-	SUBQ   $0x04, R8
-	JAE    strided
-	JMP    singles_rest
+two_vectors_strided:
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	MOVQ   (R12), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	MOVQ   (R12), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)
+	MOVQ   (R12)(SI*1), AX
+	BSWAPQ AX
+	MOVQ   AX, (R9)(DI*1)
+	LEAQ   (R9)(DI*2), R9
+	LEAQ   (R12)(SI*2), R12
+	SUBQ   $0x04, R8
+	JAE    of_1_strided
+	JMP    of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R12), AX
 	BSWAPQ AX
@@ -21027,16 +26182,16 @@ dst_listed:
 	ADDQ   $0x20, R10
 	LEAQ   (R12)(SI*2), R12
 	SUBQ   $0x04, R8
-	JAE    dst_listed
-	JMP    singles_rest
+	JAE    of_1_dst_listed
+	JMP    of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ   (R10), DI
 	MOVQ   (R13), SI
 	MOVQ   (R12)(SI*1), AX
@@ -21060,17 +26215,17 @@ both_listed:
 	ADDQ   $0x20, R10
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    both_listed
-	JMP    singles_rest
+	JAE    of_1_both_listed
+	JMP    of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ   (R13), SI
 	MOVQ   (R12)(SI*1), AX
 	BSWAPQ AX
@@ -21091,38 +26246,258 @@ src_listed:
 	LEAQ   (R9)(DI*2), R9
 	ADDQ   $0x20, R13
 	SUBQ   $0x04, R8
-	JAE    src_listed
-	JMP    singles_rest
+	JAE    of_1_src_listed
+	JMP    of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVQ   (SI), AX
 	BSWAPQ AX
 	MOVQ   AX, (DI)
 	DECQ   R8
-	JNZ    item_of_1
+	JNZ    of_1_general
 	JMP    next_row
+
+of_2:
+	CMPQ R8, $0x02
+	JB   of_2_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_2_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_2:
+of_2_strided:
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_strided
+	JMP     of_2_rest
+
+of_2_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_2_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_2_dst_listed
+	JMP     of_2_rest
+
+of_2_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_2_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_both_listed
+	JMP     of_2_rest
+
+of_2_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_2_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_2_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_2_src_listed
+	JMP     of_2_rest
+
+of_2_not_src_listed:
+	JMP of_2_general
+
+of_2_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_2_general:
 	NEXT_ITEM
 	VMOVUPS (SI), X1
 	VPSHUFB X0, X1, X1
 	VMOVUPS X1, (DI)
 	DECQ    R8
-	JNZ     item_of_2
+	JNZ     of_2_general
 	JMP     next_row
+
+of_3:
+	CMPQ R8, $0x02
+	JB   of_3_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_3_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_3:
+of_3_strided:
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	MOVQ    16(R12), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_strided
+	JMP     of_3_rest
+
+of_3_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_3_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    16(R12), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_3_dst_listed
+	JMP     of_3_rest
+
+of_3_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_3_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_both_listed
+	JMP     of_3_rest
+
+of_3_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_3_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_3_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	MOVQ    16(R12)(SI*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	MOVQ    16(R12)(SI*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, 16(R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_3_src_listed
+	JMP     of_3_rest
+
+of_3_not_src_listed:
+	JMP of_3_general
+
+of_3_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_3_general:
 	NEXT_ITEM
 	VMOVUPS (SI), X1
 	VPSHUFB X0, X1, X1
@@ -21131,17 +26506,115 @@ item_of_3:
 	BSWAPQ  AX
 	MOVQ    AX, 16(DI)
 	DECQ    R8
-	JNZ     item_of_3
+	JNZ     of_3_general
 	JMP     next_row
+
+of_4:
+	CMPQ R8, $0x02
+	JB   of_4_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_4_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-item_of_4:
+of_4_strided:
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_strided
+	JMP     of_4_rest
+
+of_4_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_4_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     of_4_dst_listed
+	JMP     of_4_rest
+
+of_4_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  of_4_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)(DI*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)(DI*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_both_listed
+	JMP     of_4_rest
+
+of_4_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  of_4_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+of_4_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS Y1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     of_4_src_listed
+	JMP     of_4_rest
+
+of_4_not_src_listed:
+	JMP of_4_general
+
+of_4_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+of_4_general:
 	NEXT_ITEM
 	VMOVUPS (SI), Y1
 	VPSHUFB Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
 	DECQ    R8
-	JNZ     item_of_4
+	JNZ     of_4_general
 	JMP     next_row
 
 DATA constant15<>+0(SB)/8, $0x0001020304050607
@@ -21214,7 +26687,9 @@ TEXT ·reverseUint128AVX2(SB), NOSPLIT, $16-32
 	EACH_ROW
 	VMOVUPS constant16<>+0(SB), Y0
 	CMPQ    BX, $0x10
-	JEQ     singles
+	JEQ     of_1
+	CMPQ    BX, $0x40
+	JBE     two_vectors
 	PCALIGN $32
 
 item:
@@ -21264,46 +26739,193 @@ next_row:
 	VZEROUPPER
 	RET
 
-singles:
-	CMPQ R8, $0x04
-	JB   item_of_1
+two_vectors:
+	CMPQ R8, $0x02
+	JB   two_vectors_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  two_vectors_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
-	SUBQ $0x04, R8
+	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
-	VMOVUPS (R12), X1
-	VPSHUFB X0, X1, X1
-	VMOVUPS X1, (R9)
-	VMOVUPS (R12)(SI*1), X1
-	VPSHUFB X0, X1, X1
-	VMOVUPS X1, (R9)(DI*1)
+two_vectors_strided:
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
-	VMOVUPS (R12), X1
-	VPSHUFB X0, X1, X1
-	VMOVUPS X1, (R9)
-	VMOVUPS (R12)(SI*1), X1
-	VPSHUFB X0, X1, X1
-	VMOVUPS X1, (R9)(DI*1)
-	LEAQ    (R9)(DI*2), R9
-	LEAQ    (R12)(SI*2), R12
-	SUBQ    $0x04, R8
-	JAE     strided
-	JMP     singles_rest
+	SUBQ    $0x02, R8
+	JAE     two_vectors_strided
+	JMP     two_vectors_rest
 
-not_strided:
+two_vectors_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  two_vectors_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_dst_listed:
+	MOVQ    (R10), DI
+	VMOVUPS (R12), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	VMOVUPS -32(R12)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x02, R8
+	JAE     two_vectors_dst_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_dst_listed:
+	CMPQ AX, $0x18
+	JNE  two_vectors_not_both_listed
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_both_listed:
+	MOVQ    (R10), DI
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	MOVQ    8(R10), DI
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_both_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_both_listed:
+	CMPQ AX, $0x10
+	JNE  two_vectors_not_src_listed
+	MOVQ grid_Items+dim_Dst+0(DX), DI
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+two_vectors_src_listed:
+	MOVQ    (R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)
+	VMOVUPS Y2, -32(R9)(BX*1)
+	MOVQ    8(R13), SI
+	VMOVUPS (R12)(SI*1), Y1
+	VPSHUFB Y0, Y1, Y1
+	LEAQ    (R9)(DI*1), CX
+	LEAQ    (R12)(SI*1), AX
+	VMOVUPS -32(AX)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (R9)(DI*1)
+	VMOVUPS Y2, -32(CX)(BX*1)
+	LEAQ    (R9)(DI*2), R9
+	ADDQ    $0x10, R13
+	SUBQ    $0x02, R8
+	JAE     two_vectors_src_listed
+	JMP     two_vectors_rest
+
+two_vectors_not_src_listed:
+	JMP two_vectors_general
+
+two_vectors_rest:
+	ADDQ $0x02, R8
+	JZ   next_row
+	PCALIGN $32
+
+two_vectors_general:
+	NEXT_ITEM
+	VMOVUPS (SI), Y1
+	VPSHUFB Y0, Y1, Y1
+	VMOVUPS -32(SI)(BX*1), Y2
+	VPSHUFB Y0, Y2, Y2
+	VMOVUPS Y1, (DI)
+	VMOVUPS Y2, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     two_vectors_general
+	JMP     next_row
+
+of_1:
+	CMPQ R8, $0x04
+	JB   of_1_general
+	LEAQ (R11)(R14*2), AX
+	CMPQ AX, $0x00
+	JNE  of_1_not_strided
+	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_strided:
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	VMOVUPS (R12), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)
+	VMOVUPS (R12)(SI*1), X1
+	VPSHUFB X0, X1, X1
+	VMOVUPS X1, (R9)(DI*1)
+	LEAQ    (R9)(DI*2), R9
+	LEAQ    (R12)(SI*2), R12
+	SUBQ    $0x04, R8
+	JAE     of_1_strided
+	JMP     of_1_rest
+
+of_1_not_strided:
+	CMPQ AX, $0x08
+	JNE  of_1_not_dst_listed
+	MOVQ grid_Items+dim_Src+0(DX), SI
+	SUBQ $0x04, R8
+	PCALIGN $32
+
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	VMOVUPS (R12), X1
 	VPSHUFB X0, X1, X1
@@ -21324,16 +26946,16 @@ dst_listed:
 	ADDQ    $0x20, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x04, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
+of_1_not_dst_listed:
 	CMPQ AX, $0x18
-	JNE  not_both_listed
+	JNE  of_1_not_both_listed
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-both_listed:
+of_1_both_listed:
 	MOVQ    (R10), DI
 	MOVQ    (R13), SI
 	VMOVUPS (R12)(SI*1), X1
@@ -21357,17 +26979,17 @@ both_listed:
 	ADDQ    $0x20, R10
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     both_listed
-	JMP     singles_rest
+	JAE     of_1_both_listed
+	JMP     of_1_rest
 
-not_both_listed:
+of_1_not_both_listed:
 	CMPQ AX, $0x10
-	JNE  not_src_listed
+	JNE  of_1_not_src_listed
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	SUBQ $0x04, R8
 	PCALIGN $32
 
-src_listed:
+of_1_src_listed:
 	MOVQ    (R13), SI
 	VMOVUPS (R12)(SI*1), X1
 	VPSHUFB X0, X1, X1
@@ -21388,24 +27010,24 @@ src_listed:
 	LEAQ    (R9)(DI*2), R9
 	ADDQ    $0x20, R13
 	SUBQ    $0x04, R8
-	JAE     src_listed
-	JMP     singles_rest
+	JAE     of_1_src_listed
+	JMP     of_1_rest
 
-not_src_listed:
-	JMP item_of_1
+of_1_not_src_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x04, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVUPS (SI), X1
 	VPSHUFB X0, X1, X1
 	VMOVUPS X1, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 DATA constant16<>+0(SB)/8, $0x08090a0b0c0d0e0f
@@ -21477,7 +27099,7 @@ TEXT ·truthUint8AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x01
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -21581,18 +27203,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVBLZX (R12), AX
 	VMOVD   AX, X0
 	VPMINUB constant9<>+0(SB), X0, X0
@@ -21604,17 +27226,17 @@ strided:
 	LEAQ    (R9)(DI*2), R9
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     strided
-	JMP     singles_rest
+	JAE     of_1_strided
+	JMP     of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ    (R10), DI
 	MOVBLZX (R12), AX
 	VMOVD   AX, X0
@@ -21628,25 +27250,25 @@ dst_listed:
 	ADDQ    $0x10, R10
 	LEAQ    (R12)(SI*2), R12
 	SUBQ    $0x02, R8
-	JAE     dst_listed
-	JMP     singles_rest
+	JAE     of_1_dst_listed
+	JMP     of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVBLZX (SI), AX
 	VMOVD   AX, X0
 	VPMINUB constant9<>+0(SB), X0, X0
 	VPEXTRB $0x00, X0, (DI)
 	DECQ    R8
-	JNZ     item_of_1
+	JNZ     of_1_general
 	JMP     next_row
 
 // func truthUint8AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -21707,7 +27329,7 @@ TEXT ·castFloat16ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -21893,18 +27515,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
@@ -21940,17 +27562,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -21988,18 +27610,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (SI), AX
 	VMOVD     AX, X0
@@ -22018,7 +27640,7 @@ item_of_1:
 	VPACKUSDW X0, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castFloat16ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -22139,7 +27761,7 @@ TEXT ·castFloat16ToFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -22233,18 +27855,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
@@ -22256,17 +27878,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -22280,25 +27902,25 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (SI), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
 	VMOVD     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castFloat16ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -22368,7 +27990,7 @@ TEXT ·castFloat16ToFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -22460,18 +28082,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
 	VCVTPH2PS X0, X0
@@ -22485,17 +28107,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -22511,18 +28133,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (SI), AX
 	VMOVD     AX, X0
@@ -22530,7 +28152,7 @@ item_of_1:
 	VCVTPS2PD X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castFloat16ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -22605,7 +28227,7 @@ TEXT ·castBFloat16ToFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -22706,18 +28328,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
 	VPMOVZXWD X0, X0
@@ -22733,17 +28355,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -22761,18 +28383,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (SI), AX
 	VMOVD     AX, X0
@@ -22781,7 +28403,7 @@ item_of_1:
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castBFloat16ToFloat32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -22790,7 +28412,7 @@ TEXT ·castBFloat16ToFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -22892,18 +28514,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
 	VPMOVZXWD X0, X0
@@ -22917,17 +28539,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -22943,18 +28565,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (SI), AX
 	VMOVD     AX, X0
@@ -22962,7 +28584,7 @@ item_of_1:
 	VPSLLD    $0x10, X0, X0
 	VMOVD     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castBFloat16ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -23037,7 +28659,7 @@ TEXT ·castBFloat16ToFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -23136,18 +28758,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
 	VPMOVZXWD X0, X0
@@ -23163,17 +28785,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	MOVWLZX   (R12), AX
 	VMOVD     AX, X0
@@ -23191,18 +28813,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	MOVWLZX   (SI), AX
 	VMOVD     AX, X0
@@ -23211,7 +28833,7 @@ item_of_1:
 	VCVTPS2PD X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castBFloat16ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -23291,7 +28913,7 @@ TEXT ·castFloat32ToFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -23375,18 +28997,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD     (R12), X0
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (R9)
@@ -23396,17 +29018,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVD     (R12), X0
 	VCVTPS2PH $0x00, X0, X0
@@ -23418,24 +29040,24 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD     (SI), X0
 	VCVTPS2PH $0x00, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castFloat32ToBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
@@ -23444,7 +29066,7 @@ TEXT ·castFloat32ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -23621,18 +29243,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD     (R12), X0
 	VANDPS    constant1<>+0(SB), X0, X1
 	VPADDD    constant0<>+0(SB), X1, X1
@@ -23664,17 +29286,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVD     (R12), X0
 	VANDPS    constant1<>+0(SB), X0, X1
@@ -23708,18 +29330,18 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD     (SI), X0
 	VANDPS    constant1<>+0(SB), X0, X1
@@ -23736,7 +29358,7 @@ item_of_1:
 	VPACKUSDW X0, X0, X0
 	VPEXTRW   $0x00, X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castFloat32ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -23852,7 +29474,7 @@ TEXT ·castFloat32ToFloat64AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x08
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x20
 	JB   short_item
 	PCALIGN $32
@@ -23936,18 +29558,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVD     (R12), X0
 	VCVTPS2PD X0, X0
 	VMOVQ     X0, (R9)
@@ -23957,17 +29579,17 @@ strided:
 	LEAQ      (R9)(DI*2), R9
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       strided
-	JMP       singles_rest
+	JAE       of_1_strided
+	JMP       of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ      (R10), DI
 	VMOVD     (R12), X0
 	VCVTPS2PD X0, X0
@@ -23979,24 +29601,24 @@ dst_listed:
 	ADDQ      $0x10, R10
 	LEAQ      (R12)(SI*2), R12
 	SUBQ      $0x02, R8
-	JAE       dst_listed
-	JMP       singles_rest
+	JAE       of_1_dst_listed
+	JMP       of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVD     (SI), X0
 	VCVTPS2PD X0, X0
 	VMOVQ     X0, (DI)
 	DECQ      R8
-	JNZ       item_of_1
+	JNZ       of_1_general
 	JMP       next_row
 
 // func castFloat32ToFloat64AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -24066,7 +29688,7 @@ TEXT ·castFloat64ToFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x08
 	JB   short_item
 	PCALIGN $32
@@ -24176,18 +29798,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ      (R12), X0
 	VANDPS     constant17<>+0(SB), X0, X1
 	VPADDQ     constant17<>+0(SB), X1, X1
@@ -24207,17 +29829,17 @@ strided:
 	LEAQ       (R9)(DI*2), R9
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        strided
-	JMP        singles_rest
+	JAE        of_1_strided
+	JMP        of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R12), X0
 	VANDPS     constant17<>+0(SB), X0, X1
@@ -24239,18 +29861,18 @@ dst_listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        dst_listed
-	JMP        singles_rest
+	JAE        of_1_dst_listed
+	JMP        of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ      (SI), X0
 	VANDPS     constant17<>+0(SB), X0, X1
@@ -24261,7 +29883,7 @@ item_of_1:
 	VCVTPS2PH  $0x00, X0, X0
 	VPEXTRW    $0x00, X0, (DI)
 	DECQ       R8
-	JNZ        item_of_1
+	JNZ        of_1_general
 	JMP        next_row
 
 DATA constant17<>+0(SB)/8, $0x0000007fffffffff
@@ -24290,7 +29912,7 @@ TEXT ·castFloat64ToBFloat16AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x02
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x08
 	JB   short_item
 	PCALIGN $32
@@ -24477,18 +30099,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ      (R12), X0
 	VANDPS     constant17<>+0(SB), X0, X1
 	VPADDQ     constant17<>+0(SB), X1, X1
@@ -24530,17 +30152,17 @@ strided:
 	LEAQ       (R9)(DI*2), R9
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        strided
-	JMP        singles_rest
+	JAE        of_1_strided
+	JMP        of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R12), X0
 	VANDPS     constant17<>+0(SB), X0, X1
@@ -24584,18 +30206,18 @@ dst_listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        dst_listed
-	JMP        singles_rest
+	JAE        of_1_dst_listed
+	JMP        of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ      (SI), X0
 	VANDPS     constant17<>+0(SB), X0, X1
@@ -24617,7 +30239,7 @@ item_of_1:
 	VPACKUSDW  X0, X0, X0
 	VPEXTRW    $0x00, X0, (DI)
 	DECQ       R8
-	JNZ        item_of_1
+	JNZ        of_1_general
 	JMP        next_row
 
 // func castFloat64ToBFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
@@ -24758,7 +30380,7 @@ TEXT ·castFloat64ToFloat32AVX2(SB), NOSPLIT, $16-32
 	MOVQ size+16(FP), BX
 	EACH_ROW
 	CMPQ BX, $0x04
-	JEQ  singles
+	JEQ  of_1
 	CMPQ BX, $0x10
 	JB   short_item
 	PCALIGN $32
@@ -24833,18 +30455,18 @@ below1:
 	JNZ  short_item
 	JMP  next_row
 
-singles:
+of_1:
 	CMPQ R8, $0x02
-	JB   item_of_1
+	JB   of_1_general
 	LEAQ (R11)(R14*2), AX
 	CMPQ AX, $0x00
-	JNE  not_strided
+	JNE  of_1_not_strided
 	MOVQ grid_Items+dim_Dst+0(DX), DI
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-strided:
+of_1_strided:
 	VMOVQ      (R12), X0
 	VCVTPD2PSX X0, X0
 	VMOVD      X0, (R9)
@@ -24854,17 +30476,17 @@ strided:
 	LEAQ       (R9)(DI*2), R9
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        strided
-	JMP        singles_rest
+	JAE        of_1_strided
+	JMP        of_1_rest
 
-not_strided:
+of_1_not_strided:
 	CMPQ AX, $0x08
-	JNE  not_dst_listed
+	JNE  of_1_not_dst_listed
 	MOVQ grid_Items+dim_Src+0(DX), SI
 	SUBQ $0x02, R8
 	PCALIGN $32
 
-dst_listed:
+of_1_dst_listed:
 	MOVQ       (R10), DI
 	VMOVQ      (R12), X0
 	VCVTPD2PSX X0, X0
@@ -24876,24 +30498,24 @@ dst_listed:
 	ADDQ       $0x10, R10
 	LEAQ       (R12)(SI*2), R12
 	SUBQ       $0x02, R8
-	JAE        dst_listed
-	JMP        singles_rest
+	JAE        of_1_dst_listed
+	JMP        of_1_rest
 
-not_dst_listed:
-	JMP item_of_1
+of_1_not_dst_listed:
+	JMP of_1_general
 
-singles_rest:
+of_1_rest:
 	ADDQ $0x02, R8
 	JZ   next_row
 	PCALIGN $32
 
-item_of_1:
+of_1_general:
 	NEXT_ITEM
 	VMOVQ      (SI), X0
 	VCVTPD2PSX X0, X0
 	VMOVD      X0, (DI)
 	DECQ       R8
-	JNZ        item_of_1
+	JNZ        of_1_general
 	JMP        next_row
 
 // func castFloat64ToFloat32AVX512(dst uintptr, src uintptr, size int, grid uintptr)

@@ -2,17 +2,22 @@ package elementwise
 
 // A cost is a time, in which a kernel does one single element.
 const (
-	callCost  = 30
-	rowCost   = 8
-	blockCost = 3 // beside its vectors
-	vector    = 32
+	callCost       = 30
+	rowCost        = 8
+	blockCost      = 3 // beside its vectors
+	shortBlockCost = 1 // for the lengths that have loops of their own
+	vector         = 32
 )
 
 // blocksCost returns the time that the blocks of t take in their kernels.
 func (p *Plan) blocksCost(t *table) (cost float32) {
 	for _, c := range t.columns {
 		each := float32(c.stream) / vector
-		if c.stream > p.Elements[c.element].Stream {
+		switch element := p.Elements[c.element].Stream; {
+		case c.stream == element:
+		case c.stream <= 4*element || vector <= c.stream && c.stream <= 2*vector:
+			each += shortBlockCost
+		default:
 			each += blockCost
 		}
 		cost += float32(c.items.Count) * max(each, 1)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"go/token"
 	"math/bits"
@@ -98,11 +97,16 @@ func (k *kernel) emit(t tier) {
 	}
 	for n := 1; n <= longest; n++ {
 		CMPQ(size, U8(n*k.dst.size))
-		JEQ(LabelRef(cmp.Or(map[int]string{1: "singles"}[n], fmt.Sprint("item_of_", n))))
+		JEQ(LabelRef(fmt.Sprint("of_", n)))
 	}
 	if hasHalves {
 		CMPQ(size, U8(all.n*k.dst.size))
 		JB(LabelRef("short_item"))
+	}
+	hasTwos := t == avx2 && k.short
+	if hasTwos {
+		CMPQ(size, U8(2*t))
+		JBE(LabelRef("two_vectors"))
 	}
 	eachItem("item", func() { k.block(all) })
 	Label(string(nextRow))
@@ -114,13 +118,15 @@ func (k *kernel) emit(t tier) {
 		eachItem("short_item", func() { k.halves(all.n) })
 		JMP(nextRow)
 	}
+	if hasTwos {
+		k.shortBlocks("two_vectors", 2, func(dst, src Mem) { k.twoVectors(all, dst, src) })
+	}
 	for n := 1; n <= longest; n++ {
-		if n == 1 {
-			Label("singles")
-			k.singles()
+		times := 2
+		if k.short && n == 1 {
+			times = 4
 		}
-		eachItem(fmt.Sprint("item_of_", n), func() { k.shortBlock(n, all.n) })
-		JMP(nextRow)
+		k.shortBlocks(fmt.Sprint("of_", n), times, func(dst, src Mem) { k.fixedBlock(n, all.n, dst, src) })
 	}
 }
 
@@ -132,13 +138,28 @@ func eachItem(name string, body func()) {
 	JNZ(top)
 }
 
-// shortBlock does n elements in steps of at most so many.
-func (k *kernel) shortBlock(n, most int) {
+// fixedBlock does n elements in steps of at most so many.
+func (k *kernel) fixedBlock(n, most int, dst, src Mem) {
 	for done := 0; done < n; {
 		step := min(1<<(bits.Len(uint(n-done))-1), most)
-		k.step(lanes{tier: avx2, n: step}, Mem{Base: to, Disp: done * k.dst.size}, Mem{Base: from, Disp: done * k.src.size})()
+		k.step(lanes{tier: avx2, n: step}, dst.Offset(done*k.dst.size), src.Offset(done*k.src.size))()
 		done += step
 	}
+}
+
+// twoVectors does a block of one to two vectors, for a kernel that keeps the size
+// of its elements. The two may overlap, so both are computed before they are stored.
+func (k *kernel) twoVectors(l lanes, dst, src Mem) {
+	end := func(m Mem, scratch reg.Register) Mem {
+		if m.Index != nil {
+			LEAQ(m, scratch)
+			m.Base = scratch
+		}
+		return Mem{Base: m.Base, Index: size, Scale: 1, Disp: -int(l.tier)}
+	}
+	first, last := k.step(l, dst, src), k.step(l, end(dst, done), end(src, reg.RAX))
+	first()
+	last()
 }
 
 // block does one block of at least a vector. Its first and last vector are

@@ -6,10 +6,13 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// singles does a row of single elements a few at a time, and leaves the rest to
-// the code behind it. They are too little work to hide general addressing, so
-// each common way for the two sides to lie has a loop.
-func (k *kernel) singles() {
+// A blockBody does one block.
+type blockBody func(dst, src Mem)
+
+// shortBlocks does a row of short blocks. They are too little work to hide general
+// addressing, so each common way for the two sides to lie has a loop, which takes
+// so many at a time. The general loop does the rest.
+func (k *kernel) shortBlocks(name string, times int, body blockBody) {
 	type addressing struct {
 		name     string
 		dst, src bool // is listed
@@ -21,40 +24,34 @@ func (k *kernel) singles() {
 	if k.op == "reverse" || k.op == "replace" && k.short { // memory is its src as often as its dst
 		ways = append(ways, addressing{"src_listed", false, true})
 	}
-	rest, general := LabelRef("singles_rest"), LabelRef("item_of_1")
-	CMPQ(count, U8(k.unrolled()))
+	rest, general := LabelRef(name+"_rest"), LabelRef(name+"_general")
+	Label(name)
+	CMPQ(count, U8(times))
 	JB(general)
 	LEAQ(Mem{Base: dstSide.listStep, Index: srcSide.listStep, Scale: 2}, reg.RAX)
 	for _, way := range ways {
-		other, listStep := LabelRef("not_"+way.name), map[bool]int{true: 8}
+		other, listStep := LabelRef(name+"_not_"+way.name), map[bool]int{true: 8}
 		CMPQ(reg.RAX, U8(listStep[way.dst]+2*listStep[way.src]))
 		JNE(other)
-		k.singlesLoop(way.name, way.dst, way.src)
+		addressedLoop(name+"_"+way.name, way.dst, way.src, times, body)
 		JMP(rest)
 		Label(string(other))
 	}
 	JMP(general)
 	Label(string(rest))
-	ADDQ(U8(k.unrolled()), count)
+	ADDQ(U8(times), count)
 	JZ(nextRow)
+	eachItem(string(general), func() { body(Mem{Base: to}, Mem{Base: from}) })
+	JMP(nextRow)
 }
 
-// unrolled returns how many single elements a turn of their loops takes.
-func (k *kernel) unrolled() int {
-	if k.short {
-		return 4
-	}
-	return 2
-}
-
-func (k *kernel) singlesLoop(name string, dstListed, srcListed bool) {
-	times := k.unrolled()
+func addressedLoop(name string, dstListed, srcListed bool, times int, body blockBody) {
 	dstSide.start(dstListed)
 	srcSide.start(srcListed)
 	SUBQ(U8(times), count)
 	top := loop(name)
 	for i := range times {
-		k.step(lanes{tier: avx2, n: 1}, dstSide.at(dstListed, i), srcSide.at(srcListed, i))()
+		body(dstSide.at(dstListed, i), srcSide.at(srcListed, i))
 		dstSide.advance(dstListed, i, times)
 		srcSide.advance(srcListed, i, times)
 	}
