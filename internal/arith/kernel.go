@@ -32,6 +32,13 @@ type vectorCode struct{ narrow, wide blockFunc }
 // wideBlock is the size from which 64-byte vectors overlap little enough at its ends.
 const wideBlock = 256
 
+// ShortBlock is the most elements in a block that has a loop of its own.
+const ShortBlock = 4
+
+// HasShortLoops reports whether the current machine's kernels have such loops.
+// Without them, single elements take less time than blocks of a few.
+func HasShortLoops() bool { return vectorsTakeSingles && machine.Current().Tier != machine.Go }
+
 // longCopy is the size from which a block pays for a call of copy.
 const longCopy = 32
 

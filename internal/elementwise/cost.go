@@ -1,5 +1,7 @@
 package elementwise
 
+import "github.com/ddt/ddt/internal/arith"
+
 // A cost is a time, in which a kernel does one single element.
 const (
 	callCost       = 30
@@ -15,7 +17,7 @@ func (p *Plan) blocksCost(t *table) (cost float32) {
 		each := float32(c.stream) / vector
 		switch element := p.Elements[c.element].Stream; {
 		case c.stream == element:
-		case c.stream <= 4*element || vector <= c.stream && c.stream <= 2*vector:
+		case c.stream <= arith.ShortBlock*element || vector <= c.stream && c.stream <= 2*vector:
 			each += shortBlockCost
 		default:
 			each += blockCost

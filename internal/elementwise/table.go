@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/nest"
 )
@@ -115,13 +116,17 @@ func (p *Plan) table(blocks []block) *node {
 		n.size, *last = n.size+c.stream, i
 	}
 	alike := !slices.ContainsFunc(blocks, func(b block) bool { return b.element != blocks[0].element || b.count != blocks[0].count })
+	piece := 1 // elements that a block is cut into, so that the columns are few
+	if len(blocks) <= shortRow/2 && arith.HasShortLoops() {
+		piece = arith.ShortBlock // each item of so short a record takes a pass of its own anyway
+	}
 	for i, b := range blocks {
 		if alike || b.count >= longBlock {
 			add(b, &lastColumn[group[i]])
 			continue
 		}
-		for k := range b.count {
-			add(block{b.element, 1, b.offset + k*p.Elements[b.element].Memory}, &lastColumn[group[i]])
+		for k := 0; k < b.count; k += piece {
+			add(block{b.element, min(piece, b.count-k), b.offset + k*p.Elements[b.element].Memory}, &lastColumn[group[i]])
 		}
 	}
 	for i := range n.columns {
