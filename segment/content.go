@@ -131,14 +131,15 @@ func (s *Segment) Boundaries(off int64) (below, above int64) {
 		off = min(max(off, 0), s.Size())
 		return off, off
 	}
-	c, start, size := s.contentAt(int(off))
-	pos, i := int(off)-start, 0
-	if len(c.parts) > 1 {
-		for pos %= size / c.count; pos >= c.parts[i].typ.Size(); i++ {
-			pos -= c.parts[i].typ.Size()
+	pt := s.partAt(int(off))
+	t, pos := &pt.typ, int(off)-pt.start
+	if z := pt.zip; z != nil {
+		i := len(z.columns) - 1
+		for pos %= z.plan.Record; pos < z.columns[i].start; {
+			i--
 		}
+		t, pos = &z.columns[i].typ, pos-z.columns[i].start
 	}
-	t := &c.parts[i].typ
 	e := memo.Load[elementPlan](t.TypedProgram()) // this runs for every fragment
 	if e == nil {
 		var err error

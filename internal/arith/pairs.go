@@ -23,7 +23,11 @@ func Locate(op Op, p Pair) *Kernel {
 		both := Format{"pair of " + p.Value.Kind, 8}
 		k.withVector(vectorKey{op, both, both})
 	}
-	switch p.Value {
+	value := p.Value
+	if p.Index != (Format{Int, 4}) {
+		value = Format{} // none of MPI's own pairs
+	}
+	switch value {
 	case float32Format:
 		k.twin = scalarLocator[float32](l)
 	case float64Format:
@@ -94,8 +98,7 @@ func scalarLocator[T scalar](l *locator) twin {
 // call, and returns where it stopped. With no call in it, it stays in registers.
 type locateLoop func(dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int
 
-// locateScalars is a locateLoop that stops at NaN, and at any pair that might
-// win unless its index is an int32.
+// locateScalars is a locateLoop for an index that is an int32. It stops at NaN.
 //
 //go:nocheckptr
 func locateScalars[O constantOp, T scalar, A addressing](dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int {
@@ -103,28 +106,26 @@ func locateScalars[O constantOp, T scalar, A addressing](dst, src unsafe.Pointer
 		op   O
 		mode A
 	)
-	dstStep, srcStep, dstIndex, srcIndex := items.Dst, items.Src, pair.DstIndex, pair.SrcIndex
-	d, s, otherIndex := (first-1)*dstStep, (first-1)*srcStep, pair.Index.Size != 4 || pair.Index.Kind != Int
-	for left := items.Count - first; left > 0; left-- {
-		if d, s = d+dstStep, s+srcStep; len(mode) == len(listed{}) {
-			d, s = items.At(items.Count - left)
+	dstStep, srcStep, count := items.Dst, items.Src, items.Count
+	dstIndex, srcIndex := unsafe.Add(dst, pair.DstIndex), unsafe.Add(src, pair.SrcIndex)
+	for i, d, s := first, first*dstStep, first*srcStep; i < count; i, d, s = i+1, d+dstStep, s+srcStep {
+		if len(mode) == len(listed{}) {
+			d, s = items.At(i)
 		}
 		x, y := load[T](unsafe.Add(dst, d)), load[T](unsafe.Add(src, s))
 		if Op(len(op)) == Max {
 			x, y = y, x
 		}
-		if x < y {
+		if x < y || x <= y && load[int32](unsafe.Add(dstIndex, d)) <= load[int32](unsafe.Add(srcIndex, s)) {
 			continue
 		}
-		if otherIndex || !(x >= y) { //nolint:staticcheck // true for NaN
-			return items.Count - left
+		if !(x >= y) { //nolint:staticcheck // true for NaN
+			return i
 		}
-		if index := load[int32](unsafe.Add(src, s+srcIndex)); x > y || index < load[int32](unsafe.Add(dst, d+dstIndex)) {
-			store(unsafe.Add(dst, d), load[T](unsafe.Add(src, s)))
-			store(unsafe.Add(dst, d+dstIndex), index)
-		}
+		store(unsafe.Add(dst, d), load[T](unsafe.Add(src, s)))
+		store(unsafe.Add(dstIndex, d), load[int32](unsafe.Add(srcIndex, s)))
 	}
-	return items.Count
+	return count
 }
 
 // An order is how one number compares with another.

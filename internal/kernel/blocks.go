@@ -117,13 +117,20 @@ func stridedWords[W word](dst, src unsafe.Pointer, n, dstStep, srcStep int) {
 
 //go:noinline
 func stridedPairs[W word](dst, src unsafe.Pointer, tail, n, dstStep, srcStep int) {
-	for ; n > 1; n-- {
+	for ; n > 2; n -= 2 {
+		moveWord[W](dst, 0, src, 0)
+		moveWord[W](dst, tail, src, tail)
+		dst, src = unsafe.Add(dst, dstStep), unsafe.Add(src, srcStep)
 		moveWord[W](dst, 0, src, 0)
 		moveWord[W](dst, tail, src, tail)
 		dst, src = unsafe.Add(dst, dstStep), unsafe.Add(src, srcStep)
 	}
 	moveWord[W](dst, 0, src, 0)
 	moveWord[W](dst, tail, src, tail)
+	if n == 2 {
+		moveWord[W](dst, dstStep, src, srcStep)
+		moveWord[W](dst, dstStep+tail, src, srcStep+tail)
+	}
 }
 
 //go:noinline

@@ -127,12 +127,32 @@ func movesOf[W word](dst, src unsafe.Pointer, moves []Move, back bool, g *nest.G
 			blocksOf[W](unsafe.Add(dst, m.Dst), unsafe.Add(src, m.Src), 0, g)
 		}
 	case back:
-		for _, m := range moves {
-			moveWord[W](dst, int(m.Src), src, int(m.Dst))
-		}
+		movesOnce[W, [1]byte](dst, src, moves)
 	default:
-		for _, m := range moves {
+		movesOnce[W, [0]byte](dst, src, moves)
+	}
+}
+
+// movesOnce applies moves to one record, and exchanges their sides if Back has a
+// length. As a type, that costs the loop nothing.
+//
+//go:noinline
+func movesOnce[W word, Back [0]byte | [1]byte](dst, src unsafe.Pointer, moves []Move) {
+	var back Back
+	apply := func(m *Move) {
+		if len(back) > 0 {
+			moveWord[W](dst, int(m.Src), src, int(m.Dst))
+		} else {
 			moveWord[W](dst, int(m.Dst), src, int(m.Src))
 		}
+	}
+	for ; len(moves) > 4; moves = moves[4:] {
+		apply(&moves[0])
+		apply(&moves[1])
+		apply(&moves[2])
+		apply(&moves[3])
+	}
+	for i := range moves {
+		apply(&moves[i])
 	}
 }
