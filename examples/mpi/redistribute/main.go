@@ -27,7 +27,7 @@ var (
 	matrix  = flag.Int("matrix", 4096, "rows and columns of the matrix")
 	block   = flag.Int("block", 64, "rows and columns in a block of the block-cyclic matrix")
 	repeats = flag.Int("repeats", 10, "runs of each job, of which the fastest counts")
-	chunk   = flag.Int("chunk", 1<<20, "least bytes in a message")
+	chunk   = flag.Int("chunk", 2<<20, "least bytes in a message")
 )
 
 type job struct {
