@@ -56,15 +56,6 @@ func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
 		}
 	}
 	switch {
-	case n.flat && count <= n.most && p.Mode&streaming == 0:
-		// The way through across, for the commonest node. A short message would
-		// spend more time in those calls than in the kernel.
-		var g nest.Grid
-		s, mem := n.steps(mem, first, count)
-		p.set(&g.Items, s)
-		g.Rows.Count = 1
-		dst, src := p.orient(stream, mem)
-		kernel.Blocks(blockTier(p.Machine, s.stream), dst, src, s.stream, &g)
 	case n.lists != nil && count == n.count && !n.passes:
 		p.moveTable(stream, mem, &n.groups[0].table, once)
 	case n.kind != repeat:

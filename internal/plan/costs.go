@@ -82,6 +82,9 @@ const (
 	// Blocks that take more moves than this on average go to the ragged kernel,
 	// whose choice for each no longer counts, and which aligns its stores.
 	maxMovesPerRun = 4
+	// Part of a record of up to this many runs is copied run by run, in less time
+	// than it takes to find them and call a kernel.
+	maxFewRuns = 6
 	// Beyond this many steps, tables would take more cache than they are worth.
 	maxTabledSteps = 1 << 16
 )

@@ -9,7 +9,8 @@ import (
 )
 
 // A short message would spend more time in the walk than in its kernel. So a second
-// engine stands before the walk, and takes what is a single call of a kernel.
+// engine stands before the walk, and takes what needs no more than one call of a
+// kernel and a few plain copies. The walk hands such ranges back to it.
 
 // Move packs into stream or unpacks from it, from position pos on. The offsets
 // of n count from mem. The range is not empty, and lies inside n.
@@ -18,8 +19,10 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	switch {
 	case m&streaming != 0:
 	case n.kind == block && size <= maxCallBytes && (size < minAligned || !machine.Current().SlowStrings):
-		dst, src := p.orient(at, unsafe.Add(mem, pos))
-		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
+		p.moveShort(at, unsafe.Add(mem, pos), size)
+		return
+	case size < n.size && n.isRow(size):
+		n.moveRow(p, at, mem, pos, size)
 		return
 	case size < n.size || n.shuffles != nil:
 	case n.flat && n.count <= n.most:
@@ -37,4 +40,66 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	p.Machine = n.Machine()
 	n.move(p, at, mem, pos, size)
 	p.finish()
+}
+
+// isRow reports whether one call of a kernel may take size bytes of n, which is
+// a row of short blocks.
+func (n *Node) isRow(size int) bool { return n.flat && size <= n.most*n.child.size }
+
+// moveRow is [Node.move] for such a row, through the caches.
+//
+//go:nocheckptr
+func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
+	each := n.child.size
+	first, into := divide(pos, each)
+	if into > 0 {
+		head := min(each-into, size)
+		p.moveShort(stream, unsafe.Add(mem, n.offset(first)+into), head)
+		first, stream, size = first+1, unsafe.Add(stream, head), size-head
+	}
+	count, tail := divide(size, each)
+	if tail > 0 {
+		p.moveShort(unsafe.Add(stream, size-tail), unsafe.Add(mem, n.offset(first+count)), tail)
+	}
+	if count == 0 {
+		return
+	}
+	if n.shuffles != nil {
+		if pat := n.pattern(p.Mode, count); pat != nil {
+			n.shuffle(p, pat, stream, mem, first, count, once)
+			return
+		}
+	}
+	var g nest.Grid
+	s, mem := n.steps(mem, first, count)
+	p.set(&g.Items, s)
+	g.Rows.Count = 1
+	dst, src := p.orient(stream, mem)
+	kernel.Blocks(blockTier(p.Machine, each), dst, src, each, &g)
+}
+
+// moveFewRuns is [Node.move] for runs that are too few to search, as in the record
+// that a range cuts.
+//
+//go:nocheckptr
+func (n *Node) moveFewRuns(p pass, stream, mem unsafe.Pointer, pos, size int) {
+	starts := n.starts.At
+	for i, offset := range n.offsets {
+		if from, to := max(starts[i], pos), min(starts[i+1], pos+size); from < to {
+			p.moveShort(unsafe.Add(stream, from-pos), unsafe.Add(mem, offset+from-starts[i]), to-from)
+		}
+	}
+}
+
+// offset returns that of step i of the repeat n.
+func (n *Node) offset(i int) int {
+	if n.offsets != nil {
+		return n.offsets[i]
+	}
+	return i * n.stride
+}
+
+func (p pass) moveShort(stream, mem unsafe.Pointer, size int) {
+	dst, src := p.orient(stream, mem)
+	copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 }

@@ -56,8 +56,16 @@ func (p pass) finish() {
 //go:nocheckptr
 func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	for n.kind != block {
+		if n.isRow(size) && p.Mode&streaming == 0 {
+			n.moveRow(p, stream, mem, pos, size)
+			return
+		}
 		if size == n.size {
 			n.moveSteps(p, stream, mem, 0, n.count)
+			return
+		}
+		if n.kind == runs && n.count <= maxFewRuns && size < minStreamed {
+			n.moveFewRuns(p, stream, mem, pos, size)
 			return
 		}
 		first, into := n.find(pos)
