@@ -9,6 +9,7 @@ import (
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/plan"
 )
 
 // ResetIndexed makes s the segment of one copy of t for each index, where copy i
@@ -21,7 +22,8 @@ import (
 // touch a pointer is [ErrPointers]. Both name its position. It allocates nothing
 // once s has had that many. On an error, s stays as it was.
 func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatype.Type) error {
-	pt, span, err := describeSteps(s, len(indexes), 1, t)
+	var pt part
+	span, err := pt.describeSteps(s, len(indexes), 1, t)
 	if err != nil || pt.size == 0 {
 		return s.setUnlessFailed(&pt, err)
 	}
@@ -37,7 +39,7 @@ func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatyp
 		last = math.MaxUint64
 	}
 	if lowest <= highest {
-		bad = toOffsets(st.spareOffsets, indexes, uint64(lowest), last, extent)
+		bad = plan.Offsets(st.spareOffsets, indexes, uint64(lowest), last, extent)
 	}
 	if bad < len(indexes) {
 		return fmt.Errorf("%w: indexes[%d] = %d, for displacements [%d, %d) and an extent of %d, in a buffer of %d bytes",
@@ -84,27 +86,6 @@ func validIndexes(span dataloop.Span, extent, length int) (lowest, highest int64
 	return lowest, highest
 }
 
-// toOffsets sets offsets to where the copies lie, from that of index lowest. It
-// stops at an index more than last above that, and returns how far it came.
-//
-//go:noinline
-func toOffsets[I Integer](offsets []int, indexes []I, lowest, last uint64, extent int) int {
-	offsets = offsets[:len(indexes)]
-	i := 0
-	for ; i < len(indexes)-3; i += 4 {
-		in, out := (*[4]I)(indexes[i:]), (*[4]int)(offsets[i:])
-		a, b, c, d := uint64(in[0])-lowest, uint64(in[1])-lowest, uint64(in[2])-lowest, uint64(in[3])-lowest
-		if a > last || b > last || c > last || d > last {
-			break
-		}
-		out[0], out[1], out[2], out[3] = int(a)*extent, int(b)*extent, int(c)*extent, int(d)*extent
-	}
-	for ; i < len(indexes) && uint64(indexes[i])-lowest <= last; i++ {
-		offsets[i] = int(uint64(indexes[i])-lowest) * extent
-	}
-	return i
-}
-
 // ResetRows makes s the segment of count copies of t in each of the rows in turn,
 // with displacement 0 at the start of each. The rows may have been allocated
 // apart, and may differ in length. A run never reaches from one into the next.
@@ -113,7 +94,8 @@ func toOffsets[I Integer](offsets []int, indexes []I, lowest, last uint64, exten
 // them. It allocates nothing once s has had that many. On an error, s stays as
 // it was.
 func ResetRows[E any](s *Segment, rows [][]E, count int, t *datatype.Type) error {
-	pt, span, err := describeSteps(s, len(rows), count, t)
+	var pt part
+	span, err := pt.describeSteps(s, len(rows), count, t)
 	if err != nil || pt.size == 0 {
 		return s.setUnlessFailed(&pt, err)
 	}
@@ -155,20 +137,20 @@ func locateRows[E any](offsets []int, firsts []unsafe.Pointer, rows [][]E, displ
 	return len(rows)
 }
 
-// describeSteps returns the part of so many steps of count copies of t, which
-// lies nowhere yet, and the span of one step.
-func describeSteps(s *Segment, steps, count int, t *datatype.Type) (pt part, span dataloop.Span, err error) {
+// describeSteps makes the zero pt so many steps of count copies of t, which lie
+// nowhere yet, and returns the span of one step.
+func (pt *part) describeSteps(s *Segment, steps, count int, t *datatype.Type) (span dataloop.Span, err error) {
 	if s == nil {
-		return pt, span, errNilSegment
+		return span, errNilSegment
 	}
 	if _, span, err = describe(t, count); err != nil {
-		return pt, span, err
+		return span, err
 	}
 	var m checked.Math
 	if pt.typ, pt.count, pt.size = *t, m.Mul(steps, count), m.Mul(steps, span.Size); m.Overflow {
 		err = fmt.Errorf("%w: %d times %d copies of size %d", ErrOverflow, steps, count, t.Size())
 	}
-	return pt, span, err
+	return span, err
 }
 
 // setUnlessFailed makes s the empty part pt, if there is no error.

@@ -76,6 +76,9 @@ func tilesByRow64(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 //go:noescape
 func tilesByItem64(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead int)
 
+//go:noescape
+func offsetsAVX2(dst, src unsafe.Pointer, count, size int, lowest, last uint64, extent int) (done int)
+
 func fence()
 
 //go:noescape

@@ -15487,6 +15487,110 @@ tiled_12:
 	VZEROUPPER
 	RET
 
+// func offsetsAVX2(dst uintptr, src uintptr, count int, size int, lowest uint64, last uint64, extent int) (done int)
+// Requires: AVX, AVX2
+TEXT ·offsetsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	MOVQ         lowest+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         extent+48(FP), SI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Y2
+	ANDQ         $-16, DX
+	MOVQ         size+24(FP), SI
+	CMPQ         SI, $0x00000004
+	JA           above4_15
+
+indexes_16:
+	VPXOR     Y1, Y1, Y3
+	VPMOVSXDQ (CX)(BX*4), Y4
+	VPSUBQ    Y0, Y4, Y4
+	VPSUBQ    Y4, Y1, Y5
+	VPOR      Y4, Y5, Y5
+	VPOR      Y5, Y3, Y3
+	VPMULUDQ  Y2, Y4, Y4
+	VMOVDQU   Y4, (AX)(BX*8)
+	VPMOVSXDQ 16(CX)(BX*4), Y4
+	VPSUBQ    Y0, Y4, Y4
+	VPSUBQ    Y4, Y1, Y5
+	VPOR      Y4, Y5, Y5
+	VPOR      Y5, Y3, Y3
+	VPMULUDQ  Y2, Y4, Y4
+	VMOVDQU   Y4, 32(AX)(BX*8)
+	VPMOVSXDQ 32(CX)(BX*4), Y4
+	VPSUBQ    Y0, Y4, Y4
+	VPSUBQ    Y4, Y1, Y5
+	VPOR      Y4, Y5, Y5
+	VPOR      Y5, Y3, Y3
+	VPMULUDQ  Y2, Y4, Y4
+	VMOVDQU   Y4, 64(AX)(BX*8)
+	VPMOVSXDQ 48(CX)(BX*4), Y4
+	VPSUBQ    Y0, Y4, Y4
+	VPSUBQ    Y4, Y1, Y5
+	VPOR      Y4, Y5, Y5
+	VPOR      Y5, Y3, Y3
+	VPMULUDQ  Y2, Y4, Y4
+	VMOVDQU   Y4, 96(AX)(BX*8)
+	VTESTPD   Y3, Y3
+	JNZ       done_17
+	ADDQ      $0x10, BX
+	CMPQ      BX, DX
+	JB        indexes_16
+
+done_17:
+	MOVQ BX, done+56(FP)
+	VZEROUPPER
+	RET
+
+above4_15:
+indexes_18:
+	VPXOR    Y1, Y1, Y3
+	VMOVDQU  (CX)(BX*8), Y4
+	VPSUBQ   Y0, Y4, Y4
+	VPSUBQ   Y4, Y1, Y5
+	VPOR     Y4, Y5, Y5
+	VPOR     Y5, Y3, Y3
+	VPMULUDQ Y2, Y4, Y4
+	VMOVDQU  Y4, (AX)(BX*8)
+	VMOVDQU  32(CX)(BX*8), Y4
+	VPSUBQ   Y0, Y4, Y4
+	VPSUBQ   Y4, Y1, Y5
+	VPOR     Y4, Y5, Y5
+	VPOR     Y5, Y3, Y3
+	VPMULUDQ Y2, Y4, Y4
+	VMOVDQU  Y4, 32(AX)(BX*8)
+	VMOVDQU  64(CX)(BX*8), Y4
+	VPSUBQ   Y0, Y4, Y4
+	VPSUBQ   Y4, Y1, Y5
+	VPOR     Y4, Y5, Y5
+	VPOR     Y5, Y3, Y3
+	VPMULUDQ Y2, Y4, Y4
+	VMOVDQU  Y4, 64(AX)(BX*8)
+	VMOVDQU  96(CX)(BX*8), Y4
+	VPSUBQ   Y0, Y4, Y4
+	VPSUBQ   Y4, Y1, Y5
+	VPOR     Y4, Y5, Y5
+	VPOR     Y5, Y3, Y3
+	VPMULUDQ Y2, Y4, Y4
+	VMOVDQU  Y4, 96(AX)(BX*8)
+	VTESTPD  Y3, Y3
+	JNZ      done_19
+	ADDQ     $0x10, BX
+	CMPQ     BX, DX
+	JB       indexes_18
+
+done_19:
+	MOVQ BX, done+56(FP)
+	VZEROUPPER
+	RET
+
 // func prefetch(base uintptr, size int, offsets uintptr, count int)
 // Requires: MMX+
 TEXT ·prefetch(SB), NOSPLIT, $0-32
@@ -15495,21 +15599,21 @@ TEXT ·prefetch(SB), NOSPLIT, $0-32
 	MOVQ offsets+16(FP), DX
 	MOVQ count+24(FP), BX
 
-block_15:
+block_20:
 	MOVQ (DX), SI
 	ADDQ AX, SI
 	MOVQ SI, DI
 	ADDQ CX, DI
 	ANDQ $-64, SI
 
-line_16:
+line_21:
 	PREFETCHT1 (SI)
 	ADDQ       $0x40, SI
 	CMPQ       SI, DI
-	JB         line_16
+	JB         line_21
 	ADDQ       $0x08, DX
 	DECQ       BX
-	JNZ        block_15
+	JNZ        block_20
 	RET
 
 // func fence()

@@ -108,3 +108,10 @@ func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead 
 		tilesByItem64(dst, src, size, g, ahead)
 	}
 }
+
+func vectorOffsets(t machine.Tier, offsets []int, indexes unsafe.Pointer, size int, lowest, last uint64, extent int) int {
+	if t == machine.Go {
+		return 0
+	}
+	return offsetsAVX2(unsafe.Pointer(&offsets[0]), indexes, len(offsets), size, lowest, last, extent)
+}

@@ -73,3 +73,5 @@ func shuffleNEON(dst, src unsafe.Pointer, windows *Window, count int, loops *nes
 
 //go:noescape
 func tilesNEON(dst, src unsafe.Pointer, size, side int, loops *nest.Grid)
+
+func vectorOffsets(machine.Tier, []int, unsafe.Pointer, int, uint64, uint64, int) int { return 0 }

@@ -39,3 +39,5 @@ func tilesByItem(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, _ int)
 func prefetch(uintptr, int, *int, int) {}
 
 func fence() {}
+
+func vectorOffsets(machine.Tier, []int, unsafe.Pointer, int, uint64, uint64, int) int { return 0 }

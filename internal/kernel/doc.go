@@ -8,6 +8,7 @@
 //	Moves     a table of short moves, applied to many records
 //	Shuffle   whole vectors, each picked from a few windows of the source
 //	Tiles     a transpose, in registers, along its rows or along its items
+//	Offsets   an index list, checked and turned into offsets
 //
 // Each has a file here with its plain Go loop. That loop defines it, is the Go
 // tier, and is the twin that the assembly is tested against. It adds an offset

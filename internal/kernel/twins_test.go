@@ -244,3 +244,36 @@ func TestTiles(t *testing.T) {
 		}
 	})
 }
+
+func TestOffsets(t *testing.T) {
+	eachMachine(t, func(r rig) {
+		checkOffsets[int](r, -40)
+		checkOffsets[int32](r, -40)
+		checkOffsets[int16](r, -40)
+		checkOffsets[uint32](r, 7)
+		checkOffsets[uint32](r, math.MaxInt32-50)
+		checkOffsets[uint64](r, 7)
+	})
+}
+
+// checkOffsets puts each kind of bad index, or none, into lists that lie against a guard.
+func checkOffsets[I Index](r rig, lowest I) {
+	const last = 100
+	size, top := int(unsafe.Sizeof(lowest)), I(1)<<(8*unsafe.Sizeof(lowest)-1)
+	for n := 1; n < 70; n++ {
+		indexes := unsafe.Slice((*I)(unsafe.Pointer(&r.src.Flush(n*size, n%2 == 0)[0])), n)
+		offsets := unsafe.Slice((*int)(unsafe.Pointer(&r.dst.Flush(n*int(unsafe.Sizeof(n)), n%3 == 0)[0])), n)
+		for _, bad := range []I{lowest, lowest - 1, lowest + last + 1, lowest + top, lowest + top>>1} {
+			extent, want := []int{0, 8, 56, -12, math.MaxInt / last}[r.IntN(5)], make([]int, n)
+			for i := range indexes {
+				above := r.IntN(last + 1)
+				indexes[i], want[i] = lowest+I(above), above*extent
+			}
+			if bad != lowest {
+				want = want[:r.IntN(n)]
+				indexes[len(want)] = bad
+			}
+			require.Equal(r.T, want, offsets[:Offsets(r.Tier, offsets, indexes, uint64(lowest), last, extent)], "%T", lowest)
+		}
+	}
+}

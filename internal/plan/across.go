@@ -56,7 +56,7 @@ func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
 		}
 	}
 	switch {
-	case n.lists != nil && count == n.count && !n.passes:
+	case n.isTable() && count == n.count:
 		p.moveTable(stream, mem, &n.groups[0].table, once)
 	case n.kind != repeat:
 		n.moveGroups(p, stream, mem, first, count, once)
@@ -101,7 +101,7 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 		n.move(p, stream, unsafe.Add(mem, s.at(0)), 0, n.size)
 	case pat != nil && s.list == nil:
 		n.shuffle(p, pat, stream, mem, 0, n.count, s)
-	case n.lists != nil && !n.passes:
+	case n.isTable():
 		p.moveTable(stream, mem, &n.groups[0].table, s)
 	case n.kind != repeat:
 		n.moveGroups(p, stream, mem, 0, n.count, s)

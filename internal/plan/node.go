@@ -15,6 +15,7 @@ type Node struct {
 	order   order // of a repeat
 	passes  bool  // moving it across several steps takes several passes over them
 	flat    bool  // it is a repeat of a block that is short enough for the kernel
+	records bool  // it is a repeat of a table in stream order, and has no table of its own
 	axes    int8  // of the nest that it is; -1 if it has a list or a struct inside
 	machine *machine.Machine
 
@@ -71,6 +72,9 @@ func (n *Node) Machine() *machine.Machine {
 
 // IsBlock reports whether the stream lies in memory just as it is.
 func (n *Node) IsBlock() bool { return n.kind == block }
+
+// isTable reports whether one table moves all of n.
+func (n *Node) isTable() bool { return n.lists != nil && !n.passes }
 
 func (n *Node) span() uint { return uint(n.hi - n.lo) }
 
@@ -166,6 +170,7 @@ func (n *Node) planSteps(child *Node, jump uint) {
 	if child.kind == repeat {
 		n.planOrder(distance)
 	}
+	n.records = child.isTable() && child.shuffles == nil && n.order == inStream
 }
 
 // planOrder finds the repeats that stream order would make fetch every cache

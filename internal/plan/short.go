@@ -21,7 +21,7 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	case n.kind == block && size <= maxCallBytes && (size < minAligned || !machine.Current().SlowStrings):
 		p.moveShort(at, unsafe.Add(mem, pos), size)
 		return
-	case size < n.size && n.isRow(size):
+	case (size < n.size || n.records) && n.isRow(size):
 		n.moveRow(p, at, mem, pos, size)
 		return
 	case size < n.size || n.shuffles != nil:
@@ -32,7 +32,7 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 		dst, src := p.orient(at, mem)
 		kernel.Blocks(blockTier(n.machine, n.child.size), dst, src, n.child.size, &g)
 		return
-	case n.lists != nil && !n.passes:
+	case n.isTable():
 		dst, src := p.orient(at, mem)
 		kernel.Moves(p.Tier, dst, src, &n.groups[0].table, p.unpacks(), &oneItem.Items)
 		return
@@ -42,9 +42,9 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	p.finish()
 }
 
-// isRow reports whether one call of a kernel may take size bytes of n, which is
-// a row of short blocks.
-func (n *Node) isRow(size int) bool { return n.flat && size <= n.most*n.child.size }
+// isRow reports whether size bytes of n are short blocks or records, in a row that
+// one call of a kernel may take.
+func (n *Node) isRow(size int) bool { return (n.flat || n.records) && size <= n.most*n.child.size }
 
 // moveRow is [Node.move] for such a row, through the caches.
 //
@@ -54,12 +54,20 @@ func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	first, into := divide(pos, each)
 	if into > 0 {
 		head := min(each-into, size)
-		p.moveShort(stream, unsafe.Add(mem, n.offset(first)+into), head)
+		if mem := unsafe.Add(mem, n.offset(first)); n.flat {
+			p.moveShort(stream, unsafe.Add(mem, into), head)
+		} else {
+			n.child.move(p, stream, mem, into, head)
+		}
 		first, stream, size = first+1, unsafe.Add(stream, head), size-head
 	}
 	count, tail := divide(size, each)
 	if tail > 0 {
-		p.moveShort(unsafe.Add(stream, size-tail), unsafe.Add(mem, n.offset(first+count)), tail)
+		if stream, mem := unsafe.Add(stream, size-tail), unsafe.Add(mem, n.offset(first+count)); n.flat {
+			p.moveShort(stream, mem, tail)
+		} else {
+			n.child.move(p, stream, mem, 0, tail)
+		}
 	}
 	if count == 0 {
 		return
@@ -74,8 +82,11 @@ func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	s, mem := n.steps(mem, first, count)
 	p.set(&g.Items, s)
 	g.Rows.Count = 1
-	dst, src := p.orient(stream, mem)
-	kernel.Blocks(blockTier(p.Machine, each), dst, src, each, &g)
+	if dst, src := p.orient(stream, mem); n.flat {
+		kernel.Blocks(blockTier(p.Machine, each), dst, src, each, &g)
+	} else {
+		kernel.Moves(p.Tier, dst, src, &n.child.groups[0].table, p.unpacks(), &g.Items)
+	}
 }
 
 // moveFewRuns is [Node.move] for runs that are too few to search, as in the record

@@ -45,7 +45,7 @@ func (n *Node) planTable() {
 	if tablePays(n.machine, n) && n.moves <= maxTabledMoves && !child.isLong() && fitsTable(n.lo, n.hi) {
 		var space [32]kernel.Run
 		n.lists = &lists{groups: []group{{table: kernel.NewTable(n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
-		n.passes = false
+		n.passes, n.records = false, false
 	}
 }
 

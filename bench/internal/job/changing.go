@@ -11,7 +11,7 @@ import (
 // Changing returns the jobs whose index lists, columns or rows are bound anew
 // for every message, or could be.
 func Changing() []Job {
-	jobs := []Job{indexed(8), indexed(1000), indexed(10_000), indexedNumbers(10_000), typeForOneUse(30), typeForOneUse(10_000)}
+	jobs := []Job{indexed(8), indexed(1000), indexed(10_000), indexedNumbers(1000), indexedNumbers(10_000), typeForOneUse(30), typeForOneUse(10_000)}
 	jobs = append(jobs, zips(4000)...)
 	jobs = append(jobs, pickedZips(4000)...)
 	return append(jobs, rows(1000)...)

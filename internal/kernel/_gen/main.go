@@ -33,6 +33,7 @@ func main() {
 	for _, width := range []int{16, 32, 64} {
 		tiles(width)
 	}
+	indexOffsets()
 	prefetch()
 	fence()
 	Generate()
