@@ -18,21 +18,20 @@ type content struct {
 	count int
 }
 
-// contentAt returns the content that holds position pos of the stream, and
-// its range there. They are apart because a larger struct is slow to return.
-func (l *layout) contentAt(pos int) (c content, start, size int) {
+// contentAt returns the content that begins at position pos of the stream, and its size.
+func (l *layout) contentAt(pos int) (c content, size int) {
 	parts := l.parts()
 	i := l.indexAt(pos)
 	if c = (content{parts[i : i+1], parts[i].count}); parts[i].zip != nil {
 		c.parts = parts[i].zip.columns
 	}
-	return c, parts[i].start, parts[i].size
+	return c, parts[i].size
 }
 
 // contents yields the whole stream.
 func (l *layout) contents(yield func(content) bool) {
 	for pos := 0; pos < l.size; {
-		c, _, size := l.contentAt(pos)
+		c, size := l.contentAt(pos)
 		if !yield(c) {
 			return
 		}
@@ -86,7 +85,7 @@ func (l *layout) asType() (*datatype.Type, int, error) {
 	if l.size == 0 {
 		return datatype.Byte, 0, nil
 	}
-	if c, _, size := l.contentAt(0); size == l.size && len(c.parts) == 1 {
+	if c, size := l.contentAt(0); size == l.size && len(c.parts) == 1 {
 		return &c.parts[0].typ, c.count, nil
 	}
 	var fields []datatype.Field

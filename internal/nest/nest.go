@@ -1,6 +1,11 @@
 package nest
 
-import "github.com/ddt/ddt/internal/checked"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ddt/ddt/internal/checked"
+)
 
 // An Axis is a dimension without lists.
 type Axis struct{ Count, Dst, Src int }
@@ -103,6 +108,12 @@ func (n *Nest) Sort() {
 	for _, a := range sorted {
 		n.Wrap(a)
 	}
+}
+
+// SortByNearest orders the axes by the shorter of their two strides.
+func (n *Nest) SortByNearest() {
+	nearest := func(a Axis) uint { return min(checked.Abs(a.Dst), checked.Abs(a.Src)) }
+	slices.SortFunc(n.Axes(), func(a, b Axis) int { return cmp.Compare(nearest(a), nearest(b)) })
 }
 
 // Pair makes the zero nest n the copy from one layout to another, each given as

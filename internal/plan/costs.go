@@ -2,7 +2,9 @@ package plan
 
 import (
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
 )
 
 // Every processor of note has cache lines and pages of at least these sizes.
@@ -122,9 +124,13 @@ const (
 	maxExactVectors = 4
 	// From this many windows on, a call can pay for finding its alignment.
 	minAlignedWindows = 256
-	// From this many bytes on, a permutation can pay for building a pattern, for
-	// pixels of up to this many channels.
-	minBuiltBytes, maxChannels = 4 << 10, 7
+	// A thin permutation builds a pattern for every call. That pays if each window
+	// saves this many moves, and takes room on the stack.
+	movesPerWindow, minBuiltWindows, maxBuiltWindows = 512, 6, 96
+	// Its record takes at most this many moves, and comes at least this often.
+	maxRecordMoves, minRecords = 256, 128
+	// The records of an image have up to this many planes.
+	maxChannels = 7
 )
 
 // shufflePays reports whether a shuffle of that cost beats so many plain moves.
@@ -145,6 +151,12 @@ const (
 	minTiledMoves = 256
 	// A virtual axis grows until it has this many bytes, within these lengths.
 	virtualBytes, minVirtual, maxVirtual = 1024, 8, 128
+	// A loop of fewer steps than this spends more time on itself than on its moves.
+	shortAxis = 4
+	// Fewer moves than this do not pay for the table of a thin permutation.
+	minThinMoves = 1024
+	// Beside a short one, it grows until the two span this many bytes.
+	narrowBytes = 8 << 10
 	// From main memory they are longer: only whole lines can be stored past the
 	// caches, and each row has two partial ones.
 	bufferedBytes, maxBuffered = 2048, 512
@@ -153,10 +165,28 @@ const (
 	bandBytes, minBand = 2 * cacheLine, 16
 )
 
-// pixelsPay reports whether pixels of that many channels and bytes are better
-// shuffled than tiled. Each channel takes a window, so only a few beat narrow tiles.
-func pixelsPay(channels, size int) bool {
-	return size < minTile && channels <= maxChannels || size < 2*minTile && channels <= maxExactVectors
+// tableBeatsLoops reports whether virtual axes of those lengths are too short for
+// two plain loops, which spare the loads of a table.
+func tableBeatsLoops(items, rows int) bool {
+	return min(items, rows) < shortAxis || min(items, maxVirtual)*min(rows, maxVirtual) < minTiledMoves
+}
+
+// recordSteps returns how many steps of axis a should join the record of a thin
+// permutation: a divisor of them that keeps it within room moves. None need if
+// the axis repeats the record closely on both sides, and often enough for a kernel.
+func recordSteps(record *nest.Nest, a nest.Axis, room int) int {
+	bytes := record.Bytes()
+	if max(checked.Abs(a.Dst), checked.Abs(a.Src)) <= 2*uint(bytes) && a.Count*a.Dst >= 8*cacheLine {
+		return 1
+	}
+	steps := min(a.Count, room/(bytes/record.Size*kernel.CountMoves(record.Size)))
+	if steps < a.Count { // then a line of it is enough
+		steps = min(steps, cacheLine/int(max(min(checked.Abs(a.Dst), checked.Abs(a.Src)), 1)))
+	}
+	for steps > 1 && a.Count%steps != 0 {
+		steps--
+	}
+	return max(steps, 1)
 }
 
 // linesCached returns how many lines that lie stride apart the first cache holds,
@@ -173,9 +203,11 @@ func isBuffered(m *machine.Machine, size, bytes int, span uint) bool {
 	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > m.Second && isFar(m, span)
 }
 
-// isFar reports whether memory of that span is unlikely to be in a near cache. A
-// processor with a small second cache has a fast third one.
-func isFar(m *machine.Machine, span uint) bool { return span > 8*uint(max(m.Second, 1<<20)) }
+// isFar reports whether memory of that span is unlikely to be in a near cache. Beside
+// a small second cache, some of the last one is near too.
+func isFar(m *machine.Machine, span uint) bool {
+	return span > uint(max(8*m.Second, min(m.Last/4, 8<<20)))
+}
 
 // isTransposed reports whether a loop whose steps lie that far apart comes back
 // to the lines which the nest inside it has just left.

@@ -17,7 +17,7 @@
 // Whole steps rest on one operation, in across.go: move a node once for each
 // step of a dimension around it. The ways to do better than that have a file
 // each: tables of moves for irregular nodes, shuffles for periodic patterns, and
-// tiles for permutations. A copy between two plans pairs their nodes.
+// tiles for permutations, or records where those are thin. A copy between two plans pairs their nodes.
 //
 // Nothing here checks a bound. Package segment has done that.
 package plan

@@ -9,7 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/nest"
 )
 
 // checkPack packs a random range of s, which may name a byte twice.
@@ -69,6 +71,13 @@ func TestMoreAxesThanANestHolds(t *testing.T) {
 		r.check(s)
 		r.checkCopy(s, s)
 	})
+}
+
+func TestThinRecordsTooWideForATable(t *testing.T) {
+	src, got := []byte("abcdABCD"), make([]byte, 8)
+	planes := []kernel.Run{{Dst: 0, Src: 0, Size: 1}, {Dst: 1, Src: 4, Size: 1}}
+	pass{machine.Current(), Pack}.moveRecords(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), planes, nest.Axis{Count: 4, Dst: 2, Src: 1}, nil, 1<<31)
+	require.Equal(t, "aAbBcCdD", string(got))
 }
 
 func TestListsTooLongForTables(t *testing.T) {

@@ -163,7 +163,7 @@ func (n *Node) planSteps(child *Node, jump uint) {
 		jump = 0
 	}
 	n.most = perCall(child.moves, child.pages, jump)
-	if child.passes {
+	if child.passes && !child.isLong() { // long blocks share no lines that a pass could keep for the next
 		lines := min(child.span(), uint(child.moves)*cacheLine)
 		n.most = min(n.most, perBatch(n.machine, uint(child.size)/2+lines/2+1)/2+1)
 	}

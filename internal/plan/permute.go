@@ -49,11 +49,15 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 		}
 	}
 	switch {
+	case near == 0 && len(axes) > 2 && x.Size < cacheLine && x.Bytes()/x.Size >= minThinMoves && axes[0].Count < maxVirtual:
+		// Both sides have the same short axis innermost, if only flipped.
+		if thin := *x; !p.copyThin(dst, src, &thin, axes[0].Count < minVirtual) {
+			p.copyInOrder(dst, src, x)
+		}
 	case near == 0 || max(checked.Abs(axes[near].Src), uint(x.Size)) >= nearStride:
 		p.copyInOrder(dst, src, x)
-	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < minTile && x.Bytes() < minBuiltBytes: // too thin for tiles
+	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < minTile && x.Bytes()/x.Size < minBuiltWindows*movesPerWindow: // as a fragment of an image is
 		p.copyInOrder(dst, src, x)
-	case p.copyChannels(dst, src, x, near):
 	case axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes(), x.Span()):
 		p.transposeBuffered(dst, src, x, near)
 	default:
@@ -93,49 +97,4 @@ func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
 			}
 		}
 	}
-}
-
-// copyChannels copies x by a shuffle if one of its two innermost axes is too
-// short for tiles and cannot grow, as between the pixels and the planes of an
-// image. It reports whether it did.
-func (p pass) copyChannels(dst, src unsafe.Pointer, x *nest.Nest, near int) bool {
-	short, long := 0, near
-	if x.Axes()[near].Count < x.Axes()[0].Count {
-		short, long = near, 0
-	}
-	channels, pixels := x.Axes()[short], x.Axes()[long]
-	pixel := channels.Count * x.Size
-	if p.Vector == 0 || !pixelsPay(channels.Count, pixel) || x.Bytes() < minBuiltBytes ||
-		max(checked.Abs(pixels.Dst), checked.Abs(pixels.Src)) > uint(2*pixel) {
-		return false
-	}
-	var (
-		windows [maxChannels * maxChannels]kernel.Window
-		bytes   [maxChannels * 64]byteMove
-		space   [maxChannels]kernel.Run
-	)
-	pat := pattern{windows: windows[:0], group: groupOf(p.Machine, pixel, x.Size)}
-	if pixels.Count <= pat.group || pat.group*pixel > len(bytes) {
-		return false
-	}
-	record := space[:channels.Count]
-	for i := range record {
-		record[i] = kernel.Run{Dst: i * channels.Dst, Src: i * channels.Src, Size: x.Size}
-	}
-	if pat.build(p.Machine, record, pixels, bytes[:0]); len(pat.windows) == 0 {
-		return false
-	}
-	x.Remove(max(short, long))
-	x.Remove(min(short, long))
-	for o, more := (nest.Odometer{}), true; more; more = o.Next(x.Axes()) {
-		dst, src := unsafe.Add(dst, x.Dst+o.Dst), unsafe.Add(src, x.Src+o.Src)
-		g := nest.Grid{Items: pixels.Dim(), Rows: nest.Dim{Count: 1}}
-		g.Items.Count -= pat.slack
-		pat.move(p.Machine, dst, src, &g)
-		if last := pixels.Count - 1; pat.slack > 0 {
-			g = nest.Grid{Items: channels.Dim(), Rows: nest.Dim{Count: 1}}
-			p.copyBlocks(unsafe.Add(dst, last*pixels.Dst), unsafe.Add(src, last*pixels.Src), x.Size, &g)
-		}
-	}
-	return true
 }

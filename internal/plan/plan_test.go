@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/testrig/guard"
@@ -214,6 +215,51 @@ func TestChannels(t *testing.T) {
 		size := r.oneOf(1, 2, 4, 8, 3)
 		r.check(r.permutation(size, []int{2 + r.IntN(4), (2000 + r.IntN(5000)) / size, 2}[:2+r.IntN(2)]))
 	})
+}
+
+func TestThinPermutations(t *testing.T) {
+	eachMachine(t, 60, func(r rig) {
+		size := r.oneOf(1, 1, 2, 4, 8, 16, 3, 12)
+		counts, room := []int{}, r.oneOf(8<<10, 40<<10)/size
+		for range 1 + r.IntN(4) {
+			counts = append(counts, r.oneOf(2, 2, 3, 4, 6))
+			room /= counts[len(counts)-1]
+		}
+		if second := 8 + r.IntN(20); r.IntN(2) == 0 && room > 8*second {
+			counts, room = append(counts, second), room/second
+		}
+		r.check(r.permutation(size, slices.Insert(counts, r.IntN(len(counts)+1), max(room, 2))))
+	})
+}
+
+func TestWindowsStayBetweenNearData(t *testing.T) {
+	built, random := 0, rand.New(rand.NewPCG(1, 2))
+	for i := range 2000 {
+		m := machine.All()[1+i%(len(machine.All())-1)]
+		record, step, src := make([]kernel.Run, 1+random.IntN(3)), nest.Axis{Src: 1 + random.IntN(4)}, 0
+		for k := range record {
+			record[k] = kernel.Run{Dst: k, Src: src, Size: 1}
+			src += []int{1, 70, page, page + 70, page + 400}[random.IntN(5)]
+		}
+		step.Dst, step.Src = len(record), step.Src*(1-2*random.IntN(2))
+		pat := pattern{windows: make([]kernel.Window, 0, 64), group: m.Vector}
+		pat.build(m, record, step)
+		var data []int
+		for k := range (pat.group + pat.slack) * len(record) {
+			data = append(data, record[k%len(record)].Src+k/len(record)*step.Src)
+		}
+		slices.Sort(data)
+		for _, w := range pat.windows {
+			for _, start := range w.Src[:m.Vector/m.Lane] {
+				require.True(t, data[0] <= start && start+m.Lane-1 <= data[len(data)-1], "%v: a window lies outside", m)
+				for k, above := range data[1:] {
+					require.False(t, above-data[k] > page && start < above && start+m.Lane-1 > data[k], "%v: a window lies in a gap of a page", m)
+				}
+			}
+			built++
+		}
+	}
+	assert.Greater(t, built, 2000)
 }
 
 func TestLists(t *testing.T) {

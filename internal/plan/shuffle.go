@@ -106,7 +106,6 @@ func (n *Node) pattern(m Mode, count int) *pattern {
 
 func (n *Node) fill(pat *pattern, m Mode) {
 	var space [maxShuffleRuns]kernel.Run
-	var bytes [maxShuffleBytes]byteMove
 	record := n.child.appendRuns(space[:0], 0, 0, 0, n.child.size)
 	step := nest.Axis{Dst: n.child.size, Src: n.stride}
 	if m.unpacks() {
@@ -115,7 +114,7 @@ func (n *Node) fill(pat *pattern, m Mode) {
 			record[i].Dst, record[i].Src = r.Src, r.Dst
 		}
 	}
-	pat.build(n.machine, record, step, bytes[:0])
+	pat.build(n.machine, record, step)
 }
 
 // shuffle is [Node.moveSteps] by pat, the pattern of n, at each of the rows, which

@@ -55,6 +55,10 @@ func (t *transpose) init(x *nest.Nest, near int) {
 		}
 	}
 	t.size, t.dst, t.src = x.Size, x.Dst, x.Src
+	if !t.longItems {
+		items.lengthen(rows)
+		rows.lengthen(items)
+	}
 	t.outer[0], t.outer[1] = items.split(), rows.split()
 	t.outer[1].Dst, t.outer[1].Src = t.outer[1].Src, t.outer[1].Dst
 	t.loops, t.itemsAt, t.rowsAt = 2+copy(t.outer[2:], x.Axes()), 0, 1
@@ -65,6 +69,16 @@ func (t *transpose) init(x *nest.Nest, near int) {
 			break
 		}
 	}
+}
+
+// isThin reports whether a virtual axis is too short for tiles that pay.
+func (t *transpose) isThin() bool {
+	shorter := min(t.items.length(), t.rows.length())
+	if t.tile.Side == 0 {
+		return shorter < max(minVirtual, minTile/t.size)
+	}
+	// Narrow tiles spare only half of the moves, which small matrices lose again.
+	return shorter < shortAxis && t.items.wanted == t.rows.wanted
 }
 
 // sortLoops puts the outer loops in ascending order of a stride.
@@ -110,7 +124,10 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	t := transpose{pass: p}
 	length := min(max(virtualBytes/x.Size, minVirtual), maxVirtual)
 	t.items, t.rows = virtual{wanted: length, offsets: tables[0][:]}, virtual{wanted: length, offsets: tables[1][:]}
-	t.init(x, near)
+	whole := *x
+	if t.init(x, near); t.isThin() && p.copyThin(dst, src, &whole, t.tile.Side > 0 || tableBeatsLoops(t.items.length(), t.rows.length())) {
+		return
+	}
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Dst) })
 
 	// It goes along the rows, for as many items as have their lines stay in the cache.
@@ -118,20 +135,27 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	if t.tile.Side > 0 {
 		least = bandBytes / t.size
 	}
-	items := max(min(t.items.cached(), length), least)
+	items, rows := max(min(t.items.cached(), length), least), max(t.rows.wanted, length)
+	if t.items.wanted > length {
+		items = t.items.wanted
+	}
+	byItem := rows > length // they are too many for a table
 	g := nest.Grid{Items: nest.Dim{Dst: t.items.step}, Rows: nest.Dim{Src: t.rows.step}}
 	for to, from, more := 0, 0, true; more; more = t.next() {
 		m := t.matrix()
 		for r := 0; r < m.rows; r += g.Rows.Count {
-			g.Rows.Count = share(m.rows-r, length)
-			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Side > 0)
+			g.Rows.Count = share(m.rows-r, rows)
+			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Side > 0 && !byItem)
 			for i := 0; i < m.items; i += g.Items.Count {
 				g.Items.Count = share(m.items-i, items)
-				g.Items.Src, g.Items.SrcList, from = t.items.other(i, false)
+				g.Items.Src, g.Items.SrcList, from = t.items.other(i, byItem)
 				switch dst, src := unsafe.Add(dst, m.dst+to+i*t.items.step), unsafe.Add(src, m.src+from+r*t.rows.step); {
+				case t.tile.Side > 0 && byItem:
+					kernel.TilesByItem(t.tile, dst, src, t.size, &g, 0)
 				case t.tile.Side > 0:
 					kernel.Tiles(t.tile, dst, src, t.size, &g)
-				case g.Items.Count < min(g.Rows.Count, minVirtual): // the longer loop goes inside
+				case g.Items.Count < min(g.Rows.Count, minVirtual), g.Items.Count < minBand && rows > length, g.Items.Count > t.items.cached() && g.Rows.Count <= t.rows.cached():
+					// The longer loop goes inside, or that whose lines stay in the cache.
 					p.copyBlocks(dst, src, t.size, &nest.Grid{Items: g.Rows, Rows: g.Items})
 				default:
 					p.copyBlocks(dst, src, t.size, &g)
@@ -157,7 +181,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	length := min(bufferedBytes/size, maxBuffered)
 	t.items, t.rows = virtual{wanted: length, offsets: itemTable[:]}, virtual{wanted: length, offsets: rowTable[:]}
 	whole := *x
-	if t.init(x, near); t.items.length()*size < minStreamed/2 {
+	if t.init(x, near); t.isThin() || t.items.length()*size < minStreamed/2 {
 		p.transposeCached(dst, src, &whole, near) // a buffer would not make its rows long
 		return
 	}

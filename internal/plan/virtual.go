@@ -29,7 +29,7 @@ func (v *virtual) isShort() bool { return v.length() < v.wanted }
 // tabulate extends the table over count steps of the outermost axis.
 func (v *virtual) tabulate(count int) {
 	if v.inner == 1 {
-		for i := range v.offsets[:count] {
+		for i := range v.offsets[:min(count, len(v.offsets))] {
 			v.offsets[i] = i * v.last.Src
 		}
 		return
@@ -69,6 +69,15 @@ func (v *virtual) grow(x *nest.Nest) bool {
 		}
 	}
 	return false
+}
+
+// lengthen makes the parts of v longer if the other virtual axis is short, so that
+// a matrix is still worth a call. That takes no table if v is one real axis, and
+// few pages if the other's elements are all that lies between its own.
+func (v *virtual) lengthen(other *virtual) {
+	if n := other.length(); v.inner == 1 && n <= minBand && n < v.length() && checked.Abs(v.last.Src) <= uint(2*n*other.step) {
+		v.wanted = max(min(maxCallMoves, narrowBytes/other.step)/n, v.wanted)
+	}
 }
 
 // split cuts v into parts of about the wanted length, and returns the loop over them.

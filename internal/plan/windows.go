@@ -23,40 +23,47 @@ import (
 // A byteMove is where one byte goes, and where it comes from.
 type byteMove struct{ dst, src int }
 
+// An area is source offsets [lo, hi) in which any window is safe.
+type area struct{ lo, hi int }
+
 // A builder makes the windows for a group of records.
 type builder struct {
 	*machine.Machine
-	record []kernel.Run
-	step   nest.Axis // from record to record, for as many as a window may touch
-	lo, hi int       // the sources of the first record
-	planes bool      // the runs of a record lie further apart in the destination than records do
+	areas  []area // ascending
+	planes int    // parts of a record that lie further apart in the destination than records do
 }
 
 // build fills in as many windows as pat has room for, for the given runs of a
-// record, or none if they do not pay. It uses the record up, and needs space for
-// the bytes of a group.
-func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axis, space []byteMove) {
-	b := builder{Machine: m, record: record, step: step, lo: math.MaxInt, hi: math.MinInt}
-	moves := 0
+// record, or none if they do not pay. It uses the record up. Records lie a step
+// apart, which in the source is at most a page unless a group is one record.
+func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axis) {
+	var (
+		space [maxShuffleBytes]byteMove
+		areas [maxRecordMoves]area
+	)
+	b, moves := builder{Machine: m}, 0
 	for _, r := range record {
-		b.lo, b.hi, moves = min(b.lo, r.Src), max(b.hi, r.Src+r.Size), moves+kernel.CountMoves(r.Size)
+		moves += pat.group * kernel.CountMoves(r.Size)
 	}
-	b.step.Count = pat.group
-	bytes := b.list(space)
-	if m.AlignedLoads && pat.group*step.Src%m.Lane == 0 && step.Src > b.hi-b.lo {
+	step.Count = pat.group
+	bytes := b.list(space[:0], record, step)
+	slices.SortFunc(record, func(x, y kernel.Run) int { return cmp.Compare(x.Src, y.Src) })
+	if last := record[len(record)-1]; m.AlignedLoads && pat.group*step.Src%m.Lane == 0 && step.Src <= page && step.Src > last.Src+last.Size-record[0].Src {
 		// The last aligned window ends in the gap behind the group.
-		pat.slack, b.step.Count = 1, pat.group+1
+		pat.slack, step.Count = 1, pat.group+1
 	}
+	b.areas = areasOf(areas[:0], record, (step.Count-1)*step.Src)
 	for next := 0; next < len(bytes); {
-		if next = b.vector(pat, bytes, next); next == 0 {
+		// The vectors are much alike, so a bad start ends it.
+		if next = b.vector(pat, bytes, next); next == 0 || !shufflePays(pat.cost*len(bytes), 2*moves*next) {
 			break
 		}
-		if next == len(bytes) && shufflePays(pat.cost, pat.group*moves) {
-			pages := min(len(record), (b.hi-b.lo)/page+1) // as many as planes, on one side or the other
-			if b.planes {
-				pages = len(record)
+		if next == len(bytes) && shufflePays(pat.cost, moves) {
+			pages := 0
+			for _, a := range b.areas {
+				pages += (a.hi-a.lo)/page + 1
 			}
-			pat.most = pat.group * perCall(len(pat.windows), pages, uint(pat.group)*max(checked.Abs(step.Dst), checked.Abs(step.Src)))
+			pat.most = pat.group * perCall(len(pat.windows), max(pages, b.planes), uint(pat.group)*max(checked.Abs(step.Dst), checked.Abs(step.Src)))
 			return
 		}
 	}
@@ -65,28 +72,42 @@ func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axi
 
 // list returns the bytes of a group by ascending destination, or nil if records
 // overlap there or interleave in a way that it cannot order.
-func (b *builder) list(bytes []byteMove) []byteMove {
-	slices.SortFunc(b.record, func(x, y kernel.Run) int { return cmp.Compare(x.Dst, y.Dst) })
-	last := b.record[len(b.record)-1]
-	b.planes = uint(last.Dst+last.Size-b.record[0].Dst) > checked.Abs(b.step.Dst)
-	for i := range b.step.Count * len(b.record) {
-		k, run := divide(i, len(b.record))
-		if b.planes {
-			run, k = divide(i, b.step.Count)
+func (b *builder) list(bytes []byteMove, record []kernel.Run, step nest.Axis) []byteMove {
+	slices.SortFunc(record, func(x, y kernel.Run) int { return cmp.Compare(x.Dst, y.Dst) })
+	for n := 0; len(record) > 0; record, b.planes = record[n:], b.planes+1 {
+		for n = 1; n < len(record) && uint(record[n].Dst+record[n].Size-record[0].Dst) <= min(checked.Abs(step.Dst), page); {
+			n++
 		}
-		if b.step.Dst < 0 {
-			k = b.step.Count - 1 - k
-		}
-		r := b.record[run]
-		dst, src := r.Dst+k*b.step.Dst, r.Src+k*b.step.Src
-		if len(bytes) > 0 && dst <= bytes[len(bytes)-1].dst {
-			return nil
-		}
-		for j := range r.Size {
-			bytes = append(bytes, byteMove{dst + j, src + j})
+		for k := range step.Count {
+			if step.Dst < 0 {
+				k = step.Count - 1 - k
+			}
+			for _, r := range record[:n] {
+				dst, src := r.Dst+k*step.Dst, r.Src+k*step.Src
+				if len(bytes) > 0 && dst <= bytes[len(bytes)-1].dst {
+					return nil
+				}
+				for j := range r.Size {
+					bytes = append(bytes, byteMove{dst + j, src + j})
+				}
+			}
 		}
 	}
 	return bytes
+}
+
+// areasOf appends those of a group whose last record lies reach from the first.
+// The runs ascend in the source.
+func areasOf(areas []area, record []kernel.Run, reach int) []area {
+	for _, r := range record {
+		a := area{r.Src + min(reach, 0), r.Src + r.Size + max(reach, 0)}
+		if last := len(areas) - 1; last >= 0 && a.lo-areas[last].hi < page {
+			areas[last].hi = max(areas[last].hi, a.hi)
+		} else {
+			areas = append(areas, a)
+		}
+	}
+	return areas
 }
 
 // vector adds the windows of the vector that stores bytes from first on. It
@@ -157,24 +178,13 @@ func (b *builder) pick(w *kernel.Window, lane int, bytes []byteMove, covered *in
 // window returns the start of a safe window that holds source byte at, and as
 // much above it as may be.
 func (b *builder) window(at int) (start int, ok bool) {
-	reach := (b.step.Count - 1) * b.step.Src
-	within := func(lo, hi int) bool {
-		lo, hi = lo+min(reach, 0), hi+max(reach, 0)
-		start = at
-		if b.AlignedLoads && at > lo {
-			start -= (at - lo) % b.Lane
-		}
-		start = min(start, hi-b.Lane)
-		return lo <= start && at < hi
+	a := b.areas[0]
+	for i := 1; at >= a.hi; i++ {
+		a = b.areas[i]
 	}
-	if uint(b.hi-b.lo) <= page {
-		ok = within(b.lo, b.hi)
-		return start, ok
+	if start = at; b.AlignedLoads {
+		start -= (at - a.lo) % b.Lane
 	}
-	for _, r := range b.record { // planes
-		if within(r.Src, r.Src+r.Size) {
-			return start, true
-		}
-	}
-	return 0, false
+	start = min(start, a.hi-b.Lane)
+	return start, a.lo <= start
 }

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/nest"
+)
+
+// A permutation is thin if a virtual axis stays too short for any tile, as between
+// the pixels and the planes of an image. Its short axes then make a record, like
+// the channels of a pixel, and a long axis repeats that. So it is moved as other
+// records are: by a shuffle, or else by a table of moves.
+
+// copyThin copies the sorted nest x as records, by a shuffle or, if byTable allows,
+// by a table. It reports whether it did, and uses x up either way.
+func (p pass) copyThin(dst, src unsafe.Pointer, x *nest.Nest, byTable bool) bool {
+	var (
+		record nest.Nest
+		space  [maxRecordMoves]kernel.Run
+	)
+	long := splitRecord(&record, x)
+	runs := space[:0]
+	for o, more := (nest.Odometer{}), true; more; more = o.Next(record.Axes()) {
+		runs = append(runs, kernel.Run{Dst: record.Dst + o.Dst, Src: record.Src + o.Src, Size: record.Size})
+	}
+	dst, src = unsafe.Add(dst, x.Dst), unsafe.Add(src, x.Src)
+	if p.shuffleRecords(dst, src, &record, runs, long, x) {
+		return true
+	}
+	if byTable {
+		p.moveRecords(dst, src, runs, long, x.Axes(), record.Span())
+	}
+	return byTable
+}
+
+// splitRecord moves the innermost axes of x into the zero record, takes out the
+// axis that repeats it, and returns that. It leaves the others innermost first.
+func splitRecord(record, x *nest.Nest) nest.Axis {
+	x.SortByNearest()
+	record.Size = x.Size
+	room := min(x.Bytes()/x.Size*kernel.CountMoves(x.Size)/minRecords, maxRecordMoves)
+	for whole := true; whole && len(x.Axes()) > 1; {
+		a := x.Axes()[0]
+		steps := recordSteps(record, a, room)
+		if whole = steps == a.Count; steps == 1 || a.Count >= minVirtual && firstLong(x.Axes()[1:]) < 0 {
+			break
+		}
+		x.Remove(0)
+		record.Wrap(nest.Axis{Count: steps, Dst: a.Dst, Src: a.Src})
+		x.Wrap(nest.Axis{Count: a.Count / steps, Dst: steps * a.Dst, Src: steps * a.Src})
+		x.SortByNearest()
+	}
+	record.Sort()
+	// The kernels take several records at once, whose lines must not evict each other.
+	spreads := slices.IndexFunc(x.Axes(), func(a nest.Axis) bool {
+		return a.Count >= minVirtual && min(linesCached(a.Dst), linesCached(a.Src)) > minBand
+	})
+	if spreads >= 0 {
+		return x.Remove(spreads)
+	}
+	return x.Remove(max(firstLong(x.Axes()), 0))
+}
+
+func firstLong(axes []nest.Axis) int {
+	return slices.IndexFunc(axes, func(a nest.Axis) bool { return a.Count >= minVirtual })
+}
+
+// shuffleRecords copies a record with those runs along the long axis, for each
+// step of the outer nest, if building a pattern pays. It reports whether it did.
+func (p pass) shuffleRecords(dst, src unsafe.Pointer, record *nest.Nest, runs []kernel.Run, long nest.Axis, outer *nest.Nest) bool {
+	room := min(outer.Bytes()/outer.Size*long.Count*len(runs)/movesPerWindow, maxBuiltWindows)
+	if p.Vector == 0 || room < minBuiltWindows || record.Size >= minTile {
+		return false
+	}
+	// A group fills whole vectors of the destination, and whole lanes of the source.
+	group, piece := 1, record.Size
+	for _, a := range record.Axes() {
+		if a.Dst == piece {
+			piece *= a.Count
+		}
+	}
+	if long.Dst == piece && piece < p.Vector {
+		group = groupOf(p.Machine, piece, piece)
+	}
+	for step := int(checked.Abs(long.Src)); step > 0 && (group-1)*step < p.Lane && step < p.Lane && group*step != p.Lane; {
+		group *= 2
+	}
+	if group >= long.Count || group*record.Bytes() > maxShuffleBytes || group > 1 && checked.Abs(long.Src) > page {
+		return false
+	}
+	var windows [maxBuiltWindows]kernel.Window
+	pat := pattern{windows: windows[:0:room], group: group}
+	if pat.build(p.Machine, runs, long); len(pat.windows) == 0 {
+		return false
+	}
+	whole := long
+	whole.Count -= pat.slack
+	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer.Axes()) {
+		g := nest.Grid{Items: whole.Dim(), Rows: nest.Dim{Count: 1}}
+		pat.move(p.Machine, unsafe.Add(dst, o.Dst), unsafe.Add(src, o.Src), &g)
+	}
+	if pat.slack > 0 {
+		long.Count = 1
+		p.moveRecords(unsafe.Add(dst, whole.Count*long.Dst), unsafe.Add(src, whole.Count*long.Src), runs, long, outer.Axes(), record.Span())
+	}
+	return true
+}
+
+// moveRecords is shuffleRecords by plain moves, for a record with that span.
+func (p pass) moveRecords(dst, src unsafe.Pointer, runs []kernel.Run, long nest.Axis, outer []nest.Axis, span uint) {
+	var (
+		space [maxRecordMoves]kernel.Move
+		table kernel.Table
+	)
+	if span <= math.MaxInt32 {
+		table = kernel.NewTable(runs, space[:])
+	}
+	moves := len(runs) * kernel.CountMoves(runs[0].Size)
+	most := perCall(moves, int(min(uint(len(runs)), span/page+1)), max(checked.Abs(long.Dst), checked.Abs(long.Src)))
+	g := nest.Grid{Items: long.Dim(), Rows: nest.Dim{Count: 1}}
+	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer) {
+		for i := 0; i < long.Count; i += most {
+			g.Items.Count = min(most, long.Count-i)
+			dst, src := unsafe.Add(dst, o.Dst+i*long.Dst), unsafe.Add(src, o.Src+i*long.Src)
+			if table.Len() > 0 {
+				kernel.Moves(p.Tier, dst, src, &table, false, &g.Items)
+				continue
+			}
+			for _, r := range runs {
+				p.copyBlocks(unsafe.Add(dst, r.Dst), unsafe.Add(src, r.Src), r.Size, &g)
+			}
+		}
+	}
+}
