@@ -33,39 +33,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDB  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPADDB  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPADDB  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPADDB  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -698,39 +711,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDB  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPADDB  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPADDB  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPADDB  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPADDB  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPADDB  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPADDB  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDB  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -767,39 +793,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDW  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPADDW  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPADDW  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPADDW  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPADDW  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPADDW  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPADDW  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDW  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -1392,39 +1431,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDW  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPADDW  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPADDW  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPADDW  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPADDW  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPADDW  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPADDW  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDW  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -1461,39 +1513,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDD  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPADDD  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPADDD  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPADDD  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPADDD  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPADDD  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPADDD  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDD  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -2076,39 +2141,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDD  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPADDD  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPADDD  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPADDD  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPADDD  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPADDD  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPADDD  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDD  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -2143,39 +2221,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPADDQ  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPADDQ  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPADDQ  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPADDQ  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPADDQ  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPADDQ  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPADDQ  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPADDQ  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -2725,39 +2816,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPADDQ  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPADDQ  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPADDQ  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPADDQ  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPADDQ  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPADDQ  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPADDQ  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPADDQ  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -2792,39 +2896,17 @@ item:
 	VADDPS    Y2, Y1, Y1
 	VCVTPS2PH $0x00, Y1, X1
 	CMPQ      BX, $0x00000020
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x0f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -32(BX), AX
+	LEAQ      -64(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), X2
-	VCVTPH2PS X2, Y2
-	VMOVUPS   (SI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VADDPS    Y3, Y2, Y2
-	VCVTPS2PH $0x00, Y2, X2
-	VMOVUPS   16(DI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VMOVUPS   16(SI)(CX*1), X4
-	VCVTPH2PS X4, Y4
-	VADDPS    Y4, Y3, Y3
-	VCVTPS2PH $0x00, Y3, X3
-	VMOVUPS   X2, (DI)(CX*1)
-	VMOVUPS   X3, 16(DI)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x10, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), X2
 	VCVTPH2PS X2, Y2
 	VMOVUPS   (SI)(CX*1), X3
@@ -2832,8 +2914,49 @@ odd:
 	VADDPS    Y3, Y2, Y2
 	VCVTPS2PH $0x00, Y2, X2
 	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   16(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   16(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VADDPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   32(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VADDPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   48(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   48(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VADDPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VADDPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -3037,67 +3160,17 @@ item:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	CMPQ         BX, $0x00000020
-	JBE          ends
+	JBE          by1_done
 	MOVQ         DI, CX
 	NOTQ         CX
 	ANDQ         $0x0f, CX
 	INCQ         CX
 	ANDQ         $-2, CX
-	LEAQ         -32(BX), AX
+	LEAQ         -64(BX), AX
 	CMPQ         CX, AX
-	JAE          odd
+	JGE          by4_done
 
-pair:
-	VMOVUPS      (DI)(CX*1), X2
-	VPMOVZXWD    X2, Y2
-	VPSLLD       $0x10, Y2, Y2
-	VMOVUPS      (SI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VANDPS       constant1<>+0(SB), Y2, Y3
-	VPADDD       constant0<>+0(SB), Y3, Y3
-	VPSRAD       $0x1f, Y3, Y3
-	VPSRLD       $0x10, Y2, Y4
-	VANDPS       constant3<>+0(SB), Y4, Y4
-	VPADDD       constant2<>+0(SB), Y4, Y4
-	VANDNPS      Y4, Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VANDPS       constant4<>+0(SB), Y3, Y3
-	VORPS        Y3, Y2, Y2
-	VPSRLD       $0x10, Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VMOVUPS      16(DI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VMOVUPS      16(SI)(CX*1), X4
-	VPMOVZXWD    X4, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	VANDPS       constant1<>+0(SB), Y3, Y4
-	VPADDD       constant0<>+0(SB), Y4, Y4
-	VPSRAD       $0x1f, Y4, Y4
-	VPSRLD       $0x10, Y3, Y5
-	VANDPS       constant3<>+0(SB), Y5, Y5
-	VPADDD       constant2<>+0(SB), Y5, Y5
-	VANDNPS      Y5, Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VANDPS       constant4<>+0(SB), Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VPSRLD       $0x10, Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPACKUSDW    X4, X3, X3
-	VMOVUPS      X2, (DI)(CX*1)
-	VMOVUPS      X3, 16(DI)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, AX
-	JB           pair
-
-odd:
-	ADDQ         $0x10, AX
-	CMPQ         CX, AX
-	JAE          ends
+by4:
 	VMOVUPS      (DI)(CX*1), X2
 	VPMOVZXWD    X2, Y2
 	VPSLLD       $0x10, Y2, Y2
@@ -3119,8 +3192,105 @@ odd:
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKUSDW    X3, X2, X2
 	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      16(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      16(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 16(DI)(CX*1)
+	VMOVUPS      32(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      32(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 32(DI)(CX*1)
+	VMOVUPS      48(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      48(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 48(DI)(CX*1)
+	ADDQ         $0x00000040, CX
+	CMPQ         CX, AX
+	JLT          by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+	ADDQ         $0x00000010, CX
+	CMPQ         CX, AX
+	JLT          by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -3472,65 +3642,17 @@ item:
 	VPSRLD    $0x10, Z1, Z1
 	VPMOVDW   Z1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VPMOVZXWD Y2, Z2
-	VPSLLD    $0x10, Z2, Z2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VADDPS    Z3, Z2, Z2
-	VANDPS    constant1<>+0(SB), Z2, Z3
-	VPADDD    constant0<>+0(SB), Z3, Z3
-	VPSRAD    $0x1f, Z3, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    constant3<>+0(SB), Z4, Z4
-	VPADDD    constant2<>+0(SB), Z4, Z4
-	VANDNPS   Z4, Z3, Z4
-	VPADDD    Z4, Z2, Z2
-	VANDPS    constant4<>+0(SB), Z3, Z3
-	VORPS     Z3, Z2, Z2
-	VPSRLD    $0x10, Z2, Z2
-	VPMOVDW   Z2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPMOVZXWD Y4, Z4
-	VPSLLD    $0x10, Z4, Z4
-	VADDPS    Z4, Z3, Z3
-	VANDPS    constant1<>+0(SB), Z3, Z4
-	VPADDD    constant0<>+0(SB), Z4, Z4
-	VPSRAD    $0x1f, Z4, Z4
-	VPSRLD    $0x10, Z3, Z5
-	VANDPS    constant3<>+0(SB), Z5, Z5
-	VPADDD    constant2<>+0(SB), Z5, Z5
-	VANDNPS   Z5, Z4, Z5
-	VPADDD    Z5, Z3, Z3
-	VANDPS    constant4<>+0(SB), Z4, Z4
-	VORPS     Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VPMOVZXWD Y2, Z2
 	VPSLLD    $0x10, Z2, Z2
@@ -3551,8 +3673,101 @@ odd:
 	VPSRLD    $0x10, Z2, Z2
 	VPMOVDW   Z2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VADDPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -3589,39 +3804,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VADDPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VADDPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VADDPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VADDPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -4246,39 +4474,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VADDPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VADDPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VADDPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VADDPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -4313,39 +4554,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VADDPD  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VADDPD  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VADDPD  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VADDPD  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -4935,39 +5189,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VADDPD  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VADDPD  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VADDPD  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VADDPD  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VADDPD  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VADDPD  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VADDPD  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VADDPD  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -5006,43 +5273,17 @@ item:
 	VPMULLW Y1, Y2, Y1
 	VORPS   Y3, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMULLW Y2, Y3, Y4
-	VANDPS  constant5<>+0(SB), Y4, Y4
-	VPSRLW  $0x08, Y2, Y2
-	VANDPS  constant6<>+0(SB), Y3, Y3
-	VPMULLW Y2, Y3, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMULLW Y3, Y4, Y5
-	VANDPS  constant5<>+0(SB), Y5, Y5
-	VPSRLW  $0x08, Y3, Y3
-	VANDPS  constant6<>+0(SB), Y4, Y4
-	VPMULLW Y3, Y4, Y3
-	VORPS   Y5, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMULLW Y2, Y3, Y4
@@ -5052,8 +5293,57 @@ odd:
 	VPMULLW Y2, Y3, Y2
 	VORPS   Y4, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMULLW Y2, Y3, Y4
+	VANDPS  constant5<>+0(SB), Y4, Y4
+	VPSRLW  $0x08, Y2, Y2
+	VANDPS  constant6<>+0(SB), Y3, Y3
+	VPMULLW Y2, Y3, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMULLW Y2, Y3, Y4
+	VANDPS  constant5<>+0(SB), Y4, Y4
+	VPSRLW  $0x08, Y2, Y2
+	VANDPS  constant6<>+0(SB), Y3, Y3
+	VPMULLW Y2, Y3, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMULLW Y2, Y3, Y4
+	VANDPS  constant5<>+0(SB), Y4, Y4
+	VPSRLW  $0x08, Y2, Y2
+	VANDPS  constant6<>+0(SB), Y3, Y3
+	VPMULLW Y2, Y3, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLW Y2, Y3, Y4
+	VANDPS  constant5<>+0(SB), Y4, Y4
+	VPSRLW  $0x08, Y2, Y2
+	VANDPS  constant6<>+0(SB), Y3, Y3
+	VPMULLW Y2, Y3, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -5249,43 +5539,17 @@ item:
 	VPMULLW Z1, Z2, Z1
 	VORPS   Z3, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMULLW Z2, Z3, Z4
-	VANDPS  constant5<>+0(SB), Z4, Z4
-	VPSRLW  $0x08, Z2, Z2
-	VANDPS  constant6<>+0(SB), Z3, Z3
-	VPMULLW Z2, Z3, Z2
-	VORPS   Z4, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMULLW Z3, Z4, Z5
-	VANDPS  constant5<>+0(SB), Z5, Z5
-	VPSRLW  $0x08, Z3, Z3
-	VANDPS  constant6<>+0(SB), Z4, Z4
-	VPMULLW Z3, Z4, Z3
-	VORPS   Z5, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMULLW Z2, Z3, Z4
@@ -5295,8 +5559,57 @@ odd:
 	VPMULLW Z2, Z3, Z2
 	VORPS   Z4, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMULLW Z2, Z3, Z4
+	VANDPS  constant5<>+0(SB), Z4, Z4
+	VPSRLW  $0x08, Z2, Z2
+	VANDPS  constant6<>+0(SB), Z3, Z3
+	VPMULLW Z2, Z3, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMULLW Z2, Z3, Z4
+	VANDPS  constant5<>+0(SB), Z4, Z4
+	VPSRLW  $0x08, Z2, Z2
+	VANDPS  constant6<>+0(SB), Z3, Z3
+	VPMULLW Z2, Z3, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMULLW Z2, Z3, Z4
+	VANDPS  constant5<>+0(SB), Z4, Z4
+	VPSRLW  $0x08, Z2, Z2
+	VANDPS  constant6<>+0(SB), Z3, Z3
+	VPMULLW Z2, Z3, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLW Z2, Z3, Z4
+	VANDPS  constant5<>+0(SB), Z4, Z4
+	VPSRLW  $0x08, Z2, Z2
+	VANDPS  constant6<>+0(SB), Z3, Z3
+	VPMULLW Z2, Z3, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -5325,39 +5638,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMULLW Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMULLW Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMULLW Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMULLW Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMULLW Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMULLW Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMULLW Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -5491,39 +5817,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMULLW Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMULLW Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMULLW Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMULLW Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMULLW Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMULLW Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMULLW Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -5552,39 +5891,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMULLD Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMULLD Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMULLD Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMULLD Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMULLD Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMULLD Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMULLD Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMULLD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -5708,39 +6060,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMULLD Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMULLD Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMULLD Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMULLD Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMULLD Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMULLD Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMULLD Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -5783,47 +6148,17 @@ item:
 	VPSLLQ   $0x20, Y3, Y2
 	VPADDQ   Y1, Y2, Y1
 	CMPQ     BX, $0x00000040
-	JBE      ends
+	JBE      by1_done
 	MOVQ     DI, CX
 	NOTQ     CX
 	ANDQ     $0x1f, CX
 	INCQ     CX
 	ANDQ     $-8, CX
-	LEAQ     -64(BX), AX
+	LEAQ     -128(BX), AX
 	CMPQ     CX, AX
-	JAE      odd
+	JGE      by4_done
 
-pair:
-	VMOVUPS  (DI)(CX*1), Y2
-	VMOVUPS  (SI)(CX*1), Y3
-	VPSRLQ   $0x20, Y2, Y4
-	VPMULUDQ Y4, Y3, Y4
-	VPSRLQ   $0x20, Y3, Y5
-	VPMULUDQ Y5, Y2, Y5
-	VPADDQ   Y4, Y5, Y4
-	VPMULUDQ Y2, Y3, Y2
-	VPSLLQ   $0x20, Y4, Y3
-	VPADDQ   Y2, Y3, Y2
-	VMOVUPS  32(DI)(CX*1), Y3
-	VMOVUPS  32(SI)(CX*1), Y4
-	VPSRLQ   $0x20, Y3, Y5
-	VPMULUDQ Y5, Y4, Y5
-	VPSRLQ   $0x20, Y4, Y6
-	VPMULUDQ Y6, Y3, Y6
-	VPADDQ   Y5, Y6, Y5
-	VPMULUDQ Y3, Y4, Y3
-	VPSLLQ   $0x20, Y5, Y4
-	VPADDQ   Y3, Y4, Y3
-	VMOVUPS  Y2, (DI)(CX*1)
-	VMOVUPS  Y3, 32(DI)(CX*1)
-	ADDQ     $0x00000040, CX
-	CMPQ     CX, AX
-	JB       pair
-
-odd:
-	ADDQ     $0x20, AX
-	CMPQ     CX, AX
-	JAE      ends
+by4:
 	VMOVUPS  (DI)(CX*1), Y2
 	VMOVUPS  (SI)(CX*1), Y3
 	VPSRLQ   $0x20, Y2, Y4
@@ -5835,8 +6170,65 @@ odd:
 	VPSLLQ   $0x20, Y4, Y3
 	VPADDQ   Y2, Y3, Y2
 	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  32(DI)(CX*1), Y2
+	VMOVUPS  32(SI)(CX*1), Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y5, Y2, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y2, Y3, Y2
+	VPSLLQ   $0x20, Y4, Y3
+	VPADDQ   Y2, Y3, Y2
+	VMOVUPS  Y2, 32(DI)(CX*1)
+	VMOVUPS  64(DI)(CX*1), Y2
+	VMOVUPS  64(SI)(CX*1), Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y5, Y2, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y2, Y3, Y2
+	VPSLLQ   $0x20, Y4, Y3
+	VPADDQ   Y2, Y3, Y2
+	VMOVUPS  Y2, 64(DI)(CX*1)
+	VMOVUPS  96(DI)(CX*1), Y2
+	VMOVUPS  96(SI)(CX*1), Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y5, Y2, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y2, Y3, Y2
+	VPSLLQ   $0x20, Y4, Y3
+	VPADDQ   Y2, Y3, Y2
+	VMOVUPS  Y2, 96(DI)(CX*1)
+	ADDQ     $0x00000080, CX
+	CMPQ     CX, AX
+	JLT      by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPSRLQ   $0x20, Y2, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y5, Y2, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y2, Y3, Y2
+	VPSLLQ   $0x20, Y4, Y3
+	VPADDQ   Y2, Y3, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, AX
+	JLT      by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -5957,39 +6349,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMULLQ Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMULLQ Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMULLQ Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMULLQ Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMULLQ Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMULLQ Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMULLQ Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMULLQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -6024,39 +6429,17 @@ item:
 	VMULPS    Y2, Y1, Y1
 	VCVTPS2PH $0x00, Y1, X1
 	CMPQ      BX, $0x00000020
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x0f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -32(BX), AX
+	LEAQ      -64(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), X2
-	VCVTPH2PS X2, Y2
-	VMOVUPS   (SI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VMULPS    Y3, Y2, Y2
-	VCVTPS2PH $0x00, Y2, X2
-	VMOVUPS   16(DI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VMOVUPS   16(SI)(CX*1), X4
-	VCVTPH2PS X4, Y4
-	VMULPS    Y4, Y3, Y3
-	VCVTPS2PH $0x00, Y3, X3
-	VMOVUPS   X2, (DI)(CX*1)
-	VMOVUPS   X3, 16(DI)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x10, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), X2
 	VCVTPH2PS X2, Y2
 	VMOVUPS   (SI)(CX*1), X3
@@ -6064,8 +6447,49 @@ odd:
 	VMULPS    Y3, Y2, Y2
 	VCVTPS2PH $0x00, Y2, X2
 	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   16(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   16(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMULPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   32(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMULPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   48(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   48(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMULPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMULPS    Y3, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -6269,67 +6693,17 @@ item:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	CMPQ         BX, $0x00000020
-	JBE          ends
+	JBE          by1_done
 	MOVQ         DI, CX
 	NOTQ         CX
 	ANDQ         $0x0f, CX
 	INCQ         CX
 	ANDQ         $-2, CX
-	LEAQ         -32(BX), AX
+	LEAQ         -64(BX), AX
 	CMPQ         CX, AX
-	JAE          odd
+	JGE          by4_done
 
-pair:
-	VMOVUPS      (DI)(CX*1), X2
-	VPMOVZXWD    X2, Y2
-	VPSLLD       $0x10, Y2, Y2
-	VMOVUPS      (SI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VMULPS       Y3, Y2, Y2
-	VANDPS       constant1<>+0(SB), Y2, Y3
-	VPADDD       constant0<>+0(SB), Y3, Y3
-	VPSRAD       $0x1f, Y3, Y3
-	VPSRLD       $0x10, Y2, Y4
-	VANDPS       constant3<>+0(SB), Y4, Y4
-	VPADDD       constant2<>+0(SB), Y4, Y4
-	VANDNPS      Y4, Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VANDPS       constant4<>+0(SB), Y3, Y3
-	VORPS        Y3, Y2, Y2
-	VPSRLD       $0x10, Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VMOVUPS      16(DI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VMOVUPS      16(SI)(CX*1), X4
-	VPMOVZXWD    X4, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VMULPS       Y4, Y3, Y3
-	VANDPS       constant1<>+0(SB), Y3, Y4
-	VPADDD       constant0<>+0(SB), Y4, Y4
-	VPSRAD       $0x1f, Y4, Y4
-	VPSRLD       $0x10, Y3, Y5
-	VANDPS       constant3<>+0(SB), Y5, Y5
-	VPADDD       constant2<>+0(SB), Y5, Y5
-	VANDNPS      Y5, Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VANDPS       constant4<>+0(SB), Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VPSRLD       $0x10, Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPACKUSDW    X4, X3, X3
-	VMOVUPS      X2, (DI)(CX*1)
-	VMOVUPS      X3, 16(DI)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, AX
-	JB           pair
-
-odd:
-	ADDQ         $0x10, AX
-	CMPQ         CX, AX
-	JAE          ends
+by4:
 	VMOVUPS      (DI)(CX*1), X2
 	VPMOVZXWD    X2, Y2
 	VPSLLD       $0x10, Y2, Y2
@@ -6351,8 +6725,105 @@ odd:
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKUSDW    X3, X2, X2
 	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      16(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      16(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 16(DI)(CX*1)
+	VMOVUPS      32(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      32(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 32(DI)(CX*1)
+	VMOVUPS      48(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      48(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 48(DI)(CX*1)
+	ADDQ         $0x00000040, CX
+	CMPQ         CX, AX
+	JLT          by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+	ADDQ         $0x00000010, CX
+	CMPQ         CX, AX
+	JLT          by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -6654,65 +7125,17 @@ item:
 	VPSRLD    $0x10, Z1, Z1
 	VPMOVDW   Z1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VPMOVZXWD Y2, Z2
-	VPSLLD    $0x10, Z2, Z2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VMULPS    Z3, Z2, Z2
-	VANDPS    constant1<>+0(SB), Z2, Z3
-	VPADDD    constant0<>+0(SB), Z3, Z3
-	VPSRAD    $0x1f, Z3, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    constant3<>+0(SB), Z4, Z4
-	VPADDD    constant2<>+0(SB), Z4, Z4
-	VANDNPS   Z4, Z3, Z4
-	VPADDD    Z4, Z2, Z2
-	VANDPS    constant4<>+0(SB), Z3, Z3
-	VORPS     Z3, Z2, Z2
-	VPSRLD    $0x10, Z2, Z2
-	VPMOVDW   Z2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPMOVZXWD Y4, Z4
-	VPSLLD    $0x10, Z4, Z4
-	VMULPS    Z4, Z3, Z3
-	VANDPS    constant1<>+0(SB), Z3, Z4
-	VPADDD    constant0<>+0(SB), Z4, Z4
-	VPSRAD    $0x1f, Z4, Z4
-	VPSRLD    $0x10, Z3, Z5
-	VANDPS    constant3<>+0(SB), Z5, Z5
-	VPADDD    constant2<>+0(SB), Z5, Z5
-	VANDNPS   Z5, Z4, Z5
-	VPADDD    Z5, Z3, Z3
-	VANDPS    constant4<>+0(SB), Z4, Z4
-	VORPS     Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VPMOVZXWD Y2, Z2
 	VPSLLD    $0x10, Z2, Z2
@@ -6733,8 +7156,101 @@ odd:
 	VPSRLD    $0x10, Z2, Z2
 	VPMOVDW   Z2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMULPS    Z3, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -6763,39 +7279,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VMULPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VMULPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VMULPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VMULPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMULPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -6925,39 +7454,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VMULPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VMULPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VMULPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VMULPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMULPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -6986,39 +7528,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VMULPD  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VMULPD  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VMULPD  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VMULPD  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMULPD  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -7138,39 +7693,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VMULPD  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VMULPD  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VMULPD  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VMULPD  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMULPD  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -7219,55 +7787,17 @@ item:
 	VORPS      Y2, Y1, Y1
 	VCVTPD2PSY Y1, X1
 	CMPQ       BX, $0x00000020
-	JBE        ends
+	JBE        by1_done
 	MOVQ       DI, CX
 	NOTQ       CX
 	ANDQ       $0x0f, CX
 	INCQ       CX
 	ANDQ       $-8, CX
-	LEAQ       -32(BX), AX
+	LEAQ       -64(BX), AX
 	CMPQ       CX, AX
-	JAE        odd
+	JGE        by4_done
 
-pair:
-	VMOVUPS    (DI)(CX*1), X2
-	VCVTPS2PD  X2, Y2
-	VMOVUPS    (SI)(CX*1), X3
-	VCVTPS2PD  X3, Y3
-	VPERMILPD  $0xff, Y2, Y4
-	VPERMILPD  $0x55, Y3, Y5
-	VMULPD     Y4, Y5, Y4
-	VMOVDDUP   Y2, Y2
-	VMULPD     Y2, Y3, Y2
-	VXORPS     constant7<>+0(SB), Y4, Y3
-	VADDPD     Y2, Y3, Y2
-	VCMPPD     $0x03, Y2, Y2, Y3
-	VORPS      Y3, Y2, Y2
-	VCVTPD2PSY Y2, X2
-	VMOVUPS    16(DI)(CX*1), X3
-	VCVTPS2PD  X3, Y3
-	VMOVUPS    16(SI)(CX*1), X4
-	VCVTPS2PD  X4, Y4
-	VPERMILPD  $0xff, Y3, Y5
-	VPERMILPD  $0x55, Y4, Y6
-	VMULPD     Y5, Y6, Y5
-	VMOVDDUP   Y3, Y3
-	VMULPD     Y3, Y4, Y3
-	VXORPS     constant7<>+0(SB), Y5, Y4
-	VADDPD     Y3, Y4, Y3
-	VCMPPD     $0x03, Y3, Y3, Y4
-	VORPS      Y4, Y3, Y3
-	VCVTPD2PSY Y3, X3
-	VMOVUPS    X2, (DI)(CX*1)
-	VMOVUPS    X3, 16(DI)(CX*1)
-	ADDQ       $0x00000020, CX
-	CMPQ       CX, AX
-	JB         pair
-
-odd:
-	ADDQ       $0x10, AX
-	CMPQ       CX, AX
-	JAE        ends
+by4:
 	VMOVUPS    (DI)(CX*1), X2
 	VCVTPS2PD  X2, Y2
 	VMOVUPS    (SI)(CX*1), X3
@@ -7283,8 +7813,81 @@ odd:
 	VORPS      Y3, Y2, Y2
 	VCVTPD2PSY Y2, X2
 	VMOVUPS    X2, (DI)(CX*1)
+	VMOVUPS    16(DI)(CX*1), X2
+	VCVTPS2PD  X2, Y2
+	VMOVUPS    16(SI)(CX*1), X3
+	VCVTPS2PD  X3, Y3
+	VPERMILPD  $0xff, Y2, Y4
+	VPERMILPD  $0x55, Y3, Y5
+	VMULPD     Y4, Y5, Y4
+	VMOVDDUP   Y2, Y2
+	VMULPD     Y2, Y3, Y2
+	VXORPS     constant7<>+0(SB), Y4, Y3
+	VADDPD     Y2, Y3, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VORPS      Y3, Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 16(DI)(CX*1)
+	VMOVUPS    32(DI)(CX*1), X2
+	VCVTPS2PD  X2, Y2
+	VMOVUPS    32(SI)(CX*1), X3
+	VCVTPS2PD  X3, Y3
+	VPERMILPD  $0xff, Y2, Y4
+	VPERMILPD  $0x55, Y3, Y5
+	VMULPD     Y4, Y5, Y4
+	VMOVDDUP   Y2, Y2
+	VMULPD     Y2, Y3, Y2
+	VXORPS     constant7<>+0(SB), Y4, Y3
+	VADDPD     Y2, Y3, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VORPS      Y3, Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 32(DI)(CX*1)
+	VMOVUPS    48(DI)(CX*1), X2
+	VCVTPS2PD  X2, Y2
+	VMOVUPS    48(SI)(CX*1), X3
+	VCVTPS2PD  X3, Y3
+	VPERMILPD  $0xff, Y2, Y4
+	VPERMILPD  $0x55, Y3, Y5
+	VMULPD     Y4, Y5, Y4
+	VMOVDDUP   Y2, Y2
+	VMULPD     Y2, Y3, Y2
+	VXORPS     constant7<>+0(SB), Y4, Y3
+	VADDPD     Y2, Y3, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VORPS      Y3, Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 48(DI)(CX*1)
+	ADDQ       $0x00000040, CX
+	CMPQ       CX, AX
+	JLT        by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS    (DI)(CX*1), X2
+	VCVTPS2PD  X2, Y2
+	VMOVUPS    (SI)(CX*1), X3
+	VCVTPS2PD  X3, Y3
+	VPERMILPD  $0xff, Y2, Y4
+	VPERMILPD  $0x55, Y3, Y5
+	VMULPD     Y4, Y5, Y4
+	VMOVDDUP   Y2, Y2
+	VMULPD     Y2, Y3, Y2
+	VXORPS     constant7<>+0(SB), Y4, Y3
+	VADDPD     Y2, Y3, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VORPS      Y3, Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, (DI)(CX*1)
+	ADDQ       $0x00000010, CX
+	CMPQ       CX, AX
+	JLT        by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -7468,57 +8071,17 @@ item:
 	VORPS     Z2, Z1, Z1
 	VCVTPD2PS Z1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VCVTPS2PD Y2, Z2
-	VMOVUPS   (SI)(CX*1), Y3
-	VCVTPS2PD Y3, Z3
-	VPERMILPD $0xff, Z2, Z4
-	VPERMILPD $0x55, Z3, Z5
-	VMULPD    Z4, Z5, Z4
-	VMOVDDUP  Z2, Z2
-	VMULPD    Z2, Z3, Z2
-	VXORPS    constant7<>+0(SB), Z4, Z3
-	VADDPD    Z2, Z3, Z2
-	VCMPPD    $0x03, Z2, Z2, K2
-	VPMOVM2Q  K2, Z3
-	VORPS     Z3, Z2, Z2
-	VCVTPD2PS Z2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VCVTPS2PD Y3, Z3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VCVTPS2PD Y4, Z4
-	VPERMILPD $0xff, Z3, Z5
-	VPERMILPD $0x55, Z4, Z6
-	VMULPD    Z5, Z6, Z5
-	VMOVDDUP  Z3, Z3
-	VMULPD    Z3, Z4, Z3
-	VXORPS    constant7<>+0(SB), Z5, Z4
-	VADDPD    Z3, Z4, Z3
-	VCMPPD    $0x03, Z3, Z3, K2
-	VPMOVM2Q  K2, Z4
-	VORPS     Z4, Z3, Z3
-	VCVTPD2PS Z3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VCVTPS2PD Y2, Z2
 	VMOVUPS   (SI)(CX*1), Y3
@@ -7535,8 +8098,85 @@ odd:
 	VORPS     Z3, Z2, Z2
 	VCVTPD2PS Z2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPS2PD Y3, Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -7579,49 +8219,17 @@ item:
 	VCMPPD    $0x03, Y1, Y1, Y2
 	VORPS     Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-16, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPERMILPD $0xff, Y2, Y4
-	VPERMILPD $0x55, Y3, Y5
-	VMULPD    Y4, Y5, Y4
-	VMOVDDUP  Y2, Y2
-	VMULPD    Y2, Y3, Y2
-	VXORPS    constant7<>+0(SB), Y4, Y3
-	VADDPD    Y2, Y3, Y2
-	VCMPPD    $0x03, Y2, Y2, Y3
-	VORPS     Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPERMILPD $0xff, Y3, Y5
-	VPERMILPD $0x55, Y4, Y6
-	VMULPD    Y5, Y6, Y5
-	VMOVDDUP  Y3, Y3
-	VMULPD    Y3, Y4, Y3
-	VXORPS    constant7<>+0(SB), Y5, Y4
-	VADDPD    Y3, Y4, Y3
-	VCMPPD    $0x03, Y3, Y3, Y4
-	VORPS     Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VPERMILPD $0xff, Y2, Y4
@@ -7634,8 +8242,69 @@ odd:
 	VCMPPD    $0x03, Y2, Y2, Y3
 	VORPS     Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPERMILPD $0xff, Y2, Y4
+	VPERMILPD $0x55, Y3, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVDDUP  Y2, Y2
+	VMULPD    Y2, Y3, Y2
+	VXORPS    constant7<>+0(SB), Y4, Y3
+	VADDPD    Y2, Y3, Y2
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPERMILPD $0xff, Y2, Y4
+	VPERMILPD $0x55, Y3, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVDDUP  Y2, Y2
+	VMULPD    Y2, Y3, Y2
+	VXORPS    constant7<>+0(SB), Y4, Y3
+	VADDPD    Y2, Y3, Y2
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPERMILPD $0xff, Y2, Y4
+	VPERMILPD $0x55, Y3, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVDDUP  Y2, Y2
+	VMULPD    Y2, Y3, Y2
+	VXORPS    constant7<>+0(SB), Y4, Y3
+	VADDPD    Y2, Y3, Y2
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPERMILPD $0xff, Y2, Y4
+	VPERMILPD $0x55, Y3, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVDDUP  Y2, Y2
+	VMULPD    Y2, Y3, Y2
+	VXORPS    constant7<>+0(SB), Y4, Y3
+	VADDPD    Y2, Y3, Y2
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -7788,51 +8457,17 @@ item:
 	VPMOVM2Q  K2, Z2
 	VORPS     Z2, Z1, Z1
 	CMPQ      BX, $0x00000080
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x3f, CX
 	INCQ      CX
 	ANDQ      $-16, CX
-	LEAQ      -128(BX), AX
+	LEAQ      -256(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Z2
-	VMOVUPS   (SI)(CX*1), Z3
-	VPERMILPD $0xff, Z2, Z4
-	VPERMILPD $0x55, Z3, Z5
-	VMULPD    Z4, Z5, Z4
-	VMOVDDUP  Z2, Z2
-	VMULPD    Z2, Z3, Z2
-	VXORPS    constant7<>+0(SB), Z4, Z3
-	VADDPD    Z2, Z3, Z2
-	VCMPPD    $0x03, Z2, Z2, K2
-	VPMOVM2Q  K2, Z3
-	VORPS     Z3, Z2, Z2
-	VMOVUPS   64(DI)(CX*1), Z3
-	VMOVUPS   64(SI)(CX*1), Z4
-	VPERMILPD $0xff, Z3, Z5
-	VPERMILPD $0x55, Z4, Z6
-	VMULPD    Z5, Z6, Z5
-	VMOVDDUP  Z3, Z3
-	VMULPD    Z3, Z4, Z3
-	VXORPS    constant7<>+0(SB), Z5, Z4
-	VADDPD    Z3, Z4, Z3
-	VCMPPD    $0x03, Z3, Z3, K2
-	VPMOVM2Q  K2, Z4
-	VORPS     Z4, Z3, Z3
-	VMOVUPS   Z2, (DI)(CX*1)
-	VMOVUPS   Z3, 64(DI)(CX*1)
-	ADDQ      $0x00000080, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x40, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Z2
 	VMOVUPS   (SI)(CX*1), Z3
 	VPERMILPD $0xff, Z2, Z4
@@ -7846,8 +8481,73 @@ odd:
 	VPMOVM2Q  K2, Z3
 	VORPS     Z3, Z2, Z2
 	VMOVUPS   Z2, (DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Z2
+	VMOVUPS   64(SI)(CX*1), Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VMOVUPS   Z2, 64(DI)(CX*1)
+	VMOVUPS   128(DI)(CX*1), Z2
+	VMOVUPS   128(SI)(CX*1), Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VMOVUPS   Z2, 128(DI)(CX*1)
+	VMOVUPS   192(DI)(CX*1), Z2
+	VMOVUPS   192(SI)(CX*1), Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VMOVUPS   Z2, 192(DI)(CX*1)
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Z2
+	VMOVUPS   (SI)(CX*1), Z3
+	VPERMILPD $0xff, Z2, Z4
+	VPERMILPD $0x55, Z3, Z5
+	VMULPD    Z4, Z5, Z4
+	VMOVDDUP  Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VXORPS    constant7<>+0(SB), Z4, Z3
+	VADDPD    Z2, Z3, Z2
+	VCMPPD    $0x03, Z2, Z2, K2
+	VPMOVM2Q  K2, Z3
+	VORPS     Z3, Z2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -7876,39 +8576,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUB Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUB Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUB Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUB Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUB Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUB Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUB Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -8072,39 +8785,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUB Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUB Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUB Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUB Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUB Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUB Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUB Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -8133,39 +8859,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUW Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUW Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUW Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUW Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUW Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUW Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUW Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -8317,39 +9056,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUW Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUW Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUW Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUW Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUW Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUW Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUW Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -8378,39 +9130,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINUD Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUD Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUD Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUD Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -8540,39 +9305,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUD Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUD Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUD Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUD Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUD Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUD Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUD Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -8607,39 +9385,17 @@ item:
 	VPCMPGTQ  Y4, Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VXORPS    constant8<>+0(SB), Y2, Y4
-	VXORPS    constant8<>+0(SB), Y3, Y5
-	VPCMPGTQ  Y5, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VXORPS    constant8<>+0(SB), Y3, Y5
-	VXORPS    constant8<>+0(SB), Y4, Y6
-	VPCMPGTQ  Y6, Y5, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VXORPS    constant8<>+0(SB), Y2, Y4
@@ -8647,8 +9403,49 @@ odd:
 	VPCMPGTQ  Y5, Y4, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -8799,39 +9596,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINUQ Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUQ Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUQ Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUQ Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUQ Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUQ Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUQ Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -8860,39 +9670,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINSB Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINSB Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINSB Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINSB Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINSB Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINSB Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINSB Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -9056,39 +9879,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSB Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINSB Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINSB Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINSB Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINSB Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINSB Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINSB Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -9117,39 +9953,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINSW Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINSW Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINSW Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINSW Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINSW Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINSW Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINSW Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -9301,39 +10150,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSW Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINSW Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINSW Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINSW Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINSW Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINSW Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINSW Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -9362,39 +10224,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMINSD Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINSD Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINSD Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINSD Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINSD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -9524,39 +10399,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSD Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINSD Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINSD Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINSD Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINSD Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINSD Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINSD Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -9587,42 +10475,57 @@ item:
 	VPCMPGTQ  Y2, Y1, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPCMPGTQ  Y3, Y2, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPCMPGTQ  Y4, Y3, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VPCMPGTQ  Y3, Y2, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPCMPGTQ  Y3, Y2, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPCMPGTQ  Y3, Y2, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPCMPGTQ  Y3, Y2, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTQ  Y3, Y2, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -9749,39 +10652,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMINSQ Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINSQ Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINSQ Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINSQ Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINSQ Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINSQ Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINSQ Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINSQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -9820,43 +10736,17 @@ item:
 	VORPS     Y3, Y1, Y1
 	VCVTPS2PH $0x00, Y1, X1
 	CMPQ      BX, $0x00000020
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x0f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -32(BX), AX
+	LEAQ      -64(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), X2
-	VCVTPH2PS X2, Y2
-	VMOVUPS   (SI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VMINPS    Y2, Y3, Y4
-	VMINPS    Y3, Y2, Y2
-	VORPS     Y4, Y2, Y2
-	VCVTPS2PH $0x00, Y2, X2
-	VMOVUPS   16(DI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VMOVUPS   16(SI)(CX*1), X4
-	VCVTPH2PS X4, Y4
-	VMINPS    Y3, Y4, Y5
-	VMINPS    Y4, Y3, Y3
-	VORPS     Y5, Y3, Y3
-	VCVTPS2PH $0x00, Y3, X3
-	VMOVUPS   X2, (DI)(CX*1)
-	VMOVUPS   X3, 16(DI)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x10, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), X2
 	VCVTPH2PS X2, Y2
 	VMOVUPS   (SI)(CX*1), X3
@@ -9866,8 +10756,57 @@ odd:
 	VORPS     Y4, Y2, Y2
 	VCVTPS2PH $0x00, Y2, X2
 	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   16(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   16(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMINPS    Y2, Y3, Y4
+	VMINPS    Y3, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   32(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMINPS    Y2, Y3, Y4
+	VMINPS    Y3, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   48(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   48(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMINPS    Y2, Y3, Y4
+	VMINPS    Y3, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VMINPS    Y2, Y3, Y4
+	VMINPS    Y3, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -10091,71 +11030,17 @@ item:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	CMPQ         BX, $0x00000020
-	JBE          ends
+	JBE          by1_done
 	MOVQ         DI, CX
 	NOTQ         CX
 	ANDQ         $0x0f, CX
 	INCQ         CX
 	ANDQ         $-2, CX
-	LEAQ         -32(BX), AX
+	LEAQ         -64(BX), AX
 	CMPQ         CX, AX
-	JAE          odd
+	JGE          by4_done
 
-pair:
-	VMOVUPS      (DI)(CX*1), X2
-	VPMOVZXWD    X2, Y2
-	VPSLLD       $0x10, Y2, Y2
-	VMOVUPS      (SI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VMINPS       Y2, Y3, Y4
-	VMINPS       Y3, Y2, Y2
-	VORPS        Y4, Y2, Y2
-	VANDPS       constant1<>+0(SB), Y2, Y3
-	VPADDD       constant0<>+0(SB), Y3, Y3
-	VPSRAD       $0x1f, Y3, Y3
-	VPSRLD       $0x10, Y2, Y4
-	VANDPS       constant3<>+0(SB), Y4, Y4
-	VPADDD       constant2<>+0(SB), Y4, Y4
-	VANDNPS      Y4, Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VANDPS       constant4<>+0(SB), Y3, Y3
-	VORPS        Y3, Y2, Y2
-	VPSRLD       $0x10, Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VMOVUPS      16(DI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VMOVUPS      16(SI)(CX*1), X4
-	VPMOVZXWD    X4, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VMINPS       Y3, Y4, Y5
-	VMINPS       Y4, Y3, Y3
-	VORPS        Y5, Y3, Y3
-	VANDPS       constant1<>+0(SB), Y3, Y4
-	VPADDD       constant0<>+0(SB), Y4, Y4
-	VPSRAD       $0x1f, Y4, Y4
-	VPSRLD       $0x10, Y3, Y5
-	VANDPS       constant3<>+0(SB), Y5, Y5
-	VPADDD       constant2<>+0(SB), Y5, Y5
-	VANDNPS      Y5, Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VANDPS       constant4<>+0(SB), Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VPSRLD       $0x10, Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPACKUSDW    X4, X3, X3
-	VMOVUPS      X2, (DI)(CX*1)
-	VMOVUPS      X3, 16(DI)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, AX
-	JB           pair
-
-odd:
-	ADDQ         $0x10, AX
-	CMPQ         CX, AX
-	JAE          ends
+by4:
 	VMOVUPS      (DI)(CX*1), X2
 	VPMOVZXWD    X2, Y2
 	VPSLLD       $0x10, Y2, Y2
@@ -10179,8 +11064,113 @@ odd:
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKUSDW    X3, X2, X2
 	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      16(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      16(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 16(DI)(CX*1)
+	VMOVUPS      32(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      32(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 32(DI)(CX*1)
+	VMOVUPS      48(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      48(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 48(DI)(CX*1)
+	ADDQ         $0x00000040, CX
+	CMPQ         CX, AX
+	JLT          by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VMINPS       Y2, Y3, Y4
+	VMINPS       Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+	ADDQ         $0x00000010, CX
+	CMPQ         CX, AX
+	JLT          by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -10502,69 +11492,17 @@ item:
 	VPSRLD    $0x10, Z1, Z1
 	VPMOVDW   Z1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VPMOVZXWD Y2, Z2
-	VPSLLD    $0x10, Z2, Z2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VMINPS    Z2, Z3, Z4
-	VMINPS    Z3, Z2, Z2
-	VORPS     Z4, Z2, Z2
-	VANDPS    constant1<>+0(SB), Z2, Z3
-	VPADDD    constant0<>+0(SB), Z3, Z3
-	VPSRAD    $0x1f, Z3, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    constant3<>+0(SB), Z4, Z4
-	VPADDD    constant2<>+0(SB), Z4, Z4
-	VANDNPS   Z4, Z3, Z4
-	VPADDD    Z4, Z2, Z2
-	VANDPS    constant4<>+0(SB), Z3, Z3
-	VORPS     Z3, Z2, Z2
-	VPSRLD    $0x10, Z2, Z2
-	VPMOVDW   Z2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPMOVZXWD Y4, Z4
-	VPSLLD    $0x10, Z4, Z4
-	VMINPS    Z3, Z4, Z5
-	VMINPS    Z4, Z3, Z3
-	VORPS     Z5, Z3, Z3
-	VANDPS    constant1<>+0(SB), Z3, Z4
-	VPADDD    constant0<>+0(SB), Z4, Z4
-	VPSRAD    $0x1f, Z4, Z4
-	VPSRLD    $0x10, Z3, Z5
-	VANDPS    constant3<>+0(SB), Z5, Z5
-	VPADDD    constant2<>+0(SB), Z5, Z5
-	VANDNPS   Z5, Z4, Z5
-	VPADDD    Z5, Z3, Z3
-	VANDPS    constant4<>+0(SB), Z4, Z4
-	VORPS     Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VPMOVZXWD Y2, Z2
 	VPSLLD    $0x10, Z2, Z2
@@ -10587,8 +11525,109 @@ odd:
 	VPSRLD    $0x10, Z2, Z2
 	VPMOVDW   Z2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -10621,45 +11660,62 @@ item:
 	VMINPS  Y2, Y1, Y1
 	VORPS   Y3, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VMINPS  Y2, Y3, Y4
-	VMINPS  Y3, Y2, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VMINPS  Y3, Y4, Y5
-	VMINPS  Y4, Y3, Y3
-	VORPS   Y5, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VMINPS  Y2, Y3, Y4
 	VMINPS  Y3, Y2, Y2
 	VORPS   Y4, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMINPS  Y2, Y3, Y4
+	VMINPS  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VMINPS  Y2, Y3, Y4
+	VMINPS  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VMINPS  Y2, Y3, Y4
+	VMINPS  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMINPS  Y2, Y3, Y4
+	VMINPS  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -10809,45 +11865,62 @@ item:
 	VMINPS  Z2, Z1, Z1
 	VORPS   Z3, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VMINPS  Z2, Z3, Z4
-	VMINPS  Z3, Z2, Z2
-	VORPS   Z4, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VMINPS  Z3, Z4, Z5
-	VMINPS  Z4, Z3, Z3
-	VORPS   Z5, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VMINPS  Z2, Z3, Z4
 	VMINPS  Z3, Z2, Z2
 	VORPS   Z4, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMINPS  Z2, Z3, Z4
+	VMINPS  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VMINPS  Z2, Z3, Z4
+	VMINPS  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VMINPS  Z2, Z3, Z4
+	VMINPS  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMINPS  Z2, Z3, Z4
+	VMINPS  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -10880,45 +11953,62 @@ item:
 	VMINPD  Y2, Y1, Y1
 	VORPS   Y3, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VMINPD  Y2, Y3, Y4
-	VMINPD  Y3, Y2, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VMINPD  Y3, Y4, Y5
-	VMINPD  Y4, Y3, Y3
-	VORPS   Y5, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VMINPD  Y2, Y3, Y4
 	VMINPD  Y3, Y2, Y2
 	VORPS   Y4, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VMINPD  Y2, Y3, Y4
+	VMINPD  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VMINPD  Y2, Y3, Y4
+	VMINPD  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VMINPD  Y2, Y3, Y4
+	VMINPD  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VMINPD  Y2, Y3, Y4
+	VMINPD  Y3, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -11056,45 +12146,62 @@ item:
 	VMINPD  Z2, Z1, Z1
 	VORPS   Z3, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VMINPD  Z2, Z3, Z4
-	VMINPD  Z3, Z2, Z2
-	VORPS   Z4, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VMINPD  Z3, Z4, Z5
-	VMINPD  Z4, Z3, Z3
-	VORPS   Z5, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VMINPD  Z2, Z3, Z4
 	VMINPD  Z3, Z2, Z2
 	VORPS   Z4, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VMINPD  Z2, Z3, Z4
+	VMINPD  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VMINPD  Z2, Z3, Z4
+	VMINPD  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VMINPD  Z2, Z3, Z4
+	VMINPD  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VMINPD  Z2, Z3, Z4
+	VMINPD  Z3, Z2, Z2
+	VORPS   Z4, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -11123,39 +12230,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXUB Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMAXUB Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMAXUB Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMAXUB Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMAXUB Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMAXUB Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMAXUB Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -11319,39 +12439,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUB Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXUB Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXUB Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXUB Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXUB Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXUB Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXUB Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -11380,39 +12513,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXUW Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMAXUW Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMAXUW Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMAXUW Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMAXUW Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMAXUW Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMAXUW Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -11564,39 +12710,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUW Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXUW Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXUW Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXUW Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXUW Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXUW Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXUW Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -11625,39 +12784,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXUD Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMAXUD Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMAXUD Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMAXUD Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXUD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -11787,39 +12959,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUD Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXUD Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXUD Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXUD Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXUD Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXUD Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXUD Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -11854,39 +13039,17 @@ item:
 	VPCMPGTQ  Y3, Y4, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VXORPS    constant8<>+0(SB), Y2, Y4
-	VXORPS    constant8<>+0(SB), Y3, Y5
-	VPCMPGTQ  Y4, Y5, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VXORPS    constant8<>+0(SB), Y3, Y5
-	VXORPS    constant8<>+0(SB), Y4, Y6
-	VPCMPGTQ  Y5, Y6, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VXORPS    constant8<>+0(SB), Y2, Y4
@@ -11894,8 +13057,49 @@ odd:
 	VPCMPGTQ  Y4, Y5, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VXORPS    constant8<>+0(SB), Y2, Y4
+	VXORPS    constant8<>+0(SB), Y3, Y5
+	VPCMPGTQ  Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -12036,39 +13240,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXUQ Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXUQ Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXUQ Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXUQ Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXUQ Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXUQ Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXUQ Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXUQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -12097,39 +13314,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXSB Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMAXSB Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMAXSB Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMAXSB Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMAXSB Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMAXSB Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMAXSB Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSB Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -12293,39 +13523,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSB Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXSB Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXSB Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXSB Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXSB Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXSB Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXSB Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSB Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -12354,39 +13597,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXSW Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMAXSW Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMAXSW Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMAXSW Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMAXSW Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMAXSW Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMAXSW Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSW Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -12538,39 +13794,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSW Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXSW Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXSW Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXSW Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXSW Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXSW Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXSW Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSW Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -12599,39 +13868,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPMAXSD Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMAXSD Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMAXSD Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMAXSD Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMAXSD Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -12761,39 +14043,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSD Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXSD Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXSD Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXSD Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXSD Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXSD Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXSD Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSD Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -12824,42 +14119,57 @@ item:
 	VPCMPGTQ  Y1, Y2, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPCMPGTQ  Y2, Y3, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPCMPGTQ  Y3, Y4, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VPCMPGTQ  Y2, Y3, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTQ  Y2, Y3, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -12986,39 +14296,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPMAXSQ Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMAXSQ Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMAXSQ Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMAXSQ Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMAXSQ Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMAXSQ Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMAXSQ Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMAXSQ Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -13061,47 +14384,17 @@ item:
 	VORPS     Y3, Y1, Y1
 	VCVTPS2PH $0x00, Y1, X1
 	CMPQ      BX, $0x00000020
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x0f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -32(BX), AX
+	LEAQ      -64(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), X2
-	VCVTPH2PS X2, Y2
-	VMOVUPS   (SI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VCMPPS    $0x03, Y2, Y3, Y4
-	VMAXPS    Y2, Y3, Y5
-	VMAXPS    Y3, Y2, Y2
-	VANDPS    Y5, Y2, Y2
-	VORPS     Y4, Y2, Y2
-	VCVTPS2PH $0x00, Y2, X2
-	VMOVUPS   16(DI)(CX*1), X3
-	VCVTPH2PS X3, Y3
-	VMOVUPS   16(SI)(CX*1), X4
-	VCVTPH2PS X4, Y4
-	VCMPPS    $0x03, Y3, Y4, Y5
-	VMAXPS    Y3, Y4, Y6
-	VMAXPS    Y4, Y3, Y3
-	VANDPS    Y6, Y3, Y3
-	VORPS     Y5, Y3, Y3
-	VCVTPS2PH $0x00, Y3, X3
-	VMOVUPS   X2, (DI)(CX*1)
-	VMOVUPS   X3, 16(DI)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x10, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), X2
 	VCVTPH2PS X2, Y2
 	VMOVUPS   (SI)(CX*1), X3
@@ -13113,8 +14406,65 @@ odd:
 	VORPS     Y4, Y2, Y2
 	VCVTPS2PH $0x00, Y2, X2
 	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   16(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   16(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y2, Y3, Y4
+	VMAXPS    Y2, Y3, Y5
+	VMAXPS    Y3, Y2, Y2
+	VANDPS    Y5, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   32(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y2, Y3, Y4
+	VMAXPS    Y2, Y3, Y5
+	VMAXPS    Y3, Y2, Y2
+	VANDPS    Y5, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   48(DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   48(SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y2, Y3, Y4
+	VMAXPS    Y2, Y3, Y5
+	VMAXPS    Y3, Y2, Y2
+	VANDPS    Y5, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   (SI)(CX*1), X3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y2, Y3, Y4
+	VMAXPS    Y2, Y3, Y5
+	VMAXPS    Y3, Y2, Y2
+	VANDPS    Y5, Y2, Y2
+	VORPS     Y4, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -13358,75 +14708,17 @@ item:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	CMPQ         BX, $0x00000020
-	JBE          ends
+	JBE          by1_done
 	MOVQ         DI, CX
 	NOTQ         CX
 	ANDQ         $0x0f, CX
 	INCQ         CX
 	ANDQ         $-2, CX
-	LEAQ         -32(BX), AX
+	LEAQ         -64(BX), AX
 	CMPQ         CX, AX
-	JAE          odd
+	JGE          by4_done
 
-pair:
-	VMOVUPS      (DI)(CX*1), X2
-	VPMOVZXWD    X2, Y2
-	VPSLLD       $0x10, Y2, Y2
-	VMOVUPS      (SI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VCMPPS       $0x03, Y2, Y3, Y4
-	VMAXPS       Y2, Y3, Y5
-	VMAXPS       Y3, Y2, Y2
-	VANDPS       Y5, Y2, Y2
-	VORPS        Y4, Y2, Y2
-	VANDPS       constant1<>+0(SB), Y2, Y3
-	VPADDD       constant0<>+0(SB), Y3, Y3
-	VPSRAD       $0x1f, Y3, Y3
-	VPSRLD       $0x10, Y2, Y4
-	VANDPS       constant3<>+0(SB), Y4, Y4
-	VPADDD       constant2<>+0(SB), Y4, Y4
-	VANDNPS      Y4, Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VANDPS       constant4<>+0(SB), Y3, Y3
-	VORPS        Y3, Y2, Y2
-	VPSRLD       $0x10, Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VMOVUPS      16(DI)(CX*1), X3
-	VPMOVZXWD    X3, Y3
-	VPSLLD       $0x10, Y3, Y3
-	VMOVUPS      16(SI)(CX*1), X4
-	VPMOVZXWD    X4, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VCMPPS       $0x03, Y3, Y4, Y5
-	VMAXPS       Y3, Y4, Y6
-	VMAXPS       Y4, Y3, Y3
-	VANDPS       Y6, Y3, Y3
-	VORPS        Y5, Y3, Y3
-	VANDPS       constant1<>+0(SB), Y3, Y4
-	VPADDD       constant0<>+0(SB), Y4, Y4
-	VPSRAD       $0x1f, Y4, Y4
-	VPSRLD       $0x10, Y3, Y5
-	VANDPS       constant3<>+0(SB), Y5, Y5
-	VPADDD       constant2<>+0(SB), Y5, Y5
-	VANDNPS      Y5, Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VANDPS       constant4<>+0(SB), Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VPSRLD       $0x10, Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPACKUSDW    X4, X3, X3
-	VMOVUPS      X2, (DI)(CX*1)
-	VMOVUPS      X3, 16(DI)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, AX
-	JB           pair
-
-odd:
-	ADDQ         $0x10, AX
-	CMPQ         CX, AX
-	JAE          ends
+by4:
 	VMOVUPS      (DI)(CX*1), X2
 	VPMOVZXWD    X2, Y2
 	VPSLLD       $0x10, Y2, Y2
@@ -13452,8 +14744,121 @@ odd:
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKUSDW    X3, X2, X2
 	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      16(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      16(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x03, Y2, Y3, Y4
+	VMAXPS       Y2, Y3, Y5
+	VMAXPS       Y3, Y2, Y2
+	VANDPS       Y5, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 16(DI)(CX*1)
+	VMOVUPS      32(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      32(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x03, Y2, Y3, Y4
+	VMAXPS       Y2, Y3, Y5
+	VMAXPS       Y3, Y2, Y2
+	VANDPS       Y5, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 32(DI)(CX*1)
+	VMOVUPS      48(DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      48(SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x03, Y2, Y3, Y4
+	VMAXPS       Y2, Y3, Y5
+	VMAXPS       Y3, Y2, Y2
+	VANDPS       Y5, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 48(DI)(CX*1)
+	ADDQ         $0x00000040, CX
+	CMPQ         CX, AX
+	JLT          by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS      (DI)(CX*1), X2
+	VPMOVZXWD    X2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VPMOVZXWD    X3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VCMPPS       $0x03, Y2, Y3, Y4
+	VMAXPS       Y2, Y3, Y5
+	VMAXPS       Y3, Y2, Y2
+	VANDPS       Y5, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+	ADDQ         $0x00000010, CX
+	CMPQ         CX, AX
+	JLT          by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -13797,75 +15202,17 @@ item:
 	VPSRLD    $0x10, Z1, Z1
 	VPMOVDW   Z1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VPMOVZXWD Y2, Z2
-	VPSLLD    $0x10, Z2, Z2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VCMPPS    $0x03, Z2, Z3, K2
-	VPMOVM2D  K2, Z4
-	VMAXPS    Z2, Z3, Z5
-	VMAXPS    Z3, Z2, Z2
-	VANDPS    Z5, Z2, Z2
-	VORPS     Z4, Z2, Z2
-	VANDPS    constant1<>+0(SB), Z2, Z3
-	VPADDD    constant0<>+0(SB), Z3, Z3
-	VPSRAD    $0x1f, Z3, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    constant3<>+0(SB), Z4, Z4
-	VPADDD    constant2<>+0(SB), Z4, Z4
-	VANDNPS   Z4, Z3, Z4
-	VPADDD    Z4, Z2, Z2
-	VANDPS    constant4<>+0(SB), Z3, Z3
-	VORPS     Z3, Z2, Z2
-	VPSRLD    $0x10, Z2, Z2
-	VPMOVDW   Z2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPMOVZXWD Y4, Z4
-	VPSLLD    $0x10, Z4, Z4
-	VCMPPS    $0x03, Z3, Z4, K2
-	VPMOVM2D  K2, Z5
-	VMAXPS    Z3, Z4, Z6
-	VMAXPS    Z4, Z3, Z3
-	VANDPS    Z6, Z3, Z3
-	VORPS     Z5, Z3, Z3
-	VANDPS    constant1<>+0(SB), Z3, Z4
-	VPADDD    constant0<>+0(SB), Z4, Z4
-	VPSRAD    $0x1f, Z4, Z4
-	VPSRLD    $0x10, Z3, Z5
-	VANDPS    constant3<>+0(SB), Z5, Z5
-	VPADDD    constant2<>+0(SB), Z5, Z5
-	VANDNPS   Z5, Z4, Z5
-	VPADDD    Z5, Z3, Z3
-	VANDPS    constant4<>+0(SB), Z4, Z4
-	VORPS     Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VPMOVZXWD Y2, Z2
 	VPSLLD    $0x10, Z2, Z2
@@ -13891,8 +15238,121 @@ odd:
 	VPSRLD    $0x10, Z2, Z2
 	VPMOVDW   Z2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPMOVZXWD Y3, Z3
+	VPSLLD    $0x10, Z3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -13929,41 +15389,17 @@ item:
 	VANDPS  Y4, Y1, Y1
 	VORPS   Y3, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VCMPPS  $0x03, Y2, Y3, Y4
-	VMAXPS  Y2, Y3, Y5
-	VMAXPS  Y3, Y2, Y2
-	VANDPS  Y5, Y2, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VCMPPS  $0x03, Y3, Y4, Y5
-	VMAXPS  Y3, Y4, Y6
-	VMAXPS  Y4, Y3, Y3
-	VANDPS  Y6, Y3, Y3
-	VORPS   Y5, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VCMPPS  $0x03, Y2, Y3, Y4
@@ -13972,8 +15408,53 @@ odd:
 	VANDPS  Y5, Y2, Y2
 	VORPS   Y4, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VCMPPS  $0x03, Y2, Y3, Y4
+	VMAXPS  Y2, Y3, Y5
+	VMAXPS  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VCMPPS  $0x03, Y2, Y3, Y4
+	VMAXPS  Y2, Y3, Y5
+	VMAXPS  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VCMPPS  $0x03, Y2, Y3, Y4
+	VMAXPS  Y2, Y3, Y5
+	VMAXPS  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VCMPPS  $0x03, Y2, Y3, Y4
+	VMAXPS  Y2, Y3, Y5
+	VMAXPS  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -14145,43 +15626,17 @@ item:
 	VANDPS   Z4, Z1, Z1
 	VORPS    Z3, Z1, Z1
 	CMPQ     BX, $0x00000080
-	JBE      ends
+	JBE      by1_done
 	MOVQ     DI, CX
 	NOTQ     CX
 	ANDQ     $0x3f, CX
 	INCQ     CX
 	ANDQ     $-4, CX
-	LEAQ     -128(BX), AX
+	LEAQ     -256(BX), AX
 	CMPQ     CX, AX
-	JAE      odd
+	JGE      by4_done
 
-pair:
-	VMOVUPS  (DI)(CX*1), Z2
-	VMOVUPS  (SI)(CX*1), Z3
-	VCMPPS   $0x03, Z2, Z3, K2
-	VPMOVM2D K2, Z4
-	VMAXPS   Z2, Z3, Z5
-	VMAXPS   Z3, Z2, Z2
-	VANDPS   Z5, Z2, Z2
-	VORPS    Z4, Z2, Z2
-	VMOVUPS  64(DI)(CX*1), Z3
-	VMOVUPS  64(SI)(CX*1), Z4
-	VCMPPS   $0x03, Z3, Z4, K2
-	VPMOVM2D K2, Z5
-	VMAXPS   Z3, Z4, Z6
-	VMAXPS   Z4, Z3, Z3
-	VANDPS   Z6, Z3, Z3
-	VORPS    Z5, Z3, Z3
-	VMOVUPS  Z2, (DI)(CX*1)
-	VMOVUPS  Z3, 64(DI)(CX*1)
-	ADDQ     $0x00000080, CX
-	CMPQ     CX, AX
-	JB       pair
-
-odd:
-	ADDQ     $0x40, AX
-	CMPQ     CX, AX
-	JAE      ends
+by4:
 	VMOVUPS  (DI)(CX*1), Z2
 	VMOVUPS  (SI)(CX*1), Z3
 	VCMPPS   $0x03, Z2, Z3, K2
@@ -14191,8 +15646,57 @@ odd:
 	VANDPS   Z5, Z2, Z2
 	VORPS    Z4, Z2, Z2
 	VMOVUPS  Z2, (DI)(CX*1)
+	VMOVUPS  64(DI)(CX*1), Z2
+	VMOVUPS  64(SI)(CX*1), Z3
+	VCMPPS   $0x03, Z2, Z3, K2
+	VPMOVM2D K2, Z4
+	VMAXPS   Z2, Z3, Z5
+	VMAXPS   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, 64(DI)(CX*1)
+	VMOVUPS  128(DI)(CX*1), Z2
+	VMOVUPS  128(SI)(CX*1), Z3
+	VCMPPS   $0x03, Z2, Z3, K2
+	VPMOVM2D K2, Z4
+	VMAXPS   Z2, Z3, Z5
+	VMAXPS   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, 128(DI)(CX*1)
+	VMOVUPS  192(DI)(CX*1), Z2
+	VMOVUPS  192(SI)(CX*1), Z3
+	VCMPPS   $0x03, Z2, Z3, K2
+	VPMOVM2D K2, Z4
+	VMAXPS   Z2, Z3, Z5
+	VMAXPS   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, 192(DI)(CX*1)
+	ADDQ     $0x00000100, CX
+	CMPQ     CX, AX
+	JLT      by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS  (DI)(CX*1), Z2
+	VMOVUPS  (SI)(CX*1), Z3
+	VCMPPS   $0x03, Z2, Z3, K2
+	VPMOVM2D K2, Z4
+	VMAXPS   Z2, Z3, Z5
+	VMAXPS   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, (DI)(CX*1)
+	ADDQ     $0x00000040, CX
+	CMPQ     CX, AX
+	JLT      by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -14229,41 +15733,17 @@ item:
 	VANDPS  Y4, Y1, Y1
 	VORPS   Y3, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VCMPPD  $0x03, Y2, Y3, Y4
-	VMAXPD  Y2, Y3, Y5
-	VMAXPD  Y3, Y2, Y2
-	VANDPS  Y5, Y2, Y2
-	VORPS   Y4, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VCMPPD  $0x03, Y3, Y4, Y5
-	VMAXPD  Y3, Y4, Y6
-	VMAXPD  Y4, Y3, Y3
-	VANDPS  Y6, Y3, Y3
-	VORPS   Y5, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VCMPPD  $0x03, Y2, Y3, Y4
@@ -14272,8 +15752,53 @@ odd:
 	VANDPS  Y5, Y2, Y2
 	VORPS   Y4, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VCMPPD  $0x03, Y2, Y3, Y4
+	VMAXPD  Y2, Y3, Y5
+	VMAXPD  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VCMPPD  $0x03, Y2, Y3, Y4
+	VMAXPD  Y2, Y3, Y5
+	VMAXPD  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VCMPPD  $0x03, Y2, Y3, Y4
+	VMAXPD  Y2, Y3, Y5
+	VMAXPD  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VCMPPD  $0x03, Y2, Y3, Y4
+	VMAXPD  Y2, Y3, Y5
+	VMAXPD  Y3, Y2, Y2
+	VANDPS  Y5, Y2, Y2
+	VORPS   Y4, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -14431,43 +15956,17 @@ item:
 	VANDPS   Z4, Z1, Z1
 	VORPS    Z3, Z1, Z1
 	CMPQ     BX, $0x00000080
-	JBE      ends
+	JBE      by1_done
 	MOVQ     DI, CX
 	NOTQ     CX
 	ANDQ     $0x3f, CX
 	INCQ     CX
 	ANDQ     $-8, CX
-	LEAQ     -128(BX), AX
+	LEAQ     -256(BX), AX
 	CMPQ     CX, AX
-	JAE      odd
+	JGE      by4_done
 
-pair:
-	VMOVUPS  (DI)(CX*1), Z2
-	VMOVUPS  (SI)(CX*1), Z3
-	VCMPPD   $0x03, Z2, Z3, K2
-	VPMOVM2Q K2, Z4
-	VMAXPD   Z2, Z3, Z5
-	VMAXPD   Z3, Z2, Z2
-	VANDPS   Z5, Z2, Z2
-	VORPS    Z4, Z2, Z2
-	VMOVUPS  64(DI)(CX*1), Z3
-	VMOVUPS  64(SI)(CX*1), Z4
-	VCMPPD   $0x03, Z3, Z4, K2
-	VPMOVM2Q K2, Z5
-	VMAXPD   Z3, Z4, Z6
-	VMAXPD   Z4, Z3, Z3
-	VANDPS   Z6, Z3, Z3
-	VORPS    Z5, Z3, Z3
-	VMOVUPS  Z2, (DI)(CX*1)
-	VMOVUPS  Z3, 64(DI)(CX*1)
-	ADDQ     $0x00000080, CX
-	CMPQ     CX, AX
-	JB       pair
-
-odd:
-	ADDQ     $0x40, AX
-	CMPQ     CX, AX
-	JAE      ends
+by4:
 	VMOVUPS  (DI)(CX*1), Z2
 	VMOVUPS  (SI)(CX*1), Z3
 	VCMPPD   $0x03, Z2, Z3, K2
@@ -14477,8 +15976,57 @@ odd:
 	VANDPS   Z5, Z2, Z2
 	VORPS    Z4, Z2, Z2
 	VMOVUPS  Z2, (DI)(CX*1)
+	VMOVUPS  64(DI)(CX*1), Z2
+	VMOVUPS  64(SI)(CX*1), Z3
+	VCMPPD   $0x03, Z2, Z3, K2
+	VPMOVM2Q K2, Z4
+	VMAXPD   Z2, Z3, Z5
+	VMAXPD   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, 64(DI)(CX*1)
+	VMOVUPS  128(DI)(CX*1), Z2
+	VMOVUPS  128(SI)(CX*1), Z3
+	VCMPPD   $0x03, Z2, Z3, K2
+	VPMOVM2Q K2, Z4
+	VMAXPD   Z2, Z3, Z5
+	VMAXPD   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, 128(DI)(CX*1)
+	VMOVUPS  192(DI)(CX*1), Z2
+	VMOVUPS  192(SI)(CX*1), Z3
+	VCMPPD   $0x03, Z2, Z3, K2
+	VPMOVM2Q K2, Z4
+	VMAXPD   Z2, Z3, Z5
+	VMAXPD   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, 192(DI)(CX*1)
+	ADDQ     $0x00000100, CX
+	CMPQ     CX, AX
+	JLT      by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS  (DI)(CX*1), Z2
+	VMOVUPS  (SI)(CX*1), Z3
+	VCMPPD   $0x03, Z2, Z3, K2
+	VPMOVM2Q K2, Z4
+	VMAXPD   Z2, Z3, Z5
+	VMAXPD   Z3, Z2, Z2
+	VANDPS   Z5, Z2, Z2
+	VORPS    Z4, Z2, Z2
+	VMOVUPS  Z2, (DI)(CX*1)
+	ADDQ     $0x00000040, CX
+	CMPQ     CX, AX
+	JLT      by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -14531,57 +16079,17 @@ item:
 	VORPS     Y4, Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VCMPPS    $0x03, Y2, Y2, Y4
-	VCMPPS    $0x09, Y2, Y3, Y5
-	VANDNPS   Y5, Y4, Y5
-	VCMPPS    $0x00, Y2, Y3, Y6
-	VCMPPS    $0x03, Y3, Y3, Y7
-	VANDPS    Y4, Y7, Y4
-	VORPS     Y6, Y4, Y4
-	VPSLLQ    $0x20, Y4, Y4
-	VPCMPGTD  Y3, Y2, Y6
-	VANDPS    Y4, Y6, Y4
-	VPSLLQ    $0x20, Y5, Y5
-	VORPS     Y5, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VCMPPS    $0x03, Y3, Y3, Y5
-	VCMPPS    $0x09, Y3, Y4, Y6
-	VANDNPS   Y6, Y5, Y6
-	VCMPPS    $0x00, Y3, Y4, Y7
-	VCMPPS    $0x03, Y4, Y4, Y8
-	VANDPS    Y5, Y8, Y5
-	VORPS     Y7, Y5, Y5
-	VPSLLQ    $0x20, Y5, Y5
-	VPCMPGTD  Y4, Y3, Y7
-	VANDPS    Y5, Y7, Y5
-	VPSLLQ    $0x20, Y6, Y6
-	VORPS     Y6, Y5, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VCMPPS    $0x03, Y2, Y2, Y4
@@ -14598,8 +16106,85 @@ odd:
 	VORPS     Y5, Y4, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x09, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x09, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x09, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x09, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -14831,57 +16416,17 @@ item:
 	VORPS     Y4, Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VCMPPS    $0x03, Y2, Y2, Y4
-	VCMPPS    $0x06, Y2, Y3, Y5
-	VANDNPS   Y5, Y4, Y5
-	VCMPPS    $0x00, Y2, Y3, Y6
-	VCMPPS    $0x03, Y3, Y3, Y7
-	VANDPS    Y4, Y7, Y4
-	VORPS     Y6, Y4, Y4
-	VPSLLQ    $0x20, Y4, Y4
-	VPCMPGTD  Y3, Y2, Y6
-	VANDPS    Y4, Y6, Y4
-	VPSLLQ    $0x20, Y5, Y5
-	VORPS     Y5, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VCMPPS    $0x03, Y3, Y3, Y5
-	VCMPPS    $0x06, Y3, Y4, Y6
-	VANDNPS   Y6, Y5, Y6
-	VCMPPS    $0x00, Y3, Y4, Y7
-	VCMPPS    $0x03, Y4, Y4, Y8
-	VANDPS    Y5, Y8, Y5
-	VORPS     Y7, Y5, Y5
-	VPSLLQ    $0x20, Y5, Y5
-	VPCMPGTD  Y4, Y3, Y7
-	VANDPS    Y5, Y7, Y5
-	VPSLLQ    $0x20, Y6, Y6
-	VORPS     Y6, Y5, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VCMPPS    $0x03, Y2, Y2, Y4
@@ -14898,8 +16443,85 @@ odd:
 	VORPS     Y5, Y4, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x06, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x06, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x06, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VCMPPS    $0x06, Y2, Y3, Y5
+	VANDNPS   Y5, Y4, Y5
+	VCMPPS    $0x00, Y2, Y3, Y6
+	VCMPPS    $0x03, Y3, Y3, Y7
+	VANDPS    Y4, Y7, Y4
+	VORPS     Y6, Y4, Y4
+	VPSLLQ    $0x20, Y4, Y4
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y4, Y6, Y4
+	VPSLLQ    $0x20, Y5, Y5
+	VORPS     Y5, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -15121,47 +16743,17 @@ item:
 	VORPS     Y3, Y4, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPCMPGTD  Y3, Y2, Y4
-	VPCMPEQD  Y2, Y3, Y5
-	VPSLLQ    $0x20, Y5, Y5
-	VPCMPGTD  Y3, Y2, Y6
-	VANDPS    Y5, Y6, Y5
-	VPSLLQ    $0x20, Y4, Y4
-	VORPS     Y4, Y5, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPCMPGTD  Y4, Y3, Y5
-	VPCMPEQD  Y3, Y4, Y6
-	VPSLLQ    $0x20, Y6, Y6
-	VPCMPGTD  Y4, Y3, Y7
-	VANDPS    Y6, Y7, Y6
-	VPSLLQ    $0x20, Y5, Y5
-	VORPS     Y5, Y6, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VPCMPGTD  Y3, Y2, Y4
@@ -15173,8 +16765,65 @@ odd:
 	VORPS     Y4, Y5, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPCMPGTD  Y3, Y2, Y4
+	VPCMPEQD  Y2, Y3, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPCMPGTD  Y3, Y2, Y4
+	VPCMPEQD  Y2, Y3, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPCMPGTD  Y3, Y2, Y4
+	VPCMPEQD  Y2, Y3, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTD  Y3, Y2, Y4
+	VPCMPEQD  Y2, Y3, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -15361,47 +17010,17 @@ item:
 	VORPS     Y3, Y4, Y3
 	VBLENDVPD Y3, Y2, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (DI)(CX*1), Y2
-	VMOVUPS   (SI)(CX*1), Y3
-	VPCMPGTD  Y2, Y3, Y4
-	VPCMPEQD  Y3, Y2, Y5
-	VPSLLQ    $0x20, Y5, Y5
-	VPCMPGTD  Y3, Y2, Y6
-	VANDPS    Y5, Y6, Y5
-	VPSLLQ    $0x20, Y4, Y4
-	VORPS     Y4, Y5, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VMOVUPS   32(DI)(CX*1), Y3
-	VMOVUPS   32(SI)(CX*1), Y4
-	VPCMPGTD  Y3, Y4, Y5
-	VPCMPEQD  Y4, Y3, Y6
-	VPSLLQ    $0x20, Y6, Y6
-	VPCMPGTD  Y4, Y3, Y7
-	VANDPS    Y6, Y7, Y6
-	VPSLLQ    $0x20, Y5, Y5
-	VORPS     Y5, Y6, Y5
-	VBLENDVPD Y5, Y4, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (DI)(CX*1), Y2
 	VMOVUPS   (SI)(CX*1), Y3
 	VPCMPGTD  Y2, Y3, Y4
@@ -15413,8 +17032,65 @@ odd:
 	VORPS     Y4, Y5, Y4
 	VBLENDVPD Y4, Y3, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VPCMPGTD  Y2, Y3, Y4
+	VPCMPEQD  Y3, Y2, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VPCMPGTD  Y2, Y3, Y4
+	VPCMPEQD  Y3, Y2, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VPCMPGTD  Y2, Y3, Y4
+	VPCMPEQD  Y3, Y2, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VMOVUPS   (SI)(CX*1), Y3
+	VPCMPGTD  Y2, Y3, Y4
+	VPCMPEQD  Y3, Y2, Y5
+	VPSLLQ    $0x20, Y5, Y5
+	VPCMPGTD  Y3, Y2, Y6
+	VANDPS    Y5, Y6, Y5
+	VPSLLQ    $0x20, Y4, Y4
+	VORPS     Y4, Y5, Y4
+	VBLENDVPD Y4, Y3, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -15591,45 +17267,62 @@ item:
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VANDPS  Y2, Y3, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VPMINUB constant9<>+0(SB), Y4, Y4
-	VANDPS  Y3, Y4, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VPMINUB constant9<>+0(SB), Y3, Y3
 	VANDPS  Y2, Y3, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -15827,45 +17520,62 @@ item:
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VPMINUB constant9<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VPMINUB constant9<>+0(SB), Z3, Z3
 	VANDPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -15898,45 +17608,62 @@ item:
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUW constant10<>+0(SB), Y2, Y2
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VANDPS  Y2, Y3, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VPMINUW constant10<>+0(SB), Y4, Y4
-	VANDPS  Y3, Y4, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VPMINUW constant10<>+0(SB), Y3, Y3
 	VANDPS  Y2, Y3, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -16120,45 +17847,62 @@ item:
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUW constant10<>+0(SB), Z2, Z2
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VPMINUW constant10<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VPMINUW constant10<>+0(SB), Z3, Z3
 	VANDPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -16191,45 +17935,62 @@ item:
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VANDPS  Y1, Y2, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUD constant3<>+0(SB), Y2, Y2
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VANDPS  Y2, Y3, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VPMINUD constant3<>+0(SB), Y4, Y4
-	VANDPS  Y3, Y4, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VPMINUD constant3<>+0(SB), Y3, Y3
 	VANDPS  Y2, Y3, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -16379,45 +18140,62 @@ item:
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUD constant3<>+0(SB), Z2, Z2
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VPMINUD constant3<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VPMINUD constant3<>+0(SB), Z3, Z3
 	VANDPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -16454,41 +18232,17 @@ item:
 	VANDNPS  constant11<>+0(SB), Y2, Y2
 	VANDPS   Y1, Y2, Y1
 	CMPQ     BX, $0x00000040
-	JBE      ends
+	JBE      by1_done
 	MOVQ     DI, CX
 	NOTQ     CX
 	ANDQ     $0x1f, CX
 	INCQ     CX
 	ANDQ     $-8, CX
-	LEAQ     -64(BX), AX
+	LEAQ     -128(BX), AX
 	CMPQ     CX, AX
-	JAE      odd
+	JGE      by4_done
 
-pair:
-	VMOVUPS  (DI)(CX*1), Y2
-	VMOVUPS  (SI)(CX*1), Y3
-	VPCMPEQQ constant12<>+0(SB), Y2, Y2
-	VANDNPS  constant11<>+0(SB), Y2, Y2
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VANDPS   Y2, Y3, Y2
-	VMOVUPS  32(DI)(CX*1), Y3
-	VMOVUPS  32(SI)(CX*1), Y4
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VPCMPEQQ constant12<>+0(SB), Y4, Y4
-	VANDNPS  constant11<>+0(SB), Y4, Y4
-	VANDPS   Y3, Y4, Y3
-	VMOVUPS  Y2, (DI)(CX*1)
-	VMOVUPS  Y3, 32(DI)(CX*1)
-	ADDQ     $0x00000040, CX
-	CMPQ     CX, AX
-	JB       pair
-
-odd:
-	ADDQ     $0x20, AX
-	CMPQ     CX, AX
-	JAE      ends
+by4:
 	VMOVUPS  (DI)(CX*1), Y2
 	VMOVUPS  (SI)(CX*1), Y3
 	VPCMPEQQ constant12<>+0(SB), Y2, Y2
@@ -16497,8 +18251,53 @@ odd:
 	VANDNPS  constant11<>+0(SB), Y3, Y3
 	VANDPS   Y2, Y3, Y2
 	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  32(DI)(CX*1), Y2
+	VMOVUPS  32(SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VANDPS   Y2, Y3, Y2
+	VMOVUPS  Y2, 32(DI)(CX*1)
+	VMOVUPS  64(DI)(CX*1), Y2
+	VMOVUPS  64(SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VANDPS   Y2, Y3, Y2
+	VMOVUPS  Y2, 64(DI)(CX*1)
+	VMOVUPS  96(DI)(CX*1), Y2
+	VMOVUPS  96(SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VANDPS   Y2, Y3, Y2
+	VMOVUPS  Y2, 96(DI)(CX*1)
+	ADDQ     $0x00000080, CX
+	CMPQ     CX, AX
+	JLT      by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VANDPS   Y2, Y3, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, AX
+	JLT      by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -16670,45 +18469,62 @@ item:
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VANDPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUQ constant11<>+0(SB), Z2, Z2
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VANDPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VPMINUQ constant11<>+0(SB), Z4, Z4
-	VANDPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VPMINUQ constant11<>+0(SB), Z3, Z3
 	VANDPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VANDPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -16739,42 +18555,57 @@ item:
 	VORPS   Y1, Y2, Y1
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VORPS   Y2, Y3, Y2
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VORPS   Y3, Y4, Y3
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VORPS   Y2, Y3, Y2
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -16950,42 +18781,57 @@ item:
 	VORPS   Z1, Z2, Z1
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z2, Z3, Z2
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -17016,42 +18862,57 @@ item:
 	VORPS   Y1, Y2, Y1
 	VPMINUW constant10<>+0(SB), Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VORPS   Y2, Y3, Y2
-	VPMINUW constant10<>+0(SB), Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VORPS   Y3, Y4, Y3
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VORPS   Y2, Y3, Y2
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -17214,42 +19075,57 @@ item:
 	VORPS   Z1, Z2, Z1
 	VPMINUW constant10<>+0(SB), Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUW constant10<>+0(SB), Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z2, Z3, Z2
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -17280,42 +19156,57 @@ item:
 	VORPS   Y1, Y2, Y1
 	VPMINUD constant3<>+0(SB), Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VORPS   Y2, Y3, Y2
-	VPMINUD constant3<>+0(SB), Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VORPS   Y3, Y4, Y3
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VORPS   Y2, Y3, Y2
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y2, Y3, Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -17455,42 +19346,57 @@ item:
 	VORPS   Z1, Z2, Z1
 	VPMINUD constant3<>+0(SB), Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUD constant3<>+0(SB), Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z2, Z3, Z2
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -17523,45 +19429,62 @@ item:
 	VPCMPEQQ constant12<>+0(SB), Y1, Y1
 	VANDNPS  constant11<>+0(SB), Y1, Y1
 	CMPQ     BX, $0x00000040
-	JBE      ends
+	JBE      by1_done
 	MOVQ     DI, CX
 	NOTQ     CX
 	ANDQ     $0x1f, CX
 	INCQ     CX
 	ANDQ     $-8, CX
-	LEAQ     -64(BX), AX
+	LEAQ     -128(BX), AX
 	CMPQ     CX, AX
-	JAE      odd
+	JGE      by4_done
 
-pair:
-	VMOVUPS  (DI)(CX*1), Y2
-	VMOVUPS  (SI)(CX*1), Y3
-	VORPS    Y2, Y3, Y2
-	VPCMPEQQ constant12<>+0(SB), Y2, Y2
-	VANDNPS  constant11<>+0(SB), Y2, Y2
-	VMOVUPS  32(DI)(CX*1), Y3
-	VMOVUPS  32(SI)(CX*1), Y4
-	VORPS    Y3, Y4, Y3
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VMOVUPS  Y2, (DI)(CX*1)
-	VMOVUPS  Y3, 32(DI)(CX*1)
-	ADDQ     $0x00000040, CX
-	CMPQ     CX, AX
-	JB       pair
-
-odd:
-	ADDQ     $0x20, AX
-	CMPQ     CX, AX
-	JAE      ends
+by4:
 	VMOVUPS  (DI)(CX*1), Y2
 	VMOVUPS  (SI)(CX*1), Y3
 	VORPS    Y2, Y3, Y2
 	VPCMPEQQ constant12<>+0(SB), Y2, Y2
 	VANDNPS  constant11<>+0(SB), Y2, Y2
 	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  32(DI)(CX*1), Y2
+	VMOVUPS  32(SI)(CX*1), Y3
+	VORPS    Y2, Y3, Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, 32(DI)(CX*1)
+	VMOVUPS  64(DI)(CX*1), Y2
+	VMOVUPS  64(SI)(CX*1), Y3
+	VORPS    Y2, Y3, Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, 64(DI)(CX*1)
+	VMOVUPS  96(DI)(CX*1), Y2
+	VMOVUPS  96(SI)(CX*1), Y3
+	VORPS    Y2, Y3, Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, 96(DI)(CX*1)
+	ADDQ     $0x00000080, CX
+	CMPQ     CX, AX
+	JLT      by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VORPS    Y2, Y3, Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, AX
+	JLT      by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -17697,42 +19620,57 @@ item:
 	VORPS   Z1, Z2, Z1
 	VPMINUQ constant11<>+0(SB), Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z2, Z3, Z2
-	VPMINUQ constant11<>+0(SB), Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z3, Z4, Z3
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z2, Z3, Z2
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z2, Z3, Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -17765,45 +19703,62 @@ item:
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VXORPS  Y2, Y3, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VPMINUB constant9<>+0(SB), Y4, Y4
-	VXORPS  Y3, Y4, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VPMINUB constant9<>+0(SB), Y3, Y3
 	VXORPS  Y2, Y3, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VPMINUB constant9<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -17991,45 +19946,62 @@ item:
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VPMINUB constant9<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VPMINUB constant9<>+0(SB), Z3, Z3
 	VXORPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VPMINUB constant9<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -18062,45 +20034,62 @@ item:
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUW constant10<>+0(SB), Y2, Y2
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VXORPS  Y2, Y3, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUW constant10<>+0(SB), Y3, Y3
-	VPMINUW constant10<>+0(SB), Y4, Y4
-	VXORPS  Y3, Y4, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUW constant10<>+0(SB), Y2, Y2
 	VPMINUW constant10<>+0(SB), Y3, Y3
 	VXORPS  Y2, Y3, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VPMINUW constant10<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -18274,45 +20263,62 @@ item:
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUW constant10<>+0(SB), Z2, Z2
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUW constant10<>+0(SB), Z3, Z3
-	VPMINUW constant10<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUW constant10<>+0(SB), Z2, Z2
 	VPMINUW constant10<>+0(SB), Z3, Z3
 	VXORPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VPMINUW constant10<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -18345,45 +20351,62 @@ item:
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VXORPS  Y1, Y2, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VPMINUD constant3<>+0(SB), Y2, Y2
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VXORPS  Y2, Y3, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPMINUD constant3<>+0(SB), Y3, Y3
-	VPMINUD constant3<>+0(SB), Y4, Y4
-	VXORPS  Y3, Y4, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VPMINUD constant3<>+0(SB), Y2, Y2
 	VPMINUD constant3<>+0(SB), Y3, Y3
 	VXORPS  Y2, Y3, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VPMINUD constant3<>+0(SB), Y3, Y3
+	VXORPS  Y2, Y3, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -18533,45 +20556,62 @@ item:
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUD constant3<>+0(SB), Z2, Z2
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUD constant3<>+0(SB), Z3, Z3
-	VPMINUD constant3<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUD constant3<>+0(SB), Z2, Z2
 	VPMINUD constant3<>+0(SB), Z3, Z3
 	VXORPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VPMINUD constant3<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -18608,41 +20648,17 @@ item:
 	VANDNPS  constant11<>+0(SB), Y2, Y2
 	VXORPS   Y1, Y2, Y1
 	CMPQ     BX, $0x00000040
-	JBE      ends
+	JBE      by1_done
 	MOVQ     DI, CX
 	NOTQ     CX
 	ANDQ     $0x1f, CX
 	INCQ     CX
 	ANDQ     $-8, CX
-	LEAQ     -64(BX), AX
+	LEAQ     -128(BX), AX
 	CMPQ     CX, AX
-	JAE      odd
+	JGE      by4_done
 
-pair:
-	VMOVUPS  (DI)(CX*1), Y2
-	VMOVUPS  (SI)(CX*1), Y3
-	VPCMPEQQ constant12<>+0(SB), Y2, Y2
-	VANDNPS  constant11<>+0(SB), Y2, Y2
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VXORPS   Y2, Y3, Y2
-	VMOVUPS  32(DI)(CX*1), Y3
-	VMOVUPS  32(SI)(CX*1), Y4
-	VPCMPEQQ constant12<>+0(SB), Y3, Y3
-	VANDNPS  constant11<>+0(SB), Y3, Y3
-	VPCMPEQQ constant12<>+0(SB), Y4, Y4
-	VANDNPS  constant11<>+0(SB), Y4, Y4
-	VXORPS   Y3, Y4, Y3
-	VMOVUPS  Y2, (DI)(CX*1)
-	VMOVUPS  Y3, 32(DI)(CX*1)
-	ADDQ     $0x00000040, CX
-	CMPQ     CX, AX
-	JB       pair
-
-odd:
-	ADDQ     $0x20, AX
-	CMPQ     CX, AX
-	JAE      ends
+by4:
 	VMOVUPS  (DI)(CX*1), Y2
 	VMOVUPS  (SI)(CX*1), Y3
 	VPCMPEQQ constant12<>+0(SB), Y2, Y2
@@ -18651,8 +20667,53 @@ odd:
 	VANDNPS  constant11<>+0(SB), Y3, Y3
 	VXORPS   Y2, Y3, Y2
 	VMOVUPS  Y2, (DI)(CX*1)
+	VMOVUPS  32(DI)(CX*1), Y2
+	VMOVUPS  32(SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VXORPS   Y2, Y3, Y2
+	VMOVUPS  Y2, 32(DI)(CX*1)
+	VMOVUPS  64(DI)(CX*1), Y2
+	VMOVUPS  64(SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VXORPS   Y2, Y3, Y2
+	VMOVUPS  Y2, 64(DI)(CX*1)
+	VMOVUPS  96(DI)(CX*1), Y2
+	VMOVUPS  96(SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VXORPS   Y2, Y3, Y2
+	VMOVUPS  Y2, 96(DI)(CX*1)
+	ADDQ     $0x00000080, CX
+	CMPQ     CX, AX
+	JLT      by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS  (DI)(CX*1), Y2
+	VMOVUPS  (SI)(CX*1), Y3
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VPCMPEQQ constant12<>+0(SB), Y3, Y3
+	VANDNPS  constant11<>+0(SB), Y3, Y3
+	VXORPS   Y2, Y3, Y2
+	VMOVUPS  Y2, (DI)(CX*1)
+	ADDQ     $0x00000020, CX
+	CMPQ     CX, AX
+	JLT      by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -18804,45 +20865,62 @@ item:
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VXORPS  Z1, Z2, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VPMINUQ constant11<>+0(SB), Z2, Z2
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VXORPS  Z2, Z3, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPMINUQ constant11<>+0(SB), Z3, Z3
-	VPMINUQ constant11<>+0(SB), Z4, Z4
-	VXORPS  Z3, Z4, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VPMINUQ constant11<>+0(SB), Z2, Z2
 	VPMINUQ constant11<>+0(SB), Z3, Z3
 	VXORPS  Z2, Z3, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VPMINUQ constant11<>+0(SB), Z3, Z3
+	VXORPS  Z2, Z3, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -18871,39 +20949,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VANDPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VANDPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VANDPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -19043,39 +21134,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VANDPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VANDPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VANDPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -19104,39 +21208,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VANDPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VANDPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VANDPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -19264,39 +21381,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VANDPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VANDPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VANDPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -19325,39 +21455,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VANDPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VANDPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VANDPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -19475,39 +21618,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VANDPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VANDPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VANDPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -19536,39 +21692,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VANDPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VANDPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VANDPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VANDPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VANDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -19676,39 +21845,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VANDPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VANDPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VANDPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VANDPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VANDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -19737,39 +21919,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VORPS   Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VORPS   Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VORPS   Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -19909,39 +22104,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -19970,39 +22178,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VORPS   Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VORPS   Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VORPS   Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -20130,39 +22351,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -20191,39 +22425,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VORPS   Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VORPS   Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VORPS   Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -20341,39 +22588,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -20402,39 +22662,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VORPS   Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VORPS   Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VORPS   Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VORPS   Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VORPS   Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -20542,39 +22815,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VORPS   Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VORPS   Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VORPS   Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VORPS   Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VORPS   Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -20603,39 +22889,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VXORPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VXORPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VXORPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -20775,39 +23074,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VXORPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VXORPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VXORPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -20836,39 +23148,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VXORPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VXORPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VXORPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -20996,39 +23321,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VXORPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VXORPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VXORPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -21057,39 +23395,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VXORPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VXORPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VXORPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -21207,39 +23558,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VXORPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VXORPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VXORPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -21268,39 +23632,52 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VXORPS  Y2, Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Y2
-	VMOVUPS (SI)(CX*1), Y3
-	VXORPS  Y3, Y2, Y2
-	VMOVUPS 32(DI)(CX*1), Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VXORPS  Y4, Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Y2
 	VMOVUPS (SI)(CX*1), Y3
 	VXORPS  Y3, Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(DI)(CX*1), Y2
+	VMOVUPS 32(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Y2
+	VMOVUPS 64(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(DI)(CX*1), Y2
+	VMOVUPS 96(SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Y2
+	VMOVUPS (SI)(CX*1), Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -21408,39 +23785,52 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VXORPS  Z2, Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (DI)(CX*1), Z2
-	VMOVUPS (SI)(CX*1), Z3
-	VXORPS  Z3, Z2, Z2
-	VMOVUPS 64(DI)(CX*1), Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VXORPS  Z4, Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (DI)(CX*1), Z2
 	VMOVUPS (SI)(CX*1), Z3
 	VXORPS  Z3, Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS 64(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(DI)(CX*1), Z2
+	VMOVUPS 128(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(DI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (DI)(CX*1), Z2
+	VMOVUPS (SI)(CX*1), Z3
+	VXORPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -21473,33 +23863,42 @@ item:
 	VMOVUPS (SI), Y0
 	VMOVUPS -32(SI)(BX*1), Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -22157,33 +24556,42 @@ item:
 	VMOVUPS (SI), Z0
 	VMOVUPS -64(SI)(BX*1), Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -22216,33 +24624,42 @@ item:
 	VMOVUPS (SI), Y0
 	VMOVUPS -32(SI)(BX*1), Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -22873,33 +25290,42 @@ item:
 	VMOVUPS (SI), Z0
 	VMOVUPS -64(SI)(BX*1), Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -22932,33 +25358,42 @@ item:
 	VMOVUPS (SI), Y0
 	VMOVUPS -32(SI)(BX*1), Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -23581,33 +26016,42 @@ item:
 	VMOVUPS (SI), Z0
 	VMOVUPS -64(SI)(BX*1), Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -23638,33 +26082,42 @@ item:
 	VMOVUPS (SI), Y0
 	VMOVUPS -32(SI)(BX*1), Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -24258,33 +26711,42 @@ item:
 	VMOVUPS (SI), Z0
 	VMOVUPS -64(SI)(BX*1), Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -24320,36 +26782,47 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y3
-	VPSHUFB Y0, Y3, Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPSHUFB Y0, Y4, Y4
-	VMOVUPS Y3, (DI)(CX*1)
-	VMOVUPS Y4, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y3
 	VPSHUFB Y0, Y3, Y3
 	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y1, (DI)
 	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
@@ -25068,36 +27541,47 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z3
-	VPSHUFB Z0, Z3, Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPSHUFB Z0, Z4, Z4
-	VMOVUPS Z3, (DI)(CX*1)
-	VMOVUPS Z4, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z3
 	VPSHUFB Z0, Z3, Z3
 	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z1, (DI)
 	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
@@ -25133,36 +27617,47 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y3
-	VPSHUFB Y0, Y3, Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPSHUFB Y0, Y4, Y4
-	VMOVUPS Y3, (DI)(CX*1)
-	VMOVUPS Y4, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y3
 	VPSHUFB Y0, Y3, Y3
 	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y1, (DI)
 	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
@@ -25872,36 +28367,47 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-4, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z3
-	VPSHUFB Z0, Z3, Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPSHUFB Z0, Z4, Z4
-	VMOVUPS Z3, (DI)(CX*1)
-	VMOVUPS Z4, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z3
 	VPSHUFB Z0, Z3, Z3
 	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z1, (DI)
 	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
@@ -25935,36 +28441,47 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y3
-	VPSHUFB Y0, Y3, Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPSHUFB Y0, Y4, Y4
-	VMOVUPS Y3, (DI)(CX*1)
-	VMOVUPS Y4, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y3
 	VPSHUFB Y0, Y3, Y3
 	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y1, (DI)
 	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
@@ -26642,36 +29159,47 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-8, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z3
-	VPSHUFB Z0, Z3, Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPSHUFB Z0, Z4, Z4
-	VMOVUPS Z3, (DI)(CX*1)
-	VMOVUPS Z4, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z3
 	VPSHUFB Z0, Z3, Z3
 	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z1, (DI)
 	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
@@ -26699,36 +29227,47 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y2
 	VPSHUFB Y0, Y2, Y2
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-16, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y3
-	VPSHUFB Y0, Y3, Y3
-	VMOVUPS 32(SI)(CX*1), Y4
-	VPSHUFB Y0, Y4, Y4
-	VMOVUPS Y3, (DI)(CX*1)
-	VMOVUPS Y4, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y3
 	VPSHUFB Y0, Y3, Y3
 	VMOVUPS Y3, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y3
+	VPSHUFB Y0, Y3, Y3
+	VMOVUPS Y3, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y1, (DI)
 	VMOVUPS Y2, -32(DI)(BX*1)
 	DECQ    R8
@@ -27055,36 +29594,47 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z2
 	VPSHUFB Z0, Z2, Z2
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-16, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z3
-	VPSHUFB Z0, Z3, Z3
-	VMOVUPS 64(SI)(CX*1), Z4
-	VPSHUFB Z0, Z4, Z4
-	VMOVUPS Z3, (DI)(CX*1)
-	VMOVUPS Z4, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z3
 	VPSHUFB Z0, Z3, Z3
 	VMOVUPS Z3, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z3
+	VPSHUFB Z0, Z3, Z3
+	VMOVUPS Z3, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z1, (DI)
 	VMOVUPS Z2, -64(DI)(BX*1)
 	DECQ    R8
@@ -27111,36 +29661,47 @@ item:
 	VMOVUPS -32(SI)(BX*1), Y1
 	VPMINUB constant9<>+0(SB), Y1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Y2
-	VPMINUB constant9<>+0(SB), Y2, Y2
-	VMOVUPS 32(SI)(CX*1), Y3
-	VPMINUB constant9<>+0(SB), Y3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Y2
 	VPMINUB constant9<>+0(SB), Y2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Y2
+	VPMINUB constant9<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -27285,36 +29846,47 @@ item:
 	VMOVUPS -64(SI)(BX*1), Z1
 	VPMINUB constant9<>+0(SB), Z1, Z1
 	CMPQ    BX, $0x00000080
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x3f, CX
 	INCQ    CX
 	ANDQ    $-1, CX
-	LEAQ    -128(BX), AX
+	LEAQ    -256(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*1), Z2
-	VPMINUB constant9<>+0(SB), Z2, Z2
-	VMOVUPS 64(SI)(CX*1), Z3
-	VPMINUB constant9<>+0(SB), Z3, Z3
-	VMOVUPS Z2, (DI)(CX*1)
-	VMOVUPS Z3, 64(DI)(CX*1)
-	ADDQ    $0x00000080, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x40, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*1), Z2
 	VPMINUB constant9<>+0(SB), Z2, Z2
 	VMOVUPS Z2, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*1), Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*1), Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(DI)(CX*1)
+	ADDQ    $0x00000100, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*1), Z2
+	VPMINUB constant9<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (DI)(CX*1)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	DECQ    R8
@@ -27367,57 +29939,17 @@ item:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	CMPQ         BX, $0x00000020
-	JBE          ends
+	JBE          by1_done
 	MOVQ         DI, CX
 	NOTQ         CX
 	ANDQ         $0x0f, CX
 	INCQ         CX
 	ANDQ         $-2, CX
-	LEAQ         -32(BX), AX
+	LEAQ         -64(BX), AX
 	CMPQ         CX, AX
-	JAE          odd
+	JGE          by4_done
 
-pair:
-	VMOVUPS      (SI)(CX*1), X2
-	VCVTPH2PS    X2, Y2
-	VANDPS       constant1<>+0(SB), Y2, Y3
-	VPADDD       constant0<>+0(SB), Y3, Y3
-	VPSRAD       $0x1f, Y3, Y3
-	VPSRLD       $0x10, Y2, Y4
-	VANDPS       constant3<>+0(SB), Y4, Y4
-	VPADDD       constant2<>+0(SB), Y4, Y4
-	VANDNPS      Y4, Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VANDPS       constant4<>+0(SB), Y3, Y3
-	VORPS        Y3, Y2, Y2
-	VPSRLD       $0x10, Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VMOVUPS      16(SI)(CX*1), X3
-	VCVTPH2PS    X3, Y3
-	VANDPS       constant1<>+0(SB), Y3, Y4
-	VPADDD       constant0<>+0(SB), Y4, Y4
-	VPSRAD       $0x1f, Y4, Y4
-	VPSRLD       $0x10, Y3, Y5
-	VANDPS       constant3<>+0(SB), Y5, Y5
-	VPADDD       constant2<>+0(SB), Y5, Y5
-	VANDNPS      Y5, Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VANDPS       constant4<>+0(SB), Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VPSRLD       $0x10, Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPACKUSDW    X4, X3, X3
-	VMOVUPS      X2, (DI)(CX*1)
-	VMOVUPS      X3, 16(DI)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, AX
-	JB           pair
-
-odd:
-	ADDQ         $0x10, AX
-	CMPQ         CX, AX
-	JAE          ends
+by4:
 	VMOVUPS      (SI)(CX*1), X2
 	VCVTPH2PS    X2, Y2
 	VANDPS       constant1<>+0(SB), Y2, Y3
@@ -27434,8 +29966,85 @@ odd:
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKUSDW    X3, X2, X2
 	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      16(SI)(CX*1), X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 16(DI)(CX*1)
+	VMOVUPS      32(SI)(CX*1), X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 32(DI)(CX*1)
+	VMOVUPS      48(SI)(CX*1), X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 48(DI)(CX*1)
+	ADDQ         $0x00000040, CX
+	CMPQ         CX, AX
+	JLT          by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS      (SI)(CX*1), X2
+	VCVTPH2PS    X2, Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+	ADDQ         $0x00000010, CX
+	CMPQ         CX, AX
+	JLT          by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -27681,55 +30290,17 @@ item:
 	VPSRLD    $0x10, Z1, Z1
 	VPMOVDW   Z1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (SI)(CX*1), Y2
-	VCVTPH2PS Y2, Z2
-	VANDPS    constant1<>+0(SB), Z2, Z3
-	VPADDD    constant0<>+0(SB), Z3, Z3
-	VPSRAD    $0x1f, Z3, Z3
-	VPSRLD    $0x10, Z2, Z4
-	VANDPS    constant3<>+0(SB), Z4, Z4
-	VPADDD    constant2<>+0(SB), Z4, Z4
-	VANDNPS   Z4, Z3, Z4
-	VPADDD    Z4, Z2, Z2
-	VANDPS    constant4<>+0(SB), Z3, Z3
-	VORPS     Z3, Z2, Z2
-	VPSRLD    $0x10, Z2, Z2
-	VPMOVDW   Z2, Y2
-	VMOVUPS   32(SI)(CX*1), Y3
-	VCVTPH2PS Y3, Z3
-	VANDPS    constant1<>+0(SB), Z3, Z4
-	VPADDD    constant0<>+0(SB), Z4, Z4
-	VPSRAD    $0x1f, Z4, Z4
-	VPSRLD    $0x10, Z3, Z5
-	VANDPS    constant3<>+0(SB), Z5, Z5
-	VPADDD    constant2<>+0(SB), Z5, Z5
-	VANDNPS   Z5, Z4, Z5
-	VPADDD    Z5, Z3, Z3
-	VANDPS    constant4<>+0(SB), Z4, Z4
-	VORPS     Z4, Z3, Z3
-	VPSRLD    $0x10, Z3, Z3
-	VPMOVDW   Z3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (SI)(CX*1), Y2
 	VCVTPH2PS Y2, Z2
 	VANDPS    constant1<>+0(SB), Z2, Z3
@@ -27745,8 +30316,81 @@ odd:
 	VPSRLD    $0x10, Z2, Z2
 	VPMOVDW   Z2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(SI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(SI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(SI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VANDPS    constant1<>+0(SB), Z2, Z3
+	VPADDD    constant0<>+0(SB), Z3, Z3
+	VPSRAD    $0x1f, Z3, Z3
+	VPSRLD    $0x10, Z2, Z4
+	VANDPS    constant3<>+0(SB), Z4, Z4
+	VPADDD    constant2<>+0(SB), Z4, Z4
+	VANDNPS   Z4, Z3, Z4
+	VPADDD    Z4, Z2, Z2
+	VANDPS    constant4<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VPSRLD    $0x10, Z2, Z2
+	VPMOVDW   Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -27775,42 +30419,57 @@ item:
 	VMOVUPS   -16(SI)(DX*1), X1
 	VCVTPH2PS X1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-4, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   (SI)(DX*1), X2
-	VCVTPH2PS X2, Y2
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   16(SI)(DX*1), X3
-	VCVTPH2PS X3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x01, DX
 	VMOVUPS   (SI)(DX*1), X2
 	VCVTPH2PS X2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   16(SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   48(SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -27939,42 +30598,57 @@ item:
 	VMOVUPS   -32(SI)(DX*1), Y1
 	VCVTPH2PS Y1, Z1
 	CMPQ      BX, $0x00000080
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x3f, CX
 	INCQ      CX
 	ANDQ      $-4, CX
-	LEAQ      -128(BX), AX
+	LEAQ      -256(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   (SI)(DX*1), Y2
-	VCVTPH2PS Y2, Z2
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   32(SI)(DX*1), Y3
-	VCVTPH2PS Y3, Z3
-	VMOVUPS   Z2, (DI)(CX*1)
-	VMOVUPS   Z3, 64(DI)(CX*1)
-	ADDQ      $0x00000080, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x40, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x01, DX
 	VMOVUPS   (SI)(DX*1), Y2
 	VCVTPH2PS Y2, Z2
 	VMOVUPS   Z2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   Z2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   64(SI)(DX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   Z2, 128(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   96(SI)(DX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   Z2, 192(DI)(CX*1)
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -28006,45 +30680,62 @@ item:
 	VCVTPH2PS X1, X1
 	VCVTPS2PD X1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVQ     (SI)(DX*1), X2
-	VCVTPH2PS X2, X2
-	VCVTPS2PD X2, Y2
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVQ     8(SI)(DX*1), X3
-	VCVTPH2PS X3, X3
-	VCVTPS2PD X3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x02, DX
 	VMOVQ     (SI)(DX*1), X2
 	VCVTPH2PS X2, X2
 	VCVTPS2PD X2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     8(SI)(DX*1), X2
+	VCVTPH2PS X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     16(SI)(DX*1), X2
+	VCVTPH2PS X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     24(SI)(DX*1), X2
+	VCVTPH2PS X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     (SI)(DX*1), X2
+	VCVTPH2PS X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -28173,45 +30864,62 @@ item:
 	VCVTPH2PS X1, Y1
 	VCVTPS2PD Y1, Z1
 	CMPQ      BX, $0x00000080
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x3f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -128(BX), AX
+	LEAQ      -256(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVUPS   (SI)(DX*1), X2
-	VCVTPH2PS X2, Y2
-	VCVTPS2PD Y2, Z2
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVUPS   16(SI)(DX*1), X3
-	VCVTPH2PS X3, Y3
-	VCVTPS2PD Y3, Z3
-	VMOVUPS   Z2, (DI)(CX*1)
-	VMOVUPS   Z3, 64(DI)(CX*1)
-	ADDQ      $0x00000080, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x40, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x02, DX
 	VMOVUPS   (SI)(DX*1), X2
 	VCVTPH2PS X2, Y2
 	VCVTPS2PD Y2, Z2
 	VMOVUPS   Z2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   16(SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   32(SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 128(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   48(SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 192(DI)(CX*1)
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPH2PS X2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -28243,42 +30951,57 @@ item:
 	VPSLLD    $0x10, Y1, Y1
 	VCVTPS2PH $0x00, Y1, X1
 	CMPQ      BX, $0x00000020
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x0f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -32(BX), AX
+	LEAQ      -64(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (SI)(CX*1), X2
-	VPMOVZXWD X2, Y2
-	VPSLLD    $0x10, Y2, Y2
-	VCVTPS2PH $0x00, Y2, X2
-	VMOVUPS   16(SI)(CX*1), X3
-	VPMOVZXWD X3, Y3
-	VPSLLD    $0x10, Y3, Y3
-	VCVTPS2PH $0x00, Y3, X3
-	VMOVUPS   X2, (DI)(CX*1)
-	VMOVUPS   X3, 16(DI)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x10, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (SI)(CX*1), X2
 	VPMOVZXWD X2, Y2
 	VPSLLD    $0x10, Y2, Y2
 	VCVTPS2PH $0x00, Y2, X2
 	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   16(SI)(CX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   32(SI)(CX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   48(SI)(CX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -28428,45 +31151,62 @@ item:
 	VPMOVZXWD X1, Y1
 	VPSLLD    $0x10, Y1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-4, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   (SI)(DX*1), X2
-	VPMOVZXWD X2, Y2
-	VPSLLD    $0x10, Y2, Y2
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   16(SI)(DX*1), X3
-	VPMOVZXWD X3, Y3
-	VPSLLD    $0x10, Y3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x01, DX
 	VMOVUPS   (SI)(DX*1), X2
 	VPMOVZXWD X2, Y2
 	VPSLLD    $0x10, Y2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   16(SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   48(SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -28605,45 +31345,62 @@ item:
 	VPMOVZXWD Y1, Z1
 	VPSLLD    $0x10, Z1, Z1
 	CMPQ      BX, $0x00000080
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x3f, CX
 	INCQ      CX
 	ANDQ      $-4, CX
-	LEAQ      -128(BX), AX
+	LEAQ      -256(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   (SI)(DX*1), Y2
-	VPMOVZXWD Y2, Z2
-	VPSLLD    $0x10, Z2, Z2
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   32(SI)(DX*1), Y3
-	VPMOVZXWD Y3, Z3
-	VPSLLD    $0x10, Z3, Z3
-	VMOVUPS   Z2, (DI)(CX*1)
-	VMOVUPS   Z3, 64(DI)(CX*1)
-	ADDQ      $0x00000080, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x40, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x01, DX
 	VMOVUPS   (SI)(DX*1), Y2
 	VPMOVZXWD Y2, Z2
 	VPSLLD    $0x10, Z2, Z2
 	VMOVUPS   Z2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   Z2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   64(SI)(DX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   Z2, 128(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   96(SI)(DX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   Z2, 192(DI)(CX*1)
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -28677,39 +31434,17 @@ item:
 	VPSLLD    $0x10, X1, X1
 	VCVTPS2PD X1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVQ     (SI)(DX*1), X2
-	VPMOVZXWD X2, X2
-	VPSLLD    $0x10, X2, X2
-	VCVTPS2PD X2, Y2
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVQ     8(SI)(DX*1), X3
-	VPMOVZXWD X3, X3
-	VPSLLD    $0x10, X3, X3
-	VCVTPS2PD X3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x02, DX
 	VMOVQ     (SI)(DX*1), X2
@@ -28717,8 +31452,49 @@ odd:
 	VPSLLD    $0x10, X2, X2
 	VCVTPS2PD X2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     8(SI)(DX*1), X2
+	VPMOVZXWD X2, X2
+	VPSLLD    $0x10, X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     16(SI)(DX*1), X2
+	VPMOVZXWD X2, X2
+	VPSLLD    $0x10, X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     24(SI)(DX*1), X2
+	VPMOVZXWD X2, X2
+	VPSLLD    $0x10, X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVQ     (SI)(DX*1), X2
+	VPMOVZXWD X2, X2
+	VPSLLD    $0x10, X2, X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -28856,39 +31632,17 @@ item:
 	VPSLLD    $0x10, Y1, Y1
 	VCVTPS2PD Y1, Z1
 	CMPQ      BX, $0x00000080
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x3f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -128(BX), AX
+	LEAQ      -256(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVUPS   (SI)(DX*1), X2
-	VPMOVZXWD X2, Y2
-	VPSLLD    $0x10, Y2, Y2
-	VCVTPS2PD Y2, Z2
-	MOVQ      CX, DX
-	SHRQ      $0x02, DX
-	VMOVUPS   16(SI)(DX*1), X3
-	VPMOVZXWD X3, Y3
-	VPSLLD    $0x10, Y3, Y3
-	VCVTPS2PD Y3, Z3
-	VMOVUPS   Z2, (DI)(CX*1)
-	VMOVUPS   Z3, 64(DI)(CX*1)
-	ADDQ      $0x00000080, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x40, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x02, DX
 	VMOVUPS   (SI)(DX*1), X2
@@ -28896,8 +31650,49 @@ odd:
 	VPSLLD    $0x10, Y2, Y2
 	VCVTPS2PD Y2, Z2
 	VMOVUPS   Z2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   16(SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   32(SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 128(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   48(SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 192(DI)(CX*1)
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x02, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VPMOVZXWD X2, Y2
+	VPSLLD    $0x10, Y2, Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -28925,36 +31720,47 @@ item:
 	VMOVUPS   -32(SI)(BX*2), Y1
 	VCVTPS2PH $0x00, Y1, X1
 	CMPQ      BX, $0x00000020
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x0f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -32(BX), AX
+	LEAQ      -64(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (SI)(CX*2), Y2
-	VCVTPS2PH $0x00, Y2, X2
-	VMOVUPS   32(SI)(CX*2), Y3
-	VCVTPS2PH $0x00, Y3, X3
-	VMOVUPS   X2, (DI)(CX*1)
-	VMOVUPS   X3, 16(DI)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x10, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (SI)(CX*2), Y2
 	VCVTPS2PH $0x00, Y2, X2
 	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   32(SI)(CX*2), Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   64(SI)(CX*2), Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   96(SI)(CX*2), Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*2), Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -29102,55 +31908,17 @@ item:
 	VEXTRACTI128 $0x01, Y1, X2
 	VPACKUSDW    X2, X1, X1
 	CMPQ         BX, $0x00000020
-	JBE          ends
+	JBE          by1_done
 	MOVQ         DI, CX
 	NOTQ         CX
 	ANDQ         $0x0f, CX
 	INCQ         CX
 	ANDQ         $-2, CX
-	LEAQ         -32(BX), AX
+	LEAQ         -64(BX), AX
 	CMPQ         CX, AX
-	JAE          odd
+	JGE          by4_done
 
-pair:
-	VMOVUPS      (SI)(CX*2), Y2
-	VANDPS       constant1<>+0(SB), Y2, Y3
-	VPADDD       constant0<>+0(SB), Y3, Y3
-	VPSRAD       $0x1f, Y3, Y3
-	VPSRLD       $0x10, Y2, Y4
-	VANDPS       constant3<>+0(SB), Y4, Y4
-	VPADDD       constant2<>+0(SB), Y4, Y4
-	VANDNPS      Y4, Y3, Y4
-	VPADDD       Y4, Y2, Y2
-	VANDPS       constant4<>+0(SB), Y3, Y3
-	VORPS        Y3, Y2, Y2
-	VPSRLD       $0x10, Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKUSDW    X3, X2, X2
-	VMOVUPS      32(SI)(CX*2), Y3
-	VANDPS       constant1<>+0(SB), Y3, Y4
-	VPADDD       constant0<>+0(SB), Y4, Y4
-	VPSRAD       $0x1f, Y4, Y4
-	VPSRLD       $0x10, Y3, Y5
-	VANDPS       constant3<>+0(SB), Y5, Y5
-	VPADDD       constant2<>+0(SB), Y5, Y5
-	VANDNPS      Y5, Y4, Y5
-	VPADDD       Y5, Y3, Y3
-	VANDPS       constant4<>+0(SB), Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VPSRLD       $0x10, Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X4
-	VPACKUSDW    X4, X3, X3
-	VMOVUPS      X2, (DI)(CX*1)
-	VMOVUPS      X3, 16(DI)(CX*1)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, AX
-	JB           pair
-
-odd:
-	ADDQ         $0x10, AX
-	CMPQ         CX, AX
-	JAE          ends
+by4:
 	VMOVUPS      (SI)(CX*2), Y2
 	VANDPS       constant1<>+0(SB), Y2, Y3
 	VPADDD       constant0<>+0(SB), Y3, Y3
@@ -29166,8 +31934,81 @@ odd:
 	VEXTRACTI128 $0x01, Y2, X3
 	VPACKUSDW    X3, X2, X2
 	VMOVUPS      X2, (DI)(CX*1)
+	VMOVUPS      32(SI)(CX*2), Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 16(DI)(CX*1)
+	VMOVUPS      64(SI)(CX*2), Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 32(DI)(CX*1)
+	VMOVUPS      96(SI)(CX*2), Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, 48(DI)(CX*1)
+	ADDQ         $0x00000040, CX
+	CMPQ         CX, AX
+	JLT          by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS      (SI)(CX*2), Y2
+	VANDPS       constant1<>+0(SB), Y2, Y3
+	VPADDD       constant0<>+0(SB), Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VPSRLD       $0x10, Y2, Y4
+	VANDPS       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant2<>+0(SB), Y4, Y4
+	VANDNPS      Y4, Y3, Y4
+	VPADDD       Y4, Y2, Y2
+	VANDPS       constant4<>+0(SB), Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSDW    X3, X2, X2
+	VMOVUPS      X2, (DI)(CX*1)
+	ADDQ         $0x00000010, CX
+	CMPQ         CX, AX
+	JLT          by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -29397,53 +32238,17 @@ item:
 	VPSRLD  $0x10, Z1, Z1
 	VPMOVDW Z1, Y1
 	CMPQ    BX, $0x00000040
-	JBE     ends
+	JBE     by1_done
 	MOVQ    DI, CX
 	NOTQ    CX
 	ANDQ    $0x1f, CX
 	INCQ    CX
 	ANDQ    $-2, CX
-	LEAQ    -64(BX), AX
+	LEAQ    -128(BX), AX
 	CMPQ    CX, AX
-	JAE     odd
+	JGE     by4_done
 
-pair:
-	VMOVUPS (SI)(CX*2), Z2
-	VANDPS  constant1<>+0(SB), Z2, Z3
-	VPADDD  constant0<>+0(SB), Z3, Z3
-	VPSRAD  $0x1f, Z3, Z3
-	VPSRLD  $0x10, Z2, Z4
-	VANDPS  constant3<>+0(SB), Z4, Z4
-	VPADDD  constant2<>+0(SB), Z4, Z4
-	VANDNPS Z4, Z3, Z4
-	VPADDD  Z4, Z2, Z2
-	VANDPS  constant4<>+0(SB), Z3, Z3
-	VORPS   Z3, Z2, Z2
-	VPSRLD  $0x10, Z2, Z2
-	VPMOVDW Z2, Y2
-	VMOVUPS 64(SI)(CX*2), Z3
-	VANDPS  constant1<>+0(SB), Z3, Z4
-	VPADDD  constant0<>+0(SB), Z4, Z4
-	VPSRAD  $0x1f, Z4, Z4
-	VPSRLD  $0x10, Z3, Z5
-	VANDPS  constant3<>+0(SB), Z5, Z5
-	VPADDD  constant2<>+0(SB), Z5, Z5
-	VANDNPS Z5, Z4, Z5
-	VPADDD  Z5, Z3, Z3
-	VANDPS  constant4<>+0(SB), Z4, Z4
-	VORPS   Z4, Z3, Z3
-	VPSRLD  $0x10, Z3, Z3
-	VPMOVDW Z3, Y3
-	VMOVUPS Y2, (DI)(CX*1)
-	VMOVUPS Y3, 32(DI)(CX*1)
-	ADDQ    $0x00000040, CX
-	CMPQ    CX, AX
-	JB      pair
-
-odd:
-	ADDQ    $0x20, AX
-	CMPQ    CX, AX
-	JAE     ends
+by4:
 	VMOVUPS (SI)(CX*2), Z2
 	VANDPS  constant1<>+0(SB), Z2, Z3
 	VPADDD  constant0<>+0(SB), Z3, Z3
@@ -29458,8 +32263,77 @@ odd:
 	VPSRLD  $0x10, Z2, Z2
 	VPMOVDW Z2, Y2
 	VMOVUPS Y2, (DI)(CX*1)
+	VMOVUPS 64(SI)(CX*2), Z2
+	VANDPS  constant1<>+0(SB), Z2, Z3
+	VPADDD  constant0<>+0(SB), Z3, Z3
+	VPSRAD  $0x1f, Z3, Z3
+	VPSRLD  $0x10, Z2, Z4
+	VANDPS  constant3<>+0(SB), Z4, Z4
+	VPADDD  constant2<>+0(SB), Z4, Z4
+	VANDNPS Z4, Z3, Z4
+	VPADDD  Z4, Z2, Z2
+	VANDPS  constant4<>+0(SB), Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VPSRLD  $0x10, Z2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS 128(SI)(CX*2), Z2
+	VANDPS  constant1<>+0(SB), Z2, Z3
+	VPADDD  constant0<>+0(SB), Z3, Z3
+	VPSRAD  $0x1f, Z3, Z3
+	VPSRLD  $0x10, Z2, Z4
+	VANDPS  constant3<>+0(SB), Z4, Z4
+	VPADDD  constant2<>+0(SB), Z4, Z4
+	VANDNPS Z4, Z3, Z4
+	VPADDD  Z4, Z2, Z2
+	VANDPS  constant4<>+0(SB), Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VPSRLD  $0x10, Z2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, 64(DI)(CX*1)
+	VMOVUPS 192(SI)(CX*2), Z2
+	VANDPS  constant1<>+0(SB), Z2, Z3
+	VPADDD  constant0<>+0(SB), Z3, Z3
+	VPSRAD  $0x1f, Z3, Z3
+	VPSRLD  $0x10, Z2, Z4
+	VANDPS  constant3<>+0(SB), Z4, Z4
+	VPADDD  constant2<>+0(SB), Z4, Z4
+	VANDNPS Z4, Z3, Z4
+	VPADDD  Z4, Z2, Z2
+	VANDPS  constant4<>+0(SB), Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VPSRLD  $0x10, Z2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, AX
+	JLT     by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS (SI)(CX*2), Z2
+	VANDPS  constant1<>+0(SB), Z2, Z3
+	VPADDD  constant0<>+0(SB), Z3, Z3
+	VPSRAD  $0x1f, Z3, Z3
+	VPSRLD  $0x10, Z2, Z4
+	VANDPS  constant3<>+0(SB), Z4, Z4
+	VPADDD  constant2<>+0(SB), Z4, Z4
+	VANDNPS Z4, Z3, Z4
+	VPADDD  Z4, Z2, Z2
+	VANDPS  constant4<>+0(SB), Z3, Z3
+	VORPS   Z3, Z2, Z2
+	VPSRLD  $0x10, Z2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, AX
+	JLT     by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8
@@ -29488,42 +32362,57 @@ item:
 	VMOVUPS   -16(SI)(DX*1), X1
 	VCVTPS2PD X1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   (SI)(DX*1), X2
-	VCVTPS2PD X2, Y2
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   16(SI)(DX*1), X3
-	VCVTPS2PD X3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x01, DX
 	VMOVUPS   (SI)(DX*1), X2
 	VCVTPS2PD X2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   16(SI)(DX*1), X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   48(SI)(DX*1), X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -29637,42 +32526,57 @@ item:
 	VMOVUPS   -32(SI)(DX*1), Y1
 	VCVTPS2PD Y1, Z1
 	CMPQ      BX, $0x00000080
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x3f, CX
 	INCQ      CX
 	ANDQ      $-8, CX
-	LEAQ      -128(BX), AX
+	LEAQ      -256(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   (SI)(DX*1), Y2
-	VCVTPS2PD Y2, Z2
-	MOVQ      CX, DX
-	SHRQ      $0x01, DX
-	VMOVUPS   32(SI)(DX*1), Y3
-	VCVTPS2PD Y3, Z3
-	VMOVUPS   Z2, (DI)(CX*1)
-	VMOVUPS   Z3, 64(DI)(CX*1)
-	ADDQ      $0x00000080, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x40, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	MOVQ      CX, DX
 	SHRQ      $0x01, DX
 	VMOVUPS   (SI)(DX*1), Y2
 	VCVTPS2PD Y2, Z2
 	VMOVUPS   Z2, (DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   32(SI)(DX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 64(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   64(SI)(DX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 128(DI)(CX*1)
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   96(SI)(DX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, 192(DI)(CX*1)
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -64(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	MOVQ      CX, DX
+	SHRQ      $0x01, DX
+	VMOVUPS   (SI)(DX*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   Z2, (DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, -64(DI)(BX*1)
 	MOVQ    grid+24(FP), DX
@@ -29710,41 +32614,17 @@ item:
 	VCVTPD2PSY Y1, X1
 	VCVTPS2PH  $0x00, X1, X1
 	CMPQ       BX, $0x00000010
-	JBE        ends
+	JBE        by1_done
 	MOVQ       DI, CX
 	NOTQ       CX
 	ANDQ       $0x07, CX
 	INCQ       CX
 	ANDQ       $-2, CX
-	LEAQ       -16(BX), AX
+	LEAQ       -32(BX), AX
 	CMPQ       CX, AX
-	JAE        odd
+	JGE        by4_done
 
-pair:
-	VMOVUPS    (SI)(CX*4), Y2
-	VANDPS     constant17<>+0(SB), Y2, Y3
-	VPADDQ     constant17<>+0(SB), Y3, Y3
-	VORPS      Y3, Y2, Y2
-	VANDPS     constant18<>+0(SB), Y2, Y2
-	VCVTPD2PSY Y2, X2
-	VCVTPS2PH  $0x00, X2, X2
-	VMOVUPS    32(SI)(CX*4), Y3
-	VANDPS     constant17<>+0(SB), Y3, Y4
-	VPADDQ     constant17<>+0(SB), Y4, Y4
-	VORPS      Y4, Y3, Y3
-	VANDPS     constant18<>+0(SB), Y3, Y3
-	VCVTPD2PSY Y3, X3
-	VCVTPS2PH  $0x00, X3, X3
-	VMOVQ      X2, (DI)(CX*1)
-	VMOVQ      X3, 8(DI)(CX*1)
-	ADDQ       $0x00000010, CX
-	CMPQ       CX, AX
-	JB         pair
-
-odd:
-	ADDQ       $0x08, AX
-	CMPQ       CX, AX
-	JAE        ends
+by4:
 	VMOVUPS    (SI)(CX*4), Y2
 	VANDPS     constant17<>+0(SB), Y2, Y3
 	VPADDQ     constant17<>+0(SB), Y3, Y3
@@ -29753,8 +32633,53 @@ odd:
 	VCVTPD2PSY Y2, X2
 	VCVTPS2PH  $0x00, X2, X2
 	VMOVQ      X2, (DI)(CX*1)
+	VMOVUPS    32(SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PH  $0x00, X2, X2
+	VMOVQ      X2, 8(DI)(CX*1)
+	VMOVUPS    64(SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PH  $0x00, X2, X2
+	VMOVQ      X2, 16(DI)(CX*1)
+	VMOVUPS    96(SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PH  $0x00, X2, X2
+	VMOVQ      X2, 24(DI)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, AX
+	JLT        by4
 
-ends:
+by4_done:
+	LEAQ -8(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS    (SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PH  $0x00, X2, X2
+	VMOVQ      X2, (DI)(CX*1)
+	ADDQ       $0x00000008, CX
+	CMPQ       CX, AX
+	JLT        by1
+
+by1_done:
 	VMOVQ X0, (DI)
 	VMOVQ X1, -8(DI)(BX*1)
 	DECQ  R8
@@ -29956,63 +32881,17 @@ item:
 	VPSRLD     $0x10, X1, X1
 	VPACKUSDW  X1, X1, X1
 	CMPQ       BX, $0x00000010
-	JBE        ends
+	JBE        by1_done
 	MOVQ       DI, CX
 	NOTQ       CX
 	ANDQ       $0x07, CX
 	INCQ       CX
 	ANDQ       $-2, CX
-	LEAQ       -16(BX), AX
+	LEAQ       -32(BX), AX
 	CMPQ       CX, AX
-	JAE        odd
+	JGE        by4_done
 
-pair:
-	VMOVUPS    (SI)(CX*4), Y2
-	VANDPS     constant17<>+0(SB), Y2, Y3
-	VPADDQ     constant17<>+0(SB), Y3, Y3
-	VORPS      Y3, Y2, Y2
-	VANDPS     constant18<>+0(SB), Y2, Y2
-	VCVTPD2PSY Y2, X2
-	VANDPS     constant1<>+0(SB), X2, X3
-	VPADDD     constant0<>+0(SB), X3, X3
-	VPSRAD     $0x1f, X3, X3
-	VPSRLD     $0x10, X2, X4
-	VANDPS     constant3<>+0(SB), X4, X4
-	VPADDD     constant2<>+0(SB), X4, X4
-	VANDNPS    X4, X3, X4
-	VPADDD     X4, X2, X2
-	VANDPS     constant4<>+0(SB), X3, X3
-	VORPS      X3, X2, X2
-	VPSRLD     $0x10, X2, X2
-	VPACKUSDW  X2, X2, X2
-	VMOVUPS    32(SI)(CX*4), Y3
-	VANDPS     constant17<>+0(SB), Y3, Y4
-	VPADDQ     constant17<>+0(SB), Y4, Y4
-	VORPS      Y4, Y3, Y3
-	VANDPS     constant18<>+0(SB), Y3, Y3
-	VCVTPD2PSY Y3, X3
-	VANDPS     constant1<>+0(SB), X3, X4
-	VPADDD     constant0<>+0(SB), X4, X4
-	VPSRAD     $0x1f, X4, X4
-	VPSRLD     $0x10, X3, X5
-	VANDPS     constant3<>+0(SB), X5, X5
-	VPADDD     constant2<>+0(SB), X5, X5
-	VANDNPS    X5, X4, X5
-	VPADDD     X5, X3, X3
-	VANDPS     constant4<>+0(SB), X4, X4
-	VORPS      X4, X3, X3
-	VPSRLD     $0x10, X3, X3
-	VPACKUSDW  X3, X3, X3
-	VMOVQ      X2, (DI)(CX*1)
-	VMOVQ      X3, 8(DI)(CX*1)
-	ADDQ       $0x00000010, CX
-	CMPQ       CX, AX
-	JB         pair
-
-odd:
-	ADDQ       $0x08, AX
-	CMPQ       CX, AX
-	JAE        ends
+by4:
 	VMOVUPS    (SI)(CX*4), Y2
 	VANDPS     constant17<>+0(SB), Y2, Y3
 	VPADDQ     constant17<>+0(SB), Y3, Y3
@@ -30032,8 +32911,97 @@ odd:
 	VPSRLD     $0x10, X2, X2
 	VPACKUSDW  X2, X2, X2
 	VMOVQ      X2, (DI)(CX*1)
+	VMOVUPS    32(SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VANDPS     constant1<>+0(SB), X2, X3
+	VPADDD     constant0<>+0(SB), X3, X3
+	VPSRAD     $0x1f, X3, X3
+	VPSRLD     $0x10, X2, X4
+	VANDPS     constant3<>+0(SB), X4, X4
+	VPADDD     constant2<>+0(SB), X4, X4
+	VANDNPS    X4, X3, X4
+	VPADDD     X4, X2, X2
+	VANDPS     constant4<>+0(SB), X3, X3
+	VORPS      X3, X2, X2
+	VPSRLD     $0x10, X2, X2
+	VPACKUSDW  X2, X2, X2
+	VMOVQ      X2, 8(DI)(CX*1)
+	VMOVUPS    64(SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VANDPS     constant1<>+0(SB), X2, X3
+	VPADDD     constant0<>+0(SB), X3, X3
+	VPSRAD     $0x1f, X3, X3
+	VPSRLD     $0x10, X2, X4
+	VANDPS     constant3<>+0(SB), X4, X4
+	VPADDD     constant2<>+0(SB), X4, X4
+	VANDNPS    X4, X3, X4
+	VPADDD     X4, X2, X2
+	VANDPS     constant4<>+0(SB), X3, X3
+	VORPS      X3, X2, X2
+	VPSRLD     $0x10, X2, X2
+	VPACKUSDW  X2, X2, X2
+	VMOVQ      X2, 16(DI)(CX*1)
+	VMOVUPS    96(SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VANDPS     constant1<>+0(SB), X2, X3
+	VPADDD     constant0<>+0(SB), X3, X3
+	VPSRAD     $0x1f, X3, X3
+	VPSRLD     $0x10, X2, X4
+	VANDPS     constant3<>+0(SB), X4, X4
+	VPADDD     constant2<>+0(SB), X4, X4
+	VANDNPS    X4, X3, X4
+	VPADDD     X4, X2, X2
+	VANDPS     constant4<>+0(SB), X3, X3
+	VORPS      X3, X2, X2
+	VPSRLD     $0x10, X2, X2
+	VPACKUSDW  X2, X2, X2
+	VMOVQ      X2, 24(DI)(CX*1)
+	ADDQ       $0x00000020, CX
+	CMPQ       CX, AX
+	JLT        by4
 
-ends:
+by4_done:
+	LEAQ -8(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS    (SI)(CX*4), Y2
+	VANDPS     constant17<>+0(SB), Y2, Y3
+	VPADDQ     constant17<>+0(SB), Y3, Y3
+	VORPS      Y3, Y2, Y2
+	VANDPS     constant18<>+0(SB), Y2, Y2
+	VCVTPD2PSY Y2, X2
+	VANDPS     constant1<>+0(SB), X2, X3
+	VPADDD     constant0<>+0(SB), X3, X3
+	VPSRAD     $0x1f, X3, X3
+	VPSRLD     $0x10, X2, X4
+	VANDPS     constant3<>+0(SB), X4, X4
+	VPADDD     constant2<>+0(SB), X4, X4
+	VANDNPS    X4, X3, X4
+	VPADDD     X4, X2, X2
+	VANDPS     constant4<>+0(SB), X3, X3
+	VORPS      X3, X2, X2
+	VPSRLD     $0x10, X2, X2
+	VPACKUSDW  X2, X2, X2
+	VMOVQ      X2, (DI)(CX*1)
+	ADDQ       $0x00000008, CX
+	CMPQ       CX, AX
+	JLT        by1
+
+by1_done:
 	VMOVQ X0, (DI)
 	VMOVQ X1, -8(DI)(BX*1)
 	DECQ  R8
@@ -30288,63 +33256,17 @@ item:
 	VPSRLD    $0x10, Y1, Y1
 	VPMOVDW   Y1, X1
 	CMPQ      BX, $0x00000020
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x0f, CX
 	INCQ      CX
 	ANDQ      $-2, CX
-	LEAQ      -32(BX), AX
+	LEAQ      -64(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (SI)(CX*4), Z2
-	VANDPS    constant17<>+0(SB), Z2, Z3
-	VPADDQ    constant17<>+0(SB), Z3, Z3
-	VORPS     Z3, Z2, Z2
-	VANDPS    constant18<>+0(SB), Z2, Z2
-	VCVTPD2PS Z2, Y2
-	VANDPS    constant1<>+0(SB), Y2, Y3
-	VPADDD    constant0<>+0(SB), Y3, Y3
-	VPSRAD    $0x1f, Y3, Y3
-	VPSRLD    $0x10, Y2, Y4
-	VANDPS    constant3<>+0(SB), Y4, Y4
-	VPADDD    constant2<>+0(SB), Y4, Y4
-	VANDNPS   Y4, Y3, Y4
-	VPADDD    Y4, Y2, Y2
-	VANDPS    constant4<>+0(SB), Y3, Y3
-	VORPS     Y3, Y2, Y2
-	VPSRLD    $0x10, Y2, Y2
-	VPMOVDW   Y2, X2
-	VMOVUPS   64(SI)(CX*4), Z3
-	VANDPS    constant17<>+0(SB), Z3, Z4
-	VPADDQ    constant17<>+0(SB), Z4, Z4
-	VORPS     Z4, Z3, Z3
-	VANDPS    constant18<>+0(SB), Z3, Z3
-	VCVTPD2PS Z3, Y3
-	VANDPS    constant1<>+0(SB), Y3, Y4
-	VPADDD    constant0<>+0(SB), Y4, Y4
-	VPSRAD    $0x1f, Y4, Y4
-	VPSRLD    $0x10, Y3, Y5
-	VANDPS    constant3<>+0(SB), Y5, Y5
-	VPADDD    constant2<>+0(SB), Y5, Y5
-	VANDNPS   Y5, Y4, Y5
-	VPADDD    Y5, Y3, Y3
-	VANDPS    constant4<>+0(SB), Y4, Y4
-	VORPS     Y4, Y3, Y3
-	VPSRLD    $0x10, Y3, Y3
-	VPMOVDW   Y3, X3
-	VMOVUPS   X2, (DI)(CX*1)
-	VMOVUPS   X3, 16(DI)(CX*1)
-	ADDQ      $0x00000020, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x10, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (SI)(CX*4), Z2
 	VANDPS    constant17<>+0(SB), Z2, Z3
 	VPADDQ    constant17<>+0(SB), Z3, Z3
@@ -30364,8 +33286,97 @@ odd:
 	VPSRLD    $0x10, Y2, Y2
 	VPMOVDW   Y2, X2
 	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   64(SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VANDPS    constant1<>+0(SB), Y2, Y3
+	VPADDD    constant0<>+0(SB), Y3, Y3
+	VPSRAD    $0x1f, Y3, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    constant3<>+0(SB), Y4, Y4
+	VPADDD    constant2<>+0(SB), Y4, Y4
+	VANDNPS   Y4, Y3, Y4
+	VPADDD    Y4, Y2, Y2
+	VANDPS    constant4<>+0(SB), Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPMOVDW   Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   128(SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VANDPS    constant1<>+0(SB), Y2, Y3
+	VPADDD    constant0<>+0(SB), Y3, Y3
+	VPSRAD    $0x1f, Y3, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    constant3<>+0(SB), Y4, Y4
+	VPADDD    constant2<>+0(SB), Y4, Y4
+	VANDNPS   Y4, Y3, Y4
+	VPADDD    Y4, Y2, Y2
+	VANDPS    constant4<>+0(SB), Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPMOVDW   Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   192(SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VANDPS    constant1<>+0(SB), Y2, Y3
+	VPADDD    constant0<>+0(SB), Y3, Y3
+	VPSRAD    $0x1f, Y3, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    constant3<>+0(SB), Y4, Y4
+	VPADDD    constant2<>+0(SB), Y4, Y4
+	VANDNPS   Y4, Y3, Y4
+	VPADDD    Y4, Y2, Y2
+	VANDPS    constant4<>+0(SB), Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPMOVDW   Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VANDPS    constant1<>+0(SB), Y2, Y3
+	VPADDD    constant0<>+0(SB), Y3, Y3
+	VPSRAD    $0x1f, Y3, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VANDPS    constant3<>+0(SB), Y4, Y4
+	VPADDD    constant2<>+0(SB), Y4, Y4
+	VANDNPS   Y4, Y3, Y4
+	VPADDD    Y4, Y2, Y2
+	VANDPS    constant4<>+0(SB), Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VPMOVDW   Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -30392,36 +33403,47 @@ item:
 	VMOVUPS    -32(SI)(BX*2), Y1
 	VCVTPD2PSY Y1, X1
 	CMPQ       BX, $0x00000020
-	JBE        ends
+	JBE        by1_done
 	MOVQ       DI, CX
 	NOTQ       CX
 	ANDQ       $0x0f, CX
 	INCQ       CX
 	ANDQ       $-4, CX
-	LEAQ       -32(BX), AX
+	LEAQ       -64(BX), AX
 	CMPQ       CX, AX
-	JAE        odd
+	JGE        by4_done
 
-pair:
-	VMOVUPS    (SI)(CX*2), Y2
-	VCVTPD2PSY Y2, X2
-	VMOVUPS    32(SI)(CX*2), Y3
-	VCVTPD2PSY Y3, X3
-	VMOVUPS    X2, (DI)(CX*1)
-	VMOVUPS    X3, 16(DI)(CX*1)
-	ADDQ       $0x00000020, CX
-	CMPQ       CX, AX
-	JB         pair
-
-odd:
-	ADDQ       $0x10, AX
-	CMPQ       CX, AX
-	JAE        ends
+by4:
 	VMOVUPS    (SI)(CX*2), Y2
 	VCVTPD2PSY Y2, X2
 	VMOVUPS    X2, (DI)(CX*1)
+	VMOVUPS    32(SI)(CX*2), Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 16(DI)(CX*1)
+	VMOVUPS    64(SI)(CX*2), Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 32(DI)(CX*1)
+	VMOVUPS    96(SI)(CX*2), Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, 48(DI)(CX*1)
+	ADDQ       $0x00000040, CX
+	CMPQ       CX, AX
+	JLT        by4
 
-ends:
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS    (SI)(CX*2), Y2
+	VCVTPD2PSY Y2, X2
+	VMOVUPS    X2, (DI)(CX*1)
+	ADDQ       $0x00000010, CX
+	CMPQ       CX, AX
+	JLT        by1
+
+by1_done:
 	VMOVUPS X0, (DI)
 	VMOVUPS X1, -16(DI)(BX*1)
 	DECQ    R8
@@ -30532,36 +33554,47 @@ item:
 	VMOVUPS   -64(SI)(BX*2), Z1
 	VCVTPD2PS Z1, Y1
 	CMPQ      BX, $0x00000040
-	JBE       ends
+	JBE       by1_done
 	MOVQ      DI, CX
 	NOTQ      CX
 	ANDQ      $0x1f, CX
 	INCQ      CX
 	ANDQ      $-4, CX
-	LEAQ      -64(BX), AX
+	LEAQ      -128(BX), AX
 	CMPQ      CX, AX
-	JAE       odd
+	JGE       by4_done
 
-pair:
-	VMOVUPS   (SI)(CX*2), Z2
-	VCVTPD2PS Z2, Y2
-	VMOVUPS   64(SI)(CX*2), Z3
-	VCVTPD2PS Z3, Y3
-	VMOVUPS   Y2, (DI)(CX*1)
-	VMOVUPS   Y3, 32(DI)(CX*1)
-	ADDQ      $0x00000040, CX
-	CMPQ      CX, AX
-	JB        pair
-
-odd:
-	ADDQ      $0x20, AX
-	CMPQ      CX, AX
-	JAE       ends
+by4:
 	VMOVUPS   (SI)(CX*2), Z2
 	VCVTPD2PS Z2, Y2
 	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   64(SI)(CX*2), Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   128(SI)(CX*2), Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   192(SI)(CX*2), Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
 
-ends:
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*2), Z2
+	VCVTPD2PS Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, -32(DI)(BX*1)
 	DECQ    R8

@@ -170,33 +170,28 @@ func (k *kernel) block(l lanes) {
 	first := k.step(l, Mem{Base: to}, Mem{Base: from})
 	last := k.step(l, Mem{Base: to, Index: size, Scale: 1, Disp: -dstStep}, k.inSrc(size, -srcStep))
 	CMPQ(size, U32(2*dstStep))
-	JBE(LabelRef("ends"))
+	JBE(LabelRef("by1_done"))
 
 	MOVQ(to, done)
 	NOTQ(done)
 	ANDQ(U8(dstStep-1), done)
 	INCQ(done)
-	ANDQ(I8(-k.dst.size), done) // an element itself may lie anywhere
-	LEAQ(Mem{Base: size, Disp: -2 * dstStep}, reg.RAX)
-	both := func(i int) func() {
-		return k.step(l, Mem{Base: to, Index: done, Scale: 1, Disp: i * dstStep}, k.inSrc(done, i*srcStep))
+	ANDQ(I8(-k.dst.size), done)        // an element itself may lie anywhere
+	for _, many := range []int{4, 1} { // a loop of fewer is so short that its speed depends on where it lies
+		top, rest := LabelRef(fmt.Sprint("by", many)), LabelRef(fmt.Sprint("by", many, "_done"))
+		LEAQ(Mem{Base: size, Disp: -many * dstStep}, reg.RAX)
+		CMPQ(done, reg.RAX)
+		JGE(rest)
+		Label(string(top))
+		for i := range many {
+			k.step(l, Mem{Base: to, Index: done, Scale: 1, Disp: i * dstStep}, k.inSrc(done, i*srcStep))()
+		}
+		ADDQ(U32(many*dstStep), done)
+		CMPQ(done, reg.RAX)
+		JLT(top)
+		Label(string(rest))
 	}
-	CMPQ(done, reg.RAX)
-	JAE(LabelRef("odd"))
-	Label("pair")
-	even, odd := both(0), both(1)
-	even()
-	odd()
-	ADDQ(U32(2*dstStep), done)
-	CMPQ(done, reg.RAX)
-	JB(LabelRef("pair"))
-	Label("odd")
-	ADDQ(U8(dstStep), reg.RAX)
-	CMPQ(done, reg.RAX)
-	JAE(LabelRef("ends"))
-	both(0)()
 
-	Label("ends")
 	first()
 	last()
 	if k.src.size < k.dst.size {
