@@ -4,11 +4,12 @@ import "github.com/ddt/ddt/internal/arith"
 
 // A cost is a time, in which a kernel does one single element.
 const (
-	callCost       = 30
-	rowCost        = 8
-	blockCost      = 3 // beside its vectors
-	shortBlockCost = 1 // for the lengths that have loops of their own
-	vector         = 32
+	callCost        = 30
+	rowCost         = 8
+	blockCost       = 3 // beside its vectors
+	shortBlockCost  = 1 // for the lengths that have loops of their own
+	halvedBlockCost = 7 // for the other lengths below a vector
+	vector          = 32
 )
 
 // blocksCost returns the time that the blocks of t take in their kernels.
@@ -19,6 +20,8 @@ func (p *Plan) blocksCost(t *table) (cost float32) {
 		case c.stream == element:
 		case c.stream <= arith.ShortBlock*element || vector <= c.stream && c.stream <= 2*vector:
 			each += shortBlockCost
+		case c.stream < vector:
+			each += halvedBlockCost
 		default:
 			each += blockCost
 		}
@@ -27,17 +30,29 @@ func (p *Plan) blocksCost(t *table) (cost float32) {
 	return cost
 }
 
+// earnsColumn reports whether so many blocks of count elements take clearly less
+// time in a column of their own than among the single elements.
+func earnsColumn(count, blocks int) bool {
+	each := halvedBlockCost
+	if count <= arith.ShortBlock && arith.HasShortLoops() {
+		each = shortBlockCost + 1
+	}
+	return blocks*(count-each) > callCost
+}
+
 // estimate sets the cost of n, given those of its children.
 func (p *Plan) estimate(n *node) *node {
 	switch calls := float32(callCost * len(n.columns)); {
 	case n.child != nil && n.child.columns != nil:
-		rows := 0
+		rows, passes := 0, 0
 		for _, c := range n.child.columns {
 			if c.items.Count >= shortRow || n.reorderable < shortRow {
 				rows++
+			} else {
+				passes += c.items.Count
 			}
 		}
-		n.cost = callCost + float32(n.steps.Count)*(p.blocksCost(&n.child.table)+float32(rowCost*rows))
+		n.cost = callCost*float32(max(passes, 1))*float32(n.size/batchSize+1) + float32(n.steps.Count)*(p.blocksCost(&n.child.table)+float32(rowCost*rows))
 	case n.child != nil:
 		n.cost = float32(n.steps.Count) * n.child.cost
 	default:

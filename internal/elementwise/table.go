@@ -115,13 +115,17 @@ func (p *Plan) table(blocks []block) *node {
 		offsets[i], starts[i] = append(offsets[i], b.offset-c.offset), append(starts[i], n.size-c.start)
 		n.size, *last = n.size+c.stream, i
 	}
-	alike := !slices.ContainsFunc(blocks, func(b block) bool { return b.element != blocks[0].element || b.count != blocks[0].count })
+	shapes := make(map[[2]int]int)
+	for _, b := range blocks {
+		shapes[[2]int{b.element, b.count}]++
+	}
+	alike := len(shapes) == 1
 	piece := 1 // elements that a block is cut into, so that the columns are few
 	if len(blocks) <= shortRow/2 && arith.HasShortLoops() {
 		piece = arith.ShortBlock // each item of so short a record takes a pass of its own anyway
 	}
 	for i, b := range blocks {
-		if alike || b.count >= longBlock {
+		if alike || b.count >= longBlock || earnsColumn(b.count, shapes[[2]int{b.element, b.count}]) {
 			add(b, &lastColumn[group[i]])
 			continue
 		}
