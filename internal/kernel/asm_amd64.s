@@ -4730,7 +4730,381 @@ check_11:
 
 // func shuffleAVX2(dst uintptr, src uintptr, windows uintptr, count int, loops uintptr, backDst int, backSrc int)
 // Requires: AVX, AVX2
-TEXT ·shuffleAVX2(SB), NOSPLIT, $24-56
+TEXT ·shuffleAVX2(SB), NOSPLIT, $96-56
+	MOVQ    windows+16(FP), AX
+	MOVQ    count+24(FP), CX
+	CMPQ    CX, $0x03
+	JA      general_1
+	CMPQ    CX, $0x00000001
+	JA      above1_2
+	MOVQ    Window_Src+0(AX), CX
+	MOVQ    Window_Src+8(AX), DX
+	VMOVDQU Window_Index+0(AX), Y0
+	MOVQ    dst+0(FP), BX
+	MOVQ    BX, (SP)
+	MOVQ    src+8(FP), BX
+	MOVQ    BX, 8(SP)
+	MOVQ    Window_Dst+0(AX), AX
+	ADDQ    AX, (SP)
+	MOVQ    loops+32(FP), AX
+	MOVQ    grid_Items+dim_Dst+0(AX), AX
+	MOVQ    loops+32(FP), BX
+	MOVQ    grid_Items+dim_Src+0(BX), BX
+	MOVQ    loops+32(FP), SI
+	MOVQ    grid_Rows+dim_Count+0(SI), SI
+	MOVQ    SI, 16(SP)
+
+row_3:
+	MOVQ (SP), SI
+	MOVQ 8(SP), DI
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Items+dim_Count+0(R8), R8
+	SUBQ $0x04, R8
+	JB   rest_5
+
+many_4:
+	VBROADCASTI128 (DI)(CX*1), Y1
+	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)
+	ADDQ           AX, SI
+	ADDQ           BX, DI
+	VBROADCASTI128 (DI)(CX*1), Y1
+	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)
+	ADDQ           AX, SI
+	ADDQ           BX, DI
+	VBROADCASTI128 (DI)(CX*1), Y1
+	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)
+	ADDQ           AX, SI
+	ADDQ           BX, DI
+	VBROADCASTI128 (DI)(CX*1), Y1
+	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)
+	ADDQ           AX, SI
+	ADDQ           BX, DI
+	SUBQ           $0x04, R8
+	JAE            many_4
+
+rest_5:
+	ANDQ $0x03, R8
+	JZ   done_6
+
+one_7:
+	VBROADCASTI128 (DI)(CX*1), Y1
+	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)
+	ADDQ           AX, SI
+	ADDQ           BX, DI
+	DECQ           R8
+	JNZ            one_7
+
+done_6:
+	CMPQ           backDst+40(FP), $0x00
+	JE             whole_8
+	SUBQ           backDst+40(FP), SI
+	SUBQ           backSrc+48(FP), DI
+	VBROADCASTI128 (DI)(CX*1), Y1
+	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)
+	ADDQ           AX, SI
+	ADDQ           BX, DI
+
+whole_8:
+	MOVQ loops+32(FP), SI
+	MOVQ grid_Rows+dim_Dst+0(SI), SI
+	ADDQ SI, (SP)
+	MOVQ loops+32(FP), SI
+	MOVQ grid_Rows+dim_Src+0(SI), SI
+	ADDQ SI, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_3
+	VZEROUPPER
+	RET
+
+above1_2:
+	CMPQ    CX, $0x00000002
+	JA      above2_9
+	MOVQ    Window_Src+0(AX), CX
+	MOVQ    Window_Src+8(AX), DX
+	VMOVDQU Window_Index+0(AX), Y0
+	CMPB    Window_Last+0(AX), $0x00
+	JNE     general_1
+	LEAQ    Window__size+0(AX), AX
+	MOVQ    Window_Src+0(AX), BX
+	MOVQ    Window_Src+8(AX), SI
+	VMOVDQU Window_Index+0(AX), Y1
+	MOVQ    dst+0(FP), DI
+	MOVQ    DI, 24(SP)
+	MOVQ    src+8(FP), DI
+	MOVQ    DI, 32(SP)
+	MOVQ    Window_Dst+0(AX), AX
+	ADDQ    AX, 24(SP)
+	MOVQ    loops+32(FP), AX
+	MOVQ    grid_Items+dim_Dst+0(AX), AX
+	MOVQ    loops+32(FP), DI
+	MOVQ    grid_Items+dim_Src+0(DI), DI
+	MOVQ    loops+32(FP), R8
+	MOVQ    grid_Rows+dim_Count+0(R8), R8
+	MOVQ    R8, 40(SP)
+
+row_10:
+	MOVQ 24(SP), R8
+	MOVQ 32(SP), R9
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Items+dim_Count+0(R10), R10
+	SUBQ $0x04, R10
+	JB   rest_12
+
+many_11:
+	VBROADCASTI128 (R9)(CX*1), Y2
+	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	VPSHUFB        Y0, Y2, Y2
+	VBROADCASTI128 (R9)(BX*1), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VMOVDQU        Y2, (R8)
+	ADDQ           AX, R8
+	ADDQ           DI, R9
+	VBROADCASTI128 (R9)(CX*1), Y2
+	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	VPSHUFB        Y0, Y2, Y2
+	VBROADCASTI128 (R9)(BX*1), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VMOVDQU        Y2, (R8)
+	ADDQ           AX, R8
+	ADDQ           DI, R9
+	VBROADCASTI128 (R9)(CX*1), Y2
+	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	VPSHUFB        Y0, Y2, Y2
+	VBROADCASTI128 (R9)(BX*1), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VMOVDQU        Y2, (R8)
+	ADDQ           AX, R8
+	ADDQ           DI, R9
+	VBROADCASTI128 (R9)(CX*1), Y2
+	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	VPSHUFB        Y0, Y2, Y2
+	VBROADCASTI128 (R9)(BX*1), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VMOVDQU        Y2, (R8)
+	ADDQ           AX, R8
+	ADDQ           DI, R9
+	SUBQ           $0x04, R10
+	JAE            many_11
+
+rest_12:
+	ANDQ $0x03, R10
+	JZ   done_13
+
+one_14:
+	VBROADCASTI128 (R9)(CX*1), Y2
+	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	VPSHUFB        Y0, Y2, Y2
+	VBROADCASTI128 (R9)(BX*1), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VMOVDQU        Y2, (R8)
+	ADDQ           AX, R8
+	ADDQ           DI, R9
+	DECQ           R10
+	JNZ            one_14
+
+done_13:
+	CMPQ           backDst+40(FP), $0x00
+	JE             whole_15
+	SUBQ           backDst+40(FP), R8
+	SUBQ           backSrc+48(FP), R9
+	VBROADCASTI128 (R9)(CX*1), Y2
+	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	VPSHUFB        Y0, Y2, Y2
+	VBROADCASTI128 (R9)(BX*1), Y3
+	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VMOVDQU        Y2, (R8)
+	ADDQ           AX, R8
+	ADDQ           DI, R9
+
+whole_15:
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Dst+0(R8), R8
+	ADDQ R8, 24(SP)
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Src+0(R8), R8
+	ADDQ R8, 32(SP)
+	DECQ 40(SP)
+	JNZ  row_10
+	VZEROUPPER
+	RET
+
+above2_9:
+	MOVQ    Window_Src+0(AX), CX
+	MOVQ    Window_Src+8(AX), DX
+	VMOVDQU Window_Index+0(AX), Y0
+	CMPB    Window_Last+0(AX), $0x00
+	JNE     general_1
+	LEAQ    Window__size+0(AX), AX
+	MOVQ    Window_Src+0(AX), BX
+	MOVQ    Window_Src+8(AX), SI
+	VMOVDQU Window_Index+0(AX), Y1
+	CMPB    Window_Last+0(AX), $0x00
+	JNE     general_1
+	LEAQ    Window__size+0(AX), AX
+	MOVQ    Window_Src+0(AX), DI
+	MOVQ    Window_Src+8(AX), R8
+	VMOVDQU Window_Index+0(AX), Y2
+	MOVQ    dst+0(FP), R9
+	MOVQ    R9, 48(SP)
+	MOVQ    src+8(FP), R9
+	MOVQ    R9, 56(SP)
+	MOVQ    Window_Dst+0(AX), AX
+	ADDQ    AX, 48(SP)
+	MOVQ    loops+32(FP), AX
+	MOVQ    grid_Items+dim_Dst+0(AX), AX
+	MOVQ    loops+32(FP), R9
+	MOVQ    grid_Items+dim_Src+0(R9), R9
+	MOVQ    loops+32(FP), R10
+	MOVQ    grid_Rows+dim_Count+0(R10), R10
+	MOVQ    R10, 64(SP)
+
+row_16:
+	MOVQ 48(SP), R10
+	MOVQ 56(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+	SUBQ $0x04, R12
+	JB   rest_18
+
+many_17:
+	VBROADCASTI128 (R11)(CX*1), Y3
+	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	VPSHUFB        Y0, Y3, Y3
+	VBROADCASTI128 (R11)(BX*1), Y4
+	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (R11)(DI*1), Y4
+	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VMOVDQU        Y3, (R10)
+	ADDQ           AX, R10
+	ADDQ           R9, R11
+	VBROADCASTI128 (R11)(CX*1), Y3
+	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	VPSHUFB        Y0, Y3, Y3
+	VBROADCASTI128 (R11)(BX*1), Y4
+	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (R11)(DI*1), Y4
+	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VMOVDQU        Y3, (R10)
+	ADDQ           AX, R10
+	ADDQ           R9, R11
+	VBROADCASTI128 (R11)(CX*1), Y3
+	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	VPSHUFB        Y0, Y3, Y3
+	VBROADCASTI128 (R11)(BX*1), Y4
+	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (R11)(DI*1), Y4
+	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VMOVDQU        Y3, (R10)
+	ADDQ           AX, R10
+	ADDQ           R9, R11
+	VBROADCASTI128 (R11)(CX*1), Y3
+	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	VPSHUFB        Y0, Y3, Y3
+	VBROADCASTI128 (R11)(BX*1), Y4
+	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (R11)(DI*1), Y4
+	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VMOVDQU        Y3, (R10)
+	ADDQ           AX, R10
+	ADDQ           R9, R11
+	SUBQ           $0x04, R12
+	JAE            many_17
+
+rest_18:
+	ANDQ $0x03, R12
+	JZ   done_19
+
+one_20:
+	VBROADCASTI128 (R11)(CX*1), Y3
+	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	VPSHUFB        Y0, Y3, Y3
+	VBROADCASTI128 (R11)(BX*1), Y4
+	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (R11)(DI*1), Y4
+	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VMOVDQU        Y3, (R10)
+	ADDQ           AX, R10
+	ADDQ           R9, R11
+	DECQ           R12
+	JNZ            one_20
+
+done_19:
+	CMPQ           backDst+40(FP), $0x00
+	JE             whole_21
+	SUBQ           backDst+40(FP), R10
+	SUBQ           backSrc+48(FP), R11
+	VBROADCASTI128 (R11)(CX*1), Y3
+	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	VPSHUFB        Y0, Y3, Y3
+	VBROADCASTI128 (R11)(BX*1), Y4
+	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 (R11)(DI*1), Y4
+	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VMOVDQU        Y3, (R10)
+	ADDQ           AX, R10
+	ADDQ           R9, R11
+
+whole_21:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, 48(SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 56(SP)
+	DECQ 64(SP)
+	JNZ  row_16
+	VZEROUPPER
+	RET
+
+general_1:
 	MOVQ  $0x00000000, AX
 	LEAQ  Window__size+0(AX), AX
 	IMULQ count+24(FP), AX
@@ -4746,20 +5120,20 @@ TEXT ·shuffleAVX2(SB), NOSPLIT, $24-56
 	LEAQ  (R8)(R8*2), R9
 	MOVQ  loops+32(FP), R10
 	MOVQ  grid_Rows+dim_Count+0(R10), R10
-	MOVQ  R10, 16(SP)
+	MOVQ  R10, 88(SP)
 
-row_1:
-	MOVQ DX, (SP)
-	MOVQ DI, 8(SP)
+row_22:
+	MOVQ DX, 72(SP)
+	MOVQ DI, 80(SP)
 	MOVQ loops+32(FP), R10
 	MOVQ grid_Items+dim_Count+0(R10), R10
 	SUBQ $0x08, R10
-	JB   rest_3
+	JB   rest_24
 
-many_2:
+many_23:
 	MOVQ CX, R11
 
-vector_5:
+vector_26:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
 	VMOVDQU        Window_Index+0(R11), Y8
@@ -4778,8 +5152,8 @@ vector_5:
 	VINSERTI128    $0x01, (R13)(R9*1), Y3, Y3
 	VPSHUFB        Y8, Y3, Y3
 	LEAQ           (R12)(R8*4), R12
-	VBROADCASTI128 (R12), Y4
 	LEAQ           (R13)(R8*4), R13
+	VBROADCASTI128 (R12), Y4
 	VINSERTI128    $0x01, (R13), Y4, Y4
 	VPSHUFB        Y8, Y4, Y4
 	VBROADCASTI128 (R12)(R8*1), Y5
@@ -4792,9 +5166,9 @@ vector_5:
 	VINSERTI128    $0x01, (R13)(R9*1), Y7, Y7
 	VPSHUFB        Y8, Y7, Y7
 	CMPB           Window_Last+0(R11), $0x00
-	JNE            store_7
+	JNE            store_28
 
-window_6:
+window_27:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
@@ -4818,8 +5192,8 @@ window_6:
 	VPSHUFB        Y8, Y9, Y9
 	VPOR           Y9, Y3, Y3
 	LEAQ           (R12)(R8*4), R12
-	VBROADCASTI128 (R12), Y9
 	LEAQ           (R13)(R8*4), R13
+	VBROADCASTI128 (R12), Y9
 	VINSERTI128    $0x01, (R13), Y9, Y9
 	VPSHUFB        Y8, Y9, Y9
 	VPOR           Y9, Y4, Y4
@@ -4836,9 +5210,9 @@ window_6:
 	VPSHUFB        Y8, Y9, Y9
 	VPOR           Y9, Y7, Y7
 	CMPB           Window_Last+0(R11), $0x00
-	JE             window_6
+	JE             window_27
 
-store_7:
+store_28:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
@@ -4852,18 +5226,18 @@ store_7:
 	VMOVDQU Y7, (R12)(SI*1)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
-	JNE     vector_5
+	JNE     vector_26
 	LEAQ    (DX)(BX*8), DX
 	LEAQ    (DI)(R8*8), DI
 	SUBQ    $0x08, R10
-	JAE     many_2
+	JAE     many_23
 
-rest_3:
+rest_24:
 	TESTQ $0x00000004, R10
-	JZ    fewer_10
+	JZ    fewer_31
 	MOVQ  CX, R11
 
-vector_11:
+vector_32:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
 	VMOVDQU        Window_Index+0(R11), Y4
@@ -4882,9 +5256,9 @@ vector_11:
 	VINSERTI128    $0x01, (R13)(R9*1), Y3, Y3
 	VPSHUFB        Y4, Y3, Y3
 	CMPB           Window_Last+0(R11), $0x00
-	JNE            store_13
+	JNE            store_34
 
-window_12:
+window_33:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
@@ -4908,9 +5282,9 @@ window_12:
 	VPSHUFB        Y4, Y5, Y5
 	VPOR           Y5, Y3, Y3
 	CMPB           Window_Last+0(R11), $0x00
-	JE             window_12
+	JE             window_33
 
-store_13:
+store_34:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
@@ -4919,16 +5293,16 @@ store_13:
 	VMOVDQU Y3, (R12)(SI*1)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
-	JNE     vector_11
+	JNE     vector_32
 	LEAQ    (DX)(BX*4), DX
 	LEAQ    (DI)(R8*4), DI
 
-fewer_10:
+fewer_31:
 	TESTQ $0x00000002, R10
-	JZ    fewer_16
+	JZ    fewer_37
 	MOVQ  CX, R11
 
-vector_17:
+vector_38:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
 	VMOVDQU        Window_Index+0(R11), Y2
@@ -4941,9 +5315,9 @@ vector_17:
 	VINSERTI128    $0x01, (R13)(R8*1), Y1, Y1
 	VPSHUFB        Y2, Y1, Y1
 	CMPB           Window_Last+0(R11), $0x00
-	JNE            store_19
+	JNE            store_40
 
-window_18:
+window_39:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
@@ -4959,25 +5333,25 @@ window_18:
 	VPSHUFB        Y2, Y3, Y3
 	VPOR           Y3, Y1, Y1
 	CMPB           Window_Last+0(R11), $0x00
-	JE             window_18
+	JE             window_39
 
-store_19:
+store_40:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
 	VMOVDQU Y1, (R12)(BX*1)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
-	JNE     vector_17
+	JNE     vector_38
 	LEAQ    (DX)(BX*2), DX
 	LEAQ    (DI)(R8*2), DI
 
-fewer_16:
+fewer_37:
 	TESTQ $0x00000001, R10
-	JZ    fewer_22
+	JZ    fewer_43
 	MOVQ  CX, R10
 
-vector_23:
+vector_44:
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
 	VMOVDQU        Window_Index+0(R10), Y1
@@ -4987,9 +5361,9 @@ vector_23:
 	VINSERTI128    $0x01, (R12), Y0, Y0
 	VPSHUFB        Y1, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JNE            store_25
+	JNE            store_46
 
-window_24:
+window_45:
 	LEAQ           Window__size+0(R10), R10
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
@@ -5001,26 +5375,26 @@ window_24:
 	VPSHUFB        Y1, Y2, Y2
 	VPOR           Y2, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JE             window_24
+	JE             window_45
 
-store_25:
+store_46:
 	MOVQ    Window_Dst+0(R10), R11
 	ADDQ    DX, R11
 	VMOVDQU Y0, (R11)
 	LEAQ    Window__size+0(R10), R10
 	CMPQ    R10, AX
-	JNE     vector_23
+	JNE     vector_44
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (DI)(R8*1), DI
 
-fewer_22:
+fewer_43:
 	CMPQ backDst+40(FP), $0x00
-	JE   whole_28
+	JE   whole_49
 	SUBQ backDst+40(FP), DX
 	SUBQ backSrc+48(FP), DI
 	MOVQ CX, R10
 
-vector_29:
+vector_50:
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
 	VMOVDQU        Window_Index+0(R10), Y1
@@ -5030,9 +5404,9 @@ vector_29:
 	VINSERTI128    $0x01, (R12), Y0, Y0
 	VPSHUFB        Y1, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JNE            store_31
+	JNE            store_52
 
-window_30:
+window_51:
 	LEAQ           Window__size+0(R10), R10
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
@@ -5044,24 +5418,24 @@ window_30:
 	VPSHUFB        Y1, Y2, Y2
 	VPOR           Y2, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JE             window_30
+	JE             window_51
 
-store_31:
+store_52:
 	MOVQ    Window_Dst+0(R10), R11
 	ADDQ    DX, R11
 	VMOVDQU Y0, (R11)
 	LEAQ    Window__size+0(R10), R10
 	CMPQ    R10, AX
-	JNE     vector_29
+	JNE     vector_50
 
-whole_28:
-	MOVQ (SP), DX
-	MOVQ 8(SP), DI
+whole_49:
+	MOVQ 72(SP), DX
+	MOVQ 80(SP), DI
 	MOVQ loops+32(FP), R10
 	ADDQ grid_Rows+dim_Dst+0(R10), DX
 	ADDQ grid_Rows+dim_Src+0(R10), DI
-	DECQ 16(SP)
-	JNZ  row_1
+	DECQ 88(SP)
+	JNZ  row_22
 	VZEROUPPER
 	RET
 

@@ -180,7 +180,7 @@ func TestShuffle(t *testing.T) {
 				machines = append(machines, m.InGo())
 			}
 		}
-		for i := range 48 {
+		for i := range 200 {
 			m := machines[i%len(machines)]
 			var windows []Window
 			var runs, loads []Run

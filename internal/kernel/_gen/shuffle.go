@@ -13,6 +13,9 @@ import (
 // the table costs little, and yet all goes in one pass.
 func shuffle(t tier) {
 	function(fmt.Sprint("shuffle", t), "windows uintptr, count int, loops uintptr, backDst, backSrc int")
+	if t == avx2 {
+		oneVector()
+	}
 	end := load(U32(0))
 	LEAQ(field(end, "Window__size"), end)
 	IMULQ(argument("count"), end)
@@ -29,13 +32,7 @@ func shuffle(t tier) {
 			s.dst.advance(n)
 			s.src.advance(n)
 		})
-		whole := label("whole")
-		CMPQ(argument("backDst"), U8(0))
-		JE(whole)
-		SUBQ(argument("backDst"), s.dst.ptr)
-		SUBQ(argument("backSrc"), s.src.ptr)
-		s.items(1)
-		define(whole)
+		stepBack(s.dst.ptr, s.src.ptr, func() { s.items(1) })
 		MOVQ(dstRow, s.dst.ptr)
 		MOVQ(srcRow, s.src.ptr)
 		g := loadGrid()
@@ -43,6 +40,78 @@ func shuffle(t tier) {
 		ADDQ(g.rows.src.stride, s.src.ptr)
 	})
 	leave()
+}
+
+// oneVector emits the loops for patterns that make a single vector of up to three
+// windows, as most strides do, and falls through for others. With two loads a
+// window, AVX2 has none to spare for the table, so these keep it in registers.
+func oneVector() {
+	const most = 3
+	general, w, count := label("general"), param("windows"), param("count")
+	CMPQ(count, U8(most))
+	JA(general)
+	bySize(count, []class{{most: 1}, {most: 2}, {most: most}}, func(c class) {
+		indexes, offsets, last := make([]reg.VecVirtual, c.most), make([][2]reg.Register, c.most), load(w)
+		for i := range indexes {
+			if i > 0 {
+				CMPB(field(last, "Window_Last"), U8(0))
+				JNE(general)
+				LEAQ(field(last, "Window__size"), last)
+			}
+			indexes[i], offsets[i] = YMM(), [2]reg.Register{load(field(last, "Window_Src")), load(field(last, "Window_Src").Offset(8))}
+			VMOVDQU(field(last, "Window_Index"), indexes[i])
+		}
+		dstRow, srcRow := local(argument("dst")), local(argument("src"))
+		ADDQ(load(field(last, "Window_Dst")), dstRow)
+		dstStep, srcStep := load(loadGrid().items.dst.stride), load(loadGrid().items.src.stride)
+		countdown("row", local(loadGrid().rows.count), func() {
+			dst, src := load(dstRow), load(srcRow)
+			item := func() {
+				all := YMM()
+				for i, index := range indexes {
+					addWindow(all, index, indexed(src, offsets[i][0]), indexed(src, offsets[i][1]), i == 0)
+				}
+				VMOVDQU(all, at(dst))
+				ADDQ(dstStep, dst)
+				ADDQ(srcStep, src)
+			}
+			unrolled(load(loadGrid().items.count), 4, func(n int) {
+				for range n {
+					item()
+				}
+			})
+			stepBack(dst, src, item)
+			ADDQ(load(loadGrid().rows.dst.stride), dstRow)
+			ADDQ(load(loadGrid().rows.src.stride), srcRow)
+		})
+		leave()
+	})
+	define(general)
+}
+
+// stepBack emits the item that overlaps the one before, if a row has one.
+func stepBack(dst, src reg.Register, item func()) {
+	whole := label("whole")
+	CMPQ(argument("backDst"), U8(0))
+	JE(whole)
+	SUBQ(argument("backDst"), dst)
+	SUBQ(argument("backSrc"), src)
+	item()
+	define(whole)
+}
+
+// addWindow adds to all the bytes that index picks from two lanes, on AVX2.
+func addWindow(all, index reg.VecVirtual, low, high Mem, first bool) {
+	v := all
+	if !first {
+		v = YMM()
+	}
+	VBROADCASTI128(low, v)
+	VINSERTI128(U8(1), high, v, v)
+	VPSHUFB(index, v, v)
+	if !first {
+		VPOR(v, all, all)
+	}
 }
 
 type shuffler struct {
@@ -101,16 +170,7 @@ func (s shuffler) pick(w reg.Register, vectors []reg.VecVirtual, first bool) {
 	}
 	high := s.src.at(field(w, "Window_Src").Offset(8))
 	for i, all := range vectors {
-		v := all
-		if !first {
-			v = YMM()
-		}
-		VBROADCASTI128(low.inTurn(i), v)
-		VINSERTI128(U8(1), high.inTurn(i), v, v)
-		VPSHUFB(index, v, v)
-		if !first {
-			VPOR(v, all, all)
-		}
+		addWindow(all, index, low.inTurn(i), high.inTurn(i), first)
 	}
 }
 
