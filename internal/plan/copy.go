@@ -222,7 +222,7 @@ func beatsStaging(d, s piece, moves, size int) bool {
 func (n *Node) byteCost(m Mode) float32 {
 	for x := n; x.kind == repeat; x = x.child {
 		if pat := x.pattern(m, x.count); pat != nil {
-			return float32(pat.cost) / float32(pat.group*x.child.size)
+			return float32(pat.cost)/float32(pat.group*x.child.size) + shuffleRowCost/float32(x.size)
 		}
 	}
 	return moveCost * float32(n.moves) / float32(n.size)

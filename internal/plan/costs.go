@@ -97,8 +97,8 @@ func tablePays(m *machine.Machine, n *Node) bool {
 	switch {
 	case m.Tier == machine.Go:
 		return n.child.kind != block && n.child.count < minCallMoves && n.moves >= minCallMoves
-	case n.child.kind == block:
-		return n.count <= maxTabledRow
+	case n.child.kind == block: // a list costs a load for each item, where a table has one for several rows
+		return n.count <= maxTabledRow || n.offsets != nil && n.count <= 2*maxTabledRow
 	}
 	return n.moves < minCallMoves || n.child.lists != nil && n.count < minCallMoves
 }
@@ -116,6 +116,8 @@ func splitsIntoElements(ranges, elements int, blocks bool) bool {
 // Shuffles. A cost is a time, in which one plain move takes moveCost.
 const (
 	moveCost, storeCost, maskedStoreCost = 4, 2, 4
+	// A row of a shuffle takes this much beside its vectors, since its ends go singly.
+	shuffleRowCost = 48
 	// A group of records has at most this many bytes, and a record this many runs.
 	// Beyond that, the windows take more cache than the data.
 	maxShuffleBytes, maxShuffleRuns = 1024, 128

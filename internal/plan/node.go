@@ -15,7 +15,7 @@ type Node struct {
 	order   order // of a repeat
 	passes  bool  // moving it across several steps takes several passes over them
 	flat    bool  // it is a repeat of a block that is short enough for the kernel
-	records bool  // it is a repeat of a table in stream order, and has no table of its own
+	records bool  // it is a repeat in stream order, which is best moved by its child's table
 	axes    int8  // of the nest that it is; -1 if it has a list or a struct inside
 	machine *machine.Machine
 

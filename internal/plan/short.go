@@ -36,6 +36,9 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 		dst, src := p.orient(at, mem)
 		kernel.Moves(p.Tier, dst, src, &n.groups[0].table, p.unpacks(), &oneItem.Items)
 		return
+	case n.kind == runs && n.count <= groupSteps && size <= maxCallBytes:
+		n.moveRuns(p, at, mem, 0, n.count, once)
+		return
 	}
 	p.Machine = n.Machine()
 	n.move(p, at, mem, pos, size)

@@ -45,7 +45,7 @@ func (n *Node) planTable() {
 	if tablePays(n.machine, n) && n.moves <= maxTabledMoves && !child.isLong() && fitsTable(n.lo, n.hi) {
 		var space [32]kernel.Run
 		n.lists = &lists{groups: []group{{table: kernel.NewTable(n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
-		n.passes, n.records = false, false
+		n.passes, n.records = false, n.records && n.count >= shortAxis
 	}
 }
 
@@ -125,7 +125,7 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 			for _, j := range n.groups[g].rest {
 				n.moveStep(p, unsafe.Add(stream, n.starts.At[j]-origin), mem, j, s)
 			}
-		case n.kind == runs && (s.count == 1 || count > 2*s.count): // whichever takes fewer calls
+		case n.kind == runs && (s.count == 1 || count > min(2*s.count, shortAxis)): // blocks without a table are long, and best taken in order
 			next = n.moveRuns(p, at, mem, i, min(end, next+groupSteps/2), s)
 		default:
 			n.moveStep(p, at, mem, i, s)
