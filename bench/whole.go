@@ -124,7 +124,7 @@ func (s *suite) aimWhole(speeds *[2]grouped, lower *table) {
 				t, vsMPI, vsHand = lower, tierHeading(tier, d, overMPI), tierHeading(tier, d, overHand)
 			}
 			switch {
-			case tier.Name == "zen4":
+			case tier.Name == "zen4" || tier.Name == "zen5":
 				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2.9))
 			case tier.Tier != machine.Go:
 				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2.15))

@@ -127,5 +127,5 @@ func (s *Segment) NumRuns() (n int) {
 // "avx512", "avx2", "neon" or "go". It is the best tier that the processor, the
 // system and the build allow. The environment can lower it when the program
 // starts: GODEBUG by options such as cpu.avx2=off, and DDT_KERNELS by naming a
-// tier or one of the machines "skylake", "icelake" and "zen4".
+// tier or one of the machines "skylake", "icelake", "zen4" and "zen5".
 func KernelTier() string { return machine.Current().Tier.String() }

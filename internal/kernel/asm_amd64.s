@@ -4730,379 +4730,386 @@ check_11:
 
 // func shuffleAVX2(dst uintptr, src uintptr, windows uintptr, count int, loops uintptr, backDst int, backSrc int)
 // Requires: AVX, AVX2
-TEXT ·shuffleAVX2(SB), NOSPLIT, $96-56
+TEXT ·shuffleAVX2(SB), NOSPLIT, $24-56
 	MOVQ    windows+16(FP), AX
-	MOVQ    count+24(FP), CX
-	CMPQ    CX, $0x03
-	JA      general_1
-	CMPQ    CX, $0x00000001
-	JA      above1_2
+	CMPQ    count+24(FP), $0x01
+	JNE     more_2
+	MOVQ    windows+16(FP), AX
+	MOVQ    $-1, CX
+	VMOVDQU Window_Index+0(AX), Y0
 	MOVQ    Window_Src+0(AX), CX
 	MOVQ    Window_Src+8(AX), DX
-	VMOVDQU Window_Index+0(AX), Y0
+	MOVQ    Window_Dst+0(AX), AX
 	MOVQ    dst+0(FP), BX
 	MOVQ    BX, (SP)
 	MOVQ    src+8(FP), BX
 	MOVQ    BX, 8(SP)
-	MOVQ    Window_Dst+0(AX), AX
-	ADDQ    AX, (SP)
-	MOVQ    loops+32(FP), AX
-	MOVQ    grid_Items+dim_Dst+0(AX), AX
 	MOVQ    loops+32(FP), BX
-	MOVQ    grid_Items+dim_Src+0(BX), BX
+	MOVQ    grid_Rows+dim_Count+0(BX), BX
+	MOVQ    BX, 16(SP)
+	MOVQ    loops+32(FP), BX
+	MOVQ    grid_Items+dim_Dst+0(BX), BX
 	MOVQ    loops+32(FP), SI
-	MOVQ    grid_Rows+dim_Count+0(SI), SI
-	MOVQ    SI, 16(SP)
+	MOVQ    grid_Items+dim_Src+0(SI), SI
 
-row_3:
-	MOVQ (SP), SI
-	MOVQ 8(SP), DI
-	MOVQ loops+32(FP), R8
-	MOVQ grid_Items+dim_Count+0(R8), R8
-	SUBQ $0x04, R8
-	JB   rest_5
+row_4:
+	MOVQ (SP), DI
+	MOVQ 8(SP), R8
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+	JB   rest_6
 
-many_4:
-	VBROADCASTI128 (DI)(CX*1), Y1
-	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+many_5:
+	VBROADCASTI128 (R8)(CX*1), Y1
+	VINSERTI128    $0x01, (R8)(DX*1), Y1, Y1
 	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (SI)
-	ADDQ           AX, SI
+	VMOVDQU        Y1, (DI)(AX*1)
 	ADDQ           BX, DI
-	VBROADCASTI128 (DI)(CX*1), Y1
-	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	ADDQ           SI, R8
+	VBROADCASTI128 (R8)(CX*1), Y1
+	VINSERTI128    $0x01, (R8)(DX*1), Y1, Y1
 	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (SI)
-	ADDQ           AX, SI
+	VMOVDQU        Y1, (DI)(AX*1)
 	ADDQ           BX, DI
-	VBROADCASTI128 (DI)(CX*1), Y1
-	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	ADDQ           SI, R8
+	VBROADCASTI128 (R8)(CX*1), Y1
+	VINSERTI128    $0x01, (R8)(DX*1), Y1, Y1
 	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (SI)
-	ADDQ           AX, SI
+	VMOVDQU        Y1, (DI)(AX*1)
 	ADDQ           BX, DI
-	VBROADCASTI128 (DI)(CX*1), Y1
-	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	ADDQ           SI, R8
+	VBROADCASTI128 (R8)(CX*1), Y1
+	VINSERTI128    $0x01, (R8)(DX*1), Y1, Y1
 	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (SI)
-	ADDQ           AX, SI
+	VMOVDQU        Y1, (DI)(AX*1)
 	ADDQ           BX, DI
-	SUBQ           $0x04, R8
-	JAE            many_4
+	ADDQ           SI, R8
+	SUBQ           $0x04, R9
+	JAE            many_5
 
-rest_5:
-	ANDQ $0x03, R8
-	JZ   done_6
+rest_6:
+	ANDQ $0x03, R9
+	JZ   done_7
 
-one_7:
-	VBROADCASTI128 (DI)(CX*1), Y1
-	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+one_8:
+	VBROADCASTI128 (R8)(CX*1), Y1
+	VINSERTI128    $0x01, (R8)(DX*1), Y1, Y1
 	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (SI)
-	ADDQ           AX, SI
+	VMOVDQU        Y1, (DI)(AX*1)
 	ADDQ           BX, DI
-	DECQ           R8
-	JNZ            one_7
+	ADDQ           SI, R8
+	DECQ           R9
+	JNZ            one_8
 
-done_6:
+done_7:
 	CMPQ           backDst+40(FP), $0x00
-	JE             whole_8
-	SUBQ           backDst+40(FP), SI
-	SUBQ           backSrc+48(FP), DI
-	VBROADCASTI128 (DI)(CX*1), Y1
-	VINSERTI128    $0x01, (DI)(DX*1), Y1, Y1
+	JE             whole_9
+	SUBQ           backDst+40(FP), DI
+	SUBQ           backSrc+48(FP), R8
+	VBROADCASTI128 (R8)(CX*1), Y1
+	VINSERTI128    $0x01, (R8)(DX*1), Y1, Y1
 	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (SI)
-	ADDQ           AX, SI
+	VMOVDQU        Y1, (DI)(AX*1)
 	ADDQ           BX, DI
+	ADDQ           SI, R8
 
-whole_8:
-	MOVQ loops+32(FP), SI
-	MOVQ grid_Rows+dim_Dst+0(SI), SI
-	ADDQ SI, (SP)
-	MOVQ loops+32(FP), SI
-	MOVQ grid_Rows+dim_Src+0(SI), SI
-	ADDQ SI, 8(SP)
+whole_9:
+	MOVQ loops+32(FP), DI
+	MOVQ grid_Rows+dim_Dst+0(DI), DI
+	ADDQ DI, (SP)
+	MOVQ loops+32(FP), DI
+	MOVQ grid_Rows+dim_Src+0(DI), DI
+	ADDQ DI, 8(SP)
 	DECQ 16(SP)
-	JNZ  row_3
+	JNZ  row_4
 	VZEROUPPER
 	RET
 
-above1_2:
-	CMPQ    CX, $0x00000002
-	JA      above2_9
-	MOVQ    Window_Src+0(AX), CX
-	MOVQ    Window_Src+8(AX), DX
-	VMOVDQU Window_Index+0(AX), Y0
+more_2:
 	CMPB    Window_Last+0(AX), $0x00
 	JNE     general_1
 	LEAQ    Window__size+0(AX), AX
+	CMPQ    count+24(FP), $0x02
+	JNE     more_11
+	MOVQ    windows+16(FP), AX
+	MOVQ    $-1, CX
+	VMOVDQU Window_Index+0(AX), Y0
+	MOVQ    Window_Src+0(AX), CX
+	MOVQ    Window_Src+8(AX), DX
+	LEAQ    Window__size+0(AX), AX
+	VMOVDQU Window_Index+0(AX), Y1
 	MOVQ    Window_Src+0(AX), BX
 	MOVQ    Window_Src+8(AX), SI
-	VMOVDQU Window_Index+0(AX), Y1
-	MOVQ    dst+0(FP), DI
-	MOVQ    DI, 24(SP)
-	MOVQ    src+8(FP), DI
-	MOVQ    DI, 32(SP)
 	MOVQ    Window_Dst+0(AX), AX
-	ADDQ    AX, 24(SP)
-	MOVQ    loops+32(FP), AX
-	MOVQ    grid_Items+dim_Dst+0(AX), AX
+	MOVQ    dst+0(FP), DI
+	MOVQ    DI, (SP)
+	MOVQ    src+8(FP), DI
+	MOVQ    DI, 8(SP)
 	MOVQ    loops+32(FP), DI
-	MOVQ    grid_Items+dim_Src+0(DI), DI
+	MOVQ    grid_Rows+dim_Count+0(DI), DI
+	MOVQ    DI, 16(SP)
+	MOVQ    loops+32(FP), DI
+	MOVQ    grid_Items+dim_Dst+0(DI), DI
 	MOVQ    loops+32(FP), R8
-	MOVQ    grid_Rows+dim_Count+0(R8), R8
-	MOVQ    R8, 40(SP)
+	MOVQ    grid_Items+dim_Src+0(R8), R8
 
-row_10:
-	MOVQ 24(SP), R8
-	MOVQ 32(SP), R9
-	MOVQ loops+32(FP), R10
-	MOVQ grid_Items+dim_Count+0(R10), R10
-	SUBQ $0x04, R10
-	JB   rest_12
+row_13:
+	MOVQ (SP), R9
+	MOVQ 8(SP), R10
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Items+dim_Count+0(R11), R11
+	SUBQ $0x04, R11
+	JB   rest_15
 
-many_11:
-	VBROADCASTI128 (R9)(CX*1), Y2
-	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+many_14:
+	VBROADCASTI128 (R10)(CX*1), Y2
+	VINSERTI128    $0x01, (R10)(DX*1), Y2, Y2
 	VPSHUFB        Y0, Y2, Y2
-	VBROADCASTI128 (R9)(BX*1), Y3
-	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VBROADCASTI128 (R10)(BX*1), Y3
+	VINSERTI128    $0x01, (R10)(SI*1), Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VPOR           Y3, Y2, Y2
-	VMOVDQU        Y2, (R8)
-	ADDQ           AX, R8
+	VMOVDQU        Y2, (R9)(AX*1)
 	ADDQ           DI, R9
-	VBROADCASTI128 (R9)(CX*1), Y2
-	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	ADDQ           R8, R10
+	VBROADCASTI128 (R10)(CX*1), Y2
+	VINSERTI128    $0x01, (R10)(DX*1), Y2, Y2
 	VPSHUFB        Y0, Y2, Y2
-	VBROADCASTI128 (R9)(BX*1), Y3
-	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VBROADCASTI128 (R10)(BX*1), Y3
+	VINSERTI128    $0x01, (R10)(SI*1), Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VPOR           Y3, Y2, Y2
-	VMOVDQU        Y2, (R8)
-	ADDQ           AX, R8
+	VMOVDQU        Y2, (R9)(AX*1)
 	ADDQ           DI, R9
-	VBROADCASTI128 (R9)(CX*1), Y2
-	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	ADDQ           R8, R10
+	VBROADCASTI128 (R10)(CX*1), Y2
+	VINSERTI128    $0x01, (R10)(DX*1), Y2, Y2
 	VPSHUFB        Y0, Y2, Y2
-	VBROADCASTI128 (R9)(BX*1), Y3
-	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VBROADCASTI128 (R10)(BX*1), Y3
+	VINSERTI128    $0x01, (R10)(SI*1), Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VPOR           Y3, Y2, Y2
-	VMOVDQU        Y2, (R8)
-	ADDQ           AX, R8
+	VMOVDQU        Y2, (R9)(AX*1)
 	ADDQ           DI, R9
-	VBROADCASTI128 (R9)(CX*1), Y2
-	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	ADDQ           R8, R10
+	VBROADCASTI128 (R10)(CX*1), Y2
+	VINSERTI128    $0x01, (R10)(DX*1), Y2, Y2
 	VPSHUFB        Y0, Y2, Y2
-	VBROADCASTI128 (R9)(BX*1), Y3
-	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VBROADCASTI128 (R10)(BX*1), Y3
+	VINSERTI128    $0x01, (R10)(SI*1), Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VPOR           Y3, Y2, Y2
-	VMOVDQU        Y2, (R8)
-	ADDQ           AX, R8
+	VMOVDQU        Y2, (R9)(AX*1)
 	ADDQ           DI, R9
-	SUBQ           $0x04, R10
-	JAE            many_11
+	ADDQ           R8, R10
+	SUBQ           $0x04, R11
+	JAE            many_14
 
-rest_12:
-	ANDQ $0x03, R10
-	JZ   done_13
+rest_15:
+	ANDQ $0x03, R11
+	JZ   done_16
 
-one_14:
-	VBROADCASTI128 (R9)(CX*1), Y2
-	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+one_17:
+	VBROADCASTI128 (R10)(CX*1), Y2
+	VINSERTI128    $0x01, (R10)(DX*1), Y2, Y2
 	VPSHUFB        Y0, Y2, Y2
-	VBROADCASTI128 (R9)(BX*1), Y3
-	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VBROADCASTI128 (R10)(BX*1), Y3
+	VINSERTI128    $0x01, (R10)(SI*1), Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VPOR           Y3, Y2, Y2
-	VMOVDQU        Y2, (R8)
-	ADDQ           AX, R8
+	VMOVDQU        Y2, (R9)(AX*1)
 	ADDQ           DI, R9
-	DECQ           R10
-	JNZ            one_14
+	ADDQ           R8, R10
+	DECQ           R11
+	JNZ            one_17
 
-done_13:
+done_16:
 	CMPQ           backDst+40(FP), $0x00
-	JE             whole_15
-	SUBQ           backDst+40(FP), R8
-	SUBQ           backSrc+48(FP), R9
-	VBROADCASTI128 (R9)(CX*1), Y2
-	VINSERTI128    $0x01, (R9)(DX*1), Y2, Y2
+	JE             whole_18
+	SUBQ           backDst+40(FP), R9
+	SUBQ           backSrc+48(FP), R10
+	VBROADCASTI128 (R10)(CX*1), Y2
+	VINSERTI128    $0x01, (R10)(DX*1), Y2, Y2
 	VPSHUFB        Y0, Y2, Y2
-	VBROADCASTI128 (R9)(BX*1), Y3
-	VINSERTI128    $0x01, (R9)(SI*1), Y3, Y3
+	VBROADCASTI128 (R10)(BX*1), Y3
+	VINSERTI128    $0x01, (R10)(SI*1), Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VPOR           Y3, Y2, Y2
-	VMOVDQU        Y2, (R8)
-	ADDQ           AX, R8
+	VMOVDQU        Y2, (R9)(AX*1)
 	ADDQ           DI, R9
+	ADDQ           R8, R10
 
-whole_15:
-	MOVQ loops+32(FP), R8
-	MOVQ grid_Rows+dim_Dst+0(R8), R8
-	ADDQ R8, 24(SP)
-	MOVQ loops+32(FP), R8
-	MOVQ grid_Rows+dim_Src+0(R8), R8
-	ADDQ R8, 32(SP)
-	DECQ 40(SP)
-	JNZ  row_10
+whole_18:
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Dst+0(R9), R9
+	ADDQ R9, (SP)
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Src+0(R9), R9
+	ADDQ R9, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_13
 	VZEROUPPER
 	RET
 
-above2_9:
+more_11:
+	CMPB    Window_Last+0(AX), $0x00
+	JNE     general_1
+	LEAQ    Window__size+0(AX), AX
+	CMPQ    count+24(FP), $0x03
+	JNE     more_20
+	MOVQ    windows+16(FP), AX
+	MOVQ    $-1, CX
+	VMOVDQU Window_Index+0(AX), Y0
 	MOVQ    Window_Src+0(AX), CX
 	MOVQ    Window_Src+8(AX), DX
-	VMOVDQU Window_Index+0(AX), Y0
-	CMPB    Window_Last+0(AX), $0x00
-	JNE     general_1
 	LEAQ    Window__size+0(AX), AX
+	VMOVDQU Window_Index+0(AX), Y1
 	MOVQ    Window_Src+0(AX), BX
 	MOVQ    Window_Src+8(AX), SI
-	VMOVDQU Window_Index+0(AX), Y1
-	CMPB    Window_Last+0(AX), $0x00
-	JNE     general_1
 	LEAQ    Window__size+0(AX), AX
+	VMOVDQU Window_Index+0(AX), Y2
 	MOVQ    Window_Src+0(AX), DI
 	MOVQ    Window_Src+8(AX), R8
-	VMOVDQU Window_Index+0(AX), Y2
-	MOVQ    dst+0(FP), R9
-	MOVQ    R9, 48(SP)
-	MOVQ    src+8(FP), R9
-	MOVQ    R9, 56(SP)
 	MOVQ    Window_Dst+0(AX), AX
-	ADDQ    AX, 48(SP)
-	MOVQ    loops+32(FP), AX
-	MOVQ    grid_Items+dim_Dst+0(AX), AX
+	MOVQ    dst+0(FP), R9
+	MOVQ    R9, (SP)
+	MOVQ    src+8(FP), R9
+	MOVQ    R9, 8(SP)
 	MOVQ    loops+32(FP), R9
-	MOVQ    grid_Items+dim_Src+0(R9), R9
+	MOVQ    grid_Rows+dim_Count+0(R9), R9
+	MOVQ    R9, 16(SP)
+	MOVQ    loops+32(FP), R9
+	MOVQ    grid_Items+dim_Dst+0(R9), R9
 	MOVQ    loops+32(FP), R10
-	MOVQ    grid_Rows+dim_Count+0(R10), R10
-	MOVQ    R10, 64(SP)
+	MOVQ    grid_Items+dim_Src+0(R10), R10
 
-row_16:
-	MOVQ 48(SP), R10
-	MOVQ 56(SP), R11
-	MOVQ loops+32(FP), R12
-	MOVQ grid_Items+dim_Count+0(R12), R12
-	SUBQ $0x04, R12
-	JB   rest_18
+row_22:
+	MOVQ (SP), R11
+	MOVQ 8(SP), R12
+	MOVQ loops+32(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+	SUBQ $0x04, R13
+	JB   rest_24
 
-many_17:
-	VBROADCASTI128 (R11)(CX*1), Y3
-	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+many_23:
+	VBROADCASTI128 (R12)(CX*1), Y3
+	VINSERTI128    $0x01, (R12)(DX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VBROADCASTI128 (R11)(BX*1), Y4
-	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VBROADCASTI128 (R12)(BX*1), Y4
+	VINSERTI128    $0x01, (R12)(SI*1), Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VBROADCASTI128 (R11)(DI*1), Y4
-	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VBROADCASTI128 (R12)(DI*1), Y4
+	VINSERTI128    $0x01, (R12)(R8*1), Y4, Y4
 	VPSHUFB        Y2, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VMOVDQU        Y3, (R10)
-	ADDQ           AX, R10
+	VMOVDQU        Y3, (R11)(AX*1)
 	ADDQ           R9, R11
-	VBROADCASTI128 (R11)(CX*1), Y3
-	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	ADDQ           R10, R12
+	VBROADCASTI128 (R12)(CX*1), Y3
+	VINSERTI128    $0x01, (R12)(DX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VBROADCASTI128 (R11)(BX*1), Y4
-	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VBROADCASTI128 (R12)(BX*1), Y4
+	VINSERTI128    $0x01, (R12)(SI*1), Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VBROADCASTI128 (R11)(DI*1), Y4
-	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VBROADCASTI128 (R12)(DI*1), Y4
+	VINSERTI128    $0x01, (R12)(R8*1), Y4, Y4
 	VPSHUFB        Y2, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VMOVDQU        Y3, (R10)
-	ADDQ           AX, R10
+	VMOVDQU        Y3, (R11)(AX*1)
 	ADDQ           R9, R11
-	VBROADCASTI128 (R11)(CX*1), Y3
-	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	ADDQ           R10, R12
+	VBROADCASTI128 (R12)(CX*1), Y3
+	VINSERTI128    $0x01, (R12)(DX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VBROADCASTI128 (R11)(BX*1), Y4
-	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VBROADCASTI128 (R12)(BX*1), Y4
+	VINSERTI128    $0x01, (R12)(SI*1), Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VBROADCASTI128 (R11)(DI*1), Y4
-	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VBROADCASTI128 (R12)(DI*1), Y4
+	VINSERTI128    $0x01, (R12)(R8*1), Y4, Y4
 	VPSHUFB        Y2, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VMOVDQU        Y3, (R10)
-	ADDQ           AX, R10
+	VMOVDQU        Y3, (R11)(AX*1)
 	ADDQ           R9, R11
-	VBROADCASTI128 (R11)(CX*1), Y3
-	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	ADDQ           R10, R12
+	VBROADCASTI128 (R12)(CX*1), Y3
+	VINSERTI128    $0x01, (R12)(DX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VBROADCASTI128 (R11)(BX*1), Y4
-	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VBROADCASTI128 (R12)(BX*1), Y4
+	VINSERTI128    $0x01, (R12)(SI*1), Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VBROADCASTI128 (R11)(DI*1), Y4
-	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VBROADCASTI128 (R12)(DI*1), Y4
+	VINSERTI128    $0x01, (R12)(R8*1), Y4, Y4
 	VPSHUFB        Y2, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VMOVDQU        Y3, (R10)
-	ADDQ           AX, R10
+	VMOVDQU        Y3, (R11)(AX*1)
 	ADDQ           R9, R11
-	SUBQ           $0x04, R12
-	JAE            many_17
+	ADDQ           R10, R12
+	SUBQ           $0x04, R13
+	JAE            many_23
 
-rest_18:
-	ANDQ $0x03, R12
-	JZ   done_19
+rest_24:
+	ANDQ $0x03, R13
+	JZ   done_25
 
-one_20:
-	VBROADCASTI128 (R11)(CX*1), Y3
-	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+one_26:
+	VBROADCASTI128 (R12)(CX*1), Y3
+	VINSERTI128    $0x01, (R12)(DX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VBROADCASTI128 (R11)(BX*1), Y4
-	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VBROADCASTI128 (R12)(BX*1), Y4
+	VINSERTI128    $0x01, (R12)(SI*1), Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VBROADCASTI128 (R11)(DI*1), Y4
-	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VBROADCASTI128 (R12)(DI*1), Y4
+	VINSERTI128    $0x01, (R12)(R8*1), Y4, Y4
 	VPSHUFB        Y2, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VMOVDQU        Y3, (R10)
-	ADDQ           AX, R10
+	VMOVDQU        Y3, (R11)(AX*1)
 	ADDQ           R9, R11
-	DECQ           R12
-	JNZ            one_20
+	ADDQ           R10, R12
+	DECQ           R13
+	JNZ            one_26
 
-done_19:
+done_25:
 	CMPQ           backDst+40(FP), $0x00
-	JE             whole_21
-	SUBQ           backDst+40(FP), R10
-	SUBQ           backSrc+48(FP), R11
-	VBROADCASTI128 (R11)(CX*1), Y3
-	VINSERTI128    $0x01, (R11)(DX*1), Y3, Y3
+	JE             whole_27
+	SUBQ           backDst+40(FP), R11
+	SUBQ           backSrc+48(FP), R12
+	VBROADCASTI128 (R12)(CX*1), Y3
+	VINSERTI128    $0x01, (R12)(DX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VBROADCASTI128 (R11)(BX*1), Y4
-	VINSERTI128    $0x01, (R11)(SI*1), Y4, Y4
+	VBROADCASTI128 (R12)(BX*1), Y4
+	VINSERTI128    $0x01, (R12)(SI*1), Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VBROADCASTI128 (R11)(DI*1), Y4
-	VINSERTI128    $0x01, (R11)(R8*1), Y4, Y4
+	VBROADCASTI128 (R12)(DI*1), Y4
+	VINSERTI128    $0x01, (R12)(R8*1), Y4, Y4
 	VPSHUFB        Y2, Y4, Y4
 	VPOR           Y4, Y3, Y3
-	VMOVDQU        Y3, (R10)
-	ADDQ           AX, R10
+	VMOVDQU        Y3, (R11)(AX*1)
 	ADDQ           R9, R11
+	ADDQ           R10, R12
 
-whole_21:
-	MOVQ loops+32(FP), R10
-	MOVQ grid_Rows+dim_Dst+0(R10), R10
-	ADDQ R10, 48(SP)
-	MOVQ loops+32(FP), R10
-	MOVQ grid_Rows+dim_Src+0(R10), R10
-	ADDQ R10, 56(SP)
-	DECQ 64(SP)
-	JNZ  row_16
+whole_27:
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Dst+0(R11), R11
+	ADDQ R11, (SP)
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Src+0(R11), R11
+	ADDQ R11, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_22
 	VZEROUPPER
 	RET
+
+more_20:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
 
 general_1:
 	MOVQ  $0x00000000, AX
@@ -5120,20 +5127,20 @@ general_1:
 	LEAQ  (R8)(R8*2), R9
 	MOVQ  loops+32(FP), R10
 	MOVQ  grid_Rows+dim_Count+0(R10), R10
-	MOVQ  R10, 88(SP)
+	MOVQ  R10, 16(SP)
 
-row_22:
-	MOVQ DX, 72(SP)
-	MOVQ DI, 80(SP)
+row_29:
+	MOVQ DX, (SP)
+	MOVQ DI, 8(SP)
 	MOVQ loops+32(FP), R10
 	MOVQ grid_Items+dim_Count+0(R10), R10
 	SUBQ $0x08, R10
-	JB   rest_24
+	JB   rest_31
 
-many_23:
+many_30:
 	MOVQ CX, R11
 
-vector_26:
+vector_33:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
 	VMOVDQU        Window_Index+0(R11), Y8
@@ -5166,9 +5173,9 @@ vector_26:
 	VINSERTI128    $0x01, (R13)(R9*1), Y7, Y7
 	VPSHUFB        Y8, Y7, Y7
 	CMPB           Window_Last+0(R11), $0x00
-	JNE            store_28
+	JNE            store_35
 
-window_27:
+window_34:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
@@ -5210,9 +5217,9 @@ window_27:
 	VPSHUFB        Y8, Y9, Y9
 	VPOR           Y9, Y7, Y7
 	CMPB           Window_Last+0(R11), $0x00
-	JE             window_27
+	JE             window_34
 
-store_28:
+store_35:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
@@ -5226,18 +5233,18 @@ store_28:
 	VMOVDQU Y7, (R12)(SI*1)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
-	JNE     vector_26
+	JNE     vector_33
 	LEAQ    (DX)(BX*8), DX
 	LEAQ    (DI)(R8*8), DI
 	SUBQ    $0x08, R10
-	JAE     many_23
+	JAE     many_30
 
-rest_24:
+rest_31:
 	TESTQ $0x00000004, R10
-	JZ    fewer_31
+	JZ    fewer_38
 	MOVQ  CX, R11
 
-vector_32:
+vector_39:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
 	VMOVDQU        Window_Index+0(R11), Y4
@@ -5256,9 +5263,9 @@ vector_32:
 	VINSERTI128    $0x01, (R13)(R9*1), Y3, Y3
 	VPSHUFB        Y4, Y3, Y3
 	CMPB           Window_Last+0(R11), $0x00
-	JNE            store_34
+	JNE            store_41
 
-window_33:
+window_40:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
@@ -5282,9 +5289,9 @@ window_33:
 	VPSHUFB        Y4, Y5, Y5
 	VPOR           Y5, Y3, Y3
 	CMPB           Window_Last+0(R11), $0x00
-	JE             window_33
+	JE             window_40
 
-store_34:
+store_41:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
@@ -5293,16 +5300,16 @@ store_34:
 	VMOVDQU Y3, (R12)(SI*1)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
-	JNE     vector_32
+	JNE     vector_39
 	LEAQ    (DX)(BX*4), DX
 	LEAQ    (DI)(R8*4), DI
 
-fewer_31:
+fewer_38:
 	TESTQ $0x00000002, R10
-	JZ    fewer_37
+	JZ    fewer_44
 	MOVQ  CX, R11
 
-vector_38:
+vector_45:
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
 	VMOVDQU        Window_Index+0(R11), Y2
@@ -5315,9 +5322,9 @@ vector_38:
 	VINSERTI128    $0x01, (R13)(R8*1), Y1, Y1
 	VPSHUFB        Y2, Y1, Y1
 	CMPB           Window_Last+0(R11), $0x00
-	JNE            store_40
+	JNE            store_47
 
-window_39:
+window_46:
 	LEAQ           Window__size+0(R11), R11
 	MOVQ           Window_Src+0(R11), R12
 	ADDQ           DI, R12
@@ -5333,25 +5340,25 @@ window_39:
 	VPSHUFB        Y2, Y3, Y3
 	VPOR           Y3, Y1, Y1
 	CMPB           Window_Last+0(R11), $0x00
-	JE             window_39
+	JE             window_46
 
-store_40:
+store_47:
 	MOVQ    Window_Dst+0(R11), R12
 	ADDQ    DX, R12
 	VMOVDQU Y0, (R12)
 	VMOVDQU Y1, (R12)(BX*1)
 	LEAQ    Window__size+0(R11), R11
 	CMPQ    R11, AX
-	JNE     vector_38
+	JNE     vector_45
 	LEAQ    (DX)(BX*2), DX
 	LEAQ    (DI)(R8*2), DI
 
-fewer_37:
+fewer_44:
 	TESTQ $0x00000001, R10
-	JZ    fewer_43
+	JZ    fewer_50
 	MOVQ  CX, R10
 
-vector_44:
+vector_51:
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
 	VMOVDQU        Window_Index+0(R10), Y1
@@ -5361,9 +5368,9 @@ vector_44:
 	VINSERTI128    $0x01, (R12), Y0, Y0
 	VPSHUFB        Y1, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JNE            store_46
+	JNE            store_53
 
-window_45:
+window_52:
 	LEAQ           Window__size+0(R10), R10
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
@@ -5375,26 +5382,26 @@ window_45:
 	VPSHUFB        Y1, Y2, Y2
 	VPOR           Y2, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JE             window_45
+	JE             window_52
 
-store_46:
+store_53:
 	MOVQ    Window_Dst+0(R10), R11
 	ADDQ    DX, R11
 	VMOVDQU Y0, (R11)
 	LEAQ    Window__size+0(R10), R10
 	CMPQ    R10, AX
-	JNE     vector_44
+	JNE     vector_51
 	LEAQ    (DX)(BX*1), DX
 	LEAQ    (DI)(R8*1), DI
 
-fewer_43:
+fewer_50:
 	CMPQ backDst+40(FP), $0x00
-	JE   whole_49
+	JE   whole_56
 	SUBQ backDst+40(FP), DX
 	SUBQ backSrc+48(FP), DI
 	MOVQ CX, R10
 
-vector_50:
+vector_57:
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
 	VMOVDQU        Window_Index+0(R10), Y1
@@ -5404,9 +5411,9 @@ vector_50:
 	VINSERTI128    $0x01, (R12), Y0, Y0
 	VPSHUFB        Y1, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JNE            store_52
+	JNE            store_59
 
-window_51:
+window_58:
 	LEAQ           Window__size+0(R10), R10
 	MOVQ           Window_Src+0(R10), R11
 	ADDQ           DI, R11
@@ -5418,24 +5425,24 @@ window_51:
 	VPSHUFB        Y1, Y2, Y2
 	VPOR           Y2, Y0, Y0
 	CMPB           Window_Last+0(R10), $0x00
-	JE             window_51
+	JE             window_58
 
-store_52:
+store_59:
 	MOVQ    Window_Dst+0(R10), R11
 	ADDQ    DX, R11
 	VMOVDQU Y0, (R11)
 	LEAQ    Window__size+0(R10), R10
 	CMPQ    R10, AX
-	JNE     vector_50
+	JNE     vector_57
 
-whole_49:
-	MOVQ 72(SP), DX
-	MOVQ 80(SP), DI
+whole_56:
+	MOVQ (SP), DX
+	MOVQ 8(SP), DI
 	MOVQ loops+32(FP), R10
 	ADDQ grid_Rows+dim_Dst+0(R10), DX
 	ADDQ grid_Rows+dim_Src+0(R10), DI
-	DECQ 88(SP)
-	JNZ  row_22
+	DECQ 16(SP)
+	JNZ  row_29
 	VZEROUPPER
 	RET
 
@@ -7419,6 +7426,2223 @@ check_7:
 // func shuffleAVX512(dst uintptr, src uintptr, windows uintptr, count int, loops uintptr, backDst int, backSrc int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·shuffleAVX512(SB), NOSPLIT, $24-56
+	MOVQ      windows+16(FP), AX
+	CMPQ      count+24(FP), $0x01
+	JNE       more_2
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_3
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_4:
+	MOVQ (SP), SI
+	MOVQ 8(SP), DI
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Items+dim_Count+0(R8), R8
+	SUBQ $0x04, R8
+	JB   rest_6
+
+many_5:
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (SI)(BX*1)
+	ADDQ     AX, SI
+	ADDQ     CX, DI
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (SI)(BX*1)
+	ADDQ     AX, SI
+	ADDQ     CX, DI
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (SI)(BX*1)
+	ADDQ     AX, SI
+	ADDQ     CX, DI
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (SI)(BX*1)
+	ADDQ     AX, SI
+	ADDQ     CX, DI
+	SUBQ     $0x04, R8
+	JAE      many_5
+
+rest_6:
+	ANDQ $0x03, R8
+	JZ   done_7
+
+one_8:
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (SI)(BX*1)
+	ADDQ     AX, SI
+	ADDQ     CX, DI
+	DECQ     R8
+	JNZ      one_8
+
+done_7:
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_9
+	SUBQ     backDst+40(FP), SI
+	SUBQ     backSrc+48(FP), DI
+	VPERMB   (DI)(DX*1), Z0, Z1
+	VMOVDQU8 Z1, K1, (SI)(BX*1)
+	ADDQ     AX, SI
+	ADDQ     CX, DI
+
+whole_9:
+	MOVQ loops+32(FP), SI
+	MOVQ grid_Rows+dim_Dst+0(SI), SI
+	ADDQ SI, (SP)
+	MOVQ loops+32(FP), SI
+	MOVQ grid_Rows+dim_Src+0(SI), SI
+	ADDQ SI, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_4
+	VZEROUPPER
+	RET
+
+plain_3:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_10:
+	MOVQ (SP), SI
+	MOVQ 8(SP), DI
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Items+dim_Count+0(R8), R8
+	SUBQ $0x04, R8
+	JB   rest_12
+
+many_11:
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (SI)(BX*1)
+	ADDQ      AX, SI
+	ADDQ      CX, DI
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (SI)(BX*1)
+	ADDQ      AX, SI
+	ADDQ      CX, DI
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (SI)(BX*1)
+	ADDQ      AX, SI
+	ADDQ      CX, DI
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (SI)(BX*1)
+	ADDQ      AX, SI
+	ADDQ      CX, DI
+	SUBQ      $0x04, R8
+	JAE       many_11
+
+rest_12:
+	ANDQ $0x03, R8
+	JZ   done_13
+
+one_14:
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (SI)(BX*1)
+	ADDQ      AX, SI
+	ADDQ      CX, DI
+	DECQ      R8
+	JNZ       one_14
+
+done_13:
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_15
+	SUBQ      backDst+40(FP), SI
+	SUBQ      backSrc+48(FP), DI
+	VPERMB    (DI)(DX*1), Z0, Z1
+	VMOVDQU64 Z1, (SI)(BX*1)
+	ADDQ      AX, SI
+	ADDQ      CX, DI
+
+whole_15:
+	MOVQ loops+32(FP), SI
+	MOVQ grid_Rows+dim_Dst+0(SI), SI
+	ADDQ SI, (SP)
+	MOVQ loops+32(FP), SI
+	MOVQ grid_Rows+dim_Src+0(SI), SI
+	ADDQ SI, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_10
+	VZEROUPPER
+	RET
+
+more_2:
+	CMPB      Window_Last+0(AX), $0x00
+	JNE       last_16
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x02
+	JNE       more_17
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), BX
+	KMOVQ     Window_Picked+0(AX), K1
+	MOVQ      Window_Dst+0(AX), SI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_18
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_19:
+	MOVQ (SP), DI
+	MOVQ 8(SP), R8
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+	JB   rest_21
+
+many_20:
+	VPERMB   (R8)(DX*1), Z0, Z2
+	VPERMB   (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU8 Z2, K2, (DI)(SI*1)
+	ADDQ     AX, DI
+	ADDQ     CX, R8
+	VPERMB   (R8)(DX*1), Z0, Z2
+	VPERMB   (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU8 Z2, K2, (DI)(SI*1)
+	ADDQ     AX, DI
+	ADDQ     CX, R8
+	VPERMB   (R8)(DX*1), Z0, Z2
+	VPERMB   (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU8 Z2, K2, (DI)(SI*1)
+	ADDQ     AX, DI
+	ADDQ     CX, R8
+	VPERMB   (R8)(DX*1), Z0, Z2
+	VPERMB   (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU8 Z2, K2, (DI)(SI*1)
+	ADDQ     AX, DI
+	ADDQ     CX, R8
+	SUBQ     $0x04, R9
+	JAE      many_20
+
+rest_21:
+	ANDQ $0x03, R9
+	JZ   done_22
+
+one_23:
+	VPERMB   (R8)(DX*1), Z0, Z2
+	VPERMB   (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU8 Z2, K2, (DI)(SI*1)
+	ADDQ     AX, DI
+	ADDQ     CX, R8
+	DECQ     R9
+	JNZ      one_23
+
+done_22:
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_24
+	SUBQ     backDst+40(FP), DI
+	SUBQ     backSrc+48(FP), R8
+	VPERMB   (R8)(DX*1), Z0, Z2
+	VPERMB   (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU8 Z2, K2, (DI)(SI*1)
+	ADDQ     AX, DI
+	ADDQ     CX, R8
+
+whole_24:
+	MOVQ loops+32(FP), DI
+	MOVQ grid_Rows+dim_Dst+0(DI), DI
+	ADDQ DI, (SP)
+	MOVQ loops+32(FP), DI
+	MOVQ grid_Rows+dim_Src+0(DI), DI
+	ADDQ DI, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_19
+	VZEROUPPER
+	RET
+
+plain_18:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_25:
+	MOVQ (SP), DI
+	MOVQ 8(SP), R8
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Items+dim_Count+0(R9), R9
+	SUBQ $0x04, R9
+	JB   rest_27
+
+many_26:
+	VPERMB    (R8)(DX*1), Z0, Z2
+	VPERMB    (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU64 Z2, (DI)(SI*1)
+	ADDQ      AX, DI
+	ADDQ      CX, R8
+	VPERMB    (R8)(DX*1), Z0, Z2
+	VPERMB    (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU64 Z2, (DI)(SI*1)
+	ADDQ      AX, DI
+	ADDQ      CX, R8
+	VPERMB    (R8)(DX*1), Z0, Z2
+	VPERMB    (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU64 Z2, (DI)(SI*1)
+	ADDQ      AX, DI
+	ADDQ      CX, R8
+	VPERMB    (R8)(DX*1), Z0, Z2
+	VPERMB    (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU64 Z2, (DI)(SI*1)
+	ADDQ      AX, DI
+	ADDQ      CX, R8
+	SUBQ      $0x04, R9
+	JAE       many_26
+
+rest_27:
+	ANDQ $0x03, R9
+	JZ   done_28
+
+one_29:
+	VPERMB    (R8)(DX*1), Z0, Z2
+	VPERMB    (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU64 Z2, (DI)(SI*1)
+	ADDQ      AX, DI
+	ADDQ      CX, R8
+	DECQ      R9
+	JNZ       one_29
+
+done_28:
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_30
+	SUBQ      backDst+40(FP), DI
+	SUBQ      backSrc+48(FP), R8
+	VPERMB    (R8)(DX*1), Z0, Z2
+	VPERMB    (R8)(BX*1), Z1, K1, Z2
+	VMOVDQU64 Z2, (DI)(SI*1)
+	ADDQ      AX, DI
+	ADDQ      CX, R8
+
+whole_30:
+	MOVQ loops+32(FP), DI
+	MOVQ grid_Rows+dim_Dst+0(DI), DI
+	ADDQ DI, (SP)
+	MOVQ loops+32(FP), DI
+	MOVQ grid_Rows+dim_Src+0(DI), DI
+	ADDQ DI, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_25
+	VZEROUPPER
+	RET
+
+more_17:
+	CMPB      Window_Last+0(AX), $0x00
+	JNE       last_31
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x03
+	JNE       more_32
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), BX
+	KMOVQ     Window_Picked+0(AX), K1
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), SI
+	KMOVQ     Window_Picked+0(AX), K2
+	MOVQ      Window_Dst+0(AX), DI
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_33
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_34:
+	MOVQ (SP), R8
+	MOVQ 8(SP), R9
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Items+dim_Count+0(R10), R10
+
+item_35:
+	VPERMB   (R9)(DX*1), Z0, Z3
+	VPERMB   (R9)(BX*1), Z1, K1, Z3
+	VPERMB   (R9)(SI*1), Z2, K2, Z3
+	VMOVDQU8 Z3, K3, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+	DECQ     R10
+	JNZ      item_35
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_36
+	SUBQ     backDst+40(FP), R8
+	SUBQ     backSrc+48(FP), R9
+	VPERMB   (R9)(DX*1), Z0, Z3
+	VPERMB   (R9)(BX*1), Z1, K1, Z3
+	VPERMB   (R9)(SI*1), Z2, K2, Z3
+	VMOVDQU8 Z3, K3, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+
+whole_36:
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Dst+0(R8), R8
+	ADDQ R8, (SP)
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Src+0(R8), R8
+	ADDQ R8, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_34
+	VZEROUPPER
+	RET
+
+plain_33:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_37:
+	MOVQ (SP), R8
+	MOVQ 8(SP), R9
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Items+dim_Count+0(R10), R10
+
+item_38:
+	VPERMB    (R9)(DX*1), Z0, Z3
+	VPERMB    (R9)(BX*1), Z1, K1, Z3
+	VPERMB    (R9)(SI*1), Z2, K2, Z3
+	VMOVDQU64 Z3, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+	DECQ      R10
+	JNZ       item_38
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_39
+	SUBQ      backDst+40(FP), R8
+	SUBQ      backSrc+48(FP), R9
+	VPERMB    (R9)(DX*1), Z0, Z3
+	VPERMB    (R9)(BX*1), Z1, K1, Z3
+	VPERMB    (R9)(SI*1), Z2, K2, Z3
+	VMOVDQU64 Z3, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+
+whole_39:
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Dst+0(R8), R8
+	ADDQ R8, (SP)
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Src+0(R8), R8
+	ADDQ R8, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_37
+	VZEROUPPER
+	RET
+
+more_32:
+	CMPB      Window_Last+0(AX), $0x00
+	JNE       last_40
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_41
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), BX
+	KMOVQ     Window_Picked+0(AX), K1
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), SI
+	KMOVQ     Window_Picked+0(AX), K2
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), DI
+	KMOVQ     Window_Picked+0(AX), K3
+	MOVQ      Window_Dst+0(AX), R8
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_42
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_43:
+	MOVQ (SP), R9
+	MOVQ 8(SP), R10
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Items+dim_Count+0(R11), R11
+
+item_44:
+	VPERMB   (R10)(DX*1), Z0, Z4
+	VPERMB   (R10)(BX*1), Z1, K1, Z4
+	VPERMB   (R10)(SI*1), Z2, K2, Z4
+	VPERMB   (R10)(DI*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R9)(R8*1)
+	ADDQ     AX, R9
+	ADDQ     CX, R10
+	DECQ     R11
+	JNZ      item_44
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_45
+	SUBQ     backDst+40(FP), R9
+	SUBQ     backSrc+48(FP), R10
+	VPERMB   (R10)(DX*1), Z0, Z4
+	VPERMB   (R10)(BX*1), Z1, K1, Z4
+	VPERMB   (R10)(SI*1), Z2, K2, Z4
+	VPERMB   (R10)(DI*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R9)(R8*1)
+	ADDQ     AX, R9
+	ADDQ     CX, R10
+
+whole_45:
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Dst+0(R9), R9
+	ADDQ R9, (SP)
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Src+0(R9), R9
+	ADDQ R9, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_43
+	VZEROUPPER
+	RET
+
+plain_42:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_46:
+	MOVQ (SP), R9
+	MOVQ 8(SP), R10
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Items+dim_Count+0(R11), R11
+
+item_47:
+	VPERMB    (R10)(DX*1), Z0, Z4
+	VPERMB    (R10)(BX*1), Z1, K1, Z4
+	VPERMB    (R10)(SI*1), Z2, K2, Z4
+	VPERMB    (R10)(DI*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R9)(R8*1)
+	ADDQ      AX, R9
+	ADDQ      CX, R10
+	DECQ      R11
+	JNZ       item_47
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_48
+	SUBQ      backDst+40(FP), R9
+	SUBQ      backSrc+48(FP), R10
+	VPERMB    (R10)(DX*1), Z0, Z4
+	VPERMB    (R10)(BX*1), Z1, K1, Z4
+	VPERMB    (R10)(SI*1), Z2, K2, Z4
+	VPERMB    (R10)(DI*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R9)(R8*1)
+	ADDQ      AX, R9
+	ADDQ      CX, R10
+
+whole_48:
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Dst+0(R9), R9
+	ADDQ R9, (SP)
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Src+0(R9), R9
+	ADDQ R9, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_46
+	VZEROUPPER
+	RET
+
+more_41:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+	JMP  general_1
+
+last_40:
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_50
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), BX
+	KMOVQ     Window_Picked+0(AX), K1
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), SI
+	KMOVQ     Window_Picked+0(AX), K2
+	MOVQ      Window_Dst+0(AX), DI
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), R8
+	MOVQ      Window_Dst+0(AX), R9
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_51
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_52:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_53:
+	VPERMB   (R11)(DX*1), Z0, Z4
+	VPERMB   (R11)(BX*1), Z1, K1, Z4
+	VPERMB   (R11)(SI*1), Z2, K2, Z4
+	VMOVDQU8 Z4, K3, (R10)(DI*1)
+	VPERMB   (R11)(R8*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+	DECQ     R12
+	JNZ      item_53
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_54
+	SUBQ     backDst+40(FP), R10
+	SUBQ     backSrc+48(FP), R11
+	VPERMB   (R11)(DX*1), Z0, Z4
+	VPERMB   (R11)(BX*1), Z1, K1, Z4
+	VPERMB   (R11)(SI*1), Z2, K2, Z4
+	VMOVDQU8 Z4, K3, (R10)(DI*1)
+	VPERMB   (R11)(R8*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+
+whole_54:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_52
+	VZEROUPPER
+	RET
+
+plain_51:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_55:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_56:
+	VPERMB    (R11)(DX*1), Z0, Z4
+	VPERMB    (R11)(BX*1), Z1, K1, Z4
+	VPERMB    (R11)(SI*1), Z2, K2, Z4
+	VMOVDQU64 Z4, (R10)(DI*1)
+	VPERMB    (R11)(R8*1), Z3, Z4
+	VMOVDQU64 Z4, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+	DECQ      R12
+	JNZ       item_56
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_57
+	SUBQ      backDst+40(FP), R10
+	SUBQ      backSrc+48(FP), R11
+	VPERMB    (R11)(DX*1), Z0, Z4
+	VPERMB    (R11)(BX*1), Z1, K1, Z4
+	VPERMB    (R11)(SI*1), Z2, K2, Z4
+	VMOVDQU64 Z4, (R10)(DI*1)
+	VPERMB    (R11)(R8*1), Z3, Z4
+	VMOVDQU64 Z4, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+
+whole_57:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_55
+	VZEROUPPER
+	RET
+
+more_50:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+	JMP  general_1
+
+last_31:
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x03
+	JNE       more_59
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), BX
+	KMOVQ     Window_Picked+0(AX), K1
+	MOVQ      Window_Dst+0(AX), SI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), DI
+	MOVQ      Window_Dst+0(AX), R8
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_60
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_61:
+	MOVQ (SP), R9
+	MOVQ 8(SP), R10
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Items+dim_Count+0(R11), R11
+
+item_62:
+	VPERMB   (R10)(DX*1), Z0, Z3
+	VPERMB   (R10)(BX*1), Z1, K1, Z3
+	VMOVDQU8 Z3, K2, (R9)(SI*1)
+	VPERMB   (R10)(DI*1), Z2, Z3
+	VMOVDQU8 Z3, K3, (R9)(R8*1)
+	ADDQ     AX, R9
+	ADDQ     CX, R10
+	DECQ     R11
+	JNZ      item_62
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_63
+	SUBQ     backDst+40(FP), R9
+	SUBQ     backSrc+48(FP), R10
+	VPERMB   (R10)(DX*1), Z0, Z3
+	VPERMB   (R10)(BX*1), Z1, K1, Z3
+	VMOVDQU8 Z3, K2, (R9)(SI*1)
+	VPERMB   (R10)(DI*1), Z2, Z3
+	VMOVDQU8 Z3, K3, (R9)(R8*1)
+	ADDQ     AX, R9
+	ADDQ     CX, R10
+
+whole_63:
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Dst+0(R9), R9
+	ADDQ R9, (SP)
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Src+0(R9), R9
+	ADDQ R9, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_61
+	VZEROUPPER
+	RET
+
+plain_60:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_64:
+	MOVQ (SP), R9
+	MOVQ 8(SP), R10
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Items+dim_Count+0(R11), R11
+
+item_65:
+	VPERMB    (R10)(DX*1), Z0, Z3
+	VPERMB    (R10)(BX*1), Z1, K1, Z3
+	VMOVDQU64 Z3, (R9)(SI*1)
+	VPERMB    (R10)(DI*1), Z2, Z3
+	VMOVDQU64 Z3, (R9)(R8*1)
+	ADDQ      AX, R9
+	ADDQ      CX, R10
+	DECQ      R11
+	JNZ       item_65
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_66
+	SUBQ      backDst+40(FP), R9
+	SUBQ      backSrc+48(FP), R10
+	VPERMB    (R10)(DX*1), Z0, Z3
+	VPERMB    (R10)(BX*1), Z1, K1, Z3
+	VMOVDQU64 Z3, (R9)(SI*1)
+	VPERMB    (R10)(DI*1), Z2, Z3
+	VMOVDQU64 Z3, (R9)(R8*1)
+	ADDQ      AX, R9
+	ADDQ      CX, R10
+
+whole_66:
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Dst+0(R9), R9
+	ADDQ R9, (SP)
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Src+0(R9), R9
+	ADDQ R9, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_64
+	VZEROUPPER
+	RET
+
+more_59:
+	CMPB      Window_Last+0(AX), $0x00
+	JNE       last_67
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_68
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), BX
+	KMOVQ     Window_Picked+0(AX), K1
+	MOVQ      Window_Dst+0(AX), SI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), DI
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), R8
+	KMOVQ     Window_Picked+0(AX), K3
+	MOVQ      Window_Dst+0(AX), R9
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_69
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_70:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_71:
+	VPERMB   (R11)(DX*1), Z0, Z4
+	VPERMB   (R11)(BX*1), Z1, K1, Z4
+	VMOVDQU8 Z4, K2, (R10)(SI*1)
+	VPERMB   (R11)(DI*1), Z2, Z4
+	VPERMB   (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+	DECQ     R12
+	JNZ      item_71
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_72
+	SUBQ     backDst+40(FP), R10
+	SUBQ     backSrc+48(FP), R11
+	VPERMB   (R11)(DX*1), Z0, Z4
+	VPERMB   (R11)(BX*1), Z1, K1, Z4
+	VMOVDQU8 Z4, K2, (R10)(SI*1)
+	VPERMB   (R11)(DI*1), Z2, Z4
+	VPERMB   (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+
+whole_72:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_70
+	VZEROUPPER
+	RET
+
+plain_69:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_73:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_74:
+	VPERMB    (R11)(DX*1), Z0, Z4
+	VPERMB    (R11)(BX*1), Z1, K1, Z4
+	VMOVDQU64 Z4, (R10)(SI*1)
+	VPERMB    (R11)(DI*1), Z2, Z4
+	VPERMB    (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+	DECQ      R12
+	JNZ       item_74
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_75
+	SUBQ      backDst+40(FP), R10
+	SUBQ      backSrc+48(FP), R11
+	VPERMB    (R11)(DX*1), Z0, Z4
+	VPERMB    (R11)(BX*1), Z1, K1, Z4
+	VMOVDQU64 Z4, (R10)(SI*1)
+	VPERMB    (R11)(DI*1), Z2, Z4
+	VPERMB    (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+
+whole_75:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_73
+	VZEROUPPER
+	RET
+
+more_68:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+	JMP  general_1
+
+last_67:
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_77
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), BX
+	KMOVQ     Window_Picked+0(AX), K1
+	MOVQ      Window_Dst+0(AX), SI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), DI
+	MOVQ      Window_Dst+0(AX), R8
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), R9
+	MOVQ      Window_Dst+0(AX), R10
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_78
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_79:
+	MOVQ (SP), R11
+	MOVQ 8(SP), R12
+	MOVQ loops+32(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+
+item_80:
+	VPERMB   (R12)(DX*1), Z0, Z4
+	VPERMB   (R12)(BX*1), Z1, K1, Z4
+	VMOVDQU8 Z4, K2, (R11)(SI*1)
+	VPERMB   (R12)(DI*1), Z2, Z4
+	VMOVDQU8 Z4, K3, (R11)(R8*1)
+	VPERMB   (R12)(R9*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R11)(R10*1)
+	ADDQ     AX, R11
+	ADDQ     CX, R12
+	DECQ     R13
+	JNZ      item_80
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_81
+	SUBQ     backDst+40(FP), R11
+	SUBQ     backSrc+48(FP), R12
+	VPERMB   (R12)(DX*1), Z0, Z4
+	VPERMB   (R12)(BX*1), Z1, K1, Z4
+	VMOVDQU8 Z4, K2, (R11)(SI*1)
+	VPERMB   (R12)(DI*1), Z2, Z4
+	VMOVDQU8 Z4, K3, (R11)(R8*1)
+	VPERMB   (R12)(R9*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R11)(R10*1)
+	ADDQ     AX, R11
+	ADDQ     CX, R12
+
+whole_81:
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Dst+0(R11), R11
+	ADDQ R11, (SP)
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Src+0(R11), R11
+	ADDQ R11, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_79
+	VZEROUPPER
+	RET
+
+plain_78:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_82:
+	MOVQ (SP), R11
+	MOVQ 8(SP), R12
+	MOVQ loops+32(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+
+item_83:
+	VPERMB    (R12)(DX*1), Z0, Z4
+	VPERMB    (R12)(BX*1), Z1, K1, Z4
+	VMOVDQU64 Z4, (R11)(SI*1)
+	VPERMB    (R12)(DI*1), Z2, Z4
+	VMOVDQU64 Z4, (R11)(R8*1)
+	VPERMB    (R12)(R9*1), Z3, Z4
+	VMOVDQU64 Z4, (R11)(R10*1)
+	ADDQ      AX, R11
+	ADDQ      CX, R12
+	DECQ      R13
+	JNZ       item_83
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_84
+	SUBQ      backDst+40(FP), R11
+	SUBQ      backSrc+48(FP), R12
+	VPERMB    (R12)(DX*1), Z0, Z4
+	VPERMB    (R12)(BX*1), Z1, K1, Z4
+	VMOVDQU64 Z4, (R11)(SI*1)
+	VPERMB    (R12)(DI*1), Z2, Z4
+	VMOVDQU64 Z4, (R11)(R8*1)
+	VPERMB    (R12)(R9*1), Z3, Z4
+	VMOVDQU64 Z4, (R11)(R10*1)
+	ADDQ      AX, R11
+	ADDQ      CX, R12
+
+whole_84:
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Dst+0(R11), R11
+	ADDQ R11, (SP)
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Src+0(R11), R11
+	ADDQ R11, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_82
+	VZEROUPPER
+	RET
+
+more_77:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+	JMP  general_1
+
+last_16:
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x02
+	JNE       more_86
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), SI
+	MOVQ      Window_Dst+0(AX), DI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_87
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_88:
+	MOVQ (SP), R8
+	MOVQ 8(SP), R9
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Items+dim_Count+0(R10), R10
+	SUBQ $0x04, R10
+	JB   rest_90
+
+many_89:
+	VPERMB   (R9)(DX*1), Z0, Z2
+	VMOVDQU8 Z2, K1, (R8)(BX*1)
+	VPERMB   (R9)(SI*1), Z1, Z2
+	VMOVDQU8 Z2, K2, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+	VPERMB   (R9)(DX*1), Z0, Z2
+	VMOVDQU8 Z2, K1, (R8)(BX*1)
+	VPERMB   (R9)(SI*1), Z1, Z2
+	VMOVDQU8 Z2, K2, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+	VPERMB   (R9)(DX*1), Z0, Z2
+	VMOVDQU8 Z2, K1, (R8)(BX*1)
+	VPERMB   (R9)(SI*1), Z1, Z2
+	VMOVDQU8 Z2, K2, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+	VPERMB   (R9)(DX*1), Z0, Z2
+	VMOVDQU8 Z2, K1, (R8)(BX*1)
+	VPERMB   (R9)(SI*1), Z1, Z2
+	VMOVDQU8 Z2, K2, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+	SUBQ     $0x04, R10
+	JAE      many_89
+
+rest_90:
+	ANDQ $0x03, R10
+	JZ   done_91
+
+one_92:
+	VPERMB   (R9)(DX*1), Z0, Z2
+	VMOVDQU8 Z2, K1, (R8)(BX*1)
+	VPERMB   (R9)(SI*1), Z1, Z2
+	VMOVDQU8 Z2, K2, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+	DECQ     R10
+	JNZ      one_92
+
+done_91:
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_93
+	SUBQ     backDst+40(FP), R8
+	SUBQ     backSrc+48(FP), R9
+	VPERMB   (R9)(DX*1), Z0, Z2
+	VMOVDQU8 Z2, K1, (R8)(BX*1)
+	VPERMB   (R9)(SI*1), Z1, Z2
+	VMOVDQU8 Z2, K2, (R8)(DI*1)
+	ADDQ     AX, R8
+	ADDQ     CX, R9
+
+whole_93:
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Dst+0(R8), R8
+	ADDQ R8, (SP)
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Src+0(R8), R8
+	ADDQ R8, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_88
+	VZEROUPPER
+	RET
+
+plain_87:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_94:
+	MOVQ (SP), R8
+	MOVQ 8(SP), R9
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Items+dim_Count+0(R10), R10
+	SUBQ $0x04, R10
+	JB   rest_96
+
+many_95:
+	VPERMB    (R9)(DX*1), Z0, Z2
+	VMOVDQU64 Z2, (R8)(BX*1)
+	VPERMB    (R9)(SI*1), Z1, Z2
+	VMOVDQU64 Z2, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+	VPERMB    (R9)(DX*1), Z0, Z2
+	VMOVDQU64 Z2, (R8)(BX*1)
+	VPERMB    (R9)(SI*1), Z1, Z2
+	VMOVDQU64 Z2, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+	VPERMB    (R9)(DX*1), Z0, Z2
+	VMOVDQU64 Z2, (R8)(BX*1)
+	VPERMB    (R9)(SI*1), Z1, Z2
+	VMOVDQU64 Z2, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+	VPERMB    (R9)(DX*1), Z0, Z2
+	VMOVDQU64 Z2, (R8)(BX*1)
+	VPERMB    (R9)(SI*1), Z1, Z2
+	VMOVDQU64 Z2, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+	SUBQ      $0x04, R10
+	JAE       many_95
+
+rest_96:
+	ANDQ $0x03, R10
+	JZ   done_97
+
+one_98:
+	VPERMB    (R9)(DX*1), Z0, Z2
+	VMOVDQU64 Z2, (R8)(BX*1)
+	VPERMB    (R9)(SI*1), Z1, Z2
+	VMOVDQU64 Z2, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+	DECQ      R10
+	JNZ       one_98
+
+done_97:
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_99
+	SUBQ      backDst+40(FP), R8
+	SUBQ      backSrc+48(FP), R9
+	VPERMB    (R9)(DX*1), Z0, Z2
+	VMOVDQU64 Z2, (R8)(BX*1)
+	VPERMB    (R9)(SI*1), Z1, Z2
+	VMOVDQU64 Z2, (R8)(DI*1)
+	ADDQ      AX, R8
+	ADDQ      CX, R9
+
+whole_99:
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Dst+0(R8), R8
+	ADDQ R8, (SP)
+	MOVQ loops+32(FP), R8
+	MOVQ grid_Rows+dim_Src+0(R8), R8
+	ADDQ R8, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_94
+	VZEROUPPER
+	RET
+
+more_86:
+	CMPB      Window_Last+0(AX), $0x00
+	JNE       last_100
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x03
+	JNE       more_101
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), SI
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), DI
+	KMOVQ     Window_Picked+0(AX), K2
+	MOVQ      Window_Dst+0(AX), R8
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_102
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_103:
+	MOVQ (SP), R9
+	MOVQ 8(SP), R10
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Items+dim_Count+0(R11), R11
+
+item_104:
+	VPERMB   (R10)(DX*1), Z0, Z3
+	VMOVDQU8 Z3, K1, (R9)(BX*1)
+	VPERMB   (R10)(SI*1), Z1, Z3
+	VPERMB   (R10)(DI*1), Z2, K2, Z3
+	VMOVDQU8 Z3, K3, (R9)(R8*1)
+	ADDQ     AX, R9
+	ADDQ     CX, R10
+	DECQ     R11
+	JNZ      item_104
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_105
+	SUBQ     backDst+40(FP), R9
+	SUBQ     backSrc+48(FP), R10
+	VPERMB   (R10)(DX*1), Z0, Z3
+	VMOVDQU8 Z3, K1, (R9)(BX*1)
+	VPERMB   (R10)(SI*1), Z1, Z3
+	VPERMB   (R10)(DI*1), Z2, K2, Z3
+	VMOVDQU8 Z3, K3, (R9)(R8*1)
+	ADDQ     AX, R9
+	ADDQ     CX, R10
+
+whole_105:
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Dst+0(R9), R9
+	ADDQ R9, (SP)
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Src+0(R9), R9
+	ADDQ R9, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_103
+	VZEROUPPER
+	RET
+
+plain_102:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_106:
+	MOVQ (SP), R9
+	MOVQ 8(SP), R10
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Items+dim_Count+0(R11), R11
+
+item_107:
+	VPERMB    (R10)(DX*1), Z0, Z3
+	VMOVDQU64 Z3, (R9)(BX*1)
+	VPERMB    (R10)(SI*1), Z1, Z3
+	VPERMB    (R10)(DI*1), Z2, K2, Z3
+	VMOVDQU64 Z3, (R9)(R8*1)
+	ADDQ      AX, R9
+	ADDQ      CX, R10
+	DECQ      R11
+	JNZ       item_107
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_108
+	SUBQ      backDst+40(FP), R9
+	SUBQ      backSrc+48(FP), R10
+	VPERMB    (R10)(DX*1), Z0, Z3
+	VMOVDQU64 Z3, (R9)(BX*1)
+	VPERMB    (R10)(SI*1), Z1, Z3
+	VPERMB    (R10)(DI*1), Z2, K2, Z3
+	VMOVDQU64 Z3, (R9)(R8*1)
+	ADDQ      AX, R9
+	ADDQ      CX, R10
+
+whole_108:
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Dst+0(R9), R9
+	ADDQ R9, (SP)
+	MOVQ loops+32(FP), R9
+	MOVQ grid_Rows+dim_Src+0(R9), R9
+	ADDQ R9, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_106
+	VZEROUPPER
+	RET
+
+more_101:
+	CMPB      Window_Last+0(AX), $0x00
+	JNE       last_109
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_110
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), SI
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), DI
+	KMOVQ     Window_Picked+0(AX), K2
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), R8
+	KMOVQ     Window_Picked+0(AX), K3
+	MOVQ      Window_Dst+0(AX), R9
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_111
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_112:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_113:
+	VPERMB   (R11)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R10)(BX*1)
+	VPERMB   (R11)(SI*1), Z1, Z4
+	VPERMB   (R11)(DI*1), Z2, K2, Z4
+	VPERMB   (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+	DECQ     R12
+	JNZ      item_113
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_114
+	SUBQ     backDst+40(FP), R10
+	SUBQ     backSrc+48(FP), R11
+	VPERMB   (R11)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R10)(BX*1)
+	VPERMB   (R11)(SI*1), Z1, Z4
+	VPERMB   (R11)(DI*1), Z2, K2, Z4
+	VPERMB   (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+
+whole_114:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_112
+	VZEROUPPER
+	RET
+
+plain_111:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_115:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_116:
+	VPERMB    (R11)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R10)(BX*1)
+	VPERMB    (R11)(SI*1), Z1, Z4
+	VPERMB    (R11)(DI*1), Z2, K2, Z4
+	VPERMB    (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+	DECQ      R12
+	JNZ       item_116
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_117
+	SUBQ      backDst+40(FP), R10
+	SUBQ      backSrc+48(FP), R11
+	VPERMB    (R11)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R10)(BX*1)
+	VPERMB    (R11)(SI*1), Z1, Z4
+	VPERMB    (R11)(DI*1), Z2, K2, Z4
+	VPERMB    (R11)(R8*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+
+whole_117:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_115
+	VZEROUPPER
+	RET
+
+more_110:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+	JMP  general_1
+
+last_109:
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_119
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), SI
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), DI
+	KMOVQ     Window_Picked+0(AX), K2
+	MOVQ      Window_Dst+0(AX), R8
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), R9
+	MOVQ      Window_Dst+0(AX), R10
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_120
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_121:
+	MOVQ (SP), R11
+	MOVQ 8(SP), R12
+	MOVQ loops+32(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+
+item_122:
+	VPERMB   (R12)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R11)(BX*1)
+	VPERMB   (R12)(SI*1), Z1, Z4
+	VPERMB   (R12)(DI*1), Z2, K2, Z4
+	VMOVDQU8 Z4, K3, (R11)(R8*1)
+	VPERMB   (R12)(R9*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R11)(R10*1)
+	ADDQ     AX, R11
+	ADDQ     CX, R12
+	DECQ     R13
+	JNZ      item_122
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_123
+	SUBQ     backDst+40(FP), R11
+	SUBQ     backSrc+48(FP), R12
+	VPERMB   (R12)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R11)(BX*1)
+	VPERMB   (R12)(SI*1), Z1, Z4
+	VPERMB   (R12)(DI*1), Z2, K2, Z4
+	VMOVDQU8 Z4, K3, (R11)(R8*1)
+	VPERMB   (R12)(R9*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R11)(R10*1)
+	ADDQ     AX, R11
+	ADDQ     CX, R12
+
+whole_123:
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Dst+0(R11), R11
+	ADDQ R11, (SP)
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Src+0(R11), R11
+	ADDQ R11, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_121
+	VZEROUPPER
+	RET
+
+plain_120:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_124:
+	MOVQ (SP), R11
+	MOVQ 8(SP), R12
+	MOVQ loops+32(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+
+item_125:
+	VPERMB    (R12)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R11)(BX*1)
+	VPERMB    (R12)(SI*1), Z1, Z4
+	VPERMB    (R12)(DI*1), Z2, K2, Z4
+	VMOVDQU64 Z4, (R11)(R8*1)
+	VPERMB    (R12)(R9*1), Z3, Z4
+	VMOVDQU64 Z4, (R11)(R10*1)
+	ADDQ      AX, R11
+	ADDQ      CX, R12
+	DECQ      R13
+	JNZ       item_125
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_126
+	SUBQ      backDst+40(FP), R11
+	SUBQ      backSrc+48(FP), R12
+	VPERMB    (R12)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R11)(BX*1)
+	VPERMB    (R12)(SI*1), Z1, Z4
+	VPERMB    (R12)(DI*1), Z2, K2, Z4
+	VMOVDQU64 Z4, (R11)(R8*1)
+	VPERMB    (R12)(R9*1), Z3, Z4
+	VMOVDQU64 Z4, (R11)(R10*1)
+	ADDQ      AX, R11
+	ADDQ      CX, R12
+
+whole_126:
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Dst+0(R11), R11
+	ADDQ R11, (SP)
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Src+0(R11), R11
+	ADDQ R11, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_124
+	VZEROUPPER
+	RET
+
+more_119:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+	JMP  general_1
+
+last_100:
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x03
+	JNE       more_128
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), SI
+	MOVQ      Window_Dst+0(AX), DI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), R8
+	MOVQ      Window_Dst+0(AX), R9
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_129
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_130:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_131:
+	VPERMB   (R11)(DX*1), Z0, Z3
+	VMOVDQU8 Z3, K1, (R10)(BX*1)
+	VPERMB   (R11)(SI*1), Z1, Z3
+	VMOVDQU8 Z3, K2, (R10)(DI*1)
+	VPERMB   (R11)(R8*1), Z2, Z3
+	VMOVDQU8 Z3, K3, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+	DECQ     R12
+	JNZ      item_131
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_132
+	SUBQ     backDst+40(FP), R10
+	SUBQ     backSrc+48(FP), R11
+	VPERMB   (R11)(DX*1), Z0, Z3
+	VMOVDQU8 Z3, K1, (R10)(BX*1)
+	VPERMB   (R11)(SI*1), Z1, Z3
+	VMOVDQU8 Z3, K2, (R10)(DI*1)
+	VPERMB   (R11)(R8*1), Z2, Z3
+	VMOVDQU8 Z3, K3, (R10)(R9*1)
+	ADDQ     AX, R10
+	ADDQ     CX, R11
+
+whole_132:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_130
+	VZEROUPPER
+	RET
+
+plain_129:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_133:
+	MOVQ (SP), R10
+	MOVQ 8(SP), R11
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Items+dim_Count+0(R12), R12
+
+item_134:
+	VPERMB    (R11)(DX*1), Z0, Z3
+	VMOVDQU64 Z3, (R10)(BX*1)
+	VPERMB    (R11)(SI*1), Z1, Z3
+	VMOVDQU64 Z3, (R10)(DI*1)
+	VPERMB    (R11)(R8*1), Z2, Z3
+	VMOVDQU64 Z3, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+	DECQ      R12
+	JNZ       item_134
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_135
+	SUBQ      backDst+40(FP), R10
+	SUBQ      backSrc+48(FP), R11
+	VPERMB    (R11)(DX*1), Z0, Z3
+	VMOVDQU64 Z3, (R10)(BX*1)
+	VPERMB    (R11)(SI*1), Z1, Z3
+	VMOVDQU64 Z3, (R10)(DI*1)
+	VPERMB    (R11)(R8*1), Z2, Z3
+	VMOVDQU64 Z3, (R10)(R9*1)
+	ADDQ      AX, R10
+	ADDQ      CX, R11
+
+whole_135:
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Dst+0(R10), R10
+	ADDQ R10, (SP)
+	MOVQ loops+32(FP), R10
+	MOVQ grid_Rows+dim_Src+0(R10), R10
+	ADDQ R10, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_133
+	VZEROUPPER
+	RET
+
+more_128:
+	CMPB      Window_Last+0(AX), $0x00
+	JNE       last_136
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_137
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), SI
+	MOVQ      Window_Dst+0(AX), DI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), R8
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), R9
+	KMOVQ     Window_Picked+0(AX), K3
+	MOVQ      Window_Dst+0(AX), R10
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_138
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_139:
+	MOVQ (SP), R11
+	MOVQ 8(SP), R12
+	MOVQ loops+32(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+
+item_140:
+	VPERMB   (R12)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R11)(BX*1)
+	VPERMB   (R12)(SI*1), Z1, Z4
+	VMOVDQU8 Z4, K2, (R11)(DI*1)
+	VPERMB   (R12)(R8*1), Z2, Z4
+	VPERMB   (R12)(R9*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R11)(R10*1)
+	ADDQ     AX, R11
+	ADDQ     CX, R12
+	DECQ     R13
+	JNZ      item_140
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_141
+	SUBQ     backDst+40(FP), R11
+	SUBQ     backSrc+48(FP), R12
+	VPERMB   (R12)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R11)(BX*1)
+	VPERMB   (R12)(SI*1), Z1, Z4
+	VMOVDQU8 Z4, K2, (R11)(DI*1)
+	VPERMB   (R12)(R8*1), Z2, Z4
+	VPERMB   (R12)(R9*1), Z3, K3, Z4
+	VMOVDQU8 Z4, K4, (R11)(R10*1)
+	ADDQ     AX, R11
+	ADDQ     CX, R12
+
+whole_141:
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Dst+0(R11), R11
+	ADDQ R11, (SP)
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Src+0(R11), R11
+	ADDQ R11, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_139
+	VZEROUPPER
+	RET
+
+plain_138:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_142:
+	MOVQ (SP), R11
+	MOVQ 8(SP), R12
+	MOVQ loops+32(FP), R13
+	MOVQ grid_Items+dim_Count+0(R13), R13
+
+item_143:
+	VPERMB    (R12)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R11)(BX*1)
+	VPERMB    (R12)(SI*1), Z1, Z4
+	VMOVDQU64 Z4, (R11)(DI*1)
+	VPERMB    (R12)(R8*1), Z2, Z4
+	VPERMB    (R12)(R9*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R11)(R10*1)
+	ADDQ      AX, R11
+	ADDQ      CX, R12
+	DECQ      R13
+	JNZ       item_143
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_144
+	SUBQ      backDst+40(FP), R11
+	SUBQ      backSrc+48(FP), R12
+	VPERMB    (R12)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R11)(BX*1)
+	VPERMB    (R12)(SI*1), Z1, Z4
+	VMOVDQU64 Z4, (R11)(DI*1)
+	VPERMB    (R12)(R8*1), Z2, Z4
+	VPERMB    (R12)(R9*1), Z3, K3, Z4
+	VMOVDQU64 Z4, (R11)(R10*1)
+	ADDQ      AX, R11
+	ADDQ      CX, R12
+
+whole_144:
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Dst+0(R11), R11
+	ADDQ R11, (SP)
+	MOVQ loops+32(FP), R11
+	MOVQ grid_Rows+dim_Src+0(R11), R11
+	ADDQ R11, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_142
+	VZEROUPPER
+	RET
+
+more_137:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+	JMP  general_1
+
+last_136:
+	LEAQ      Window__size+0(AX), AX
+	CMPQ      count+24(FP), $0x04
+	JNE       more_146
+	MOVQ      windows+16(FP), AX
+	MOVQ      $-1, CX
+	VMOVDQU64 Window_Index+0(AX), Z0
+	MOVQ      Window_Src+0(AX), DX
+	MOVQ      Window_Dst+0(AX), BX
+	KMOVQ     Window_Stored+0(AX), K1
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z1
+	MOVQ      Window_Src+0(AX), SI
+	MOVQ      Window_Dst+0(AX), DI
+	KMOVQ     Window_Stored+0(AX), K2
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z2
+	MOVQ      Window_Src+0(AX), R8
+	MOVQ      Window_Dst+0(AX), R9
+	KMOVQ     Window_Stored+0(AX), K3
+	ANDQ      Window_Stored+0(AX), CX
+	LEAQ      Window__size+0(AX), AX
+	VMOVDQU64 Window_Index+0(AX), Z3
+	MOVQ      Window_Src+0(AX), R10
+	MOVQ      Window_Dst+0(AX), R11
+	KMOVQ     Window_Stored+0(AX), K4
+	ANDQ      Window_Stored+0(AX), CX
+	INCQ      CX
+	JZ        plain_147
+	MOVQ      dst+0(FP), AX
+	MOVQ      AX, (SP)
+	MOVQ      src+8(FP), AX
+	MOVQ      AX, 8(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Rows+dim_Count+0(AX), AX
+	MOVQ      AX, 16(SP)
+	MOVQ      loops+32(FP), AX
+	MOVQ      grid_Items+dim_Dst+0(AX), AX
+	MOVQ      loops+32(FP), CX
+	MOVQ      grid_Items+dim_Src+0(CX), CX
+
+row_148:
+	MOVQ (SP), R12
+	MOVQ 8(SP), R13
+	MOVQ loops+32(FP), R14
+	MOVQ grid_Items+dim_Count+0(R14), R14
+
+item_149:
+	VPERMB   (R13)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R12)(BX*1)
+	VPERMB   (R13)(SI*1), Z1, Z4
+	VMOVDQU8 Z4, K2, (R12)(DI*1)
+	VPERMB   (R13)(R8*1), Z2, Z4
+	VMOVDQU8 Z4, K3, (R12)(R9*1)
+	VPERMB   (R13)(R10*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R12)(R11*1)
+	ADDQ     AX, R12
+	ADDQ     CX, R13
+	DECQ     R14
+	JNZ      item_149
+	CMPQ     backDst+40(FP), $0x00
+	JE       whole_150
+	SUBQ     backDst+40(FP), R12
+	SUBQ     backSrc+48(FP), R13
+	VPERMB   (R13)(DX*1), Z0, Z4
+	VMOVDQU8 Z4, K1, (R12)(BX*1)
+	VPERMB   (R13)(SI*1), Z1, Z4
+	VMOVDQU8 Z4, K2, (R12)(DI*1)
+	VPERMB   (R13)(R8*1), Z2, Z4
+	VMOVDQU8 Z4, K3, (R12)(R9*1)
+	VPERMB   (R13)(R10*1), Z3, Z4
+	VMOVDQU8 Z4, K4, (R12)(R11*1)
+	ADDQ     AX, R12
+	ADDQ     CX, R13
+
+whole_150:
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Rows+dim_Dst+0(R12), R12
+	ADDQ R12, (SP)
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Rows+dim_Src+0(R12), R12
+	ADDQ R12, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_148
+	VZEROUPPER
+	RET
+
+plain_147:
+	MOVQ dst+0(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src+8(FP), AX
+	MOVQ AX, 8(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 16(SP)
+	MOVQ loops+32(FP), AX
+	MOVQ grid_Items+dim_Dst+0(AX), AX
+	MOVQ loops+32(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+
+row_151:
+	MOVQ (SP), R12
+	MOVQ 8(SP), R13
+	MOVQ loops+32(FP), R14
+	MOVQ grid_Items+dim_Count+0(R14), R14
+
+item_152:
+	VPERMB    (R13)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R12)(BX*1)
+	VPERMB    (R13)(SI*1), Z1, Z4
+	VMOVDQU64 Z4, (R12)(DI*1)
+	VPERMB    (R13)(R8*1), Z2, Z4
+	VMOVDQU64 Z4, (R12)(R9*1)
+	VPERMB    (R13)(R10*1), Z3, Z4
+	VMOVDQU64 Z4, (R12)(R11*1)
+	ADDQ      AX, R12
+	ADDQ      CX, R13
+	DECQ      R14
+	JNZ       item_152
+	CMPQ      backDst+40(FP), $0x00
+	JE        whole_153
+	SUBQ      backDst+40(FP), R12
+	SUBQ      backSrc+48(FP), R13
+	VPERMB    (R13)(DX*1), Z0, Z4
+	VMOVDQU64 Z4, (R12)(BX*1)
+	VPERMB    (R13)(SI*1), Z1, Z4
+	VMOVDQU64 Z4, (R12)(DI*1)
+	VPERMB    (R13)(R8*1), Z2, Z4
+	VMOVDQU64 Z4, (R12)(R9*1)
+	VPERMB    (R13)(R10*1), Z3, Z4
+	VMOVDQU64 Z4, (R12)(R11*1)
+	ADDQ      AX, R12
+	ADDQ      CX, R13
+
+whole_153:
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Rows+dim_Dst+0(R12), R12
+	ADDQ R12, (SP)
+	MOVQ loops+32(FP), R12
+	MOVQ grid_Rows+dim_Src+0(R12), R12
+	ADDQ R12, 8(SP)
+	DECQ 16(SP)
+	JNZ  row_151
+	VZEROUPPER
+	RET
+
+more_146:
+	CMPB Window_Last+0(AX), $0x00
+	JNE  general_1
+	LEAQ Window__size+0(AX), AX
+
+general_1:
 	MOVQ  $0x00000000, AX
 	LEAQ  Window__size+0(AX), AX
 	IMULQ count+24(FP), AX
@@ -7436,18 +9660,18 @@ TEXT ·shuffleAVX512(SB), NOSPLIT, $24-56
 	MOVQ  grid_Rows+dim_Count+0(R10), R10
 	MOVQ  R10, 16(SP)
 
-row_1:
+row_155:
 	MOVQ DX, (SP)
 	MOVQ DI, 8(SP)
 	MOVQ loops+32(FP), R10
 	MOVQ grid_Items+dim_Count+0(R10), R10
 	SUBQ $0x08, R10
-	JB   rest_3
+	JB   rest_157
 
-many_2:
+many_156:
 	MOVQ CX, R11
 
-vector_5:
+vector_159:
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
 	VMOVDQU64 Window_Index+0(R11), Z7
@@ -7462,9 +9686,9 @@ vector_5:
 	VPERMB    (R12)(R8*2), Z7, Z6
 	VPERMB    (R12)(R9*1), Z7, Z7
 	CMPB      Window_Last+0(R11), $0x00
-	JNE       store_7
+	JNE       store_161
 
-window_6:
+window_160:
 	LEAQ      Window__size+0(R11), R11
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
@@ -7480,13 +9704,13 @@ window_6:
 	VPERMB    (R12)(R8*2), Z8, K1, Z6
 	VPERMB    (R12)(R9*1), Z8, K1, Z7
 	CMPB      Window_Last+0(R11), $0x00
-	JE        window_6
+	JE        window_160
 
-store_7:
+store_161:
 	MOVQ     Window_Dst+0(R11), R12
 	ADDQ     DX, R12
 	CMPQ     Window_Stored+0(R11), $-1
-	JE       plain_8
+	JE       plain_162
 	KMOVQ    Window_Stored+0(R11), K1
 	VMOVDQU8 Z0, K1, (R12)
 	VMOVDQU8 Z1, K1, (R12)(BX*1)
@@ -7497,9 +9721,9 @@ store_7:
 	VMOVDQU8 Z5, K1, (R12)(BX*1)
 	VMOVDQU8 Z6, K1, (R12)(BX*2)
 	VMOVDQU8 Z7, K1, (R12)(SI*1)
-	JMP      stored_9
+	JMP      stored_163
 
-plain_8:
+plain_162:
 	VMOVDQU64 Z0, (R12)
 	VMOVDQU64 Z1, (R12)(BX*1)
 	VMOVDQU64 Z2, (R12)(BX*2)
@@ -7510,21 +9734,21 @@ plain_8:
 	VMOVDQU64 Z6, (R12)(BX*2)
 	VMOVDQU64 Z7, (R12)(SI*1)
 
-stored_9:
+stored_163:
 	LEAQ Window__size+0(R11), R11
 	CMPQ R11, AX
-	JNE  vector_5
+	JNE  vector_159
 	LEAQ (DX)(BX*8), DX
 	LEAQ (DI)(R8*8), DI
 	SUBQ $0x08, R10
-	JAE  many_2
+	JAE  many_156
 
-rest_3:
+rest_157:
 	TESTQ $0x00000004, R10
-	JZ    fewer_10
+	JZ    fewer_164
 	MOVQ  CX, R11
 
-vector_11:
+vector_165:
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
 	VMOVDQU64 Window_Index+0(R11), Z3
@@ -7534,9 +9758,9 @@ vector_11:
 	VPERMB    (R12)(R8*2), Z3, Z2
 	VPERMB    (R12)(R9*1), Z3, Z3
 	CMPB      Window_Last+0(R11), $0x00
-	JNE       store_13
+	JNE       store_167
 
-window_12:
+window_166:
 	LEAQ      Window__size+0(R11), R11
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
@@ -7547,39 +9771,39 @@ window_12:
 	VPERMB    (R12)(R8*2), Z4, K1, Z2
 	VPERMB    (R12)(R9*1), Z4, K1, Z3
 	CMPB      Window_Last+0(R11), $0x00
-	JE        window_12
+	JE        window_166
 
-store_13:
+store_167:
 	MOVQ     Window_Dst+0(R11), R12
 	ADDQ     DX, R12
 	CMPQ     Window_Stored+0(R11), $-1
-	JE       plain_14
+	JE       plain_168
 	KMOVQ    Window_Stored+0(R11), K1
 	VMOVDQU8 Z0, K1, (R12)
 	VMOVDQU8 Z1, K1, (R12)(BX*1)
 	VMOVDQU8 Z2, K1, (R12)(BX*2)
 	VMOVDQU8 Z3, K1, (R12)(SI*1)
-	JMP      stored_15
+	JMP      stored_169
 
-plain_14:
+plain_168:
 	VMOVDQU64 Z0, (R12)
 	VMOVDQU64 Z1, (R12)(BX*1)
 	VMOVDQU64 Z2, (R12)(BX*2)
 	VMOVDQU64 Z3, (R12)(SI*1)
 
-stored_15:
+stored_169:
 	LEAQ Window__size+0(R11), R11
 	CMPQ R11, AX
-	JNE  vector_11
+	JNE  vector_165
 	LEAQ (DX)(BX*4), DX
 	LEAQ (DI)(R8*4), DI
 
-fewer_10:
+fewer_164:
 	TESTQ $0x00000002, R10
-	JZ    fewer_16
+	JZ    fewer_170
 	MOVQ  CX, R11
 
-vector_17:
+vector_171:
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
 	VMOVDQU64 Window_Index+0(R11), Z1
@@ -7587,9 +9811,9 @@ vector_17:
 	VPERMB    (R12), Z1, Z0
 	VPERMB    (R12)(R8*1), Z1, Z1
 	CMPB      Window_Last+0(R11), $0x00
-	JNE       store_19
+	JNE       store_173
 
-window_18:
+window_172:
 	LEAQ      Window__size+0(R11), R11
 	MOVQ      Window_Src+0(R11), R12
 	ADDQ      DI, R12
@@ -7598,44 +9822,44 @@ window_18:
 	VPERMB    (R12), Z2, K1, Z0
 	VPERMB    (R12)(R8*1), Z2, K1, Z1
 	CMPB      Window_Last+0(R11), $0x00
-	JE        window_18
+	JE        window_172
 
-store_19:
+store_173:
 	MOVQ     Window_Dst+0(R11), R12
 	ADDQ     DX, R12
 	CMPQ     Window_Stored+0(R11), $-1
-	JE       plain_20
+	JE       plain_174
 	KMOVQ    Window_Stored+0(R11), K1
 	VMOVDQU8 Z0, K1, (R12)
 	VMOVDQU8 Z1, K1, (R12)(BX*1)
-	JMP      stored_21
+	JMP      stored_175
 
-plain_20:
+plain_174:
 	VMOVDQU64 Z0, (R12)
 	VMOVDQU64 Z1, (R12)(BX*1)
 
-stored_21:
+stored_175:
 	LEAQ Window__size+0(R11), R11
 	CMPQ R11, AX
-	JNE  vector_17
+	JNE  vector_171
 	LEAQ (DX)(BX*2), DX
 	LEAQ (DI)(R8*2), DI
 
-fewer_16:
+fewer_170:
 	TESTQ $0x00000001, R10
-	JZ    fewer_22
+	JZ    fewer_176
 	MOVQ  CX, R10
 
-vector_23:
+vector_177:
 	MOVQ      Window_Src+0(R10), R11
 	ADDQ      DI, R11
 	VMOVDQU64 Window_Index+0(R10), Z0
 	KMOVQ     Window_Picked+0(R10), K1
 	VPERMB    (R11), Z0, Z0
 	CMPB      Window_Last+0(R10), $0x00
-	JNE       store_25
+	JNE       store_179
 
-window_24:
+window_178:
 	LEAQ      Window__size+0(R10), R10
 	MOVQ      Window_Src+0(R10), R11
 	ADDQ      DI, R11
@@ -7643,44 +9867,44 @@ window_24:
 	KMOVQ     Window_Picked+0(R10), K1
 	VPERMB    (R11), Z1, K1, Z0
 	CMPB      Window_Last+0(R10), $0x00
-	JE        window_24
+	JE        window_178
 
-store_25:
+store_179:
 	MOVQ     Window_Dst+0(R10), R11
 	ADDQ     DX, R11
 	CMPQ     Window_Stored+0(R10), $-1
-	JE       plain_26
+	JE       plain_180
 	KMOVQ    Window_Stored+0(R10), K1
 	VMOVDQU8 Z0, K1, (R11)
-	JMP      stored_27
+	JMP      stored_181
 
-plain_26:
+plain_180:
 	VMOVDQU64 Z0, (R11)
 
-stored_27:
+stored_181:
 	LEAQ Window__size+0(R10), R10
 	CMPQ R10, AX
-	JNE  vector_23
+	JNE  vector_177
 	LEAQ (DX)(BX*1), DX
 	LEAQ (DI)(R8*1), DI
 
-fewer_22:
+fewer_176:
 	CMPQ backDst+40(FP), $0x00
-	JE   whole_28
+	JE   whole_182
 	SUBQ backDst+40(FP), DX
 	SUBQ backSrc+48(FP), DI
 	MOVQ CX, R10
 
-vector_29:
+vector_183:
 	MOVQ      Window_Src+0(R10), R11
 	ADDQ      DI, R11
 	VMOVDQU64 Window_Index+0(R10), Z0
 	KMOVQ     Window_Picked+0(R10), K1
 	VPERMB    (R11), Z0, Z0
 	CMPB      Window_Last+0(R10), $0x00
-	JNE       store_31
+	JNE       store_185
 
-window_30:
+window_184:
 	LEAQ      Window__size+0(R10), R10
 	MOVQ      Window_Src+0(R10), R11
 	ADDQ      DI, R11
@@ -7688,33 +9912,33 @@ window_30:
 	KMOVQ     Window_Picked+0(R10), K1
 	VPERMB    (R11), Z1, K1, Z0
 	CMPB      Window_Last+0(R10), $0x00
-	JE        window_30
+	JE        window_184
 
-store_31:
+store_185:
 	MOVQ     Window_Dst+0(R10), R11
 	ADDQ     DX, R11
 	CMPQ     Window_Stored+0(R10), $-1
-	JE       plain_32
+	JE       plain_186
 	KMOVQ    Window_Stored+0(R10), K1
 	VMOVDQU8 Z0, K1, (R11)
-	JMP      stored_33
+	JMP      stored_187
 
-plain_32:
+plain_186:
 	VMOVDQU64 Z0, (R11)
 
-stored_33:
+stored_187:
 	LEAQ Window__size+0(R10), R10
 	CMPQ R10, AX
-	JNE  vector_29
+	JNE  vector_183
 
-whole_28:
+whole_182:
 	MOVQ (SP), DX
 	MOVQ 8(SP), DI
 	MOVQ loops+32(FP), R10
 	ADDQ grid_Rows+dim_Dst+0(R10), DX
 	ADDQ grid_Rows+dim_Src+0(R10), DI
 	DECQ 16(SP)
-	JNZ  row_1
+	JNZ  row_155
 	VZEROUPPER
 	RET
 

@@ -180,14 +180,14 @@ func TestShuffle(t *testing.T) {
 				machines = append(machines, m.InGo())
 			}
 		}
-		for i := range 200 {
+		for i := range 1000 {
 			m := machines[i%len(machines)]
 			var windows []Window
 			var runs, loads []Run
-			vectors := 1 + r.IntN(3)
+			vectors, most, masks := 1+r.IntN(4), 1+r.IntN(5), r.IntN(2) == 0
 			for k := range vectors {
-				own, stored := make([]Window, 1+r.IntN(5)), uint64(math.MaxUint64)
-				if m.MaskedStores && r.IntN(2) == 0 {
+				own, stored := make([]Window, 1+r.IntN(most)), uint64(math.MaxUint64)
+				if m.MaskedStores && masks && r.IntN(4) > 0 {
 					stored = r.Uint64() | 1
 				}
 				for j := range own {

@@ -63,6 +63,9 @@ func runnableOn(host Tier) []*Machine {
 // if the host cannot run it.
 func bestOf(t Tier) (best *Machine) {
 	own := map[cpuid.Vendor]string{cpuid.AMD: "zen4", cpuid.Intel: "skylake"}[cpuid.CPU.VendorID]
+	if own == "zen4" && cpuid.CPU.Family > 0x19 {
+		own = "zen5"
+	}
 	for _, m := range runnable {
 		if m.Tier == t && (best == nil || m.Name == own) {
 			best = m

@@ -17,7 +17,7 @@ func TestRunnableMachines(t *testing.T) {
 		Go:     "[go]",
 		NEON:   "[go neon]",
 		AVX2:   "[go avx2 skylake]",
-		AVX512: "[go avx2 skylake icelake zen4]",
+		AVX512: "[go avx2 skylake icelake zen4 zen5]",
 	} {
 		assert.Equal(t, want, fmt.Sprint(runnableOn(host)))
 	}

@@ -66,9 +66,11 @@ var families = []Machine{
 	// Intel with VBMI. On Ice Lake, masked and 64-byte moves took up to 1.8 times
 	// as long as AVX2's for blocks above 16 bytes, and so did straddling loads.
 	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 16, ShuffleCost: 5},
-	// AMD from Zen 4 on. Earlier ones are "avx2". On Zen 5, a 6 KiB block took a
-	// sixth longer by the runtime's copy.
-	{Name: "zen4", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, WideBlocks: anySize, SlowStrings: true, ShuffleCost: 5},
+	// AMD's first with AVX-512 runs it in two halves, so whole 64-byte moves gain
+	// nothing, and straddle more lines. Earlier ones are "avx2".
+	{Name: "zen4", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 64, ShuffleCost: 5},
+	// AMD from Zen 5 on. There a 6 KiB block took a sixth longer by the runtime's copy.
+	{Name: "zen5", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, WideBlocks: anySize, SlowStrings: true, ShuffleCost: 5},
 }
 
 var commonCaches = Caches{First: 32 << 10, Second: 1 << 20, Last: 16 << 20}

@@ -115,7 +115,7 @@ func splitsIntoElements(ranges, elements int, blocks bool) bool {
 
 // Shuffles. A cost is a time, in which one plain move takes moveCost.
 const (
-	moveCost, storeCost, maskedStoreCost = 4, 2, 4
+	moveCost, maskedMoveCost, storeCost, maskedStoreCost = 4, 5, 2, 4
 	// A row of a shuffle takes this much beside its vectors, since its ends go singly.
 	shuffleRowCost = 48
 	// A group of records has at most this many bytes, and a record this many runs.

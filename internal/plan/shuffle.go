@@ -47,25 +47,57 @@ func (n *Node) planShuffles() {
 	if spread == child.size {
 		costs[Unpack] = costs[Pack]
 	}
-	packs, unpacks := shufflePays(costs[Pack], child.moves*m.Vector), shufflePays(costs[Unpack], child.moves*m.Vector)
+	plain := child.moves * m.Vector
+	if child.kind == block && child.size <= m.Vector && blockTier(m, child.size) == machine.AVX512 {
+		plain = m.Vector * maskedMoveCost / moveCost
+	}
+	packs, unpacks := shufflePays(costs[Pack], plain), shufflePays(costs[Unpack], plain)
 	if unpacks = unpacks && (m.MaskedStores || spread == child.size); !packs && !unpacks {
 		return
 	}
-	group := groupOf(m, child.size, int(stride))
-	if group >= n.count || group*child.size > maxShuffleBytes {
-		return
-	}
-	// Vectors and windows do not line up, and planes each need their own.
-	room := ceilDiv(group*spread, m.Vector) + ceilDiv(group*child.size, m.Vector)
-	if int(stride) < child.size {
-		room *= min(child.moves, maxChannels)
-	}
-	n.shuffles = new([2]shuffle)
 	for i, pays := range [...]bool{Pack: packs, Unpack: unpacks} {
-		if s := &n.shuffles[i]; pays {
-			s.least, s.group, s.windows = group+1, group, make([]kernel.Window, 0, room)
+		group := n.groupSize(Mode(i))
+		if !pays || group >= n.count || group*child.size > maxShuffleBytes || child.shufflesRows(Mode(i)) {
+			continue
+		}
+		// Vectors and windows do not line up, and planes each need their own.
+		room := ceilDiv(group*spread, m.Vector) + ceilDiv(group*child.size, m.Vector)
+		if int(stride) < child.size {
+			room *= min(child.moves, maxChannels)
+		}
+		if n.shuffles == nil {
+			n.shuffles = new([2]shuffle)
+		}
+		s := &n.shuffles[i]
+		s.least, s.group, s.windows = group+1, group, make([]kernel.Window, 0, room)
+	}
+}
+
+// shufflesRows reports whether n has a shuffle that it repeats often enough to be
+// taken as a row. That pattern is shorter than one for all of n.
+func (n *Node) shufflesRows(m Mode) bool {
+	return n.shuffles != nil && n.shuffles[m].least > 0 && n.count >= shortAxis*n.shuffles[m].group
+}
+
+// groupSize returns how many records of the repeat n to shuffle at once. They
+// should fill the vectors of the destination, and at least one window of the source.
+func (n *Node) groupSize(mode Mode) int {
+	m, size, step := n.machine, n.child.size, int(checked.Abs(n.stride))
+	if span := int(min(n.child.span(), page)); m.MaskedStores && size < step && span <= step {
+		if mode.unpacks() {
+			unit := m.Vector / gcd(step, m.Vector)
+			if unit*step > maxExactVectors*m.Vector {
+				unit = max(m.Vector-span, 0)/step + 1
+			}
+			return ceilDiv(m.Vector, unit*size) * unit
+		}
+		// One vector with room to spare cuts no record, whose window would be loaded twice.
+		few := m.Vector / size
+		if size/gcd(size, m.Vector) > maxExactVectors && 3*few*size >= 2*m.Vector && (few-1)*step+span >= m.Vector {
+			return few
 		}
 	}
+	return groupOf(m, size, step)
 }
 
 // groupOf returns how many records of size bytes to shuffle at once, where the

@@ -30,6 +30,7 @@ type area struct{ lo, hi int }
 type builder struct {
 	*machine.Machine
 	areas  []area // ascending
+	aligns bool   // its windows lie whole lanes apart, in every group
 	planes int    // parts of a record that lie further apart in the destination than records do
 }
 
@@ -41,14 +42,14 @@ func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axi
 		space [maxShuffleBytes]byteMove
 		areas [maxRecordMoves]area
 	)
-	b, moves := builder{Machine: m}, 0
+	b, moves := builder{Machine: m, aligns: m.AlignedLoads && pat.group*step.Src%m.Lane == 0}, 0
 	for _, r := range record {
 		moves += pat.group * kernel.CountMoves(r.Size)
 	}
 	step.Count = pat.group
 	bytes := b.list(space[:0], record, step)
 	slices.SortFunc(record, func(x, y kernel.Run) int { return cmp.Compare(x.Src, y.Src) })
-	if last := record[len(record)-1]; m.AlignedLoads && pat.group*step.Src%m.Lane == 0 && step.Src <= page && step.Src > last.Src+last.Size-record[0].Src {
+	if last := record[len(record)-1]; b.aligns && step.Src <= page && step.Src > last.Src+last.Size-record[0].Src {
 		// The last aligned window ends in the gap behind the group.
 		pat.slack, step.Count = 1, pat.group+1
 	}
@@ -182,7 +183,7 @@ func (b *builder) window(at int) (start int, ok bool) {
 	for i := 1; at >= a.hi; i++ {
 		a = b.areas[i]
 	}
-	if start = at; b.AlignedLoads {
+	if start = at; b.aligns {
 		start -= (at - a.lo) % b.Lane
 	}
 	start = min(start, a.hi-b.Lane)

@@ -13,80 +13,32 @@ import (
 // the table costs little, and yet all goes in one pass.
 func shuffle(t tier) {
 	function(fmt.Sprint("shuffle", t), "windows uintptr, count int, loops uintptr, backDst, backSrc int")
-	if t == avx2 {
-		oneVector()
-	}
+	row := rowState{AllocLocal(8), AllocLocal(8), AllocLocal(8)}
+	shortPatterns(t, row)
 	end := load(U32(0))
 	LEAQ(field(end, "Window__size"), end)
 	IMULQ(argument("count"), end)
 	ADDQ(argument("windows"), end)
 	s := shuffler{tier: t, first: param("windows"), end: end}
 	s.dst, s.src = strided(param("dst"), loadGrid().items.dst.stride), strided(param("src"), loadGrid().items.src.stride)
-	dstRow, srcRow := AllocLocal(8), AllocLocal(8)
+	MOVQ(load(loadGrid().rows.count), row.left)
 
-	countdown("row", local(loadGrid().rows.count), func() {
-		MOVQ(s.dst.ptr, dstRow)
-		MOVQ(s.src.ptr, srcRow)
+	countdown("row", row.left, func() {
+		MOVQ(s.dst.ptr, row.dst)
+		MOVQ(s.src.ptr, row.src)
 		unrolled(load(loadGrid().items.count), 8, func(n int) {
 			s.items(n)
 			s.dst.advance(n)
 			s.src.advance(n)
 		})
 		stepBack(s.dst.ptr, s.src.ptr, func() { s.items(1) })
-		MOVQ(dstRow, s.dst.ptr)
-		MOVQ(srcRow, s.src.ptr)
+		MOVQ(row.dst, s.dst.ptr)
+		MOVQ(row.src, s.src.ptr)
 		g := loadGrid()
 		ADDQ(g.rows.dst.stride, s.dst.ptr)
 		ADDQ(g.rows.src.stride, s.src.ptr)
 	})
 	leave()
-}
-
-// oneVector emits the loops for patterns that make a single vector of up to three
-// windows, as most strides do, and falls through for others. With two loads a
-// window, AVX2 has none to spare for the table, so these keep it in registers.
-func oneVector() {
-	const most = 3
-	general, w, count := label("general"), param("windows"), param("count")
-	CMPQ(count, U8(most))
-	JA(general)
-	bySize(count, []class{{most: 1}, {most: 2}, {most: most}}, func(c class) {
-		indexes, offsets, last := make([]reg.VecVirtual, c.most), make([][2]reg.Register, c.most), load(w)
-		for i := range indexes {
-			if i > 0 {
-				CMPB(field(last, "Window_Last"), U8(0))
-				JNE(general)
-				LEAQ(field(last, "Window__size"), last)
-			}
-			indexes[i], offsets[i] = YMM(), [2]reg.Register{load(field(last, "Window_Src")), load(field(last, "Window_Src").Offset(8))}
-			VMOVDQU(field(last, "Window_Index"), indexes[i])
-		}
-		dstRow, srcRow := local(argument("dst")), local(argument("src"))
-		ADDQ(load(field(last, "Window_Dst")), dstRow)
-		dstStep, srcStep := load(loadGrid().items.dst.stride), load(loadGrid().items.src.stride)
-		countdown("row", local(loadGrid().rows.count), func() {
-			dst, src := load(dstRow), load(srcRow)
-			item := func() {
-				all := YMM()
-				for i, index := range indexes {
-					addWindow(all, index, indexed(src, offsets[i][0]), indexed(src, offsets[i][1]), i == 0)
-				}
-				VMOVDQU(all, at(dst))
-				ADDQ(dstStep, dst)
-				ADDQ(srcStep, src)
-			}
-			unrolled(load(loadGrid().items.count), 4, func(n int) {
-				for range n {
-					item()
-				}
-			})
-			stepBack(dst, src, item)
-			ADDQ(load(loadGrid().rows.dst.stride), dstRow)
-			ADDQ(load(loadGrid().rows.src.stride), srcRow)
-		})
-		leave()
-	})
-	define(general)
 }
 
 // stepBack emits the item that overlaps the one before, if a row has one.
