@@ -48,16 +48,20 @@ func TestEveryMachinesPlans(t *testing.T) {
 			restore()
 		}
 	}
-	for notation, want := range map[string]string{
-		"indexed_block(1, " + scattered + ", float64)":                                                                              "gather",
-		"indexed_block(1, " + list(900, func(i int) int { return i + i*i/1400 }) + ", float64)":                                     "gather",
-		"indexed(" + ragged + ", " + list(200, func(i int) int { return 9 * i }) + ", float32)":                                     "table",
-		"indexed(" + ragged + ", " + list(200, func(i int) int { return 9 * i }) + ", MPI_SHORT_INT)":                               "records",
-		"indexed(" + list(20, func(i int) int { return 99 + i }) + ", " + list(20, func(i int) int { return 999 * i }) + ", int32)": "ragged",
+	spaced := list(200, func(i int) int { return 9 * i })
+	for _, c := range []struct {
+		notation string // of which one copy is moved
+		kernels  []string
+	}{
+		{"indexed_block(1, " + scattered + ", float64)", []string{"gather"}},
+		{"indexed_block(1, " + list(900, func(i int) int { return i + i*i/1400 }) + ", float64)", []string{"gather"}},
+		{"indexed(" + ragged + ", " + spaced + ", float32)", []string{"table", "table", "table", "table", "table", "ragged"}},
+		{"indexed(" + ragged + ", " + spaced + ", MPI_SHORT_INT)", []string{"records"}},
+		{"indexed(" + list(20, func(i int) int { return 99 + i }) + ", " + list(20, func(i int) int { return 999 * i }) + ", int32)", []string{"ragged"}},
 	} {
-		for _, m := range machine.All() {
+		for i, m := range machine.All() {
 			restore := machine.Force(m)
-			assert.Equal(t, want+", "+m.Tier.String(), kernelIn(parse(t, notation).Loop().Explain()), "%.80s on %v", notation, m)
+			assert.Equal(t, c.kernels[min(i, len(c.kernels)-1)]+", "+m.Tier.String(), kernelIn(parse(t, c.notation).Loop().Explain()), "%.80s on %v", c.notation, m)
 			restore()
 		}
 	}

@@ -4585,22 +4585,25 @@ TEXT ·raggedAVX2(SB), NOSPLIT, $0-24
 	SUBQ (SI), CX
 	MOVQ Runs_Count+0(DX), R8
 	XORQ DX, DX
+	MOVQ (DI), R9
 
 block_1:
-	MOVQ    8(DI)(DX*8), R9
-	MOVQ    (BX)(DX*8), R10
-	MOVQ    (SI)(DX*8), R11
-	SUBQ    (DI)(DX*8), R9
-	ADDQ    AX, R10
-	ADDQ    CX, R11
-	CMPQ    R9, $0x0000000f
+	MOVQ    8(DI)(DX*8), R10
+	MOVQ    (BX)(DX*8), R11
+	MOVQ    (SI)(DX*8), R12
+	MOVQ    R10, R13
+	SUBQ    R9, R13
+	MOVQ    R10, R9
+	CMPQ    R13, $0x0000000f
 	JA      above15_2
-	CMPQ    R9, $0x00000003
+	CMPQ    R13, $0x00000003
 	JA      above3_3
-	CMPQ    R9, $0x00000001
+	CMPQ    R13, $0x00000001
 	JA      above1_4
-	MOVBLZX (R11), R9
-	MOVB    R9, (R10)
+	ADDQ    AX, R11
+	ADDQ    CX, R12
+	MOVBLZX (R12), R10
+	MOVB    R10, (R11)
 	INCQ    DX
 	CMPQ    DX, R8
 	JB      block_1
@@ -4608,10 +4611,12 @@ block_1:
 	RET
 
 above1_4:
-	MOVWLZX (R11), R12
-	MOVW    R12, (R10)
-	MOVWLZX -2(R11)(R9*1), R11
-	MOVW    R11, -2(R10)(R9*1)
+	ADDQ    AX, R11
+	ADDQ    CX, R12
+	MOVWLZX (R12), R10
+	MOVW    R10, (R11)
+	MOVWLZX -2(R12)(R13*1), R10
+	MOVW    R10, -2(R11)(R13*1)
 	INCQ    DX
 	CMPQ    DX, R8
 	JB      block_1
@@ -4619,12 +4624,14 @@ above1_4:
 	RET
 
 above3_3:
-	CMPQ R9, $0x00000007
+	CMPQ R13, $0x00000007
 	JA   above7_5
-	MOVL (R11), R12
-	MOVL R12, (R10)
-	MOVL -4(R11)(R9*1), R11
-	MOVL R11, -4(R10)(R9*1)
+	ADDQ AX, R11
+	ADDQ CX, R12
+	MOVL (R12), R10
+	MOVL R10, (R11)
+	MOVL -4(R12)(R13*1), R10
+	MOVL R10, -4(R11)(R13*1)
 	INCQ DX
 	CMPQ DX, R8
 	JB   block_1
@@ -4632,10 +4639,12 @@ above3_3:
 	RET
 
 above7_5:
-	MOVQ (R11), R12
-	MOVQ R12, (R10)
-	MOVQ -8(R11)(R9*1), R11
-	MOVQ R11, -8(R10)(R9*1)
+	ADDQ AX, R11
+	ADDQ CX, R12
+	MOVQ (R12), R10
+	MOVQ R10, (R11)
+	MOVQ -8(R12)(R13*1), R10
+	MOVQ R10, -8(R11)(R13*1)
 	INCQ DX
 	CMPQ DX, R8
 	JB   block_1
@@ -4643,14 +4652,16 @@ above7_5:
 	RET
 
 above15_2:
-	CMPQ    R9, $0x00000040
+	CMPQ    R13, $0x00000040
 	JA      above64_6
-	CMPQ    R9, $0x00000020
+	CMPQ    R13, $0x00000020
 	JA      above32_7
-	VMOVDQU (R11), X0
-	VMOVDQU X0, (R10)
-	VMOVDQU -16(R11)(R9*1), X0
-	VMOVDQU X0, -16(R10)(R9*1)
+	ADDQ    AX, R11
+	ADDQ    CX, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R11)
+	VMOVDQU -16(R12)(R13*1), X0
+	VMOVDQU X0, -16(R11)(R13*1)
 	INCQ    DX
 	CMPQ    DX, R8
 	JB      block_1
@@ -4658,10 +4669,12 @@ above15_2:
 	RET
 
 above32_7:
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (R10)
-	VMOVDQU -32(R11)(R9*1), Y0
-	VMOVDQU Y0, -32(R10)(R9*1)
+	ADDQ    AX, R11
+	ADDQ    CX, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R11)
+	VMOVDQU -32(R12)(R13*1), Y0
+	VMOVDQU Y0, -32(R11)(R13*1)
 	INCQ    DX
 	CMPQ    DX, R8
 	JB      block_1
@@ -4669,16 +4682,18 @@ above32_7:
 	RET
 
 above64_6:
-	CMPQ    R9, $0x00000080
+	CMPQ    R13, $0x00000080
 	JA      above128_8
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (R10)
-	VMOVDQU 32(R11), Y0
-	VMOVDQU Y0, 32(R10)
-	VMOVDQU -64(R11)(R9*1), Y0
-	VMOVDQU Y0, -64(R10)(R9*1)
-	VMOVDQU -32(R11)(R9*1), Y0
-	VMOVDQU Y0, -32(R10)(R9*1)
+	ADDQ    AX, R11
+	ADDQ    CX, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R11)
+	VMOVDQU 32(R12), Y0
+	VMOVDQU Y0, 32(R11)
+	VMOVDQU -64(R12)(R13*1), Y0
+	VMOVDQU Y0, -64(R11)(R13*1)
+	VMOVDQU -32(R12)(R13*1), Y0
+	VMOVDQU Y0, -32(R11)(R13*1)
 	INCQ    DX
 	CMPQ    DX, R8
 	JB      block_1
@@ -4686,42 +4701,44 @@ above64_6:
 	RET
 
 above128_8:
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (R10)
-	MOVQ    R10, R12
-	NOTQ    R12
-	ANDQ    $0x0000001f, R12
-	ADDQ    $0x00000081, R12
-	CMPQ    R12, R9
+	ADDQ    AX, R11
+	ADDQ    CX, R12
+	VMOVDQU (R12), Y0
+	VMOVDQU Y0, (R11)
+	MOVQ    R11, R10
+	NOTQ    R10
+	ANDQ    $0x0000001f, R10
+	ADDQ    $0x00000081, R10
+	CMPQ    R10, R13
 	JAE     tail_12
 
 by4_9:
-	VMOVDQU -128(R11)(R12*1), Y0
-	VMOVDQU Y0, -128(R10)(R12*1)
-	VMOVDQU -96(R11)(R12*1), Y0
-	VMOVDQU Y0, -96(R10)(R12*1)
-	VMOVDQU -64(R11)(R12*1), Y0
-	VMOVDQU Y0, -64(R10)(R12*1)
-	VMOVDQU -32(R11)(R12*1), Y0
-	VMOVDQU Y0, -32(R10)(R12*1)
-	ADDQ    $0x00000080, R12
-	CMPQ    R12, R9
+	VMOVDQU -128(R12)(R10*1), Y0
+	VMOVDQU Y0, -128(R11)(R10*1)
+	VMOVDQU -96(R12)(R10*1), Y0
+	VMOVDQU Y0, -96(R11)(R10*1)
+	VMOVDQU -64(R12)(R10*1), Y0
+	VMOVDQU Y0, -64(R11)(R10*1)
+	VMOVDQU -32(R12)(R10*1), Y0
+	VMOVDQU Y0, -32(R11)(R10*1)
+	ADDQ    $0x00000080, R10
+	CMPQ    R10, R13
 	JB      by4_9
 
 tail_12:
-	SUBQ $0x00000060, R12
+	SUBQ $0x00000060, R10
 	JMP  check_11
 
 by1_10:
-	VMOVDQU -32(R11)(R12*1), Y0
-	VMOVDQU Y0, -32(R10)(R12*1)
-	ADDQ    $0x00000020, R12
+	VMOVDQU -32(R12)(R10*1), Y0
+	VMOVDQU Y0, -32(R11)(R10*1)
+	ADDQ    $0x00000020, R10
 
 check_11:
-	CMPQ    R12, R9
+	CMPQ    R10, R13
 	JB      by1_10
-	VMOVDQU -32(R11)(R9*1), Y0
-	VMOVDQU Y0, -32(R10)(R9*1)
+	VMOVDQU -32(R12)(R13*1), Y0
+	VMOVDQU Y0, -32(R11)(R13*1)
 	INCQ    DX
 	CMPQ    DX, R8
 	JB      block_1
@@ -7336,6 +7353,7 @@ TEXT ·raggedAVX512(SB), NOSPLIT, $0-24
 	SUBQ (SI), CX
 	MOVQ Runs_Count+0(DX), R9
 	XORQ R8, R8
+	MOVQ (DI), R10
 
 	// Short blocks need no branch, and half vectors cross fewer cache lines.
 	CMPQ Runs_Longest+0(DX), $0x20
@@ -7343,16 +7361,16 @@ TEXT ·raggedAVX512(SB), NOSPLIT, $0-24
 
 block_2:
 	MOVQ       8(DI)(R8*8), DX
-	MOVQ       (BX)(R8*8), R10
-	MOVQ       (SI)(R8*8), R11
-	SUBQ       (DI)(R8*8), DX
-	ADDQ       AX, R10
-	ADDQ       CX, R11
-	MOVQ       $-1, R12
-	BZHIQ      DX, R12, R12
-	KMOVQ      R12, K1
-	VMOVDQU8.Z (R11), K1, Y0
-	VMOVDQU8   Y0, K1, (R10)
+	MOVQ       (BX)(R8*8), R11
+	MOVQ       (SI)(R8*8), R12
+	MOVQ       DX, R13
+	SUBQ       R10, R13
+	MOVQ       DX, R10
+	MOVQ       $-1, DX
+	BZHIQ      R13, DX, DX
+	KMOVQ      DX, K1
+	VMOVDQU8.Z (CX)(R12*1), K1, Y0
+	VMOVDQU8   Y0, K1, (AX)(R11*1)
 	INCQ       R8
 	CMPQ       R8, R9
 	JB         block_2
@@ -7362,18 +7380,18 @@ block_2:
 mixed_1:
 block_3:
 	MOVQ       8(DI)(R8*8), DX
-	MOVQ       (BX)(R8*8), R10
-	MOVQ       (SI)(R8*8), R11
-	SUBQ       (DI)(R8*8), DX
-	ADDQ       AX, R10
-	ADDQ       CX, R11
-	CMPQ       DX, $0x00000040
+	MOVQ       (BX)(R8*8), R11
+	MOVQ       (SI)(R8*8), R12
+	MOVQ       DX, R13
+	SUBQ       R10, R13
+	MOVQ       DX, R10
+	CMPQ       R13, $0x00000040
 	JA         above64_4
-	MOVQ       $-1, R12
-	BZHIQ      DX, R12, R12
-	KMOVQ      R12, K1
-	VMOVDQU8.Z (R11), K1, Z0
-	VMOVDQU8   Z0, K1, (R10)
+	MOVQ       $-1, DX
+	BZHIQ      R13, DX, DX
+	KMOVQ      DX, K1
+	VMOVDQU8.Z (CX)(R12*1), K1, Z0
+	VMOVDQU8   Z0, K1, (AX)(R11*1)
 	INCQ       R8
 	CMPQ       R8, R9
 	JB         block_3
@@ -7381,42 +7399,44 @@ block_3:
 	RET
 
 above64_4:
-	VMOVDQU64 (R11), Z0
-	VMOVDQU64 Z0, (R10)
-	MOVQ      R10, R12
-	NOTQ      R12
-	ANDQ      $0x0000003f, R12
-	ADDQ      $0x00000101, R12
-	CMPQ      R12, DX
+	ADDQ      AX, R11
+	ADDQ      CX, R12
+	VMOVDQU64 (R12), Z0
+	VMOVDQU64 Z0, (R11)
+	MOVQ      R11, DX
+	NOTQ      DX
+	ANDQ      $0x0000003f, DX
+	ADDQ      $0x00000101, DX
+	CMPQ      DX, R13
 	JAE       tail_8
 
 by4_5:
-	VMOVDQU64 -256(R11)(R12*1), Z0
-	VMOVDQU64 Z0, -256(R10)(R12*1)
-	VMOVDQU64 -192(R11)(R12*1), Z0
-	VMOVDQU64 Z0, -192(R10)(R12*1)
-	VMOVDQU64 -128(R11)(R12*1), Z0
-	VMOVDQU64 Z0, -128(R10)(R12*1)
-	VMOVDQU64 -64(R11)(R12*1), Z0
-	VMOVDQU64 Z0, -64(R10)(R12*1)
-	ADDQ      $0x00000100, R12
-	CMPQ      R12, DX
+	VMOVDQU64 -256(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -256(R11)(DX*1)
+	VMOVDQU64 -192(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -192(R11)(DX*1)
+	VMOVDQU64 -128(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -128(R11)(DX*1)
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R11)(DX*1)
+	ADDQ      $0x00000100, DX
+	CMPQ      DX, R13
 	JB        by4_5
 
 tail_8:
-	SUBQ $0x000000c0, R12
+	SUBQ $0x000000c0, DX
 	JMP  check_7
 
 by1_6:
-	VMOVDQU64 -64(R11)(R12*1), Z0
-	VMOVDQU64 Z0, -64(R10)(R12*1)
-	ADDQ      $0x00000040, R12
+	VMOVDQU64 -64(R12)(DX*1), Z0
+	VMOVDQU64 Z0, -64(R11)(DX*1)
+	ADDQ      $0x00000040, DX
 
 check_7:
-	CMPQ      R12, DX
+	CMPQ      DX, R13
 	JB        by1_6
-	VMOVDQU64 -64(R11)(DX*1), Z0
-	VMOVDQU64 Z0, -64(R10)(DX*1)
+	VMOVDQU64 -64(R12)(R13*1), Z0
+	VMOVDQU64 Z0, -64(R11)(R13*1)
 	INCQ      R8
 	CMPQ      R8, R9
 	JB        block_3
@@ -12868,7 +12888,7 @@ done_117:
 
 // func tilesByRow16(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
-TEXT ·tilesByRow16(SB), $1152-32
+TEXT ·tilesByRow16(SB), $1216-32
 	MOVQ size+16(FP), AX
 	CMPQ AX, $0x00000002
 	JA   above2_1
@@ -12877,16 +12897,198 @@ TEXT ·tilesByRow16(SB), $1152-32
 
 	// elements of 1 bytes
 	MOVQ loops+24(FP), AX
-	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
 	JNE  listed_3
-	MOVQ $0x00000000, 1024(SP)
 	MOVQ loops+24(FP), AX
-	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1032(SP)
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1024(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1032(SP)
 	SUBQ $0x10, 1032(SP)
 
 tile_4:
-	MOVQ 1024(SP), AX
+	MOVQ  1024(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*1), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x10, DI
+
+tile_6:
+	MOVQ       BX, R8
+	MOVQ       DX, R9
+	LEAQ       (R8)(DX*1), R8
+	IMULQ      CX, R9
+	ADDQ       SI, R9
+	LEAQ       15(SP), R10
+	ANDQ       $-16, R10
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X2
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, (R10)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X3
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 16(R10)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X4
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 32(R10)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X5
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 48(R10)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X6
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 64(R10)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X7
+	VPUNPCKHBW X1, X0, X0
+	VMOVDQU    X0, 80(R10)
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	VPUNPCKLBW X1, X0, X8
+	VPUNPCKHBW X1, X0, X0
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X1
+	VMOVDQU    (R9)(CX*1), X9
+	VPUNPCKLBW X9, X1, X10
+	VPUNPCKHBW X9, X1, X1
+	VPUNPCKLWD X6, X2, X9
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X8, X4, X7
+	VPUNPCKHWD X8, X4, X4
+	VPUNPCKLWD X10, X5, X8
+	VPUNPCKHWD X10, X5, X5
+	VPUNPCKLWD X7, X9, X10
+	VPUNPCKHWD X7, X9, X7
+	VPUNPCKLWD X4, X2, X9
+	VPUNPCKHWD X4, X2, X2
+	VPUNPCKLWD X8, X6, X4
+	VPUNPCKHWD X8, X6, X6
+	VPUNPCKLWD X5, X3, X8
+	VPUNPCKHWD X5, X3, X3
+	VPUNPCKLWD X4, X10, X5
+	VPUNPCKHWD X4, X10, X4
+	VPUNPCKLWD X6, X7, X10
+	VPUNPCKHWD X6, X7, X6
+	VPUNPCKLWD X8, X9, X7
+	VPUNPCKHWD X8, X9, X8
+	VPUNPCKLWD X3, X2, X9
+	VPUNPCKHWD X3, X2, X2
+	VMOVDQU    X5, (R8)
+	VMOVDQU    X4, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X10, (R8)
+	VMOVDQU    X6, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X7, (R8)
+	VMOVDQU    X8, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X9, (R8)
+	VMOVDQU    X2, (R8)(AX*1)
+	VMOVDQU    (R10), X2
+	VMOVDQU    16(R10), X3
+	VMOVDQU    32(R10), X4
+	VMOVDQU    48(R10), X5
+	VMOVDQU    64(R10), X6
+	VMOVDQU    80(R10), X7
+	VPUNPCKLWD X6, X2, X8
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X0, X4, X7
+	VPUNPCKHWD X0, X4, X0
+	VPUNPCKLWD X1, X5, X4
+	VPUNPCKHWD X1, X5, X1
+	VPUNPCKLWD X7, X8, X5
+	VPUNPCKHWD X7, X8, X7
+	VPUNPCKLWD X0, X2, X8
+	VPUNPCKHWD X0, X2, X0
+	VPUNPCKLWD X4, X6, X2
+	VPUNPCKHWD X4, X6, X4
+	VPUNPCKLWD X1, X3, X6
+	VPUNPCKHWD X1, X3, X1
+	VPUNPCKLWD X2, X5, X3
+	VPUNPCKHWD X2, X5, X2
+	VPUNPCKLWD X4, X7, X5
+	VPUNPCKHWD X4, X7, X4
+	VPUNPCKLWD X6, X8, X7
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X3, (R8)
+	VMOVDQU    X2, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X5, (R8)
+	VMOVDQU    X4, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X7, (R8)
+	VMOVDQU    X6, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X8, (R8)
+	VMOVDQU    X0, (R8)(AX*1)
+	ADDQ       $0x10, DX
+	CMPQ       DX, DI
+	JBE        tile_6
+	MOVQ       loops+24(FP), R8
+	CMPQ       DX, grid_Items+dim_Count+0(R8)
+	JE         tiled_7
+	MOVQ       DI, DX
+	JMP        tile_6
+
+tiled_7:
+	ADDQ $0x10, 1024(SP)
+	MOVQ 1024(SP), DX
+	CMPQ DX, 1032(SP)
+	JBE  tile_4
+	MOVQ 1024(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_5
+	MOVQ 1032(SP), DX
+	MOVQ DX, 1024(SP)
+	JMP  tile_4
+
+tiled_5:
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_8
+	MOVQ $0x00000000, 1040(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 1048(SP)
+	SUBQ $0x10, 1048(SP)
+
+tile_9:
+	MOVQ 1040(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -12899,7 +13101,7 @@ tile_4:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x10, DI
 
-tile_6:
+tile_11:
 	MOVQ       AX, R8
 	LEAQ       (R8)(SI*1), R8
 	MOVQ       SI, R9
@@ -13040,39 +13242,39 @@ tile_6:
 	VMOVDQU    X0, (R8)(R9*1)
 	ADDQ       $0x10, SI
 	CMPQ       SI, DI
-	JBE        tile_6
+	JBE        tile_11
 	MOVQ       loops+24(FP), R8
 	CMPQ       SI, grid_Items+dim_Count+0(R8)
-	JE         tiled_7
+	JE         tiled_12
 	MOVQ       DI, SI
-	JMP        tile_6
+	JMP        tile_11
 
-tiled_7:
-	ADDQ $0x10, 1024(SP)
-	MOVQ 1024(SP), AX
-	CMPQ AX, 1032(SP)
-	JBE  tile_4
-	MOVQ 1024(SP), AX
+tiled_12:
+	ADDQ $0x10, 1040(SP)
+	MOVQ 1040(SP), AX
+	CMPQ AX, 1048(SP)
+	JBE  tile_9
+	MOVQ 1040(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_5
-	MOVQ 1032(SP), AX
-	MOVQ AX, 1024(SP)
-	JMP  tile_4
+	JE   tiled_10
+	MOVQ 1048(SP), AX
+	MOVQ AX, 1040(SP)
+	JMP  tile_9
 
-tiled_5:
+tiled_10:
 	VZEROUPPER
 	RET
 
-listed_3:
-	MOVQ $0x00000000, 1040(SP)
+listed_8:
+	MOVQ $0x00000000, 1056(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1048(SP)
-	SUBQ $0x10, 1048(SP)
+	MOVQ AX, 1064(SP)
+	SUBQ $0x10, 1064(SP)
 
-tile_8:
-	MOVQ 1040(SP), AX
+tile_13:
+	MOVQ 1056(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -13085,7 +13287,7 @@ tile_8:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x10, DI
 
-tile_10:
+tile_15:
 	MOVQ       AX, R8
 	LEAQ       (R8)(SI*1), R8
 	LEAQ       15(SP), R9
@@ -13232,43 +13434,147 @@ tile_10:
 	VMOVDQU    X0, (R8)(R9*1)
 	ADDQ       $0x10, SI
 	CMPQ       SI, DI
-	JBE        tile_10
+	JBE        tile_15
 	MOVQ       loops+24(FP), R8
 	CMPQ       SI, grid_Items+dim_Count+0(R8)
-	JE         tiled_11
+	JE         tiled_16
 	MOVQ       DI, SI
-	JMP        tile_10
+	JMP        tile_15
 
-tiled_11:
-	ADDQ $0x10, 1040(SP)
-	MOVQ 1040(SP), AX
-	CMPQ AX, 1048(SP)
-	JBE  tile_8
-	MOVQ 1040(SP), AX
+tiled_16:
+	ADDQ $0x10, 1056(SP)
+	MOVQ 1056(SP), AX
+	CMPQ AX, 1064(SP)
+	JBE  tile_13
+	MOVQ 1056(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_9
-	MOVQ 1048(SP), AX
-	MOVQ AX, 1040(SP)
-	JMP  tile_8
+	JE   tiled_14
+	MOVQ 1064(SP), AX
+	MOVQ AX, 1056(SP)
+	JMP  tile_13
 
-tiled_9:
+tiled_14:
 	VZEROUPPER
 	RET
 
 above1_2:
 	// elements of 2 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_17
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1072(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1080(SP)
+	SUBQ $0x08, 1080(SP)
+
+tile_18:
+	MOVQ  1072(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*2), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x08, DI
+
+tile_20:
+	MOVQ       BX, R8
+	MOVQ       DX, R9
+	LEAQ       (R8)(DX*2), R8
+	IMULQ      CX, R9
+	ADDQ       SI, R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X2
+	VMOVDQU    (R9)(CX*1), X3
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X4
+	VMOVDQU    (R9)(CX*1), X5
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X6
+	VMOVDQU    (R9)(CX*1), X7
+	VPUNPCKLWD X4, X0, X8
+	VPUNPCKHWD X4, X0, X0
+	VPUNPCKLWD X5, X1, X4
+	VPUNPCKHWD X5, X1, X1
+	VPUNPCKLWD X6, X2, X5
+	VPUNPCKHWD X6, X2, X2
+	VPUNPCKLWD X7, X3, X6
+	VPUNPCKHWD X7, X3, X3
+	VPUNPCKLWD X5, X8, X7
+	VPUNPCKHWD X5, X8, X5
+	VPUNPCKLWD X2, X0, X8
+	VPUNPCKHWD X2, X0, X0
+	VPUNPCKLWD X6, X4, X2
+	VPUNPCKHWD X6, X4, X4
+	VPUNPCKLWD X3, X1, X6
+	VPUNPCKHWD X3, X1, X1
+	VPUNPCKLWD X2, X7, X3
+	VPUNPCKHWD X2, X7, X2
+	VPUNPCKLWD X4, X5, X7
+	VPUNPCKHWD X4, X5, X4
+	VPUNPCKLWD X6, X8, X5
+	VPUNPCKHWD X6, X8, X6
+	VPUNPCKLWD X1, X0, X8
+	VPUNPCKHWD X1, X0, X0
+	VMOVDQU    X3, (R8)
+	VMOVDQU    X2, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X7, (R8)
+	VMOVDQU    X4, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X5, (R8)
+	VMOVDQU    X6, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X8, (R8)
+	VMOVDQU    X0, (R8)(AX*1)
+	ADDQ       $0x08, DX
+	CMPQ       DX, DI
+	JBE        tile_20
+	MOVQ       loops+24(FP), R8
+	CMPQ       DX, grid_Items+dim_Count+0(R8)
+	JE         tiled_21
+	MOVQ       DI, DX
+	JMP        tile_20
+
+tiled_21:
+	ADDQ $0x08, 1072(SP)
+	MOVQ 1072(SP), DX
+	CMPQ DX, 1080(SP)
+	JBE  tile_18
+	MOVQ 1072(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_19
+	MOVQ 1080(SP), DX
+	MOVQ DX, 1072(SP)
+	JMP  tile_18
+
+tiled_19:
+	VZEROUPPER
+	RET
+
+listed_17:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_12
-	MOVQ $0x00000000, 1056(SP)
+	JNE  listed_22
+	MOVQ $0x00000000, 1088(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1064(SP)
-	SUBQ $0x08, 1064(SP)
+	MOVQ AX, 1096(SP)
+	SUBQ $0x08, 1096(SP)
 
-tile_13:
-	MOVQ 1056(SP), AX
+tile_23:
+	MOVQ 1088(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -13297,7 +13603,7 @@ tile_13:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 	SUBQ $0x08, R13
 
-tile_15:
+tile_25:
 	MOVQ       CX, R14
 	IMULQ      AX, R14
 	ADDQ       DX, R14
@@ -13346,39 +13652,39 @@ tile_15:
 	VMOVDQU    X0, (BX)(CX*2)
 	ADDQ       $0x08, CX
 	CMPQ       CX, R13
-	JBE        tile_15
+	JBE        tile_25
 	MOVQ       loops+24(FP), R14
 	CMPQ       CX, grid_Items+dim_Count+0(R14)
-	JE         tiled_16
+	JE         tiled_26
 	MOVQ       R13, CX
-	JMP        tile_15
+	JMP        tile_25
 
-tiled_16:
-	ADDQ $0x08, 1056(SP)
-	MOVQ 1056(SP), AX
-	CMPQ AX, 1064(SP)
-	JBE  tile_13
-	MOVQ 1056(SP), AX
+tiled_26:
+	ADDQ $0x08, 1088(SP)
+	MOVQ 1088(SP), AX
+	CMPQ AX, 1096(SP)
+	JBE  tile_23
+	MOVQ 1088(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_14
-	MOVQ 1064(SP), AX
-	MOVQ AX, 1056(SP)
-	JMP  tile_13
+	JE   tiled_24
+	MOVQ 1096(SP), AX
+	MOVQ AX, 1088(SP)
+	JMP  tile_23
 
-tiled_14:
+tiled_24:
 	VZEROUPPER
 	RET
 
-listed_12:
-	MOVQ $0x00000000, 1072(SP)
+listed_22:
+	MOVQ $0x00000000, 1104(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1080(SP)
-	SUBQ $0x08, 1080(SP)
+	MOVQ AX, 1112(SP)
+	SUBQ $0x08, 1112(SP)
 
-tile_17:
-	MOVQ 1072(SP), AX
+tile_27:
+	MOVQ 1104(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -13407,7 +13713,7 @@ tile_17:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 	SUBQ $0x08, R13
 
-tile_19:
+tile_29:
 	MOVQ       (AX)(CX*8), R14
 	VMOVDQU    (DX)(R14*1), X0
 	MOVQ       8(AX)(CX*8), R14
@@ -13458,46 +13764,122 @@ tile_19:
 	VMOVDQU    X0, (BX)(CX*2)
 	ADDQ       $0x08, CX
 	CMPQ       CX, R13
-	JBE        tile_19
+	JBE        tile_29
 	MOVQ       loops+24(FP), R14
 	CMPQ       CX, grid_Items+dim_Count+0(R14)
-	JE         tiled_20
+	JE         tiled_30
 	MOVQ       R13, CX
-	JMP        tile_19
+	JMP        tile_29
 
-tiled_20:
-	ADDQ $0x08, 1072(SP)
-	MOVQ 1072(SP), AX
-	CMPQ AX, 1080(SP)
-	JBE  tile_17
-	MOVQ 1072(SP), AX
+tiled_30:
+	ADDQ $0x08, 1104(SP)
+	MOVQ 1104(SP), AX
+	CMPQ AX, 1112(SP)
+	JBE  tile_27
+	MOVQ 1104(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_18
-	MOVQ 1080(SP), AX
-	MOVQ AX, 1072(SP)
-	JMP  tile_17
+	JE   tiled_28
+	MOVQ 1112(SP), AX
+	MOVQ AX, 1104(SP)
+	JMP  tile_27
 
-tiled_18:
+tiled_28:
 	VZEROUPPER
 	RET
 
 above2_1:
 	CMPQ AX, $0x00000004
-	JA   above4_21
+	JA   above4_31
 
 	// elements of 4 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_32
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1120(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1128(SP)
+	SUBQ $0x04, 1128(SP)
+
+tile_33:
+	MOVQ  1120(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*4), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x04, DI
+
+tile_35:
+	MOVQ       BX, R8
+	MOVQ       DX, R9
+	LEAQ       (R8)(DX*4), R8
+	IMULQ      CX, R9
+	ADDQ       SI, R9
+	VMOVDQU    (R9), X0
+	VMOVDQU    (R9)(CX*1), X1
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU    (R9), X2
+	VMOVDQU    (R9)(CX*1), X3
+	VPUNPCKLDQ X2, X0, X4
+	VPUNPCKHDQ X2, X0, X0
+	VPUNPCKLDQ X3, X1, X2
+	VPUNPCKHDQ X3, X1, X1
+	VPUNPCKLDQ X2, X4, X3
+	VPUNPCKHDQ X2, X4, X2
+	VPUNPCKLDQ X1, X0, X4
+	VPUNPCKHDQ X1, X0, X0
+	VMOVDQU    X3, (R8)
+	VMOVDQU    X2, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU    X4, (R8)
+	VMOVDQU    X0, (R8)(AX*1)
+	ADDQ       $0x04, DX
+	CMPQ       DX, DI
+	JBE        tile_35
+	MOVQ       loops+24(FP), R8
+	CMPQ       DX, grid_Items+dim_Count+0(R8)
+	JE         tiled_36
+	MOVQ       DI, DX
+	JMP        tile_35
+
+tiled_36:
+	ADDQ $0x04, 1120(SP)
+	MOVQ 1120(SP), DX
+	CMPQ DX, 1128(SP)
+	JBE  tile_33
+	MOVQ 1120(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_34
+	MOVQ 1128(SP), DX
+	MOVQ DX, 1120(SP)
+	JMP  tile_33
+
+tiled_34:
+	VZEROUPPER
+	RET
+
+listed_32:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_22
-	MOVQ $0x00000000, 1088(SP)
+	JNE  listed_37
+	MOVQ $0x00000000, 1136(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1096(SP)
-	SUBQ $0x04, 1096(SP)
+	MOVQ AX, 1144(SP)
+	SUBQ $0x04, 1144(SP)
 
-tile_23:
-	MOVQ 1088(SP), AX
+tile_38:
+	MOVQ 1136(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -13518,7 +13900,7 @@ tile_23:
 	MOVQ grid_Items+dim_Count+0(R9), R9
 	SUBQ $0x04, R9
 
-tile_25:
+tile_40:
 	MOVQ       CX, R10
 	IMULQ      AX, R10
 	ADDQ       DX, R10
@@ -13541,39 +13923,39 @@ tile_25:
 	VMOVDQU    X0, (BX)(CX*4)
 	ADDQ       $0x04, CX
 	CMPQ       CX, R9
-	JBE        tile_25
+	JBE        tile_40
 	MOVQ       loops+24(FP), R10
 	CMPQ       CX, grid_Items+dim_Count+0(R10)
-	JE         tiled_26
+	JE         tiled_41
 	MOVQ       R9, CX
-	JMP        tile_25
+	JMP        tile_40
 
-tiled_26:
-	ADDQ $0x04, 1088(SP)
-	MOVQ 1088(SP), AX
-	CMPQ AX, 1096(SP)
-	JBE  tile_23
-	MOVQ 1088(SP), AX
+tiled_41:
+	ADDQ $0x04, 1136(SP)
+	MOVQ 1136(SP), AX
+	CMPQ AX, 1144(SP)
+	JBE  tile_38
+	MOVQ 1136(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_24
-	MOVQ 1096(SP), AX
-	MOVQ AX, 1088(SP)
-	JMP  tile_23
+	JE   tiled_39
+	MOVQ 1144(SP), AX
+	MOVQ AX, 1136(SP)
+	JMP  tile_38
 
-tiled_24:
+tiled_39:
 	VZEROUPPER
 	RET
 
-listed_22:
-	MOVQ $0x00000000, 1104(SP)
+listed_37:
+	MOVQ $0x00000000, 1152(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1112(SP)
-	SUBQ $0x04, 1112(SP)
+	MOVQ AX, 1160(SP)
+	SUBQ $0x04, 1160(SP)
 
-tile_27:
-	MOVQ 1104(SP), AX
+tile_42:
+	MOVQ 1152(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -13594,7 +13976,7 @@ tile_27:
 	MOVQ grid_Items+dim_Count+0(R9), R9
 	SUBQ $0x04, R9
 
-tile_29:
+tile_44:
 	MOVQ       (AX)(CX*8), R10
 	VMOVDQU    (DX)(R10*1), X0
 	MOVQ       8(AX)(CX*8), R10
@@ -13617,43 +13999,107 @@ tile_29:
 	VMOVDQU    X0, (BX)(CX*4)
 	ADDQ       $0x04, CX
 	CMPQ       CX, R9
-	JBE        tile_29
+	JBE        tile_44
 	MOVQ       loops+24(FP), R10
 	CMPQ       CX, grid_Items+dim_Count+0(R10)
-	JE         tiled_30
+	JE         tiled_45
 	MOVQ       R9, CX
-	JMP        tile_29
+	JMP        tile_44
 
-tiled_30:
-	ADDQ $0x04, 1104(SP)
-	MOVQ 1104(SP), AX
-	CMPQ AX, 1112(SP)
-	JBE  tile_27
-	MOVQ 1104(SP), AX
+tiled_45:
+	ADDQ $0x04, 1152(SP)
+	MOVQ 1152(SP), AX
+	CMPQ AX, 1160(SP)
+	JBE  tile_42
+	MOVQ 1152(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_28
-	MOVQ 1112(SP), AX
-	MOVQ AX, 1104(SP)
-	JMP  tile_27
+	JE   tiled_43
+	MOVQ 1160(SP), AX
+	MOVQ AX, 1152(SP)
+	JMP  tile_42
 
-tiled_28:
+tiled_43:
 	VZEROUPPER
 	RET
 
-above4_21:
+above4_31:
 	// elements of 8 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_46
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1168(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1176(SP)
+	SUBQ $0x02, 1176(SP)
+
+tile_47:
+	MOVQ  1168(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*8), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x02, DI
+
+tile_49:
+	MOVQ        BX, R8
+	MOVQ        DX, R9
+	LEAQ        (R8)(DX*8), R8
+	IMULQ       CX, R9
+	ADDQ        SI, R9
+	VMOVDQU     (R9), X0
+	VMOVDQU     (R9)(CX*1), X1
+	VPUNPCKLQDQ X1, X0, X2
+	VPUNPCKHQDQ X1, X0, X0
+	VMOVDQU     X2, (R8)
+	VMOVDQU     X0, (R8)(AX*1)
+	ADDQ        $0x02, DX
+	CMPQ        DX, DI
+	JBE         tile_49
+	MOVQ        loops+24(FP), R8
+	CMPQ        DX, grid_Items+dim_Count+0(R8)
+	JE          tiled_50
+	MOVQ        DI, DX
+	JMP         tile_49
+
+tiled_50:
+	ADDQ $0x02, 1168(SP)
+	MOVQ 1168(SP), DX
+	CMPQ DX, 1176(SP)
+	JBE  tile_47
+	MOVQ 1168(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_48
+	MOVQ 1176(SP), DX
+	MOVQ DX, 1168(SP)
+	JMP  tile_47
+
+tiled_48:
+	VZEROUPPER
+	RET
+
+listed_46:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_31
-	MOVQ $0x00000000, 1120(SP)
+	JNE  listed_51
+	MOVQ $0x00000000, 1184(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1128(SP)
-	SUBQ $0x02, 1128(SP)
+	MOVQ AX, 1192(SP)
+	SUBQ $0x02, 1192(SP)
 
-tile_32:
-	MOVQ 1120(SP), AX
+tile_52:
+	MOVQ 1184(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -13670,7 +14116,7 @@ tile_32:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x02, DI
 
-tile_34:
+tile_54:
 	MOVQ        CX, R8
 	IMULQ       AX, R8
 	ADDQ        DX, R8
@@ -13682,39 +14128,39 @@ tile_34:
 	VMOVDQU     X0, (BX)(CX*8)
 	ADDQ        $0x02, CX
 	CMPQ        CX, DI
-	JBE         tile_34
+	JBE         tile_54
 	MOVQ        loops+24(FP), R8
 	CMPQ        CX, grid_Items+dim_Count+0(R8)
-	JE          tiled_35
+	JE          tiled_55
 	MOVQ        DI, CX
-	JMP         tile_34
+	JMP         tile_54
 
-tiled_35:
-	ADDQ $0x02, 1120(SP)
-	MOVQ 1120(SP), AX
-	CMPQ AX, 1128(SP)
-	JBE  tile_32
-	MOVQ 1120(SP), AX
+tiled_55:
+	ADDQ $0x02, 1184(SP)
+	MOVQ 1184(SP), AX
+	CMPQ AX, 1192(SP)
+	JBE  tile_52
+	MOVQ 1184(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_33
-	MOVQ 1128(SP), AX
-	MOVQ AX, 1120(SP)
-	JMP  tile_32
+	JE   tiled_53
+	MOVQ 1192(SP), AX
+	MOVQ AX, 1184(SP)
+	JMP  tile_52
 
-tiled_33:
+tiled_53:
 	VZEROUPPER
 	RET
 
-listed_31:
-	MOVQ $0x00000000, 1136(SP)
+listed_51:
+	MOVQ $0x00000000, 1200(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1144(SP)
-	SUBQ $0x02, 1144(SP)
+	MOVQ AX, 1208(SP)
+	SUBQ $0x02, 1208(SP)
 
-tile_36:
-	MOVQ 1136(SP), AX
+tile_56:
+	MOVQ 1200(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -13731,7 +14177,7 @@ tile_36:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x02, DI
 
-tile_38:
+tile_58:
 	MOVQ        (AX)(CX*8), R8
 	VMOVDQU     (DX)(R8*1), X0
 	MOVQ        8(AX)(CX*8), R8
@@ -13742,27 +14188,27 @@ tile_38:
 	VMOVDQU     X0, (BX)(CX*8)
 	ADDQ        $0x02, CX
 	CMPQ        CX, DI
-	JBE         tile_38
+	JBE         tile_58
 	MOVQ        loops+24(FP), R8
 	CMPQ        CX, grid_Items+dim_Count+0(R8)
-	JE          tiled_39
+	JE          tiled_59
 	MOVQ        DI, CX
-	JMP         tile_38
+	JMP         tile_58
 
-tiled_39:
-	ADDQ $0x02, 1136(SP)
-	MOVQ 1136(SP), AX
-	CMPQ AX, 1144(SP)
-	JBE  tile_36
-	MOVQ 1136(SP), AX
+tiled_59:
+	ADDQ $0x02, 1200(SP)
+	MOVQ 1200(SP), AX
+	CMPQ AX, 1208(SP)
+	JBE  tile_56
+	MOVQ 1200(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_37
-	MOVQ 1144(SP), AX
-	MOVQ AX, 1136(SP)
-	JMP  tile_36
+	JE   tiled_57
+	MOVQ 1208(SP), AX
+	MOVQ AX, 1200(SP)
+	JMP  tile_56
 
-tiled_37:
+tiled_57:
 	VZEROUPPER
 	RET
 
@@ -14288,7 +14734,7 @@ tiled_17:
 
 // func tilesByRow32(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX2
-TEXT ·tilesByRow32(SB), $1184-32
+TEXT ·tilesByRow32(SB), $1264-32
 	MOVQ size+16(FP), AX
 	CMPQ AX, $0x00000002
 	JA   above2_1
@@ -14297,16 +14743,375 @@ TEXT ·tilesByRow32(SB), $1184-32
 
 	// elements of 1 bytes
 	MOVQ loops+24(FP), AX
-	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
 	JNE  listed_3
-	MOVQ $0x00000000, 1024(SP)
 	MOVQ loops+24(FP), AX
-	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1032(SP)
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1024(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1032(SP)
 	SUBQ $0x20, 1032(SP)
 
 tile_4:
-	MOVQ 1024(SP), AX
+	MOVQ  1024(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*1), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x20, DI
+
+tile_6:
+	MOVQ        BX, R8
+	MOVQ        DX, R9
+	LEAQ        (R8)(DX*1), R8
+	IMULQ       CX, R9
+	ADDQ        SI, R9
+	LEAQ        31(SP), R10
+	ANDQ        $-32, R10
+	VMOVDQU     (R9), Y0
+	IMUL3Q      $0x00000010, CX, R11
+	ADDQ        R9, R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y3
+	VINSERTI128 $0x01, X3, Y1, Y4
+	VPERM2I128  $0x31, Y3, Y1, Y1
+	VPUNPCKLBW  Y4, Y2, Y3
+	VPUNPCKHBW  Y4, Y2, Y2
+	VPUNPCKLBW  Y1, Y0, Y4
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y2, (R10)
+	VMOVDQU     Y4, 256(R10)
+	VMOVDQU     Y0, 512(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y4
+	VINSERTI128 $0x01, X4, Y1, Y5
+	VPERM2I128  $0x31, Y4, Y1, Y1
+	VPUNPCKLBW  Y5, Y2, Y4
+	VPUNPCKHBW  Y5, Y2, Y2
+	VPUNPCKLBW  Y1, Y0, Y5
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y2, 32(R10)
+	VMOVDQU     Y5, 288(R10)
+	VMOVDQU     Y0, 544(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y5
+	VINSERTI128 $0x01, X5, Y1, Y6
+	VPERM2I128  $0x31, Y5, Y1, Y1
+	VPUNPCKLBW  Y6, Y2, Y5
+	VPUNPCKHBW  Y6, Y2, Y2
+	VPUNPCKLBW  Y1, Y0, Y6
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y2, 64(R10)
+	VMOVDQU     Y6, 320(R10)
+	VMOVDQU     Y0, 576(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y6
+	VINSERTI128 $0x01, X6, Y1, Y7
+	VPERM2I128  $0x31, Y6, Y1, Y1
+	VPUNPCKLBW  Y7, Y2, Y6
+	VPUNPCKHBW  Y7, Y2, Y2
+	VPUNPCKLBW  Y1, Y0, Y7
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y2, 96(R10)
+	VMOVDQU     Y7, 352(R10)
+	VMOVDQU     Y0, 608(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y7
+	VINSERTI128 $0x01, X7, Y1, Y8
+	VPERM2I128  $0x31, Y7, Y1, Y1
+	VPUNPCKLBW  Y8, Y2, Y7
+	VPUNPCKHBW  Y8, Y2, Y2
+	VPUNPCKLBW  Y1, Y0, Y8
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y2, 128(R10)
+	VMOVDQU     Y8, 384(R10)
+	VMOVDQU     Y0, 640(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y8
+	VINSERTI128 $0x01, X8, Y1, Y9
+	VPERM2I128  $0x31, Y8, Y1, Y1
+	VPUNPCKLBW  Y9, Y2, Y8
+	VPUNPCKHBW  Y9, Y2, Y2
+	VPUNPCKLBW  Y1, Y0, Y9
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y2, 160(R10)
+	VMOVDQU     Y9, 416(R10)
+	VMOVDQU     Y0, 672(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y9
+	VINSERTI128 $0x01, X9, Y1, Y10
+	VPERM2I128  $0x31, Y9, Y1, Y1
+	VPUNPCKLBW  Y10, Y2, Y9
+	VPUNPCKHBW  Y10, Y2, Y2
+	VPUNPCKLBW  Y1, Y0, Y10
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y10, 448(R10)
+	VMOVDQU     Y0, 704(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y10
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y11
+	VINSERTI128 $0x01, X11, Y1, Y12
+	VPERM2I128  $0x31, Y11, Y1, Y1
+	VPUNPCKLBW  Y12, Y10, Y11
+	VPUNPCKHBW  Y12, Y10, Y10
+	VPUNPCKLBW  Y1, Y0, Y12
+	VPUNPCKHBW  Y1, Y0, Y0
+	VMOVDQU     Y12, 480(R10)
+	VMOVDQU     Y0, 736(R10)
+	VPUNPCKLWD  Y7, Y3, Y0
+	VPUNPCKHWD  Y7, Y3, Y1
+	VPUNPCKLWD  Y8, Y4, Y3
+	VPUNPCKHWD  Y8, Y4, Y4
+	VPUNPCKLWD  Y9, Y5, Y7
+	VPUNPCKHWD  Y9, Y5, Y5
+	VPUNPCKLWD  Y11, Y6, Y8
+	VPUNPCKHWD  Y11, Y6, Y6
+	VPUNPCKLWD  Y7, Y0, Y9
+	VPUNPCKHWD  Y7, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y7
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y8, Y3, Y5
+	VPUNPCKHWD  Y8, Y3, Y3
+	VPUNPCKLWD  Y6, Y4, Y8
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y5, Y9, Y6
+	VPUNPCKHWD  Y5, Y9, Y5
+	VPUNPCKLWD  Y3, Y0, Y9
+	VPUNPCKHWD  Y3, Y0, Y0
+	VPUNPCKLWD  Y8, Y7, Y3
+	VPUNPCKHWD  Y8, Y7, Y7
+	VPUNPCKLWD  Y4, Y1, Y8
+	VPUNPCKHWD  Y4, Y1, Y1
+	VMOVDQU     Y6, (R8)
+	VMOVDQU     Y5, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y9, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y3, (R8)
+	VMOVDQU     Y7, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y8, (R8)
+	VMOVDQU     Y1, (R8)(AX*1)
+	VMOVDQU     (R10), Y0
+	VMOVDQU     32(R10), Y1
+	VMOVDQU     64(R10), Y3
+	VMOVDQU     96(R10), Y4
+	VMOVDQU     128(R10), Y5
+	VMOVDQU     160(R10), Y6
+	VPUNPCKLWD  Y5, Y0, Y7
+	VPUNPCKHWD  Y5, Y0, Y0
+	VPUNPCKLWD  Y6, Y1, Y5
+	VPUNPCKHWD  Y6, Y1, Y1
+	VPUNPCKLWD  Y2, Y3, Y6
+	VPUNPCKHWD  Y2, Y3, Y2
+	VPUNPCKLWD  Y10, Y4, Y3
+	VPUNPCKHWD  Y10, Y4, Y4
+	VPUNPCKLWD  Y6, Y7, Y8
+	VPUNPCKHWD  Y6, Y7, Y6
+	VPUNPCKLWD  Y2, Y0, Y7
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y3, Y5, Y2
+	VPUNPCKHWD  Y3, Y5, Y3
+	VPUNPCKLWD  Y4, Y1, Y5
+	VPUNPCKHWD  Y4, Y1, Y1
+	VPUNPCKLWD  Y2, Y8, Y4
+	VPUNPCKHWD  Y2, Y8, Y2
+	VPUNPCKLWD  Y3, Y6, Y8
+	VPUNPCKHWD  Y3, Y6, Y3
+	VPUNPCKLWD  Y5, Y7, Y6
+	VPUNPCKHWD  Y5, Y7, Y5
+	VPUNPCKLWD  Y1, Y0, Y7
+	VPUNPCKHWD  Y1, Y0, Y0
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y4, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y8, (R8)
+	VMOVDQU     Y3, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y6, (R8)
+	VMOVDQU     Y5, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y7, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	VMOVDQU     256(R10), Y0
+	VMOVDQU     288(R10), Y1
+	VMOVDQU     320(R10), Y2
+	VMOVDQU     352(R10), Y3
+	VMOVDQU     384(R10), Y4
+	VMOVDQU     416(R10), Y5
+	VMOVDQU     448(R10), Y6
+	VMOVDQU     480(R10), Y7
+	VPUNPCKLWD  Y4, Y0, Y8
+	VPUNPCKHWD  Y4, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y4
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y5, Y8, Y7
+	VPUNPCKHWD  Y5, Y8, Y5
+	VPUNPCKLWD  Y2, Y0, Y8
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y6, Y4, Y2
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y3, Y1, Y6
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y2, Y7, Y3
+	VPUNPCKHWD  Y2, Y7, Y2
+	VPUNPCKLWD  Y4, Y5, Y7
+	VPUNPCKHWD  Y4, Y5, Y4
+	VPUNPCKLWD  Y6, Y8, Y5
+	VPUNPCKHWD  Y6, Y8, Y6
+	VPUNPCKLWD  Y1, Y0, Y8
+	VPUNPCKHWD  Y1, Y0, Y0
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y3, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y7, (R8)
+	VMOVDQU     Y4, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y5, (R8)
+	VMOVDQU     Y6, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y8, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	VMOVDQU     512(R10), Y0
+	VMOVDQU     544(R10), Y1
+	VMOVDQU     576(R10), Y2
+	VMOVDQU     608(R10), Y3
+	VMOVDQU     640(R10), Y4
+	VMOVDQU     672(R10), Y5
+	VMOVDQU     704(R10), Y6
+	VMOVDQU     736(R10), Y7
+	VPUNPCKLWD  Y4, Y0, Y8
+	VPUNPCKHWD  Y4, Y0, Y0
+	VPUNPCKLWD  Y5, Y1, Y4
+	VPUNPCKHWD  Y5, Y1, Y1
+	VPUNPCKLWD  Y6, Y2, Y5
+	VPUNPCKHWD  Y6, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y6
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y5, Y8, Y7
+	VPUNPCKHWD  Y5, Y8, Y5
+	VPUNPCKLWD  Y2, Y0, Y8
+	VPUNPCKHWD  Y2, Y0, Y0
+	VPUNPCKLWD  Y6, Y4, Y2
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y3, Y1, Y6
+	VPUNPCKHWD  Y3, Y1, Y1
+	VPUNPCKLWD  Y2, Y7, Y3
+	VPUNPCKHWD  Y2, Y7, Y2
+	VPUNPCKLWD  Y4, Y5, Y7
+	VPUNPCKHWD  Y4, Y5, Y4
+	VPUNPCKLWD  Y6, Y8, Y5
+	VPUNPCKHWD  Y6, Y8, Y6
+	VPUNPCKLWD  Y1, Y0, Y8
+	VPUNPCKHWD  Y1, Y0, Y0
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y3, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y7, (R8)
+	VMOVDQU     Y4, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y5, (R8)
+	VMOVDQU     Y6, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y8, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	ADDQ        $0x20, DX
+	CMPQ        DX, DI
+	JBE         tile_6
+	MOVQ        loops+24(FP), R8
+	CMPQ        DX, grid_Items+dim_Count+0(R8)
+	JE          tiled_7
+	MOVQ        DI, DX
+	JMP         tile_6
+
+tiled_7:
+	ADDQ $0x20, 1024(SP)
+	MOVQ 1024(SP), DX
+	CMPQ DX, 1032(SP)
+	JBE  tile_4
+	MOVQ 1024(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_5
+	MOVQ 1032(SP), DX
+	MOVQ DX, 1024(SP)
+	JMP  tile_4
+
+tiled_5:
+	VZEROUPPER
+	RET
+
+listed_3:
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_8
+	MOVQ $0x00000000, 1040(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 1048(SP)
+	SUBQ $0x20, 1048(SP)
+
+tile_9:
+	MOVQ 1040(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -14319,7 +15124,7 @@ tile_4:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x20, DI
 
-tile_6:
+tile_11:
 	MOVQ        AX, R8
 	LEAQ        (R8)(SI*1), R8
 	MOVQ        SI, R9
@@ -14645,39 +15450,39 @@ tile_6:
 	VMOVDQU     Y0, (R8)(R9*1)
 	ADDQ        $0x20, SI
 	CMPQ        SI, DI
-	JBE         tile_6
+	JBE         tile_11
 	MOVQ        loops+24(FP), R8
 	CMPQ        SI, grid_Items+dim_Count+0(R8)
-	JE          tiled_7
+	JE          tiled_12
 	MOVQ        DI, SI
-	JMP         tile_6
+	JMP         tile_11
 
-tiled_7:
-	ADDQ $0x20, 1024(SP)
-	MOVQ 1024(SP), AX
-	CMPQ AX, 1032(SP)
-	JBE  tile_4
-	MOVQ 1024(SP), AX
+tiled_12:
+	ADDQ $0x20, 1040(SP)
+	MOVQ 1040(SP), AX
+	CMPQ AX, 1048(SP)
+	JBE  tile_9
+	MOVQ 1040(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_5
-	MOVQ 1032(SP), AX
-	MOVQ AX, 1024(SP)
-	JMP  tile_4
+	JE   tiled_10
+	MOVQ 1048(SP), AX
+	MOVQ AX, 1040(SP)
+	JMP  tile_9
 
-tiled_5:
+tiled_10:
 	VZEROUPPER
 	RET
 
-listed_3:
-	MOVQ $0x00000000, 1040(SP)
+listed_8:
+	MOVQ $0x00000000, 1056(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1048(SP)
-	SUBQ $0x20, 1048(SP)
+	MOVQ AX, 1064(SP)
+	SUBQ $0x20, 1064(SP)
 
-tile_8:
-	MOVQ 1040(SP), AX
+tile_13:
+	MOVQ 1056(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -14690,7 +15495,7 @@ tile_8:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x20, DI
 
-tile_10:
+tile_15:
 	MOVQ        AX, R8
 	LEAQ        (R8)(SI*1), R8
 	LEAQ        31(SP), R9
@@ -15029,43 +15834,218 @@ tile_10:
 	VMOVDQU     Y0, (R8)(R9*1)
 	ADDQ        $0x20, SI
 	CMPQ        SI, DI
-	JBE         tile_10
+	JBE         tile_15
 	MOVQ        loops+24(FP), R8
 	CMPQ        SI, grid_Items+dim_Count+0(R8)
-	JE          tiled_11
+	JE          tiled_16
 	MOVQ        DI, SI
-	JMP         tile_10
+	JMP         tile_15
 
-tiled_11:
-	ADDQ $0x20, 1040(SP)
-	MOVQ 1040(SP), AX
-	CMPQ AX, 1048(SP)
-	JBE  tile_8
-	MOVQ 1040(SP), AX
+tiled_16:
+	ADDQ $0x20, 1056(SP)
+	MOVQ 1056(SP), AX
+	CMPQ AX, 1064(SP)
+	JBE  tile_13
+	MOVQ 1056(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_9
-	MOVQ 1048(SP), AX
-	MOVQ AX, 1040(SP)
-	JMP  tile_8
+	JE   tiled_14
+	MOVQ 1064(SP), AX
+	MOVQ AX, 1056(SP)
+	JMP  tile_13
 
-tiled_9:
+tiled_14:
 	VZEROUPPER
 	RET
 
 above1_2:
 	// elements of 2 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_17
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1072(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1080(SP)
+	SUBQ $0x10, 1080(SP)
+
+tile_18:
+	MOVQ  1072(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*2), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x10, DI
+
+tile_20:
+	MOVQ        BX, R8
+	MOVQ        DX, R9
+	LEAQ        (R8)(DX*2), R8
+	IMULQ       CX, R9
+	ADDQ        SI, R9
+	LEAQ        31(SP), R10
+	ANDQ        $-32, R10
+	VMOVDQU     (R9), Y0
+	IMUL3Q      $0x00000008, CX, R11
+	ADDQ        R9, R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     Y0, (R10)
+	VMOVDQU     (R9)(CX*1), Y0
+	VMOVDQU     (R11)(CX*1), Y1
+	VINSERTI128 $0x01, X1, Y0, Y3
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     Y0, 32(R10)
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y1
+	VINSERTI128 $0x01, X1, Y0, Y4
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R11)(CX*1), Y5
+	VINSERTI128 $0x01, X5, Y1, Y6
+	VPERM2I128  $0x31, Y5, Y1, Y1
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y5
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y7
+	VINSERTI128 $0x01, X7, Y5, Y8
+	VPERM2I128  $0x31, Y7, Y5, Y5
+	VMOVDQU     (R9)(CX*1), Y7
+	VMOVDQU     (R11)(CX*1), Y9
+	VINSERTI128 $0x01, X9, Y7, Y10
+	VPERM2I128  $0x31, Y9, Y7, Y7
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y9
+	LEAQ        (R11)(CX*2), R11
+	VMOVDQU     (R11), Y11
+	VINSERTI128 $0x01, X11, Y9, Y12
+	VPERM2I128  $0x31, Y11, Y9, Y9
+	VMOVDQU     (R9)(CX*1), Y11
+	VMOVDQU     (R11)(CX*1), Y13
+	VINSERTI128 $0x01, X13, Y11, Y14
+	VPERM2I128  $0x31, Y13, Y11, Y11
+	VPUNPCKLWD  Y8, Y2, Y13
+	VPUNPCKHWD  Y8, Y2, Y2
+	VPUNPCKLWD  Y10, Y3, Y8
+	VPUNPCKHWD  Y10, Y3, Y3
+	VPUNPCKLWD  Y12, Y4, Y10
+	VPUNPCKHWD  Y12, Y4, Y4
+	VPUNPCKLWD  Y14, Y6, Y12
+	VPUNPCKHWD  Y14, Y6, Y6
+	VPUNPCKLWD  Y10, Y13, Y14
+	VPUNPCKHWD  Y10, Y13, Y10
+	VPUNPCKLWD  Y4, Y2, Y13
+	VPUNPCKHWD  Y4, Y2, Y2
+	VPUNPCKLWD  Y12, Y8, Y4
+	VPUNPCKHWD  Y12, Y8, Y8
+	VPUNPCKLWD  Y6, Y3, Y12
+	VPUNPCKHWD  Y6, Y3, Y3
+	VPUNPCKLWD  Y4, Y14, Y6
+	VPUNPCKHWD  Y4, Y14, Y4
+	VPUNPCKLWD  Y8, Y10, Y14
+	VPUNPCKHWD  Y8, Y10, Y8
+	VPUNPCKLWD  Y12, Y13, Y10
+	VPUNPCKHWD  Y12, Y13, Y12
+	VPUNPCKLWD  Y3, Y2, Y13
+	VPUNPCKHWD  Y3, Y2, Y2
+	VMOVDQU     Y6, (R8)
+	VMOVDQU     Y4, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y14, (R8)
+	VMOVDQU     Y8, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y10, (R8)
+	VMOVDQU     Y12, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y13, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	VMOVDQU     (R10), Y2
+	VMOVDQU     32(R10), Y3
+	VPUNPCKLWD  Y5, Y2, Y4
+	VPUNPCKHWD  Y5, Y2, Y2
+	VPUNPCKLWD  Y7, Y3, Y5
+	VPUNPCKHWD  Y7, Y3, Y3
+	VPUNPCKLWD  Y9, Y0, Y6
+	VPUNPCKHWD  Y9, Y0, Y0
+	VPUNPCKLWD  Y11, Y1, Y7
+	VPUNPCKHWD  Y11, Y1, Y1
+	VPUNPCKLWD  Y6, Y4, Y8
+	VPUNPCKHWD  Y6, Y4, Y4
+	VPUNPCKLWD  Y0, Y2, Y6
+	VPUNPCKHWD  Y0, Y2, Y0
+	VPUNPCKLWD  Y7, Y5, Y2
+	VPUNPCKHWD  Y7, Y5, Y5
+	VPUNPCKLWD  Y1, Y3, Y7
+	VPUNPCKHWD  Y1, Y3, Y1
+	VPUNPCKLWD  Y2, Y8, Y3
+	VPUNPCKHWD  Y2, Y8, Y2
+	VPUNPCKLWD  Y5, Y4, Y8
+	VPUNPCKHWD  Y5, Y4, Y4
+	VPUNPCKLWD  Y7, Y6, Y5
+	VPUNPCKHWD  Y7, Y6, Y6
+	VPUNPCKLWD  Y1, Y0, Y7
+	VPUNPCKHWD  Y1, Y0, Y0
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y3, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y8, (R8)
+	VMOVDQU     Y4, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y5, (R8)
+	VMOVDQU     Y6, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y7, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	ADDQ        $0x10, DX
+	CMPQ        DX, DI
+	JBE         tile_20
+	MOVQ        loops+24(FP), R8
+	CMPQ        DX, grid_Items+dim_Count+0(R8)
+	JE          tiled_21
+	MOVQ        DI, DX
+	JMP         tile_20
+
+tiled_21:
+	ADDQ $0x10, 1072(SP)
+	MOVQ 1072(SP), DX
+	CMPQ DX, 1080(SP)
+	JBE  tile_18
+	MOVQ 1072(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_19
+	MOVQ 1080(SP), DX
+	MOVQ DX, 1072(SP)
+	JMP  tile_18
+
+tiled_19:
+	VZEROUPPER
+	RET
+
+listed_17:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_12
-	MOVQ $0x00000000, 1056(SP)
+	JNE  listed_22
+	MOVQ $0x00000000, 1088(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1064(SP)
-	SUBQ $0x10, 1064(SP)
+	MOVQ AX, 1096(SP)
+	SUBQ $0x10, 1096(SP)
 
-tile_13:
-	MOVQ 1056(SP), AX
+tile_23:
+	MOVQ 1088(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15078,7 +16058,7 @@ tile_13:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x10, DI
 
-tile_15:
+tile_25:
 	MOVQ        AX, R8
 	LEAQ        (R8)(SI*2), R8
 	MOVQ        SI, R9
@@ -15212,39 +16192,39 @@ tile_15:
 	VMOVDQU     Y0, (R8)(R9*1)
 	ADDQ        $0x10, SI
 	CMPQ        SI, DI
-	JBE         tile_15
+	JBE         tile_25
 	MOVQ        loops+24(FP), R8
 	CMPQ        SI, grid_Items+dim_Count+0(R8)
-	JE          tiled_16
+	JE          tiled_26
 	MOVQ        DI, SI
-	JMP         tile_15
+	JMP         tile_25
 
-tiled_16:
-	ADDQ $0x10, 1056(SP)
-	MOVQ 1056(SP), AX
-	CMPQ AX, 1064(SP)
-	JBE  tile_13
-	MOVQ 1056(SP), AX
+tiled_26:
+	ADDQ $0x10, 1088(SP)
+	MOVQ 1088(SP), AX
+	CMPQ AX, 1096(SP)
+	JBE  tile_23
+	MOVQ 1088(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_14
-	MOVQ 1064(SP), AX
-	MOVQ AX, 1056(SP)
-	JMP  tile_13
+	JE   tiled_24
+	MOVQ 1096(SP), AX
+	MOVQ AX, 1088(SP)
+	JMP  tile_23
 
-tiled_14:
+tiled_24:
 	VZEROUPPER
 	RET
 
-listed_12:
-	MOVQ $0x00000000, 1072(SP)
+listed_22:
+	MOVQ $0x00000000, 1104(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1080(SP)
-	SUBQ $0x10, 1080(SP)
+	MOVQ AX, 1112(SP)
+	SUBQ $0x10, 1112(SP)
 
-tile_17:
-	MOVQ 1072(SP), AX
+tile_27:
+	MOVQ 1104(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15257,7 +16237,7 @@ tile_17:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x10, DI
 
-tile_19:
+tile_29:
 	MOVQ        AX, R8
 	LEAQ        (R8)(SI*2), R8
 	LEAQ        31(SP), R9
@@ -15396,46 +16376,151 @@ tile_19:
 	VMOVDQU     Y0, (R8)(R9*1)
 	ADDQ        $0x10, SI
 	CMPQ        SI, DI
-	JBE         tile_19
+	JBE         tile_29
 	MOVQ        loops+24(FP), R8
 	CMPQ        SI, grid_Items+dim_Count+0(R8)
-	JE          tiled_20
+	JE          tiled_30
 	MOVQ        DI, SI
-	JMP         tile_19
+	JMP         tile_29
 
-tiled_20:
-	ADDQ $0x10, 1072(SP)
-	MOVQ 1072(SP), AX
-	CMPQ AX, 1080(SP)
-	JBE  tile_17
-	MOVQ 1072(SP), AX
+tiled_30:
+	ADDQ $0x10, 1104(SP)
+	MOVQ 1104(SP), AX
+	CMPQ AX, 1112(SP)
+	JBE  tile_27
+	MOVQ 1104(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_18
-	MOVQ 1080(SP), AX
-	MOVQ AX, 1072(SP)
-	JMP  tile_17
+	JE   tiled_28
+	MOVQ 1112(SP), AX
+	MOVQ AX, 1104(SP)
+	JMP  tile_27
 
-tiled_18:
+tiled_28:
 	VZEROUPPER
 	RET
 
 above2_1:
 	CMPQ AX, $0x00000004
-	JA   above4_21
+	JA   above4_31
 
 	// elements of 4 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_32
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1120(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1128(SP)
+	SUBQ $0x08, 1128(SP)
+
+tile_33:
+	MOVQ  1120(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*4), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x08, DI
+
+tile_35:
+	MOVQ        BX, R8
+	MOVQ        DX, R9
+	LEAQ        (R8)(DX*4), R8
+	IMULQ       CX, R9
+	ADDQ        SI, R9
+	VMOVDQU     (R9), Y0
+	IMUL3Q      $0x00000004, CX, R10
+	ADDQ        R9, R10
+	VMOVDQU     (R10), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R10)(CX*1), Y3
+	VINSERTI128 $0x01, X3, Y1, Y4
+	VPERM2I128  $0x31, Y3, Y1, Y1
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU     (R9), Y3
+	LEAQ        (R10)(CX*2), R10
+	VMOVDQU     (R10), Y5
+	VINSERTI128 $0x01, X5, Y3, Y6
+	VPERM2I128  $0x31, Y5, Y3, Y3
+	VMOVDQU     (R9)(CX*1), Y5
+	VMOVDQU     (R10)(CX*1), Y7
+	VINSERTI128 $0x01, X7, Y5, Y8
+	VPERM2I128  $0x31, Y7, Y5, Y5
+	VPUNPCKLDQ  Y6, Y2, Y7
+	VPUNPCKHDQ  Y6, Y2, Y2
+	VPUNPCKLDQ  Y8, Y4, Y6
+	VPUNPCKHDQ  Y8, Y4, Y4
+	VPUNPCKLDQ  Y6, Y7, Y8
+	VPUNPCKHDQ  Y6, Y7, Y6
+	VPUNPCKLDQ  Y4, Y2, Y7
+	VPUNPCKHDQ  Y4, Y2, Y2
+	VMOVDQU     Y8, (R8)
+	VMOVDQU     Y6, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y7, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	VPUNPCKLDQ  Y3, Y0, Y2
+	VPUNPCKHDQ  Y3, Y0, Y0
+	VPUNPCKLDQ  Y5, Y1, Y3
+	VPUNPCKHDQ  Y5, Y1, Y1
+	VPUNPCKLDQ  Y3, Y2, Y4
+	VPUNPCKHDQ  Y3, Y2, Y2
+	VPUNPCKLDQ  Y1, Y0, Y3
+	VPUNPCKHDQ  Y1, Y0, Y0
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y4, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y3, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	ADDQ        $0x08, DX
+	CMPQ        DX, DI
+	JBE         tile_35
+	MOVQ        loops+24(FP), R8
+	CMPQ        DX, grid_Items+dim_Count+0(R8)
+	JE          tiled_36
+	MOVQ        DI, DX
+	JMP         tile_35
+
+tiled_36:
+	ADDQ $0x08, 1120(SP)
+	MOVQ 1120(SP), DX
+	CMPQ DX, 1128(SP)
+	JBE  tile_33
+	MOVQ 1120(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_34
+	MOVQ 1128(SP), DX
+	MOVQ DX, 1120(SP)
+	JMP  tile_33
+
+tiled_34:
+	VZEROUPPER
+	RET
+
+listed_32:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_22
-	MOVQ $0x00000000, 1088(SP)
+	JNE  listed_37
+	MOVQ $0x00000000, 1136(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1096(SP)
-	SUBQ $0x08, 1096(SP)
+	MOVQ AX, 1144(SP)
+	SUBQ $0x08, 1144(SP)
 
-tile_23:
-	MOVQ 1088(SP), AX
+tile_38:
+	MOVQ 1136(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15464,7 +16549,7 @@ tile_23:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 	SUBQ $0x08, R13
 
-tile_25:
+tile_40:
 	MOVQ        CX, R14
 	IMULQ       AX, R14
 	ADDQ        DX, R14
@@ -15514,39 +16599,39 @@ tile_25:
 	VMOVDQU     Y0, (BX)(CX*4)
 	ADDQ        $0x08, CX
 	CMPQ        CX, R13
-	JBE         tile_25
+	JBE         tile_40
 	MOVQ        loops+24(FP), R14
 	CMPQ        CX, grid_Items+dim_Count+0(R14)
-	JE          tiled_26
+	JE          tiled_41
 	MOVQ        R13, CX
-	JMP         tile_25
+	JMP         tile_40
 
-tiled_26:
-	ADDQ $0x08, 1088(SP)
-	MOVQ 1088(SP), AX
-	CMPQ AX, 1096(SP)
-	JBE  tile_23
-	MOVQ 1088(SP), AX
+tiled_41:
+	ADDQ $0x08, 1136(SP)
+	MOVQ 1136(SP), AX
+	CMPQ AX, 1144(SP)
+	JBE  tile_38
+	MOVQ 1136(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_24
-	MOVQ 1096(SP), AX
-	MOVQ AX, 1088(SP)
-	JMP  tile_23
+	JE   tiled_39
+	MOVQ 1144(SP), AX
+	MOVQ AX, 1136(SP)
+	JMP  tile_38
 
-tiled_24:
+tiled_39:
 	VZEROUPPER
 	RET
 
-listed_22:
-	MOVQ $0x00000000, 1104(SP)
+listed_37:
+	MOVQ $0x00000000, 1152(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1112(SP)
-	SUBQ $0x08, 1112(SP)
+	MOVQ AX, 1160(SP)
+	SUBQ $0x08, 1160(SP)
 
-tile_27:
-	MOVQ 1104(SP), AX
+tile_42:
+	MOVQ 1152(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15575,7 +16660,7 @@ tile_27:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 	SUBQ $0x08, R13
 
-tile_29:
+tile_44:
 	MOVQ        (AX)(CX*8), R14
 	VMOVDQU     (DX)(R14*1), Y0
 	MOVQ        32(AX)(CX*8), R14
@@ -15626,46 +16711,122 @@ tile_29:
 	VMOVDQU     Y0, (BX)(CX*4)
 	ADDQ        $0x08, CX
 	CMPQ        CX, R13
-	JBE         tile_29
+	JBE         tile_44
 	MOVQ        loops+24(FP), R14
 	CMPQ        CX, grid_Items+dim_Count+0(R14)
-	JE          tiled_30
+	JE          tiled_45
 	MOVQ        R13, CX
-	JMP         tile_29
+	JMP         tile_44
 
-tiled_30:
-	ADDQ $0x08, 1104(SP)
-	MOVQ 1104(SP), AX
-	CMPQ AX, 1112(SP)
-	JBE  tile_27
-	MOVQ 1104(SP), AX
+tiled_45:
+	ADDQ $0x08, 1152(SP)
+	MOVQ 1152(SP), AX
+	CMPQ AX, 1160(SP)
+	JBE  tile_42
+	MOVQ 1152(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_28
-	MOVQ 1112(SP), AX
-	MOVQ AX, 1104(SP)
-	JMP  tile_27
+	JE   tiled_43
+	MOVQ 1160(SP), AX
+	MOVQ AX, 1152(SP)
+	JMP  tile_42
 
-tiled_28:
+tiled_43:
 	VZEROUPPER
 	RET
 
-above4_21:
+above4_31:
 	CMPQ AX, $0x00000008
-	JA   above8_31
+	JA   above8_46
 
 	// elements of 8 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_47
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1168(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1176(SP)
+	SUBQ $0x04, 1176(SP)
+
+tile_48:
+	MOVQ  1168(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*8), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x04, DI
+
+tile_50:
+	MOVQ        BX, R8
+	MOVQ        DX, R9
+	LEAQ        (R8)(DX*8), R8
+	IMULQ       CX, R9
+	ADDQ        SI, R9
+	VMOVDQU     (R9), Y0
+	LEAQ        (R9)(CX*2), R10
+	VMOVDQU     (R10), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VMOVDQU     (R10)(CX*1), Y3
+	VINSERTI128 $0x01, X3, Y1, Y4
+	VPERM2I128  $0x31, Y3, Y1, Y1
+	VPUNPCKLQDQ Y4, Y2, Y3
+	VPUNPCKHQDQ Y4, Y2, Y2
+	VMOVDQU     Y3, (R8)
+	VMOVDQU     Y2, (R8)(AX*1)
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU     Y2, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	ADDQ        $0x04, DX
+	CMPQ        DX, DI
+	JBE         tile_50
+	MOVQ        loops+24(FP), R8
+	CMPQ        DX, grid_Items+dim_Count+0(R8)
+	JE          tiled_51
+	MOVQ        DI, DX
+	JMP         tile_50
+
+tiled_51:
+	ADDQ $0x04, 1168(SP)
+	MOVQ 1168(SP), DX
+	CMPQ DX, 1176(SP)
+	JBE  tile_48
+	MOVQ 1168(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_49
+	MOVQ 1176(SP), DX
+	MOVQ DX, 1168(SP)
+	JMP  tile_48
+
+tiled_49:
+	VZEROUPPER
+	RET
+
+listed_47:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_32
-	MOVQ $0x00000000, 1120(SP)
+	JNE  listed_52
+	MOVQ $0x00000000, 1184(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1128(SP)
-	SUBQ $0x04, 1128(SP)
+	MOVQ AX, 1192(SP)
+	SUBQ $0x04, 1192(SP)
 
-tile_33:
-	MOVQ 1120(SP), AX
+tile_53:
+	MOVQ 1184(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15686,7 +16847,7 @@ tile_33:
 	MOVQ grid_Items+dim_Count+0(R9), R9
 	SUBQ $0x04, R9
 
-tile_35:
+tile_55:
 	MOVQ        CX, R10
 	IMULQ       AX, R10
 	ADDQ        DX, R10
@@ -15709,39 +16870,39 @@ tile_35:
 	VMOVDQU     Y0, (BX)(CX*8)
 	ADDQ        $0x04, CX
 	CMPQ        CX, R9
-	JBE         tile_35
+	JBE         tile_55
 	MOVQ        loops+24(FP), R10
 	CMPQ        CX, grid_Items+dim_Count+0(R10)
-	JE          tiled_36
+	JE          tiled_56
 	MOVQ        R9, CX
-	JMP         tile_35
+	JMP         tile_55
 
-tiled_36:
-	ADDQ $0x04, 1120(SP)
-	MOVQ 1120(SP), AX
-	CMPQ AX, 1128(SP)
-	JBE  tile_33
-	MOVQ 1120(SP), AX
+tiled_56:
+	ADDQ $0x04, 1184(SP)
+	MOVQ 1184(SP), AX
+	CMPQ AX, 1192(SP)
+	JBE  tile_53
+	MOVQ 1184(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_34
-	MOVQ 1128(SP), AX
-	MOVQ AX, 1120(SP)
-	JMP  tile_33
+	JE   tiled_54
+	MOVQ 1192(SP), AX
+	MOVQ AX, 1184(SP)
+	JMP  tile_53
 
-tiled_34:
+tiled_54:
 	VZEROUPPER
 	RET
 
-listed_32:
-	MOVQ $0x00000000, 1136(SP)
+listed_52:
+	MOVQ $0x00000000, 1200(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1144(SP)
-	SUBQ $0x04, 1144(SP)
+	MOVQ AX, 1208(SP)
+	SUBQ $0x04, 1208(SP)
 
-tile_37:
-	MOVQ 1136(SP), AX
+tile_57:
+	MOVQ 1200(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15762,7 +16923,7 @@ tile_37:
 	MOVQ grid_Items+dim_Count+0(R9), R9
 	SUBQ $0x04, R9
 
-tile_39:
+tile_59:
 	MOVQ        (AX)(CX*8), R10
 	VMOVDQU     (DX)(R10*1), Y0
 	MOVQ        16(AX)(CX*8), R10
@@ -15785,43 +16946,109 @@ tile_39:
 	VMOVDQU     Y0, (BX)(CX*8)
 	ADDQ        $0x04, CX
 	CMPQ        CX, R9
-	JBE         tile_39
+	JBE         tile_59
 	MOVQ        loops+24(FP), R10
 	CMPQ        CX, grid_Items+dim_Count+0(R10)
-	JE          tiled_40
+	JE          tiled_60
 	MOVQ        R9, CX
-	JMP         tile_39
+	JMP         tile_59
 
-tiled_40:
-	ADDQ $0x04, 1136(SP)
-	MOVQ 1136(SP), AX
-	CMPQ AX, 1144(SP)
-	JBE  tile_37
-	MOVQ 1136(SP), AX
+tiled_60:
+	ADDQ $0x04, 1200(SP)
+	MOVQ 1200(SP), AX
+	CMPQ AX, 1208(SP)
+	JBE  tile_57
+	MOVQ 1200(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_38
-	MOVQ 1144(SP), AX
-	MOVQ AX, 1136(SP)
-	JMP  tile_37
+	JE   tiled_58
+	MOVQ 1208(SP), AX
+	MOVQ AX, 1200(SP)
+	JMP  tile_57
 
-tiled_38:
+tiled_58:
 	VZEROUPPER
 	RET
 
-above8_31:
+above8_46:
 	// elements of 16 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_61
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1216(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1224(SP)
+	SUBQ $0x02, 1224(SP)
+
+tile_62:
+	MOVQ  1216(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*8), SI
+	LEAQ  (SI)(DX*8), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x02, DI
+
+tile_64:
+	MOVQ        BX, R8
+	MOVQ        DX, R9
+	LEAQ        (R8)(DX*8), R8
+	LEAQ        (R8)(DX*8), R8
+	IMULQ       CX, R9
+	ADDQ        SI, R9
+	VMOVDQU     (R9), Y0
+	VMOVDQU     (R9)(CX*1), Y1
+	VINSERTI128 $0x01, X1, Y0, Y2
+	VPERM2I128  $0x31, Y1, Y0, Y0
+	VMOVDQU     Y2, (R8)
+	VMOVDQU     Y0, (R8)(AX*1)
+	ADDQ        $0x02, DX
+	CMPQ        DX, DI
+	JBE         tile_64
+	MOVQ        loops+24(FP), R8
+	CMPQ        DX, grid_Items+dim_Count+0(R8)
+	JE          tiled_65
+	MOVQ        DI, DX
+	JMP         tile_64
+
+tiled_65:
+	ADDQ $0x02, 1216(SP)
+	MOVQ 1216(SP), DX
+	CMPQ DX, 1224(SP)
+	JBE  tile_62
+	MOVQ 1216(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_63
+	MOVQ 1224(SP), DX
+	MOVQ DX, 1216(SP)
+	JMP  tile_62
+
+tiled_63:
+	VZEROUPPER
+	RET
+
+listed_61:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_41
-	MOVQ $0x00000000, 1152(SP)
+	JNE  listed_66
+	MOVQ $0x00000000, 1232(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1160(SP)
-	SUBQ $0x02, 1160(SP)
+	MOVQ AX, 1240(SP)
+	SUBQ $0x02, 1240(SP)
 
-tile_42:
-	MOVQ 1152(SP), AX
+tile_67:
+	MOVQ 1232(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15839,7 +17066,7 @@ tile_42:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x02, DI
 
-tile_44:
+tile_69:
 	MOVQ        CX, R8
 	ADDQ        R8, R8
 	MOVQ        CX, R9
@@ -15853,39 +17080,39 @@ tile_44:
 	VMOVDQU     Y0, (BX)(R8*8)
 	ADDQ        $0x02, CX
 	CMPQ        CX, DI
-	JBE         tile_44
+	JBE         tile_69
 	MOVQ        loops+24(FP), R8
 	CMPQ        CX, grid_Items+dim_Count+0(R8)
-	JE          tiled_45
+	JE          tiled_70
 	MOVQ        DI, CX
-	JMP         tile_44
+	JMP         tile_69
 
-tiled_45:
-	ADDQ $0x02, 1152(SP)
-	MOVQ 1152(SP), AX
-	CMPQ AX, 1160(SP)
-	JBE  tile_42
-	MOVQ 1152(SP), AX
+tiled_70:
+	ADDQ $0x02, 1232(SP)
+	MOVQ 1232(SP), AX
+	CMPQ AX, 1240(SP)
+	JBE  tile_67
+	MOVQ 1232(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_43
-	MOVQ 1160(SP), AX
-	MOVQ AX, 1152(SP)
-	JMP  tile_42
+	JE   tiled_68
+	MOVQ 1240(SP), AX
+	MOVQ AX, 1232(SP)
+	JMP  tile_67
 
-tiled_43:
+tiled_68:
 	VZEROUPPER
 	RET
 
-listed_41:
-	MOVQ $0x00000000, 1168(SP)
+listed_66:
+	MOVQ $0x00000000, 1248(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1176(SP)
-	SUBQ $0x02, 1176(SP)
+	MOVQ AX, 1256(SP)
+	SUBQ $0x02, 1256(SP)
 
-tile_46:
-	MOVQ 1168(SP), AX
+tile_71:
+	MOVQ 1248(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -15903,7 +17130,7 @@ tile_46:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x02, DI
 
-tile_48:
+tile_73:
 	MOVQ        CX, R8
 	ADDQ        R8, R8
 	MOVQ        (AX)(CX*8), R9
@@ -15916,27 +17143,27 @@ tile_48:
 	VMOVDQU     Y0, (BX)(R8*8)
 	ADDQ        $0x02, CX
 	CMPQ        CX, DI
-	JBE         tile_48
+	JBE         tile_73
 	MOVQ        loops+24(FP), R8
 	CMPQ        CX, grid_Items+dim_Count+0(R8)
-	JE          tiled_49
+	JE          tiled_74
 	MOVQ        DI, CX
-	JMP         tile_48
+	JMP         tile_73
 
-tiled_49:
-	ADDQ $0x02, 1168(SP)
-	MOVQ 1168(SP), AX
-	CMPQ AX, 1176(SP)
-	JBE  tile_46
-	MOVQ 1168(SP), AX
+tiled_74:
+	ADDQ $0x02, 1248(SP)
+	MOVQ 1248(SP), AX
+	CMPQ AX, 1256(SP)
+	JBE  tile_71
+	MOVQ 1248(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_47
-	MOVQ 1176(SP), AX
-	MOVQ AX, 1168(SP)
-	JMP  tile_46
+	JE   tiled_72
+	MOVQ 1256(SP), AX
+	MOVQ AX, 1248(SP)
+	JMP  tile_71
 
-tiled_47:
+tiled_72:
 	VZEROUPPER
 	RET
 
@@ -16898,23 +18125,191 @@ tiled_22:
 
 // func tilesByRow64(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX512F
-TEXT ·tilesByRow64(SB), $1120-32
+TEXT ·tilesByRow64(SB), $1168-32
 	MOVQ size+16(FP), AX
 	CMPQ AX, $0x00000004
 	JA   above4_1
 
 	// elements of 4 bytes
 	MOVQ loops+24(FP), AX
-	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
 	JNE  listed_2
-	MOVQ $0x00000000, 1024(SP)
 	MOVQ loops+24(FP), AX
-	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1032(SP)
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1024(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1032(SP)
 	SUBQ $0x10, 1032(SP)
 
 tile_3:
-	MOVQ 1024(SP), AX
+	MOVQ  1024(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*4), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x10, DI
+
+tile_5:
+	MOVQ       BX, R8
+	MOVQ       DX, R9
+	LEAQ       (R8)(DX*4), R8
+	IMULQ      CX, R9
+	ADDQ       SI, R9
+	VMOVDQU64  (R9), Z0
+	VMOVDQU64  (R9)(CX*1), Z1
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z2
+	VMOVDQU64  (R9)(CX*1), Z3
+	VPUNPCKLDQ Z2, Z0, Z4
+	VPUNPCKHDQ Z2, Z0, Z0
+	VPUNPCKLDQ Z3, Z1, Z2
+	VPUNPCKHDQ Z3, Z1, Z1
+	VPUNPCKLDQ Z2, Z4, Z3
+	VPUNPCKHDQ Z2, Z4, Z2
+	VPUNPCKLDQ Z1, Z0, Z4
+	VPUNPCKHDQ Z1, Z0, Z0
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z1
+	VMOVDQU64  (R9)(CX*1), Z5
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z6
+	VMOVDQU64  (R9)(CX*1), Z7
+	VPUNPCKLDQ Z6, Z1, Z8
+	VPUNPCKHDQ Z6, Z1, Z1
+	VPUNPCKLDQ Z7, Z5, Z6
+	VPUNPCKHDQ Z7, Z5, Z5
+	VPUNPCKLDQ Z6, Z8, Z7
+	VPUNPCKHDQ Z6, Z8, Z6
+	VPUNPCKLDQ Z5, Z1, Z8
+	VPUNPCKHDQ Z5, Z1, Z1
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z5
+	VMOVDQU64  (R9)(CX*1), Z9
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z10
+	VMOVDQU64  (R9)(CX*1), Z11
+	VPUNPCKLDQ Z10, Z5, Z12
+	VPUNPCKHDQ Z10, Z5, Z5
+	VPUNPCKLDQ Z11, Z9, Z10
+	VPUNPCKHDQ Z11, Z9, Z9
+	VPUNPCKLDQ Z10, Z12, Z11
+	VPUNPCKHDQ Z10, Z12, Z10
+	VPUNPCKLDQ Z9, Z5, Z12
+	VPUNPCKHDQ Z9, Z5, Z5
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z9
+	VMOVDQU64  (R9)(CX*1), Z13
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z14
+	VMOVDQU64  (R9)(CX*1), Z15
+	VPUNPCKLDQ Z14, Z9, Z16
+	VPUNPCKHDQ Z14, Z9, Z9
+	VPUNPCKLDQ Z15, Z13, Z14
+	VPUNPCKHDQ Z15, Z13, Z13
+	VPUNPCKLDQ Z14, Z16, Z15
+	VPUNPCKHDQ Z14, Z16, Z14
+	VPUNPCKLDQ Z13, Z9, Z16
+	VPUNPCKHDQ Z13, Z9, Z9
+	VSHUFI64X2 $0x88, Z7, Z3, Z13
+	VSHUFI64X2 $0x88, Z15, Z11, Z17
+	VSHUFI64X2 $0x88, Z17, Z13, Z18
+	VSHUFI64X2 $0xdd, Z17, Z13, Z13
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0xdd, Z15, Z11, Z7
+	VSHUFI64X2 $0x88, Z7, Z3, Z11
+	VSHUFI64X2 $0xdd, Z7, Z3, Z3
+	VSHUFI64X2 $0x88, Z6, Z2, Z7
+	VSHUFI64X2 $0x88, Z14, Z10, Z15
+	VSHUFI64X2 $0x88, Z15, Z7, Z17
+	VSHUFI64X2 $0xdd, Z15, Z7, Z7
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0xdd, Z14, Z10, Z6
+	VSHUFI64X2 $0x88, Z6, Z2, Z10
+	VSHUFI64X2 $0xdd, Z6, Z2, Z2
+	VSHUFI64X2 $0x88, Z8, Z4, Z6
+	VSHUFI64X2 $0x88, Z16, Z12, Z14
+	VSHUFI64X2 $0x88, Z14, Z6, Z15
+	VSHUFI64X2 $0xdd, Z14, Z6, Z6
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0xdd, Z16, Z12, Z8
+	VSHUFI64X2 $0x88, Z8, Z4, Z12
+	VSHUFI64X2 $0xdd, Z8, Z4, Z4
+	VSHUFI64X2 $0x88, Z1, Z0, Z8
+	VSHUFI64X2 $0x88, Z9, Z5, Z14
+	VSHUFI64X2 $0x88, Z14, Z8, Z16
+	VSHUFI64X2 $0xdd, Z14, Z8, Z8
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z9, Z5, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z5
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VMOVDQU64  Z18, (R8)
+	VMOVDQU64  Z17, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z15, (R8)
+	VMOVDQU64  Z16, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z11, (R8)
+	VMOVDQU64  Z10, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z12, (R8)
+	VMOVDQU64  Z5, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z13, (R8)
+	VMOVDQU64  Z7, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z6, (R8)
+	VMOVDQU64  Z8, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z3, (R8)
+	VMOVDQU64  Z2, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z4, (R8)
+	VMOVDQU64  Z0, (R8)(AX*1)
+	ADDQ       $0x10, DX
+	CMPQ       DX, DI
+	JBE        tile_5
+	MOVQ       loops+24(FP), R8
+	CMPQ       DX, grid_Items+dim_Count+0(R8)
+	JE         tiled_6
+	MOVQ       DI, DX
+	JMP        tile_5
+
+tiled_6:
+	ADDQ $0x10, 1024(SP)
+	MOVQ 1024(SP), DX
+	CMPQ DX, 1032(SP)
+	JBE  tile_3
+	MOVQ 1024(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_4
+	MOVQ 1032(SP), DX
+	MOVQ DX, 1024(SP)
+	JMP  tile_3
+
+tiled_4:
+	VZEROUPPER
+	RET
+
+listed_2:
+	MOVQ loops+24(FP), AX
+	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
+	JNE  listed_7
+	MOVQ $0x00000000, 1040(SP)
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Count+0(AX), AX
+	MOVQ AX, 1048(SP)
+	SUBQ $0x10, 1048(SP)
+
+tile_8:
+	MOVQ 1040(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -16927,7 +18322,7 @@ tile_3:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x10, DI
 
-tile_5:
+tile_10:
 	MOVQ       AX, R8
 	LEAQ       (R8)(SI*4), R8
 	MOVQ       SI, R9
@@ -17054,39 +18449,39 @@ tile_5:
 	VMOVDQU64  Z0, (R8)(R9*1)
 	ADDQ       $0x10, SI
 	CMPQ       SI, DI
-	JBE        tile_5
+	JBE        tile_10
 	MOVQ       loops+24(FP), R8
 	CMPQ       SI, grid_Items+dim_Count+0(R8)
-	JE         tiled_6
+	JE         tiled_11
 	MOVQ       DI, SI
-	JMP        tile_5
+	JMP        tile_10
 
-tiled_6:
-	ADDQ $0x10, 1024(SP)
-	MOVQ 1024(SP), AX
-	CMPQ AX, 1032(SP)
-	JBE  tile_3
-	MOVQ 1024(SP), AX
+tiled_11:
+	ADDQ $0x10, 1040(SP)
+	MOVQ 1040(SP), AX
+	CMPQ AX, 1048(SP)
+	JBE  tile_8
+	MOVQ 1040(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_4
-	MOVQ 1032(SP), AX
-	MOVQ AX, 1024(SP)
-	JMP  tile_3
+	JE   tiled_9
+	MOVQ 1048(SP), AX
+	MOVQ AX, 1040(SP)
+	JMP  tile_8
 
-tiled_4:
+tiled_9:
 	VZEROUPPER
 	RET
 
-listed_2:
-	MOVQ $0x00000000, 1040(SP)
+listed_7:
+	MOVQ $0x00000000, 1056(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1048(SP)
-	SUBQ $0x10, 1048(SP)
+	MOVQ AX, 1064(SP)
+	SUBQ $0x10, 1064(SP)
 
-tile_7:
-	MOVQ 1040(SP), AX
+tile_12:
+	MOVQ 1056(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -17099,7 +18494,7 @@ tile_7:
 	MOVQ grid_Items+dim_Count+0(DI), DI
 	SUBQ $0x10, DI
 
-tile_9:
+tile_14:
 	MOVQ       AX, R8
 	LEAQ       (R8)(SI*4), R8
 	MOVQ       (CX)(SI*8), R9
@@ -17232,46 +18627,150 @@ tile_9:
 	VMOVDQU64  Z0, (R8)(R9*1)
 	ADDQ       $0x10, SI
 	CMPQ       SI, DI
-	JBE        tile_9
+	JBE        tile_14
 	MOVQ       loops+24(FP), R8
 	CMPQ       SI, grid_Items+dim_Count+0(R8)
-	JE         tiled_10
+	JE         tiled_15
 	MOVQ       DI, SI
-	JMP        tile_9
+	JMP        tile_14
 
-tiled_10:
-	ADDQ $0x10, 1040(SP)
-	MOVQ 1040(SP), AX
-	CMPQ AX, 1048(SP)
-	JBE  tile_7
-	MOVQ 1040(SP), AX
+tiled_15:
+	ADDQ $0x10, 1056(SP)
+	MOVQ 1056(SP), AX
+	CMPQ AX, 1064(SP)
+	JBE  tile_12
+	MOVQ 1056(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_8
-	MOVQ 1048(SP), AX
-	MOVQ AX, 1040(SP)
-	JMP  tile_7
+	JE   tiled_13
+	MOVQ 1064(SP), AX
+	MOVQ AX, 1056(SP)
+	JMP  tile_12
 
-tiled_8:
+tiled_13:
 	VZEROUPPER
 	RET
 
 above4_1:
 	CMPQ AX, $0x00000008
-	JA   above8_11
+	JA   above8_16
 
 	// elements of 8 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_17
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1072(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1080(SP)
+	SUBQ $0x08, 1080(SP)
+
+tile_18:
+	MOVQ  1072(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*8), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x08, DI
+
+tile_20:
+	MOVQ        BX, R8
+	MOVQ        DX, R9
+	LEAQ        (R8)(DX*8), R8
+	IMULQ       CX, R9
+	ADDQ        SI, R9
+	VMOVDQU64   (R9), Z0
+	VMOVDQU64   (R9)(CX*1), Z1
+	VPUNPCKLQDQ Z1, Z0, Z2
+	VPUNPCKHQDQ Z1, Z0, Z0
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU64   (R9), Z1
+	VMOVDQU64   (R9)(CX*1), Z3
+	VPUNPCKLQDQ Z3, Z1, Z4
+	VPUNPCKHQDQ Z3, Z1, Z1
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU64   (R9), Z3
+	VMOVDQU64   (R9)(CX*1), Z5
+	VPUNPCKLQDQ Z5, Z3, Z6
+	VPUNPCKHQDQ Z5, Z3, Z3
+	LEAQ        (R9)(CX*2), R9
+	VMOVDQU64   (R9), Z5
+	VMOVDQU64   (R9)(CX*1), Z7
+	VPUNPCKLQDQ Z7, Z5, Z8
+	VPUNPCKHQDQ Z7, Z5, Z5
+	VSHUFI64X2  $0x88, Z4, Z2, Z7
+	VSHUFI64X2  $0x88, Z8, Z6, Z9
+	VSHUFI64X2  $0x88, Z9, Z7, Z10
+	VSHUFI64X2  $0xdd, Z9, Z7, Z7
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0xdd, Z8, Z6, Z4
+	VSHUFI64X2  $0x88, Z4, Z2, Z6
+	VSHUFI64X2  $0xdd, Z4, Z2, Z2
+	VSHUFI64X2  $0x88, Z1, Z0, Z4
+	VSHUFI64X2  $0x88, Z5, Z3, Z8
+	VSHUFI64X2  $0x88, Z8, Z4, Z9
+	VSHUFI64X2  $0xdd, Z8, Z4, Z4
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VSHUFI64X2  $0xdd, Z5, Z3, Z1
+	VSHUFI64X2  $0x88, Z1, Z0, Z3
+	VSHUFI64X2  $0xdd, Z1, Z0, Z0
+	VMOVDQU64   Z10, (R8)
+	VMOVDQU64   Z9, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU64   Z6, (R8)
+	VMOVDQU64   Z3, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU64   Z7, (R8)
+	VMOVDQU64   Z4, (R8)(AX*1)
+	LEAQ        (R8)(AX*2), R8
+	VMOVDQU64   Z2, (R8)
+	VMOVDQU64   Z0, (R8)(AX*1)
+	ADDQ        $0x08, DX
+	CMPQ        DX, DI
+	JBE         tile_20
+	MOVQ        loops+24(FP), R8
+	CMPQ        DX, grid_Items+dim_Count+0(R8)
+	JE          tiled_21
+	MOVQ        DI, DX
+	JMP         tile_20
+
+tiled_21:
+	ADDQ $0x08, 1072(SP)
+	MOVQ 1072(SP), DX
+	CMPQ DX, 1080(SP)
+	JBE  tile_18
+	MOVQ 1072(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_19
+	MOVQ 1080(SP), DX
+	MOVQ DX, 1072(SP)
+	JMP  tile_18
+
+tiled_19:
+	VZEROUPPER
+	RET
+
+listed_17:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_12
-	MOVQ $0x00000000, 1056(SP)
+	JNE  listed_22
+	MOVQ $0x00000000, 1088(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1064(SP)
-	SUBQ $0x08, 1064(SP)
+	MOVQ AX, 1096(SP)
+	SUBQ $0x08, 1096(SP)
 
-tile_13:
-	MOVQ 1056(SP), AX
+tile_23:
+	MOVQ 1088(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -17300,7 +18799,7 @@ tile_13:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 	SUBQ $0x08, R13
 
-tile_15:
+tile_25:
 	MOVQ        CX, R14
 	IMULQ       AX, R14
 	ADDQ        DX, R14
@@ -17349,39 +18848,39 @@ tile_15:
 	VMOVDQU64   Z0, (BX)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, R13
-	JBE         tile_15
+	JBE         tile_25
 	MOVQ        loops+24(FP), R14
 	CMPQ        CX, grid_Items+dim_Count+0(R14)
-	JE          tiled_16
+	JE          tiled_26
 	MOVQ        R13, CX
-	JMP         tile_15
+	JMP         tile_25
 
-tiled_16:
-	ADDQ $0x08, 1056(SP)
-	MOVQ 1056(SP), AX
-	CMPQ AX, 1064(SP)
-	JBE  tile_13
-	MOVQ 1056(SP), AX
+tiled_26:
+	ADDQ $0x08, 1088(SP)
+	MOVQ 1088(SP), AX
+	CMPQ AX, 1096(SP)
+	JBE  tile_23
+	MOVQ 1088(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_14
-	MOVQ 1064(SP), AX
-	MOVQ AX, 1056(SP)
-	JMP  tile_13
+	JE   tiled_24
+	MOVQ 1096(SP), AX
+	MOVQ AX, 1088(SP)
+	JMP  tile_23
 
-tiled_14:
+tiled_24:
 	VZEROUPPER
 	RET
 
-listed_12:
-	MOVQ $0x00000000, 1072(SP)
+listed_22:
+	MOVQ $0x00000000, 1104(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1080(SP)
-	SUBQ $0x08, 1080(SP)
+	MOVQ AX, 1112(SP)
+	SUBQ $0x08, 1112(SP)
 
-tile_17:
-	MOVQ 1072(SP), AX
+tile_27:
+	MOVQ 1104(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -17410,7 +18909,7 @@ tile_17:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 	SUBQ $0x08, R13
 
-tile_19:
+tile_29:
 	MOVQ        (AX)(CX*8), R14
 	VMOVDQU64   (DX)(R14*1), Z0
 	MOVQ        8(AX)(CX*8), R14
@@ -17461,43 +18960,121 @@ tile_19:
 	VMOVDQU64   Z0, (BX)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, R13
-	JBE         tile_19
+	JBE         tile_29
 	MOVQ        loops+24(FP), R14
 	CMPQ        CX, grid_Items+dim_Count+0(R14)
-	JE          tiled_20
+	JE          tiled_30
 	MOVQ        R13, CX
-	JMP         tile_19
+	JMP         tile_29
 
-tiled_20:
-	ADDQ $0x08, 1072(SP)
-	MOVQ 1072(SP), AX
-	CMPQ AX, 1080(SP)
-	JBE  tile_17
-	MOVQ 1072(SP), AX
+tiled_30:
+	ADDQ $0x08, 1104(SP)
+	MOVQ 1104(SP), AX
+	CMPQ AX, 1112(SP)
+	JBE  tile_27
+	MOVQ 1104(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_18
-	MOVQ 1080(SP), AX
-	MOVQ AX, 1072(SP)
-	JMP  tile_17
+	JE   tiled_28
+	MOVQ 1112(SP), AX
+	MOVQ AX, 1104(SP)
+	JMP  tile_27
 
-tiled_18:
+tiled_28:
 	VZEROUPPER
 	RET
 
-above8_11:
+above8_16:
 	// elements of 16 bytes
 	MOVQ loops+24(FP), AX
+	CMPQ grid_Rows+dim_DstList+0(AX), $0x00
+	JNE  listed_31
+	MOVQ loops+24(FP), AX
+	MOVQ grid_Rows+dim_Dst+0(AX), AX
+	MOVQ loops+24(FP), CX
+	MOVQ grid_Items+dim_Src+0(CX), CX
+	MOVQ $0x00000000, 1120(SP)
+	MOVQ loops+24(FP), DX
+	MOVQ grid_Rows+dim_Count+0(DX), DX
+	MOVQ DX, 1128(SP)
+	SUBQ $0x04, 1128(SP)
+
+tile_32:
+	MOVQ  1120(SP), DX
+	MOVQ  DX, BX
+	MOVQ  src+8(FP), SI
+	IMULQ AX, BX
+	ADDQ  dst+0(FP), BX
+	LEAQ  (SI)(DX*8), SI
+	LEAQ  (SI)(DX*8), SI
+	MOVQ  $0x00000000, DX
+	MOVQ  loops+24(FP), DI
+	MOVQ  grid_Items+dim_Count+0(DI), DI
+	SUBQ  $0x04, DI
+
+tile_34:
+	MOVQ       BX, R8
+	MOVQ       DX, R9
+	LEAQ       (R8)(DX*8), R8
+	LEAQ       (R8)(DX*8), R8
+	IMULQ      CX, R9
+	ADDQ       SI, R9
+	VMOVDQU64  (R9), Z0
+	VMOVDQU64  (R9)(CX*1), Z1
+	LEAQ       (R9)(CX*2), R9
+	VMOVDQU64  (R9), Z2
+	VMOVDQU64  (R9)(CX*1), Z3
+	VSHUFI64X2 $0x88, Z1, Z0, Z4
+	VSHUFI64X2 $0x88, Z3, Z2, Z5
+	VSHUFI64X2 $0x88, Z5, Z4, Z6
+	VSHUFI64X2 $0xdd, Z5, Z4, Z4
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VSHUFI64X2 $0xdd, Z3, Z2, Z1
+	VSHUFI64X2 $0x88, Z1, Z0, Z2
+	VSHUFI64X2 $0xdd, Z1, Z0, Z0
+	VMOVDQU64  Z6, (R8)
+	VMOVDQU64  Z2, (R8)(AX*1)
+	LEAQ       (R8)(AX*2), R8
+	VMOVDQU64  Z4, (R8)
+	VMOVDQU64  Z0, (R8)(AX*1)
+	ADDQ       $0x04, DX
+	CMPQ       DX, DI
+	JBE        tile_34
+	MOVQ       loops+24(FP), R8
+	CMPQ       DX, grid_Items+dim_Count+0(R8)
+	JE         tiled_35
+	MOVQ       DI, DX
+	JMP        tile_34
+
+tiled_35:
+	ADDQ $0x04, 1120(SP)
+	MOVQ 1120(SP), DX
+	CMPQ DX, 1128(SP)
+	JBE  tile_32
+	MOVQ 1120(SP), DX
+	MOVQ loops+24(FP), BX
+	CMPQ DX, grid_Rows+dim_Count+0(BX)
+	JE   tiled_33
+	MOVQ 1128(SP), DX
+	MOVQ DX, 1120(SP)
+	JMP  tile_32
+
+tiled_33:
+	VZEROUPPER
+	RET
+
+listed_31:
+	MOVQ loops+24(FP), AX
 	CMPQ grid_Items+dim_SrcList+0(AX), $0x00
-	JNE  listed_21
-	MOVQ $0x00000000, 1088(SP)
+	JNE  listed_36
+	MOVQ $0x00000000, 1136(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1096(SP)
-	SUBQ $0x04, 1096(SP)
+	MOVQ AX, 1144(SP)
+	SUBQ $0x04, 1144(SP)
 
-tile_22:
-	MOVQ 1088(SP), AX
+tile_37:
+	MOVQ 1136(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -17519,7 +19096,7 @@ tile_22:
 	MOVQ grid_Items+dim_Count+0(R9), R9
 	SUBQ $0x04, R9
 
-tile_24:
+tile_39:
 	MOVQ       CX, R10
 	ADDQ       R10, R10
 	MOVQ       CX, R11
@@ -17544,39 +19121,39 @@ tile_24:
 	VMOVDQU64  Z0, (BX)(R10*8)
 	ADDQ       $0x04, CX
 	CMPQ       CX, R9
-	JBE        tile_24
+	JBE        tile_39
 	MOVQ       loops+24(FP), R10
 	CMPQ       CX, grid_Items+dim_Count+0(R10)
-	JE         tiled_25
+	JE         tiled_40
 	MOVQ       R9, CX
-	JMP        tile_24
+	JMP        tile_39
 
-tiled_25:
-	ADDQ $0x04, 1088(SP)
-	MOVQ 1088(SP), AX
-	CMPQ AX, 1096(SP)
-	JBE  tile_22
-	MOVQ 1088(SP), AX
+tiled_40:
+	ADDQ $0x04, 1136(SP)
+	MOVQ 1136(SP), AX
+	CMPQ AX, 1144(SP)
+	JBE  tile_37
+	MOVQ 1136(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_23
-	MOVQ 1096(SP), AX
-	MOVQ AX, 1088(SP)
-	JMP  tile_22
+	JE   tiled_38
+	MOVQ 1144(SP), AX
+	MOVQ AX, 1136(SP)
+	JMP  tile_37
 
-tiled_23:
+tiled_38:
 	VZEROUPPER
 	RET
 
-listed_21:
-	MOVQ $0x00000000, 1104(SP)
+listed_36:
+	MOVQ $0x00000000, 1152(SP)
 	MOVQ loops+24(FP), AX
 	MOVQ grid_Rows+dim_Count+0(AX), AX
-	MOVQ AX, 1112(SP)
-	SUBQ $0x04, 1112(SP)
+	MOVQ AX, 1160(SP)
+	SUBQ $0x04, 1160(SP)
 
-tile_26:
-	MOVQ 1104(SP), AX
+tile_41:
+	MOVQ 1152(SP), AX
 	MOVQ loops+24(FP), CX
 	MOVQ src+8(FP), DX
 	MOVQ grid_Rows+dim_DstList+0(CX), BX
@@ -17598,7 +19175,7 @@ tile_26:
 	MOVQ grid_Items+dim_Count+0(R9), R9
 	SUBQ $0x04, R9
 
-tile_28:
+tile_43:
 	MOVQ       CX, R10
 	ADDQ       R10, R10
 	MOVQ       (AX)(CX*8), R11
@@ -17623,27 +19200,27 @@ tile_28:
 	VMOVDQU64  Z0, (BX)(R10*8)
 	ADDQ       $0x04, CX
 	CMPQ       CX, R9
-	JBE        tile_28
+	JBE        tile_43
 	MOVQ       loops+24(FP), R10
 	CMPQ       CX, grid_Items+dim_Count+0(R10)
-	JE         tiled_29
+	JE         tiled_44
 	MOVQ       R9, CX
-	JMP        tile_28
+	JMP        tile_43
 
-tiled_29:
-	ADDQ $0x04, 1104(SP)
-	MOVQ 1104(SP), AX
-	CMPQ AX, 1112(SP)
-	JBE  tile_26
-	MOVQ 1104(SP), AX
+tiled_44:
+	ADDQ $0x04, 1152(SP)
+	MOVQ 1152(SP), AX
+	CMPQ AX, 1160(SP)
+	JBE  tile_41
+	MOVQ 1152(SP), AX
 	MOVQ loops+24(FP), CX
 	CMPQ AX, grid_Rows+dim_Count+0(CX)
-	JE   tiled_27
-	MOVQ 1112(SP), AX
-	MOVQ AX, 1104(SP)
-	JMP  tile_26
+	JE   tiled_42
+	MOVQ 1160(SP), AX
+	MOVQ AX, 1152(SP)
+	JMP  tile_41
 
-tiled_27:
+tiled_42:
 	VZEROUPPER
 	RET
 

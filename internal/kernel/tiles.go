@@ -28,7 +28,7 @@ func TileOf(t machine.Tier, width, size int) (Tile, bool) {
 // Tiles is [Blocks] for a transpose, and that is its twin. The items of g are
 // consecutive in the destination and listed in the source, its rows the other
 // way round, and there are at least as many of both as in a tile. The items may
-// have a stride instead of their list.
+// have a stride instead of their list, and if they do, so may the rows.
 func Tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { tiles(t, dst, src, size, g) }
 
 // TilesByItem is [Tiles] in the other order, which uses up each line that it loads.

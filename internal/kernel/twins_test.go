@@ -237,6 +237,8 @@ func TestTiles(t *testing.T) {
 			byRow, byItem := g, g
 			byRow.Items.Src, byRow.Items.SrcList, byItem.Rows.Dst, byItem.Rows.DstList = -rows*size-3, nil, items*size+5, nil
 			r.check(repeated([]Run{{Size: size}}, byRow.Items, g.Rows), nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &byRow) })
+			matrix := nest.Grid{Items: byRow.Items, Rows: byItem.Rows}
+			r.check(repeated([]Run{{Size: size}}, matrix.Items, matrix.Rows), nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &matrix) })
 			r.check(repeated([]Run{{Size: size}}, g.Items, byItem.Rows), nil, func(dst, src unsafe.Pointer) {
 				Prefetch(r.Tier, uintptr(src), 5000, []int{-5000, 0, 1 << 20}) // hints may miss the memory
 				TilesByItem(tile, dst, src, size, &byItem, 4000)

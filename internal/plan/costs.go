@@ -70,6 +70,12 @@ func raggedTier(m *machine.Machine, longest int) machine.Tier {
 	return m.Tier
 }
 
+// masksBeatTables reports whether a list of that many ragged blocks is best left
+// without tables. One masked move takes a block for which a table has two.
+func masksBeatTables(m *machine.Machine, count, longest int) bool {
+	return count > groupSteps && longest <= min(m.WideBlocks, m.Vector)
+}
+
 // Tables of moves.
 const (
 	// A nest gets a table if its kernel calls would be shorter than this, or its
@@ -166,6 +172,26 @@ const (
 	// tiles, is moved through a whole matrix before the next.
 	bandBytes, minBand = 2 * cacheLine, 16
 )
+
+// widestTile returns the bytes in a row of the widest tile for x. Where that costs
+// time, a tile as wide as a cache line must not straddle two with every access.
+func widestTile(m *machine.Machine, dst, src uintptr, x *nest.Nest) int {
+	if m.Vector < cacheLine || !m.AlignedLoads {
+		return m.Vector
+	}
+	starts := (int(dst) + x.Dst) | (int(src) + x.Src)
+	for _, a := range x.Axes() {
+		for _, stride := range [...]int{a.Dst, a.Src} {
+			if stride != x.Size {
+				starts |= stride
+			}
+		}
+	}
+	if starts%cacheLine != 0 {
+		return cacheLine / 2
+	}
+	return cacheLine
+}
 
 // tableBeatsLoops reports whether virtual axes of those lengths are too short for
 // two plain loops, which spare the loads of a table.

@@ -57,7 +57,7 @@ func fitsTable(lo, hi int) bool { return lo >= math.MinInt32 && hi <= math.MaxIn
 // planGroups gives the irregular node n its tables.
 func (n *Node) planGroups() {
 	n.passes = true
-	if n.count > maxTabledSteps {
+	if n.count > maxTabledSteps || n.kind == runs && masksBeatTables(n.machine, n.count, n.longest) {
 		return
 	}
 	n.groups = make([]group, (n.count+groupSteps-1)/groupSteps)
@@ -126,7 +126,7 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 				n.moveStep(p, unsafe.Add(stream, n.starts.At[j]-origin), mem, j, s)
 			}
 		case n.kind == runs && (s.count == 1 || count > min(2*s.count, shortAxis)): // blocks without a table are long, and best taken in order
-			next = n.moveRuns(p, at, mem, i, min(end, next+groupSteps/2), s)
+			next = n.moveRuns(p, at, mem, i, end, s)
 		default:
 			n.moveStep(p, at, mem, i, s)
 			next = i + 1
@@ -157,7 +157,9 @@ func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 //
 //go:nocheckptr
 func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s steps) int {
-	if boundary := first/groupSteps*groupSteps + groupSteps; end >= boundary+groupSteps/2 {
+	if n.groups == nil && n.pages <= maxCallPages && s.count == 1 {
+		end = min(end, first+maxCallMoves/2)
+	} else if boundary := first/groupSteps*groupSteps + groupSteps; end >= boundary+groupSteps/2 {
 		end = boundary
 	}
 	end = n.callEnd(first, end)

@@ -30,8 +30,8 @@ type matrix struct {
 }
 
 // init makes t the copy of the sorted nest x, whose axis near is innermost in the
-// source. The virtual axes have their tables.
-func (t *transpose) init(x *nest.Nest, near int) {
+// source, in tiles of up to widest bytes. The virtual axes have their tables.
+func (t *transpose) init(x *nest.Nest, near, widest int) {
 	if x.Axes()[near].Src < 0 {
 		x.Flip(near)
 	}
@@ -63,7 +63,7 @@ func (t *transpose) init(x *nest.Nest, near int) {
 	t.outer[1].Dst, t.outer[1].Src = t.outer[1].Src, t.outer[1].Dst
 	t.loops, t.itemsAt, t.rowsAt = 2+copy(t.outer[2:], x.Axes()), 0, 1
 
-	for width := t.Vector; width >= minTile && items.step == t.size && rows.step == t.size; width /= 2 {
+	for width := widest; width >= minTile && items.step == t.size && rows.step == t.size; width /= 2 {
 		if tile, ok := kernel.TileOf(t.Tier, width, t.size); ok && tile.Side <= min(items.inner*items.part, rows.inner*rows.part) {
 			t.tile = tile
 			break
@@ -125,7 +125,7 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	length := min(max(virtualBytes/x.Size, minVirtual), maxVirtual)
 	t.items, t.rows = virtual{wanted: length, offsets: tables[0][:]}, virtual{wanted: length, offsets: tables[1][:]}
 	whole := *x
-	if t.init(x, near); t.isThin() && p.copyThin(dst, src, &whole, t.tile.Side > 0 || tableBeatsLoops(t.items.length(), t.rows.length())) {
+	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() && p.copyThin(dst, src, &whole, t.tile.Side > 0 || tableBeatsLoops(t.items.length(), t.rows.length())) {
 		return
 	}
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Dst) })
@@ -145,7 +145,7 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 		m := t.matrix()
 		for r := 0; r < m.rows; r += g.Rows.Count {
 			g.Rows.Count = share(m.rows-r, rows)
-			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Side > 0 && !byItem)
+			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Side > 0 && !byItem && t.items.inner > 1)
 			for i := 0; i < m.items; i += g.Items.Count {
 				g.Items.Count = share(m.items-i, items)
 				g.Items.Src, g.Items.SrcList, from = t.items.other(i, byItem)
@@ -181,7 +181,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	length := min(bufferedBytes/size, maxBuffered)
 	t.items, t.rows = virtual{wanted: length, offsets: itemTable[:]}, virtual{wanted: length, offsets: rowTable[:]}
 	whole := *x
-	if t.init(x, near); t.isThin() || t.items.length()*size < minStreamed/2 {
+	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() || t.items.length()*size < minStreamed/2 {
 		p.transposeCached(dst, src, &whole, near) // a buffer would not make its rows long
 		return
 	}

@@ -17,22 +17,25 @@ func ragged(t tier) {
 	SUBQ(at(srcList), src)
 	i, count := GP64(), load(field(r, "Runs_Count"))
 	XORQ(i, i)
+	start := load(at(starts))
 
 	// Every class of size ends in a jump of its own to the next block, which is
 	// one jump less, and easier to predict.
 	loop := func(cs []class) {
 		block := label("block")
 		define(block)
-		size, to, from := load(entry(starts, i).Offset(8)), load(entry(dstList, i)), load(entry(srcList, i))
-		SUBQ(entry(starts, i), size)
-		ADDQ(dst, to)
-		ADDQ(src, from)
+		end, to, from := load(entry(starts, i).Offset(8)), load(entry(dstList, i)), load(entry(srcList, i))
+		size := load(end)
+		SUBQ(start, size)
+		MOVQ(end, start)
 		bySize(size, cs, func(c class) {
-			b := blockLoop{class: c, tier: t, size: size}
 			if c.how == masked {
-				b.mask = lowMask(size)
+				moveMasked(c.width, lowMask(size), indexed(dst, to), indexed(src, from))
+			} else {
+				ADDQ(dst, to)
+				ADDQ(src, from)
+				blockLoop{class: c, tier: t, size: size}.copy(side{ptr: to}, side{ptr: from}, 0)
 			}
-			b.copy(side{ptr: to}, side{ptr: from}, 0)
 			next(i, count, block)
 		})
 	}

@@ -22,6 +22,12 @@ func tiles(width int) {
 	// Whatever is not needed for every tile is loaded anew, to spare registers.
 	items, rows := func() Mem { return loadGrid().items.count }, func() Mem { return loadGrid().rows.count }
 	eachTiler(fmt.Sprint("tilesByRow", width), "", width, func(t tiler) {
+		listed := label("listed")
+		CMPQ(loadGrid().rows.dst.list, U8(0))
+		JNE(listed)
+		t.matrix(items, rows)
+		leave()
+		define(listed)
 		eitherWay(loadGrid().items.src.list, func(inner lookup) {
 			eachTile(AllocLocal(8), AllocLocal(8), rows, t.side(), func(row reg.Register) {
 				g := loadGrid()
@@ -42,6 +48,24 @@ func tiles(width int) {
 			loads := t.hoist(param("src"), dst.list, t.side())
 			stores := byStride(dst.base, loadGrid().rows.dst)
 			eachTile(GP64(), GP64(), rows, t.side(), func(row reg.Register) { t.tile(stores(row), loads(row)) })
+		})
+	})
+}
+
+// matrix emits the walk along the rows where both sides have a stride.
+func (t tiler) matrix(items, rows func() Mem) {
+	dstStride, srcStride := load(loadGrid().rows.dst.stride), load(loadGrid().items.src.stride)
+	eachTile(AllocLocal(8), AllocLocal(8), rows, t.side(), func(row reg.Register) {
+		dst, src := load(row), param("src")
+		IMULQ(dstStride, dst)
+		ADDQ(argument("dst"), dst)
+		t.step(src, row)
+		eachTile(GP64(), GP64(), items, t.side(), func(item reg.Register) {
+			to, from := load(dst), load(item)
+			t.step(to, item)
+			IMULQ(srcStride, from)
+			ADDQ(src, from)
+			t.tile(everyLine(to, dstStride), everyLine(from, srcStride))
 		})
 	})
 }
