@@ -15,7 +15,7 @@ var vectorKernels = map[vectorKey]vectorCode{
 	{Sum, Format{"uint", 2}, Format{"uint", 2}}:                   {narrow: sumUint16AVX2, wide: sumUint16AVX512},
 	{Sum, Format{"uint", 4}, Format{"uint", 4}}:                   {narrow: sumUint32AVX2, wide: sumUint32AVX512},
 	{Sum, Format{"uint", 8}, Format{"uint", 8}}:                   {narrow: sumUint64AVX2, wide: sumUint64AVX512},
-	{Sum, Format{"float", 2}, Format{"float", 2}}:                 {narrow: sumFloat16AVX2},
+	{Sum, Format{"float", 2}, Format{"float", 2}}:                 {narrow: sumFloat16AVX2, wide: sumFloat16AVX512},
 	{Sum, Format{"bfloat", 2}, Format{"bfloat", 2}}:               {narrow: sumBFloat16AVX2, wide: sumBFloat16AVX512},
 	{Sum, Format{"float", 4}, Format{"float", 4}}:                 {narrow: sumFloat32AVX2, wide: sumFloat32AVX512},
 	{Sum, Format{"float", 8}, Format{"float", 8}}:                 {narrow: sumFloat64AVX2, wide: sumFloat64AVX512},
@@ -23,7 +23,7 @@ var vectorKernels = map[vectorKey]vectorCode{
 	{Prod, Format{"uint", 2}, Format{"uint", 2}}:                  {narrow: prodUint16AVX2, wide: prodUint16AVX512},
 	{Prod, Format{"uint", 4}, Format{"uint", 4}}:                  {narrow: prodUint32AVX2, wide: prodUint32AVX512},
 	{Prod, Format{"uint", 8}, Format{"uint", 8}}:                  {narrow: prodUint64AVX2, wide: prodUint64AVX512},
-	{Prod, Format{"float", 2}, Format{"float", 2}}:                {narrow: prodFloat16AVX2},
+	{Prod, Format{"float", 2}, Format{"float", 2}}:                {narrow: prodFloat16AVX2, wide: prodFloat16AVX512},
 	{Prod, Format{"bfloat", 2}, Format{"bfloat", 2}}:              {narrow: prodBFloat16AVX2, wide: prodBFloat16AVX512},
 	{Prod, Format{"float", 4}, Format{"float", 4}}:                {narrow: prodFloat32AVX2, wide: prodFloat32AVX512},
 	{Prod, Format{"float", 8}, Format{"float", 8}}:                {narrow: prodFloat64AVX2, wide: prodFloat64AVX512},
@@ -37,7 +37,7 @@ var vectorKernels = map[vectorKey]vectorCode{
 	{Min, Format{"int", 2}, Format{"int", 2}}:                     {narrow: minInt16AVX2, wide: minInt16AVX512},
 	{Min, Format{"int", 4}, Format{"int", 4}}:                     {narrow: minInt32AVX2, wide: minInt32AVX512},
 	{Min, Format{"int", 8}, Format{"int", 8}}:                     {narrow: minInt64AVX2, wide: minInt64AVX512},
-	{Min, Format{"float", 2}, Format{"float", 2}}:                 {narrow: minFloat16AVX2},
+	{Min, Format{"float", 2}, Format{"float", 2}}:                 {narrow: minFloat16AVX2, wide: minFloat16AVX512},
 	{Min, Format{"bfloat", 2}, Format{"bfloat", 2}}:               {narrow: minBFloat16AVX2, wide: minBFloat16AVX512},
 	{Min, Format{"float", 4}, Format{"float", 4}}:                 {narrow: minFloat32AVX2, wide: minFloat32AVX512},
 	{Min, Format{"float", 8}, Format{"float", 8}}:                 {narrow: minFloat64AVX2, wide: minFloat64AVX512},
@@ -49,7 +49,7 @@ var vectorKernels = map[vectorKey]vectorCode{
 	{Max, Format{"int", 2}, Format{"int", 2}}:                     {narrow: maxInt16AVX2, wide: maxInt16AVX512},
 	{Max, Format{"int", 4}, Format{"int", 4}}:                     {narrow: maxInt32AVX2, wide: maxInt32AVX512},
 	{Max, Format{"int", 8}, Format{"int", 8}}:                     {narrow: maxInt64AVX2, wide: maxInt64AVX512},
-	{Max, Format{"float", 2}, Format{"float", 2}}:                 {narrow: maxFloat16AVX2},
+	{Max, Format{"float", 2}, Format{"float", 2}}:                 {narrow: maxFloat16AVX2, wide: maxFloat16AVX512},
 	{Max, Format{"bfloat", 2}, Format{"bfloat", 2}}:               {narrow: maxBFloat16AVX2, wide: maxBFloat16AVX512},
 	{Max, Format{"float", 4}, Format{"float", 4}}:                 {narrow: maxFloat32AVX2, wide: maxFloat32AVX512},
 	{Max, Format{"float", 8}, Format{"float", 8}}:                 {narrow: maxFloat64AVX2, wide: maxFloat64AVX512},
@@ -93,13 +93,13 @@ var vectorKernels = map[vectorKey]vectorCode{
 	{replace, Format{"bfloat", 2}, Format{"float", 2}}:            {narrow: castFloat16ToBFloat16AVX2, wide: castFloat16ToBFloat16AVX512},
 	{replace, Format{"float", 4}, Format{"float", 2}}:             {narrow: castFloat16ToFloat32AVX2, wide: castFloat16ToFloat32AVX512},
 	{replace, Format{"float", 8}, Format{"float", 2}}:             {narrow: castFloat16ToFloat64AVX2, wide: castFloat16ToFloat64AVX512},
-	{replace, Format{"float", 2}, Format{"bfloat", 2}}:            {narrow: castBFloat16ToFloat16AVX2},
+	{replace, Format{"float", 2}, Format{"bfloat", 2}}:            {narrow: castBFloat16ToFloat16AVX2, wide: castBFloat16ToFloat16AVX512},
 	{replace, Format{"float", 4}, Format{"bfloat", 2}}:            {narrow: castBFloat16ToFloat32AVX2, wide: castBFloat16ToFloat32AVX512},
 	{replace, Format{"float", 8}, Format{"bfloat", 2}}:            {narrow: castBFloat16ToFloat64AVX2, wide: castBFloat16ToFloat64AVX512},
-	{replace, Format{"float", 2}, Format{"float", 4}}:             {narrow: castFloat32ToFloat16AVX2},
+	{replace, Format{"float", 2}, Format{"float", 4}}:             {narrow: castFloat32ToFloat16AVX2, wide: castFloat32ToFloat16AVX512},
 	{replace, Format{"bfloat", 2}, Format{"float", 4}}:            {narrow: castFloat32ToBFloat16AVX2, wide: castFloat32ToBFloat16AVX512},
 	{replace, Format{"float", 8}, Format{"float", 4}}:             {narrow: castFloat32ToFloat64AVX2, wide: castFloat32ToFloat64AVX512},
-	{replace, Format{"float", 2}, Format{"float", 8}}:             {narrow: castFloat64ToFloat16AVX2},
+	{replace, Format{"float", 2}, Format{"float", 8}}:             {narrow: castFloat64ToFloat16AVX2, wide: castFloat64ToFloat16AVX512},
 	{replace, Format{"bfloat", 2}, Format{"float", 8}}:            {narrow: castFloat64ToBFloat16AVX2, wide: castFloat64ToBFloat16AVX512},
 	{replace, Format{"float", 4}, Format{"float", 8}}:             {narrow: castFloat64ToFloat32AVX2, wide: castFloat64ToFloat32AVX512},
 
@@ -122,6 +122,7 @@ func sumUint32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func sumFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumBFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumBFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func sumFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
@@ -137,6 +138,7 @@ func prodUint32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodUint64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodUint64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func prodFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodBFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodBFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
@@ -164,6 +166,7 @@ func minInt32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minInt64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minInt64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func minFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minBFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minBFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func minFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
@@ -187,6 +190,7 @@ func maxInt32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func maxInt64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func maxInt64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func maxFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func maxFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func maxBFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func maxBFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func maxFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
@@ -270,16 +274,19 @@ func castFloat16ToFloat32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Gr
 func castFloat16ToFloat64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat16ToFloat64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castBFloat16ToFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func castBFloat16ToFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castBFloat16ToFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castBFloat16ToFloat32AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castBFloat16ToFloat64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castBFloat16ToFloat64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat32ToFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func castFloat32ToFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat32ToBFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat32ToBFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat32ToFloat64AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat32ToFloat64AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat64ToFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+func castFloat64ToFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat64ToBFloat16AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat64ToBFloat16AVX512(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func castFloat64ToFloat32AVX2(dst, src unsafe.Pointer, size int, grid *nest.Grid)

@@ -3106,6 +3106,97 @@ of_1_general:
 	JNZ       of_1_general
 	JMP       next_row
 
+// func sumFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512F
+TEXT ·sumFloat16AVX512(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VCVTPH2PS Y0, Z0
+	VMOVUPS   (SI), Y1
+	VCVTPH2PS Y1, Z1
+	VADDPS    Z1, Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VCVTPH2PS Y1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VADDPS    Z2, Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       by1_done
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JGE       by4_done
+
+by4:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VADDPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VADDPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VADDPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VADDPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
+
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VADDPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
 // func sumBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·sumBFloat16AVX2(SB), NOSPLIT, $16-32
@@ -6638,6 +6729,97 @@ of_1_general:
 	DECQ      R8
 	JNZ       of_1_general
 	JMP       next_row
+
+// func prodFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512F
+TEXT ·prodFloat16AVX512(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VCVTPH2PS Y0, Z0
+	VMOVUPS   (SI), Y1
+	VCVTPH2PS Y1, Z1
+	VMULPS    Z1, Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VCVTPH2PS Y1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMULPS    Z2, Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       by1_done
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JGE       by4_done
+
+by4:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMULPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMULPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMULPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMULPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
+
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMULPS    Z3, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+	NEXT_ROW
+	VZEROUPPER
+	RET
 
 // func prodBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
@@ -10972,6 +11154,111 @@ of_1_general:
 	JNZ       of_1_general
 	JMP       next_row
 
+// func minFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·minFloat16AVX512(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VCVTPH2PS Y0, Z0
+	VMOVUPS   (SI), Y1
+	VCVTPH2PS Y1, Z1
+	VMINPS    Z0, Z1, Z2
+	VMINPS    Z1, Z0, Z0
+	VORPS     Z2, Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VCVTPH2PS Y1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMINPS    Z1, Z2, Z3
+	VMINPS    Z2, Z1, Z1
+	VORPS     Z3, Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       by1_done
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JGE       by4_done
+
+by4:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
+
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VMINPS    Z2, Z3, Z4
+	VMINPS    Z3, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
 // func minBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·minBFloat16AVX2(SB), NOSPLIT, $16-32
@@ -14645,6 +14932,132 @@ of_1_general:
 	DECQ      R8
 	JNZ       of_1_general
 	JMP       next_row
+
+// func maxFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·maxFloat16AVX512(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (DI), Y0
+	VCVTPH2PS Y0, Z0
+	VMOVUPS   (SI), Y1
+	VCVTPH2PS Y1, Z1
+	VCMPPS    $0x03, Z0, Z1, K2
+	VPMOVM2D  K2, Z2
+	VMAXPS    Z0, Z1, Z3
+	VMAXPS    Z1, Z0, Z0
+	VANDPS    Z3, Z0, Z0
+	VORPS     Z2, Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   -32(DI)(BX*1), Y1
+	VCVTPH2PS Y1, Z1
+	VMOVUPS   -32(SI)(BX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VCMPPS    $0x03, Z1, Z2, K2
+	VPMOVM2D  K2, Z3
+	VMAXPS    Z1, Z2, Z4
+	VMAXPS    Z2, Z1, Z1
+	VANDPS    Z4, Z1, Z1
+	VORPS     Z3, Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       by1_done
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JGE       by4_done
+
+by4:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   32(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   64(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   96(SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
+
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (DI)(CX*1), Y2
+	VCVTPH2PS Y2, Z2
+	VMOVUPS   (SI)(CX*1), Y3
+	VCVTPH2PS Y3, Z3
+	VCMPPS    $0x03, Z2, Z3, K2
+	VPMOVM2D  K2, Z4
+	VMAXPS    Z2, Z3, Z5
+	VMAXPS    Z3, Z2, Z2
+	VANDPS    Z5, Z2, Z2
+	VORPS     Z4, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+	NEXT_ROW
+	VZEROUPPER
+	RET
 
 // func maxBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
@@ -31129,6 +31542,83 @@ of_1_general:
 	JNZ       of_1_general
 	JMP       next_row
 
+// func castBFloat16ToFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512F
+TEXT ·castBFloat16ToFloat16AVX512(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (SI), Y0
+	VPMOVZXWD Y0, Z0
+	VPSLLD    $0x10, Z0, Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   -32(SI)(BX*1), Y1
+	VPMOVZXWD Y1, Z1
+	VPSLLD    $0x10, Z1, Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       by1_done
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JGE       by4_done
+
+by4:
+	VMOVUPS   (SI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   32(SI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   64(SI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   96(SI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
+
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*1), Y2
+	VPMOVZXWD Y2, Z2
+	VPSLLD    $0x10, Z2, Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+	NEXT_ROW
+	VZEROUPPER
+	RET
+
 // func castBFloat16ToFloat32AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
 TEXT ·castBFloat16ToFloat32AVX2(SB), NOSPLIT, $16-32
@@ -31865,6 +32355,69 @@ of_1_general:
 	DECQ      R8
 	JNZ       of_1_general
 	JMP       next_row
+
+// func castFloat32ToFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512F
+TEXT ·castFloat32ToFloat16AVX512(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (SI), Z0
+	VCVTPS2PH $0x00, Z0, Y0
+	VMOVUPS   -64(SI)(BX*2), Z1
+	VCVTPS2PH $0x00, Z1, Y1
+	CMPQ      BX, $0x00000040
+	JBE       by1_done
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x1f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -128(BX), AX
+	CMPQ      CX, AX
+	JGE       by4_done
+
+by4:
+	VMOVUPS   (SI)(CX*2), Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	VMOVUPS   64(SI)(CX*2), Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 32(DI)(CX*1)
+	VMOVUPS   128(SI)(CX*2), Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 64(DI)(CX*1)
+	VMOVUPS   192(SI)(CX*2), Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, 96(DI)(CX*1)
+	ADDQ      $0x00000080, CX
+	CMPQ      CX, AX
+	JLT       by4
+
+by4_done:
+	LEAQ -32(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*2), Z2
+	VCVTPS2PH $0x00, Z2, Y2
+	VMOVUPS   Y2, (DI)(CX*1)
+	ADDQ      $0x00000020, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, -32(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+	NEXT_ROW
+	VZEROUPPER
+	RET
 
 // func castFloat32ToBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2
@@ -32830,6 +33383,104 @@ DATA constant18<>+40(SB)/8, $0xffffff8000000000
 DATA constant18<>+48(SB)/8, $0xffffff8000000000
 DATA constant18<>+56(SB)/8, $0xffffff8000000000
 GLOBL constant18<>(SB), RODATA|NOPTR, $64
+
+// func castFloat64ToFloat16AVX512(dst uintptr, src uintptr, size int, grid uintptr)
+// Requires: AVX, AVX512DQ, AVX512F, F16C
+TEXT ·castFloat64ToFloat16AVX512(SB), NOSPLIT, $16-32
+	MOVQ size+16(FP), BX
+	EACH_ROW
+	PCALIGN $32
+
+item:
+	NEXT_ITEM
+	VMOVUPS   (SI), Z0
+	VANDPS    constant17<>+0(SB), Z0, Z1
+	VPADDQ    constant17<>+0(SB), Z1, Z1
+	VORPS     Z1, Z0, Z0
+	VANDPS    constant18<>+0(SB), Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VCVTPS2PH $0x00, Y0, X0
+	VMOVUPS   -64(SI)(BX*4), Z1
+	VANDPS    constant17<>+0(SB), Z1, Z2
+	VPADDQ    constant17<>+0(SB), Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VANDPS    constant18<>+0(SB), Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VCVTPS2PH $0x00, Y1, X1
+	CMPQ      BX, $0x00000020
+	JBE       by1_done
+	MOVQ      DI, CX
+	NOTQ      CX
+	ANDQ      $0x0f, CX
+	INCQ      CX
+	ANDQ      $-2, CX
+	LEAQ      -64(BX), AX
+	CMPQ      CX, AX
+	JGE       by4_done
+
+by4:
+	VMOVUPS   (SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	VMOVUPS   64(SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 16(DI)(CX*1)
+	VMOVUPS   128(SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 32(DI)(CX*1)
+	VMOVUPS   192(SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, 48(DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	CMPQ      CX, AX
+	JLT       by4
+
+by4_done:
+	LEAQ -16(BX), AX
+	CMPQ CX, AX
+	JGE  by1_done
+
+by1:
+	VMOVUPS   (SI)(CX*4), Z2
+	VANDPS    constant17<>+0(SB), Z2, Z3
+	VPADDQ    constant17<>+0(SB), Z3, Z3
+	VORPS     Z3, Z2, Z2
+	VANDPS    constant18<>+0(SB), Z2, Z2
+	VCVTPD2PS Z2, Y2
+	VCVTPS2PH $0x00, Y2, X2
+	VMOVUPS   X2, (DI)(CX*1)
+	ADDQ      $0x00000010, CX
+	CMPQ      CX, AX
+	JLT       by1
+
+by1_done:
+	VMOVUPS X0, (DI)
+	VMOVUPS X1, -16(DI)(BX*1)
+	DECQ    R8
+	JNZ     item
+	NEXT_ROW
+	VZEROUPPER
+	RET
 
 // func castFloat64ToBFloat16AVX2(dst uintptr, src uintptr, size int, grid uintptr)
 // Requires: AVX, AVX2

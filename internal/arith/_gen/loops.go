@@ -18,11 +18,9 @@ type kernel struct {
 	dst, src format
 }
 
-// tiers returns those that k is written for. Rounding to float16 stays on AVX2
-// until wider code can be checked on a processor: Bochs, which checks the rest,
-// gets the ties of VCVTPS2PH wrong. Pairs need the blends of AVX2.
+// tiers returns those that k is written for. Pairs need the blends of AVX2.
 func (k *kernel) tiers() []tier {
-	if k.dst == float16s || k.dst == floatPairs || k.dst == intPairs {
+	if k.dst == floatPairs || k.dst == intPairs {
 		return []tier{avx2}
 	}
 	return []tier{avx2, avx512}
