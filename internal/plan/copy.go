@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 )
 
@@ -156,7 +157,7 @@ func (x piece) moveFrom(p pass, stream unsafe.Pointer, size int) {
 func (p pass) copyRepeats(d, s piece, size int) int {
 	if d.child.kind == block && s.child.kind == block && d.child.size == s.child.size {
 		count, _ := divide(size, d.child.size)
-		if !beatsStaging(d, s, count*d.child.moves, size) {
+		if !beatsStaging(d, s, count*blockCost(p.Machine, d.child.size)/moveCost, size) {
 			return 0
 		}
 		p.copyRecords(records{d, 1}, records{s, 1}, count, nil, d.child.size)
@@ -192,7 +193,7 @@ func (p pass) copyNests(d, s piece, size int) int {
 		return 0
 	}
 	if d.order == inStream && s.order == inStream {
-		if x.Size < min(d.longest, s.longest, minTile) || !beatsStaging(d, s, movesInOrder(&x), paired) {
+		if x.Size < min(d.longest, s.longest, minTile) || !beatsStaging(d, s, movesInOrder(p.Machine, &x), paired) {
 			return 0
 		}
 	} else if cutsTiles(x.Size, max(d.longest, s.longest)) {
@@ -204,12 +205,12 @@ func (p pass) copyNests(d, s piece, size int) int {
 
 // movesInOrder returns the time that x takes with its axes as they are, in plain
 // moves. Each call of a kernel takes two axes.
-func movesInOrder(x *nest.Nest) int {
+func movesInOrder(m *machine.Machine, x *nest.Nest) int {
 	items, calls := x.Bytes()/x.Size, 1
 	for _, a := range x.Axes()[min(2, len(x.Axes())):] {
 		calls *= a.Count
 	}
-	return items*kernel.CountMoves(x.Size) + (calls-1)*minCallMoves
+	return items*blockCost(m, x.Size)/moveCost + (calls-1)*minCallMoves
 }
 
 // beatsStaging reports whether so many plain moves take less time than to pack
@@ -224,6 +225,9 @@ func (n *Node) byteCost(m Mode) float32 {
 		if pat := x.pattern(m, x.count); pat != nil {
 			return float32(pat.cost)/float32(pat.group*x.child.size) + shuffleRowCost/float32(x.size)
 		}
+	}
+	if n.flat {
+		return float32(blockCost(n.machine, n.child.size)) / float32(n.child.size)
 	}
 	return moveCost * float32(n.moves) / float32(n.size)
 }

@@ -141,6 +141,14 @@ const (
 	maxChannels = 7
 )
 
+// blockCost returns that of one of many blocks of that size.
+func blockCost(m *machine.Machine, size int) int {
+	if size <= m.Vector && blockTier(m, size) == machine.AVX512 {
+		return maskedMoveCost
+	}
+	return moveCost * kernel.CountMoves(size)
+}
+
 // shufflePays reports whether a shuffle of that cost beats so many plain moves.
 // It has to win clearly, since its wider loads straddle more cache lines.
 func shufflePays(cost, moves int) bool { return 5*cost <= 4*moveCost*moves }

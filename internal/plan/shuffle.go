@@ -48,8 +48,8 @@ func (n *Node) planShuffles() {
 		costs[Unpack] = costs[Pack]
 	}
 	plain := child.moves * m.Vector
-	if child.kind == block && child.size <= m.Vector && blockTier(m, child.size) == machine.AVX512 {
-		plain = m.Vector * maskedMoveCost / moveCost
+	if child.kind == block {
+		plain = blockCost(m, child.size) * m.Vector / moveCost
 	}
 	packs, unpacks := shufflePays(costs[Pack], plain), shufflePays(costs[Unpack], plain)
 	if unpacks = unpacks && (m.MaskedStores || spread == child.size); !packs && !unpacks {
