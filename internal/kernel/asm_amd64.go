@@ -62,19 +62,19 @@ func movesBackAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
 func tilesByRow16(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func tilesByItem16(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead int)
+func tilesByItem16(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead, skew int)
 
 //go:noescape
 func tilesByRow32(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func tilesByItem32(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead int)
+func tilesByItem32(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead, skew int)
 
 //go:noescape
 func tilesByRow64(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
-func tilesByItem64(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead int)
+func tilesByItem64(dst, src unsafe.Pointer, size int, loops *nest.Grid, ahead, skew int)
 
 //go:noescape
 func offsetsAVX2(dst, src unsafe.Pointer, count, size int, lowest, last uint64, extent int) (done int)

@@ -14212,9 +14212,9 @@ tiled_57:
 	VZEROUPPER
 	RET
 
-// func tilesByItem16(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
+// func tilesByItem16(dst uintptr, src uintptr, size int, loops uintptr, ahead int, skew int)
 // Requires: AVX, MMX+
-TEXT ·tilesByItem16(SB), $1088-40
+TEXT ·tilesByItem16(SB), $1088-48
 	MOVQ size+16(FP), AX
 	CMPQ AX, $0x00000002
 	JA   above2_1
@@ -14239,33 +14239,36 @@ tile_3:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       8(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       16(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       24(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       32(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       40(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       48(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       56(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       64(DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       72(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       80(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       88(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       104(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       120(DX), BX
 	PREFETCHT1 (AX)(BX*1)
@@ -14461,17 +14464,20 @@ tile_7:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       8(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       16(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       24(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       40(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       24(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       56(DX), BX
 	PREFETCHT1 (AX)(BX*1)
@@ -14594,10 +14600,13 @@ tile_12:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       16(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       24(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       src+8(FP), AX
@@ -14682,6 +14691,7 @@ tile_16:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       src+8(FP), AX
@@ -17167,9 +17177,9 @@ tiled_72:
 	VZEROUPPER
 	RET
 
-// func tilesByItem32(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
+// func tilesByItem32(dst uintptr, src uintptr, size int, loops uintptr, ahead int, skew int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·tilesByItem32(SB), $1104-40
+TEXT ·tilesByItem32(SB), $1104-48
 	MOVQ size+16(FP), AX
 	CMPQ AX, $0x00000002
 	JA   above2_1
@@ -17194,65 +17204,68 @@ tile_3:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       8(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       16(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       24(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       32(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       40(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       48(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       56(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       64(DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       72(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       80(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       88(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       96(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       104(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       112(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       120(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       128(DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       136(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       144(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       152(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       160(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       168(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       176(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       184(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       192(DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       200(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       208(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       216(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       224(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       104(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       136(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       168(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       200(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       232(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       144(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       176(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       208(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 	MOVQ       240(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       120(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       152(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       184(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       216(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       248(DX), BX
 	PREFETCHT1 (AX)(BX*1)
@@ -17632,33 +17645,36 @@ tile_7:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       8(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       16(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       24(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       32(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       40(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       48(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       56(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       64(DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       72(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       80(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       88(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       104(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       120(DX), BX
 	PREFETCHT1 (AX)(BX*1)
@@ -17849,17 +17865,20 @@ tile_12:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       8(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       16(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       24(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       40(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       24(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       56(DX), BX
 	PREFETCHT1 (AX)(BX*1)
@@ -17982,10 +18001,13 @@ tile_17:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       16(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       24(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       src+8(FP), AX
@@ -18071,6 +18093,7 @@ tile_21:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       src+8(FP), AX
@@ -19224,9 +19247,9 @@ tiled_42:
 	VZEROUPPER
 	RET
 
-// func tilesByItem64(dst uintptr, src uintptr, size int, loops uintptr, ahead int)
+// func tilesByItem64(dst uintptr, src uintptr, size int, loops uintptr, ahead int, skew int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·tilesByItem64(SB), $1072-40
+TEXT ·tilesByItem64(SB), $1072-48
 	MOVQ size+16(FP), AX
 	CMPQ AX, $0x00000004
 	JA   above4_1
@@ -19249,33 +19272,36 @@ tile_2:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       8(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       16(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       24(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       32(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       40(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       48(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       56(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       64(DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       72(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       80(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       88(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       96(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       8(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       40(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       72(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       104(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       80(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 	MOVQ       112(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       24(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       56(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	MOVQ       88(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       120(DX), BX
 	PREFETCHT1 (AX)(BX*1)
@@ -19460,17 +19486,20 @@ tile_7:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
-	MOVQ       8(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       16(DX), BX
-	PREFETCHT1 (AX)(BX*1)
-	MOVQ       24(DX), BX
-	PREFETCHT1 (AX)(BX*1)
 	MOVQ       32(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       40(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       16(DX), BX
+	PREFETCHT1 (AX)(BX*1)
 	MOVQ       48(DX), BX
+	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
+	MOVQ       24(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       56(DX), BX
 	PREFETCHT1 (AX)(BX*1)
@@ -19591,10 +19620,13 @@ tile_11:
 	ADDQ       src+8(FP), AX
 	MOVQ       (DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       8(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       16(DX), BX
 	PREFETCHT1 (AX)(BX*1)
+	ADDQ       skew+40(FP), AX
 	MOVQ       24(DX), BX
 	PREFETCHT1 (AX)(BX*1)
 	MOVQ       src+8(FP), AX

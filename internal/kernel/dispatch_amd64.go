@@ -96,16 +96,16 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	}
 }
 
-func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead, skew int) {
 	switch width := t.Side * size; {
 	case t.Tier == machine.Go:
 		blocksGo(dst, src, size, g)
 	case width == 16:
-		tilesByItem16(dst, src, size, g, ahead)
+		tilesByItem16(dst, src, size, g, ahead, skew)
 	case width == 32:
-		tilesByItem32(dst, src, size, g, ahead)
+		tilesByItem32(dst, src, size, g, ahead, skew)
 	default:
-		tilesByItem64(dst, src, size, g, ahead)
+		tilesByItem64(dst, src, size, g, ahead, skew)
 	}
 }
 

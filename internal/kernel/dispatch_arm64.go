@@ -50,7 +50,7 @@ func tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	tilesNEON(dst, src, size, t.Side, g)
 }
 
-func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
+func tilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead, _ int) {
 	if t.Tier != machine.Go {
 		prefetch(uintptr(src)+uintptr(ahead), 1, g.Items.SrcList, g.Items.Count)
 	}

@@ -32,7 +32,7 @@ func shuffle(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, g *n
 
 func tiles(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { blocksGo(dst, src, size, g) }
 
-func tilesByItem(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, _ int) {
+func tilesByItem(_ Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, _, _ int) {
 	blocksGo(dst, src, size, g)
 }
 

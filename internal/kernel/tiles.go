@@ -33,9 +33,9 @@ func Tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { tiles(t, d
 
 // TilesByItem is [Tiles] in the other order, which uses up each line that it loads.
 // The items have a list and the rows a stride. It prefetches the line that lies
-// ahead bytes beyond each item.
-func TilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead int) {
-	tilesByItem(t, dst, src, size, g, ahead)
+// ahead bytes beyond each item, and for some of them up to three times skew more.
+func TilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead, skew int) {
+	tilesByItem(t, dst, src, size, g, ahead, skew)
 }
 
 // Prefetch asks for the cache lines of blocks of size bytes at some offsets from

@@ -241,7 +241,7 @@ func TestTiles(t *testing.T) {
 			r.check(repeated([]Run{{Size: size}}, matrix.Items, matrix.Rows), nil, func(dst, src unsafe.Pointer) { Tiles(tile, dst, src, size, &matrix) })
 			r.check(repeated([]Run{{Size: size}}, g.Items, byItem.Rows), nil, func(dst, src unsafe.Pointer) {
 				Prefetch(r.Tier, uintptr(src), 5000, []int{-5000, 0, 1 << 20}) // hints may miss the memory
-				TilesByItem(tile, dst, src, size, &byItem, 4000)
+				TilesByItem(tile, dst, src, size, &byItem, 4000, 64)
 			})
 		}
 	})

@@ -239,6 +239,16 @@ func isBuffered(m *machine.Machine, size, bytes int, span uint) bool {
 	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > m.Second && isFar(m, span)
 }
 
+// prefetchSkew returns how much further to prefetch each item than the one before,
+// where the first cache holds that many of their lines and each has so many bytes.
+// Lines at one offset in their pages also queue for the same parts of the far caches.
+func prefetchSkew(cached, bytes int) int {
+	if cached > 2*minBand || bytes < bufferedBytes {
+		return 0
+	}
+	return cacheLine
+}
+
 // isFar reports whether memory of that span is unlikely to be in a near cache. Beside
 // a small second cache, some of the last one is near too.
 func isFar(m *machine.Machine, span uint) bool {

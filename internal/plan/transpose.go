@@ -151,7 +151,7 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 				g.Items.Src, g.Items.SrcList, from = t.items.other(i, byItem)
 				switch dst, src := unsafe.Add(dst, m.dst+to+i*t.items.step), unsafe.Add(src, m.src+from+r*t.rows.step); {
 				case t.tile.Side > 0 && byItem:
-					kernel.TilesByItem(t.tile, dst, src, t.size, &g, 0)
+					kernel.TilesByItem(t.tile, dst, src, t.size, &g, 0, 0)
 				case t.tile.Side > 0:
 					kernel.Tiles(t.tile, dst, src, t.size, &g)
 				case g.Items.Count < min(g.Rows.Count, minVirtual), g.Items.Count < minBand && rows > length, g.Items.Count > t.items.cached() && g.Rows.Count <= t.rows.cached():
@@ -190,6 +190,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
 	// Rows of the buffer lie an odd number of lines apart, so that they spread over the sets.
 	slab, pitch := cacheLine/size, (t.items.inner*t.items.longest*size+cacheLine-1)&^(cacheLine-1)|cacheLine
+	skew := prefetchSkew(t.items.cached(), t.rows.length()*size)
 	in := nest.Grid{Items: nest.Dim{Dst: size}, Rows: nest.Dim{Src: size, Dst: pitch}}
 	out := nest.Grid{Items: nest.Dim{Src: pitch}, Rows: nest.Dim{Count: 1}}
 	for m, more := t.matrix(), true; more; {
@@ -216,7 +217,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			for i := 0; i < m.items; i += in.Items.Count {
 				in.Items.Count, in.Items.SrcList = share(m.items-i, maxCallPages/2), &itemTable[i]
 				if t.tile.Side > 0 {
-					kernel.TilesByItem(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead)
+					kernel.TilesByItem(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead, skew)
 				} else {
 					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead), 1, itemTable[i:i+in.Items.Count])
 					p.copyBlocks(unsafe.Add(base, i*size), src, size, &in)

@@ -37,13 +37,18 @@ func tiles(width int) {
 			})
 		})
 	})
-	eachTiler(fmt.Sprint("tilesByItem", width), ", ahead int", width, func(t tiler) {
+	eachTiler(fmt.Sprint("tilesByItem", width), ", ahead, skew int", width, func(t tiler) {
 		eachTile(AllocLocal(8), AllocLocal(8), items, t.side(), func(item reg.Register) {
 			dst := t.advance(param("dst"), loadGrid().items.src.list, item)
 			later := param("ahead")
 			ADDQ(argument("src"), later)
-			for i := range t.side() {
-				PREFETCHT1(lines{later, dst.list}.at(i))
+			for phase := range min(t.side(), 4) {
+				if phase > 0 {
+					ADDQ(argument("skew"), later)
+				}
+				for i := phase; i < t.side(); i += 4 {
+					PREFETCHT1(lines{later, dst.list}.at(i))
+				}
 			}
 			loads := t.hoist(param("src"), dst.list, t.side())
 			stores := byStride(dst.base, loadGrid().rows.dst)
