@@ -19,7 +19,7 @@ type planner struct {
 func (p *planner) plan(l *Loop) *plan.Node {
 	switch {
 	case l.kind == KindContig:
-		return plan.Block(l.size)
+		return plan.BlockIn(l.size, p.newNode)
 	case l == p.last:
 	case l.kind == KindVector:
 		child := p.plan(l.child)

@@ -87,11 +87,14 @@ var shortBlocks = func() (blocks [129]Node) {
 }()
 
 // Block plans size consecutive bytes.
-func Block(size int) *Node {
+func Block(size int) *Node { return BlockIn(size, func() *Node { return new(Node) }) }
+
+// BlockIn is [Block] with a source of zero nodes, of which it needs at most one.
+func BlockIn(size int, space func() *Node) *Node {
 	if size < len(shortBlocks) {
 		return &shortBlocks[size]
 	}
-	n := new(Node)
+	n := space()
 	n.setBlock(size)
 	return n
 }
