@@ -60,49 +60,66 @@ func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 		if mem := unsafe.Add(mem, n.offset(first)); n.flat {
 			p.moveShort(stream, unsafe.Add(mem, into), head)
 		} else {
-			n.child.move(p, stream, mem, into, head)
+			n.child.movePart(p, stream, mem, into, head)
 		}
 		first, stream, size = first+1, unsafe.Add(stream, head), size-head
 	}
 	count, tail := divide(size, each)
+	var pat *pattern
+	if n.shuffles != nil {
+		// A record that the range cuts serves as slack, or else the last is taken as one.
+		if pat = n.pattern(p.Mode, count); pat != nil && pat.slack > 0 && tail == 0 {
+			count, tail = count-1, each
+		}
+	}
 	if tail > 0 {
 		if stream, mem := unsafe.Add(stream, size-tail), unsafe.Add(mem, n.offset(first+count)); n.flat {
 			p.moveShort(stream, mem, tail)
 		} else {
-			n.child.move(p, stream, mem, 0, tail)
+			n.child.movePart(p, stream, mem, 0, tail)
 		}
 	}
 	if count == 0 {
 		return
 	}
-	if n.shuffles != nil {
-		if pat := n.pattern(p.Mode, count); pat != nil {
-			n.shuffle(p, pat, stream, mem, first, count, once)
-			return
-		}
-	}
 	var g nest.Grid
 	s, mem := n.steps(mem, first, count)
 	p.set(&g.Items, s)
 	g.Rows.Count = 1
-	if dst, src := p.orient(stream, mem); n.flat {
+	switch dst, src := p.orient(stream, mem); {
+	case pat != nil:
+		pat.move(p.Machine, dst, src, &g)
+	case n.flat:
 		kernel.Blocks(blockTier(p.Machine, each), dst, src, each, &g)
-	} else {
+	default:
 		kernel.Moves(p.Tier, dst, src, &n.child.groups[0].table, p.unpacks(), &g.Items)
 	}
 }
 
-// moveFewRuns is [Node.move] for runs that are too few to search, as in the record
-// that a range cuts.
+// movePart is [Node.move] for the record that a range cuts. Most have too few runs
+// to search.
 //
 //go:nocheckptr
-func (n *Node) moveFewRuns(p pass, stream, mem unsafe.Pointer, pos, size int) {
-	starts := n.starts.At
+func (n *Node) movePart(p pass, stream, mem unsafe.Pointer, pos, size int) {
+	if !n.hasFewRuns(size) {
+		n.move(p, stream, mem, pos, size)
+		return
+	}
+	starts, end := n.starts.At[:len(n.offsets)+1], pos+size
 	for i, offset := range n.offsets {
-		if from, to := max(starts[i], pos), min(starts[i+1], pos+size); from < to {
-			p.moveShort(unsafe.Add(stream, from-pos), unsafe.Add(mem, offset+from-starts[i]), to-from)
+		if to := min(starts[i+1], end); pos < to {
+			p.moveShort(stream, unsafe.Add(mem, offset+pos-starts[i]), to-pos)
+			if to == end {
+				return
+			}
+			stream, pos = unsafe.Add(stream, to-pos), to
 		}
 	}
+}
+
+// hasFewRuns reports whether size bytes of n are best copied run by run.
+func (n *Node) hasFewRuns(size int) bool {
+	return n.kind == runs && n.count <= maxFewRuns && size < minStreamed
 }
 
 // offset returns that of step i of the repeat n.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
@@ -64,8 +65,8 @@ func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 			n.moveSteps(p, stream, mem, 0, n.count)
 			return
 		}
-		if n.kind == runs && n.count <= maxFewRuns && size < minStreamed {
-			n.moveFewRuns(p, stream, mem, pos, size)
+		if n.hasFewRuns(size) {
+			n.movePart(p, stream, mem, pos, size)
 			return
 		}
 		first, into := n.find(pos)
@@ -152,9 +153,12 @@ func (n *Node) fit(first, room int) (count, size int) {
 	return end - first, n.starts.At[end] - start
 }
 
-// divide takes numbers that are not negative. Most fit 32 bits, which some
-// processors divide several times as fast.
+// divide takes numbers that are not negative. Most divisors are powers of two, and
+// most other numbers fit 32 bits, which some processors divide several times as fast.
 func divide(a, b int) (quotient, rest int) {
+	if b&(b-1) == 0 {
+		return a >> (bits.TrailingZeros(uint(b)) & 63), a & (b - 1)
+	}
 	if uint64(a|b)>>32 == 0 {
 		quotient = int(uint32(a) / uint32(b))
 	} else {
