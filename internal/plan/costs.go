@@ -236,7 +236,7 @@ func linesCached(stride int) int {
 // and spread over that span, gains more from prefetching and long runs than a
 // second pass costs. A chunk of a large one comes from main memory too.
 func isBuffered(m *machine.Machine, size, bytes int, span uint) bool {
-	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > m.Second && isFar(m, span)
+	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > m.Second/4 && isFar(m, span)
 }
 
 // prefetchSkew returns how much further to prefetch each item than the one before,

@@ -181,8 +181,8 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	length := min(bufferedBytes/size, maxBuffered)
 	t.items, t.rows = virtual{wanted: length, offsets: itemTable[:]}, virtual{wanted: length, offsets: rowTable[:]}
 	whole := *x
-	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() || t.items.length()*size < minStreamed/2 {
-		p.transposeCached(dst, src, &whole, near) // a buffer would not make its rows long
+	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() {
+		p.transposeCached(dst, src, &whole, near)
 		return
 	}
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Src) })
@@ -209,7 +209,11 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead-cacheLine+1), 1, itemTable[:following.items])
 				}
 			}
-			if streams {
+			// Ask for the lines of the destination that will not go past the caches.
+			past := streams && m.items*size >= minStreamed/2
+			if m.items*size < minStreamed/2 {
+				kernel.Prefetch(p.Tier, uintptr(dst), m.items*size, rowTable[r:r+rows])
+			} else if past {
 				kernel.Prefetch(p.Tier, uintptr(dst), 1, rowTable[r:r+rows])
 				kernel.Prefetch(p.Tier, uintptr(dst)+uintptr(m.items*size-1), 1, rowTable[r:r+rows])
 			}
@@ -224,7 +228,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 				}
 			}
 			out.Items.Count, out.Items.DstList = rows, &rowTable[r]
-			if streams && m.items*size >= minStreamed/2 {
+			if past {
 				kernel.Stream(p.Tier, dst, base, m.items*size, &out.Items)
 			} else {
 				p.copyBlocks(dst, base, m.items*size, &out)
