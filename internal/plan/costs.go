@@ -236,7 +236,7 @@ func linesCached(stride int) int {
 // and spread over that span, gains more from prefetching and long runs than a
 // second pass costs. A chunk of a large one comes from main memory too.
 func isBuffered(m *machine.Machine, size, bytes int, span uint) bool {
-	return m.Tier != machine.Go && size <= cacheLine/2 && bytes > m.Second/4 && isFar(m, span)
+	return m.Tier != machine.Go && size < minStreamed && bytes > m.Second/4 && isFar(m, span)
 }
 
 // prefetchSkew returns how much further to prefetch each item than the one before,
@@ -259,6 +259,14 @@ func isFar(m *machine.Machine, span uint) bool {
 // to the lines which the nest inside it has just left.
 func isTransposed(stride uint, inner *Node) bool {
 	return stride < nearStride && stride >= uint(inner.longest) && inner.widest > stride
+}
+
+// continuesFarBlocks reports whether the steps of the nest n, which lie that far
+// apart, continue the blocks inside it in main memory. Blocks that share no lines
+// still come faster from there in long runs.
+func continuesFarBlocks(n *Node, stride uint) bool {
+	return stride == uint(n.longest) && n.child.widest > stride && n.child.size >= bufferedBytes &&
+		isBuffered(n.machine, n.longest, n.child.size*min(n.count, bufferedBytes), n.child.span())
 }
 
 // Chunks.

@@ -184,7 +184,7 @@ func (n *Node) planOrder(distance uint) {
 	_, hasTiles := kernel.TileOf(n.machine.Tier, minTile, min(child.longest, minTile/2))
 	manyRuns := child.size/child.longest > maxStreams
 	switch {
-	case n.axes > 0 && child.order == inTiles,
+	case n.axes > 0 && (child.order == inTiles || continuesFarBlocks(n, distance)),
 		n.axes > 0 && transposed && n.moves >= minTiledMoves/4 && (manyRuns || hasTiles && child.size >= minTile):
 		n.order = inTiles
 	case transposed && child.count > minBand && child.distance() >= cacheLine && child.child.moves <= maxCallMoves/minBand:

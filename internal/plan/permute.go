@@ -54,12 +54,21 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 		if thin := *x; !p.copyThin(dst, src, &thin, axes[0].Count < minVirtual) {
 			p.copyInOrder(dst, src, x)
 		}
+	case near > 0 && axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes(), x.Span()):
+		p.transposeBuffered(dst, src, x, near)
+	default:
+		p.copyCached(dst, src, x, near)
+	}
+}
+
+// copyCached copies the sorted nest x, whose axis near is innermost in the source,
+// without a buffer.
+func (p pass) copyCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
+	switch axes := x.Axes(); {
 	case near == 0 || max(checked.Abs(axes[near].Src), uint(x.Size)) >= nearStride:
 		p.copyInOrder(dst, src, x)
 	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < minTile && x.Bytes()/x.Size < minBuiltWindows*movesPerWindow: // as a fragment of an image is
 		p.copyInOrder(dst, src, x)
-	case axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes(), x.Span()):
-		p.transposeBuffered(dst, src, x, near)
 	default:
 		p.transposeCached(dst, src, x, near)
 	}

@@ -205,8 +205,8 @@ func TestPeriodicPatterns(t *testing.T) {
 
 func TestPermutations(t *testing.T) {
 	eachMachine(t, 100, func(r rig) {
-		size := r.oneOf(1, 2, 4, 8, 16, 1+r.IntN(40))
-		r.check(r.permutation(size, r.lengths(r.oneOf(2<<10, 16<<10, 40<<10)/size)))
+		size := r.oneOf(1, 2, 4, 8, 16, 1+r.IntN(40), 1+r.IntN(minStreamed+10))
+		r.check(r.permutation(size, r.lengths(max(r.oneOf(2<<10, 16<<10, 40<<10)/size, 300))))
 	})
 }
 

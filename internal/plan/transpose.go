@@ -166,8 +166,9 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 }
 
 // transposeBuffered transposes a nest from main memory, where long runs matter on
-// both sides. It takes one cache line from each of many items, while the next are
-// prefetched, and makes long rows of them in a buffer. Those are copied out whole.
+// both sides. It takes a cache line, or one longer element, from each of many items
+// while the next are prefetched, and makes long rows of them in a buffer. Those are
+// copied out whole.
 func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	var (
 		itemTable [tableRoom * maxBuffered / 2]int
@@ -178,18 +179,18 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	size := x.Size
 	// Scattered rows gain from going past the caches sooner than a plain copy does.
 	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes()))
-	length := min(bufferedBytes/size, maxBuffered)
+	length := max(min(bufferedBytes/size, maxBuffered), minBand)
 	t.items, t.rows = virtual{wanted: length, offsets: itemTable[:]}, virtual{wanted: length, offsets: rowTable[:]}
 	whole := *x
 	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() {
-		p.transposeCached(dst, src, &whole, near)
+		p.copyCached(dst, src, &whole, near)
 		return
 	}
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Src) })
 
 	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
 	// Rows of the buffer lie an odd number of lines apart, so that they spread over the sets.
-	slab, pitch := cacheLine/size, (t.items.inner*t.items.longest*size+cacheLine-1)&^(cacheLine-1)|cacheLine
+	slab, pitch := max(cacheLine/size, 1), (t.items.inner*t.items.longest*size+cacheLine-1)&^(cacheLine-1)|cacheLine
 	skew := prefetchSkew(t.items.cached(), t.rows.length()*size)
 	in := nest.Grid{Items: nest.Dim{Dst: size}, Rows: nest.Dim{Src: size, Dst: pitch}}
 	out := nest.Grid{Items: nest.Dim{Src: pitch}, Rows: nest.Dim{Count: 1}}
@@ -204,9 +205,9 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			}
 			dst, src, ahead := unsafe.Add(dst, m.dst), unsafe.Add(src, m.src+r*size), min(rows+slab, m.rows-r)*size-1
 			if r+rows == m.rows {
-				ahead = following.src - (m.src + r*size) + cacheLine - 1
-				if ahead > (rows+slab)*size || ahead < 0 {
-					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead-cacheLine+1), 1, itemTable[:following.items])
+				next := following.src - (m.src + r*size)
+				if ahead = next + max(size, cacheLine) - 1; ahead > (rows+slab)*size || ahead < 0 {
+					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(next), 1, itemTable[:following.items])
 				}
 			}
 			// Ask for the lines of the destination that will not go past the caches.
@@ -223,7 +224,8 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 				if t.tile.Side > 0 {
 					kernel.TilesByItem(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead, skew)
 				} else {
-					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead), 1, itemTable[i:i+in.Items.Count])
+					before := max(size-cacheLine, 0)
+					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead-before), before+1, itemTable[i:i+in.Items.Count])
 					p.copyBlocks(unsafe.Add(base, i*size), src, size, &in)
 				}
 			}
