@@ -49,8 +49,8 @@ func (n *Node) planTable() {
 	}
 }
 
-// isLong reports whether n is blocks so long that a table has nothing to offer.
-func (n *Node) isLong() bool { return n.axes >= 0 && n.longest > 32*maxMovesPerRun }
+// isLong reports whether n is mostly blocks so long that a table has nothing to offer.
+func (n *Node) isLong() bool { return n.longest > 32*maxMovesPerRun && n.size/24 >= n.moves }
 
 func fitsTable(lo, hi int) bool { return lo >= math.MinInt32 && hi <= math.MaxInt32 }
 

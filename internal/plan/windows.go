@@ -29,9 +29,10 @@ type area struct{ lo, hi int }
 // A builder makes the windows for a group of records.
 type builder struct {
 	*machine.Machine
-	areas  []area // ascending
-	aligns bool   // its windows lie whole lanes apart, in every group
-	planes int    // parts of a record that lie further apart in the destination than records do
+	areas   []area // ascending
+	aligns  bool   // its windows lie whole lanes apart, in every group
+	byLines bool   // so do its vectors, which leaves each in one cache line
+	planes  int    // parts of a record that lie further apart in the destination than records do
 }
 
 // build fills in as many windows as pat has room for, for the given runs of a
@@ -48,6 +49,7 @@ func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axi
 	}
 	step.Count = pat.group
 	bytes := b.list(space[:0], record, step)
+	b.byLines = m.AlignedLoads && m.MaskedStores && b.planes == 1 && checked.Abs(step.Dst) <= uint(m.Vector) && pat.group*step.Dst%m.Vector == 0
 	slices.SortFunc(record, func(x, y kernel.Run) int { return cmp.Compare(x.Src, y.Src) })
 	if last := record[len(record)-1]; b.aligns && step.Src <= page && step.Src > last.Src+last.Size-record[0].Src {
 		// The last aligned window ends in the gap behind the group.
@@ -114,15 +116,19 @@ func areasOf(areas []area, record []kernel.Run, reach int) []area {
 // vector adds the windows of the vector that stores bytes from first on. It
 // returns the first byte that it leaves, or 0 if no vector can.
 func (b *builder) vector(pat *pattern, bytes []byteMove, first int) (next int) {
+	at := bytes[first].dst
+	if b.byLines {
+		at -= (at - bytes[0].dst) % b.Vector
+	}
 	next = first
-	for next < len(bytes) && bytes[next].dst < bytes[first].dst+b.Vector {
+	for next < len(bytes) && bytes[next].dst < at+b.Vector {
 		next++
 	}
 	// A partial vector can step back over bytes that the one before has stored.
 	whole := next >= b.Vector && bytes[next-1].dst-bytes[next-b.Vector].dst == b.Vector-1
 	switch {
 	case whole:
-		first, pat.cost = next-b.Vector, pat.cost+storeCost
+		first, at, pat.cost = next-b.Vector, bytes[next-b.Vector].dst, pat.cost+storeCost
 	case b.MaskedStores:
 		pat.cost += maskedStoreCost
 	default:
@@ -135,7 +141,7 @@ func (b *builder) vector(pat *pattern, bytes []byteMove, first int) (next int) {
 		}
 		pat.windows, pat.cost = pat.windows[:len(pat.windows)+1], pat.cost+b.ShuffleCost
 		w := &pat.windows[len(pat.windows)-1]
-		w.Dst = bytes[first].dst
+		w.Dst = at
 		for i := range w.Index {
 			w.Index[i] = kernel.Unpicked
 		}
