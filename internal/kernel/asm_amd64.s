@@ -7444,7 +7444,7 @@ check_7:
 	RET
 
 // func shuffleAVX512(dst uintptr, src uintptr, windows uintptr, count int, loops uintptr, backDst int, backSrc int)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·shuffleAVX512(SB), NOSPLIT, $24-56
 	MOVQ      windows+16(FP), AX
 	CMPQ      count+24(FP), $0x01
@@ -7479,46 +7479,52 @@ row_4:
 	JB   rest_6
 
 many_5:
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (SI)(BX*1)
-	ADDQ     AX, SI
-	ADDQ     CX, DI
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (SI)(BX*1)
-	ADDQ     AX, SI
-	ADDQ     CX, DI
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (SI)(BX*1)
-	ADDQ     AX, SI
-	ADDQ     CX, DI
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (SI)(BX*1)
-	ADDQ     AX, SI
-	ADDQ     CX, DI
-	SUBQ     $0x04, R8
-	JAE      many_5
+	VPERMB     (DI)(DX*1), Z0, Z1
+	PREFETCHT0 512(SI)(BX*1)
+	VMOVDQU8   Z1, K1, (SI)(BX*1)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	VPERMB     (DI)(DX*1), Z0, Z1
+	PREFETCHT0 512(SI)(BX*1)
+	VMOVDQU8   Z1, K1, (SI)(BX*1)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	VPERMB     (DI)(DX*1), Z0, Z1
+	PREFETCHT0 512(SI)(BX*1)
+	VMOVDQU8   Z1, K1, (SI)(BX*1)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	VPERMB     (DI)(DX*1), Z0, Z1
+	PREFETCHT0 512(SI)(BX*1)
+	VMOVDQU8   Z1, K1, (SI)(BX*1)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	SUBQ       $0x04, R8
+	JAE        many_5
 
 rest_6:
 	ANDQ $0x03, R8
 	JZ   done_7
 
 one_8:
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (SI)(BX*1)
-	ADDQ     AX, SI
-	ADDQ     CX, DI
-	DECQ     R8
-	JNZ      one_8
+	VPERMB     (DI)(DX*1), Z0, Z1
+	PREFETCHT0 512(SI)(BX*1)
+	VMOVDQU8   Z1, K1, (SI)(BX*1)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	DECQ       R8
+	JNZ        one_8
 
 done_7:
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_9
-	SUBQ     backDst+40(FP), SI
-	SUBQ     backSrc+48(FP), DI
-	VPERMB   (DI)(DX*1), Z0, Z1
-	VMOVDQU8 Z1, K1, (SI)(BX*1)
-	ADDQ     AX, SI
-	ADDQ     CX, DI
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_9
+	SUBQ       backDst+40(FP), SI
+	SUBQ       backSrc+48(FP), DI
+	VPERMB     (DI)(DX*1), Z0, Z1
+	PREFETCHT0 512(SI)(BX*1)
+	VMOVDQU8   Z1, K1, (SI)(BX*1)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
 
 whole_9:
 	MOVQ loops+32(FP), SI
@@ -7647,52 +7653,58 @@ row_19:
 	JB   rest_21
 
 many_20:
-	VPERMB   (R8)(DX*1), Z0, Z2
-	VPERMB   (R8)(BX*1), Z1, K1, Z2
-	VMOVDQU8 Z2, K2, (DI)(SI*1)
-	ADDQ     AX, DI
-	ADDQ     CX, R8
-	VPERMB   (R8)(DX*1), Z0, Z2
-	VPERMB   (R8)(BX*1), Z1, K1, Z2
-	VMOVDQU8 Z2, K2, (DI)(SI*1)
-	ADDQ     AX, DI
-	ADDQ     CX, R8
-	VPERMB   (R8)(DX*1), Z0, Z2
-	VPERMB   (R8)(BX*1), Z1, K1, Z2
-	VMOVDQU8 Z2, K2, (DI)(SI*1)
-	ADDQ     AX, DI
-	ADDQ     CX, R8
-	VPERMB   (R8)(DX*1), Z0, Z2
-	VPERMB   (R8)(BX*1), Z1, K1, Z2
-	VMOVDQU8 Z2, K2, (DI)(SI*1)
-	ADDQ     AX, DI
-	ADDQ     CX, R8
-	SUBQ     $0x04, R9
-	JAE      many_20
+	VPERMB     (R8)(DX*1), Z0, Z2
+	VPERMB     (R8)(BX*1), Z1, K1, Z2
+	PREFETCHT0 512(DI)(SI*1)
+	VMOVDQU8   Z2, K2, (DI)(SI*1)
+	ADDQ       AX, DI
+	ADDQ       CX, R8
+	VPERMB     (R8)(DX*1), Z0, Z2
+	VPERMB     (R8)(BX*1), Z1, K1, Z2
+	PREFETCHT0 512(DI)(SI*1)
+	VMOVDQU8   Z2, K2, (DI)(SI*1)
+	ADDQ       AX, DI
+	ADDQ       CX, R8
+	VPERMB     (R8)(DX*1), Z0, Z2
+	VPERMB     (R8)(BX*1), Z1, K1, Z2
+	PREFETCHT0 512(DI)(SI*1)
+	VMOVDQU8   Z2, K2, (DI)(SI*1)
+	ADDQ       AX, DI
+	ADDQ       CX, R8
+	VPERMB     (R8)(DX*1), Z0, Z2
+	VPERMB     (R8)(BX*1), Z1, K1, Z2
+	PREFETCHT0 512(DI)(SI*1)
+	VMOVDQU8   Z2, K2, (DI)(SI*1)
+	ADDQ       AX, DI
+	ADDQ       CX, R8
+	SUBQ       $0x04, R9
+	JAE        many_20
 
 rest_21:
 	ANDQ $0x03, R9
 	JZ   done_22
 
 one_23:
-	VPERMB   (R8)(DX*1), Z0, Z2
-	VPERMB   (R8)(BX*1), Z1, K1, Z2
-	VMOVDQU8 Z2, K2, (DI)(SI*1)
-	ADDQ     AX, DI
-	ADDQ     CX, R8
-	DECQ     R9
-	JNZ      one_23
+	VPERMB     (R8)(DX*1), Z0, Z2
+	VPERMB     (R8)(BX*1), Z1, K1, Z2
+	PREFETCHT0 512(DI)(SI*1)
+	VMOVDQU8   Z2, K2, (DI)(SI*1)
+	ADDQ       AX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        one_23
 
 done_22:
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_24
-	SUBQ     backDst+40(FP), DI
-	SUBQ     backSrc+48(FP), R8
-	VPERMB   (R8)(DX*1), Z0, Z2
-	VPERMB   (R8)(BX*1), Z1, K1, Z2
-	VMOVDQU8 Z2, K2, (DI)(SI*1)
-	ADDQ     AX, DI
-	ADDQ     CX, R8
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_24
+	SUBQ       backDst+40(FP), DI
+	SUBQ       backSrc+48(FP), R8
+	VPERMB     (R8)(DX*1), Z0, Z2
+	VPERMB     (R8)(BX*1), Z1, K1, Z2
+	PREFETCHT0 512(DI)(SI*1)
+	VMOVDQU8   Z2, K2, (DI)(SI*1)
+	ADDQ       AX, DI
+	ADDQ       CX, R8
 
 whole_24:
 	MOVQ loops+32(FP), DI
@@ -7829,24 +7841,26 @@ row_34:
 	MOVQ grid_Items+dim_Count+0(R10), R10
 
 item_35:
-	VPERMB   (R9)(DX*1), Z0, Z3
-	VPERMB   (R9)(BX*1), Z1, K1, Z3
-	VPERMB   (R9)(SI*1), Z2, K2, Z3
-	VMOVDQU8 Z3, K3, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
-	DECQ     R10
-	JNZ      item_35
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_36
-	SUBQ     backDst+40(FP), R8
-	SUBQ     backSrc+48(FP), R9
-	VPERMB   (R9)(DX*1), Z0, Z3
-	VPERMB   (R9)(BX*1), Z1, K1, Z3
-	VPERMB   (R9)(SI*1), Z2, K2, Z3
-	VMOVDQU8 Z3, K3, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
+	VPERMB     (R9)(DX*1), Z0, Z3
+	VPERMB     (R9)(BX*1), Z1, K1, Z3
+	VPERMB     (R9)(SI*1), Z2, K2, Z3
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z3, K3, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
+	DECQ       R10
+	JNZ        item_35
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_36
+	SUBQ       backDst+40(FP), R8
+	SUBQ       backSrc+48(FP), R9
+	VPERMB     (R9)(DX*1), Z0, Z3
+	VPERMB     (R9)(BX*1), Z1, K1, Z3
+	VPERMB     (R9)(SI*1), Z2, K2, Z3
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z3, K3, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
 
 whole_36:
 	MOVQ loops+32(FP), R8
@@ -7957,26 +7971,28 @@ row_43:
 	MOVQ grid_Items+dim_Count+0(R11), R11
 
 item_44:
-	VPERMB   (R10)(DX*1), Z0, Z4
-	VPERMB   (R10)(BX*1), Z1, K1, Z4
-	VPERMB   (R10)(SI*1), Z2, K2, Z4
-	VPERMB   (R10)(DI*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R9)(R8*1)
-	ADDQ     AX, R9
-	ADDQ     CX, R10
-	DECQ     R11
-	JNZ      item_44
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_45
-	SUBQ     backDst+40(FP), R9
-	SUBQ     backSrc+48(FP), R10
-	VPERMB   (R10)(DX*1), Z0, Z4
-	VPERMB   (R10)(BX*1), Z1, K1, Z4
-	VPERMB   (R10)(SI*1), Z2, K2, Z4
-	VPERMB   (R10)(DI*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R9)(R8*1)
-	ADDQ     AX, R9
-	ADDQ     CX, R10
+	VPERMB     (R10)(DX*1), Z0, Z4
+	VPERMB     (R10)(BX*1), Z1, K1, Z4
+	VPERMB     (R10)(SI*1), Z2, K2, Z4
+	VPERMB     (R10)(DI*1), Z3, K3, Z4
+	PREFETCHT0 512(R9)(R8*1)
+	VMOVDQU8   Z4, K4, (R9)(R8*1)
+	ADDQ       AX, R9
+	ADDQ       CX, R10
+	DECQ       R11
+	JNZ        item_44
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_45
+	SUBQ       backDst+40(FP), R9
+	SUBQ       backSrc+48(FP), R10
+	VPERMB     (R10)(DX*1), Z0, Z4
+	VPERMB     (R10)(BX*1), Z1, K1, Z4
+	VPERMB     (R10)(SI*1), Z2, K2, Z4
+	VPERMB     (R10)(DI*1), Z3, K3, Z4
+	PREFETCHT0 512(R9)(R8*1)
+	VMOVDQU8   Z4, K4, (R9)(R8*1)
+	ADDQ       AX, R9
+	ADDQ       CX, R10
 
 whole_45:
 	MOVQ loops+32(FP), R9
@@ -8095,28 +8111,32 @@ row_52:
 	MOVQ grid_Items+dim_Count+0(R12), R12
 
 item_53:
-	VPERMB   (R11)(DX*1), Z0, Z4
-	VPERMB   (R11)(BX*1), Z1, K1, Z4
-	VPERMB   (R11)(SI*1), Z2, K2, Z4
-	VMOVDQU8 Z4, K3, (R10)(DI*1)
-	VPERMB   (R11)(R8*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
-	DECQ     R12
-	JNZ      item_53
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_54
-	SUBQ     backDst+40(FP), R10
-	SUBQ     backSrc+48(FP), R11
-	VPERMB   (R11)(DX*1), Z0, Z4
-	VPERMB   (R11)(BX*1), Z1, K1, Z4
-	VPERMB   (R11)(SI*1), Z2, K2, Z4
-	VMOVDQU8 Z4, K3, (R10)(DI*1)
-	VPERMB   (R11)(R8*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
+	VPERMB     (R11)(DX*1), Z0, Z4
+	VPERMB     (R11)(BX*1), Z1, K1, Z4
+	VPERMB     (R11)(SI*1), Z2, K2, Z4
+	PREFETCHT0 512(R10)(DI*1)
+	VMOVDQU8   Z4, K3, (R10)(DI*1)
+	VPERMB     (R11)(R8*1), Z3, Z4
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z4, K4, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
+	DECQ       R12
+	JNZ        item_53
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_54
+	SUBQ       backDst+40(FP), R10
+	SUBQ       backSrc+48(FP), R11
+	VPERMB     (R11)(DX*1), Z0, Z4
+	VPERMB     (R11)(BX*1), Z1, K1, Z4
+	VPERMB     (R11)(SI*1), Z2, K2, Z4
+	PREFETCHT0 512(R10)(DI*1)
+	VMOVDQU8   Z4, K3, (R10)(DI*1)
+	VPERMB     (R11)(R8*1), Z3, Z4
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z4, K4, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
 
 whole_54:
 	MOVQ loops+32(FP), R10
@@ -8233,26 +8253,30 @@ row_61:
 	MOVQ grid_Items+dim_Count+0(R11), R11
 
 item_62:
-	VPERMB   (R10)(DX*1), Z0, Z3
-	VPERMB   (R10)(BX*1), Z1, K1, Z3
-	VMOVDQU8 Z3, K2, (R9)(SI*1)
-	VPERMB   (R10)(DI*1), Z2, Z3
-	VMOVDQU8 Z3, K3, (R9)(R8*1)
-	ADDQ     AX, R9
-	ADDQ     CX, R10
-	DECQ     R11
-	JNZ      item_62
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_63
-	SUBQ     backDst+40(FP), R9
-	SUBQ     backSrc+48(FP), R10
-	VPERMB   (R10)(DX*1), Z0, Z3
-	VPERMB   (R10)(BX*1), Z1, K1, Z3
-	VMOVDQU8 Z3, K2, (R9)(SI*1)
-	VPERMB   (R10)(DI*1), Z2, Z3
-	VMOVDQU8 Z3, K3, (R9)(R8*1)
-	ADDQ     AX, R9
-	ADDQ     CX, R10
+	VPERMB     (R10)(DX*1), Z0, Z3
+	VPERMB     (R10)(BX*1), Z1, K1, Z3
+	PREFETCHT0 512(R9)(SI*1)
+	VMOVDQU8   Z3, K2, (R9)(SI*1)
+	VPERMB     (R10)(DI*1), Z2, Z3
+	PREFETCHT0 512(R9)(R8*1)
+	VMOVDQU8   Z3, K3, (R9)(R8*1)
+	ADDQ       AX, R9
+	ADDQ       CX, R10
+	DECQ       R11
+	JNZ        item_62
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_63
+	SUBQ       backDst+40(FP), R9
+	SUBQ       backSrc+48(FP), R10
+	VPERMB     (R10)(DX*1), Z0, Z3
+	VPERMB     (R10)(BX*1), Z1, K1, Z3
+	PREFETCHT0 512(R9)(SI*1)
+	VMOVDQU8   Z3, K2, (R9)(SI*1)
+	VPERMB     (R10)(DI*1), Z2, Z3
+	PREFETCHT0 512(R9)(R8*1)
+	VMOVDQU8   Z3, K3, (R9)(R8*1)
+	ADDQ       AX, R9
+	ADDQ       CX, R10
 
 whole_63:
 	MOVQ loops+32(FP), R9
@@ -8367,28 +8391,32 @@ row_70:
 	MOVQ grid_Items+dim_Count+0(R12), R12
 
 item_71:
-	VPERMB   (R11)(DX*1), Z0, Z4
-	VPERMB   (R11)(BX*1), Z1, K1, Z4
-	VMOVDQU8 Z4, K2, (R10)(SI*1)
-	VPERMB   (R11)(DI*1), Z2, Z4
-	VPERMB   (R11)(R8*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
-	DECQ     R12
-	JNZ      item_71
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_72
-	SUBQ     backDst+40(FP), R10
-	SUBQ     backSrc+48(FP), R11
-	VPERMB   (R11)(DX*1), Z0, Z4
-	VPERMB   (R11)(BX*1), Z1, K1, Z4
-	VMOVDQU8 Z4, K2, (R10)(SI*1)
-	VPERMB   (R11)(DI*1), Z2, Z4
-	VPERMB   (R11)(R8*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
+	VPERMB     (R11)(DX*1), Z0, Z4
+	VPERMB     (R11)(BX*1), Z1, K1, Z4
+	PREFETCHT0 512(R10)(SI*1)
+	VMOVDQU8   Z4, K2, (R10)(SI*1)
+	VPERMB     (R11)(DI*1), Z2, Z4
+	VPERMB     (R11)(R8*1), Z3, K3, Z4
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z4, K4, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
+	DECQ       R12
+	JNZ        item_71
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_72
+	SUBQ       backDst+40(FP), R10
+	SUBQ       backSrc+48(FP), R11
+	VPERMB     (R11)(DX*1), Z0, Z4
+	VPERMB     (R11)(BX*1), Z1, K1, Z4
+	PREFETCHT0 512(R10)(SI*1)
+	VMOVDQU8   Z4, K2, (R10)(SI*1)
+	VPERMB     (R11)(DI*1), Z2, Z4
+	VPERMB     (R11)(R8*1), Z3, K3, Z4
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z4, K4, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
 
 whole_72:
 	MOVQ loops+32(FP), R10
@@ -8511,30 +8539,36 @@ row_79:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 
 item_80:
-	VPERMB   (R12)(DX*1), Z0, Z4
-	VPERMB   (R12)(BX*1), Z1, K1, Z4
-	VMOVDQU8 Z4, K2, (R11)(SI*1)
-	VPERMB   (R12)(DI*1), Z2, Z4
-	VMOVDQU8 Z4, K3, (R11)(R8*1)
-	VPERMB   (R12)(R9*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R11)(R10*1)
-	ADDQ     AX, R11
-	ADDQ     CX, R12
-	DECQ     R13
-	JNZ      item_80
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_81
-	SUBQ     backDst+40(FP), R11
-	SUBQ     backSrc+48(FP), R12
-	VPERMB   (R12)(DX*1), Z0, Z4
-	VPERMB   (R12)(BX*1), Z1, K1, Z4
-	VMOVDQU8 Z4, K2, (R11)(SI*1)
-	VPERMB   (R12)(DI*1), Z2, Z4
-	VMOVDQU8 Z4, K3, (R11)(R8*1)
-	VPERMB   (R12)(R9*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R11)(R10*1)
-	ADDQ     AX, R11
-	ADDQ     CX, R12
+	VPERMB     (R12)(DX*1), Z0, Z4
+	VPERMB     (R12)(BX*1), Z1, K1, Z4
+	PREFETCHT0 512(R11)(SI*1)
+	VMOVDQU8   Z4, K2, (R11)(SI*1)
+	VPERMB     (R12)(DI*1), Z2, Z4
+	PREFETCHT0 512(R11)(R8*1)
+	VMOVDQU8   Z4, K3, (R11)(R8*1)
+	VPERMB     (R12)(R9*1), Z3, Z4
+	PREFETCHT0 512(R11)(R10*1)
+	VMOVDQU8   Z4, K4, (R11)(R10*1)
+	ADDQ       AX, R11
+	ADDQ       CX, R12
+	DECQ       R13
+	JNZ        item_80
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_81
+	SUBQ       backDst+40(FP), R11
+	SUBQ       backSrc+48(FP), R12
+	VPERMB     (R12)(DX*1), Z0, Z4
+	VPERMB     (R12)(BX*1), Z1, K1, Z4
+	PREFETCHT0 512(R11)(SI*1)
+	VMOVDQU8   Z4, K2, (R11)(SI*1)
+	VPERMB     (R12)(DI*1), Z2, Z4
+	PREFETCHT0 512(R11)(R8*1)
+	VMOVDQU8   Z4, K3, (R11)(R8*1)
+	VPERMB     (R12)(R9*1), Z3, Z4
+	PREFETCHT0 512(R11)(R10*1)
+	VMOVDQU8   Z4, K4, (R11)(R10*1)
+	ADDQ       AX, R11
+	ADDQ       CX, R12
 
 whole_81:
 	MOVQ loops+32(FP), R11
@@ -8651,58 +8685,70 @@ row_88:
 	JB   rest_90
 
 many_89:
-	VPERMB   (R9)(DX*1), Z0, Z2
-	VMOVDQU8 Z2, K1, (R8)(BX*1)
-	VPERMB   (R9)(SI*1), Z1, Z2
-	VMOVDQU8 Z2, K2, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
-	VPERMB   (R9)(DX*1), Z0, Z2
-	VMOVDQU8 Z2, K1, (R8)(BX*1)
-	VPERMB   (R9)(SI*1), Z1, Z2
-	VMOVDQU8 Z2, K2, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
-	VPERMB   (R9)(DX*1), Z0, Z2
-	VMOVDQU8 Z2, K1, (R8)(BX*1)
-	VPERMB   (R9)(SI*1), Z1, Z2
-	VMOVDQU8 Z2, K2, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
-	VPERMB   (R9)(DX*1), Z0, Z2
-	VMOVDQU8 Z2, K1, (R8)(BX*1)
-	VPERMB   (R9)(SI*1), Z1, Z2
-	VMOVDQU8 Z2, K2, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
-	SUBQ     $0x04, R10
-	JAE      many_89
+	VPERMB     (R9)(DX*1), Z0, Z2
+	PREFETCHT0 512(R8)(BX*1)
+	VMOVDQU8   Z2, K1, (R8)(BX*1)
+	VPERMB     (R9)(SI*1), Z1, Z2
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z2, K2, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
+	VPERMB     (R9)(DX*1), Z0, Z2
+	PREFETCHT0 512(R8)(BX*1)
+	VMOVDQU8   Z2, K1, (R8)(BX*1)
+	VPERMB     (R9)(SI*1), Z1, Z2
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z2, K2, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
+	VPERMB     (R9)(DX*1), Z0, Z2
+	PREFETCHT0 512(R8)(BX*1)
+	VMOVDQU8   Z2, K1, (R8)(BX*1)
+	VPERMB     (R9)(SI*1), Z1, Z2
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z2, K2, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
+	VPERMB     (R9)(DX*1), Z0, Z2
+	PREFETCHT0 512(R8)(BX*1)
+	VMOVDQU8   Z2, K1, (R8)(BX*1)
+	VPERMB     (R9)(SI*1), Z1, Z2
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z2, K2, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
+	SUBQ       $0x04, R10
+	JAE        many_89
 
 rest_90:
 	ANDQ $0x03, R10
 	JZ   done_91
 
 one_92:
-	VPERMB   (R9)(DX*1), Z0, Z2
-	VMOVDQU8 Z2, K1, (R8)(BX*1)
-	VPERMB   (R9)(SI*1), Z1, Z2
-	VMOVDQU8 Z2, K2, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
-	DECQ     R10
-	JNZ      one_92
+	VPERMB     (R9)(DX*1), Z0, Z2
+	PREFETCHT0 512(R8)(BX*1)
+	VMOVDQU8   Z2, K1, (R8)(BX*1)
+	VPERMB     (R9)(SI*1), Z1, Z2
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z2, K2, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
+	DECQ       R10
+	JNZ        one_92
 
 done_91:
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_93
-	SUBQ     backDst+40(FP), R8
-	SUBQ     backSrc+48(FP), R9
-	VPERMB   (R9)(DX*1), Z0, Z2
-	VMOVDQU8 Z2, K1, (R8)(BX*1)
-	VPERMB   (R9)(SI*1), Z1, Z2
-	VMOVDQU8 Z2, K2, (R8)(DI*1)
-	ADDQ     AX, R8
-	ADDQ     CX, R9
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_93
+	SUBQ       backDst+40(FP), R8
+	SUBQ       backSrc+48(FP), R9
+	VPERMB     (R9)(DX*1), Z0, Z2
+	PREFETCHT0 512(R8)(BX*1)
+	VMOVDQU8   Z2, K1, (R8)(BX*1)
+	VPERMB     (R9)(SI*1), Z1, Z2
+	PREFETCHT0 512(R8)(DI*1)
+	VMOVDQU8   Z2, K2, (R8)(DI*1)
+	ADDQ       AX, R8
+	ADDQ       CX, R9
 
 whole_93:
 	MOVQ loops+32(FP), R8
@@ -8847,26 +8893,30 @@ row_103:
 	MOVQ grid_Items+dim_Count+0(R11), R11
 
 item_104:
-	VPERMB   (R10)(DX*1), Z0, Z3
-	VMOVDQU8 Z3, K1, (R9)(BX*1)
-	VPERMB   (R10)(SI*1), Z1, Z3
-	VPERMB   (R10)(DI*1), Z2, K2, Z3
-	VMOVDQU8 Z3, K3, (R9)(R8*1)
-	ADDQ     AX, R9
-	ADDQ     CX, R10
-	DECQ     R11
-	JNZ      item_104
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_105
-	SUBQ     backDst+40(FP), R9
-	SUBQ     backSrc+48(FP), R10
-	VPERMB   (R10)(DX*1), Z0, Z3
-	VMOVDQU8 Z3, K1, (R9)(BX*1)
-	VPERMB   (R10)(SI*1), Z1, Z3
-	VPERMB   (R10)(DI*1), Z2, K2, Z3
-	VMOVDQU8 Z3, K3, (R9)(R8*1)
-	ADDQ     AX, R9
-	ADDQ     CX, R10
+	VPERMB     (R10)(DX*1), Z0, Z3
+	PREFETCHT0 512(R9)(BX*1)
+	VMOVDQU8   Z3, K1, (R9)(BX*1)
+	VPERMB     (R10)(SI*1), Z1, Z3
+	VPERMB     (R10)(DI*1), Z2, K2, Z3
+	PREFETCHT0 512(R9)(R8*1)
+	VMOVDQU8   Z3, K3, (R9)(R8*1)
+	ADDQ       AX, R9
+	ADDQ       CX, R10
+	DECQ       R11
+	JNZ        item_104
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_105
+	SUBQ       backDst+40(FP), R9
+	SUBQ       backSrc+48(FP), R10
+	VPERMB     (R10)(DX*1), Z0, Z3
+	PREFETCHT0 512(R9)(BX*1)
+	VMOVDQU8   Z3, K1, (R9)(BX*1)
+	VPERMB     (R10)(SI*1), Z1, Z3
+	VPERMB     (R10)(DI*1), Z2, K2, Z3
+	PREFETCHT0 512(R9)(R8*1)
+	VMOVDQU8   Z3, K3, (R9)(R8*1)
+	ADDQ       AX, R9
+	ADDQ       CX, R10
 
 whole_105:
 	MOVQ loops+32(FP), R9
@@ -8981,28 +9031,32 @@ row_112:
 	MOVQ grid_Items+dim_Count+0(R12), R12
 
 item_113:
-	VPERMB   (R11)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R10)(BX*1)
-	VPERMB   (R11)(SI*1), Z1, Z4
-	VPERMB   (R11)(DI*1), Z2, K2, Z4
-	VPERMB   (R11)(R8*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
-	DECQ     R12
-	JNZ      item_113
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_114
-	SUBQ     backDst+40(FP), R10
-	SUBQ     backSrc+48(FP), R11
-	VPERMB   (R11)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R10)(BX*1)
-	VPERMB   (R11)(SI*1), Z1, Z4
-	VPERMB   (R11)(DI*1), Z2, K2, Z4
-	VPERMB   (R11)(R8*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
+	VPERMB     (R11)(DX*1), Z0, Z4
+	PREFETCHT0 512(R10)(BX*1)
+	VMOVDQU8   Z4, K1, (R10)(BX*1)
+	VPERMB     (R11)(SI*1), Z1, Z4
+	VPERMB     (R11)(DI*1), Z2, K2, Z4
+	VPERMB     (R11)(R8*1), Z3, K3, Z4
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z4, K4, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
+	DECQ       R12
+	JNZ        item_113
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_114
+	SUBQ       backDst+40(FP), R10
+	SUBQ       backSrc+48(FP), R11
+	VPERMB     (R11)(DX*1), Z0, Z4
+	PREFETCHT0 512(R10)(BX*1)
+	VMOVDQU8   Z4, K1, (R10)(BX*1)
+	VPERMB     (R11)(SI*1), Z1, Z4
+	VPERMB     (R11)(DI*1), Z2, K2, Z4
+	VPERMB     (R11)(R8*1), Z3, K3, Z4
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z4, K4, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
 
 whole_114:
 	MOVQ loops+32(FP), R10
@@ -9125,30 +9179,36 @@ row_121:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 
 item_122:
-	VPERMB   (R12)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R11)(BX*1)
-	VPERMB   (R12)(SI*1), Z1, Z4
-	VPERMB   (R12)(DI*1), Z2, K2, Z4
-	VMOVDQU8 Z4, K3, (R11)(R8*1)
-	VPERMB   (R12)(R9*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R11)(R10*1)
-	ADDQ     AX, R11
-	ADDQ     CX, R12
-	DECQ     R13
-	JNZ      item_122
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_123
-	SUBQ     backDst+40(FP), R11
-	SUBQ     backSrc+48(FP), R12
-	VPERMB   (R12)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R11)(BX*1)
-	VPERMB   (R12)(SI*1), Z1, Z4
-	VPERMB   (R12)(DI*1), Z2, K2, Z4
-	VMOVDQU8 Z4, K3, (R11)(R8*1)
-	VPERMB   (R12)(R9*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R11)(R10*1)
-	ADDQ     AX, R11
-	ADDQ     CX, R12
+	VPERMB     (R12)(DX*1), Z0, Z4
+	PREFETCHT0 512(R11)(BX*1)
+	VMOVDQU8   Z4, K1, (R11)(BX*1)
+	VPERMB     (R12)(SI*1), Z1, Z4
+	VPERMB     (R12)(DI*1), Z2, K2, Z4
+	PREFETCHT0 512(R11)(R8*1)
+	VMOVDQU8   Z4, K3, (R11)(R8*1)
+	VPERMB     (R12)(R9*1), Z3, Z4
+	PREFETCHT0 512(R11)(R10*1)
+	VMOVDQU8   Z4, K4, (R11)(R10*1)
+	ADDQ       AX, R11
+	ADDQ       CX, R12
+	DECQ       R13
+	JNZ        item_122
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_123
+	SUBQ       backDst+40(FP), R11
+	SUBQ       backSrc+48(FP), R12
+	VPERMB     (R12)(DX*1), Z0, Z4
+	PREFETCHT0 512(R11)(BX*1)
+	VMOVDQU8   Z4, K1, (R11)(BX*1)
+	VPERMB     (R12)(SI*1), Z1, Z4
+	VPERMB     (R12)(DI*1), Z2, K2, Z4
+	PREFETCHT0 512(R11)(R8*1)
+	VMOVDQU8   Z4, K3, (R11)(R8*1)
+	VPERMB     (R12)(R9*1), Z3, Z4
+	PREFETCHT0 512(R11)(R10*1)
+	VMOVDQU8   Z4, K4, (R11)(R10*1)
+	ADDQ       AX, R11
+	ADDQ       CX, R12
 
 whole_123:
 	MOVQ loops+32(FP), R11
@@ -9269,28 +9329,34 @@ row_130:
 	MOVQ grid_Items+dim_Count+0(R12), R12
 
 item_131:
-	VPERMB   (R11)(DX*1), Z0, Z3
-	VMOVDQU8 Z3, K1, (R10)(BX*1)
-	VPERMB   (R11)(SI*1), Z1, Z3
-	VMOVDQU8 Z3, K2, (R10)(DI*1)
-	VPERMB   (R11)(R8*1), Z2, Z3
-	VMOVDQU8 Z3, K3, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
-	DECQ     R12
-	JNZ      item_131
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_132
-	SUBQ     backDst+40(FP), R10
-	SUBQ     backSrc+48(FP), R11
-	VPERMB   (R11)(DX*1), Z0, Z3
-	VMOVDQU8 Z3, K1, (R10)(BX*1)
-	VPERMB   (R11)(SI*1), Z1, Z3
-	VMOVDQU8 Z3, K2, (R10)(DI*1)
-	VPERMB   (R11)(R8*1), Z2, Z3
-	VMOVDQU8 Z3, K3, (R10)(R9*1)
-	ADDQ     AX, R10
-	ADDQ     CX, R11
+	VPERMB     (R11)(DX*1), Z0, Z3
+	PREFETCHT0 512(R10)(BX*1)
+	VMOVDQU8   Z3, K1, (R10)(BX*1)
+	VPERMB     (R11)(SI*1), Z1, Z3
+	PREFETCHT0 512(R10)(DI*1)
+	VMOVDQU8   Z3, K2, (R10)(DI*1)
+	VPERMB     (R11)(R8*1), Z2, Z3
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z3, K3, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
+	DECQ       R12
+	JNZ        item_131
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_132
+	SUBQ       backDst+40(FP), R10
+	SUBQ       backSrc+48(FP), R11
+	VPERMB     (R11)(DX*1), Z0, Z3
+	PREFETCHT0 512(R10)(BX*1)
+	VMOVDQU8   Z3, K1, (R10)(BX*1)
+	VPERMB     (R11)(SI*1), Z1, Z3
+	PREFETCHT0 512(R10)(DI*1)
+	VMOVDQU8   Z3, K2, (R10)(DI*1)
+	VPERMB     (R11)(R8*1), Z2, Z3
+	PREFETCHT0 512(R10)(R9*1)
+	VMOVDQU8   Z3, K3, (R10)(R9*1)
+	ADDQ       AX, R10
+	ADDQ       CX, R11
 
 whole_132:
 	MOVQ loops+32(FP), R10
@@ -9409,30 +9475,36 @@ row_139:
 	MOVQ grid_Items+dim_Count+0(R13), R13
 
 item_140:
-	VPERMB   (R12)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R11)(BX*1)
-	VPERMB   (R12)(SI*1), Z1, Z4
-	VMOVDQU8 Z4, K2, (R11)(DI*1)
-	VPERMB   (R12)(R8*1), Z2, Z4
-	VPERMB   (R12)(R9*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R11)(R10*1)
-	ADDQ     AX, R11
-	ADDQ     CX, R12
-	DECQ     R13
-	JNZ      item_140
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_141
-	SUBQ     backDst+40(FP), R11
-	SUBQ     backSrc+48(FP), R12
-	VPERMB   (R12)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R11)(BX*1)
-	VPERMB   (R12)(SI*1), Z1, Z4
-	VMOVDQU8 Z4, K2, (R11)(DI*1)
-	VPERMB   (R12)(R8*1), Z2, Z4
-	VPERMB   (R12)(R9*1), Z3, K3, Z4
-	VMOVDQU8 Z4, K4, (R11)(R10*1)
-	ADDQ     AX, R11
-	ADDQ     CX, R12
+	VPERMB     (R12)(DX*1), Z0, Z4
+	PREFETCHT0 512(R11)(BX*1)
+	VMOVDQU8   Z4, K1, (R11)(BX*1)
+	VPERMB     (R12)(SI*1), Z1, Z4
+	PREFETCHT0 512(R11)(DI*1)
+	VMOVDQU8   Z4, K2, (R11)(DI*1)
+	VPERMB     (R12)(R8*1), Z2, Z4
+	VPERMB     (R12)(R9*1), Z3, K3, Z4
+	PREFETCHT0 512(R11)(R10*1)
+	VMOVDQU8   Z4, K4, (R11)(R10*1)
+	ADDQ       AX, R11
+	ADDQ       CX, R12
+	DECQ       R13
+	JNZ        item_140
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_141
+	SUBQ       backDst+40(FP), R11
+	SUBQ       backSrc+48(FP), R12
+	VPERMB     (R12)(DX*1), Z0, Z4
+	PREFETCHT0 512(R11)(BX*1)
+	VMOVDQU8   Z4, K1, (R11)(BX*1)
+	VPERMB     (R12)(SI*1), Z1, Z4
+	PREFETCHT0 512(R11)(DI*1)
+	VMOVDQU8   Z4, K2, (R11)(DI*1)
+	VPERMB     (R12)(R8*1), Z2, Z4
+	VPERMB     (R12)(R9*1), Z3, K3, Z4
+	PREFETCHT0 512(R11)(R10*1)
+	VMOVDQU8   Z4, K4, (R11)(R10*1)
+	ADDQ       AX, R11
+	ADDQ       CX, R12
 
 whole_141:
 	MOVQ loops+32(FP), R11
@@ -9559,32 +9631,40 @@ row_148:
 	MOVQ grid_Items+dim_Count+0(R14), R14
 
 item_149:
-	VPERMB   (R13)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R12)(BX*1)
-	VPERMB   (R13)(SI*1), Z1, Z4
-	VMOVDQU8 Z4, K2, (R12)(DI*1)
-	VPERMB   (R13)(R8*1), Z2, Z4
-	VMOVDQU8 Z4, K3, (R12)(R9*1)
-	VPERMB   (R13)(R10*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R12)(R11*1)
-	ADDQ     AX, R12
-	ADDQ     CX, R13
-	DECQ     R14
-	JNZ      item_149
-	CMPQ     backDst+40(FP), $0x00
-	JE       whole_150
-	SUBQ     backDst+40(FP), R12
-	SUBQ     backSrc+48(FP), R13
-	VPERMB   (R13)(DX*1), Z0, Z4
-	VMOVDQU8 Z4, K1, (R12)(BX*1)
-	VPERMB   (R13)(SI*1), Z1, Z4
-	VMOVDQU8 Z4, K2, (R12)(DI*1)
-	VPERMB   (R13)(R8*1), Z2, Z4
-	VMOVDQU8 Z4, K3, (R12)(R9*1)
-	VPERMB   (R13)(R10*1), Z3, Z4
-	VMOVDQU8 Z4, K4, (R12)(R11*1)
-	ADDQ     AX, R12
-	ADDQ     CX, R13
+	VPERMB     (R13)(DX*1), Z0, Z4
+	PREFETCHT0 512(R12)(BX*1)
+	VMOVDQU8   Z4, K1, (R12)(BX*1)
+	VPERMB     (R13)(SI*1), Z1, Z4
+	PREFETCHT0 512(R12)(DI*1)
+	VMOVDQU8   Z4, K2, (R12)(DI*1)
+	VPERMB     (R13)(R8*1), Z2, Z4
+	PREFETCHT0 512(R12)(R9*1)
+	VMOVDQU8   Z4, K3, (R12)(R9*1)
+	VPERMB     (R13)(R10*1), Z3, Z4
+	PREFETCHT0 512(R12)(R11*1)
+	VMOVDQU8   Z4, K4, (R12)(R11*1)
+	ADDQ       AX, R12
+	ADDQ       CX, R13
+	DECQ       R14
+	JNZ        item_149
+	CMPQ       backDst+40(FP), $0x00
+	JE         whole_150
+	SUBQ       backDst+40(FP), R12
+	SUBQ       backSrc+48(FP), R13
+	VPERMB     (R13)(DX*1), Z0, Z4
+	PREFETCHT0 512(R12)(BX*1)
+	VMOVDQU8   Z4, K1, (R12)(BX*1)
+	VPERMB     (R13)(SI*1), Z1, Z4
+	PREFETCHT0 512(R12)(DI*1)
+	VMOVDQU8   Z4, K2, (R12)(DI*1)
+	VPERMB     (R13)(R8*1), Z2, Z4
+	PREFETCHT0 512(R12)(R9*1)
+	VMOVDQU8   Z4, K3, (R12)(R9*1)
+	VPERMB     (R13)(R10*1), Z3, Z4
+	PREFETCHT0 512(R12)(R11*1)
+	VMOVDQU8   Z4, K4, (R12)(R11*1)
+	ADDQ       AX, R12
+	ADDQ       CX, R13
 
 whole_150:
 	MOVQ loops+32(FP), R12
@@ -9727,21 +9807,29 @@ window_160:
 	JE        window_160
 
 store_161:
-	MOVQ     Window_Dst+0(R11), R12
-	ADDQ     DX, R12
-	CMPQ     Window_Stored+0(R11), $-1
-	JE       plain_162
-	KMOVQ    Window_Stored+0(R11), K1
-	VMOVDQU8 Z0, K1, (R12)
-	VMOVDQU8 Z1, K1, (R12)(BX*1)
-	VMOVDQU8 Z2, K1, (R12)(BX*2)
-	VMOVDQU8 Z3, K1, (R12)(SI*1)
-	LEAQ     (R12)(BX*4), R12
-	VMOVDQU8 Z4, K1, (R12)
-	VMOVDQU8 Z5, K1, (R12)(BX*1)
-	VMOVDQU8 Z6, K1, (R12)(BX*2)
-	VMOVDQU8 Z7, K1, (R12)(SI*1)
-	JMP      stored_163
+	MOVQ       Window_Dst+0(R11), R12
+	ADDQ       DX, R12
+	CMPQ       Window_Stored+0(R11), $-1
+	JE         plain_162
+	KMOVQ      Window_Stored+0(R11), K1
+	PREFETCHT0 512(R12)
+	VMOVDQU8   Z0, K1, (R12)
+	PREFETCHT0 512(R12)(BX*1)
+	VMOVDQU8   Z1, K1, (R12)(BX*1)
+	PREFETCHT0 512(R12)(BX*2)
+	VMOVDQU8   Z2, K1, (R12)(BX*2)
+	PREFETCHT0 512(R12)(SI*1)
+	VMOVDQU8   Z3, K1, (R12)(SI*1)
+	LEAQ       (R12)(BX*4), R12
+	PREFETCHT0 512(R12)
+	VMOVDQU8   Z4, K1, (R12)
+	PREFETCHT0 512(R12)(BX*1)
+	VMOVDQU8   Z5, K1, (R12)(BX*1)
+	PREFETCHT0 512(R12)(BX*2)
+	VMOVDQU8   Z6, K1, (R12)(BX*2)
+	PREFETCHT0 512(R12)(SI*1)
+	VMOVDQU8   Z7, K1, (R12)(SI*1)
+	JMP        stored_163
 
 plain_162:
 	VMOVDQU64 Z0, (R12)
@@ -9794,16 +9882,20 @@ window_166:
 	JE        window_166
 
 store_167:
-	MOVQ     Window_Dst+0(R11), R12
-	ADDQ     DX, R12
-	CMPQ     Window_Stored+0(R11), $-1
-	JE       plain_168
-	KMOVQ    Window_Stored+0(R11), K1
-	VMOVDQU8 Z0, K1, (R12)
-	VMOVDQU8 Z1, K1, (R12)(BX*1)
-	VMOVDQU8 Z2, K1, (R12)(BX*2)
-	VMOVDQU8 Z3, K1, (R12)(SI*1)
-	JMP      stored_169
+	MOVQ       Window_Dst+0(R11), R12
+	ADDQ       DX, R12
+	CMPQ       Window_Stored+0(R11), $-1
+	JE         plain_168
+	KMOVQ      Window_Stored+0(R11), K1
+	PREFETCHT0 512(R12)
+	VMOVDQU8   Z0, K1, (R12)
+	PREFETCHT0 512(R12)(BX*1)
+	VMOVDQU8   Z1, K1, (R12)(BX*1)
+	PREFETCHT0 512(R12)(BX*2)
+	VMOVDQU8   Z2, K1, (R12)(BX*2)
+	PREFETCHT0 512(R12)(SI*1)
+	VMOVDQU8   Z3, K1, (R12)(SI*1)
+	JMP        stored_169
 
 plain_168:
 	VMOVDQU64 Z0, (R12)
@@ -9845,14 +9937,16 @@ window_172:
 	JE        window_172
 
 store_173:
-	MOVQ     Window_Dst+0(R11), R12
-	ADDQ     DX, R12
-	CMPQ     Window_Stored+0(R11), $-1
-	JE       plain_174
-	KMOVQ    Window_Stored+0(R11), K1
-	VMOVDQU8 Z0, K1, (R12)
-	VMOVDQU8 Z1, K1, (R12)(BX*1)
-	JMP      stored_175
+	MOVQ       Window_Dst+0(R11), R12
+	ADDQ       DX, R12
+	CMPQ       Window_Stored+0(R11), $-1
+	JE         plain_174
+	KMOVQ      Window_Stored+0(R11), K1
+	PREFETCHT0 512(R12)
+	VMOVDQU8   Z0, K1, (R12)
+	PREFETCHT0 512(R12)(BX*1)
+	VMOVDQU8   Z1, K1, (R12)(BX*1)
+	JMP        stored_175
 
 plain_174:
 	VMOVDQU64 Z0, (R12)
@@ -9890,13 +9984,14 @@ window_178:
 	JE        window_178
 
 store_179:
-	MOVQ     Window_Dst+0(R10), R11
-	ADDQ     DX, R11
-	CMPQ     Window_Stored+0(R10), $-1
-	JE       plain_180
-	KMOVQ    Window_Stored+0(R10), K1
-	VMOVDQU8 Z0, K1, (R11)
-	JMP      stored_181
+	MOVQ       Window_Dst+0(R10), R11
+	ADDQ       DX, R11
+	CMPQ       Window_Stored+0(R10), $-1
+	JE         plain_180
+	KMOVQ      Window_Stored+0(R10), K1
+	PREFETCHT0 512(R11)
+	VMOVDQU8   Z0, K1, (R11)
+	JMP        stored_181
 
 plain_180:
 	VMOVDQU64 Z0, (R11)
@@ -9935,13 +10030,14 @@ window_184:
 	JE        window_184
 
 store_185:
-	MOVQ     Window_Dst+0(R10), R11
-	ADDQ     DX, R11
-	CMPQ     Window_Stored+0(R10), $-1
-	JE       plain_186
-	KMOVQ    Window_Stored+0(R10), K1
-	VMOVDQU8 Z0, K1, (R11)
-	JMP      stored_187
+	MOVQ       Window_Dst+0(R10), R11
+	ADDQ       DX, R11
+	CMPQ       Window_Stored+0(R10), $-1
+	JE         plain_186
+	KMOVQ      Window_Stored+0(R10), K1
+	PREFETCHT0 512(R11)
+	VMOVDQU8   Z0, K1, (R11)
+	JMP        stored_187
 
 plain_186:
 	VMOVDQU64 Z0, (R11)

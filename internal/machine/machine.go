@@ -64,8 +64,8 @@ var families = []Machine{
 	// which makes plain moves dearer. Its AVX-512 lowers the clock.
 	{Name: "skylake", Tier: AVX2, Vector: 32, Lane: 16, ShuffleCost: 6},
 	// Intel with VBMI. On Ice Lake, masked and 64-byte moves took up to 1.8 times
-	// as long as AVX2's for blocks above 16 bytes, and so did straddling loads.
-	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 16, ShuffleCost: 5},
+	// as long as AVX2's for blocks above 32 bytes, and so did straddling loads.
+	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 32, ShuffleCost: 5},
 	// AMD's first with AVX-512 runs it in two halves, so whole 64-byte moves gain
 	// nothing, and straddle more lines. Earlier ones are "avx2".
 	{Name: "zen4", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 64, ShuffleCost: 5},

@@ -158,7 +158,7 @@ func (h held) apply(t tier, v reg.VecVirtual, dst, src reg.Register, masked bool
 		VPERMB(low, h.index, h.picked, v)
 	}
 	if h.last && masked {
-		VMOVDQU8(v, h.stored, indexed(dst, h.dst))
+		storeMasked(v, h.stored, indexed(dst, h.dst))
 	} else if h.last {
 		moveVector(int(t), v, indexed(dst, h.dst))
 	}

@@ -66,6 +66,13 @@ func addWindow(all, index reg.VecVirtual, low, high Mem, first bool) {
 	}
 }
 
+// storeMasked stores part of a line, and asks for a later one. Stores wait for
+// their lines in turn, and the hardware does not fetch ahead of masked ones.
+func storeMasked(v reg.VecVirtual, mask reg.OpmaskVirtual, dst Mem) {
+	PREFETCHT0(dst.Offset(8 * 64))
+	VMOVDQU8(v, mask, dst)
+}
+
 type shuffler struct {
 	tier
 	dst, src   side
@@ -135,7 +142,7 @@ func (s shuffler) store(w reg.Register, vectors []reg.VecVirtual) {
 		JE(whole)
 		KMOVQ(field(w, "Window_Stored"), stored)
 		for i, v := range vectors {
-			VMOVDQU8(v, stored, dst.inTurn(i))
+			storeMasked(v, stored, dst.inTurn(i))
 		}
 		JMP(done)
 		define(whole)
