@@ -31,6 +31,7 @@ func TestEveryMachinesPlans(t *testing.T) {
 			[]string{"records", packOnly + "records", packOnly + "records", packOnly + "records", "shuffle"}},
 		{"struct([1, 1, 2], [0, 300, 900], [int8, float64, int16])", []string{"records"}},
 		{"struct([1, 1], [0, 900], [int8, vector(9, 1, 40, float64)])", []string{"records"}},
+		{"vector(6, 1, 99, float64)", []string{"strided in rows", "records", "records", "strided in rows", "strided in rows", "records"}},
 		{"vector(50, 1, 99, int32)", []string{"strided in rows"}},
 		{"indexed_block(1, [0, 900, 200, 500, 300, 20, 70, 810, 640], int32)", []string{"gather in rows", "records"}},
 		{"indexed_block(1, " + list(17, func(i int) int { return i * i % 37 * 20 }) + ", int32)", []string{"gather in rows"}},
@@ -55,7 +56,8 @@ func TestEveryMachinesPlans(t *testing.T) {
 	}{
 		{"indexed_block(1, " + scattered + ", float64)", []string{"gather"}},
 		{"indexed_block(1, " + list(900, func(i int) int { return i + i*i/1400 }) + ", float64)", []string{"gather"}},
-		{"indexed(" + ragged + ", " + spaced + ", float32)", []string{"table", "table", "table", "table", "table", "ragged"}},
+		{"indexed(" + ragged + ", " + spaced + ", float32)", []string{"table", "table", "table", "table", "ragged"}},
+		{"struct([1, 900], [0, 99], [vector(3, 1, 2, int64), byte])", []string{"ragged"}},
 		{"indexed(" + ragged + ", " + spaced + ", MPI_SHORT_INT)", []string{"records"}},
 		{"indexed(" + list(20, func(i int) int { return 99 + i }) + ", " + list(20, func(i int) int { return 999 * i }) + ", int32)", []string{"ragged"}},
 	} {

@@ -101,7 +101,7 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 		n.move(p, stream, unsafe.Add(mem, s.at(0)), 0, n.size)
 	case pat != nil && s.list == nil:
 		n.shuffle(p, pat, stream, mem, 0, n.count, s)
-	case n.isTable():
+	case n.isTable() && !rowsBeatTable(n, s.count):
 		p.moveTable(stream, mem, &n.groups[0].table, s)
 	case n.kind != repeat:
 		n.moveGroups(p, stream, mem, 0, n.count, s)
@@ -187,8 +187,8 @@ func (p pass) copyBlock(dst, src unsafe.Pointer, size int) {
 		}
 	case size >= minStreamed && p.Mode&streaming != 0:
 		kernel.Stream(p.Tier, dst, src, size, &oneItem.Items)
-	case size >= minAligned && p.SlowStrings:
-		kernel.Blocks(p.Tier, dst, src, size, &oneItem)
+	case size >= minAligned && hasSlowCopy(p.Machine, dst, src, size):
+		kernel.Blocks(blockTier(p.Machine, size), dst, src, size, &oneItem)
 	default:
 		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 	}

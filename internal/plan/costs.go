@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"unsafe"
+
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
@@ -47,9 +49,16 @@ func outgrowsCaches(m *machine.Machine, size int) bool { return size > m.Last/2 
 const minStreamed = 512
 
 // From minCopied bytes on, blocks are left to the runtime's copy, which knows each
-// processor's string instructions. So is any single block, unless the machine has
-// slow ones and the block has minAligned bytes, which pay for aligning its stores.
+// processor's string instructions. So is any single block, unless those are slow and
+// the block has minAligned bytes, which pay for aligning its stores.
 const minCopied, minAligned = 4 << 10, 512
+
+// hasSlowCopy reports whether a kernel beats the runtime on a block of minAligned bytes
+// or more. On amd64 the runtime moves a long block to an aligned place in words, which
+// on Ice Lake takes three to four times as long if those straddle the source's.
+func hasSlowCopy(m *machine.Machine, dst, src unsafe.Pointer, size int) bool {
+	return m.SlowStrings || uintptr(src)%8 != 0 && uintptr(dst)%16 == 0 && size >= 2<<10 && m.Tier >= machine.AVX2
+}
 
 // blockTier returns the tier that copies blocks of that size best. Where one
 // plain move does it, AVX-512 has nothing to add.
@@ -109,6 +118,12 @@ func tablePays(m *machine.Machine, n *Node) bool {
 	return n.moves < minCallMoves || n.child.lists != nil && n.count < minCallMoves
 }
 
+// rowsBeatTable reports whether that many copies of n, which has a table, are better
+// moved as rows of blocks. A table takes turns among several copies.
+func rowsBeatTable(n *Node, copies int) bool {
+	return n.machine.OrderedStores && n.flat && n.offsets == nil && n.count > shortAxis && copies >= minBand
+}
+
 // splitsIntoElements reports whether a list of ranges of elements had better list
 // each. An element that is a block takes a third of the time of a ragged block.
 // Any other range takes a kernel call of its own.
@@ -152,6 +167,13 @@ func blockCost(m *machine.Machine, size int) int {
 // shufflePays reports whether a shuffle of that cost beats so many plain moves.
 // It has to win clearly, since its wider loads straddle more cache lines.
 func shufflePays(cost, moves int) bool { return 5*cost <= 4*moveCost*moves }
+
+// rowPays reports whether pat is worth taking for a row of count records of so many
+// moves each. A short row repeats much of its last group, and its slack goes singly.
+func (pat *pattern) rowPays(count, moves int) bool {
+	count = min(count, maxCallMoves)
+	return ceilDiv(count-pat.slack, pat.group)*pat.cost+pat.slack*(moves*moveCost+shuffleRowCost) < count*moves*moveCost
+}
 
 // Permutations.
 const (

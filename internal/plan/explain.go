@@ -77,7 +77,7 @@ func (n *Node) method(m Mode) method {
 	case n.most == 1:
 	case inner == byShuffle && n.offsets == nil:
 		return byShuffledRows
-	case n.child.hasTable():
+	case n.child.hasTable() && !rowsBeatTable(n.child, n.count):
 		return byRecords
 	case inner == byStride:
 		return byStridedRows

@@ -173,7 +173,7 @@ func (n *Node) planSteps(child *Node, jump uint) {
 	if child.kind == repeat {
 		n.planOrder(distance)
 	}
-	n.records = child.isTable() && child.shuffles == nil && n.order == inStream
+	n.records = child.isTable() && child.shuffles == nil && n.order == inStream && !rowsBeatTable(child, n.count)
 }
 
 // planOrder finds the repeats that stream order would make fetch every cache
@@ -247,9 +247,23 @@ func Sequence(m *machine.Machine, offsets []int, starts *nest.Starts, lo, hi int
 		n.moves, pages = n.moves+c.moves, pages+c.pages
 		n.longest, n.widest, n.chunk = max(n.longest, c.longest), max(n.widest, c.widest), max(n.chunk, c.chunk)
 	}
-	n.pages = min(n.pages, pages)
+	if n.pages = min(n.pages, pages); n.isLong() && n.moves <= maxTabledMoves {
+		return n.asRuns()
+	}
 	n.planGroups()
 	return n
+}
+
+// asRuns returns the plan for all runs of n, which are few. One kernel then takes the
+// long ones together with the short ones between them.
+func (n *Node) asRuns() *Node {
+	all, longest := n.appendRuns(nil, 0, 0, 0, n.size), 0
+	offsets, starts := make([]int, len(all)), &nest.Starts{At: make([]int, len(all)+1)}
+	for i, r := range all {
+		offsets[i], starts.At[i+1], longest = r.Src, r.Dst+r.Size, max(longest, r.Size)
+	}
+	starts.Index()
+	return Ragged(n.machine, offsets, starts, n.lo, n.hi, Block(longest))
 }
 
 func newIrregular(m *machine.Machine, offsets []int, starts *nest.Starts, lo, hi int) *Node {

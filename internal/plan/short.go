@@ -18,9 +18,11 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	p, at, size := pass{n.machine, m}, unsafe.Pointer(unsafe.SliceData(stream)), len(stream)
 	switch {
 	case m&streaming != 0:
-	case n.kind == block && size <= maxCallBytes && (size < minAligned || !machine.Current().SlowStrings):
-		p.moveShort(at, unsafe.Add(mem, pos), size)
-		return
+	case n.kind == block && size <= maxCallBytes:
+		if dst, src := p.orient(at, unsafe.Add(mem, pos)); size < minAligned || !hasSlowCopy(machine.Current(), dst, src, size) {
+			copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
+			return
+		}
 	case (size < n.size || n.records) && n.isRow(size):
 		n.moveRow(p, at, mem, pos, size)
 		return

@@ -64,6 +64,8 @@ func (n *Node) planShuffles() {
 		room := ceilDiv(group*spread, m.Vector) + ceilDiv(group*child.size, m.Vector)
 		if int(stride) < child.size {
 			room *= min(child.moves, maxChannels)
+		} else if child.kind != block { // its runs may not ascend
+			room += 2
 		}
 		if n.shuffles == nil {
 			n.shuffles = new([2]shuffle)
@@ -146,7 +148,9 @@ func (n *Node) fill(pat *pattern, m Mode) {
 			record[i].Dst, record[i].Src = r.Src, r.Dst
 		}
 	}
-	pat.build(n.machine, record, step)
+	if pat.build(n.machine, record, step); !pat.rowPays(n.count, n.child.moves) {
+		pat.windows = nil
+	}
 }
 
 // shuffle is [Node.moveSteps] by pat, the pattern of n, at each of the rows, which

@@ -125,7 +125,7 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 			for _, j := range n.groups[g].rest {
 				n.moveStep(p, unsafe.Add(stream, n.starts.At[j]-origin), mem, j, s)
 			}
-		case n.kind == runs && (s.count == 1 || count > min(2*s.count, shortAxis)): // blocks without a table are long, and best taken in order
+		case n.kind == runs && count >= min(s.count, shortAxis+1): // blocks without a table are long, and best taken in order
 			next = n.moveRuns(p, at, mem, i, end, s)
 		default:
 			n.moveStep(p, at, mem, i, s)
