@@ -41,6 +41,9 @@ type Machine struct {
 	// OrderedStores says that stores which go from line to line take much longer
 	// than those that finish one line before the next.
 	OrderedStores bool
+	// Streams is how many runs the hardware prefetches at once, where reading no
+	// more than that matters more than writing long ones. Elsewhere it is 0.
+	Streams int
 	// SlowStrings says that the kernels beat the runtime's copy on long blocks too.
 	SlowStrings bool
 	// ShuffleCost is the time to load and shuffle one Vector, where one plain
@@ -65,10 +68,10 @@ var families = []Machine{
 	{Name: "avx2", Tier: AVX2, Vector: 32, Lane: 16, ShuffleCost: 7},
 	// Intel without VBMI, from Haswell to Cascade Lake, has one store a cycle,
 	// which makes plain moves dearer. Its AVX-512 lowers the clock.
-	{Name: "skylake", Tier: AVX2, Vector: 32, Lane: 16, OrderedStores: true, ShuffleCost: 6},
+	{Name: "skylake", Tier: AVX2, Vector: 32, Lane: 16, OrderedStores: true, Streams: 32, ShuffleCost: 6},
 	// Intel with VBMI. On Ice Lake, masked and 64-byte moves took up to 1.8 times
 	// as long as AVX2's for blocks above 32 bytes, and so did straddling loads.
-	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 32, OrderedStores: true, ShuffleCost: 5},
+	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 32, OrderedStores: true, Streams: 32, ShuffleCost: 5},
 	// AMD's first with AVX-512 runs it in two halves, so whole 64-byte moves gain
 	// nothing, and straddle more lines. Earlier ones are "avx2".
 	{Name: "zen4", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 64, ShuffleCost: 5},

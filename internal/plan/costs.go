@@ -209,18 +209,34 @@ func widestTile(m *machine.Machine, dst, src uintptr, x *nest.Nest) int {
 	if m.Vector < cacheLine || !m.AlignedLoads {
 		return m.Vector
 	}
-	starts := (int(dst) + x.Dst) | (int(src) + x.Src)
-	for _, a := range x.Axes() {
-		for _, stride := range [...]int{a.Dst, a.Src} {
-			if stride != x.Size {
-				starts |= stride
-			}
-		}
-	}
-	if starts%cacheLine != 0 {
+	if to, from := runsBeginLines(dst, src, x); !to || !from {
 		return cacheLine / 2
 	}
 	return cacheLine
+}
+
+// runsBeginLines reports for both sides of x whether each run begins a cache line.
+func runsBeginLines(dst, src uintptr, x *nest.Nest) (inDst, inSrc bool) {
+	to, from := int(dst)+x.Dst, int(src)+x.Src
+	for _, a := range x.Axes() {
+		if a.Dst != x.Size {
+			to |= a.Dst
+		}
+		if a.Src != x.Size {
+			from |= a.Src
+		}
+	}
+	return to%cacheLine == 0, from%cacheLine == 0
+}
+
+// prefetchedItems returns how many items of x to read at once from main memory so that
+// the hardware prefetches them, or 0. The short rows that they make can only be
+// stored past the caches if those are whole lines.
+func prefetchedItems(m *machine.Machine, dst uintptr, x *nest.Nest) int {
+	if aligned, _ := runsBeginLines(dst, 0, x); !aligned || m.Streams == 0 || minTile%x.Size != 0 {
+		return 0
+	}
+	return max(min(m.Streams, 4*cacheLine/x.Size), kernel.MinStream/x.Size)
 }
 
 // tableBeatsLoops reports whether virtual axes of those lengths are too short for

@@ -210,6 +210,15 @@ func TestPermutations(t *testing.T) {
 	})
 }
 
+// Against a guard page, rows of these lengths begin cache lines on one side or both.
+func TestPermutationsOfWholeLines(t *testing.T) {
+	eachMachine(t, 48, func(r rig) {
+		size := r.oneOf(1, 2, 4, 8, 16)
+		line := cacheLine / size
+		r.check(r.permutation(size, []int{line * (1 + r.IntN(7)), r.oneOf(line, 2*line, 2+r.IntN(90)), 2}[:2+r.IntN(2)]))
+	})
+}
+
 func TestChannels(t *testing.T) {
 	eachMachine(t, 48, func(r rig) {
 		size := r.oneOf(1, 2, 4, 8, 3)

@@ -78,7 +78,7 @@ func (t *transpose) isThin() bool {
 		return shorter < max(minVirtual, minTile/t.size)
 	}
 	// Narrow tiles spare only half of the moves, which small matrices lose again.
-	return shorter < shortAxis && t.items.wanted == t.rows.wanted
+	return shorter < shortAxis && (t.longItems || t.items.wanted == t.rows.wanted)
 }
 
 // sortLoops puts the outer loops in ascending order of a stride.
@@ -181,6 +181,11 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes()))
 	length := max(min(bufferedBytes/size, maxBuffered), minBand)
 	t.items, t.rows = virtual{wanted: length, offsets: itemTable[:]}, virtual{wanted: length, offsets: rowTable[:]}
+	few := prefetchedItems(p.Machine, uintptr(dst), x)
+	wholeLines := streams && few > 0
+	if wholeLines {
+		t.items.wanted = few
+	}
 	whole := *x
 	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() {
 		p.copyCached(dst, src, &whole, near)
@@ -212,9 +217,12 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			}
 			// Ask for the lines of the destination that will not go past the caches.
 			past := streams && m.items*size >= minStreamed/2
-			if m.items*size < minStreamed/2 {
+			switch {
+			case wholeLines && m.items*size >= kernel.MinStream:
+				past = true
+			case m.items*size < minStreamed/2:
 				kernel.Prefetch(p.Tier, uintptr(dst), m.items*size, rowTable[r:r+rows])
-			} else if past {
+			case past:
 				kernel.Prefetch(p.Tier, uintptr(dst), 1, rowTable[r:r+rows])
 				kernel.Prefetch(p.Tier, uintptr(dst)+uintptr(m.items*size-1), 1, rowTable[r:r+rows])
 			}
