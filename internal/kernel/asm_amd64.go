@@ -59,6 +59,12 @@ func movesAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
 func movesBackAVX2(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
 
 //go:noescape
+func maskedAVX512(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
+
+//go:noescape
+func maskedBackAVX512(dst, src unsafe.Pointer, t *Table, d *nest.Dim)
+
+//go:noescape
 func tilesByRow16(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape

@@ -12982,6 +12982,866 @@ done_117:
 	VZEROUPPER
 	RET
 
+// func maskedAVX512(dst uintptr, src uintptr, t uintptr, d uintptr)
+// Requires: AVX512BW, AVX512F, AVX512VL
+TEXT ·maskedAVX512(SB), NOSPLIT, $0-32
+	MOVQ t+16(FP), AX
+	MOVQ Table_moves+8(AX), CX
+	CMPQ CX, $0x00000002
+	JA   above2_1
+	CMPQ CX, $0x00000001
+	JA   above1_2
+
+	// tables of 1
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), SI
+	MOVLQSX SI, AX
+	SARQ    $0x20, SI
+	ADDQ    $0x08, BX
+	ADDQ    AX, CX
+	ADDQ    SI, DX
+	MOVQ    d+24(FP), AX
+	CMPQ    dim_DstList+0(AX), $0x00
+	JNE     dstListed_3
+	CMPQ    dim_SrcList+0(AX), $0x00
+	JNE     srcListed_4
+	MOVQ    dim_Dst+0(AX), BX
+	MOVQ    dim_Src+0(AX), SI
+	MOVQ    dim_Count+0(AX), AX
+
+record_5:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       (DX)(SI*1), DX
+	DECQ       AX
+	JNZ        record_5
+	RET
+
+srcListed_4:
+	MOVQ dim_Dst+0(AX), BX
+	MOVQ dim_SrcList+0(AX), SI
+	MOVQ dim_Count+0(AX), AX
+
+record_6:
+	MOVQ       (SI), DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	LEAQ       (CX)(BX*1), CX
+	ADDQ       $0x08, SI
+	DECQ       AX
+	JNZ        record_6
+	RET
+
+dstListed_3:
+	CMPQ dim_SrcList+0(AX), $0x00
+	JNE  srcListed_8
+	MOVQ dim_DstList+0(AX), BX
+	MOVQ dim_Src+0(AX), SI
+	MOVQ dim_Count+0(AX), AX
+
+record_9:
+	MOVQ       (BX), DI
+	ADDQ       CX, DI
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (DI)
+	ADDQ       $0x08, BX
+	LEAQ       (DX)(SI*1), DX
+	DECQ       AX
+	JNZ        record_9
+	RET
+
+srcListed_8:
+	MOVQ dim_DstList+0(AX), BX
+	MOVQ dim_SrcList+0(AX), SI
+	MOVQ dim_Count+0(AX), AX
+
+record_10:
+	MOVQ       (BX), DI
+	ADDQ       CX, DI
+	MOVQ       (SI), R8
+	ADDQ       DX, R8
+	VMOVDQU8.Z (R8), K1, X0
+	VMOVDQU8   X0, K1, (DI)
+	ADDQ       $0x08, BX
+	ADDQ       $0x08, SI
+	DECQ       AX
+	JNZ        record_10
+	RET
+
+above1_2:
+	// tables of 2
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), DI
+	MOVLQSX DI, SI
+	SARQ    $0x20, DI
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+2(AX), K2
+	MOVQ    Move_Dst+0(BX), R8
+	MOVLQSX R8, AX
+	SARQ    $0x20, R8
+	SUBQ    SI, AX
+	SUBQ    DI, R8
+	ADDQ    $0x08, BX
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	MOVQ    d+24(FP), BX
+	CMPQ    dim_DstList+0(BX), $0x00
+	JNE     dstListed_11
+	CMPQ    dim_SrcList+0(BX), $0x00
+	JNE     srcListed_12
+	MOVQ    dim_Dst+0(BX), SI
+	MOVQ    dim_Src+0(BX), DI
+	MOVQ    dim_Count+0(BX), BX
+
+record_13:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (DX)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(AX*1)
+	LEAQ       (CX)(SI*1), CX
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_13
+	RET
+
+srcListed_12:
+	MOVQ dim_Dst+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_14:
+	MOVQ       (DI), R9
+	ADDQ       DX, R9
+	VMOVDQU8.Z (R9), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (R9)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(AX*1)
+	LEAQ       (CX)(SI*1), CX
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_14
+	RET
+
+dstListed_11:
+	CMPQ dim_SrcList+0(BX), $0x00
+	JNE  srcListed_16
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_Src+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_17:
+	MOVQ       (SI), R9
+	ADDQ       CX, R9
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (R9)
+	VMOVDQU8.Z (DX)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (R9)(AX*1)
+	ADDQ       $0x08, SI
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_17
+	RET
+
+srcListed_16:
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_18:
+	MOVQ       (SI), R9
+	ADDQ       CX, R9
+	MOVQ       (DI), R10
+	ADDQ       DX, R10
+	VMOVDQU8.Z (R10), K1, X0
+	VMOVDQU8   X0, K1, (R9)
+	VMOVDQU8.Z (R10)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (R9)(AX*1)
+	ADDQ       $0x08, SI
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_18
+	RET
+
+above2_1:
+	CMPQ CX, $0x00000003
+	JA   above3_19
+
+	// tables of 3
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), DI
+	MOVLQSX DI, SI
+	SARQ    $0x20, DI
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+2(AX), K2
+	MOVQ    Move_Dst+0(BX), R9
+	MOVLQSX R9, R8
+	SARQ    $0x20, R9
+	SUBQ    SI, R8
+	SUBQ    DI, R9
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+4(AX), K3
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, AX
+	SARQ    $0x20, R10
+	SUBQ    SI, AX
+	SUBQ    DI, R10
+	ADDQ    $0x08, BX
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	MOVQ    d+24(FP), BX
+	CMPQ    dim_DstList+0(BX), $0x00
+	JNE     dstListed_20
+	CMPQ    dim_SrcList+0(BX), $0x00
+	JNE     srcListed_21
+	MOVQ    dim_Dst+0(BX), SI
+	MOVQ    dim_Src+0(BX), DI
+	MOVQ    dim_Count+0(BX), BX
+
+record_22:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (DX)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R8*1)
+	VMOVDQU8.Z (DX)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(AX*1)
+	LEAQ       (CX)(SI*1), CX
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_22
+	RET
+
+srcListed_21:
+	MOVQ dim_Dst+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_23:
+	MOVQ       (DI), R11
+	ADDQ       DX, R11
+	VMOVDQU8.Z (R11), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (R11)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R8*1)
+	VMOVDQU8.Z (R11)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(AX*1)
+	LEAQ       (CX)(SI*1), CX
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_23
+	RET
+
+dstListed_20:
+	CMPQ dim_SrcList+0(BX), $0x00
+	JNE  srcListed_25
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_Src+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_26:
+	MOVQ       (SI), R11
+	ADDQ       CX, R11
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (R11)
+	VMOVDQU8.Z (DX)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (R11)(R8*1)
+	VMOVDQU8.Z (DX)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (R11)(AX*1)
+	ADDQ       $0x08, SI
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_26
+	RET
+
+srcListed_25:
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_27:
+	MOVQ       (SI), R11
+	ADDQ       CX, R11
+	MOVQ       (DI), R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (R11)
+	VMOVDQU8.Z (R12)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (R11)(R8*1)
+	VMOVDQU8.Z (R12)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (R11)(AX*1)
+	ADDQ       $0x08, SI
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_27
+	RET
+
+above3_19:
+	// tables of 4
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), DI
+	MOVLQSX DI, SI
+	SARQ    $0x20, DI
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+2(AX), K2
+	MOVQ    Move_Dst+0(BX), R9
+	MOVLQSX R9, R8
+	SARQ    $0x20, R9
+	SUBQ    SI, R8
+	SUBQ    DI, R9
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+4(AX), K3
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	SUBQ    SI, R10
+	SUBQ    DI, R11
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+6(AX), K4
+	MOVQ    Move_Dst+0(BX), R12
+	MOVLQSX R12, AX
+	SARQ    $0x20, R12
+	SUBQ    SI, AX
+	SUBQ    DI, R12
+	ADDQ    $0x08, BX
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	MOVQ    d+24(FP), BX
+	CMPQ    dim_DstList+0(BX), $0x00
+	JNE     dstListed_28
+	CMPQ    dim_SrcList+0(BX), $0x00
+	JNE     srcListed_29
+	MOVQ    dim_Dst+0(BX), SI
+	MOVQ    dim_Src+0(BX), DI
+	MOVQ    dim_Count+0(BX), BX
+
+record_30:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (DX)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R8*1)
+	VMOVDQU8.Z (DX)(R11*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(R10*1)
+	VMOVDQU8.Z (DX)(R12*1), K4, X0
+	VMOVDQU8   X0, K4, (CX)(AX*1)
+	LEAQ       (CX)(SI*1), CX
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_30
+	RET
+
+srcListed_29:
+	MOVQ dim_Dst+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_31:
+	MOVQ       (DI), R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (R13)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R8*1)
+	VMOVDQU8.Z (R13)(R11*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(R10*1)
+	VMOVDQU8.Z (R13)(R12*1), K4, X0
+	VMOVDQU8   X0, K4, (CX)(AX*1)
+	LEAQ       (CX)(SI*1), CX
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_31
+	RET
+
+dstListed_28:
+	CMPQ dim_SrcList+0(BX), $0x00
+	JNE  srcListed_33
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_Src+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_34:
+	MOVQ       (SI), R13
+	ADDQ       CX, R13
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	VMOVDQU8.Z (DX)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (R13)(R8*1)
+	VMOVDQU8.Z (DX)(R11*1), K3, X0
+	VMOVDQU8   X0, K3, (R13)(R10*1)
+	VMOVDQU8.Z (DX)(R12*1), K4, X0
+	VMOVDQU8   X0, K4, (R13)(AX*1)
+	ADDQ       $0x08, SI
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_34
+	RET
+
+srcListed_33:
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_35:
+	MOVQ       (SI), R13
+	ADDQ       CX, R13
+	MOVQ       (DI), R14
+	ADDQ       DX, R14
+	VMOVDQU8.Z (R14), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	VMOVDQU8.Z (R14)(R9*1), K2, X0
+	VMOVDQU8   X0, K2, (R13)(R8*1)
+	VMOVDQU8.Z (R14)(R11*1), K3, X0
+	VMOVDQU8   X0, K3, (R13)(R10*1)
+	VMOVDQU8.Z (R14)(R12*1), K4, X0
+	VMOVDQU8   X0, K4, (R13)(AX*1)
+	ADDQ       $0x08, SI
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_35
+	RET
+
+// func maskedBackAVX512(dst uintptr, src uintptr, t uintptr, d uintptr)
+// Requires: AVX512BW, AVX512F, AVX512VL
+TEXT ·maskedBackAVX512(SB), NOSPLIT, $0-32
+	MOVQ t+16(FP), AX
+	MOVQ Table_moves+8(AX), CX
+	CMPQ CX, $0x00000002
+	JA   above2_1
+	CMPQ CX, $0x00000001
+	JA   above1_2
+
+	// tables of 1
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), SI
+	MOVLQSX SI, AX
+	SARQ    $0x20, SI
+	ADDQ    $0x08, BX
+	ADDQ    SI, CX
+	ADDQ    AX, DX
+	MOVQ    d+24(FP), AX
+	CMPQ    dim_DstList+0(AX), $0x00
+	JNE     dstListed_3
+	CMPQ    dim_SrcList+0(AX), $0x00
+	JNE     srcListed_4
+	MOVQ    dim_Dst+0(AX), BX
+	MOVQ    dim_Src+0(AX), SI
+	MOVQ    dim_Count+0(AX), AX
+
+record_5:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	LEAQ       (CX)(BX*1), CX
+	LEAQ       (DX)(SI*1), DX
+	DECQ       AX
+	JNZ        record_5
+	RET
+
+srcListed_4:
+	MOVQ dim_Dst+0(AX), BX
+	MOVQ dim_SrcList+0(AX), SI
+	MOVQ dim_Count+0(AX), AX
+
+record_6:
+	MOVQ       (SI), DI
+	ADDQ       DX, DI
+	VMOVDQU8.Z (DI), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	LEAQ       (CX)(BX*1), CX
+	ADDQ       $0x08, SI
+	DECQ       AX
+	JNZ        record_6
+	RET
+
+dstListed_3:
+	CMPQ dim_SrcList+0(AX), $0x00
+	JNE  srcListed_8
+	MOVQ dim_DstList+0(AX), BX
+	MOVQ dim_Src+0(AX), SI
+	MOVQ dim_Count+0(AX), AX
+
+record_9:
+	MOVQ       (BX), DI
+	ADDQ       CX, DI
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (DI)
+	ADDQ       $0x08, BX
+	LEAQ       (DX)(SI*1), DX
+	DECQ       AX
+	JNZ        record_9
+	RET
+
+srcListed_8:
+	MOVQ dim_DstList+0(AX), BX
+	MOVQ dim_SrcList+0(AX), SI
+	MOVQ dim_Count+0(AX), AX
+
+record_10:
+	MOVQ       (BX), DI
+	ADDQ       CX, DI
+	MOVQ       (SI), R8
+	ADDQ       DX, R8
+	VMOVDQU8.Z (R8), K1, X0
+	VMOVDQU8   X0, K1, (DI)
+	ADDQ       $0x08, BX
+	ADDQ       $0x08, SI
+	DECQ       AX
+	JNZ        record_10
+	RET
+
+above1_2:
+	// tables of 2
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), DI
+	MOVLQSX DI, SI
+	SARQ    $0x20, DI
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+2(AX), K2
+	MOVQ    Move_Dst+0(BX), R8
+	MOVLQSX R8, AX
+	SARQ    $0x20, R8
+	SUBQ    DI, R8
+	SUBQ    SI, AX
+	ADDQ    $0x08, BX
+	ADDQ    DI, CX
+	ADDQ    SI, DX
+	MOVQ    d+24(FP), BX
+	CMPQ    dim_DstList+0(BX), $0x00
+	JNE     dstListed_11
+	CMPQ    dim_SrcList+0(BX), $0x00
+	JNE     srcListed_12
+	MOVQ    dim_Dst+0(BX), SI
+	MOVQ    dim_Src+0(BX), DI
+	MOVQ    dim_Count+0(BX), BX
+
+record_13:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (DX)(AX*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R8*1)
+	LEAQ       (CX)(SI*1), CX
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_13
+	RET
+
+srcListed_12:
+	MOVQ dim_Dst+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_14:
+	MOVQ       (DI), R9
+	ADDQ       DX, R9
+	VMOVDQU8.Z (R9), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (R9)(AX*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R8*1)
+	LEAQ       (CX)(SI*1), CX
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_14
+	RET
+
+dstListed_11:
+	CMPQ dim_SrcList+0(BX), $0x00
+	JNE  srcListed_16
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_Src+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_17:
+	MOVQ       (SI), R9
+	ADDQ       CX, R9
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (R9)
+	VMOVDQU8.Z (DX)(AX*1), K2, X0
+	VMOVDQU8   X0, K2, (R9)(R8*1)
+	ADDQ       $0x08, SI
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_17
+	RET
+
+srcListed_16:
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_18:
+	MOVQ       (SI), R9
+	ADDQ       CX, R9
+	MOVQ       (DI), R10
+	ADDQ       DX, R10
+	VMOVDQU8.Z (R10), K1, X0
+	VMOVDQU8   X0, K1, (R9)
+	VMOVDQU8.Z (R10)(AX*1), K2, X0
+	VMOVDQU8   X0, K2, (R9)(R8*1)
+	ADDQ       $0x08, SI
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_18
+	RET
+
+above2_1:
+	CMPQ CX, $0x00000003
+	JA   above3_19
+
+	// tables of 3
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), DI
+	MOVLQSX DI, SI
+	SARQ    $0x20, DI
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+2(AX), K2
+	MOVQ    Move_Dst+0(BX), R9
+	MOVLQSX R9, R8
+	SARQ    $0x20, R9
+	SUBQ    DI, R9
+	SUBQ    SI, R8
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+4(AX), K3
+	MOVQ    Move_Dst+0(BX), R10
+	MOVLQSX R10, AX
+	SARQ    $0x20, R10
+	SUBQ    DI, R10
+	SUBQ    SI, AX
+	ADDQ    $0x08, BX
+	ADDQ    DI, CX
+	ADDQ    SI, DX
+	MOVQ    d+24(FP), BX
+	CMPQ    dim_DstList+0(BX), $0x00
+	JNE     dstListed_20
+	CMPQ    dim_SrcList+0(BX), $0x00
+	JNE     srcListed_21
+	MOVQ    dim_Dst+0(BX), SI
+	MOVQ    dim_Src+0(BX), DI
+	MOVQ    dim_Count+0(BX), BX
+
+record_22:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (DX)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R9*1)
+	VMOVDQU8.Z (DX)(AX*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(R10*1)
+	LEAQ       (CX)(SI*1), CX
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_22
+	RET
+
+srcListed_21:
+	MOVQ dim_Dst+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_23:
+	MOVQ       (DI), R11
+	ADDQ       DX, R11
+	VMOVDQU8.Z (R11), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (R11)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R9*1)
+	VMOVDQU8.Z (R11)(AX*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(R10*1)
+	LEAQ       (CX)(SI*1), CX
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_23
+	RET
+
+dstListed_20:
+	CMPQ dim_SrcList+0(BX), $0x00
+	JNE  srcListed_25
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_Src+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_26:
+	MOVQ       (SI), R11
+	ADDQ       CX, R11
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (R11)
+	VMOVDQU8.Z (DX)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (R11)(R9*1)
+	VMOVDQU8.Z (DX)(AX*1), K3, X0
+	VMOVDQU8   X0, K3, (R11)(R10*1)
+	ADDQ       $0x08, SI
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_26
+	RET
+
+srcListed_25:
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_27:
+	MOVQ       (SI), R11
+	ADDQ       CX, R11
+	MOVQ       (DI), R12
+	ADDQ       DX, R12
+	VMOVDQU8.Z (R12), K1, X0
+	VMOVDQU8   X0, K1, (R11)
+	VMOVDQU8.Z (R12)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (R11)(R9*1)
+	VMOVDQU8.Z (R12)(AX*1), K3, X0
+	VMOVDQU8   X0, K3, (R11)(R10*1)
+	ADDQ       $0x08, SI
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_27
+	RET
+
+above3_19:
+	// tables of 4
+	MOVQ    dst+0(FP), CX
+	MOVQ    src+8(FP), DX
+	MOVQ    Table_moves+0(AX), BX
+	KMOVW   Table_masks+0(AX), K1
+	MOVQ    Move_Dst+0(BX), DI
+	MOVLQSX DI, SI
+	SARQ    $0x20, DI
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+2(AX), K2
+	MOVQ    Move_Dst+0(BX), R9
+	MOVLQSX R9, R8
+	SARQ    $0x20, R9
+	SUBQ    DI, R9
+	SUBQ    SI, R8
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+4(AX), K3
+	MOVQ    Move_Dst+0(BX), R11
+	MOVLQSX R11, R10
+	SARQ    $0x20, R11
+	SUBQ    DI, R11
+	SUBQ    SI, R10
+	ADDQ    $0x08, BX
+	KMOVW   Table_masks+6(AX), K4
+	MOVQ    Move_Dst+0(BX), R12
+	MOVLQSX R12, AX
+	SARQ    $0x20, R12
+	SUBQ    DI, R12
+	SUBQ    SI, AX
+	ADDQ    $0x08, BX
+	ADDQ    DI, CX
+	ADDQ    SI, DX
+	MOVQ    d+24(FP), BX
+	CMPQ    dim_DstList+0(BX), $0x00
+	JNE     dstListed_28
+	CMPQ    dim_SrcList+0(BX), $0x00
+	JNE     srcListed_29
+	MOVQ    dim_Dst+0(BX), SI
+	MOVQ    dim_Src+0(BX), DI
+	MOVQ    dim_Count+0(BX), BX
+
+record_30:
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (DX)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R9*1)
+	VMOVDQU8.Z (DX)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(R11*1)
+	VMOVDQU8.Z (DX)(AX*1), K4, X0
+	VMOVDQU8   X0, K4, (CX)(R12*1)
+	LEAQ       (CX)(SI*1), CX
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_30
+	RET
+
+srcListed_29:
+	MOVQ dim_Dst+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_31:
+	MOVQ       (DI), R13
+	ADDQ       DX, R13
+	VMOVDQU8.Z (R13), K1, X0
+	VMOVDQU8   X0, K1, (CX)
+	VMOVDQU8.Z (R13)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (CX)(R9*1)
+	VMOVDQU8.Z (R13)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (CX)(R11*1)
+	VMOVDQU8.Z (R13)(AX*1), K4, X0
+	VMOVDQU8   X0, K4, (CX)(R12*1)
+	LEAQ       (CX)(SI*1), CX
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_31
+	RET
+
+dstListed_28:
+	CMPQ dim_SrcList+0(BX), $0x00
+	JNE  srcListed_33
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_Src+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_34:
+	MOVQ       (SI), R13
+	ADDQ       CX, R13
+	VMOVDQU8.Z (DX), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	VMOVDQU8.Z (DX)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (R13)(R9*1)
+	VMOVDQU8.Z (DX)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (R13)(R11*1)
+	VMOVDQU8.Z (DX)(AX*1), K4, X0
+	VMOVDQU8   X0, K4, (R13)(R12*1)
+	ADDQ       $0x08, SI
+	LEAQ       (DX)(DI*1), DX
+	DECQ       BX
+	JNZ        record_34
+	RET
+
+srcListed_33:
+	MOVQ dim_DstList+0(BX), SI
+	MOVQ dim_SrcList+0(BX), DI
+	MOVQ dim_Count+0(BX), BX
+
+record_35:
+	MOVQ       (SI), R13
+	ADDQ       CX, R13
+	MOVQ       (DI), R14
+	ADDQ       DX, R14
+	VMOVDQU8.Z (R14), K1, X0
+	VMOVDQU8   X0, K1, (R13)
+	VMOVDQU8.Z (R14)(R8*1), K2, X0
+	VMOVDQU8   X0, K2, (R13)(R9*1)
+	VMOVDQU8.Z (R14)(R10*1), K3, X0
+	VMOVDQU8   X0, K3, (R13)(R11*1)
+	VMOVDQU8.Z (R14)(AX*1), K4, X0
+	VMOVDQU8   X0, K4, (R13)(R12*1)
+	ADDQ       $0x08, SI
+	ADDQ       $0x08, DI
+	DECQ       BX
+	JNZ        record_35
+	RET
+
 // func tilesByRow16(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
 TEXT ·tilesByRow16(SB), $1216-32

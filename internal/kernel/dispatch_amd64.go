@@ -65,6 +65,10 @@ func moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 	switch {
 	case t == machine.Go:
 		movesGo(dst, src, table, back, d)
+	case table.isMasked() && back:
+		maskedBackAVX512(dst, src, table, d)
+	case table.isMasked():
+		maskedAVX512(dst, src, table, d)
 	case back:
 		movesBackAVX2(dst, src, table, d)
 	default:

@@ -24,8 +24,9 @@ const widths = 6
 // A Table is the moves of one record. The assembly reads it.
 type Table struct {
 	moves  []Move
-	ends   [widths]int // of the moves of each width
-	widths int         // the sum of those that it has moves of
+	ends   [widths]int       // of the moves of each width
+	widths int               // the sum of those that it has moves of
+	masks  [MaxMasked]uint16 // of the moves of a masked table, which has no widths
 }
 
 // cover returns the moves for a block: their width as a power of two, and their
@@ -83,6 +84,10 @@ const minBatchGo, batchBytesGo = 12, 16 << 10
 
 //go:nocheckptr
 func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
+	if t.isMasked() {
+		maskedGo(dst, src, t, back, d)
+		return
+	}
 	g := nest.Grid{Rows: nest.Dim{Count: 1}}
 	apart := min(checked.Abs(d.Dst), batchBytesGo) + min(checked.Abs(d.Src), batchBytesGo)
 	if d.Listed() {

@@ -157,10 +157,13 @@ func TestRagged(t *testing.T) {
 
 func TestMoves(t *testing.T) {
 	eachMachine(t, func(r rig) {
-		for i := range 96 {
+		for i := range 800 {
 			longest, back := blockSizes[r.IntN(18)], i%2 == 1
 			runs := r.record(1+r.IntN(6), longest)
 			table, d := NewTable(runs, nil), r.dim(1+r.IntN(60), 2*len(runs)*(longest+4), i/2)
+			if i/8%2 == 1 && CountMasked(runs) <= MaxMasked && (r.Tier == machine.Go || r.MaskedStores) {
+				table = NewMaskedTable(runs, nil)
+			}
 			for j, x := range runs {
 				if back {
 					runs[j] = Run{x.Src, x.Dst, x.Size}

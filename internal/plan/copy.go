@@ -281,7 +281,7 @@ func (p pass) copyPeriods(d, s records, size, count int) bool {
 		moves [4 * maxPairedRuns]kernel.Move
 	)
 	both := pairRuns(space[2*maxPairedRuns:][:0], d.runs(space[:0], 0, size), s.runs(space[maxPairedRuns:][:0], 0, size))
-	table := kernel.NewTable(both, moves[:])
+	table := newTable(p.Machine, both, moves[:])
 	if !beatsStaging(d.piece, s.piece, table.Len(), size) {
 		return false
 	}

@@ -118,6 +118,19 @@ func tablePays(m *machine.Machine, n *Node) bool {
 	return n.moves < minCallMoves || n.child.lists != nil && n.count < minCallMoves
 }
 
+// masksBeatMoves reports whether a table of those runs is better masked. A masked move
+// costs more than a plain one, but the table takes its records in order.
+func masksBeatMoves(m *machine.Machine, runs []kernel.Run) bool {
+	if !m.MaskedStores || len(runs) == 0 || len(runs) > kernel.MaxMasked {
+		return false
+	}
+	masked, plain := kernel.CountMasked(runs), 0
+	for _, r := range runs {
+		plain += kernel.CountMoves(r.Size)
+	}
+	return masked <= kernel.MaxMasked && (masked < plain || masked == plain && masked > len(runs) && m.OrderedStores)
+}
+
 // rowsBeatTable reports whether that many copies of n, which has a table, are better
 // moved as rows of blocks. A table takes turns among several copies.
 func rowsBeatTable(n *Node, copies int) bool {

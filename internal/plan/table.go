@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 )
 
@@ -38,13 +39,21 @@ func (n *Node) appendRuns(all []kernel.Run, stream, mem, pos, size int) []kernel
 	return append(all, kernel.Run{Dst: stream, Src: mem, Size: size})
 }
 
+// newTable is [kernel.NewTable], of the kind that is faster on m.
+func newTable(m *machine.Machine, runs []kernel.Run, space []kernel.Move) kernel.Table {
+	if masksBeatMoves(m, runs) {
+		return kernel.NewMaskedTable(runs, space)
+	}
+	return kernel.NewTable(runs, space)
+}
+
 // planTable gives the repeat n a table if its loops are too short for kernels
 // of their own.
 func (n *Node) planTable() {
 	child := n.child
 	if tablePays(n.machine, n) && n.moves <= maxTabledMoves && !child.isLong() && fitsTable(n.lo, n.hi) {
 		var space [32]kernel.Run
-		n.lists = &lists{groups: []group{{table: kernel.NewTable(n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
+		n.lists = &lists{groups: []group{{table: newTable(n.machine, n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
 		n.passes, n.records = false, n.records && n.count >= shortAxis
 	}
 }
@@ -94,7 +103,7 @@ func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
 		}
 		all, moves, pages = child.appendRuns(all, stream, offset, 0, size), moves+own, pages+min(own, child.pages)
 	}
-	g.table = kernel.NewTable(all, nil)
+	g.table = newTable(n.machine, all, nil)
 	return g
 }
 
@@ -110,7 +119,7 @@ func (n *Node) newRunGroup(first, end int, all []kernel.Run) group {
 			return group{}
 		}
 	}
-	return group{table: kernel.NewTable(all, nil)}
+	return group{table: newTable(n.machine, all, nil)}
 }
 
 // moveGroups is [Node.moveSteps] for an irregular node, at each step of s.

@@ -117,7 +117,7 @@ func (p pass) moveRecords(dst, src unsafe.Pointer, runs []kernel.Run, long nest.
 		table kernel.Table
 	)
 	if span <= math.MaxInt32 {
-		table = kernel.NewTable(runs, space[:])
+		table = newTable(p.Machine, runs, space[:])
 	}
 	moves := len(runs) * kernel.CountMoves(runs[0].Size)
 	most := perCall(moves, int(min(uint(len(runs)), span/page+1)), max(checked.Abs(long.Dst), checked.Abs(long.Src)))

@@ -30,6 +30,8 @@ func main() {
 	}
 	moves("moves", false)
 	moves("movesBack", true)
+	maskedMoves("masked", false)
+	maskedMoves("maskedBack", true)
 	for _, width := range []int{16, 32, 64} {
 		tiles(width)
 	}
