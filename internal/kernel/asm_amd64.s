@@ -10584,10 +10584,8 @@ move_45:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R8
-	ADDQ    SI, R10
-	MOVBLZX (R10), R10
-	MOVB    R10, (R8)
+	MOVBLZX (SI)(R10*1), R10
+	MOVB    R10, (CX)(R8*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_45
@@ -10601,10 +10599,8 @@ move_47:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R8
-	ADDQ    SI, R10
-	MOVWLZX (R10), R10
-	MOVW    R10, (R8)
+	MOVWLZX (SI)(R10*1), R10
+	MOVW    R10, (CX)(R8*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_47
@@ -10618,10 +10614,8 @@ move_49:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R8
-	ADDQ    SI, R10
-	MOVL    (R10), R10
-	MOVL    R10, (R8)
+	MOVL    (SI)(R10*1), R10
+	MOVL    R10, (CX)(R8*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_49
@@ -10635,10 +10629,8 @@ move_51:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R8
-	ADDQ    SI, R10
-	MOVQ    (R10), R10
-	MOVQ    R10, (R8)
+	MOVQ    (SI)(R10*1), R10
+	MOVQ    R10, (CX)(R8*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_51
@@ -10652,10 +10644,8 @@ move_53:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R8
-	ADDQ    SI, R10
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R8)
+	VMOVDQU (SI)(R10*1), X0
+	VMOVDQU X0, (CX)(R8*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_53
@@ -10669,10 +10659,8 @@ move_55:
 	MOVQ    Move_Dst+0(AX), R9
 	MOVLQSX R9, R8
 	SARQ    $0x20, R9
-	ADDQ    CX, R8
-	ADDQ    SI, R9
-	VMOVDQU (R9), Y0
-	VMOVDQU Y0, (R8)
+	VMOVDQU (SI)(R9*1), Y0
+	VMOVDQU Y0, (CX)(R8*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_55
@@ -10866,9 +10854,8 @@ move_73:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
 	MOVBLZX (R8)(R10*1), R10
-	MOVB    R10, (R9)
+	MOVB    R10, (CX)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_73
@@ -10882,9 +10869,8 @@ move_75:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
 	MOVWLZX (R8)(R10*1), R10
-	MOVW    R10, (R9)
+	MOVW    R10, (CX)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_75
@@ -10898,9 +10884,8 @@ move_77:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
 	MOVL    (R8)(R10*1), R10
-	MOVL    R10, (R9)
+	MOVL    R10, (CX)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_77
@@ -10914,9 +10899,8 @@ move_79:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
 	MOVQ    (R8)(R10*1), R10
-	MOVQ    R10, (R9)
+	MOVQ    R10, (CX)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_79
@@ -10930,9 +10914,8 @@ move_81:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
 	VMOVDQU (R8)(R10*1), X0
-	VMOVDQU X0, (R9)
+	VMOVDQU X0, (CX)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_81
@@ -10946,9 +10929,8 @@ move_83:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
 	VMOVDQU (R8)(R10*1), Y0
-	VMOVDQU Y0, (R9)
+	VMOVDQU Y0, (CX)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_83
@@ -11145,8 +11127,7 @@ move_103:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	MOVBLZX (R10), R10
+	MOVBLZX (CX)(R10*1), R10
 	MOVB    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -11161,8 +11142,7 @@ move_105:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	MOVWLZX (R10), R10
+	MOVWLZX (CX)(R10*1), R10
 	MOVW    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -11177,8 +11157,7 @@ move_107:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	MOVL    (R10), R10
+	MOVL    (CX)(R10*1), R10
 	MOVL    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -11193,8 +11172,7 @@ move_109:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	MOVQ    (R10), R10
+	MOVQ    (CX)(R10*1), R10
 	MOVQ    R10, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -11209,8 +11187,7 @@ move_111:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	VMOVDQU (R10), X0
+	VMOVDQU (CX)(R10*1), X0
 	VMOVDQU X0, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -11225,8 +11202,7 @@ move_113:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	VMOVDQU (R10), Y0
+	VMOVDQU (CX)(R10*1), Y0
 	VMOVDQU Y0, (R8)(R9*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -12046,10 +12022,8 @@ move_45:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	ADDQ    SI, R8
-	MOVBLZX (R8), R8
-	MOVB    R8, (R10)
+	MOVBLZX (SI)(R8*1), R8
+	MOVB    R8, (CX)(R10*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_45
@@ -12063,10 +12037,8 @@ move_47:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	ADDQ    SI, R8
-	MOVWLZX (R8), R8
-	MOVW    R8, (R10)
+	MOVWLZX (SI)(R8*1), R8
+	MOVW    R8, (CX)(R10*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_47
@@ -12080,10 +12052,8 @@ move_49:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	ADDQ    SI, R8
-	MOVL    (R8), R8
-	MOVL    R8, (R10)
+	MOVL    (SI)(R8*1), R8
+	MOVL    R8, (CX)(R10*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_49
@@ -12097,10 +12067,8 @@ move_51:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	ADDQ    SI, R8
-	MOVQ    (R8), R8
-	MOVQ    R8, (R10)
+	MOVQ    (SI)(R8*1), R8
+	MOVQ    R8, (CX)(R10*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_51
@@ -12114,10 +12082,8 @@ move_53:
 	MOVQ    Move_Dst+0(AX), R10
 	MOVLQSX R10, R8
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
-	ADDQ    SI, R8
-	VMOVDQU (R8), X0
-	VMOVDQU X0, (R10)
+	VMOVDQU (SI)(R8*1), X0
+	VMOVDQU X0, (CX)(R10*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_53
@@ -12131,10 +12097,8 @@ move_55:
 	MOVQ    Move_Dst+0(AX), R9
 	MOVLQSX R9, R8
 	SARQ    $0x20, R9
-	ADDQ    CX, R9
-	ADDQ    SI, R8
-	VMOVDQU (R8), Y0
-	VMOVDQU Y0, (R9)
+	VMOVDQU (SI)(R8*1), Y0
+	VMOVDQU Y0, (CX)(R9*1)
 	ADDQ    $0x08, AX
 	CMPQ    AX, BX
 	JNE     move_55
@@ -12328,9 +12292,8 @@ move_73:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
 	MOVBLZX (R8)(R9*1), R9
-	MOVB    R9, (R10)
+	MOVB    R9, (CX)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_73
@@ -12344,9 +12307,8 @@ move_75:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
 	MOVWLZX (R8)(R9*1), R9
-	MOVW    R9, (R10)
+	MOVW    R9, (CX)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_75
@@ -12360,9 +12322,8 @@ move_77:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
 	MOVL    (R8)(R9*1), R9
-	MOVL    R9, (R10)
+	MOVL    R9, (CX)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_77
@@ -12376,9 +12337,8 @@ move_79:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
 	MOVQ    (R8)(R9*1), R9
-	MOVQ    R9, (R10)
+	MOVQ    R9, (CX)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_79
@@ -12392,9 +12352,8 @@ move_81:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
 	VMOVDQU (R8)(R9*1), X0
-	VMOVDQU X0, (R10)
+	VMOVDQU X0, (CX)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_81
@@ -12408,9 +12367,8 @@ move_83:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R10
 	VMOVDQU (R8)(R9*1), Y0
-	VMOVDQU Y0, (R10)
+	VMOVDQU Y0, (CX)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
 	JNE     move_83
@@ -12607,8 +12565,7 @@ move_103:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
-	MOVBLZX (R9), R9
+	MOVBLZX (CX)(R9*1), R9
 	MOVB    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -12623,8 +12580,7 @@ move_105:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
-	MOVWLZX (R9), R9
+	MOVWLZX (CX)(R9*1), R9
 	MOVW    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -12639,8 +12595,7 @@ move_107:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
-	MOVL    (R9), R9
+	MOVL    (CX)(R9*1), R9
 	MOVL    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -12655,8 +12610,7 @@ move_109:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
-	MOVQ    (R9), R9
+	MOVQ    (CX)(R9*1), R9
 	MOVQ    R9, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -12671,8 +12625,7 @@ move_111:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
-	VMOVDQU (R9), X0
+	VMOVDQU (CX)(R9*1), X0
 	VMOVDQU X0, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI
@@ -12687,8 +12640,7 @@ move_113:
 	MOVQ    Move_Dst+0(BX), R10
 	MOVLQSX R10, R9
 	SARQ    $0x20, R10
-	ADDQ    CX, R9
-	VMOVDQU (R9), Y0
+	VMOVDQU (CX)(R9*1), Y0
 	VMOVDQU Y0, (R8)(R10*1)
 	ADDQ    $0x08, BX
 	CMPQ    BX, DI

@@ -48,7 +48,7 @@ func moves(name string, back bool) {
 				end := load(end)
 				define(loop)
 				dst, src := offsets(m, back)
-				dstAt, srcAt := to.at(dst), from.at(src)
+				dstAt, srcAt := to.at(dst, n), from.at(src, n)
 				for i := range n {
 					move(1<<w, dstAt(i), srcAt(i))
 				}
@@ -126,10 +126,13 @@ func (r *records) find(n int) {
 	MOVQ(list, r.list)
 }
 
-// at returns the address at offset p of each record, and uses p up.
-func (r *records) at(p reg.Register) func(i int) Mem {
+// at returns the address at offset p of each of n records, and uses p up.
+func (r *records) at(p reg.Register, n int) func(i int) Mem {
 	if r.strided.ptr == nil {
 		return func(i int) Mem { return indexed(r.pointers[i], p) }
+	}
+	if n == 1 {
+		return func(int) Mem { return indexed(r.strided.ptr, p) }
 	}
 	ADDQ(r.strided.ptr, p)
 	return side{ptr: p, step: r.strided.step, step3: r.strided.step3}.inTurn
