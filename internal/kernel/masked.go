@@ -10,9 +10,11 @@ import (
 // Under masks, moves of any width are one instruction. A record of a few then needs
 // no sorting: its whole table fits the registers, and records are moved in order.
 
-// A masked table has up to MaxMasked moves, of up to MaskedWidth bytes each. Wider
-// ones would straddle cache lines more often.
-const MaxMasked, MaskedWidth = 4, 16
+// MaxMasked is the most moves of a masked table.
+const MaxMasked = 4
+
+// maskedWidth is the most bytes of each. Wider ones would straddle cache lines more often.
+const maskedWidth = 16
 
 // NewMaskedTable is [NewTable] for runs that take 1 to [MaxMasked] masked moves. The
 // table is for the tiers AVX512 and Go.
@@ -23,8 +25,8 @@ func NewMaskedTable(runs []Run, space []Move) (t Table) {
 	}
 	t.moves, n = space[:n], 0
 	for _, r := range runs {
-		for at := 0; at < r.Size; at, n = at+MaskedWidth, n+1 {
-			t.moves[n], t.masks[n] = Move{int32(r.Dst + at), int32(r.Src + at)}, uint16(1<<min(r.Size-at, MaskedWidth)-1)
+		for at := 0; at < r.Size; at, n = at+maskedWidth, n+1 {
+			t.moves[n], t.masks[n] = Move{int32(r.Dst + at), int32(r.Src + at)}, uint16(1<<min(r.Size-at, maskedWidth)-1)
 		}
 	}
 	return t
@@ -33,7 +35,7 @@ func NewMaskedTable(runs []Run, space []Move) (t Table) {
 // CountMasked returns the masked moves that runs take.
 func CountMasked(runs []Run) (n int) {
 	for _, r := range runs {
-		n += (r.Size + MaskedWidth - 1) / MaskedWidth
+		n += (r.Size + maskedWidth - 1) / maskedWidth
 	}
 	return n
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// These are kernel.MaxMasked and kernel.MaskedWidth.
+// These are kernel.MaxMasked and kernel.maskedWidth.
 const maxMasked, maskedWidth = 4, 16
 
 // maskedMoves emits the loop that applies a masked table to records, with a body
