@@ -60,7 +60,7 @@ func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
 		p.moveTable(stream, mem, &n.groups[0].table, once)
 	case n.kind != repeat:
 		n.moveGroups(p, stream, mem, first, count, once)
-	case n.order == inTiles && count*n.child.moves >= minTiledMoves:
+	case n.order == inTiles && count > 1 && count*n.child.moves >= minTiledMoves:
 		n.permute(p, stream, mem, first, count)
 	case n.order == inBands && count > 1:
 		n.moveBands(p, stream, mem, first, count)

@@ -171,6 +171,10 @@ func (n *Node) shuffle(p pass, pat *pattern, stream, mem unsafe.Pointer, first, 
 // If there are several rows, one call may take them all.
 func (pat *pattern) move(m *machine.Machine, dst, src unsafe.Pointer, g *nest.Grid) {
 	count, dstStep, srcStep := g.Items.Count, g.Items.Dst, g.Items.Src
+	if dstStep < 0 { // stores that straddle lines are much faster upwards
+		dst, src = unsafe.Add(dst, (count-pat.group)*dstStep), unsafe.Add(src, (count-pat.group)*srcStep)
+		dstStep, srcStep = -dstStep, -srcStep
+	}
 	g.Items.Dst, g.Items.Src = pat.group*dstStep, pat.group*srcStep
 	first, end := 0, count
 	if g.Rows.Count == 1 && count*len(pat.windows) > minAlignedWindows*pat.group {
