@@ -5,7 +5,7 @@
 //	Blocks    equal blocks, at strides or listed offsets
 //	Stream    the same, with stores that go past the caches
 //	Ragged    listed blocks of any lengths
-//	Moves     a table of short moves, applied to many records
+//	Moves     a table of short moves, plain or masked, applied to many records
 //	Shuffle   whole vectors, each picked from a few windows of the source
 //	Tiles     a transpose, in registers, along its rows or along its items
 //	Offsets   an index list, checked and turned into offsets
