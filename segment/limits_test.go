@@ -1,14 +1,19 @@
 package segment_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/fuzz"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -33,6 +38,81 @@ func TestCopyOfTheLongestStream(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.Equal(t, src.Size(), n, name)
 	}
+}
+
+// A plan takes several copies at a step, so its last step can end beyond the
+// largest int. The end of the longest stream must move as a short stream does.
+func TestEndOfTheLongestStream(t *testing.T) {
+	types := []*datatype.Type{parseType(t, "struct([1, 1], [0, 2], [int8, int16])"), parseType(t, "vector(3, 1, 2, int32)")}
+	rng := rand.New(rand.NewPCG(1, 2))
+	noise := func(n int) []byte {
+		p := make([]byte, n)
+		for i := range p {
+			p[i] = byte(rng.Uint32())
+		}
+		return p
+	}
+	for len(types) < 100 {
+		if typ := fuzz.Generate(noise(rng.IntN(256))); typ.Size() > 0 {
+			types = append(types, typ)
+		}
+	}
+	for _, typ := range types {
+		typ = datatype.Must(datatype.Resized(typ, 0, 0))
+		lo, hi, err := typ.TrueSpan(1)
+		require.NoError(t, err)
+		for _, opener := range streamOpeners {
+			name := opener.name
+			memory, short := noise(hi-lo), 1+rng.IntN(1+8192/typ.Size())
+			bind := func(count int) (anyStream, []byte, error) {
+				buf := slices.Clone(memory)
+				s, err := segment.NewAt(buf, -lo, count, typ)
+				require.NoError(t, err)
+				stream, err := opener.open(s)
+				return stream, buf, err
+			}
+			want, wantMemory, err := bind(short)
+			if err != nil {
+				continue // the type has no such encoding or operation
+			}
+			size := int(want.Size())
+			got, gotMemory, err := bind(math.MaxInt / max(typ.Size(), size/short))
+			require.NoError(t, err, "%s of %v", name, typ)
+			tail := got.Size() - want.Size()
+
+			if want, ok := want.(io.ReaderAt); ok {
+				p, q := make([]byte, size), make([]byte, size)
+				wantN, wantErr := want.ReadAt(p, 0)
+				n, err := got.(io.ReaderAt).ReadAt(q, tail)
+				require.Equal(t, wantErr == nil, err == nil, "%s of %v", name, typ)
+				require.Equal(t, p[:wantN], q[:n], "%s of %v", name, typ)
+			}
+			p := noise(size)
+			wantN, wantErr := want.Fill(bytes.NewReader(p))
+			require.NoError(t, errOf(got.Seek(tail, io.SeekStart)))
+			n, err := got.Fill(bytes.NewReader(p))
+			require.Equal(t, wantN, n, "%s of %v", name, typ)
+			require.Equal(t, wantErr == nil, err == nil, "%s of %v", name, typ)
+			require.Equal(t, wantMemory, gotMemory, "%s of %v", name, typ)
+		}
+	}
+}
+
+// anyStream is what segments, converters and accumulators have in common.
+type anyStream interface {
+	io.Seeker
+	Size() int64
+	Fill(io.Reader) (int64, error)
+}
+
+var streamOpeners = []struct {
+	name string
+	open func(*segment.Segment) (anyStream, error)
+}{
+	{"native", func(s *segment.Segment) (anyStream, error) { return s, nil }},
+	{"external32", func(s *segment.Segment) (anyStream, error) { return s.As(datatype.External32) }},
+	{"replace", func(s *segment.Segment) (anyStream, error) { return s.Accumulator(segment.Replace) }},
+	{"sum", func(s *segment.Segment) (anyStream, error) { return s.Accumulator(segment.Sum) }},
 }
 
 func TestZipRefusesRowsOfTooManyCopies(t *testing.T) {

@@ -149,7 +149,7 @@ func (w *walk) repeat(n *node, memory, stream, from, to int) {
 			w.node(n.child, memory+offset, stream+start, from-start, min(to-start, each))
 		}
 		i += whole
-		from = i * each
+		from = start + min(whole*each, to-start) // a last step that is a prefix could end beyond the largest int
 	}
 }
 
