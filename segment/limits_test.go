@@ -80,14 +80,18 @@ func TestEndOfTheLongestStream(t *testing.T) {
 			require.NoError(t, err, "%s of %v", name, typ)
 			tail := got.Size() - want.Size()
 
+			p := noise(size)
 			if want, ok := want.(io.ReaderAt); ok {
-				p, q := make([]byte, size), make([]byte, size)
+				q := make([]byte, size)
 				wantN, wantErr := want.ReadAt(p, 0)
 				n, err := got.(io.ReaderAt).ReadAt(q, tail)
 				require.Equal(t, wantErr == nil, err == nil, "%s of %v", name, typ)
 				require.Equal(t, p[:wantN], q[:n], "%s of %v", name, typ)
+				// Unpacking leaves any candidate for a byte that is named twice.
+				// In a packed stream they agree, so that goes back into empty memory.
+				clear(wantMemory)
+				clear(gotMemory)
 			}
-			p := noise(size)
 			wantN, wantErr := want.Fill(bytes.NewReader(p))
 			require.NoError(t, errOf(got.Seek(tail, io.SeekStart)))
 			n, err := got.Fill(bytes.NewReader(p))
