@@ -2,6 +2,7 @@ package segment_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -45,15 +46,8 @@ func TestCopyOfTheLongestStream(t *testing.T) {
 func TestEndOfTheLongestStream(t *testing.T) {
 	types := []*datatype.Type{parseType(t, "struct([1, 1], [0, 2], [int8, int16])"), parseType(t, "vector(3, 1, 2, int32)")}
 	rng := rand.New(rand.NewPCG(1, 2))
-	noise := func(n int) []byte {
-		p := make([]byte, n)
-		for i := range p {
-			p[i] = byte(rng.Uint32())
-		}
-		return p
-	}
 	for len(types) < 100 {
-		if typ := fuzz.Generate(noise(rng.IntN(256))); typ.Size() > 0 {
+		if typ := fuzz.Generate(randomBytes(rng.IntN(256))); typ.Size() > 0 {
 			types = append(types, typ)
 		}
 	}
@@ -63,7 +57,7 @@ func TestEndOfTheLongestStream(t *testing.T) {
 		require.NoError(t, err)
 		for _, opener := range streamOpeners {
 			name := opener.name
-			memory, short := noise(hi-lo), 1+rng.IntN(1+8192/typ.Size())
+			memory, short := randomBytes(hi-lo), 1+rng.IntN(1+8192/typ.Size())
 			bind := func(count int) (anyStream, []byte, error) {
 				buf := slices.Clone(memory)
 				s, err := segment.NewAt(buf, -lo, count, typ)
@@ -72,15 +66,16 @@ func TestEndOfTheLongestStream(t *testing.T) {
 				return stream, buf, err
 			}
 			want, wantMemory, err := bind(short)
-			if err != nil {
-				continue // the type has no such encoding or operation
+			if errors.Is(err, datatype.ErrNotCovered) || errors.Is(err, segment.ErrUnsuitable) {
+				continue
 			}
+			require.NoError(t, err, "%s of %v", name, typ)
 			size := int(want.Size())
 			got, gotMemory, err := bind(math.MaxInt / max(typ.Size(), size/short))
 			require.NoError(t, err, "%s of %v", name, typ)
 			tail := got.Size() - want.Size()
 
-			p := noise(size)
+			p := randomBytes(size)
 			if want, ok := want.(io.ReaderAt); ok {
 				q := make([]byte, size)
 				wantN, wantErr := want.ReadAt(p, 0)
