@@ -16,15 +16,6 @@
 // The slice's elements may hold strings, slices and other pointers, as long as
 // the data touches none of them; see [ErrPointers].
 //
-// A range may begin and end inside a basic element, and the result depends
-// neither on the cuts nor on their order. Unpacking stores only the bytes of its
-// range, so the gaps of a layout may belong to other goroutines. Packing may
-// load gaps, but only on pages that hold data. A stream buffer must not overlap
-// the data.
-//
-// A type that names a byte twice packs normally. Unpacking it leaves one of the
-// candidates there, and must not run in parallel.
-//
-// Bytes are stored as they come, also into a bool, which Go expects to hold 0 or
-// 1. A tiny type can have a huge stream, so check the size of a type from a peer.
+// docs/promises.md has the rules that all calls share: for ranges that cut an
+// element, gaps, overlapping memory and types from a peer.
 package segment
