@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math/bits"
 	"reflect"
-	"slices"
 
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/limit"
 )
 
 // The errors of the builders, for [errors.Is].
@@ -71,7 +71,7 @@ func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*
 	if child.size == 0 {
 		return empty, nil
 	}
-	b := blocks{offsets: slices.Clone(offsets), stride: stride, child: child}
+	b := blocks{offsets: limit.Clone(offsets), stride: stride, child: child}
 	if kind == KindIndexed {
 		b.offsets, b.counts = b.offsets[:0], make([]int, 0, len(offsets)+1)
 		for i, count := range counts {

@@ -1,6 +1,10 @@
 package dataloop
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ddt/ddt/internal/limit"
+)
 
 // blocks is an index list under optimisation: block i is counts[i] > 0 copies
 // of child, stride apart, from offsets[i] on. It owns its slices.
@@ -57,7 +61,7 @@ func (b *blocks) asIndexed() *Loop {
 	unit := &b.child.summary
 	l := irregular(KindIndexed, tight(b.offsets), vector(0, slices.Max(b.counts), b.stride, b.child))
 	// The counts turn into stream positions in place.
-	offsets, starts := l.list.offsets, tight(append(b.counts, 0))
+	offsets, starts := l.list.offsets, tight(limit.Append(b.counts, 0))
 	lo, hi, end, copies, touching := 0, 0, -1, 0, 0
 	for i, offset := range offsets {
 		at, reach := offset-l.offset, (starts[i]-1)*b.stride
@@ -112,7 +116,7 @@ func (b *blocks) alike(i, j int) bool { return b.counts[i] == b.counts[j] }
 
 // part returns the loop for blocks i up to j, and leaves b as it is.
 func (b *blocks) part(i, j int) *Loop {
-	return blocks{slices.Clone(b.offsets[i:j]), slices.Clone(b.counts[i:j]), b.stride, b.child}.optimise()
+	return blocks{limit.Clone(b.offsets[i:j]), limit.Clone(b.counts[i:j]), b.stride, b.child}.optimise()
 }
 
 // asVector finds the vector in a regular list, level by level:
@@ -203,7 +207,7 @@ func (b *blocks) asBlockIndexed() *Loop {
 // tight returns s without much unused capacity, for keeping.
 func tight(s []int) []int {
 	if len(s) < cap(s)-cap(s)/8 {
-		return slices.Clone(s)
+		return limit.Clone(s)
 	}
 	return s
 }

@@ -1,6 +1,6 @@
 package dataloop
 
-import "slices"
+import "github.com/ddt/ddt/internal/limit"
 
 // members is a struct under optimisation: children[i], which is not empty, has
 // its first byte at offsets[i]. It owns its slices.
@@ -32,7 +32,7 @@ func (ms *members) splice(offset int, child *Loop) {
 }
 
 func (ms *members) add(offset int, child *Loop) {
-	ms.offsets, ms.children = append(ms.offsets, offset), append(ms.children, child)
+	ms.offsets, ms.children = limit.Append(ms.offsets, offset), limit.Append(ms.children, child)
 }
 
 // optimise returns the cheapest loop for ms, and uses ms up.
@@ -43,7 +43,7 @@ func (ms members) optimise() *Loop {
 	}
 	// An array of structs, written out.
 	if p := period(ms.offsets, func(i, j int) bool { return same(ms.children[i], ms.children[j]) }); p < n {
-		first := members{slices.Clone(ms.offsets[:p]), slices.Clone(ms.children[:p])}
+		first := members{limit.Clone(ms.offsets[:p]), limit.Clone(ms.children[:p])}
 		return vector(ms.offsets[0], n/p, ms.offsets[p]-ms.offsets[0], first.optimise())
 	}
 
@@ -71,7 +71,7 @@ func (ms members) asList() *Loop {
 	if len(ms.children) == 1 {
 		return first
 	}
-	b := blocks{slices.Clone(ms.offsets), make([]int, len(ms.offsets)), first.size, first}
+	b := blocks{limit.Clone(ms.offsets), make([]int, len(ms.offsets)), first.size, first}
 	if first.kind == KindContig {
 		b.stride, b.child = 1, contig(0, 1, first.elem)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/limit"
 )
 
 // Contiguous returns count copies of old, each one extent after the last.
@@ -38,17 +39,17 @@ func buildIndexed(by Constructor, blockLens, displs []int, old *Type) (*Type, er
 	if len(blockLens) != len(displs) {
 		return nil, badArgument(by.String(), "%d blockLens but %d displs", len(blockLens), len(displs))
 	}
-	return build(arguments{by: by, ints: slices.Concat(blockLens, displs), old: old.desc()})
+	return build(arguments{by: by, ints: limit.Concat(blockLens, displs), old: old.desc()})
 }
 
 // IndexedBlock is [Indexed] with one length for all blocks.
 func IndexedBlock(blockLen int, displs []int, old *Type) (*Type, error) {
-	return build(arguments{by: ByIndexedBlock, nums: [3]int{blockLen}, ints: slices.Clone(displs), old: old.desc()})
+	return build(arguments{by: ByIndexedBlock, nums: [3]int{blockLen}, ints: limit.Clone(displs), old: old.desc()})
 }
 
 // HIndexedBlock is [IndexedBlock] with the displacements in bytes.
 func HIndexedBlock(blockLen int, displs []int, old *Type) (*Type, error) {
-	return build(arguments{by: ByHIndexedBlock, nums: [3]int{blockLen}, ints: slices.Clone(displs), old: old.desc()})
+	return build(arguments{by: ByHIndexedBlock, nums: [3]int{blockLen}, ints: limit.Clone(displs), old: old.desc()})
 }
 
 // A Field is one block of a struct: Count copies of Type, from byte Offset on.

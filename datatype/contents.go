@@ -2,7 +2,8 @@ package datatype
 
 import (
 	"fmt"
-	"slices"
+
+	"github.com/ddt/ddt/internal/limit"
 )
 
 // A Constructor says how a type was made. It is MPI's combiner.
@@ -138,7 +139,7 @@ func (t *Type) Constructor() Constructor { return t.view().by }
 func (t *Type) Contents() Contents {
 	d := t.view()
 	c := Contents{Constructor: d.by, Old: d.old.typ()}
-	list := func(i int) []int { return slices.Clone(d.list(i)) }
+	list := func(i int) []int { return limit.Clone(d.list(i)) }
 	switch d.by {
 	case ByBasic:
 		c.Name, c.Size, c.Align = d.basic.name, d.size, d.align
@@ -165,7 +166,7 @@ func (t *Type) Contents() Contents {
 	}
 	for i, member := range d.members {
 		count, offset := d.field(i)
-		c.Fields = append(c.Fields, Field{count, offset, member.typ()})
+		c.Fields = limit.Append(c.Fields, Field{count, offset, member.typ()})
 	}
 	return c
 }

@@ -1,11 +1,11 @@
 package datatype
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/limit"
 )
 
 // Commit compiles t now, which cannot fail. Otherwise its first use does.
@@ -132,7 +132,7 @@ func lowerIndexed(d *desc, old *dataloop.Loop) *dataloop.Loop {
 	if scale := d.scale(); scale != 1 {
 		room := offsetPool.Get().(*[]int)
 		defer offsetPool.Put(room)
-		*room = slices.Grow((*room)[:0], len(displs))
+		*room = limit.Grow((*room)[:0], len(displs))
 		offsets = (*room)[:len(displs)]
 		for i, displ := range displs {
 			offsets[i] = displ * scale // wraps only for an empty block

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"text/scanner"
 	"unicode"
+
+	"github.com/ddt/ddt/internal/limit"
 )
 
 // defaultWord stands for a darray's default block length.
@@ -261,7 +263,7 @@ func (p *parser) unknownName() {
 func (p *parser) arguments(by Constructor, depth int) arguments {
 	a := arguments{by: by}
 	nums, listLen := 0, -1
-	member := func() { a.members = append(a.members, p.parseType(depth)) }
+	member := func() { a.members = limit.Append(a.members, p.parseType(depth)) }
 	for i, param := range constructors[by].params {
 		if i > 0 {
 			p.expect(',')
@@ -271,7 +273,7 @@ func (p *parser) arguments(by Constructor, depth int) arguments {
 			a.nums[nums] = p.value(param)
 			nums++
 		case paramInts, paramDists, paramDargs:
-			listLen = p.list(listLen, func() { a.ints = append(a.ints, p.value(param)) })
+			listLen = p.list(listLen, func() { a.ints = limit.Append(a.ints, p.value(param)) })
 		case paramOld:
 			a.old = p.parseType(depth)
 		case paramMember:

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
 )
 
@@ -66,6 +67,7 @@ func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 	for first, rows := 0, maxReach/row; first < g.Rows.Count; first += rows {
 		d, s := part.Rows.SetSlice(&g.Rows, first, min(rows, g.Rows.Count-first))
 		f(unsafe.Add(dst, d), unsafe.Add(src, s), size, unescapedGrid(&part))
+		limit.Yield()
 	}
 }
 
@@ -84,6 +86,7 @@ func (k *Kernel) runByItems(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 					f = k.vector.narrow
 				}
 				f(unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s), size, unescapedGrid(&part))
+				limit.Yield()
 				if left > k.longest {
 					d, s = d+k.longest, s+k.longest/k.dstSize*k.srcSize
 				}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 )
@@ -107,7 +108,7 @@ func (k *Kernel) runTwin(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 		return
 	}
 	if k.copies && size >= longCopy {
-		eachElement(func(dst, src unsafe.Pointer) { copy(bytesAt(dst, size), bytesAt(src, size)) })(dst, src, g)
+		eachElement(func(dst, src unsafe.Pointer) { limit.Copy(bytesAt(dst, size), bytesAt(src, size)) })(dst, src, g)
 		return
 	}
 	row := nest.Grid{Items: nest.Dim{Count: size / k.dstSize, Dst: k.dstSize, Src: k.srcSize}, Rows: g.Items}
