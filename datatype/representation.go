@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/ddt/ddt/internal/arith"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/wire"
 )
 
@@ -43,11 +44,11 @@ func (r *Representation) formOf(b *basic) (form, bool) {
 }
 
 // number returns f as package arith names it, where a character is an unsigned integer.
-func (f format) number() arith.Format {
+func (f format) number() element.Format {
 	if f.kind == KindChar {
 		f.kind = KindUint
 	}
-	return arith.Format{Kind: arith.Kind(f.kind.String()), Size: f.size}
+	return element.Format{Kind: element.Kind(f.kind), Size: f.size}
 }
 
 // A codecKey tells basic types apart as encodings do, so that a codec also

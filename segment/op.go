@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/arith"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/elementwise"
 )
 
@@ -100,8 +101,8 @@ func replacing(t *datatype.Type, from operandForm) *arith.Kernel {
 	return arith.Copy(t.Size())
 }
 
-func formatOf(t *datatype.Type) arith.Format {
-	return arith.Format{Kind: arith.Kind(t.Kind().String()), Size: t.Size()}
+func formatOf(t *datatype.Type) element.Format {
+	return element.Format{Kind: element.Kind(t.Kind()), Size: t.Size()}
 }
 
 func pairOf(t *datatype.Type, from operandForm) arith.Pair {

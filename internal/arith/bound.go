@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
 )
@@ -24,7 +25,7 @@ const (
 // withVector gives k the assembly under key, if there is any.
 func (k *Kernel) withVector(key vectorKey) *Kernel {
 	k.vector, k.byteReach = vectorKernels[key], byteReach*max(k.srcSize/k.dstSize, 1)
-	if key.dst.Kind == X87 {
+	if key.dst.Kind == element.X87 {
 		k.byteReach = x87ByteReach
 	}
 	k.longest = maxReach / k.byteReach

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/number"
 )
 
@@ -15,9 +16,9 @@ var ErrRange = errors.New("value out of range")
 
 // CastFloats returns the kernel that casts between float16, bfloat16, float32
 // and float64, or nil for any other format. It rounds once, to nearest even.
-func CastFloats(to, from Format) *Kernel {
+func CastFloats(to, from element.Format) *Kernel {
 	switch {
-	case !to.isShortFloat() || !from.isShortFloat():
+	case !isShortFloat(to) || !isShortFloat(from):
 		return nil
 	case to == from:
 		return Copy(to.Size)
@@ -25,15 +26,15 @@ func CastFloats(to, from Format) *Kernel {
 	var cast func(dst, src unsafe.Pointer)
 	switch {
 	case to.Size == 2 && from.Size == 2:
-		cast = func(dst, src unsafe.Pointer) { to.narrow(dst, from.widen(src)) }
+		cast = func(dst, src unsafe.Pointer) { narrow(to, dst, widen(from, src)) }
 	case to.Size == 2 && from.Size == 4:
-		cast = func(dst, src unsafe.Pointer) { to.narrow(dst, load[float32](src)) }
+		cast = func(dst, src unsafe.Pointer) { narrow(to, dst, load[float32](src)) }
 	case to.Size == 2:
-		cast = func(dst, src unsafe.Pointer) { to.narrow(dst, number.Shorten(load[float64](src))) }
+		cast = func(dst, src unsafe.Pointer) { narrow(to, dst, number.Shorten(load[float64](src))) }
 	case from.Size == 2 && to.Size == 4:
-		cast = func(dst, src unsafe.Pointer) { store(dst, from.widen(src)) }
+		cast = func(dst, src unsafe.Pointer) { store(dst, widen(from, src)) }
 	case from.Size == 2:
-		cast = func(dst, src unsafe.Pointer) { store(dst, float64(from.widen(src))) }
+		cast = func(dst, src unsafe.Pointer) { store(dst, float64(widen(from, src))) }
 	case to.Size == 4:
 		cast = func(dst, src unsafe.Pointer) { store(dst, float32(load[float64](src))) }
 	default:
@@ -49,13 +50,13 @@ type CheckedCast = func(dst, src []byte) (int, error)
 
 // CastLongDoubles returns the cast between two formats of C's long double, or
 // between their complex numbers. A finite number must stay finite.
-func CastLongDoubles(to, from Format) CheckedCast {
+func CastLongDoubles(to, from element.Format) CheckedCast {
 	parts := to.Size / to.Part().Size
 	to, from = to.Part(), from.Part()
 	return func(dst, src []byte) (int, error) {
 		n := len(src) / from.Size
 		for i := range n {
-			if !number.Convert(dst[i*to.Size:][:to.Size], to.long(), src[i*from.Size:][:from.Size], from.long()) {
+			if !number.Convert(dst[i*to.Size:][:to.Size], longFormat(to), src[i*from.Size:][:from.Size], longFormat(from)) {
 				return i / parts, fmt.Errorf("%w: too large for this long double", ErrRange)
 			}
 		}
@@ -64,24 +65,24 @@ func CastLongDoubles(to, from Format) CheckedCast {
 }
 
 // CastIntegers returns the cast between two integer formats.
-func CastIntegers(to, from Format) CheckedCast {
+func CastIntegers(to, from element.Format) CheckedCast {
 	var loop integerCast
 	switch from {
-	case Format{Int, 1}:
+	case element.Format{Kind: element.Int, Size: 1}:
 		loop = castFrom[int8](to)
-	case Format{Int, 2}:
+	case element.Format{Kind: element.Int, Size: 2}:
 		loop = castFrom[int16](to)
-	case Format{Int, 4}:
+	case element.Format{Kind: element.Int, Size: 4}:
 		loop = castFrom[int32](to)
-	case Format{Int, 8}:
+	case element.Format{Kind: element.Int, Size: 8}:
 		loop = castFrom[int64](to)
-	case Format{unsigned, 1}:
+	case element.Format{Kind: element.Uint, Size: 1}:
 		loop = castFrom[uint8](to)
-	case Format{unsigned, 2}:
+	case element.Format{Kind: element.Uint, Size: 2}:
 		loop = castFrom[uint16](to)
-	case Format{unsigned, 4}:
+	case element.Format{Kind: element.Uint, Size: 4}:
 		loop = castFrom[uint32](to)
-	case Format{unsigned, 8}:
+	case element.Format{Kind: element.Uint, Size: 8}:
 		loop = castFrom[uint64](to)
 	}
 	if loop == nil {
@@ -91,10 +92,10 @@ func CastIntegers(to, from Format) CheckedCast {
 		n := loop(dst, src)
 		if rest := src[n*from.Size:]; len(rest) > 0 {
 			sign := ""
-			if to.Kind != Int {
+			if to.Kind != element.Int {
 				sign = " without a sign"
 			}
-			return n, fmt.Errorf("%w: %v does not fit %d bytes%s", ErrRange, from.valueOf(rest), to.Size, sign)
+			return n, fmt.Errorf("%w: %v does not fit %d bytes%s", ErrRange, valueOf(from, rest), to.Size, sign)
 		}
 		return n, nil
 	}
@@ -103,12 +104,12 @@ func CastIntegers(to, from Format) CheckedCast {
 // An integerCast returns the number of integers before the first that does not fit.
 type integerCast func(dst, src []byte) int
 
-func castFrom[S integer](to Format) integerCast {
-	return map[Format]integerCast{
-		{Int, 1}: castScalars[int8, S], {unsigned, 1}: castScalars[uint8, S],
-		{Int, 2}: castScalars[int16, S], {unsigned, 2}: castScalars[uint16, S],
-		{Int, 4}: castScalars[int32, S], {unsigned, 4}: castScalars[uint32, S],
-		{Int, 8}: castScalars[int64, S], {unsigned, 8}: castScalars[uint64, S],
+func castFrom[S integer](to element.Format) integerCast {
+	return map[element.Format]integerCast{
+		{Kind: element.Int, Size: 1}: castScalars[int8, S], {Kind: element.Uint, Size: 1}: castScalars[uint8, S],
+		{Kind: element.Int, Size: 2}: castScalars[int16, S], {Kind: element.Uint, Size: 2}: castScalars[uint16, S],
+		{Kind: element.Int, Size: 4}: castScalars[int32, S], {Kind: element.Uint, Size: 4}: castScalars[uint32, S],
+		{Kind: element.Int, Size: 8}: castScalars[int64, S], {Kind: element.Uint, Size: 8}: castScalars[uint64, S],
 	}[to]
 }
 
@@ -126,15 +127,15 @@ func castScalars[D, S integer](dst, src []byte) int {
 }
 
 // castBytewise is an integerCast for any sizes up to 16.
-func castBytewise(dst []byte, to Format, src []byte, from Format) int {
+func castBytewise(dst []byte, to element.Format, src []byte, from element.Format) int {
 	n := len(src) / from.Size
 	for i := range n {
-		x := from.extend(src[i*from.Size:])
+		x := extend(from, src[i*from.Size:])
 		out := dst[i*to.Size:][:to.Size]
 		if copy(out, x[len(x)-to.Size:]); !number.BigEndian {
 			slices.Reverse(out)
 		}
-		if to.extend(out) != x {
+		if extend(to, out) != x {
 			return i
 		}
 	}
@@ -143,12 +144,12 @@ func castBytewise(dst []byte, to Format, src []byte, from Format) int {
 
 // extend returns the integer at the start of b with its high byte first, in
 // enough bytes to keep the sign of any.
-func (f Format) extend(b []byte) (x [17]byte) {
+func extend(f element.Format, b []byte) (x [17]byte) {
 	high, digits := x[:len(x)-f.Size], x[len(x)-f.Size:]
 	if copy(digits, b); !number.BigEndian {
 		slices.Reverse(digits)
 	}
-	if f.Kind == Int && digits[0] >= 0x80 {
+	if f.Kind == element.Int && digits[0] >= 0x80 {
 		for i := range high {
 			high[i] = 0xff
 		}
@@ -157,8 +158,8 @@ func (f Format) extend(b []byte) (x [17]byte) {
 }
 
 // valueOf returns the integer at the start of b.
-func (f Format) valueOf(b []byte) *big.Int {
-	digits := f.extend(b)
+func valueOf(f element.Format, b []byte) *big.Int {
+	digits := extend(f, b)
 	x := new(big.Int).SetBytes(digits[:])
 	if digits[0] != 0 {
 		x.Sub(x, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(digits))))

@@ -8,11 +8,13 @@ import (
 	"unsafe"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/internal/element"
 )
 
 func bytesOf[T scalar](s []T) []byte { return bytesAt(unsafe.Pointer(&s[0]), len(s)*sizeOf[T]()) }
 
-func castAll[D, S scalar](to, from Format, in []S) []D {
+func castAll[D, S scalar](to, from element.Format, in []S) []D {
 	out := make([]D, len(in))
 	CastFloats(to, from).Dense(bytesOf(out), bytesOf(in))
 	return out
@@ -20,7 +22,7 @@ func castAll[D, S scalar](to, from Format, in []S) []D {
 
 // A halfModel reads a format of 16 bits by its definition.
 type halfModel struct {
-	Format
+	element.Format
 	fraction int // bits
 }
 
@@ -99,18 +101,18 @@ func TestEveryTieRoundsToEven(t *testing.T) {
 }
 
 func TestIntegerCastsAtEveryLimit(t *testing.T) {
-	var formats []Format
+	var formats []element.Format
 	var values []*big.Int
 	for size := 1; size <= 16; size *= 2 {
-		formats = append(formats, Format{Int, size}, Format{unsigned, size})
+		formats = append(formats, element.Format{Kind: element.Int, Size: size}, element.Format{Kind: element.Uint, Size: size})
 		for _, bit := range []int{0, 8*size - 1, 8 * size} {
 			limit := new(big.Int).Lsh(big.NewInt(1), uint(bit))
 			values = append(values, limit, new(big.Int).Not(limit), new(big.Int).Neg(limit), new(big.Int).Sub(limit, big.NewInt(1)))
 		}
 	}
-	encoded := func(f Format, x *big.Int) []byte { // nil if it does not fit
-		if f.Kind == Int && max(new(big.Int).Not(x).Sign(), 0)*new(big.Int).Not(x).BitLen()+max(x.Sign(), 0)*x.BitLen() >= 8*f.Size ||
-			f.Kind != Int && (x.Sign() < 0 || x.BitLen() > 8*f.Size) {
+	encoded := func(f element.Format, x *big.Int) []byte { // nil if it does not fit
+		if f.Kind == element.Int && max(new(big.Int).Not(x).Sign(), 0)*new(big.Int).Not(x).BitLen()+max(x.Sign(), 0)*x.BitLen() >= 8*f.Size ||
+			f.Kind != element.Int && (x.Sign() < 0 || x.BitLen() > 8*f.Size) {
 			return nil
 		}
 		b := new(big.Int).Mod(x, new(big.Int).Lsh(big.NewInt(1), uint(8*f.Size))).FillBytes(make([]byte, f.Size))

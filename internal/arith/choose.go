@@ -1,28 +1,27 @@
 package arith
 
+import "github.com/ddt/ddt/internal/element"
+
 // A vectorKey names a kernel in assembly: an operation on one format, or else a cast.
 type vectorKey struct {
 	op       Op
-	dst, src Format
+	dst, src element.Format
 }
 
-// unsigned is the kind under which the assembly lists what does not depend on a sign.
-const unsigned Kind = "uint"
-
 // Combine returns the kernel of op on numbers of a format that MPI allows it on.
-func Combine(op Op, f Format) *Kernel {
+func Combine(op Op, f element.Format) *Kernel {
 	part := f.Part()
 	switch {
 	case part != f && op == Prod:
 		k := &Kernel{dstSize: f.Size, srcSize: f.Size, twin: complexProductTwin(part)}
 		return k.withVector(vectorKey{op, f, f})
-	case part.isFloat():
+	case isFloat(part):
 		return onFloats(op, part)
 	}
-	return onIntegers(op, f.Size, f.Kind == Int)
+	return onIntegers(op, f.Size, f.Kind == element.Int)
 }
 
-func onFloats(op Op, f Format) *Kernel {
+func onFloats(op Op, f element.Format) *Kernel {
 	k := &Kernel{dstSize: f.Size, srcSize: f.Size}
 	switch f {
 	case float32Format:
@@ -38,10 +37,10 @@ func onFloats(op Op, f Format) *Kernel {
 }
 
 func onIntegers(op Op, size int, signed bool) *Kernel {
-	f := Format{unsigned, size}
+	f := element.Format{Kind: element.Uint, Size: size}
 	switch {
 	case signed && (op == Min || op == Max):
-		f.Kind = Int
+		f.Kind = element.Int
 	case BitAnd <= op && op <= replace:
 		size = min(size, 8) // any width gives the same bytes
 		f.Size = size

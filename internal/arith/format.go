@@ -4,64 +4,30 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/number"
 )
 
-// A Kind says how the bytes of a number are read. Its values are the words of
-// the notation. A kind that is not listed here is read as an unsigned integer.
-type Kind string
-
-// The kinds with a sign.
-const (
-	Int                 Kind = "int"
-	Float               Kind = "float"
-	BFloat              Kind = "bfloat"
-	X87                 Kind = "x87"
-	DoubleDouble        Kind = "double_double"
-	Complex             Kind = "complex"
-	X87Complex          Kind = "x87_complex"
-	DoubleDoubleComplex Kind = "double_double_complex"
-)
-
-// A Format is a way to store a number, in the host's byte order.
-type Format struct {
-	Kind Kind
-	Size int
-}
-
 var (
-	float16Format  = Format{Float, 2}
-	bfloat16Format = Format{BFloat, 2}
-	float32Format  = Format{Float, 4}
-	float64Format  = Format{Float, 8}
+	float16Format  = element.Format{Kind: element.Float, Size: 2}
+	bfloat16Format = element.Format{Kind: element.BFloat, Size: 2}
+	float32Format  = element.Format{Kind: element.Float, Size: 4}
+	float64Format  = element.Format{Kind: element.Float, Size: 8}
 )
 
-// Part returns the format of each half of a complex number, and any other as it is.
-func (f Format) Part() Format {
-	switch f.Kind {
-	case Complex:
-		return Format{Float, f.Size / 2}
-	case X87Complex:
-		return Format{X87, f.Size / 2}
-	case DoubleDoubleComplex:
-		return Format{DoubleDouble, f.Size / 2}
-	}
-	return f
-}
-
-func (f Format) isFloat() bool {
-	return f.Kind == Float || f.Kind == BFloat || f.Kind == X87 || f.Kind == DoubleDouble
+func isFloat(f element.Format) bool {
+	return f.Kind == element.Float || f.Kind == element.BFloat || f.Kind == element.X87 || f.Kind == element.DoubleDouble
 }
 
 // isShortFloat reports whether a float64 holds every number of f.
-func (f Format) isShortFloat() bool { return f.isFloat() && f.Size <= 8 }
+func isShortFloat(f element.Format) bool { return isFloat(f) && f.Size <= 8 }
 
-// long returns a format that C's long double has somewhere, as package number names it.
-func (f Format) long() number.Format {
+// longFormat returns a format that C's long double has somewhere, as package number names it.
+func longFormat(f element.Format) number.Format {
 	switch {
-	case f.Kind == X87:
+	case f.Kind == element.X87:
 		return number.X87
-	case f.Kind == DoubleDouble:
+	case f.Kind == element.DoubleDouble:
 		return number.DoubleDouble
 	case f.Size == 8:
 		return number.Binary64

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/testrig/guard"
@@ -30,7 +31,7 @@ func onEachTier(t *testing.T, test func(t *testing.T)) {
 // vectorCandidates returns every kernel that has assembly somewhere.
 func vectorCandidates() map[string]*Kernel {
 	kernels := make(map[string]*Kernel)
-	floats := []Format{float16Format, bfloat16Format, float32Format, float64Format}
+	floats := []element.Format{float16Format, bfloat16Format, float32Format, float64Format}
 	for _, f := range floats {
 		for op := Sum; op <= Max; op++ {
 			kernels[fmt.Sprint(op, f)] = Combine(op, f)
@@ -39,17 +40,17 @@ func vectorCandidates() map[string]*Kernel {
 			kernels[fmt.Sprint(f, " to ", to)] = CastFloats(to, f)
 		}
 	}
-	kernels["complex64"], kernels["complex128"] = Combine(Prod, Format{Complex, 8}), Combine(Prod, Format{Complex, 16})
+	kernels["complex64"], kernels["complex128"] = Combine(Prod, element.Format{Kind: element.Complex, Size: 8}), Combine(Prod, element.Format{Kind: element.Complex, Size: 16})
 	for _, op := range []Op{Min, Max} {
-		for _, value := range []Format{float32Format, {Int, 4}} {
-			kernels[fmt.Sprint(op, " of pairs of ", value)] = Locate(op, Pair{value, Format{Int, 4}, 4, 4})
+		for _, value := range []element.Format{float32Format, {Kind: element.Int, Size: 4}} {
+			kernels[fmt.Sprint(op, " of pairs of ", value)] = Locate(op, Pair{value, element.Format{Kind: element.Int, Size: 4}, 4, 4})
 		}
 	}
 	for size := 1; size <= 16; size *= 2 {
 		for op := Sum; op <= BitXor; op++ {
-			kernels[fmt.Sprint(op, " on ", size)] = Combine(op, Format{unsigned, size})
+			kernels[fmt.Sprint(op, " on ", size)] = Combine(op, element.Format{Kind: element.Uint, Size: size})
 		}
-		kernels[fmt.Sprint("signed min ", size)], kernels[fmt.Sprint("signed max ", size)] = Combine(Min, Format{Int, size}), Combine(Max, Format{Int, size})
+		kernels[fmt.Sprint("signed min ", size)], kernels[fmt.Sprint("signed max ", size)] = Combine(Min, element.Format{Kind: element.Int, Size: size}), Combine(Max, element.Format{Kind: element.Int, Size: size})
 		kernels[fmt.Sprint("reverse ", size)] = Reverse(size)
 	}
 	kernels["truth"] = Truth()
@@ -239,7 +240,7 @@ func TestX87FollowsItsTwins(t *testing.T) {
 	all := slices.Concat(numbers...)
 	g := nest.Grid{Items: nest.Dim{Count: 2, Dst: len(all) / 2, Src: len(all) / 2}, Rows: One.Rows}
 	for op := Sum; op <= Max; op++ {
-		k := Combine(op, Format{X87, 16})
+		k := Combine(op, element.Format{Kind: element.X87, Size: 16})
 		if k.vector.narrow == nil {
 			t.Skip("this build has no assembly for x87")
 		}
@@ -251,7 +252,7 @@ func TestX87FollowsItsTwins(t *testing.T) {
 
 func TestTheEndOfALongBlockMayBeOneElement(t *testing.T) {
 	onEachTier(t, func(t *testing.T) {
-		k := Combine(Sum, Format{Int, 8})
+		k := Combine(Sum, element.Format{Kind: element.Int, Size: 8})
 		data := bytes.Repeat([]byte{1}, k.longest+8)
 		k.Dense(data, slices.Clone(data))
 		require.Equal(t, len(data), bytes.Count(data, []byte{2}))

@@ -3,6 +3,7 @@ package arith
 import (
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/number"
 )
@@ -10,7 +11,7 @@ import (
 // A Pair is a value and an index, as minloc and maxloc take them. The index
 // lies at DstIndex in dst, and at SrcIndex in src.
 type Pair struct {
-	Value, Index       Format
+	Value, Index       element.Format
 	DstIndex, SrcIndex int
 }
 
@@ -19,24 +20,23 @@ type Pair struct {
 func Locate(op Op, p Pair) *Kernel {
 	l := &locator{Pair: p, op: op, compareIndexes: comparerOf(p.Index)}
 	k := p.kernel(nil)
-	if p.Index == (Format{Int, 4}) && p.Value.Size == 4 {
-		both := Format{"pair of " + p.Value.Kind, 8}
-		k.withVector(vectorKey{op, both, both})
+	if p.Index == (element.Format{Kind: element.Int, Size: 4}) && p.Value.Size == 4 {
+		k.withVector(vectorKey{op, element.Format{Kind: element.Pair, Size: 8}, p.Value})
 	}
 	value := p.Value
-	if p.Index != (Format{Int, 4}) {
-		value = Format{} // none of MPI's own pairs
+	if p.Index != (element.Format{Kind: element.Int, Size: 4}) {
+		value = element.Format{} // none of MPI's own pairs
 	}
 	switch value {
 	case float32Format:
 		k.twin = scalarLocator[float32](l)
 	case float64Format:
 		k.twin = scalarLocator[float64](l)
-	case Format{Int, 2}:
+	case element.Format{Kind: element.Int, Size: 2}:
 		k.twin = scalarLocator[int16](l)
-	case Format{Int, 4}:
+	case element.Format{Kind: element.Int, Size: 4}:
 		k.twin = scalarLocator[int32](l)
-	case Format{Int, 8}:
+	case element.Format{Kind: element.Int, Size: 8}:
 		k.twin = scalarLocator[int64](l)
 	default:
 		compare := comparerOf(p.Value)
@@ -178,22 +178,22 @@ type comparer func(a, b unsafe.Pointer) order
 
 func compareScalars[T scalar](a, b unsafe.Pointer) order { return orderOf(load[T](a), load[T](b)) }
 
-var scalarComparers = map[Format]comparer{
-	{Int, 1}: compareScalars[int8], {unsigned, 1}: compareScalars[uint8],
-	{Int, 2}: compareScalars[int16], {unsigned, 2}: compareScalars[uint16],
-	{Int, 4}: compareScalars[int32], {unsigned, 4}: compareScalars[uint32],
-	{Int, 8}: compareScalars[int64], {unsigned, 8}: compareScalars[uint64],
+var scalarComparers = map[element.Format]comparer{
+	{Kind: element.Int, Size: 1}: compareScalars[int8], {Kind: element.Uint, Size: 1}: compareScalars[uint8],
+	{Kind: element.Int, Size: 2}: compareScalars[int16], {Kind: element.Uint, Size: 2}: compareScalars[uint16],
+	{Kind: element.Int, Size: 4}: compareScalars[int32], {Kind: element.Uint, Size: 4}: compareScalars[uint32],
+	{Kind: element.Int, Size: 8}: compareScalars[int64], {Kind: element.Uint, Size: 8}: compareScalars[uint64],
 	float32Format: compareScalars[float32], float64Format: compareScalars[float64],
 }
 
-func comparerOf(f Format) comparer {
+func comparerOf(f element.Format) comparer {
 	switch {
 	case scalarComparers[f] != nil:
 		return scalarComparers[f]
-	case f.Kind == Int:
+	case f.Kind == element.Int:
 		return func(a, b unsafe.Pointer) order { return order(loadInt128(a).CompareSigned(loadInt128(b))) }
 	case f.Size == 2:
-		return func(a, b unsafe.Pointer) order { return orderOf(f.widen(a), f.widen(b)) }
+		return func(a, b unsafe.Pointer) order { return orderOf(widen(f, a), widen(f, b)) }
 	}
-	return func(a, b unsafe.Pointer) order { return orderExact(f.loadExact(a), f.loadExact(b)) }
+	return func(a, b unsafe.Pointer) order { return orderExact(loadExact(f, a), loadExact(f, b)) }
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/number"
 )
@@ -12,16 +13,16 @@ import (
 // This file has the twins for the formats that Go cannot compute in.
 
 // widen returns a number of 16 bits.
-func (f Format) widen(p unsafe.Pointer) float32 {
-	if f.Kind == BFloat {
+func widen(f element.Format, p unsafe.Pointer) float32 {
+	if f.Kind == element.BFloat {
 		return number.FromBFloat16(load[uint16](p))
 	}
 	return number.FromFloat16(load[uint16](p))
 }
 
 // narrow stores the number of 16 bits that is nearest to x.
-func (f Format) narrow(p unsafe.Pointer, x float32) {
-	if f.Kind == BFloat {
+func narrow(f element.Format, p unsafe.Pointer, x float32) {
+	if f.Kind == element.BFloat {
 		store(p, number.ToBFloat16(x))
 	} else {
 		store(p, number.ToFloat16(x))
@@ -30,9 +31,9 @@ func (f Format) narrow(p unsafe.Pointer, x float32) {
 
 // halfTwin computes in float32, which has so many bits to spare that rounding a
 // sum or product twice is the same as rounding it once.
-func halfTwin(op Op, f Format) twin {
+func halfTwin(op Op, f element.Format) twin {
 	return eachElement(func(dst, src unsafe.Pointer) {
-		x, y := f.widen(dst), f.widen(src)
+		x, y := widen(f, dst), widen(f, src)
 		switch a, b := math.Float32bits(x), math.Float32bits(y); {
 		case op == Sum:
 			x += secondOperand(x, y)
@@ -48,22 +49,26 @@ func halfTwin(op Op, f Format) twin {
 		default:
 			x = math.Float32frombits(math.MaxUint32)
 		}
-		f.narrow(dst, x)
+		narrow(f, dst, x)
 	})
 }
 
-func (f Format) loadExact(p unsafe.Pointer) number.Exact { return f.long().Load(bytesAt(p, f.Size)) }
+func loadExact(f element.Format, p unsafe.Pointer) number.Exact {
+	return longFormat(f).Load(bytesAt(p, f.Size))
+}
 
-func (f Format) storeExact(p unsafe.Pointer, x number.Exact) { f.long().Store(bytesAt(p, f.Size), x) }
+func storeExact(f element.Format, p unsafe.Pointer, x number.Exact) {
+	longFormat(f).Store(bytesAt(p, f.Size), x)
+}
 
 // longTwin computes exactly, and rounds once.
-func longTwin(op Op, f Format) twin {
+func longTwin(op Op, f element.Format) twin {
 	return eachElement(func(dst, src unsafe.Pointer) {
-		switch x, y := f.loadExact(dst), f.loadExact(src); op {
+		switch x, y := loadExact(f, dst), loadExact(f, src); op {
 		case Sum:
-			f.storeExact(dst, x.Add(y))
+			storeExact(f, dst, x.Add(y))
 		case Prod:
-			f.storeExact(dst, x.Mul(y))
+			storeExact(f, dst, x.Mul(y))
 		default:
 			if o := orderExact(y, x); op.prefers(o) || o == equal && y.Signbit() == (op == Min) {
 				copy(bytesAt(dst, f.Size), bytesAt(src, f.Size))
@@ -102,7 +107,7 @@ func complexProducts[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid)
 }
 
 // complexProductTwin multiplies complex numbers whose parts have format f.
-func complexProductTwin(f Format) twin {
+func complexProductTwin(f element.Format) twin {
 	switch f {
 	case float32Format:
 		return complexProducts[float32]
@@ -111,16 +116,16 @@ func complexProductTwin(f Format) twin {
 	case float16Format:
 		return eachElement(func(x, y unsafe.Pointer) {
 			xi, yi := unsafe.Add(x, f.Size), unsafe.Add(y, f.Size)
-			re, im := complexProduct(float64(f.widen(x)), float64(f.widen(xi)), float64(f.widen(y)), float64(f.widen(yi)))
-			f.narrow(x, number.Shorten(re))
-			f.narrow(xi, number.Shorten(im))
+			re, im := complexProduct(float64(widen(f, x)), float64(widen(f, xi)), float64(widen(f, y)), float64(widen(f, yi)))
+			narrow(f, x, number.Shorten(re))
+			narrow(f, xi, number.Shorten(im))
 		})
 	}
 	return eachElement(func(x, y unsafe.Pointer) {
 		xi := unsafe.Add(x, f.Size)
-		a, b, c, d := f.loadExact(x), f.loadExact(xi), f.loadExact(y), f.loadExact(unsafe.Add(y, f.Size))
-		f.storeExact(x, a.Mul(c).Sub(b.Mul(d)))
-		f.storeExact(xi, a.Mul(d).Add(b.Mul(c)))
+		a, b, c, d := loadExact(f, x), loadExact(f, xi), loadExact(f, y), loadExact(f, unsafe.Add(y, f.Size))
+		storeExact(f, x, a.Mul(c).Sub(b.Mul(d)))
+		storeExact(f, xi, a.Mul(d).Add(b.Mul(c)))
 	})
 }
 

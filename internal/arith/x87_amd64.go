@@ -5,10 +5,11 @@ package arith
 import (
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 )
 
-var x87Format = Format{X87, 16}
+var x87Format = element.Format{Kind: element.X87, Size: 16}
 
 func sumX87(dst, src unsafe.Pointer, size int, grid *nest.Grid)
 func prodX87(dst, src unsafe.Pointer, size int, grid *nest.Grid)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/arith"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/elementwise"
 	"github.com/ddt/ddt/internal/number"
 )
@@ -64,7 +65,7 @@ func checked(native, wire int, encode, decode arith.CheckedCast) Codec {
 
 // CastFloats returns the codec that rounds between two formats of up to 64
 // bits. It reports false for any others.
-func CastFloats(native, wire arith.Format) (Codec, bool) {
+func CastFloats(native, wire element.Format) (Codec, bool) {
 	if native == wire && arith.CastFloats(wire, native) != nil {
 		return Verbatim(native.Size), true
 	}
@@ -74,7 +75,7 @@ func CastFloats(native, wire arith.Format) (Codec, bool) {
 }
 
 // CastIntegers returns the codec between two integer formats.
-func CastIntegers(native, wire arith.Format) Codec {
+func CastIntegers(native, wire element.Format) Codec {
 	if native == wire {
 		return Verbatim(native.Size)
 	}
@@ -82,7 +83,7 @@ func CastIntegers(native, wire arith.Format) Codec {
 }
 
 // CastLongDoubles returns the codec between two formats of a long double.
-func CastLongDoubles(native, wire arith.Format) Codec {
+func CastLongDoubles(native, wire element.Format) Codec {
 	return checked(native.Size, wire.Size, arith.CastLongDoubles(wire, native), arith.CastLongDoubles(native, wire))
 }
 

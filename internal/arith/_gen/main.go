@@ -68,7 +68,7 @@ func amend(file string) error {
 func declare(file string, kernels []kernel) error {
 	var list, declarations strings.Builder
 	for _, k := range kernels {
-		fmt.Fprintf(&list, "{%s, Format{%q, %d}, Format{%q, %d}}: {", k.op, k.dst.kind, k.dst.size, k.src.kind, k.src.size)
+		fmt.Fprintf(&list, "{%s, %s}: {", k.op, k.key())
 		for _, t := range k.tiers() {
 			fmt.Fprintf(&list, "%s: %s%v, ", map[tier]string{avx2: "narrow", avx512: "wide"}[t], k.name, t)
 			fmt.Fprintf(&declarations, "func %s%v(dst, src unsafe.Pointer, size int, grid *nest.Grid)\n", k.name, t)
@@ -84,6 +84,7 @@ package arith
 import (
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 )
 
@@ -104,4 +105,14 @@ const vectorsTakeSingles = true
 		return err
 	}
 	return os.WriteFile(file, text, 0o666)
+}
+
+// key returns the two formats of k's vectorKey.
+func (k *kernel) key() string {
+	kinds := map[string]string{"uint": "Uint", "int": "Int", "float": "Float", "bfloat": "BFloat", "complex": "Complex"}
+	const both = "element.Format{Kind: element.%s, Size: %d}, element.Format{Kind: element.%s, Size: %d}"
+	if value, ok := strings.CutPrefix(k.dst.kind, "pair of "); ok {
+		return fmt.Sprintf(both, "Pair", k.dst.size, kinds[value], k.dst.size/2)
+	}
+	return fmt.Sprintf(both, kinds[k.dst.kind], k.dst.size, kinds[k.src.kind], k.src.size)
 }
