@@ -64,6 +64,9 @@ func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 		} else {
 			n.child.movePart(p, stream, mem, into, head)
 		}
+		if head == size {
+			return // no pointer may step past the end of the stream
+		}
 		first, stream, size = first+1, unsafe.Add(stream, head), size-head
 	}
 	count, tail := divide(size, each)
