@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 var isBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
@@ -30,6 +31,7 @@ func noiseAt(at, n int) []byte {
 	for rest := b[copy(b, noise()[at%len(noise()):]):]; len(rest) > 0; {
 		rest = rest[copy(rest, noise()):]
 	}
+	ptr.Watch(b)
 	return b
 }
 

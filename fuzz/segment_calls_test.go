@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -271,7 +272,9 @@ func (w *world) copy(s *stream) {
 // atOriginZero returns a buffer and a type that mean m with origin 0.
 func (w *world) atOriginZero(m *message) ([]byte, *datatype.Type) {
 	if m.origin <= 0 && m.start+m.origin >= 0 {
-		return w.memory[m.start+m.origin : m.end], m.typ
+		buf := w.memory[m.start+m.origin : m.end] // it may begin in an earlier message
+		ptr.Watch(buf)
+		return buf, m.typ
 	}
 	return w.buffer(m), movedBy(m.typ, m.origin)
 }
@@ -290,8 +293,8 @@ func (w *world) whole(s *stream) (m *message, size int, offsets []int) {
 func (w *world) pack(s *stream) {
 	m, size, offsets := w.whole(s)
 	w.note("Pack", int64(size))
-	buf, typ := w.atOriginZero(m)
 	w.packInto(size, offsets, func(p []byte) {
+		buf, typ := w.atOriginZero(m)
 		n, err := segment.Pack(p, buf, m.count, typ)
 		w.requireResult(len(offsets), errorIf(size < len(m.displacements), io.ErrShortBuffer), n, err)
 	})

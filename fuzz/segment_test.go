@@ -12,6 +12,7 @@ import (
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -254,6 +255,9 @@ func (w *world) run() {
 // noise returns n bytes that differ from those of the calls before.
 func (w *world) noise(n int) []byte {
 	w.fresh += 4099
+	for _, m := range w.messages { // again, since only the latest buffers stay watched
+		ptr.Watch(w.buffer(m))
+	}
 	return noiseAt(w.fresh, n)
 }
 
@@ -273,6 +277,7 @@ func (w *world) packInto(n int, offsets []int, pack func(p []byte)) {
 	got := w.noise(start + n + margin)
 	want := noiseAt(w.fresh, len(got))
 	copy(want[start:], w.packed(offsets))
+	ptr.Watch(got[start : start+n])
 	pack(got[start : start+n])
 	requireBytes(w.t, want[start:], got[start:], "the packed bytes and those after them")
 	requireBytes(w.t, want[:start], got[:start], "the bytes before the packed ones")

@@ -10,6 +10,7 @@ import (
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // ResetIndexed makes s the segment of one copy of t for each index, where copy i
@@ -53,7 +54,7 @@ func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatyp
 	l.origin = int(lowest) * extent
 	first := l.origin + span.Offset
 	l.lo, l.hi = -first, length-first
-	pt.first, pt.list = unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), first), l
+	pt.first, pt.list = ptr.Add(unsafe.Pointer(unsafe.SliceData(buf)), first), l
 	pt.planList()
 	s.setSingle(&pt)
 	return nil
@@ -131,7 +132,7 @@ func locateRows[E any](offsets []int, firsts []unsafe.Pointer, rows [][]E, displ
 		if len(rows[i]) <= last {
 			return i
 		}
-		first := unsafe.Add(unsafe.Pointer(unsafe.SliceData(rows[i])), displ)
+		first := ptr.Add(unsafe.Pointer(unsafe.SliceData(rows[i])), displ)
 		firsts[i], offsets[i] = first, int(uintptr(first)-origin)
 	}
 	return len(rows)

@@ -7,6 +7,7 @@ import (
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // describe returns count copies of t, as [dataloop.Program.Repeat] does.
@@ -34,7 +35,7 @@ func locate[E any](buf []E, origin, count int, t *datatype.Type, span dataloop.S
 	if !inside(span.Lo, span.Hi, origin, length) {
 		return nil, outOfBounds(span, origin, length, count, t)
 	}
-	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(buf)), origin+span.Offset), nil
+	return ptr.Add(unsafe.Pointer(unsafe.SliceData(buf)), origin+span.Offset), nil
 }
 
 // inside reports whether displacements [lo, hi) from origin lie in a buffer.

@@ -22,6 +22,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
+	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/internal/testrig/guard"
 	"github.com/ddt/ddt/segment"
 )
@@ -56,6 +57,8 @@ func TestForeignMemoryAndAbsoluteAddresses(t *testing.T) {
 	if addresses[0]^addresses[1] < 0 {
 		t.Skip("the two mappings lie in different halves of a 32-bit address space")
 	}
+	ptr.Forget(a) // the two are now parts of one buffer
+	ptr.Forget(b)
 	assert.Equal(t, "abcdefg", pack(nil, 1, datatype.Must(datatype.HIndexed([]int{3, 4}, addresses, datatype.Byte))))
 }
 

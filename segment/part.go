@@ -7,6 +7,7 @@ import (
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A part is count copies of a type, checked against the memory they lie in. They
@@ -55,7 +56,7 @@ func (pt *part) bytes(offset, n int) []byte { return bytesAt(pt.first, offset, n
 
 //go:nocheckptr
 func bytesAt(base unsafe.Pointer, offset, n int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(base, offset)), n)
+	return unsafe.Slice((*byte)(ptr.Add(base, offset)), n)
 }
 
 // planList plans the part, whose list is complete.

@@ -6,7 +6,6 @@ package segment
 import (
 	"fmt"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
@@ -14,6 +13,7 @@ import (
 	"github.com/ddt/ddt/internal/elementwise"
 	"github.com/ddt/ddt/internal/memo"
 	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // isRun reports whether the part's stream lies in memory just as it is.
@@ -58,7 +58,7 @@ func (pt *part) apply(e *elementPlan, op elementwise.Operation, p []byte, pos in
 	case pt.stepCopies() > 1:
 		for size := pt.period(); len(p) > 0; {
 			n := min(len(p), size-pos%size)
-			_ = e.Apply(op, unsafe.Add(pt.first, l.offsets[pos/size]), p[:n], pos%size)
+			_ = e.Apply(op, ptr.Add(pt.first, l.offsets[pos/size]), p[:n], pos%size)
 			p, pos = p[n:], pos+n
 		}
 	case l.rows != nil:

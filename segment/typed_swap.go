@@ -5,11 +5,10 @@ package segment
 // by shuffles, those can do it at no cost.
 
 import (
-	"unsafe"
-
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 const (
@@ -27,7 +26,7 @@ type swappedLayout struct {
 }
 
 func (l *swappedLayout) move(pt *part, m plan.Mode, p []byte, pos int) {
-	l.plan.Move(m, p, unsafe.Add(pt.first, l.offset), pos)
+	l.plan.Move(m, p, ptr.Add(pt.first, l.offset), pos)
 }
 
 // swapped returns the layout of count copies, or of any larger number, with the

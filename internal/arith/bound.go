@@ -7,6 +7,7 @@ import (
 	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // The runtime cannot preempt assembly, and any page can fault. So a call has a
@@ -67,7 +68,7 @@ func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 	part.Items.SetSlice(&g.Items, 0, g.Items.Count)
 	for first, rows := 0, maxReach/row; first < g.Rows.Count; first += rows {
 		d, s := part.Rows.SetSlice(&g.Rows, first, min(rows, g.Rows.Count-first))
-		f(unsafe.Add(dst, d), unsafe.Add(src, s), size, unescapedGrid(&part))
+		f(ptr.Add(dst, d), ptr.Add(src, s), size, unescapedGrid(&part))
 		limit.Yield()
 	}
 }
@@ -86,7 +87,7 @@ func (k *Kernel) runByItems(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 				if size < wideBlock { // as the end of a long block can be
 					f = k.vector.narrow
 				}
-				f(unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s), size, unescapedGrid(&part))
+				f(ptr.Add(dst, dstRow+d), ptr.Add(src, srcRow+s), size, unescapedGrid(&part))
 				limit.Yield()
 				if left > k.longest {
 					d, s = d+k.longest, s+k.longest/k.dstSize*k.srcSize

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/number"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // ErrRange reports a value that its new format is too narrow for.
@@ -117,11 +118,11 @@ func castScalars[D, S integer](dst, src []byte) int {
 	n := len(src) / sizeOf[S]()
 	to, from := unsafe.Pointer(unsafe.SliceData(dst[:n*sizeOf[D]()])), unsafe.Pointer(unsafe.SliceData(src))
 	for i := range n {
-		x := load[S](unsafe.Add(from, i*sizeOf[S]()))
+		x := load[S](ptr.Add(from, i*sizeOf[S]()))
 		if S(D(x)) != x || (D(x) < 0) != (x < 0) {
 			return i
 		}
-		store(unsafe.Add(to, i*sizeOf[D]()), D(x))
+		store(ptr.Add(to, i*sizeOf[D]()), D(x))
 	}
 	return n
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A Kernel sets elements in one place from those in another. It is immutable.
@@ -114,7 +115,7 @@ func (k *Kernel) runTwin(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	row := nest.Grid{Items: nest.Dim{Count: size / k.dstSize, Dst: k.dstSize, Src: k.srcSize}, Rows: g.Items}
 	for i := range g.Rows.Count {
 		d, s := g.Rows.At(i)
-		k.twin(unsafe.Add(dst, d), unsafe.Add(src, s), unescapedGrid(&row))
+		k.twin(ptr.Add(dst, d), ptr.Add(src, s), unescapedGrid(&row))
 	}
 }
 
@@ -135,4 +136,4 @@ func eachElement(f func(dst, src unsafe.Pointer)) twin {
 // It serves closures, which cannot have the directive themselves.
 //
 //go:nocheckptr
-func addListed(p unsafe.Pointer, offset int) unsafe.Pointer { return unsafe.Add(p, offset) }
+func addListed(p unsafe.Pointer, offset int) unsafe.Pointer { return ptr.Add(p, offset) }

@@ -15,6 +15,7 @@ import (
 	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/internal/testrig/guard"
 )
 
@@ -137,6 +138,7 @@ func TestKernelsFollowTheirTwins(t *testing.T) {
 				b := a.Flush(n*size, upper)
 				if n%4 == 1 { // a number may lie at any address
 					b = a[1+n%7:][:n*size]
+					ptr.Watch(b)
 				}
 				copy(b, noise[size][random.IntN(most)*size:])
 				return b

@@ -6,6 +6,7 @@ import (
 	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/number"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A Pair is a value and an index, as minloc and maxloc take them. The index
@@ -54,7 +55,7 @@ func (p Pair) kernel(t twin) *Kernel {
 
 func (p *Pair) copy(dst, src unsafe.Pointer) {
 	copy(bytesAt(dst, p.Value.Size), bytesAt(src, p.Value.Size))
-	copy(bytesAt(unsafe.Add(dst, p.DstIndex), p.Index.Size), bytesAt(unsafe.Add(src, p.SrcIndex), p.Index.Size))
+	copy(bytesAt(ptr.Add(dst, p.DstIndex), p.Index.Size), bytesAt(ptr.Add(src, p.SrcIndex), p.Index.Size))
 }
 
 type locator struct {
@@ -66,7 +67,7 @@ type locator struct {
 // settle replaces the pair at dst if that at src wins, given how their values compare.
 func (l *locator) settle(dst, src unsafe.Pointer, values order) {
 	tied := values == equal || values == bothAreNaN
-	if l.op.prefers(values) || tied && l.compareIndexes(unsafe.Add(src, l.SrcIndex), unsafe.Add(dst, l.DstIndex)) == lower {
+	if l.op.prefers(values) || tied && l.compareIndexes(ptr.Add(src, l.SrcIndex), ptr.Add(dst, l.DstIndex)) == lower {
 		l.copy(dst, src)
 	}
 }
@@ -107,23 +108,23 @@ func locateScalars[O constantOp, T scalar, A addressing](dst, src unsafe.Pointer
 		mode A
 	)
 	dstStep, srcStep, count := items.Dst, items.Src, items.Count
-	dstIndex, srcIndex := unsafe.Add(dst, pair.DstIndex), unsafe.Add(src, pair.SrcIndex)
+	dstIndex, srcIndex := ptr.Add(dst, pair.DstIndex), ptr.Add(src, pair.SrcIndex)
 	for i, d, s := first, first*dstStep, first*srcStep; i < count; i, d, s = i+1, d+dstStep, s+srcStep {
 		if len(mode) == len(listed{}) {
 			d, s = items.At(i)
 		}
-		x, y := load[T](unsafe.Add(dst, d)), load[T](unsafe.Add(src, s))
+		x, y := load[T](ptr.Add(dst, d)), load[T](ptr.Add(src, s))
 		if Op(len(op)) == Max {
 			x, y = y, x
 		}
-		if x < y || x <= y && load[int32](unsafe.Add(dstIndex, d)) <= load[int32](unsafe.Add(srcIndex, s)) {
+		if x < y || x <= y && load[int32](ptr.Add(dstIndex, d)) <= load[int32](ptr.Add(srcIndex, s)) {
 			continue
 		}
 		if !(x >= y) { //nolint:staticcheck // true for NaN
 			return i
 		}
-		store(unsafe.Add(dst, d), load[T](unsafe.Add(src, s)))
-		store(unsafe.Add(dstIndex, d), load[int32](unsafe.Add(srcIndex, s)))
+		store(ptr.Add(dst, d), load[T](ptr.Add(src, s)))
+		store(ptr.Add(dstIndex, d), load[int32](ptr.Add(srcIndex, s)))
 	}
 	return count
 }

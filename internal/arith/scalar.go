@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // This file is the twin of every kernel on Go's own numbers. It does their work
@@ -72,16 +73,16 @@ func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src un
 	dstList, srcList := unsafe.Pointer(g.Items.DstList), unsafe.Pointer(g.Items.SrcList)
 	for row := range g.Rows.Count {
 		d, s := g.Rows.At(row)
-		dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
+		dst, src := ptr.Add(dst, d), ptr.Add(src, s)
 		d, s = 0, 0
 		for i := range count {
 			if len(dstMode) == len(listed{}) {
-				d = *(*int)(unsafe.Add(dstList, i*intSize))
+				d = *(*int)(ptr.Add(dstList, i*intSize))
 			}
 			if len(srcMode) == len(listed{}) {
-				s = *(*int)(unsafe.Add(srcList, i*intSize))
+				s = *(*int)(ptr.Add(srcList, i*intSize))
 			}
-			p, q := unsafe.Add(dst, d), unsafe.Add(src, s)
+			p, q := ptr.Add(dst, d), ptr.Add(src, s)
 			d, s = d+dstStep, s+srcStep
 
 			switch Op(len(op)) {

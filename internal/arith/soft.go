@@ -8,6 +8,7 @@ import (
 	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/number"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // This file has the twins for the formats that Go cannot compute in.
@@ -97,8 +98,8 @@ func complexProducts[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid)
 		dstRow, srcRow := g.Rows.At(row)
 		for i := range items.Count {
 			d, s := items.At(i)
-			x, y := unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s)
-			xi, yi := unsafe.Add(x, size), unsafe.Add(y, size)
+			x, y := ptr.Add(dst, dstRow+d), ptr.Add(src, srcRow+s)
+			xi, yi := ptr.Add(x, size), ptr.Add(y, size)
 			re, im := complexProduct(float64(load[T](x)), float64(load[T](xi)), float64(load[T](y)), float64(load[T](yi)))
 			store(x, T(re))
 			store(xi, T(im))
@@ -115,15 +116,15 @@ func complexProductTwin(f element.Format) twin {
 		return complexProducts[float64]
 	case float16Format:
 		return eachElement(func(x, y unsafe.Pointer) {
-			xi, yi := unsafe.Add(x, f.Size), unsafe.Add(y, f.Size)
+			xi, yi := ptr.Add(x, f.Size), ptr.Add(y, f.Size)
 			re, im := complexProduct(float64(widen(f, x)), float64(widen(f, xi)), float64(widen(f, y)), float64(widen(f, yi)))
 			narrow(f, x, number.Shorten(re))
 			narrow(f, xi, number.Shorten(im))
 		})
 	}
 	return eachElement(func(x, y unsafe.Pointer) {
-		xi := unsafe.Add(x, f.Size)
-		a, b, c, d := loadExact(f, x), loadExact(f, xi), loadExact(f, y), loadExact(f, unsafe.Add(y, f.Size))
+		xi := ptr.Add(x, f.Size)
+		a, b, c, d := loadExact(f, x), loadExact(f, xi), loadExact(f, y), loadExact(f, ptr.Add(y, f.Size))
 		storeExact(f, x, a.Mul(c).Sub(b.Mul(d)))
 		storeExact(f, xi, a.Mul(d).Add(b.Mul(c)))
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A function takes only consecutive elements. So the blocks of a grid are
@@ -74,8 +75,8 @@ func (w *walk) runListed(a *Action, e *Element, b *batch) {
 //go:nocheckptr
 func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 	all, d := b.blocks.Count*b.count, &b.blocks
-	to := &side{unsafe.Add(w.memory, b.offset), nest.Dim{Count: d.Count, Dst: d.Dst, DstList: d.DstList}, b.count, e.Memory - e.Gap, e.Gap, e.GapAt}
-	from := &side{base: unsafe.Add(w.stream, b.start), blocks: nest.Dim{Count: d.Count, Dst: d.Src, DstList: d.SrcList}, count: b.count, size: e.Stream}
+	to := &side{ptr.Add(w.memory, b.offset), nest.Dim{Count: d.Count, Dst: d.Dst, DstList: d.DstList}, b.count, e.Memory - e.Gap, e.Gap, e.GapAt}
+	from := &side{base: ptr.Add(w.stream, b.start), blocks: nest.Dim{Count: d.Count, Dst: d.Src, DstList: d.SrcList}, count: b.count, size: e.Stream}
 	if w.ToStream {
 		to, from = from, to
 	}
@@ -123,7 +124,7 @@ type side struct {
 //go:nocheckptr
 func (s *side) only() []byte {
 	offset, _ := s.blocks.At(0)
-	return unsafe.Slice((*byte)(unsafe.Add(s.base, offset)), s.count*s.size)
+	return unsafe.Slice((*byte)(ptr.Add(s.base, offset)), s.count*s.size)
 }
 
 const gather, scatter = true, false
@@ -133,7 +134,7 @@ const gather, scatter = true, false
 //go:nocheckptr
 func (s *side) move(dense []byte, gathers bool) {
 	copyBytes := func(offset, start, size int, g nest.Grid) {
-		dst, src := unsafe.Add(s.base, offset), unsafe.Pointer(&dense[start])
+		dst, src := ptr.Add(s.base, offset), unsafe.Pointer(&dense[start])
 		if gathers {
 			g.Items.Flip()
 			g.Rows.Flip()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A packet would spend more time in the walk than in its kernel. So a second engine
@@ -54,7 +55,7 @@ func (r *row) apply(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream
 		var g nest.Grid
 		g.Rows.Count = 1
 		offset, _ := g.Items.SetSlice(&r.items, i, count)
-		dst, src := unsafe.Add(first, offset), unsafe.Pointer(&stream[0])
+		dst, src := ptr.Add(first, offset), unsafe.Pointer(&stream[0])
 		if toStream {
 			dst, src = src, dst
 			g.Items.Flip()
@@ -71,7 +72,7 @@ func (r *row) apply(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream
 //go:nocheckptr
 func (r *row) applyPart(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream []byte, i, into int) {
 	offset, _ := r.items.At(i)
-	dst, src := unsafe.Add(first, offset+into), unsafe.Pointer(&stream[0])
+	dst, src := ptr.Add(first, offset+into), unsafe.Pointer(&stream[0])
 	if toStream {
 		dst, src = src, dst
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // An Action is what an operation does to one kind of element: a kernel, or else
@@ -287,9 +288,9 @@ func (w *walk) orient(c *column, memory, stream int) (dst, src unsafe.Pointer, s
 	case w.alike:
 		stream = memory
 	case w.ToStream:
-		return unsafe.Add(w.stream, stream), unsafe.Add(w.memory, memory), c.stream
+		return ptr.Add(w.stream, stream), ptr.Add(w.memory, memory), c.stream
 	}
-	return unsafe.Add(w.memory, memory), unsafe.Add(w.stream, stream), c.memory
+	return ptr.Add(w.memory, memory), ptr.Add(w.stream, stream), c.memory
 }
 
 // block does one block of c.

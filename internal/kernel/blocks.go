@@ -5,6 +5,7 @@ import (
 
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // Blocks copies a block of size bytes for each item of g.
@@ -39,7 +40,7 @@ type word interface {
 //
 //go:nocheckptr
 func moveWord[W word](dst unsafe.Pointer, d int, src unsafe.Pointer, s int) {
-	*(*struct{ Bytes W })(unsafe.Add(dst, d)) = *(*struct{ Bytes W })(unsafe.Add(src, s))
+	*(*struct{ Bytes W })(ptr.Add(dst, d)) = *(*struct{ Bytes W })(ptr.Add(src, s))
 }
 
 func copyBytes(dst, src unsafe.Pointer, n int) {
@@ -74,7 +75,7 @@ func blocksOf[W word](dst, src unsafe.Pointer, tail int, g *nest.Grid) {
 	items, rows := &g.Items, &g.Rows
 	if !items.Listed() && !rows.Listed() {
 		for r := range rows.Count {
-			if dst, src := unsafe.Add(dst, r*rows.Dst), unsafe.Add(src, r*rows.Src); tail == 0 {
+			if dst, src := ptr.Add(dst, r*rows.Dst), ptr.Add(src, r*rows.Src); tail == 0 {
 				stridedWords[W](dst, src, items.Count, items.Dst, items.Src)
 			} else {
 				stridedPairs[W](dst, src, tail, items.Count, items.Dst, items.Src)
@@ -84,7 +85,7 @@ func blocksOf[W word](dst, src unsafe.Pointer, tail int, g *nest.Grid) {
 	}
 	for r := range rows.Count {
 		d, s := rows.At(r)
-		dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
+		dst, src := ptr.Add(dst, d), ptr.Add(src, s)
 		switch {
 		case items.SrcList != nil && items.DstList != nil:
 			listedRow[W](dst, src, tail, unsafe.Slice(items.DstList, items.Count), unsafe.Slice(items.SrcList, items.Count))
@@ -105,10 +106,10 @@ func stridedWords[W word](dst, src unsafe.Pointer, n, dstStep, srcStep int) {
 	for ; n > 4; n -= 4 {
 		moveWord[W](dst, 0, src, 0)
 		moveWord[W](dst, dstStep, src, srcStep)
-		dst, src = unsafe.Add(dst, 2*dstStep), unsafe.Add(src, 2*srcStep)
+		dst, src = ptr.Add(dst, 2*dstStep), ptr.Add(src, 2*srcStep)
 		moveWord[W](dst, 0, src, 0)
 		moveWord[W](dst, dstStep, src, srcStep)
-		dst, src = unsafe.Add(dst, 2*dstStep), unsafe.Add(src, 2*srcStep)
+		dst, src = ptr.Add(dst, 2*dstStep), ptr.Add(src, 2*srcStep)
 	}
 	for d, s := 0, 0; n > 0; n, d, s = n-1, d+dstStep, s+srcStep {
 		moveWord[W](dst, d, src, s)
@@ -120,10 +121,10 @@ func stridedPairs[W word](dst, src unsafe.Pointer, tail, n, dstStep, srcStep int
 	for ; n > 2; n -= 2 {
 		moveWord[W](dst, 0, src, 0)
 		moveWord[W](dst, tail, src, tail)
-		dst, src = unsafe.Add(dst, dstStep), unsafe.Add(src, srcStep)
+		dst, src = ptr.Add(dst, dstStep), ptr.Add(src, srcStep)
 		moveWord[W](dst, 0, src, 0)
 		moveWord[W](dst, tail, src, tail)
-		dst, src = unsafe.Add(dst, dstStep), unsafe.Add(src, srcStep)
+		dst, src = ptr.Add(dst, dstStep), ptr.Add(src, srcStep)
 	}
 	moveWord[W](dst, 0, src, 0)
 	moveWord[W](dst, tail, src, tail)
@@ -183,7 +184,7 @@ func longBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 		dstRow, srcRow := g.Rows.At(r)
 		for i := range g.Items.Count {
 			d, s := g.Items.At(i)
-			copyBytes(unsafe.Add(dst, dstRow+d), unsafe.Add(src, srcRow+s), size)
+			copyBytes(ptr.Add(dst, dstRow+d), ptr.Add(src, srcRow+s), size)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // Under masks, moves of any width are one instruction. A record of a few then needs
@@ -51,7 +52,7 @@ func maskedGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 				m = Move{m.Src, m.Dst}
 			}
 			size := bits.Len16(t.masks[k])
-			copy(unsafe.Slice((*byte)(unsafe.Add(dst, to+int(m.Dst))), size), unsafe.Slice((*byte)(unsafe.Add(src, from+int(m.Src))), size))
+			copy(unsafe.Slice((*byte)(ptr.Add(dst, to+int(m.Dst))), size), unsafe.Slice((*byte)(ptr.Add(src, from+int(m.Src))), size))
 		}
 	}
 }

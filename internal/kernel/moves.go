@@ -7,6 +7,7 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A loop over blocks of mixed lengths spends its time choosing a move for each.
@@ -100,7 +101,7 @@ func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 			g.Items.Count = 1
 			to, from = d.At(first)
 		}
-		dst, src := unsafe.Add(dst, to), unsafe.Add(src, from)
+		dst, src := ptr.Add(dst, to), ptr.Add(src, from)
 		for rest, start := t.widths, 0; rest != 0; rest &= rest - 1 {
 			log := bits.TrailingZeros(uint(rest))
 			switch moves := t.moves[start:t.ends[log]]; log {
@@ -129,7 +130,7 @@ func movesOf[W word](dst, src unsafe.Pointer, moves []Move, back bool, g *nest.G
 			if back {
 				m = Move{m.Src, m.Dst}
 			}
-			blocksOf[W](unsafe.Add(dst, m.Dst), unsafe.Add(src, m.Src), 0, g)
+			blocksOf[W](ptr.Add(dst, int(m.Dst)), ptr.Add(src, int(m.Src)), 0, g)
 		}
 	case back:
 		movesOnce[W, [1]byte](dst, src, moves)

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // Runs is Count > 0 blocks of any lengths. The assembly reads it.
@@ -24,7 +25,7 @@ func raggedGo(dst, src unsafe.Pointer, r *Runs) {
 		d, s, size := to[i]-dstOrigin, from[i]-srcOrigin, end-start
 		switch {
 		case size > 32 || size < 4:
-			copyBytes(unsafe.Add(dst, d), unsafe.Add(src, s), size)
+			copyBytes(ptr.Add(dst, d), ptr.Add(src, s), size)
 		case size >= 16:
 			moveWord[[16]byte](dst, d, src, s)
 			moveWord[[16]byte](dst, d+size-16, src, s+size-16)

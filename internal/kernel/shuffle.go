@@ -5,6 +5,7 @@ import (
 
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A Window is one step in making a vector of the destination. For each lane of
@@ -50,10 +51,10 @@ func shuffleItem(m *machine.Machine, dst, src unsafe.Pointer, windows []Window, 
 		w := &windows[k]
 		for b, at := range w.Index[:m.Vector] {
 			if w.Picked>>b&1 != 0 {
-				vector[b] = *(*byte)(unsafe.Add(src, s+w.Src[b/m.Lane]+int(at)))
+				vector[b] = *(*byte)(ptr.Add(src, s+w.Src[b/m.Lane]+int(at)))
 			}
 			if w.Last && w.Stored>>b&1 != 0 {
-				*(*byte)(unsafe.Add(dst, d+w.Dst+b)) = vector[b]
+				*(*byte)(ptr.Add(dst, d+w.Dst+b)) = vector[b]
 			}
 		}
 	}

@@ -1,6 +1,10 @@
 package nest
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/ddt/ddt/internal/ptr"
+)
 
 // A Dim is one loop: Count steps, with a stride on both sides. On a side that
 // has a list of Count byte offsets, step i lies at offset i of that list
@@ -26,7 +30,7 @@ func (d *Dim) At(i int) (dst, src int) {
 func (d *Dim) Listed() bool { return d.DstList != nil || d.SrcList != nil }
 
 func entry(list *int, i int) *int {
-	return (*int)(unsafe.Add(unsafe.Pointer(list), uintptr(i)*unsafe.Sizeof(i)))
+	return (*int)(ptr.Add(unsafe.Pointer(list), i*int(unsafe.Sizeof(i))))
 }
 
 // A Grid is the two loops of one kernel call: rows of items, in that order.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // One operation gives every shape of loop a kernel: move a node once for each
@@ -43,7 +44,7 @@ func (n *Node) steps(mem unsafe.Pointer, first, count int) (steps, unsafe.Pointe
 	if n.offsets != nil {
 		return steps{count: count, stream: n.child.size, list: &n.offsets[first]}, mem
 	}
-	return steps{count: count, stream: n.child.size, mem: n.stride}, unsafe.Add(mem, first*n.stride)
+	return steps{count: count, stream: n.child.size, mem: n.stride}, ptr.Add(mem, first*n.stride)
 }
 
 // moveSteps moves count > 0 whole steps from step first on. The stream pointer
@@ -78,9 +79,9 @@ func (n *Node) moveApart(p pass, stream, mem unsafe.Pointer, first, count, strid
 	for done := 0; done < count; done += min(n.most, count-done) {
 		s, mem := n.steps(mem, first+done, min(n.most, count-done))
 		if s.stream = stride; n.flat {
-			p.moveBlocks(unsafe.Add(stream, done*stride), mem, n.child.size, s, once)
+			p.moveBlocks(ptr.Add(stream, done*stride), mem, n.child.size, s, once)
 		} else {
-			n.child.across(p, unsafe.Add(stream, done*stride), mem, s)
+			n.child.across(p, ptr.Add(stream, done*stride), mem, s)
 		}
 	}
 }
@@ -98,7 +99,7 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 	case n.kind == block && s.count > 1:
 		p.moveBlocks(stream, mem, n.size, s, once)
 	case s.count == 1:
-		n.move(p, stream, unsafe.Add(mem, s.at(0)), 0, n.size)
+		n.move(p, stream, ptr.Add(mem, s.at(0)), 0, n.size)
 	case pat != nil && s.list == nil:
 		n.shuffle(p, pat, stream, mem, 0, n.count, s)
 	case n.isTable() && !rowsBeatTable(n, s.count):
@@ -112,11 +113,11 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 		// The longer loop goes inside.
 		for i := range n.count {
 			offset, size, child := n.step(i)
-			child.across(p, unsafe.Add(stream, i*size), unsafe.Add(mem, offset), s)
+			child.across(p, ptr.Add(stream, i*size), ptr.Add(mem, offset), s)
 		}
 	default:
 		for i := range s.count {
-			n.moveSteps(p, unsafe.Add(stream, i*s.stream), unsafe.Add(mem, s.at(i)), 0, n.count)
+			n.moveSteps(p, ptr.Add(stream, i*s.stream), ptr.Add(mem, s.at(i)), 0, n.count)
 		}
 	}
 }
@@ -134,13 +135,13 @@ func (n *Node) moveBands(p pass, stream, mem unsafe.Pointer, first, count int) {
 		for done := 0; done < count; done += most {
 			columns, mem := n.steps(mem, first+done, min(most, count-done))
 			band, mem := column.steps(mem, row, min(minBand, column.count-row))
-			stream := unsafe.Add(stream, done*column.size+row*item.size)
+			stream := ptr.Add(stream, done*column.size+row*item.size)
 			if item.kind == block {
 				p.moveBlocks(stream, mem, item.size, band, columns)
 				continue
 			}
 			for i := range columns.count {
-				item.across(p, unsafe.Add(stream, i*column.size), unsafe.Add(mem, columns.at(i)), band)
+				item.across(p, ptr.Add(stream, i*column.size), ptr.Add(mem, columns.at(i)), band)
 			}
 		}
 	}
@@ -166,14 +167,14 @@ func (p pass) copyBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	}
 	for r := range g.Rows.Count {
 		d, s := g.Rows.At(r)
-		dst, src := unsafe.Add(dst, d), unsafe.Add(src, s)
+		dst, src := ptr.Add(dst, d), ptr.Add(src, s)
 		if streams {
 			kernel.Stream(p.Tier, dst, src, size, &g.Items)
 			continue
 		}
 		for i := range g.Items.Count {
 			d, s = g.Items.At(i)
-			p.copyBlock(unsafe.Add(dst, d), unsafe.Add(src, s), size)
+			p.copyBlock(ptr.Add(dst, d), ptr.Add(src, s), size)
 		}
 	}
 }
@@ -183,7 +184,7 @@ func (p pass) copyBlock(dst, src unsafe.Pointer, size int) {
 	switch {
 	case size > maxCallBytes:
 		for done := 0; done < size; done += min(size-done, maxCallBytes) {
-			p.copyBlock(unsafe.Add(dst, done), unsafe.Add(src, done), min(size-done, maxCallBytes))
+			p.copyBlock(ptr.Add(dst, done), ptr.Add(src, done), min(size-done, maxCallBytes))
 		}
 	case size >= minStreamed && p.Mode&streaming != 0:
 		kernel.Stream(p.Tier, dst, src, size, &oneItem.Items)

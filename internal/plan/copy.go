@@ -8,6 +8,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A copy between two layouts needs no stream where their nodes can be paired. A
@@ -45,9 +46,9 @@ func (p Position) piece(size int) piece {
 			_, size = n.fit(first, size)
 			return piece{n, mem, first, size}
 		}
-		n, mem, pos, size = child, unsafe.Add(mem, offset), into, min(size, length-into)
+		n, mem, pos, size = child, ptr.Add(mem, offset), into, min(size, length-into)
 	}
-	return piece{n, unsafe.Add(mem, pos), 0, size}
+	return piece{n, ptr.Add(mem, pos), 0, size}
 }
 
 // enter returns the piece that begins the first step of x.
@@ -55,7 +56,7 @@ func (p Position) piece(size int) piece {
 //go:nocheckptr
 func (x piece) enter() piece {
 	offset, size, child := x.step(x.first)
-	return Position{child, unsafe.Add(x.mem, offset), 0}.piece(size)
+	return Position{child, ptr.Add(x.mem, offset), 0}.piece(size)
 }
 
 // stepSize returns the length of the steps of x, on average.
@@ -80,10 +81,10 @@ func Copy(m Mode, dst, src Position, size int) (copied, stage int) {
 		kernel.Blocks(blockTier(p.Machine, s.child.size), dst.Mem, src.Mem, s.child.size, &g)
 		return size, 0
 	case s.kind == block:
-		d.Move(m|Unpack, unsafe.Slice((*byte)(unsafe.Add(src.Mem, src.Pos)), size), dst.Mem, dst.Pos)
+		d.Move(m|Unpack, unsafe.Slice((*byte)(ptr.Add(src.Mem, src.Pos)), size), dst.Mem, dst.Pos)
 		return size, 0
 	case d.kind == block:
-		s.Move(p.Mode, unsafe.Slice((*byte)(unsafe.Add(dst.Mem, dst.Pos)), size), src.Mem, src.Pos)
+		s.Move(p.Mode, unsafe.Slice((*byte)(ptr.Add(dst.Mem, dst.Pos)), size), src.Mem, src.Pos)
 		return size, 0
 	case size < minDirect:
 		return 0, size
@@ -286,7 +287,7 @@ func (p pass) copyPeriods(d, s records, size, count int) bool {
 		return false
 	}
 	if r := both[0]; len(both) == 1 {
-		d.mem, s.mem = unsafe.Add(d.mem, r.Dst), unsafe.Add(s.mem, r.Src)
+		d.mem, s.mem = ptr.Add(d.mem, r.Dst), ptr.Add(s.mem, r.Src)
 		p.copyRecords(d, s, count, nil, size)
 	} else {
 		p.copyRecords(d, s, count, &table, size)
@@ -316,7 +317,7 @@ func (p pass) copyRecords(d, s records, count int, table *kernel.Table, size int
 			p.copyBlocks(dst, src, size, &g)
 		default:
 			to, from := dim.At(0)
-			p.copyBlock(unsafe.Add(dst, to), unsafe.Add(src, from), size)
+			p.copyBlock(ptr.Add(dst, to), ptr.Add(src, from), size)
 		}
 	}
 }
@@ -335,7 +336,7 @@ func (p pass) copyAlikeRuns(d, s piece, size int) (copied int) {
 			break
 		}
 		r := kernel.Runs{Count: end - first, Longest: s.longest, Starts: &starts[first], Dst: &d.offsets[first], Src: &s.offsets[first]}
-		p.copyRuns(unsafe.Add(d.mem, *r.Dst), unsafe.Add(s.mem, *r.Src), &r, starts[end]-starts[first])
+		p.copyRuns(ptr.Add(d.mem, *r.Dst), ptr.Add(s.mem, *r.Src), &r, starts[end]-starts[first])
 		copied, first = copied+starts[end]-starts[first], end
 	}
 	return copied

@@ -6,6 +6,7 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // In a permutation, the axis that is innermost in the destination is not the one
@@ -76,7 +77,7 @@ func (p pass) copyCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 
 // copyInOrder copies x with its axes as they are.
 func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
-	dst, src = unsafe.Add(dst, x.Dst), unsafe.Add(src, x.Src)
+	dst, src = ptr.Add(dst, x.Dst), ptr.Add(src, x.Src)
 	inner := [2]nest.Axis{{Count: 1}, {Count: 1}}
 	outer := x.Axes()[copy(inner[:], x.Axes()):]
 	items, rows := inner[0], inner[1]
@@ -97,7 +98,7 @@ func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
 		for r := 0; r < rows.Count; r += mostRows {
 			for i := 0; i < items.Count; i += g.Items.Count {
 				g.Items.Count, g.Rows.Count = min(mostItems, items.Count-i), min(mostRows, rows.Count-r)
-				dst, src := unsafe.Add(dst, o.Dst+r*rows.Dst+i*items.Dst), unsafe.Add(src, o.Src+r*rows.Src+i*items.Src)
+				dst, src := ptr.Add(dst, o.Dst+r*rows.Dst+i*items.Dst), ptr.Add(src, o.Src+r*rows.Src+i*items.Src)
 				if g.Items.Count == 1 && g.Rows.Count == 1 {
 					p.copyBlock(dst, src, x.Size)
 				} else {

@@ -14,6 +14,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/internal/testrig/guard"
 )
 
@@ -134,6 +135,7 @@ func (r rig) lengths(most int) (counts []int) {
 func (r rig) buffer(arena, n int) []byte {
 	gap := r.oneOf(0, 0, r.IntN(64))
 	b := r.arenas[arena].Flush(n+gap, r.IntN(2) == 0)[gap/2:][:n]
+	ptr.Watch(b)
 	for i, x := 0, r.Uint32(); i < n; i, x = i+1, x*1664525+1013904223 {
 		b[i] = byte(x >> 24)
 	}

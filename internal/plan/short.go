@@ -6,6 +6,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A short message would spend more time in the walk than in its kernel. So a second
@@ -19,7 +20,7 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	switch {
 	case m&streaming != 0:
 	case n.kind == block && size <= maxCallBytes:
-		if dst, src := p.orient(at, unsafe.Add(mem, pos)); size < minAligned || !hasSlowCopy(machine.Current(), dst, src, size) {
+		if dst, src := p.orient(at, ptr.Add(mem, pos)); size < minAligned || !hasSlowCopy(machine.Current(), dst, src, size) {
 			copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 			return
 		}
@@ -59,15 +60,15 @@ func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	first, into := divide(pos, each)
 	if into > 0 {
 		head := min(each-into, size)
-		if mem := unsafe.Add(mem, n.offset(first)); n.flat {
-			p.moveShort(stream, unsafe.Add(mem, into), head)
+		if mem := ptr.Add(mem, n.offset(first)); n.flat {
+			p.moveShort(stream, ptr.Add(mem, into), head)
 		} else {
 			n.child.movePart(p, stream, mem, into, head)
 		}
 		if head == size {
 			return // no pointer may step past the end of the stream
 		}
-		first, stream, size = first+1, unsafe.Add(stream, head), size-head
+		first, stream, size = first+1, ptr.Add(stream, head), size-head
 	}
 	count, tail := divide(size, each)
 	var pat *pattern
@@ -78,7 +79,7 @@ func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 		}
 	}
 	if tail > 0 {
-		if stream, mem := unsafe.Add(stream, size-tail), unsafe.Add(mem, n.offset(first+count)); n.flat {
+		if stream, mem := ptr.Add(stream, size-tail), ptr.Add(mem, n.offset(first+count)); n.flat {
 			p.moveShort(stream, mem, tail)
 		} else {
 			n.child.movePart(p, stream, mem, 0, tail)
@@ -113,11 +114,11 @@ func (n *Node) movePart(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	starts, end := n.starts.At[:len(n.offsets)+1], pos+size
 	for i, offset := range n.offsets {
 		if to := min(starts[i+1], end); pos < to {
-			p.moveShort(stream, unsafe.Add(mem, offset+pos-starts[i]), to-pos)
+			p.moveShort(stream, ptr.Add(mem, offset+pos-starts[i]), to-pos)
 			if to == end {
 				return
 			}
-			stream, pos = unsafe.Add(stream, to-pos), to
+			stream, pos = ptr.Add(stream, to-pos), to
 		}
 	}
 }

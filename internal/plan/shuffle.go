@@ -8,6 +8,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // Where short items lie close together, moving each on its own wastes most of
@@ -163,7 +164,7 @@ func (n *Node) shuffle(p pass, pat *pattern, stream, mem unsafe.Pointer, first, 
 	dst, src := p.orient(stream, mem)
 	pat.move(p.Machine, dst, src, &g)
 	if pat.slack > 0 {
-		n.child.across(p, unsafe.Add(stream, own.count*own.stream), unsafe.Add(mem, own.at(own.count)), rows)
+		n.child.across(p, ptr.Add(stream, own.count*own.stream), ptr.Add(mem, own.at(own.count)), rows)
 	}
 }
 
@@ -172,7 +173,7 @@ func (n *Node) shuffle(p pass, pat *pattern, stream, mem unsafe.Pointer, first, 
 func (pat *pattern) move(m *machine.Machine, dst, src unsafe.Pointer, g *nest.Grid) {
 	count, dstStep, srcStep := g.Items.Count, g.Items.Dst, g.Items.Src
 	if dstStep < 0 { // stores that straddle lines are much faster upwards
-		dst, src = unsafe.Add(dst, (count-pat.group)*dstStep), unsafe.Add(src, (count-pat.group)*srcStep)
+		dst, src = ptr.Add(dst, (count-pat.group)*dstStep), ptr.Add(src, (count-pat.group)*srcStep)
 		dstStep, srcStep = -dstStep, -srcStep
 	}
 	g.Items.Dst, g.Items.Src = pat.group*dstStep, pat.group*srcStep
@@ -189,7 +190,7 @@ func (pat *pattern) move(m *machine.Machine, dst, src unsafe.Pointer, g *nest.Gr
 		groups, rest := divide(max(end-from, pat.group), pat.group)
 		back := (pat.group - rest) * min(rest, 1)
 		g.Items.Count = groups
-		kernel.Shuffle(m, unsafe.Add(dst, from*dstStep), unsafe.Add(src, from*srcStep), pat.windows, g, back*dstStep, back*srcStep)
+		kernel.Shuffle(m, ptr.Add(dst, from*dstStep), ptr.Add(src, from*srcStep), pat.windows, g, back*dstStep, back*srcStep)
 		if end == count {
 			return
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // Whatever is irregular and short is flattened into a table of moves, however
@@ -127,12 +128,12 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 	origin := n.starts.At[first]
 	for i, end := first, first+count; i < end; {
 		g, next := i/groupSteps, min(i/groupSteps*groupSteps+groupSteps, n.count)
-		at := unsafe.Add(stream, n.starts.At[i]-origin)
+		at := ptr.Add(stream, n.starts.At[i]-origin)
 		switch {
 		case i == g*groupSteps && next <= end && n.groups != nil && n.groups[g].table.Len() > 0:
-			p.moveTable(at, unsafe.Add(mem, n.offsets[i]), &n.groups[g].table, s)
+			p.moveTable(at, ptr.Add(mem, n.offsets[i]), &n.groups[g].table, s)
 			for _, j := range n.groups[g].rest {
-				n.moveStep(p, unsafe.Add(stream, n.starts.At[j]-origin), mem, j, s)
+				n.moveStep(p, ptr.Add(stream, n.starts.At[j]-origin), mem, j, s)
 			}
 		case n.kind == runs && count >= min(s.count, shortAxis+1): // blocks without a table are long, and best taken in order
 			next = n.moveRuns(p, at, mem, i, end, s)
@@ -149,14 +150,14 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 //go:nocheckptr
 func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 	offset, size, child := n.step(i)
-	switch mem = unsafe.Add(mem, offset); {
+	switch mem = ptr.Add(mem, offset); {
 	case n.kind == runs:
 		p.moveBlocks(stream, mem, size, s, once)
 	case size == child.size:
 		child.across(p, stream, mem, s)
 	default:
 		for j := range s.count {
-			child.move(p, unsafe.Add(stream, j*s.stream), unsafe.Add(mem, s.at(j)), 0, size)
+			child.move(p, ptr.Add(stream, j*s.stream), ptr.Add(mem, s.at(j)), 0, size)
 		}
 	}
 }
@@ -178,7 +179,7 @@ func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s st
 		r.Dst, r.Src = r.Src, r.Dst
 	}
 	for j := range s.count {
-		dst, src := p.orient(unsafe.Add(stream, j*s.stream), unsafe.Add(mem, offset+s.at(j)))
+		dst, src := p.orient(ptr.Add(stream, j*s.stream), ptr.Add(mem, offset+s.at(j)))
 		p.copyRuns(dst, src, &r, starts[end]-starts[first])
 	}
 	return end

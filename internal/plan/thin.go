@@ -8,6 +8,7 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A permutation is thin if a virtual axis stays too short for any tile, as between
@@ -27,7 +28,7 @@ func (p pass) copyThin(dst, src unsafe.Pointer, x *nest.Nest, byTable bool) bool
 	for o, more := (nest.Odometer{}), true; more; more = o.Next(record.Axes()) {
 		runs = append(runs, kernel.Run{Dst: record.Dst + o.Dst, Src: record.Src + o.Src, Size: record.Size})
 	}
-	dst, src = unsafe.Add(dst, x.Dst), unsafe.Add(src, x.Src)
+	dst, src = ptr.Add(dst, x.Dst), ptr.Add(src, x.Src)
 	if p.shuffleRecords(dst, src, &record, runs, long, x) {
 		return true
 	}
@@ -101,11 +102,11 @@ func (p pass) shuffleRecords(dst, src unsafe.Pointer, record *nest.Nest, runs []
 	whole.Count -= pat.slack
 	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer.Axes()) {
 		g := nest.Grid{Items: whole.Dim(), Rows: nest.Dim{Count: 1}}
-		pat.move(p.Machine, unsafe.Add(dst, o.Dst), unsafe.Add(src, o.Src), &g)
+		pat.move(p.Machine, ptr.Add(dst, o.Dst), ptr.Add(src, o.Src), &g)
 	}
 	if pat.slack > 0 {
 		long.Count = 1
-		p.moveRecords(unsafe.Add(dst, whole.Count*long.Dst), unsafe.Add(src, whole.Count*long.Src), runs, long, outer.Axes(), record.Span())
+		p.moveRecords(ptr.Add(dst, whole.Count*long.Dst), ptr.Add(src, whole.Count*long.Src), runs, long, outer.Axes(), record.Span())
 	}
 	return true
 }
@@ -125,13 +126,13 @@ func (p pass) moveRecords(dst, src unsafe.Pointer, runs []kernel.Run, long nest.
 	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer) {
 		for i := 0; i < long.Count; i += most {
 			g.Items.Count = min(most, long.Count-i)
-			dst, src := unsafe.Add(dst, o.Dst+i*long.Dst), unsafe.Add(src, o.Src+i*long.Src)
+			dst, src := ptr.Add(dst, o.Dst+i*long.Dst), ptr.Add(src, o.Src+i*long.Src)
 			if table.Len() > 0 {
 				kernel.Moves(p.Tier, dst, src, &table, false, &g.Items)
 				continue
 			}
 			for _, r := range runs {
-				p.copyBlocks(unsafe.Add(dst, r.Dst), unsafe.Add(src, r.Src), r.Size, &g)
+				p.copyBlocks(ptr.Add(dst, r.Dst), ptr.Add(src, r.Src), r.Size, &g)
 			}
 		}
 	}

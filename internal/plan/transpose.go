@@ -6,6 +6,7 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A transpose is a nest as two virtual axes, and the loops around the matrices
@@ -149,7 +150,7 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 			for i := 0; i < m.items; i += g.Items.Count {
 				g.Items.Count = share(m.items-i, items)
 				g.Items.Src, g.Items.SrcList, from = t.items.other(i, byItem)
-				switch dst, src := unsafe.Add(dst, m.dst+to+i*t.items.step), unsafe.Add(src, m.src+from+r*t.rows.step); {
+				switch dst, src := ptr.Add(dst, m.dst+to+i*t.items.step), ptr.Add(src, m.src+from+r*t.rows.step); {
 				case t.tile.Side > 0 && byItem:
 					kernel.TilesByItem(t.tile, dst, src, t.size, &g, 0, 0)
 				case t.tile.Side > 0:
@@ -193,7 +194,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 	}
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Src) })
 
-	base := unsafe.Add(unsafe.Pointer(&buffer), -uintptr(unsafe.Pointer(&buffer))%cacheLine)
+	base := ptr.Add(unsafe.Pointer(&buffer), int(-uintptr(unsafe.Pointer(&buffer))%cacheLine))
 	// Rows of the buffer lie an odd number of lines apart, so that they spread over the sets.
 	slab, pitch := max(cacheLine/size, 1), (t.items.inner*t.items.longest*size+cacheLine-1)&^(cacheLine-1)|cacheLine
 	skew := prefetchSkew(t.items.cached(), t.rows.length()*size)
@@ -208,7 +209,7 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			if rows = min(slab, m.rows-r); rows < t.tile.Side {
 				r, rows = m.rows-t.tile.Side, t.tile.Side
 			}
-			dst, src, ahead := unsafe.Add(dst, m.dst), unsafe.Add(src, m.src+r*size), min(rows+slab, m.rows-r)*size-1
+			dst, src, ahead := ptr.Add(dst, m.dst), ptr.Add(src, m.src+r*size), min(rows+slab, m.rows-r)*size-1
 			if r+rows == m.rows {
 				next := following.src - (m.src + r*size)
 				if ahead = next + max(size, cacheLine) - 1; ahead > (rows+slab)*size || ahead < 0 {
@@ -230,11 +231,11 @@ func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int)
 			for i := 0; i < m.items; i += in.Items.Count {
 				in.Items.Count, in.Items.SrcList = share(m.items-i, maxCallPages/2), &itemTable[i]
 				if t.tile.Side > 0 {
-					kernel.TilesByItem(t.tile, unsafe.Add(base, i*size), src, size, &in, ahead, skew)
+					kernel.TilesByItem(t.tile, ptr.Add(base, i*size), src, size, &in, ahead, skew)
 				} else {
 					before := max(size-cacheLine, 0)
 					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead-before), before+1, itemTable[i:i+in.Items.Count])
-					p.copyBlocks(unsafe.Add(base, i*size), src, size, &in)
+					p.copyBlocks(ptr.Add(base, i*size), src, size, &in)
 				}
 			}
 			out.Items.Count, out.Items.DstList = rows, &rowTable[r]

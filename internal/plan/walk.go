@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A Mode is the direction of a move, and whether it goes past the caches.
@@ -74,15 +75,15 @@ func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 			offset, length, child := n.step(first)
 			head := length - into
 			if head >= size {
-				n, mem, pos = child, unsafe.Add(mem, offset), into
+				n, mem, pos = child, ptr.Add(mem, offset), into
 				continue
 			}
 			if child.kind == block {
-				p.moveBlock(stream, unsafe.Add(mem, offset+into), head)
+				p.moveBlock(stream, ptr.Add(mem, offset+into), head)
 			} else {
-				child.move(p, stream, unsafe.Add(mem, offset), into, head)
+				child.move(p, stream, ptr.Add(mem, offset), into, head)
 			}
-			first, stream, size = first+1, unsafe.Add(stream, head), size-head
+			first, stream, size = first+1, ptr.Add(stream, head), size-head
 		}
 		count, whole := n.fit(first, size)
 		if count > 0 {
@@ -92,9 +93,9 @@ func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 			return
 		}
 		offset, _, child := n.step(first + count)
-		n, stream, mem, pos, size = child, unsafe.Add(stream, whole), unsafe.Add(mem, offset), 0, size-whole
+		n, stream, mem, pos, size = child, ptr.Add(stream, whole), ptr.Add(mem, offset), 0, size-whole
 	}
-	p.moveBlock(stream, unsafe.Add(mem, pos), size)
+	p.moveBlock(stream, ptr.Add(mem, pos), size)
 }
 
 func (p pass) moveBlock(stream, mem unsafe.Pointer, size int) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/ptr"
 )
 
 // A Zip is a stream of records whose fields lie in columns of their own. To each
@@ -57,7 +58,7 @@ func (z *Zip) movePartial(p pass, stream []byte, record, from int) {
 	for _, c := range z.Columns {
 		offset, size, field := c.Node.step(record)
 		if lo, hi := max(c.Start, from), min(c.Start+size, from+len(stream)); lo < hi {
-			field.move(p, unsafe.Pointer(&stream[lo-from]), unsafe.Add(c.Mem, offset), lo-c.Start, hi-lo)
+			field.move(p, unsafe.Pointer(&stream[lo-from]), ptr.Add(c.Mem, offset), lo-c.Start, hi-lo)
 		}
 	}
 }
@@ -112,7 +113,7 @@ func (z *Zip) copyRecords(p pass, first int, r records) bool {
 			c := &z.Columns[column[k]]
 			own, mem := c.Node.steps(c.Mem, first+done, others.count)
 			g.Items = nest.Dim{Count: own.count, Dst: own.mem, Src: others.mem, DstList: own.list, SrcList: others.list}
-			dst, src := unsafe.Add(mem, run.Dst), unsafe.Add(other, run.Src)
+			dst, src := ptr.Add(mem, run.Dst), ptr.Add(other, run.Src)
 			if !p.unpacks() {
 				g.Items.Flip()
 				dst, src = src, dst
