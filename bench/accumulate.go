@@ -27,6 +27,10 @@ func summedLayouts[T number](element *datatype.Type) []summed {
 	const width, pitch, stride = 100, 128, 3
 	n := reducedBytes / element.Size()
 	indexes := rand.New(rand.NewPCG(1, 2)).Perm(stride * n)[:n]
+	repeated := make([]int, n) // as the entries of a sparse matrix name its rows
+	for i := range repeated {
+		repeated[i] = i / 4
+	}
 	layout := func(name string, t *datatype.Type, loop func(a, in []T)) summed {
 		return summed{fmt.Sprint(name, " ", element), t, func(mem, stream []byte) { loop(numbers[T](mem), numbers[T](stream)) }}
 	}
@@ -54,6 +58,11 @@ func summedLayouts[T number](element *datatype.Type) []summed {
 				a[indexes[i]] += x
 			}
 		}),
+		layout("repeated", datatype.Must(datatype.IndexedBlock(1, repeated, element)), func(a, in []T) {
+			for i, x := range in {
+				a[repeated[i]] += x
+			}
+		}),
 		layout("listed triples", datatype.Must(datatype.IndexedBlock(1, indexes[:n/3], datatype.Must(datatype.Contiguous(3, element)))), func(a, in []T) {
 			for i, at := range indexes[:n/3] {
 				a[3*at] += in[3*i]
@@ -71,7 +80,9 @@ func (s *suite) accumulating() error {
 		summedLayouts[int8](datatype.Int8), summedLayouts[int16](datatype.Int16), summedLayouts[int32](datatype.Int32),
 		summedLayouts[int64](datatype.Int64), summedLayouts[float32](datatype.Float32), summedLayouts[float64](datatype.Float64),
 	) {
-		s.progress.Print("Accumulate ", l.name)
+		if !s.begin("Accumulate", l.name) {
+			continue
+		}
 		mem, stream := make([]byte, l.typ.UB()), make([]byte, l.typ.Size())
 		seg, err := segment.New(mem, 1, l.typ)
 		if err != nil {
@@ -92,12 +103,9 @@ func (s *suite) accumulating() error {
 		t.cell("Go loop", decimal, float64(len(stream))/times[0])
 		t.cell("ddt", decimal, float64(len(stream))/times[1])
 		t.ratio("÷ loop", times[0]/times[1])
-		t.ratio("time in packets", times[2]/times[1])
+		t.timeRatio("time in packets", times[2]/times[1])
 	}
 	s.print("Accumulating", fmt.Sprintf("GB/s of Sum, and its time in writes of %d bytes as a multiple of one call's.", packetBytes), &t)
-	s.aimMean("Sum ÷ Go loop", &t, "÷ loop", atLeast(3))
-	s.aimWorst("Sum ÷ Go loop", &t, "÷ loop", atLeast(0.9))
-	s.aimMean(fmt.Sprintf("time of Sum in %d-byte pieces ÷ whole", packetBytes), &t, "time in packets", atMost(1.5))
 	return nil
 }
 

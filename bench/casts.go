@@ -73,6 +73,9 @@ func (s *suite) casts() error {
 			call func([]byte, int64) (int, error)
 		}{{"to", h.encode, c.ReadAt}, {"from", h.decode, c.WriteAt}, {"summed from", h.sum, a.WriteAt}} {
 			name := fmt.Sprint(job.name, " ", h.typ)
+			if !s.begin("Cast", name) {
+				continue
+			}
 			if job.name == "to" {
 				clear(stream)
 			} else {
@@ -91,6 +94,5 @@ func (s *suite) casts() error {
 		}
 	}
 	s.print("Casts", "GB/s of float32.", &t)
-	s.aimWorst("float32 cast ÷ Go loop", &t, "÷ loop", atLeast(4), "summed from float16", "summed from bfloat16")
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"math"
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/testrig/mpi"
@@ -25,13 +26,16 @@ func (s *suite) copying() error {
 			typ   *datatype.Type
 			count int
 		}{{w.typ, w.Count}, {blocks, 1}} {
-			times, err := s.raceCopy(fmt.Sprintf("Copy/layout=%s/to=%s", w.Name, []string{"like", "blocks"}[i]), w, dst.typ, dst.count)
+			times := []float64{math.NaN(), math.NaN()}
+			if dst.typ != w.typ || !w.overlaps {
+				times, err = s.raceCopy(fmt.Sprintf("Copy/layout=%s/to=%s", w.Name, []string{"like", "blocks"}[i]), w, dst.typ, dst.count)
+			}
 			if err != nil {
 				return err
 			}
 			t.cell("pack and unpack", duration, times[0])
 			t.cell("Copy", duration, times[1])
-			t.ratio(destinations[i], times[1]/times[0])
+			t.timeRatio(destinations[i], times[1]/times[0])
 		}
 		return nil
 	})
@@ -39,9 +43,6 @@ func (s *suite) copying() error {
 		return err
 	}
 	s.printGrouped("Copying", "The time of Copy as a multiple of that of a pack and an unpack.", &g)
-	for _, to := range destinations {
-		s.aimWorst("time of Copy ÷ pack and unpack, "+to, &g.standard, to, atMost(1))
-	}
 	return s.copyLoops()
 }
 

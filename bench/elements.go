@@ -125,7 +125,9 @@ func (s *suite) raceElements(w *workload) ([]float64, error) {
 		}
 		switch elementJobs[i] {
 		case "decode":
-			changed = w.mem
+			if changed = w.mem; w.overlaps {
+				continue
+			}
 			clear(w.mem)
 		case "sum":
 			if changed = w.mem; unsuitable != nil {
@@ -166,9 +168,5 @@ func (s *suite) elements() error {
 	const caption = "The speed of external32 and of Sum, as a multiple of that of a Go loop over a table of elements."
 	s.print("Elements", caption, &chosen)
 	s.print("Elements, the worst generated types", caption, generated.lowest(10, elementJobs...))
-	for _, job := range elementJobs {
-		s.aimMean(job+" of generated types ÷ loop over elements", &generated, job, atLeast(0.9))
-		s.aimWorst(job+" of generated types ÷ loop over elements", &generated, job, atLeast(0.9))
-	}
 	return nil
 }

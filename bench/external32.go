@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -40,7 +39,7 @@ func onlySwaps(l layout.Layout) bool {
 
 // external32 times conversion beside native packing.
 func (s *suite) external32() error {
-	t, err := s.compare(comparison{
+	return s.compare(comparison{
 		section: "External32", title: "External32", speedup: true,
 		caption: "The speed of converting a layout to and from external32, as a multiple of moving it unchanged.",
 		layouts: slices.DeleteFunc(slices.Clone(s.layouts), func(l layout.Layout) bool { return !onlySwaps(l) }),
@@ -53,12 +52,6 @@ func (s *suite) external32() error {
 			return m, w.checkBigEndian(m[1])
 		},
 	})
-	for _, d := range directions {
-		what := fmt.Sprintf("%v speed in external32 ÷ native", d)
-		s.aimMean(what, t, d.String(), atLeast(0.8))
-		s.aimWorst(what, t, d.String(), atLeast(0.6))
-	}
-	return err
 }
 
 // checkBigEndian is check for a mover whose stream is big-endian.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/ddt/ddt/bench/internal/job"
@@ -11,7 +10,9 @@ import (
 func (s *suite) raceJobs(section string, jobs []job.Job) (*table, error) {
 	t := &table{corner: "job"}
 	for _, j := range jobs {
-		s.progress.Print(section, " ", j.Name)
+		if !s.begin(section, j.Name) {
+			continue
+		}
 		if err := j.Check(); err != nil {
 			return t, err
 		}
@@ -25,13 +26,8 @@ func (s *suite) raceJobs(section string, jobs []job.Job) (*table, error) {
 		t.cell("hand loop", duration, times[1])
 		t.ratio(overHand, times[1]/times[0])
 		t.cell("allocations", integer, testing.AllocsPerRun(10, func() { err = j.Library() }))
-		switch {
-		case err != nil:
+		if err != nil {
 			return t, err
-		case j.AtLeast > 0:
-			s.aim(j.Name+" "+overHand, times[1]/times[0], atLeast(j.AtLeast))
-		case j.MostExtra > 0:
-			s.aim(fmt.Sprintf("time of %s beyond the hand loop's", j.Name), times[0]-times[1], bound{limit: j.MostExtra, format: duration})
 		}
 	}
 	return t, nil
@@ -51,8 +47,6 @@ func (s *suite) copyLoops() error {
 	t, err := s.raceJobs("CopyLoops", job.Copies())
 	if err == nil {
 		s.print("Copying beside a loop", "The time of Copy between two layouts, beside the obvious Go loop's.", t)
-		s.aimMean("Copy "+overHand, t, overHand, atLeast(1.5))
-		s.aimWorst("Copy "+overHand, t, overHand, atLeast(0.9))
 	}
 	return err
 }

@@ -1,8 +1,9 @@
 // Bench times ddt beside real MPI libraries, hand-written Go loops and copy.
 //
 //	go run ./bench                                # every layout, whole messages
-//	go run ./bench -sections all -tiers all       # every speed target
+//	go run ./bench -sections all -tiers all       # everything
 //	go run ./bench -layouts 'transpose*,fft2'
+//	go run ./bench -sections changing -rows 'indexed_*'
 //	go run ./bench -type 'vector(1000, 3, 7, int16)' -mpi /usr/local/mpich
 //
 // All contestants take turns on one CPU and on the same pages of memory, and
@@ -19,6 +20,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/pkg/profile"
 )
@@ -36,7 +38,7 @@ func main() {
 	}
 }
 
-// A section is one experiment. It prints its tables and records its targets.
+// A section is one experiment. It prints its own tables.
 type section struct {
 	name    string
 	measure func(*suite) error
@@ -79,7 +81,9 @@ func run(o *options, stdout, stderr io.Writer) (err error) {
 			return fmt.Errorf("%s: %w", sec.name, err)
 		}
 	}
-	s.printTargets()
+	if len(o.rows) > 0 && !s.anyRow {
+		return fmt.Errorf("no row of these sections matches -rows %q", strings.Join(o.rows, ","))
+	}
 
 	if o.benchstat != "" {
 		err = os.WriteFile(o.benchstat, s.benchstat.Bytes(), 0o666)

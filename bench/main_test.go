@@ -3,10 +3,10 @@ package main
 import (
 	"bytes"
 	"encoding/xml"
-	"log"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -41,15 +41,14 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 	assert.Contains(t, progress, "no MPI library found")
 	assert.NotContains(t, out, "NaN")
 	for _, want := range []string{
-		`\| custom +\| +480 \|`, `\| reversed_2 `, `go pack ÷ hand, mean of 2 `, `unpack time in 1000-byte chunks`,
-		`1471-byte fragments`, `four spellings`, `end of 2000 blocks`, `bytes kept a block, worst`, `external32 ÷ native`, `time of Copy`,
-		`pack ÷ limit, mean`, `permutations ÷ copy, mean`, `chunks of ChunkSize`, `32 long planes`, `a loop over runs, worst`,
-		`column_of_rebound_rows ÷ hand`, `Copy ÷ hand, mean of 10`,
-		`MPI_DOUBLE_INT minloc`, `Sum ÷ Go loop, worst`, `float32 cast`, `sum of generated types`,
+		`\| custom +\| +480 \|`, `\| reversed_2 `, `go pack ÷ hand`, `chunks of 1000 bytes`, `fragments of 1471 bytes`,
+		`four constructors`, `\| 2000 blocks`, `bytes kept a block`, `### External32`, `### Copying`, `÷ limit`,
+		`### Permutations`, `Chunks of ChunkSize`, `32 long planes`, `### Generated types`, `\| column_of_rebound_rows `,
+		`\| ragged_to_ragged `, `MPI_DOUBLE_INT minloc`, `\| repeated float64 `, `\| to bfloat16 `, `the worst generated types`,
 	} {
 		assert.Regexp(t, want, out)
 	}
-	assert.Equal(t, runtime.NumCPU() > 1, strings.Contains(out, "two goroutines ÷ one"))
+	assert.Equal(t, runtime.NumCPU() > 1, strings.Contains(out, "### Two goroutines"))
 
 	text, err := os.ReadFile(turns)
 	require.NoError(t, err)
@@ -66,7 +65,7 @@ func TestLibrariesAreTimedOnlyOnTheRightBytes(t *testing.T) {
 	// MPI cannot express the second type.
 	out, progress, err := command("-layouts", "tiny_column", "-type", `basic("odd", 3, 1)`)
 	require.NoError(t, err)
-	assert.Contains(t, out, "÷ fastest MPI, worst (tiny_column)")
+	assert.Contains(t, out, "÷ fastest MPI")
 	assert.Regexp(t, "not timing .* on custom: refused", progress)
 }
 
@@ -90,6 +89,25 @@ func TestBadArguments(t *testing.T) {
 	}
 }
 
+func TestATypeThatNamesAByteTwiceIsNotUnpacked(t *testing.T) {
+	out, _, err := command("-type", "vector(3, 2, 1, int32)", "-alone", "-rows", "custom", "-sections", "whole,chunks,external32,elements,copy")
+	require.NoError(t, err)
+	assert.Regexp(t, `\| layout \| +encode \| +sum \|`, out)
+	assert.NotContains(t, out, "unpack, whole")
+	assert.NotContains(t, out, "to its like")
+}
+
+func TestRowsLimitsEverySection(t *testing.T) {
+	t.Setenv("PATH", "")
+	_, progress, err := command("-sections", "all", "-layouts", "tiny_column", "-alone", "-rows", "Small_Cube, dense int8")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"Pipeline small_cube", "Tensors small_cube", "Accumulate dense int8"},
+		regexp.MustCompile(`(?m)^[A-Z].*`).FindAllString(progress, -1))
+
+	_, _, err = command("-layouts", "tiny_column", "-rows", "nope")
+	assert.ErrorContains(t, err, `no row of these sections matches -rows "nope"`)
+}
+
 func TestRaceKeepsTheBestTurn(t *testing.T) {
 	s := &suite{options: &options{rounds: 3, batch: time.Microsecond}}
 	perCall := []time.Duration{300, 100, 200}
@@ -105,7 +123,25 @@ func TestRaceKeepsTheBestTurn(t *testing.T) {
 	assert.Equal(t, 100.0, times[1])
 }
 
-func TestTableAndTargets(t *testing.T) {
+func TestRaceDoesNotChargeAnEntrantForTheColdCachesThatAnotherLeft(t *testing.T) {
+	const warm = 100 * time.Microsecond
+	for _, batch := range []time.Duration{warm / 2, 3 * warm, 20 * warm} {
+		s := &suite{options: &options{rounds: 1, batch: batch}}
+		slowdown := time.Duration(8) // halves with each call
+		times, err := s.race("Test", 0,
+			entrant{"evicts", func(n int) (time.Duration, error) { slowdown = 8; return time.Duration(n) * warm, nil }},
+			entrant{"needs the caches", func(n int) (d time.Duration, _ error) {
+				for range n {
+					d, slowdown = d+slowdown*warm, max(1, slowdown/2)
+				}
+				return d, nil
+			}})
+		require.NoError(t, err)
+		assert.Equal(t, float64(warm), times[1], "batch %v", batch)
+	}
+}
+
+func TestTable(t *testing.T) {
 	nan := math.NaN()
 	tab := table{corner: "layout"}
 	for i, v := range []float64{nan, 0.5, 32} {
@@ -113,30 +149,17 @@ func TestTableAndTargets(t *testing.T) {
 		tab.cell("never", decimal, nan)
 		tab.cell("time", duration, v*1000)
 		tab.ratio("÷ x", v)
+		tab.timeRatio("cost", v)
 	}
 	assert.Equal(t, `
-| layout         |    time |   ÷ x |
-|----------------|--------:|------:|
-| a              |       – |     – |
-| b              |  500 ns | 0.50× |
-| c              | 32.0 µs | 32.0× |
-| geometric mean |         | 4.00× |
+| layout         |    time |   ÷ x |  cost |
+|----------------|--------:|------:|------:|
+| a              |       – |     – |     – |
+| b              |  500 ns | 0.50× | 0.50× |
+| c              | 32.0 µs | 32.0× | 32.0× |
+| geometric mean |         | 4.00× | 4.00× |
+| worst          |         | 0.50× | 32.0× |
 `, "\n"+tab.markdown())
-
-	var out strings.Builder
-	s := &suite{out: log.New(&out, "", 0)}
-	s.aimMean("speed", &tab, "÷ x", atLeast(2))
-	s.aimWorst("speed", &tab, "÷ x", atLeast(0.9))
-	s.aimWorst("speed", &tab, "÷ x", atLeast(0.9), "b")
-	s.aimWorst("time", &tab, "÷ x", atMost(2))
-	s.aimWorst("unmeasured", &tab, "never", atMost(2))
-	s.printTargets()
-	assert.True(t, strings.HasSuffix(out.String(), `
-| speed, mean of 2 |  4.00× | ≥ 2.00× |    met |
-| speed, worst (b) |  0.50× | ≥ 0.90× | MISSED |
-| speed, worst (c) |  32.0× | ≥ 0.90× |    met |
-| time, worst (c)  |  32.0× | ≤ 2.00× | MISSED |
-`), out.String())
 }
 
 func svgTexts(t *testing.T, svg []byte) []string {

@@ -21,6 +21,7 @@ import (
 type options struct {
 	layouts  []layout.Layout
 	sections []section
+	rows     []string           // patterns of row names; none means every row
 	tiers    []*machine.Machine // best first
 	mpi      []string
 	alone    bool
@@ -40,6 +41,8 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	notation := f.String("type", "", "time this type, given in the `notation`")
 	count := f.Int("count", 1, "copies of -type")
 	chosen := f.String("sections", "whole", "all, or some of these `names`: "+strings.Join(names(sections, sectionName), ", "))
+	f.Func("rows", "time only the rows whose names match these comma-separated `patterns`, in any section",
+		func(s string) error { o.rows = append(o.rows, patterns(s)...); return nil })
 	tiers := f.String("tiers", machine.Current().String(), "all, or some of these `machines` or their tiers of kernels: "+
 		strings.Join(names(machine.Runnable(), (*machine.Machine).String), ", ")+"; the section whole times each, the others the best")
 	f.Func("mpi", "an MPI library besides those on PATH, by the `path` of its mpicc or its prefix; may be repeated",
@@ -92,12 +95,16 @@ func names[T any](items []T, name func(T) string) []string {
 	return out
 }
 
+// patterns splits a comma-separated list. Patterns are matched in lower case.
+func patterns(list string) []string {
+	return names(strings.Split(strings.Trim(strings.ToLower(list), ", "), ","), strings.TrimSpace)
+}
+
 // choose returns, in their own order, the items that match a list of patterns.
 // Each pattern must match something.
 func choose[T any](what, list string, items []T, name func(T) string, groups ...func(T) string) ([]T, error) {
 	wanted := make([]bool, len(items))
-	for _, pattern := range strings.Split(strings.Trim(strings.ToLower(list), ", "), ",") {
-		pattern = strings.TrimSpace(pattern)
+	for _, pattern := range patterns(list) {
 		found := false
 		for i, item := range items {
 			match, _ := path.Match(pattern, name(item)) // a malformed pattern matches nothing

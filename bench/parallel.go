@@ -41,14 +41,14 @@ func (s *suite) parallel() error {
 			job()
 		}
 	}()
-	if err := s.compareMeans(comparison{
+	if err := s.compare(comparison{
 		section: "Parallel", title: "Two goroutines", layouts: layouts, speedup: true,
 		caption: "The speed of two goroutines, each moving its half of one segment over and over, as a multiple of one's.",
 		movers: func(w *workload, seg *segment.Segment) ([2]mover, error) {
 			m := [2]mover{inFragments("one", seg, w.stream, len(w.stream), 0), inHalves(seg, w.stream, jobs)}
 			return m, w.check(m[:]...)
 		},
-	}, "speed of two goroutines ÷ one", atLeast(1.7)); err != nil {
+	}); err != nil {
 		return err
 	}
 	return s.pin()

@@ -58,15 +58,8 @@ type comparison struct {
 	speedup bool
 }
 
-// compare prints a comparison and returns the table of the standard layouts, in
-// which each direction heads a column of ratios.
-func (s *suite) compare(c comparison) (*table, error) {
-	g, err := s.compareGroups(c)
-	return &g.standard, err
-}
-
-// compareGroups is compare, and returns the table of the extra layouts too.
-func (s *suite) compareGroups(c comparison) (*grouped, error) {
+// compare prints a comparison, with a column of ratios for each direction.
+func (s *suite) compare(c comparison) error {
 	var g grouped
 	err := s.eachWorkload(c.section, c.layouts, func(w *workload) error {
 		seg, err := w.segment()
@@ -87,40 +80,32 @@ func (s *suite) compareGroups(c comparison) (*grouped, error) {
 			t.cell(fmt.Sprintf("%v, %s", d, movers[0].name), duration, base)
 			t.cell(movers[1].name, duration, other)
 			if c.speedup {
-				base, other = other, base
+				t.ratio(d.String(), base/other)
+			} else {
+				t.timeRatio(d.String(), other/base)
 			}
-			t.ratio(d.String(), other/base)
 		}
 		return nil
 	})
 	if err == nil {
 		s.printGrouped(c.title, c.caption, &g)
 	}
-	return &g, err
-}
-
-// compareMeans runs a comparison whose target is on the mean in each direction.
-func (s *suite) compareMeans(c comparison, what string, b bound) error {
-	t, err := s.compare(c)
-	for _, d := range directions {
-		s.aimMean(fmt.Sprintf("%v %s", d, what), t, d.String(), b)
-	}
 	return err
 }
 
 func (s *suite) chunks() error {
-	return s.compareMeans(comparison{
+	return s.compare(comparison{
 		section: "Chunks", title: "Chunks", layouts: s.layouts,
 		caption: fmt.Sprintf("The time in chunks of %d bytes through Read and Write, as a multiple of one call's.", s.chunk),
 		movers: func(w *workload, seg *segment.Segment) ([2]mover, error) {
 			m := [2]mover{inChunks("whole", seg, w.stream, len(w.stream)), inChunks("chunks", seg, w.stream, s.chunk)}
 			return m, w.check(m[:]...)
 		},
-	}, fmt.Sprintf("time in %d-byte chunks ÷ whole", s.chunk), atMost(1.15))
+	})
 }
 
-// transposesAsExtras exempts them from targets. A fragment of a transpose uses a
-// few bytes of each cache line that it touches, whoever moves it.
+// transposesAsExtras moves the transposes to the table of extra layouts. A
+// fragment of a transpose uses a few bytes of each cache line that it touches, whoever moves it.
 func transposesAsExtras(layouts []layout.Layout) []layout.Layout {
 	layouts = slices.Clone(layouts)
 	for i, l := range layouts {
@@ -130,7 +115,7 @@ func transposesAsExtras(layouts []layout.Layout) []layout.Layout {
 }
 
 func (s *suite) fragments() error {
-	return s.compareMeans(comparison{
+	return s.compare(comparison{
 		section: "Fragments", title: "Fragments", layouts: transposesAsExtras(s.layouts),
 		caption: fmt.Sprintf("The time in shuffled fragments of %d bytes through ReadAt and WriteAt, as a multiple of one call's.", s.fragment),
 		movers: func(w *workload, seg *segment.Segment) ([2]mover, error) {
@@ -144,5 +129,5 @@ func (s *suite) fragments() error {
 			}
 			return m, w.check(m[:]...)
 		},
-	}, fmt.Sprintf("time in shuffled %d-byte fragments ÷ whole", s.fragment), atMost(2))
+	})
 }

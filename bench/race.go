@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 )
@@ -38,14 +40,16 @@ const (
 
 // race lets the entrants take turns, and returns each one's best time for a call
 // in nanoseconds, or NaN. A call moves size bytes.
+//
+// An entrant inherits the caches from the one before it. So each round has
+// another order, and each turn begins with a warm-up.
 func (s *suite) race(name string, size int, entrants ...entrant) ([]float64, error) {
-	best, calls := make([]float64, len(entrants)), make([]int, len(entrants))
-	for i := range best {
-		best[i], calls[i] = math.NaN(), 1
-	}
+	best, calls := slices.Repeat([]float64{math.NaN()}, len(entrants)), slices.Repeat([]int{1}, len(entrants))
+	order := rand.New(rand.NewPCG(1, 2))
 	for round, rounds := 0, s.rounds; round < rounds; round++ {
 		var total time.Duration
-		for i, e := range entrants {
+		for _, i := range order.Perm(len(entrants)) {
+			e := entrants[i]
 			if e.run == nil {
 				continue
 			}
@@ -65,12 +69,35 @@ func (s *suite) race(name string, size int, entrants ...entrant) ([]float64, err
 	return best, nil
 }
 
-// turn times *calls calls, and raises that number until they last for a batch.
-func (s *suite) turn(run timer, calls *int) (time.Duration, error) {
-	if *calls > 1 { // the last entrant has had the caches
-		if _, err := run(1); err != nil {
-			return 0, err
+// A warm-up ends after settledCalls calls in a row that are not clearly faster
+// than the best before them, or after maxWarmUp. That is several times as long as
+// it takes to refill a large cache from memory.
+const (
+	settledCalls = 4
+	maxWarmUp    = 20 * time.Millisecond
+)
+
+// warmUp makes single calls until they stop getting faster, and returns the time
+// of the last.
+//
+// On many processors, Go's copy stores 2 MiB or more past the caches, which
+// evicts the destination. The next entrant's first call then takes three times as
+// long as it would alone, and a third-level cache can need ten calls to recover.
+func warmUp(run timer) (last time.Duration, err error) {
+	best, total := time.Duration(math.MaxInt64), time.Duration(0)
+	for settled := 0; settled < settledCalls && total < maxWarmUp && err == nil; total += last {
+		last, err = run(1)
+		if settled++; last < best-best/32 {
+			best, settled = last, 0
 		}
+	}
+	return last, err
+}
+
+// turn warms up and then times *calls calls. It raises *calls until they last for a batch.
+func (s *suite) turn(run timer, calls *int) (time.Duration, error) {
+	if d, err := warmUp(run); err != nil || *calls == 1 && d >= s.batch {
+		return d, err
 	}
 	for {
 		d, err := run(*calls)

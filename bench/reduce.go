@@ -136,7 +136,9 @@ func (s *suite) raceOn(memory []byte, name string, size, optional int, entrants 
 func (s *suite) denseReductions() error {
 	t := table{corner: "type and operation"}
 	for _, name := range reducedTypes {
-		s.progress.Print("Reduce ", name)
+		if !s.begin("Reduce", name) {
+			continue
+		}
 		typ, _ := datatype.Predefined(name)
 		for i, op := range reductions {
 			if err := s.denseReduction(&t, typ, op, mpi.Reduction(i)); err != nil && !errors.Is(err, segment.ErrUnsuitable) {
@@ -145,8 +147,6 @@ func (s *suite) denseReductions() error {
 		}
 	}
 	s.print("Dense reductions", fmt.Sprintf("GB/s of Reduce and of MPI_Reduce_local on %d KiB.", reducedBytes>>10), &t)
-	s.aimMean("dense reduction ÷ fastest MPI", &t, "÷ fastest MPI", atLeast(0.95))
-	s.aimWorst("dense reduction ÷ fastest MPI", &t, "÷ fastest MPI", atLeast(0.95))
 	return s.shortReduction()
 }
 
@@ -189,6 +189,9 @@ func (s *suite) denseReduction(t *table, typ *datatype.Type, op segment.Op, inMP
 // shortReduction times Reduce of a few numbers beside Copy.
 func (s *suite) shortReduction() error {
 	const count = 4
+	if !s.begin("Reduce", "short") {
+		return nil
+	}
 	dst, errDst := segment.New(make([]float64, count), count, datatype.Float64)
 	src, errSrc := segment.New(make([]float64, count), count, datatype.Float64)
 	if err := errors.Join(errDst, errSrc); err != nil {
@@ -201,6 +204,5 @@ func (s *suite) shortReduction() error {
 		return err
 	}
 	s.out.Printf("Reduce of %d float64 takes %s, and Copy %s.\n\n", count, duration(times[1]), duration(times[0]))
-	s.aim(fmt.Sprintf("time of Reduce ÷ Copy, %d numbers", count), times[1]/times[0], atMost(3))
 	return nil
 }

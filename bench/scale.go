@@ -26,7 +26,9 @@ func irregular(blocks int) builder {
 // seek times a short read at the far end of a short and of a long index list.
 func (s *suite) seek() error {
 	const size = 64
-	s.progress.Print("Seek")
+	if !s.begin("Seek", "seek") {
+		return nil
+	}
 	var entrants []entrant
 	for _, blocks := range []int{1000, manyBlocks} {
 		typ, err := irregular(blocks)()
@@ -62,7 +64,6 @@ func (s *suite) seek() error {
 		t.cell("time", duration, times[i])
 	}
 	s.print("Seeking", "A ReadAt of the last 64 bytes of an irregular type.", &t)
-	s.aim(fmt.Sprintf("time of ReadAt at the end of %s ÷ %s", entrants[1].name, entrants[0].name), times[1]/times[0], atMost(3))
 	return nil
 }
 
@@ -83,7 +84,9 @@ func (s *suite) build() error {
 		{fmt.Sprint("indexed_", manyBlocks), manyBlocks, nil},
 		{fmt.Sprint("indexed_", 10*manyBlocks), 10 * manyBlocks, nil},
 	} {
-		s.progress.Print("Build ", c.name)
+		if !s.begin("Build", c.name) {
+			continue
+		}
 		if c.blocks > 0 { // not before, or the small types would be timed on the fresh pages of a growing heap
 			c.build = irregular(c.blocks)
 		}
@@ -108,13 +111,6 @@ func (s *suite) build() error {
 		t.cell(kept, decimal, perBlock)
 	}
 	s.print("Building", "The time to build, commit and free a type. That of ddt includes its garbage collection.", &t)
-
-	for i, b := range []bound{atMost(2), atMost(2), atMost(1)} {
-		s.aim("time to build "+t.rows[i]+" ÷ fastest MPI", t.values(overFastest)[i], b)
-	}
-	s.aimWorst(kept, &t, kept, bound{limit: 40, format: decimal})
-	ddt := t.values("ddt")
-	s.aim("time a block to build "+t.rows[3]+" ÷ "+t.rows[2], ddt[3]/10/ddt[2], atMost(1.5))
 	return nil
 }
 

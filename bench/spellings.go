@@ -47,13 +47,13 @@ func spelledLayouts() []layout.Layout {
 func (s *suite) spellings() error {
 	const spread = "slowest ÷ fastest"
 	t := table{corner: "float64 rectangle"}
-	rest := rectangles
-	err := s.eachWorkload("Spellings", spelledLayouts(), func(w *workload) error {
+	layouts := spelledLayouts()
+	err := s.eachWorkload("Spellings", layouts, func(w *workload) error {
 		var movers []mover
-		for i, typ := range rest[0].spellings() {
+		r := rectangles[slices.IndexFunc(layouts, func(l layout.Layout) bool { return l.Name == w.Name })]
+		for i, typ := range r.spellings() {
 			movers = append(movers, w.byType(spellingNames[i], typ))
 		}
-		rest = rest[1:]
 		if err := w.check(movers...); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (s *suite) spellings() error {
 			for i, m := range movers {
 				t.cell(m.name, duration, times[d][i])
 			}
-			t.cell(spread, ratio, slices.Max(times[d])/slices.Min(times[d]))
+			t.timeRatio(spread, slices.Max(times[d])/slices.Min(times[d]))
 		}
 		return nil
 	})
@@ -74,6 +74,5 @@ func (s *suite) spellings() error {
 		return err
 	}
 	s.print("Spellings", "One layout, built with four constructors.", &t)
-	s.aimWorst("time of four spellings, "+spread, &t, spread, atMost(1.1))
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ type suite struct {
 	unpin       func() error
 	restoreTier func()
 
-	targets   []target
+	anyRow    bool // whether -rows has matched a row
 	benchstat bytes.Buffer
 	chart     chart
 }
@@ -117,6 +118,20 @@ func (s *suite) close() error {
 		errs = append(errs, l.Close())
 	}
 	return errors.Join(append(errs, s.arena.Close())...)
+}
+
+// begin reports whether -rows includes a row, and if so shows it as the progress.
+func (s *suite) begin(section, row string) bool {
+	matches := func(pattern string) bool {
+		match, _ := path.Match(pattern, strings.ToLower(row)) // a malformed pattern matches nothing
+		return match
+	}
+	if len(s.rows) > 0 && !slices.ContainsFunc(s.rows, matches) {
+		return false
+	}
+	s.anyRow = true
+	s.progress.Print(section, " ", row)
+	return true
 }
 
 func (s *suite) machine() string {

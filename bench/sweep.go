@@ -41,9 +41,6 @@ func (s *suite) sweep() error {
 	const listed = 10
 	s.print("Generated types", fmt.Sprintf("The speed of ddt as a multiple of a Go loop's over a table of runs: the worst %d, and the mean of all %d.", listed, len(t.rows)),
 		t.lowest(listed, pack.String(), unpack.String()))
-	for _, d := range directions {
-		s.aimWorst(fmt.Sprintf("%v generated types ÷ a loop over runs", d), &t, d.String(), atLeast(0.9))
-	}
 	return nil
 }
 

@@ -38,8 +38,9 @@ type column struct {
 	heading string
 	format  func(float64) string
 	values  []float64
-	mean    bool      // whether a geometric mean of it says something
-	all     []float64 // for the mean, if values are only some
+	mean    bool                    // whether it ends in its geometric mean
+	worst   func([]float64) float64 // picks the worst figure, if the column ends in one
+	all     []float64               // for the mean and the worst, if the table shows only some rows
 }
 
 func integer(v float64) string { return strconv.FormatFloat(v, 'f', 0, 64) }
@@ -90,8 +91,17 @@ func (t *table) cell(heading string, format func(float64) string, v float64) *co
 	return c
 }
 
-// ratio adds a cell to a column that ends in its geometric mean.
-func (t *table) ratio(heading string, v float64) { t.cell(heading, ratio, v).mean = true }
+// ratio adds a ratio of speeds, of which the lowest is the worst.
+func (t *table) ratio(heading string, v float64) {
+	c := t.cell(heading, ratio, v)
+	c.mean, c.worst = true, slices.Min
+}
+
+// timeRatio adds a ratio of times, of which the highest is the worst.
+func (t *table) timeRatio(heading string, v float64) {
+	c := t.cell(heading, ratio, v)
+	c.mean, c.worst = true, slices.Max
+}
 
 // values returns the figures under a heading, if there is such a column.
 func (t *table) values(heading string) []float64 {
@@ -119,7 +129,7 @@ func (t *table) lowest(n int, headings ...string) *table {
 		some.row(t.rows[i])
 		for _, c := range t.columns {
 			cell := some.cell(c.heading, c.format, c.values[i])
-			cell.mean, cell.all = c.mean, c.values
+			cell.mean, cell.worst, cell.all = c.mean, c.worst, c.values
 		}
 	}
 	return some
@@ -131,7 +141,7 @@ func (t *table) markdown() string {
 	for _, name := range t.rows {
 		lines = append(lines, []string{name})
 	}
-	means, anyMean := []string{"geometric mean"}, false
+	means, worsts := []string{"geometric mean"}, []string{"worst"}
 	for _, c := range t.columns {
 		if len(measured(c.values)) == 0 {
 			continue
@@ -144,17 +154,22 @@ func (t *table) markdown() string {
 			}
 			lines[1+i] = append(lines[1+i], text)
 		}
-		mean := ""
-		if c.mean {
-			mean, anyMean = c.format(geomean(c.values)), true
-			if c.all != nil {
-				mean = c.format(geomean(c.all))
-			}
+		all, mean, worst := c.values, "", ""
+		if c.all != nil {
+			all = c.all
 		}
-		means = append(means, mean)
+		if c.mean {
+			mean = c.format(geomean(all))
+		}
+		if c.worst != nil {
+			worst = c.format(c.worst(measured(all)))
+		}
+		means, worsts = append(means, mean), append(worsts, worst)
 	}
-	if anyMean && len(t.rows) > 1 {
-		lines = append(lines, means)
+	for _, summary := range [][]string{means, worsts} {
+		if len(t.rows) > 1 && strings.Join(summary[1:], "") != "" {
+			lines = append(lines, summary)
+		}
 	}
 	return markdown(lines)
 }

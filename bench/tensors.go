@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"slices"
 
@@ -18,28 +17,20 @@ func tensorLayouts() []layout.Layout {
 
 // tensors times permutations of dense arrays beside copy.
 func (s *suite) tensors() error {
-	g, err := s.compareGroups(comparison{
+	return s.compare(comparison{
 		section: "Tensors", title: "Permutations", layouts: tensorLayouts(), speedup: true,
-		caption: "The speed of permuting a dense array, as a multiple of that of copying it.",
+		caption: "The speed of permuting a dense array, as a multiple of that of copying it. The extra layouts have about 200 MB.",
 		movers: func(w *workload, _ *segment.Segment) ([2]mover, error) {
 			m := [2]mover{w.byCopy(), w.byType("ddt", w.typ)}
 			return m, w.check(m[1])
 		},
 	})
-	for i, t := range []*table{&g.standard, &g.extra} {
-		for _, d := range directions {
-			what := fmt.Sprintf("%v %s ÷ copy", d, []string{"permutations", "200 MB permutations"}[i])
-			s.aimMean(what, t, d.String(), atLeast(0.55))
-			s.aimWorst(what, t, d.String(), atLeast(0.2))
-		}
-	}
-	return err
 }
 
 // pipeline times the layouts and the tensors in chunks of their ChunkSize.
 func (s *suite) pipeline() error {
 	tensors := slices.DeleteFunc(tensorLayouts(), func(l layout.Layout) bool { return l.Extra })
-	t, err := s.compare(comparison{
+	err := s.compare(comparison{
 		section: "Pipeline", title: "Chunks of ChunkSize", layouts: slices.Concat(s.layouts, tensors),
 		caption: "The time in chunks of the segment's ChunkSize through Read and Write, as a multiple of one call's.",
 		movers: func(w *workload, seg *segment.Segment) ([2]mover, error) {
@@ -47,9 +38,6 @@ func (s *suite) pipeline() error {
 			return m, w.check(m[:]...)
 		},
 	})
-	for _, d := range directions {
-		s.aimWorst(fmt.Sprintf("%v time in chunks of ChunkSize ÷ whole", d), t, d.String(), atMost(1.25))
-	}
 	if err != nil {
 		return err
 	}
@@ -68,7 +56,7 @@ func (s *suite) planes() error {
 			entrant{"ReadAt", timed(func() error { _, err := seg.ReadAt(w.stream, 0); return err })},
 			entrant{"WriteTo", timed(func() error { _, err := seg.Clone().WriteTo(io.Discard); return err })})
 		if err == nil {
-			s.aim("time of WriteTo ÷ ReadAt, 32 long planes", times[1]/times[0], atMost(1.25))
+			s.out.Printf("WriteTo of 32 long planes takes %s the time of one ReadAt.\n\n", ratio(times[1]/times[0]))
 		}
 		return err
 	})

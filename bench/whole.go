@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ddt/ddt/internal/machine"
@@ -71,6 +70,7 @@ func (s *suite) whole() error {
 			for _, d := range directions {
 				t.ratio(tierHeading(tier, d, overMPI), fastest[d]/times[d][1+i])
 				t.ratio(tierHeading(tier, d, overHand), hand[d]/times[d][1+i])
+				t.ratio(tierHeading(tier, d, overLimit), times[d][len(movers)-1]/times[d][1+i])
 				t.ratio(tierHeading(tier, d, overBest), times[d][0]/times[d][1+i])
 			}
 		}
@@ -87,7 +87,6 @@ func (s *suite) whole() error {
 	if len(s.tiers) > 1 && !s.alone {
 		s.printGrouped("Lower tiers", "The speed of each tier of kernels as a multiple of others'.", &lower)
 	}
-	s.aimWhole(&speeds, &lower.standard)
 	s.chart = s.wholeChart(&speeds)
 	return nil
 }
@@ -114,39 +113,6 @@ func (s *suite) contestants(w *workload) ([]mover, error) {
 	}
 	limit, err := w.byLimit(s.arena.Bytes)
 	return append(movers, w.byHand(), w.byCopy(), limit), err
-}
-
-func (s *suite) aimWhole(speeds *[2]grouped, lower *table) {
-	for i, tier := range s.tiers {
-		for _, d := range directions {
-			t, vsMPI, vsHand := &speeds[d].standard, overMPI, overHand
-			if i > 0 {
-				t, vsMPI, vsHand = lower, tierHeading(tier, d, overMPI), tierHeading(tier, d, overHand)
-			}
-			switch {
-			case tier.Name == "zen4" || tier.Name == "zen5":
-				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2.9))
-			case tier.Tier != machine.Go:
-				s.aimMean(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(2.15))
-			default:
-				s.aimMean(tierHeading(tier, d, overHand), t, vsHand, atLeast(0.9))
-			}
-			if all := machine.Runnable(); i == 0 && tier.Tier == all[len(all)-1].Tier {
-				s.aimWorst(tierHeading(tier, d, overMPI), t, vsMPI, atLeast(0.95))
-				s.aimWorst(tierHeading(tier, d, overHand)+" except on tiny_column", t, vsHand, atLeast(0.9), "tiny_column")
-				s.aimWorst(tierHeading(tier, d, overHand)+" on the extra layouts", &speeds[d].extra, vsHand, atLeast(0.9))
-				if row := slices.Index(t.rows, "tiny_column"); row >= 0 {
-					s.aim(tierHeading(tier, d, overHand)+" on tiny_column", t.values(vsHand)[row], atLeast(0.8))
-				}
-				if d == pack {
-					s.aimMean(tierHeading(tier, d, overLimit), t, overLimit, atLeast(0.8))
-				}
-			}
-			if i > 0 && tier.Tier < s.tiers[0].Tier {
-				s.aimWorst(tierHeading(tier, d, "÷ "+s.tiers[0].Name), t, tierHeading(tier, d, overBest), atMost(1.05))
-			}
-		}
-	}
 }
 
 // wholeChart compares with the fastest library, or without one with the hand-written loops.

@@ -56,6 +56,7 @@ type workload struct {
 	typ         *datatype.Type
 	message     mpi.Message
 	mem, stream []byte
+	overlaps    bool // a type that names a byte twice is packed and summed into, but not unpacked
 
 	// Hashes of the stream after packing the noise, and of zeroed memory after unpacking that.
 	want [2]uint64
@@ -83,6 +84,12 @@ func newWorkload(l layout.Layout, arena *mpi.Arena) (*workload, error) {
 	at := w.message.Stream
 	w.mem, w.stream = arena.Bytes[:at:at], arena.Bytes[at:][:w.message.Size:w.message.Size]
 
+	seg, err := w.segment()
+	if err != nil {
+		return nil, err
+	}
+	w.overlaps = seg.MayOverlap()
+
 	reference := w.byHand()
 	if l.Hand == nil {
 		reference = w.byTier(machine.Runnable()[0])
@@ -107,6 +114,9 @@ func (w *workload) roundTrip(m mover) (hashes [2]uint64, err error) {
 		return hashes, err
 	}
 	hashes[pack] = maphash.Bytes(hashSeed, w.stream)
+	if w.overlaps {
+		return hashes, nil
+	}
 	clear(w.mem)
 	_, err = m.run[unpack](1)
 	hashes[unpack] = maphash.Bytes(hashSeed, w.mem)
@@ -204,10 +214,12 @@ func (w *workload) byLibrary(l *mpi.Library) (mover, error) {
 	return m, nil
 }
 
-// eachWorkload calls measure on each layout in turn, and shows the progress.
+// eachWorkload calls measure on each layout that -rows includes.
 func (s *suite) eachWorkload(section string, layouts []layout.Layout, measure func(*workload) error) error {
-	for i, l := range layouts {
-		s.progress.Printf("%s %d/%d %s", section, i+1, len(layouts), l.Name)
+	for _, l := range layouts {
+		if !s.begin(section, l.Name) {
+			continue
+		}
 		if err := s.withWorkload(l, measure); err != nil {
 			return err
 		}
@@ -240,7 +252,9 @@ func (s *suite) raceMovers(section string, w *workload, movers ...mover) (times 
 	for _, d := range directions {
 		entrants := make([]entrant, len(movers))
 		for i, m := range movers {
-			entrants[i] = entrant{m.name, m.run[d]}
+			if d == pack || !w.overlaps {
+				entrants[i] = entrant{m.name, m.run[d]}
+			}
 		}
 		name := fmt.Sprintf("%s/layout=%s/op=%v", section, w.Name, d)
 		if times[d], err = s.race(name, len(w.stream), entrants...); err != nil {

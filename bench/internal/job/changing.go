@@ -42,15 +42,11 @@ func write(s *segment.Segment, stream []byte, err error) error {
 
 func indexed(n int) Job {
 	all, list, out, t, s := filled[particle](4*n), picks(n, 4*n, 1), make([]record, n), travelling(), new(segment.Segment)
-	j := Job{
-		Name: fmt.Sprintf("indexed_%d_particles", n), Output: [][]byte{bytesOf(out)}, AtLeast: 0.75,
+	return Job{
+		Name: fmt.Sprintf("indexed_%d_particles", n), Output: [][]byte{bytesOf(out)},
 		Library: func() error { return read(s, bytesOf(out), segment.ResetIndexed(s, all, list, t)) },
 		Hand:    func() { packParticles(out, all, list) },
 	}
-	if n < 1000 {
-		j.AtLeast, j.MostExtra = 0, 100
-	}
-	return j
 }
 
 func indexedNumbers(n int) Job {
@@ -105,11 +101,11 @@ func zips(n int) []Job {
 	from, to, out, in := newColumns(n), newColumns(n), make([]record, n), filled[record](n)
 	src, dst := from.zipped(), to.zipped()
 	return []Job{{
-		Name: "columns_to_records", Output: [][]byte{bytesOf(out)}, AtLeast: 1,
+		Name: "columns_to_records", Output: [][]byte{bytesOf(out)},
 		Library: func() error { return read(src, bytesOf(out), nil) },
 		Hand:    func() { from.toRecords(out) },
 	}, {
-		Name: "records_to_columns", Output: to.bytes(), AtLeast: 1,
+		Name: "records_to_columns", Output: to.bytes(),
 		Library: func() error { return write(dst, bytesOf(in), nil) },
 		Hand:    func() { to.fromRecords(in) },
 	}}
@@ -146,11 +142,11 @@ func pickedZips(n int) []Job {
 	var src, dst, again picker
 	err := cmp.Or(src.bind(from, list), dst.bind(to, list))
 	return []Job{{
-		Name: "picked_columns_to_records", Output: [][]byte{bytesOf(out)}, AtLeast: 1,
+		Name: "picked_columns_to_records", Output: [][]byte{bytesOf(out)},
 		Library: func() error { return read(&src.all, bytesOf(out), err) },
 		Hand:    func() { from.pickToRecords(out, list) },
 	}, {
-		Name: "records_to_picked_columns", Output: to.bytes(), AtLeast: 1,
+		Name: "records_to_picked_columns", Output: to.bytes(),
 		Library: func() error { return write(&dst.all, bytesOf(in), err) },
 		Hand:    func() { to.pickFromRecords(in, list) },
 	}, {
@@ -178,10 +174,10 @@ func rows(n int) []Job {
 	err := segment.ResetRows(&kept, matrix, 1, t)
 	hand := func() { columnOf(out, matrix, column) }
 	return []Job{{
-		Name: "column_of_kept_rows", Output: [][]byte{bytesOf(out)}, AtLeast: 0.6, Hand: hand,
+		Name: "column_of_kept_rows", Output: [][]byte{bytesOf(out)}, Hand: hand,
 		Library: func() error { return read(&kept, bytesOf(out), err) },
 	}, {
-		Name: "column_of_rebound_rows", Output: [][]byte{bytesOf(out)}, AtLeast: 0.35, Hand: hand,
+		Name: "column_of_rebound_rows", Output: [][]byte{bytesOf(out)}, Hand: hand,
 		Library: func() error { return read(&rebound, bytesOf(out), segment.ResetRows(&rebound, matrix, 1, t)) },
 	}}
 }

@@ -18,9 +18,6 @@ type Job struct {
 	Library func() error
 	Hand    func()
 	Output  [][]byte
-
-	// The target, if any: the least ratio of speeds, or the most nanoseconds more.
-	AtLeast, MostExtra float64
 }
 
 // Check reports whether both ways give the same output, and not all zeros.

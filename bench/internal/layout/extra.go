@@ -21,6 +21,9 @@ func extra() []Layout {
 		structWithVector(),
 		listedStructs(),
 		deepNest(),
+		vectorOfElements[float64]("far_column", 6000, 2048, datatype.Float64),
+		packetChannels(),
+		shortAxes(),
 	}
 }
 
@@ -212,4 +215,70 @@ func deepNest() Layout {
 				}
 			}),
 	}
+}
+
+// packetChannels is interleaved samples in packets that lie two pages apart. The
+// stream has one channel of all packets, and then the next.
+func packetChannels() Layout {
+	const channels, packets, samples, pitch = 7, 64, 31, 4096
+	return Layout{
+		Name: "channels_of_packets", Count: 1,
+		Type: func() *datatype.Type {
+			return must(datatype.HVector(channels, 1, 2, must(datatype.HVector(packets, 1, 2*pitch,
+				must(datatype.Vector(samples, 1, channels, datatype.Int16))))))
+		},
+		Hand: loops(
+			func(stream, mem []int16) {
+				for c := range channels {
+					for p := range packets {
+						stream = gatherStrided(stream, mem[p*pitch+c:], samples, channels)
+					}
+				}
+			},
+			func(stream, mem []int16) {
+				for c := range channels {
+					for p := range packets {
+						stream = scatterStrided(stream, mem[p*pitch+c:], samples, channels)
+					}
+				}
+			}),
+	}
+}
+
+// shortAxes permutes a 6-D array of bytes whose runs are five bytes long.
+func shortAxes() Layout {
+	type run = [5]uint8
+	type array = [7][10][12][6]run
+	type permuted = [12][7][6][10]run
+	l := tensor{"short_axes_of_bytes", 1, []int{13, 7, 10, 12, 6, 5}, []int{0, 3, 1, 4, 2, 5}}.layout(true)
+	l.Hand = loops(
+		func(stream []permuted, mem []array) {
+			for i := range stream {
+				out, in := &stream[i], &mem[i]
+				for j := range 12 {
+					for k := range 7 {
+						for m := range 6 {
+							for n := range 10 {
+								out[j][k][m][n] = in[k][n][j][m]
+							}
+						}
+					}
+				}
+			}
+		},
+		func(stream []permuted, mem []array) {
+			for i := range stream {
+				in, out := &stream[i], &mem[i]
+				for j := range 12 {
+					for k := range 7 {
+						for m := range 6 {
+							for n := range 10 {
+								out[k][n][j][m] = in[j][k][m][n]
+							}
+						}
+					}
+				}
+			}
+		})
+	return l
 }

@@ -16,7 +16,7 @@ import (
 type Layout struct {
 	Name  string
 	Count int
-	Extra bool                  // outside the standard set, to which the targets apply
+	Extra bool                  // outside the standard set
 	Type  func() *datatype.Type // builds anew, so that each kernel tier can commit its own
 	Hand  *Loops                // nil if none were written
 }
