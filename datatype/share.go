@@ -15,6 +15,13 @@ type Share struct {
 	Dims  []Dim
 	Order Order // of the local array
 	Ghost []int // spare cells on both sides of each dimension of the local array; nil for none
+
+	// Splits replaces the equal blocks of a [Block] dimension with parts of any
+	// lengths: Splits[i][p] is how many indexes of dimension i go to the process
+	// at position p along that dimension of the grid. A row must add up to the
+	// dimension's Size, and the dimension's BlockLen must be 0. Where Splits or one
+	// of its rows is nil, the dimension is dealt out as in [Darray].
+	Splits [][]int
 }
 
 // Shape returns the number of cells that s owns in each dimension: the shape of
@@ -29,6 +36,65 @@ func (s Share) Shape() ([]int, error) {
 		shape[i] = o.below(s.Dims[i].Size)
 	}
 	return shape, nil
+}
+
+// Global returns the index in the whole array of local index i on one axis.
+// Local index 0 is the first cell that s owns: ghosts are not counted.
+func (s Share) Global(axis, i int) (int, error) {
+	const op = "Global"
+	owned, err := s.owned(op, "s")
+	if err != nil {
+		return 0, err
+	}
+	if axis < 0 || axis >= len(owned) {
+		return 0, badArgument(op, "there is no axis %d in a share with %d", axis, len(owned))
+	}
+	if length := owned[axis].below(s.Dims[axis].Size); i < 0 || i >= length {
+		return 0, badArgument(op, "index %d lies outside axis %d, where the share has %d cells", i, axis, length)
+	}
+	return owned[axis].global(i), nil
+}
+
+// Types returns two types for the cells of s, each cell of type old. The type
+// local finds them in the local array, between its ghosts, and global finds them
+// in the whole array. Both arrays lie in s.Order, and both types list the cells
+// in that order, so a copy from one type to the other saves or restores the
+// share. Each type has markers at 0 and at the extent of its array.
+func (s Share) Types(old *Type) (local, global *Type, err error) {
+	a, err := s.local("Types", "s", old)
+	if err != nil {
+		return nil, nil, err
+	}
+	ghosts := make([]int, len(s.Dims))
+	copy(ghosts, s.Ghost)
+	var c chain
+	local = c.keep(Subarray(a.sizes, a.view.Shape(), ghosts, s.Order, old))
+	global = s.inWholeArray(&c, a.owned, old)
+	if c.err != nil {
+		return nil, nil, c.err
+	}
+	return local, global, nil
+}
+
+// inWholeArray returns the type of the owned cells in the whole array.
+func (s Share) inWholeArray(c *chain, owned []cycle, old *Type) *Type {
+	procs, coords, rank := 1, make([]int, len(s.Dims)), s.Rank
+	for i, dim := range slices.Backward(s.Dims) {
+		procs, coords[i], rank = procs*dim.Procs, rank%dim.Procs, rank/dim.Procs
+	}
+	if !slices.ContainsFunc(s.Splits, func(row []int) bool { return row != nil }) {
+		return c.keep(Darray(procs, s.Rank, s.Dims, s.Order, old))
+	}
+	// Darray has no splits, so each dimension becomes an array of the faster ones.
+	t := old
+	for i, dim := range fastestFirst(s.Order, s.Dims) {
+		if s.split(i) == nil {
+			t = c.keep(Darray(dim.Procs, coords[i], []Dim{dim}, s.Order, t))
+		} else {
+			t = c.keep(Subarray([]int{dim.Size}, []int{owned[i].blockLen}, []int{owned[i].start}, s.Order, t))
+		}
+	}
+	return t
 }
 
 // Redistribution returns the cells, each of type old, that both from and to
@@ -91,6 +157,8 @@ func (s Share) owned(op, arg string) ([]cycle, error) {
 		return nil, badArgument(op, "%s has no dimensions", arg)
 	case len(s.Ghost) != 0 && len(s.Ghost) != len(s.Dims):
 		return nil, badArgument(op, "%s has %d dimensions but %[1]s.Ghost has %[3]d", arg, len(s.Dims), len(s.Ghost))
+	case len(s.Splits) != 0 && len(s.Splits) != len(s.Dims):
+		return nil, badArgument(op, "%s has %d dimensions but %[1]s.Splits has %[3]d", arg, len(s.Dims), len(s.Splits))
 	case s.Rank < 0:
 		return nil, negative(op, arg+".Rank", s.Rank)
 	}
@@ -105,7 +173,13 @@ func (s Share) owned(op, arg string) ([]cycle, error) {
 		if s.ghost(i) < 0 {
 			return nil, negative(op, indexed(arg+".Ghost", i), s.Ghost[i])
 		}
-		owned[i] = dim.cycle(rank % dim.Procs)
+		if lengths := s.split(i); lengths == nil {
+			owned[i] = dim.cycle(rank % dim.Procs)
+		} else if err := dim.checkSplit(op, indexed(arg+".Splits", i), lengths); err != nil {
+			return nil, err
+		} else {
+			owned[i] = dim.splitCycle(lengths, rank%dim.Procs)
+		}
 		rank, procs = rank/dim.Procs, procs*dim.Procs
 	}
 	if rank > 0 { // so procs is at most s.Rank, and has not overflowed
@@ -121,10 +195,54 @@ func (s Share) ghost(dim int) int {
 	return s.Ghost[dim]
 }
 
+func (s Share) split(dim int) []int {
+	if len(s.Splits) == 0 {
+		return nil
+	}
+	return s.Splits[dim]
+}
+
+// checkSplit checks that lengths, which is op's argument arg, divides dim among
+// its processes.
+func (dim Dim) checkSplit(op, arg string, lengths []int) error {
+	switch {
+	case dim.Dist != Block || dim.BlockLen != 0:
+		return badArgument(op, "%s is set, so its dimension must be Block with a BlockLen of 0", arg)
+	case len(lengths) != dim.Procs:
+		return badArgument(op, "%s has %d lengths for %d processes", arg, len(lengths), dim.Procs)
+	}
+	var m checked.Math
+	total := 0
+	for p, length := range lengths {
+		if length < 0 {
+			return negative(op, indexed(arg, p), length)
+		}
+		total = m.Add(total, length)
+	}
+	if m.Overflow || total != dim.Size {
+		return badArgument(op, "%s does not add up to the dimension's Size, %d", arg, dim.Size)
+	}
+	return nil
+}
+
+// splitCycle returns the indexes of the process at coord, where dim is split
+// into parts of the given lengths.
+func (dim Dim) splitCycle(lengths []int, coord int) cycle {
+	if lengths[coord] == 0 {
+		return cycle{step: 1}
+	}
+	start := 0
+	for _, length := range lengths[:coord] {
+		start += length
+	}
+	return cycle{start, lengths[coord], dim.Size}
+}
+
 // A localArray is the view of a share's cells inside their ghosts, and the
 // indexes that they have in the whole array.
 type localArray struct {
 	view  View
+	sizes []int // with the ghosts
 	owned []cycle
 }
 
@@ -144,7 +262,7 @@ func (s Share) local(op, arg string, old *Type) (localArray, error) {
 	for i := range v.axes {
 		v.narrow(i, s.ghost(i), shape[i]-s.ghost(i), 1)
 	}
-	return localArray{v, owned}, v.err
+	return localArray{v, shape, owned}, v.err
 }
 
 // cells returns the type of the cells that are selected in every dimension. The

@@ -50,7 +50,17 @@ func TestRedistributionErrors(t *testing.T) {
 		".Ghost[1] is -1":                          {Dims: dims, Ghost: []int{0, -1}},
 		".Dims[1].Procs is 0":                      {Dims: []Dim{dims[0], {Size: 6}}},
 		".Dims[0].BlockLen is 3, too short":        {Dims: []Dim{{8, Block, 3, 2}, dims[1]}},
+		".Splits has 1":                            {Dims: dims, Splits: [][]int{{4, 4}}},
+		".Splits[0] has 3 lengths for 2":           {Dims: dims, Splits: [][]int{{4, 4, 0}, nil}},
+		".Splits[0] has 0 lengths for 2":           {Dims: dims, Splits: [][]int{{}, nil}},
+		".Splits[0][1] is -1":                      {Dims: dims, Splits: [][]int{{9, -1}, nil}},
+		".Splits[0] does not add up":               {Dims: dims, Splits: [][]int{{4, 3}, nil}},
+		".Splits[1] is set, so":                    {Dims: dims, Splits: [][]int{nil, {2, 2, 2}}},
 	} {
+		_, _, typesErr := bad.Types(Byte)
+		assert.ErrorContains(t, typesErr, "s"+want)
+		_, globalErr := bad.Global(0, 0)
+		assert.ErrorContains(t, globalErr, "s"+want)
 		_, shapeErr := bad.Shape()
 		_, _, fromErr := Redistribution(bad, good, Byte)
 		_, _, toErr := Redistribution(good, bad, Byte)
