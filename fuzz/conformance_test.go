@@ -118,6 +118,10 @@ func (c *conformanceCase) check(t *testing.T) {
 	require.Equal(t, c.CRC32, crc32.ChecksumIEEE(packed.Bytes()))
 	c.checkExternal32(t, seg)
 
+	if c.Overlaps {
+		return
+	}
+
 	// Every byte of the target starts out wrong, and only the data may change.
 	target := slices.Clone(memory)
 	for i := range target {

@@ -146,10 +146,12 @@ func checkAccess(t *testing.T, typ *datatype.Type, count int, x *bigMap, origin,
 		n, err := seg.Clone().Read(p)
 		w.requireResult(len(p), nil, n, err)
 	})
-	p := w.noise(len(offsets))
-	n, err := seg.Write(p)
-	w.requireResult(len(p), nil, n, err)
-	w.requireUnpacked(offsets, p)
+	if _, overlaps, err := typ.Overlap(count); err == nil && !overlaps {
+		p := w.noise(len(offsets))
+		n, err := seg.Write(p)
+		w.requireResult(len(p), nil, n, err)
+		w.requireUnpacked(offsets, p)
+	}
 
 	w.checkEncodedByte(seg, typ, x.locate(first), origin, first)
 	replacer, err := seg.Accumulator(segment.Replace)
@@ -158,8 +160,8 @@ func checkAccess(t *testing.T, typ *datatype.Type, count int, x *bigMap, origin,
 	require.True(t, below <= int64(first) && int64(first) <= above, "%d is not between %d and %d", first, below, above)
 	require.Zero(t, x.locate(int(below)).into, "the boundary below %d", first)
 	if _, above = replacer.Boundaries(below + 1); above-below <= 64 {
-		p = w.noise(int(above - below))
-		n, err = replacer.WriteAt(p, below)
+		p := w.noise(int(above - below))
+		n, err := replacer.WriteAt(p, below)
 		w.requireResult(len(p), nil, n, err)
 		w.requireUnpacked(shifted(x.displacements(int(below), len(p)), origin), p)
 	}

@@ -70,7 +70,7 @@ func useRows(t *testing.T, bind func(*segment.Segment, [][]byte, int, *datatype.
 		all(dst.Clone())
 	}
 	if _, overlaps, err := typ.Overlap(1); overlaps || err != nil {
-		return results // what is unpacked may be any candidate
+		return results // it cannot be unpacked into
 	}
 	tail := noiseAt(5, int(dst.Size())-cut)
 	_, errWrite := dst.WriteAt(tail, int64(cut))

@@ -49,6 +49,9 @@ func (w *world) readInChunks(s *stream) {
 }
 
 func (w *world) write(s *stream) {
+	if s.overlaps() {
+		return
+	}
 	p := w.noise(w.overshoot(s.left()))
 	w.note("Write", int64(len(p)))
 	offsets := s.within(s.pos, len(p))
@@ -87,6 +90,9 @@ func (w *world) readAt(s *stream) {
 }
 
 func (w *world) writeAt(s *stream) {
+	if s.overlaps() {
+		return
+	}
 	off, size := w.anywhere(s)
 	w.note("WriteAt", int64(size), off)
 	p, offsets := w.noise(size), s.within(off, size)
@@ -97,6 +103,9 @@ func (w *world) writeAt(s *stream) {
 
 // writeShuffled unpacks the whole stream in chunks that arrive in any order.
 func (w *world) writeShuffled(s *stream) {
+	if s.overlaps() {
+		return
+	}
 	p, size := w.noise(len(s.offsets)), w.chunkSize(len(s.offsets))
 	for _, i := range w.random().Perm((len(p) + size - 1) / size) {
 		chunk := p[i*size : min((i+1)*size, len(p))]
@@ -131,6 +140,9 @@ func (w *world) writeTo(s *stream) {
 }
 
 func (w *world) fill(s *stream) {
+	if s.overlaps() || s.left() == 0 && len(s.offsets) > 0 {
+		return
+	}
 	p := w.noise(w.overshoot(s.left()))
 	w.note("Fill", int64(len(p)))
 	rest := bytes.NewReader(p)
@@ -187,7 +199,7 @@ func (w *world) join(s *stream) {
 		return
 	}
 	w.note("Join")
-	model := stream{parts: parts, offsets: slices.Concat(s.offsets, other.offsets), ends: slices.Clone(s.ends)}
+	model := stream{parts: parts, offsets: slices.Concat(s.offsets, other.offsets), elements: slices.Concat(s.elements, other.elements), ends: slices.Clone(s.ends)}
 	for _, end := range other.ends {
 		model.ends = append(model.ends, len(s.offsets)+end)
 	}
@@ -236,6 +248,7 @@ func (w *world) rebind(s *stream) {
 			if row, _ := all[k].row(i); len(filled) > 1 || size > 0 && row > 0 && i%all[k].perRow == 0 {
 				model.ends = append(model.ends, len(model.offsets))
 			}
+			model.elements = append(model.elements, m.elements[:size]...)
 			for _, d := range m.displacements[all[k].copies[i]*size:][:size] {
 				model.offsets = append(model.offsets, m.start+m.origin+d)
 			}
@@ -261,12 +274,23 @@ func (w *world) copy(s *stream) {
 	if w.oneIn(2) {
 		dst, src = src, dst
 	}
+	if dst.overlaps() || !matches(dst, src) {
+		return
+	}
 	w.note("Copy", int64(slices.Index(w.streams, dst)), int64(slices.Index(w.streams, src)))
 	offsets := dst.within(0, len(src.offsets))
 	p := w.packed(src.offsets)
 	n, err := segment.Copy(dst.Segment, src.Segment)
 	w.requireResult(len(offsets), errorIf(len(offsets) < len(p), segment.ErrTruncated), int(n), err)
 	w.requireUnpacked(offsets, p)
+}
+
+// matches reports whether two streams have the same elements, as far as both reach.
+func matches(a, b *stream) bool {
+	n := min(len(a.elements), len(b.elements))
+	return slices.EqualFunc(a.elements[:n], b.elements[:n], func(x, y *datatype.Type) bool {
+		return x == y || x != nil && y != nil && sameFormat(x, y)
+	})
 }
 
 // atOriginZero returns a buffer and a type that mean m with origin 0.
@@ -302,6 +326,9 @@ func (w *world) pack(s *stream) {
 
 func (w *world) unpack(s *stream) {
 	m, size, offsets := w.whole(s)
+	if m.overlaps {
+		return
+	}
 	w.note("Unpack", int64(size))
 	p := w.noise(size)
 	buf, typ := w.atOriginZero(m)

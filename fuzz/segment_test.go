@@ -61,7 +61,9 @@ func TestSegmentsFollowTheModelPastTheCaches(t *testing.T) {
 			var parts []*segment.Segment
 			var offsets []int
 			for _, s := range w.streams {
-				parts, offsets = append(parts, s.Segment), append(offsets, s.offsets...)
+				if !s.overlaps() {
+					parts, offsets = append(parts, s.Segment), append(offsets, s.offsets...)
+				}
 			}
 			all, err := segment.Join(append(parts, ballast)...)
 			require.NoError(t, err)
@@ -133,18 +135,21 @@ type world struct {
 type message struct {
 	*sample
 	count         int
-	displacements []int // of each stream byte
-	start, end    int   // of the buffer in the memory
-	origin        int   // in the buffer
+	displacements []int            // of each stream byte
+	elements      []*datatype.Type // as in a stream
+	overlaps      bool             // whether the copies name a byte twice
+	start, end    int              // of the buffer in the memory
+	origin        int              // in the buffer
 }
 
 // A stream is a segment and its model.
 type stream struct {
 	*segment.Segment
-	parts   []*message
-	offsets []int
-	ends    []int // positions that no run reaches across, ascending; the last is the size
-	pos     int64
+	parts    []*message
+	offsets  []int
+	elements []*datatype.Type // for each stream byte, the basic type that begins there, or nil
+	ends     []int            // positions that no run reaches across, ascending; the last is the size
+	pos      int64
 }
 
 // A call is kept for the report of a failure.
@@ -177,7 +182,10 @@ func (w *world) populate(samples ...*sample) {
 		m.count = part{s.typ, len(s.one.entries) + s.one.Size() + 1}.fit(m.count, 16<<10)
 		all, err := s.one.Repeat(m.count)
 		require.NoError(w.t, err)
-		m.displacements = all.Offsets()
+		m.displacements, m.overlaps = all.Offsets(), all.Overlaps()
+		for e := range all.Entries() {
+			m.elements = append(append(m.elements, e.Type), make([]*datatype.Type, e.Type.Size()-1)...)
+		}
 
 		lo, hi, err := s.typ.TrueSpan(m.count)
 		require.NoError(w.t, err)
@@ -209,11 +217,16 @@ func (w *world) open(seg *segment.Segment, model stream) {
 
 // model returns that of the plain segment of m.
 func (m *message) model() stream {
-	s := stream{parts: []*message{m}, ends: []int{len(m.displacements)}}
+	s := stream{parts: []*message{m}, elements: m.elements, ends: []int{len(m.displacements)}}
 	for _, d := range m.displacements {
 		s.offsets = append(s.offsets, m.start+m.origin+d)
 	}
 	return s
+}
+
+// overlaps reports whether a type of s names a byte twice, so that s cannot be unpacked into.
+func (s *stream) overlaps() bool {
+	return slices.ContainsFunc(s.parts, func(m *message) bool { return m.overlaps })
 }
 
 // remodel gives s another model.

@@ -266,6 +266,10 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 	}
 
 	copy(memory, s.memory)
+	if s.overlaps {
+		s.decodeAndCombine(x, c, memory, stream, decoded, failure)
+		return
+	}
 	_, err := c.Seek(0, io.SeekStart)
 	cuts := s.cuts(len(stream))
 	for i := 1; i < len(cuts) && err == nil; i++ {

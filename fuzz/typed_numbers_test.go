@@ -310,6 +310,9 @@ func external(t *datatype.Type, b []byte, size int, encode bool) (out []byte, fi
 		if encode {
 			b = bigEndian(b)
 		}
+		if t.Kind() == datatype.KindBool && t.Size() > 1 && !encode && integerOf(b, false).BitLen() > 1 {
+			return nil, true
+		}
 		if t.Kind() == datatype.KindBool && t.Size() == 1 && !encode {
 			b = wrapped(big.NewInt(int64(integerOf(b, false).Sign())), len(b))
 		}

@@ -150,12 +150,13 @@ func checkTyped(t *testing.T, first, second, script []byte) {
 type scene struct {
 	t *testing.T
 	*source
-	log    []string
-	parts  []placed
-	zipped bool
-	memory []byte
-	basics []element
-	wholes []element // the same, with pairs as one
+	log      []string
+	parts    []placed
+	zipped   bool
+	overlaps bool // whether the copies of a type name a byte twice
+	memory   []byte
+	basics   []element
+	wholes   []element // the same, with pairs as one
 }
 
 type placed struct {
@@ -183,6 +184,8 @@ func (s *scene) add(typ *datatype.Type, count int) {
 	require.NoError(s.t, err)
 	all, err := one.Repeat(count)
 	require.NoError(s.t, err)
+
+	s.overlaps = s.overlaps || all.Overlaps()
 
 	gap := s.between(8, 15)
 	origin := len(s.memory) + gap - all.TrueLB()
