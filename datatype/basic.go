@@ -63,7 +63,7 @@ func basicOf(name string, s storage) (*Type, error) {
 	}
 	b, own := basic{name, s, s.size, numberKinds[s.kind].group}, named(name)
 	if call, ok := f90CallOf(name); ok {
-		own, _ = f90(call.by, call.nums[0], call.nums[1]) // nil if the host has none
+		own, _ = decodedF90(call) // nil if the host has none
 		if s.kind == KindInt {
 			b.group = GroupFortranInteger
 		}

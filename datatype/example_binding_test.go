@@ -35,8 +35,8 @@ func ExampleType_Revive() {
 	// <nil>
 }
 
-func ExampleNewKeyval() {
-	owner := datatype.NewKeyval(nil, func(*datatype.Type, string) error { return errors.New("still in use") })
+func ExampleNewKey() {
+	owner := datatype.NewKey(nil, func(*datatype.Type, string) error { return errors.New("still in use") })
 	t := datatype.Must(datatype.Contiguous(4, datatype.Int32))
 	fmt.Println(owner.Set(t, "solver"))
 	fmt.Println(owner.Set(t, "writer"))

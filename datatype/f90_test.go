@@ -1,6 +1,8 @@
 package datatype
 
 import (
+	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,7 +13,7 @@ import (
 // for x87.
 func TestF90Selection(t *testing.T) {
 	for _, c := range []struct{ precision, exponentRange, size int }{
-		{0, Undefined, 4}, {6, 37, 4}, {7, Undefined, 8}, {Undefined, 38, 8}, {15, 307, 8},
+		{0, Undefined, 4}, {6, -32766, 4}, {-32766, 38, 8}, {6, 37, 4}, {7, Undefined, 8}, {Undefined, 38, 8}, {15, 307, 8},
 		{16, 0, 16}, {0, 308, 16}, {18, 4931, 16}, {19, Undefined, 16}, {33, 4931, 16},
 	} {
 		want := host.number(KindFloat, c.size)
@@ -30,7 +32,7 @@ func TestF90Selection(t *testing.T) {
 		assert.Equal(t, Contents{Constructor: ByF90Integer, Range: digits}, typ.Contents())
 	}
 	for _, text := range []string{
-		"f90_real(34, 0)", "f90_real(0, 4932)", "f90_complex(-1, -1)", "f90_complex(6, -2)", "f90_integer(39)", "f90_integer(-1)",
+		"f90_real(34, 0)", "f90_real(0, 4932)", "f90_complex(-1, -1)", "f90_complex(6, -2)", "f90_real(-32766, -1)", "f90_integer(39)", "f90_integer(-1)",
 	} {
 		assert.ErrorIs(t, errOf(Parse(text)), ErrArgument, text)
 	}
@@ -70,4 +72,35 @@ func TestF90TypesOfOtherPlatforms(t *testing.T) {
 		assert.Equal(t, text, typ.String())
 		assert.Equal(t, group, typ.Group(), text)
 	}
+}
+
+func TestF90Kind16OnPowerPC(t *testing.T) {
+	power := abiOf("linux", "ppc64le", 8)
+	for args, want := range map[[3]int]string{
+		{15, 307}: "MPI_REAL8", {16, Undefined}: "MPI_LONG_DOUBLE", {31, 291}: "MPI_LONG_DOUBLE", {32, 0}: "", {16, 292}: "", {0, 308}: "",
+	} {
+		got, err := f90Call{ByF90Real, args}.selected(power)
+		assert.Equal(t, want, got, args)
+		assert.Equal(t, want == "", err != nil, args)
+	}
+}
+
+func TestDecodedF90TypesAreCollected(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	kept, early := parsed(t, "f90_real(14, 1000)"), parsed(t, "f90_real(14, 1001)")
+	assert.Same(t, kept, Must(F90Real(14, 1000)))
+	before := heap()
+	for i := range 10_000 { // over 4 MB, if they stayed
+		name := fmt.Sprintf("f90_complex(%d, %d)", i%7, i/7)
+		Must(Parse(name))
+		Must(basicOf(name[:4]+"real"+name[11:], host.number(KindFloat, 4))) // as Unmarshal does
+	}
+	assert.Less(t, heap()-before, int64(1<<20))
+	assert.Same(t, kept, parsed(t, "f90_real(14, 1000)"))
+	assert.Equal(t, Must(F90Real(14, 1001)).Handle(), early.Handle())
 }

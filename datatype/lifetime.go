@@ -1,7 +1,6 @@
 package datatype
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -19,7 +18,7 @@ type lifetime struct {
 	retired    bool  // and the delete callbacks, which may still use the handle, are done
 	handle     handle.Handle
 	name       *string
-	attributes []attribute // oldest first
+	attributes attributeSet
 }
 
 // The stages of a description's lifetime. Most types are freed, if at all, with
@@ -57,6 +56,9 @@ func (t *Type) Handle() handle.Handle {
 	d := t.desc()
 	if d == nil {
 		return handle.Null
+	}
+	if d.by.isF90() {
+		d = f90Types.keep(d) // its handle is never freed, so equal types must share one
 	}
 	l := d.lock()
 	defer l.mu.Unlock()
@@ -140,9 +142,8 @@ func (l *lifetime) revive() {
 
 // Free drops a reference; a new type has one. Only a program that uses handles
 // or delete callbacks needs it. The last Free deletes the attributes, newest
-// first, and then retires the handle. It does all of that even if delete
-// callbacks fail, and returns their errors. Only a key from [NewKeyval] can stop
-// it.
+// first, and then retires the handle. If a delete callback fails, Free stops
+// there, keeps the reference and returns the error.
 //
 // The Type itself stays usable, so types built on it and segments in flight do
 // not notice. Freeing a predefined type is [ErrArgument], and freeing a freed one
@@ -169,9 +170,8 @@ func (t *Type) Free() error {
 // retire drops the last reference to d. It deletes one attribute at a time, so
 // that a callback can still read the older ones, and stops if d is revived.
 func (l *lifetime) retire(d *desc) (err error) {
-	for l.freed = true; l.freed && len(l.attributes) > 0; {
-		kept, deleteErr := l.attributes[len(l.attributes)-1].delete(l, d)
-		if err = errors.Join(err, deleteErr); kept {
+	for l.freed = true; l.freed && l.attributes.newest != nil; {
+		if err = l.deleteAttribute(d, l.attributes.newest); err != nil {
 			l.revive()
 		}
 	}
@@ -179,7 +179,7 @@ func (l *lifetime) retire(d *desc) (err error) {
 		return err
 	}
 	if l.handle != handle.Null {
-		err = errors.Join(err, handles.Remove(l.handle))
+		err = handles.Remove(l.handle)
 	}
 	l.handle, l.retired = handle.Null, true
 	return err

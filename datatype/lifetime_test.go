@@ -2,6 +2,7 @@ package datatype
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -100,10 +101,9 @@ func TestAttributeErrors(t *testing.T) {
 	assert.ErrorIs(t, errOf(Dup(typ)), errCopy)
 	assert.Equal(t, []string{"a'"}, deleted)
 
-	h := typ.Handle()
 	assert.ErrorIs(t, typ.Free(), errDelete)
-	assert.Equal(t, []string{"a'", "b", "a"}, deleted)
-	assert.ErrorIs(t, errOf(Lookup(h)), handle.ErrInvalid)
+	assert.Equal(t, []string{"a'", "b"}, deleted)
+	assert.NoError(t, typ.Retain(), "the type is not freed")
 }
 
 func TestOnlyDupCopiesAttributes(t *testing.T) {
@@ -119,7 +119,7 @@ func TestConcurrentUse(t *testing.T) {
 	const workers = 8
 	live := LiveHandles()
 	var deletes atomic.Int32
-	key := NewKey(nil, func(*Type, int) error { deletes.Add(1); return nil })
+	shared := new(Key[int])
 	typ := nest(5, Int32, doubled)
 	for range workers - 1 {
 		require.NoError(t, typ.Retain())
@@ -131,7 +131,8 @@ func TestConcurrentUse(t *testing.T) {
 		go func() {
 			defer wg.Done()
 			seen[w] = [4]any{typ.Program(), typ.TypedProgram(), typ.Signature(), typ.Handle()}
-			assert.NoError(t, errors.Join(key.Set(typ, w), typ.SetName(typ.Name()+"x"), typ.Free()))
+			own := NewKey(nil, func(*Type, int) error { deletes.Add(1); return nil })
+			assert.NoError(t, errors.Join(own.Set(typ, w), shared.Set(typ, w), typ.SetName(typ.Name()+"x"), typ.Free()))
 		}()
 	}
 	wg.Wait()
@@ -168,12 +169,12 @@ func TestRevive(t *testing.T) {
 	assert.Equal(t, live, LiveHandles())
 }
 
-func TestKeyvalKeepsWhatItCannotDelete(t *testing.T) {
+func TestKeyKeepsWhatItCannotDelete(t *testing.T) {
 	live, errBusy := LiveHandles(), errors.New("busy")
 	var key *Key[int]
 	var failure error
 	var seen []int
-	key = NewKeyval(nil, func(typ *Type, v int) error {
+	key = NewKey(nil, func(typ *Type, v int) error {
 		held, _ := key.Get(typ)
 		assert.Equal(t, v, held)
 		assert.ErrorIs(t, key.Delete(typ), ErrArgument)
@@ -205,7 +206,7 @@ func TestFailedDupLeavesNoHandle(t *testing.T) {
 	live, errCopy, deletes := LiveHandles(), errors.New("no copy"), 0
 	typ := Must(Contiguous(2, Int32))
 	for _, copyErr := range []error{nil, nil, errCopy} {
-		key := NewKeyval(
+		key := NewKey(
 			func(*Type, int) (int, bool, error) { return 0, true, copyErr },
 			func(typ *Type, _ int) error { deletes++; return errors.New(typ.Handle().String()) })
 		require.NoError(t, key.Set(typ, 1))
@@ -217,7 +218,7 @@ func TestFailedDupLeavesNoHandle(t *testing.T) {
 
 func TestPanicInCallbackLeavesTypeUsable(t *testing.T) {
 	typ, calls := Must(Contiguous(2, Int32)), 0
-	key := NewKeyval(nil, func(*Type, int) error {
+	key := NewKey(nil, func(*Type, int) error {
 		if calls++; calls == 1 {
 			panic("once")
 		}
@@ -227,4 +228,29 @@ func TestPanicInCallbackLeavesTypeUsable(t *testing.T) {
 	assert.PanicsWithValue(t, "once", func() { _ = key.Delete(typ) })
 	assert.NoError(t, typ.Free())
 	assert.Equal(t, 2, calls)
+}
+
+// Searching a list for each of these attributes would take minutes.
+func TestManyAttributesKeepTheirOrder(t *testing.T) {
+	const n = 100_000
+	var deleted, want []int
+	typ, keys := Must(Contiguous(2, Int32)), make([]*Key[int], n)
+	var err error
+	for i := range keys {
+		keys[i] = NewKey(
+			func(_ *Type, v int) (int, bool, error) { return v, true, nil },
+			func(_ *Type, v int) error { deleted = append(deleted, v); return nil })
+		err = errors.Join(err, keys[i].Set(typ, i))
+	}
+	for i, key := range keys {
+		if v, _ := key.Get(typ); v%3 == 0 {
+			err = errors.Join(err, key.Delete(typ))
+		} else {
+			want = append(want, i)
+		}
+	}
+	deleted = nil
+	require.NoError(t, errors.Join(err, Must(Dup(typ)).Free()))
+	slices.Reverse(want)
+	assert.True(t, slices.Equal(want, deleted))
 }

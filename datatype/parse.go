@@ -320,7 +320,7 @@ func rebuild(a arguments) (*Type, error) {
 	case a.by == ByValueIndex:
 		return ValueIndex(a.members[0].typ(), a.members[1].typ())
 	case a.by.isF90():
-		return f90(a.by, a.nums[0], a.nums[1])
+		return decodedF90(f90Call{a.by, a.nums})
 	}
 	return build(a)
 }

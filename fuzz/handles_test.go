@@ -37,6 +37,7 @@ type registry struct {
 	live    int // handles, those of other tests included
 	values  int // made so far; each attribute value is new
 
+	releasing bool    // no callback fails any more
 	got, want []event // the callbacks of the current step
 	log       []string
 }
@@ -112,14 +113,14 @@ func (r *registry) makeKeys() {
 				require.NoError(r.t, err, "the handle during a delete callback")
 				require.Same(r.t, typ, found)
 			}
-			return errorIf(a.deleteFails(), errBroken)
+			return errorIf(a.deleteFails() && !r.releasing, errBroken)
 		})
 	}
 }
 
-// release leaves nothing behind for the next input. The model has no more use
-// for the errors of the delete callbacks.
+// release leaves nothing behind for the next input.
 func (r *registry) release() {
+	r.releasing = true
 	for _, key := range r.keys {
 		_ = key.Delete(datatype.Float64)
 	}
@@ -226,11 +227,14 @@ func (r *registry) free(o *object) {
 	case o.refs == 0:
 		requireOutcome(r.t, datatype.ErrFreed, err)
 	default:
-		if o.refs--; o.refs == 0 {
-			want, o.attributes = r.expectDeleted(o.attributes...), nil
-			if o.handle != handle.Null {
-				r.live--
-			}
+		for o.refs == 1 && len(o.attributes) > 0 && want == nil {
+			want = r.remove(o, o.attributes[len(o.attributes)-1].key)
+		}
+		if want == nil {
+			o.refs--
+		}
+		if o.refs == 0 && o.handle != handle.Null {
+			r.live--
 		}
 		requireOutcome(r.t, want, err)
 	}
@@ -259,15 +263,17 @@ func (r *registry) rename(o *object) {
 	}
 }
 
-// remove takes the attribute under key from the model, and returns the error
-// to expect.
+// remove takes the attribute under key from the model, unless its delete callback
+// fails. It returns the error to expect.
 func (r *registry) remove(o *object, key int) error {
 	i := slices.IndexFunc(o.attributes, func(a attribute) bool { return a.key == key })
 	if i < 0 {
 		return nil
 	}
 	err := r.expectDeleted(o.attributes[i])
-	o.attributes = slices.Delete(o.attributes, i, i+1)
+	if err == nil {
+		o.attributes = slices.Delete(o.attributes, i, i+1)
+	}
 	return err
 }
 
@@ -280,7 +286,9 @@ func (r *registry) set(o *object) {
 		return
 	}
 	requireOutcome(r.t, r.remove(o, a.key), err)
-	o.attributes = append(o.attributes, a)
+	if err == nil {
+		o.attributes = append(o.attributes, a)
+	}
 }
 
 func (r *registry) unset(o *object) {
