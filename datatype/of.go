@@ -15,8 +15,11 @@ import (
 //
 // Go's int, uint and uintptr become the integer of their size. A byte is a
 // uint8, as in Go. A uint16 field, or an array of them, becomes [Float16] or
-// [BFloat16] with the tag `ddt:"float16"` or `ddt:"bfloat16"`. A field that
-// holds a pointer, as a string or slice does, must be left out: otherwise it is
+// [BFloat16] with the tag `ddt:"float16"` or `ddt:"bfloat16"`.
+//
+// Two kinds of field cannot travel, and must be tagged `ddt:"-"`: one that holds
+// a pointer, as a string or slice does, and one that must not be copied, such as
+// a [sync.Mutex], an atomic.Int64 or a noCopy marker. Without the tag, Of returns
 // an [ErrArgument] that names the field.
 //
 // Only the first call for a T reflects and compiles. Each call still returns a
@@ -119,6 +122,8 @@ func (m mirror) typeOf(goType reflect.Type, half *Type, path string) (t *Type, e
 		return t, nil
 	}
 	switch kind := goType.Kind(); {
+	case mustNotBeCopied(goType):
+		err = m.uncopyable(goType, path)
 	case kind == reflect.Array:
 		var f Field
 		if f, err = m.arrayField(goType, half, path); err == nil {
@@ -161,7 +166,12 @@ func (m mirror) structOf(goType reflect.Type, path string) (*Type, error) {
 	var fields []Field
 	for i := range goType.NumField() {
 		goField := goType.Field(i)
-		if goField.Name == "_" || goField.Tag.Get("ddt") == "-" {
+		switch {
+		case isLeftOut(goField):
+			continue
+		case isNoCopyMarker(goField.Type):
+			return nil, m.uncopyable(goField.Type, path+"."+goField.Name)
+		case goField.Name == "_":
 			continue
 		}
 		f, err := m.field(goField, path+"."+goField.Name)
@@ -173,6 +183,45 @@ func (m mirror) structOf(goType reflect.Type, path string) (*Type, error) {
 		}
 	}
 	return Struct(fields...)
+}
+
+func isLeftOut(goField reflect.StructField) bool { return goField.Tag.Get("ddt") == "-" }
+
+func (m mirror) uncopyable(goType reflect.Type, path string) error {
+	return badArgument(m.op, `%s, of type %v, must not be copied; the tag ddt:"-" leaves a field out`, path, goType)
+}
+
+// isLock reports whether a value of goType can be locked, which is how go vet
+// knows that it must not be copied.
+func isLock(goType reflect.Type) bool {
+	return reflect.PointerTo(goType).Implements(reflect.TypeFor[sync.Locker]())
+}
+
+// isNoCopyMarker reports whether goType is a lock of no size, such as noCopy or
+// [0]sync.Mutex. Such a field forbids copying the struct that holds it.
+func isNoCopyMarker(goType reflect.Type) bool {
+	if goType.Kind() == reflect.Array && goType.Len() == 0 {
+		return isLock(goType.Elem())
+	}
+	return goType.Size() == 0 && isLock(goType)
+}
+
+// mustNotBeCopied reports whether goType itself is a lock, or a struct of package
+// sync or sync/atomic. It is false for a struct that only contains such a value,
+// since that field may be left out.
+func mustNotBeCopied(goType reflect.Type) bool {
+	if goType.Kind() == reflect.Struct {
+		for i := range goType.NumField() {
+			// The field's package also reveals a type defined as "type T sync.Mutex".
+			switch goField := goType.Field(i); {
+			case goField.PkgPath == "sync" || goField.PkgPath == "sync/atomic":
+				return true
+			case isLeftOut(goField) || isLock(goField.Type):
+				return false
+			}
+		}
+	}
+	return isLock(goType)
 }
 
 // field returns the block for the Go field at path.

@@ -3,6 +3,8 @@ package datatype
 import (
 	"fmt"
 	"math/bits"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"unsafe"
 
@@ -166,4 +168,51 @@ func TestFieldsOfErrors(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	assert.ErrorContains(t, errOf(FieldsOf[*body]("ID")), "*datatype.body is not a struct")
+}
+
+type (
+	noCopy   struct{}
+	spinLock int32
+	ownMutex sync.Mutex
+	guarded  struct {
+		sync.Mutex `ddt:"-"`
+		N          int32
+	}
+	holding[T any] struct {
+		N     int32
+		Inner [2]struct{ F T }
+	}
+)
+
+func (*noCopy) Lock()     {}
+func (*noCopy) Unlock()   {}
+func (*spinLock) Lock()   {}
+func (*spinLock) Unlock() {}
+
+func TestOfRefusesWhatMustNotBeCopied(t *testing.T) {
+	for want, err := range map[string]error{
+		".Inner[0].F, of type sync.Mutex,":        errOf(Of[holding[sync.Mutex]]()),
+		".Inner[0].F, of type sync.RWMutex,":      errOf(Of[holding[sync.RWMutex]]()),
+		".Inner[0].F, of type sync.WaitGroup,":    errOf(Of[holding[sync.WaitGroup]]()),
+		".Inner[0].F, of type sync.Once,":         errOf(Of[holding[sync.Once]]()),
+		".Inner[0].F[0], of type atomic.Int64,":   errOf(Of[holding[[3]atomic.Int64]]()),
+		".Inner[0].F, of type datatype.ownMutex,": errOf(Of[holding[ownMutex]]()),
+		".Inner[0].F, of type datatype.spinLock,": errOf(Of[holding[spinLock]]()),
+		".F._, of type datatype.noCopy,":          errOf(Of[holding[struct{ _ noCopy }]]()),
+		".F._, of type [0]sync.Mutex,":            errOf(Of[holding[struct{ _ [0]sync.Mutex }]]()),
+		".F.Mutex, of type sync.Mutex,":           errOf(Of[holding[struct{ sync.Mutex }]]()),
+		".Inner[0].F, of type atomic.Bool,":       errOf(FieldsOf[holding[atomic.Bool]]("N", "Inner")),
+	} {
+		assert.ErrorIs(t, err, ErrArgument, want)
+		assert.ErrorContains(t, err, want+" must not be copied")
+	}
+
+	assert.Equal(t, 4, Must(Of[guarded]()).Size())
+	assert.Equal(t, 4, Must(Of[struct{ guarded }]()).Size())
+	assert.Equal(t, 4, Must(FieldsOf[holding[sync.Mutex]]("N")).Size())
+	assert.Equal(t, 1, Must(Of[struct {
+		_ noCopy `ddt:"-"`
+		_ [0]atomic.Int64
+		B byte
+	}]()).Size())
 }
