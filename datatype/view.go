@@ -10,6 +10,8 @@ import (
 // A View is a part of a dense array, seen through axes that may be thinned,
 // dropped, reversed and reordered, as in NumPy. [Array] makes one.
 //
+// A negative axis or index counts from the end, so -1 is the last.
+//
 // A View is an immutable value: each method returns a new one. A mistake in any
 // call is kept, later calls do nothing, and [View.Type] reports it.
 type View struct {
@@ -58,34 +60,38 @@ func newView(op string, shape []int, order Order, old *Type) View {
 	return v
 }
 
-// Slice keeps the indexes start, start+step, ... below stop on one axis. It
-// takes 0 <= start <= stop <= length and step >= 1.
+// Slice keeps the indexes start, start+step, ... that lie below stop on one axis.
+// The step must be positive; [View.Flip] reverses an axis. As in Go, it is a
+// mistake if start lies after stop, or if either lies outside the axis.
 func (v View) Slice(axis, start, stop, step int) View {
 	const op = "Slice"
-	if v = v.edit(op, axis); v.err != nil {
+	if v, axis = v.edit(op, axis); v.err != nil {
 		return v
 	}
-	switch length := v.axes[axis].length; {
-	case start < 0 || start > stop || stop > length:
+	length := v.axes[axis].length
+	first, end := fromEnd(start, length), fromEnd(stop, length)
+	switch {
+	case first < 0 || first > end || end > length:
 		return View{err: badArgument(op, "%d:%d is no range within axis %d, of length %d", start, stop, axis, length)}
 	case step < 1:
 		return View{err: badArgument(op, "step is %d on axis %d, must be positive; Flip reverses an axis", step, axis)}
 	}
-	v.narrow(axis, start, stop, step)
+	v.narrow(axis, first, end, step)
 	return v
 }
 
-// Index keeps index i alone on one axis, and drops that axis: those after it
+// Index keeps only index i on one axis, and drops that axis. The axes after it
 // move down by one.
 func (v View) Index(axis, i int) View {
 	const op = "Index"
-	if v = v.edit(op, axis); v.err != nil {
+	if v, axis = v.edit(op, axis); v.err != nil {
 		return v
 	}
-	if length := v.axes[axis].length; i < 0 || i >= length {
+	length := v.axes[axis].length
+	if i < -length || i >= length {
 		return View{err: badIndex(op, i, axis, length)}
 	}
-	v.drop(axis, i)
+	v.drop(axis, fromEnd(i, length))
 	return v
 }
 
@@ -95,7 +101,7 @@ func badIndex(op string, i, axis, length int) error {
 
 // Flip reverses one axis.
 func (v View) Flip(axis int) View {
-	if v = v.edit("Flip", axis); v.err == nil {
+	if v, axis = v.edit("Flip", axis); v.err == nil {
 		v.narrow(axis, v.axes[axis].length-1, -1, -1)
 	}
 	return v
@@ -185,13 +191,15 @@ func (v View) nothing() (*Type, error) {
 	return v.finish(&c, c.keep(Contiguous(0, v.old.typ())), 0)
 }
 
-// edit returns a copy of v that the methods below may change on that axis.
-func (v View) edit(op string, axis int) View {
-	if v.err == nil && (axis < 0 || axis >= len(v.axes)) {
-		return View{err: noAxis(op, axis, len(v.axes))}
+// edit returns a copy of v that the methods below may change, and the number of
+// the axis counted from the start.
+func (v View) edit(op string, axis int) (View, int) {
+	n := len(v.axes)
+	if v.err == nil && (axis < -n || axis >= n) {
+		return View{err: noAxis(op, axis, n)}, 0
 	}
 	v.axes = slices.Clone(v.axes)
-	return v
+	return v, fromEnd(axis, n)
 }
 
 // narrow keeps the indexes from start on, step apart, that come before stop.
