@@ -29,6 +29,7 @@ type abi struct {
 	pointer, long, wchar int // sizes
 	align8, align16      int // of numbers of 8 and of 16 bytes
 	longDouble           storage
+	char                 Kind // KindInt if C's char is signed, and otherwise KindUint
 }
 
 var host = abiOf(runtime.GOOS, runtime.GOARCH, bits.UintSize/8)
@@ -37,7 +38,7 @@ var host = abiOf(runtime.GOOS, runtime.GOARCH, bits.UintSize/8)
 // Microsoft's. WebAssembly is taken as wasm64, since Go's int has 64 bits there.
 func abiOf(goos, goarch string, pointer int) abi {
 	double, quad := storage{KindFloat, 8, 8}, storage{KindFloat, 16, 16}
-	a := abi{pointer: pointer, long: pointer, wchar: 4, align8: 8, align16: 16, longDouble: quad}
+	a := abi{pointer: pointer, long: pointer, wchar: 4, align8: 8, align16: 16, longDouble: quad, char: charOf(goos, goarch)}
 	if goos == "windows" {
 		a.long, a.wchar, a.longDouble = 4, 2, double
 		return a
@@ -67,6 +68,17 @@ func abiOf(goos, goarch string, pointer int) abi {
 		a.align16, a.longDouble = 8, storage{KindFloat, 16, 8}
 	}
 	return a
+}
+
+// charOf returns whether a platform's C compiler takes char as signed or unsigned.
+func charOf(goos, goarch string) Kind {
+	switch goarch {
+	case "arm", "arm64", "ppc64", "ppc64le", "riscv64", "s390x":
+		if goos != "darwin" && goos != "ios" && goos != "windows" {
+			return KindUint
+		}
+	}
+	return KindInt
 }
 
 // number returns how C and Fortran keep a number of the given size.
