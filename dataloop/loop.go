@@ -13,8 +13,8 @@ package dataloop
 import (
 	"sync/atomic"
 
-	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/position"
 )
 
 // A Kind is one of the five kinds of loop.
@@ -71,9 +71,9 @@ type incomparable [0]func()
 // A list is the steps of an irregular loop.
 type list struct {
 	offsets  []int
-	starts   nest.Starts // none if all are the whole child
-	children []*Loop     // of a struct
-	merges   bool        // some run reaches from one step into the next
+	starts   position.Starts // none if all are the whole child
+	children []*Loop         // of a struct
+	merges   bool            // some run reaches from one step into the next
 
 	// Made when they are first asked for.
 	runAt atomic.Pointer[[]int]
@@ -184,7 +184,7 @@ func (l *Loop) RunStart(i int) int {
 			before = step * each
 		case l.runs != l.count || l.list.merges:
 			runAt := l.runAt()
-			step = nest.LastAtMost(runAt, i-1)
+			step = position.LastAtMost(runAt, i-1)
 			before = runAt[step]
 		}
 		_, size, child := l.Step(step)

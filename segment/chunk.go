@@ -29,10 +29,7 @@ func (l *layout) chunkFor(least int) int {
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 func (pt *part) chunkSize() int {
-	if pt.zip != nil {
-		return plan.MinChunk
-	}
-	return min(pt.plan.ChunkSize(), max(pt.size, plan.MinChunk))
+	return min(pt.ChunkSize(), max(pt.size, plan.MinChunk))
 }
 
 // restOfChunk returns the bytes from pos to the end of its chunk of that size.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
 )
 
@@ -19,12 +18,8 @@ func Join(parts ...*Segment) (*Segment, error) { return newSegment(ResetJoin, pa
 // of structs would. It is otherwise like [Join].
 //
 // The parts must hold equally many copies, and none may be joined or zipped
-// itself. Otherwise the error is [ErrArgument]. A part from [ResetRows] takes an
-// int for each copy, and with over 2^28 of them is [datatype.ErrTooLarge].
+// itself. Otherwise the error is [ErrArgument].
 func Zip(parts ...*Segment) (*Segment, error) { return newSegment(ResetZip, parts) }
-
-// maxZippedRowCopies bounds the list that a zip makes of the copies in some rows.
-const maxZippedRowCopies = 1 << 28
 
 func newSegment(reset func(*Segment, ...*Segment) error, parts []*Segment) (*Segment, error) {
 	s := new(Segment)
@@ -67,9 +62,6 @@ func ResetZip(s *Segment, parts ...*Segment) error {
 		}
 		if copies, want := p.single[0].count, parts[0].single[0].count; copies != want {
 			return fmt.Errorf("%w: Zip: parts[%d] has %d copies, and parts[0] has %d", ErrArgument, i, copies, want)
-		}
-		if pt := &p.single[0]; pt.hasRows() && pt.count > maxZippedRowCopies {
-			return fmt.Errorf("%w: Zip: parts[%d] has %d copies in rows, over %d", datatype.ErrTooLarge, i, pt.count, maxZippedRowCopies)
 		}
 	}
 	if count < 2 {

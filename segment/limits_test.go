@@ -114,13 +114,15 @@ var streamOpeners = []struct {
 	{"sum", func(s *segment.Segment) (anyStream, error) { return s.Accumulator(segment.Sum) }},
 }
 
-func TestZipRefusesRowsOfTooManyCopies(t *testing.T) {
+// A zip once listed every copy in its rows, which took 2 GiB for 2^28 of them.
+func TestZipOfRowsTakesNoMemoryForTheirCopies(t *testing.T) {
 	const copies = math.MaxInt / 4
-	typ, buf := parseType(t, "resized(byte, 0, 0)"), make([]byte, 1)
+	typ := parseType(t, "resized(byte, 0, 0)")
 	var rows segment.Segment
-	require.NoError(t, segment.ResetRows(&rows, [][]byte{buf}, copies, typ))
-	column, err := segment.New(buf, copies, typ)
+	require.NoError(t, segment.ResetRows(&rows, [][]byte{{1}, {2}}, copies/2, typ))
+	column, err := segment.New([]byte{9}, copies/2*2, typ)
 	require.NoError(t, err)
-	require.NoError(t, errOf(segment.Zip(column, column)))
-	require.ErrorIs(t, errOf(segment.Zip(column, &rows)), datatype.ErrTooLarge)
+	zip, got := zipped(t, column, &rows), make([]byte, 8)
+	require.NoError(t, errOf(zip.ReadAt(got, copies/2*2-4)))
+	require.Equal(t, []byte{9, 1, 9, 1, 9, 2, 9, 2}, got)
 }

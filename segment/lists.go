@@ -53,8 +53,8 @@ func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatyp
 	l := st.resetToSpares()
 	l.origin = int(lowest) * extent
 	first := l.origin + span.Offset
-	l.lo, l.hi = -first, length-first
-	pt.first, pt.list = ptr.Add(unsafe.Pointer(unsafe.SliceData(buf)), first), l
+	l.Lo, l.Hi = -first, length-first
+	l.Base, pt.list = ptr.Add(unsafe.Pointer(unsafe.SliceData(buf)), first), l
 	pt.planList()
 	s.setSingle(&pt)
 	return nil
@@ -105,35 +105,30 @@ func ResetRows[E any](s *Segment, rows [][]E, count int, t *datatype.Type) error
 		return fmt.Errorf("%w, in rows[0]", err)
 	}
 	st, n := s.ownStore(), len(rows)
-	st.spareOffsets, st.spareRows = slices.Grow(st.spareOffsets[:0], n)[:n], slices.Grow(st.spareRows[:0], n)[:n]
-	if bad := locateRows(st.spareOffsets, st.spareRows, rows, span.Offset, (span.Hi-1)/int(unsafe.Sizeof(rows[0][0]))); bad < n {
+	st.spareOffsets, st.spareRows = st.spareOffsets[:0], slices.Grow(st.spareRows[:0], n)[:n]
+	if bad := locateRows(st.spareRows, rows, span.Offset, (span.Hi-1)/int(unsafe.Sizeof(rows[0][0]))); bad < n {
 		release(&st.spareRows)
 		_, err := locate(rows[bad], 0, count, t, span)
 		return fmt.Errorf("%w, in rows[%d]", err, bad)
 	}
 
-	l := st.resetToSpares()
-	// Rows may lie anywhere, so each counts as pages of its own.
-	l.lo, l.hi = 0, math.MaxInt
-	pt.first, pt.list = l.rows[0], l
+	pt.list = st.resetToSpares()
 	pt.planList()
 	s.setSingle(&pt)
 	return nil
 }
 
-// locateRows finds the byte at displ in each row, and its distance from the first.
+// locateRows finds the byte at displ in each row.
 // It stops at a row that has no element last, and returns how far it came.
 //
 //go:noinline
-func locateRows[E any](offsets []int, firsts []unsafe.Pointer, rows [][]E, displ, last int) int {
-	offsets, firsts = offsets[:len(rows)], firsts[:len(rows)]
-	origin := uintptr(unsafe.Pointer(unsafe.SliceData(rows[0]))) + uintptr(displ)
+func locateRows[E any](firsts []unsafe.Pointer, rows [][]E, displ, last int) int {
+	firsts = firsts[:len(rows)]
 	for i := range rows {
 		if len(rows[i]) <= last {
 			return i
 		}
-		first := ptr.Add(unsafe.Pointer(unsafe.SliceData(rows[i])), displ)
-		firsts[i], offsets[i] = first, int(uintptr(first)-origin)
+		firsts[i] = ptr.Add(unsafe.Pointer(unsafe.SliceData(rows[i])), displ)
 	}
 	return len(rows)
 }

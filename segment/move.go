@@ -11,23 +11,14 @@ func (l *layout) move(m plan.Mode, p []byte, pos int) {
 		return
 	}
 	if l.joined == nil {
-		l.single[0].plan.Move(m, p, l.single[0].first, pos)
+		l.single[0].Move(m, p, pos)
 		return
 	}
 	for i := l.indexAt(pos); len(p) > 0; i++ {
 		pt := &l.joined[i]
 		n := min(len(p), pt.start+pt.size-pos)
-		pt.move(m, p[:n], pos-pt.start)
+		pt.Move(m, p[:n], pos-pt.start)
 		p, pos = p[n:], pos+n
-	}
-}
-
-// move is that of a layout, for a range of the part's own stream that is not empty.
-func (pt *part) move(m plan.Mode, p []byte, pos int) {
-	if pt.zip != nil {
-		pt.zip.plan.Move(m, p, pos)
-	} else {
-		pt.plan.Move(m, p, pt.first, pos)
 	}
 }
 

@@ -66,7 +66,7 @@ func (pt *part) stepsAscend() bool {
 	if pt.list == nil {
 		return true
 	}
-	span, offsets := pt.stepSpan(), pt.list.offsets
+	span, offsets := pt.stepSpan(), pt.offsets()
 	for i, offset := range offsets[1:] {
 		if offset < offsets[i] || offset-offsets[i] < span.Hi-span.Lo {
 			return false
@@ -75,16 +75,26 @@ func (pt *part) stepsAscend() bool {
 	return true
 }
 
+// offsets returns where the steps of a listed part lie. Those of rows are addresses,
+// which serve only for comparing.
+func (pt *part) offsets() []int {
+	offsets := pt.list.Offsets
+	for _, row := range pt.list.Rows {
+		offsets = append(offsets, int(uintptr(row)))
+	}
+	return offsets
+}
+
 // structMayOverlap asks about all parts as one struct, as MPI_BOTTOM would have it.
 func structMayOverlap(parts []*part) bool {
 	fields := make([]datatype.Field, len(parts))
 	var m checked.Math
 	for i, pt := range parts {
 		typ := pt.typ
-		offset := m.Sub(int(uintptr(pt.first)-uintptr(parts[0].first)), typ.Loop().Offset())
+		offset := m.Sub(int(uintptr(pt.First)-uintptr(parts[0].First)), typ.Loop().Offset())
 		fields[i] = datatype.Field{Count: pt.count, Offset: offset, Type: &typ}
 		if pt.list != nil {
-			listed, err := datatype.HIndexedBlock(pt.stepCopies(), pt.list.offsets, &typ)
+			listed, err := datatype.HIndexedBlock(pt.stepCopies(), pt.offsets(), &typ)
 			if err != nil {
 				return true
 			}
@@ -115,21 +125,21 @@ func apart(a, b *part) bool {
 	return gap >= uint(a.typ.TrueExtent()) && extent-gap >= uint(b.typ.TrueExtent())
 }
 
-func (pt *part) hasRows() bool { return pt.list != nil && pt.list.rows != nil }
+func (pt *part) hasRows() bool { return pt.list != nil && pt.list.Rows != nil }
 
 // lowestByte returns the lowest address of the copy at offset 0.
 func (pt *part) lowestByte() uint {
-	return uint(uintptr(pt.first)) + uint(pt.typ.TrueLB()-pt.typ.Loop().Offset())
+	return uint(uintptr(pt.First)) + uint(pt.typ.TrueLB()-pt.typ.Loop().Offset())
 }
 
 // addresses returns bounds on those of the data of a part that is not zipped.
 func (pt *part) addresses() (lo, hi uint) {
-	first := uint(uintptr(pt.first))
+	first := uint(uintptr(pt.First))
 	switch {
 	case pt.hasRows():
 		return 0, ^uint(0)
 	case pt.list != nil:
-		return first + uint(pt.list.lo), first + uint(pt.list.hi)
+		return first + uint(pt.list.Lo), first + uint(pt.list.Hi)
 	}
 	span := pt.stepSpan()
 	return first + uint(span.Lo-span.Offset), first + uint(span.Hi-span.Offset)

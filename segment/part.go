@@ -14,8 +14,7 @@ import (
 // lie one extent apart, or where a list says. A zipped part has columns instead,
 // which are parts themselves.
 type part struct {
-	first unsafe.Pointer // the first stream byte of a copy, from which offsets count
-	plan  *plan.Node     // the stream is a prefix of it
+	plan.Region
 	size  int
 	start int // in its segment's stream; of a column, in a record
 
@@ -31,18 +30,8 @@ type part struct {
 // A list says where the steps of a part lie. Each has equally many copies, one
 // extent apart.
 type list struct {
-	offsets []int
-	lo, hi  int // all data lies within these offsets
-	origin  int // the displacement of the copy at offset 0
-
-	// Rows are separate allocations, so their offsets are differences between
-	// addresses. That is sound because these pointers to their first stream bytes
-	// keep them alive, and on the heap, where nothing moves. The compiler's pointer
-	// checks cannot know that, so each function that adds a listed offset to a
-	// pointer is marked go:nocheckptr.
-	rows []unsafe.Pointer
-
-	all, step plan.Node
+	plan.Entries
+	origin int // the displacement of the copy at offset 0
 }
 
 // A zip is the columns of a zipped part: two or more, none of them empty.
@@ -52,27 +41,17 @@ type zip struct {
 }
 
 // bytes returns the n bytes that lie offset from the first one.
-func (pt *part) bytes(offset, n int) []byte { return bytesAt(pt.first, offset, n) }
+func (pt *part) bytes(offset, n int) []byte { return bytesAt(pt.First, offset, n) }
 
-//go:nocheckptr
 func bytesAt(base unsafe.Pointer, offset, n int) []byte {
 	return unsafe.Slice((*byte)(ptr.Add(base, offset)), n)
 }
 
 // planList plans the part, whose list is complete.
 func (pt *part) planList() {
-	l, each := pt.list, 1
-	if pt.count > len(l.offsets) {
-		each = pt.stepCopies()
-	}
-	step := plan.Of(pt.typ.Program(), each)
-	m := step.Machine()
-	if each > 1 {
-		l.step.SetPrefix(step, each*pt.typ.Size())
-		step = &l.step
-	}
-	l.all.SetList(m, l.offsets, l.lo, l.hi, step)
-	pt.plan = &l.all
+	each := pt.stepCopies()
+	pt.list.Longest = each * pt.typ.Size()
+	pt.Region = pt.list.Plan(plan.Of(pt.typ.Program(), each))
 }
 
 // A piece is some copies of a type that lie one extent apart. The operations that
@@ -92,7 +71,7 @@ type piece struct {
 // a list, all are one step.
 func (pt *part) stepCopies() int {
 	if pt.list != nil {
-		return pt.count / len(pt.list.offsets)
+		return pt.count / pt.list.Len()
 	}
 	return pt.count
 }
@@ -134,16 +113,16 @@ func (pt *part) pieces(from, to int) iter.Seq[piece] {
 // piece returns step i of the part, or copy i if it has no list.
 func (pt *part) piece(i, copies, start, from, to int) piece {
 	p := piece{
-		of: pt, base: pt.first, offset: i * pt.typ.Extent(), copies: copies,
+		of: pt, base: pt.First, offset: i * pt.typ.Extent(), copies: copies,
 		start: start, from: max(from-start, 0), to: min(to-start, copies*pt.typ.Size()),
 	}
 	switch l := pt.list; {
 	case l == nil:
-	case l.rows == nil:
-		p.offset = l.offsets[i]
+	case l.Rows == nil:
+		p.offset = l.Offsets[i]
 	default:
-		perRow := len(l.offsets) / len(l.rows)
-		p.row, p.base, p.offset = i/perRow, l.rows[i/perRow], i%perRow*pt.typ.Extent()
+		perRow := pt.stepCopies() / copies
+		p.row, p.base, p.offset = i/perRow, l.Rows[i/perRow], i%perRow*pt.typ.Extent()
 	}
 	return p
 }
@@ -174,16 +153,16 @@ func (pt *part) numRuns() (n int) {
 	switch {
 	case l == nil:
 		return program.NumRuns(pt.count)
-	case l.rows != nil:
-		return len(l.rows) * program.NumRuns(pt.count/len(l.rows))
+	case l.Rows != nil:
+		return len(l.Rows) * program.NumRuns(pt.count/len(l.Rows))
 	}
 	one, end := program.Loop(), 0
 	for r := range (streamRange{one, 0, one.Size() - 1, one.Size()}).runs {
 		end = r.Offset + r.Len
 	}
 	n = pt.count * one.NumRuns()
-	for i, offset := range l.offsets[1:] {
-		if offset == l.offsets[i]+end {
+	for i, offset := range l.Offsets[1:] {
+		if offset == l.Offsets[i]+end {
 			n--
 		}
 	}

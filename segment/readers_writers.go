@@ -88,10 +88,8 @@ func (l *layout) nextLongRun(pos, room, long int) (short int, run []byte) {
 		pt := l.partAt(pos + short)
 		into := pos + short - pt.start
 		limit := into + min(room-short, pt.size-into)
-		if pt.zip == nil {
-			if at, offset, size := pt.plan.LongBlock(into, limit, pt.size, long); size > 0 {
-				return short + at - into, pt.bytes(offset, size)
-			}
+		if at, run := pt.LongBlock(into, limit, pt.size, long); run != nil {
+			return short + at - into, run
 		}
 		short += limit - into
 	}

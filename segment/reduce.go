@@ -40,9 +40,9 @@ func reduceAlike(dst, src *part, op Op) error {
 	actions, err := op.actionsFor(e, fromMemory, nil)
 	switch {
 	case len(actions) == 1 && dst.isRun():
-		actions[0].Kernel.Block(dst.first, src.first, src.size)
+		actions[0].Kernel.Block(dst.First, src.First, src.size)
 	case len(actions) > 0:
-		e.ApplyAlike(actions, dst.first, src.first, src.size)
+		e.ApplyAlike(actions, dst.First, src.First, src.size)
 	}
 	return err
 }

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"runtime/debug"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,8 +17,37 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// The offsets between rows lead from one allocation into another, which the
-// pointer checks of -race must not take for a fault.
+// Rows were once reached by differences between addresses, which the collector does
+// not follow. So it freed rows that only a segment referred to, in mid-call.
+func TestRowsOutliveACallThatIsTheirLastUse(t *testing.T) {
+	const rows, width = 64, 4096
+	defer debug.SetGCPercent(debug.SetGCPercent(1))
+	var wrong atomic.Int64
+	var wg sync.WaitGroup
+	for id := range byte(8) {
+		wg.Add(1)
+		go func() {
+			defer wg.Done()
+			out := make([]byte, rows*width)
+			for range 40 {
+				all := make([][]byte, rows)
+				for i := range all {
+					all[i] = bytes.Repeat([]byte{id}, width)
+				}
+				var s segment.Segment
+				err := segment.ResetRows(&s, all, width, datatype.Byte)
+				if err != nil || errOf(s.ReadAt(out, 0)) != nil || bytes.Count(out, []byte{id}) != len(out) {
+					wrong.Add(1)
+				}
+			}
+		}()
+	}
+	wg.Wait()
+	require.Zero(t, wrong.Load())
+}
+
+// Under -race or checkptr, this fails if any operation computes its way from one
+// row into another.
 func TestRowsThatWereAllocatedApart(t *testing.T) {
 	for _, m := range machine.Variants() {
 		restore := machine.Force(m)

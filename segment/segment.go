@@ -80,7 +80,7 @@ func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) erro
 	if s.store != nil {
 		s.store.reset()
 	}
-	s.setSingle(&part{first: first, plan: plan.Of(typ.Program(), count), size: span.Size, typ: typ, count: count})
+	s.setSingle(&part{Region: plan.Region{Node: plan.Of(typ.Program(), count), First: first}, size: span.Size, typ: typ, count: count})
 	return nil
 }
 

@@ -16,7 +16,6 @@ type store struct {
 	lists   []list
 	zips    []zip
 	columns []plan.Column
-	nodes   []plan.Node
 	rows    []unsafe.Pointer
 	offsets []int
 	// The spares take a new list while it is checked, and the old one is still in use.
@@ -45,7 +44,6 @@ func (st *store) reset() {
 	release(&st.lists)
 	release(&st.zips)
 	release(&st.columns)
-	release(&st.nodes)
 	release(&st.rows)
 	st.offsets = st.offsets[:0]
 }
@@ -55,11 +53,11 @@ func (st *store) reset() {
 func (st *store) resetToSpares() *list {
 	st.reset()
 	l := &take(&st.lists, 1)[0]
-	l.offsets = st.spareOffsets
-	st.offsets, st.spareOffsets = l.offsets, slices.Grow(st.offsets, len(l.offsets))
+	l.Offsets = st.spareOffsets
+	st.offsets, st.spareOffsets = l.Offsets, slices.Grow(st.offsets, len(l.Offsets))
 	if len(st.spareRows) > 0 {
-		l.rows = st.spareRows
-		st.rows, st.spareRows = l.rows, slices.Grow(st.rows, len(l.rows))
+		l.Rows = st.spareRows
+		st.rows, st.spareRows = l.Rows, slices.Grow(st.rows, len(l.Rows))
 	}
 	return l
 }
@@ -85,24 +83,18 @@ func (st *store) own(pt *part) {
 		copy(columns, pt.zip.columns)
 		*pt = st.zipOf(columns, pt.start)
 	case pt.list != nil:
-		st.ownList(pt, 1)
+		st.ownList(pt)
 	}
 }
 
-// ownList is own for a listed part, each of whose steps it cuts into so many.
-func (st *store) ownList(pt *part, split int) {
+// ownList is own for a listed part.
+func (st *store) ownList(pt *part) {
 	old, l := pt.list, &take(&st.lists, 1)[0]
-	l.offsets, l.lo, l.hi, l.origin = take(&st.offsets, split*len(old.offsets)), old.lo, old.hi, old.origin
-	if split == 1 {
-		copy(l.offsets, old.offsets)
-	} else {
-		for i := range l.offsets {
-			l.offsets[i] = old.offsets[i/split] + i%split*pt.typ.Extent()
-		}
-	}
-	if old.rows != nil {
-		l.rows = take(&st.rows, len(old.rows))
-		copy(l.rows, old.rows)
+	l.Offsets, l.Base, l.Lo, l.Hi, l.origin = take(&st.offsets, len(old.Offsets)), old.Base, old.Lo, old.Hi, old.origin
+	copy(l.Offsets, old.Offsets)
+	if old.Rows != nil {
+		l.Rows = take(&st.rows, len(old.Rows))
+		copy(l.Rows, old.Rows)
 	}
 	pt.list = l
 	pt.planList()
@@ -112,21 +104,14 @@ func (st *store) ownList(pt *part, split int) {
 // to other stores. Their size together fits an int.
 func (st *store) zipOf(columns []part, start int) part {
 	z := &take(&st.zips, 1)[0]
-	z.columns, z.plan.Columns = columns, take(&st.columns, len(columns))
+	z.columns, z.plan.Columns = columns, take(&st.columns, len(columns))[:0]
 	for i := range columns {
 		c := &columns[i]
-		c.start, z.plan.Record = z.plan.Record, z.plan.Record+c.typ.Size()
-		// A step of the column's plan has to be one copy.
-		var steps *plan.Node
-		if c.list != nil {
-			st.ownList(c, c.stepCopies())
-			steps = c.plan
-		} else {
-			steps = &take(&st.nodes, 1)[0]
-			steps.SetRepeat(c.plan.Machine(), c.count, c.typ.Extent(), plan.Of(c.typ.Program(), 1))
+		if c.start = z.plan.Record; c.list != nil {
+			st.ownList(c)
 		}
-		z.plan.Columns[i] = plan.Column{Node: steps, Mem: c.first, Start: c.start}
+		z.plan.Add(c.Region, c.count, c.typ.Extent(), plan.Of(c.typ.Program(), 1))
 	}
 	count := columns[0].count
-	return part{size: count * z.plan.Record, start: start, count: count, zip: z}
+	return part{Region: plan.Region{Zip: &z.plan}, size: count * z.plan.Record, start: start, count: count, zip: z}
 }

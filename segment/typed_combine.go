@@ -53,9 +53,9 @@ func (pt *typedPart) combineStaged(p []byte, pos int) {
 	limit := max(pt.memory.stagedChunk()/each, 1) * each
 	stage(len(p), func(b *buffer, done int) int {
 		packed := b.sized(min(len(p)-done, limit))
-		pt.memory.move(packing, packed, pos+done)
+		pt.memory.Move(packing, packed, pos+done)
 		pt.elements.ApplyPacked(&pt.actions[0], packed, p[done:][:len(packed)])
-		pt.memory.move(unpacking, packed, pos+done)
+		pt.memory.Move(unpacking, packed, pos+done)
 		return len(packed)
 	})
 }

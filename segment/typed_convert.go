@@ -85,7 +85,7 @@ func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure 
 	case w.Verbatim && pt.actions != nil:
 		pt.combine(p, pos)
 	case w.Verbatim:
-		pt.memory.move(mode.Sized(len(p)), p, pos)
+		pt.memory.Move(mode.Sized(len(p)), p, pos)
 	case encode && pt.encodeSwapped != nil && len(p) >= minSwapped:
 		pt.encodeSwapped.move(&pt.memory, mode, p, pos)
 	case !encode && pt.decodeSwapped != nil && len(p) >= minSwapped:
@@ -100,7 +100,7 @@ func (pt *typedPart) convert(encode bool, p []byte, pos int) *conversionFailure 
 	case encode && w.Encode != nil:
 		for limit := pt.memory.stagedChunk(); len(p) > 0; {
 			chunk := p[:pt.chunk(pos, len(p), limit)]
-			pt.memory.move(packing, chunk, pos)
+			pt.memory.Move(packing, chunk, pos)
 			w.Encode.Dense(chunk, chunk)
 			p, pos = p[len(chunk):], pos+len(chunk)
 		}
@@ -136,7 +136,7 @@ func (pt *typedPart) convertStaged(encode bool, p []byte, pos int) (f *conversio
 // encodeChunk packs native and encodes it into p, by way of spare if a failure
 // could spoil p.
 func (pt *typedPart) encodeChunk(p []byte, pos int, native []byte, nativePos int, spare []byte) *conversionFailure {
-	pt.memory.move(packing, native, nativePos)
+	pt.memory.Move(packing, native, nativePos)
 	if !pt.wire.Fallible {
 		pt.wire.Convert(encoding, native, nativePos, p, pos)
 		return nil
@@ -161,7 +161,7 @@ func (pt *typedPart) decodeChunk(p []byte, pos int, native []byte, nativePos int
 	case pt.actions != nil:
 		pt.combine(native, nativePos)
 	default:
-		pt.memory.move(unpacking, native, nativePos)
+		pt.memory.Move(unpacking, native, nativePos)
 	}
 	return f
 }

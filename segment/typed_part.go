@@ -13,17 +13,21 @@ import (
 	"github.com/ddt/ddt/internal/elementwise"
 	"github.com/ddt/ddt/internal/memo"
 	"github.com/ddt/ddt/internal/plan"
-	"github.com/ddt/ddt/internal/ptr"
 )
 
 // isRun reports whether the part's stream lies in memory just as it is.
-func (pt *part) isRun() bool { return pt.zip == nil && pt.plan.IsBlock() }
+func (pt *part) isRun() bool { return pt.IsBlock() }
 
 // moves returns the time to pack or unpack the first size bytes, in plain moves.
-func (pt *part) moves(m plan.Mode, size int) float32 { return pt.plan.Moves(m, size) }
+func (pt *part) moves(m plan.Mode, size int) float32 {
+	if pt.Node == nil {
+		return plan.Of(pt.typ.Program(), pt.stepCopies()).Moves(m, size)
+	}
+	return pt.Node.Moves(m, size)
+}
 
 // isTiled reports whether packing is far quicker than a walk in stream order.
-func (pt *part) isTiled() bool { return pt.zip == nil && pt.list == nil && pt.plan.Reorders() }
+func (pt *part) isTiled() bool { return pt.zip == nil && pt.list == nil && pt.Node.Reorders() }
 
 // holdsAlike reports whether the part begins with the layout of other, which is
 // best taken in stream order.
@@ -49,22 +53,18 @@ func (pt *part) mayOverlap(e *elementPlan) bool {
 
 // apply runs op between the part's memory and the whole elements in p, which is
 // its stream from pos on. No action of op can fail.
-//
-//go:nocheckptr
 func (pt *part) apply(e *elementPlan, op elementwise.Operation, p []byte, pos int) {
 	switch l := pt.list; {
 	case l == nil:
-		_ = e.Apply(op, pt.first, p, pos)
-	case pt.stepCopies() > 1:
+		_ = e.Apply(op, pt.First, p, pos)
+	case l.Rows != nil:
 		for size := pt.period(); len(p) > 0; {
 			n := min(len(p), size-pos%size)
-			_ = e.Apply(op, ptr.Add(pt.first, l.offsets[pos/size]), p[:n], pos%size)
+			_ = e.Apply(op, l.Rows[pos/size], p[:n], pos%size)
 			p, pos = p[n:], pos+n
 		}
-	case l.rows != nil:
-		_ = e.single().ApplyListed(op, pt.first, l.offsets, 0, uint(l.hi-l.lo), p, pos)
 	default:
-		_ = e.single().ApplyListed(op, pt.first, l.offsets, checked.Abs(pt.typ.Extent()), uint(l.hi-l.lo), p, pos)
+		_ = e.single().ApplyListed(op, pt.First, l.Offsets, checked.Abs(pt.typ.Extent()), uint(l.Hi-l.Lo), p, pos)
 	}
 }
 

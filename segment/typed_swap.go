@@ -26,7 +26,7 @@ type swappedLayout struct {
 }
 
 func (l *swappedLayout) move(pt *part, m plan.Mode, p []byte, pos int) {
-	l.plan.Move(m, p, ptr.Add(pt.first, l.offset), pos)
+	l.plan.Move(m, p, ptr.Add(pt.First, l.offset), pos)
 }
 
 // swapped returns the layout of count copies, or of any larger number, with the

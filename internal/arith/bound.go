@@ -48,8 +48,6 @@ func fits(count, each int) bool {
 }
 
 // runBounded runs f on g in as many calls as maxReach asks for.
-//
-//go:nocheckptr
 func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid, span uint) {
 	item := max(min(size, k.longest+1)*k.byteReach, minReach)
 	if !g.Items.Listed() || span > maxReach || g.Rows.Count > 1 {
@@ -74,8 +72,6 @@ func (k *Kernel) runBounded(f blockFunc, dst, src unsafe.Pointer, size int, g *n
 }
 
 // runByItems cuts the rows of g, and blocks that are too long for a call.
-//
-//go:nocheckptr
 func (k *Kernel) runByItems(f blockFunc, dst, src unsafe.Pointer, size int, g *nest.Grid, item int) {
 	part, items := One, max(maxReach/item, 1)
 	for row := range g.Rows.Count {

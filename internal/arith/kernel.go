@@ -102,7 +102,6 @@ func Unescaped(p unsafe.Pointer) unsafe.Pointer {
 
 func unescapedGrid(g *nest.Grid) *nest.Grid { return (*nest.Grid)(Unescaped(unsafe.Pointer(g))) }
 
-//go:nocheckptr
 func (k *Kernel) runTwin(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	if size == k.dstSize {
 		k.twin(dst, src, g)
@@ -126,14 +125,8 @@ func eachElement(f func(dst, src unsafe.Pointer)) twin {
 			dstRow, srcRow := g.Rows.At(row)
 			for i := range g.Items.Count {
 				d, s := g.Items.At(i)
-				f(addListed(dst, dstRow+d), addListed(src, srcRow+s))
+				f(ptr.Add(dst, dstRow+d), ptr.Add(src, srcRow+s))
 			}
 		}
 	}
 }
-
-// addListed adds an offset that may lead from one row's allocation into another's.
-// It serves closures, which cannot have the directive themselves.
-//
-//go:nocheckptr
-func addListed(p unsafe.Pointer, offset int) unsafe.Pointer { return ptr.Add(p, offset) }

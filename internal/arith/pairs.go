@@ -85,10 +85,10 @@ func scalarLocator[T scalar](l *locator) twin {
 		}
 		for row := range g.Rows.Count {
 			d, s := g.Rows.At(row)
-			dst, src := addListed(dst, d), addListed(src, s)
+			dst, src := ptr.Add(dst, d), ptr.Add(src, s)
 			for i := loop(dst, src, &g.Items, 0, &l.Pair); i < g.Items.Count; i = loop(dst, src, &g.Items, i+1, &l.Pair) {
 				d, s := g.Items.At(i)
-				p, q := addListed(dst, d), addListed(src, s)
+				p, q := ptr.Add(dst, d), ptr.Add(src, s)
 				l.settle(p, q, compareScalars[T](q, p))
 			}
 		}
@@ -100,8 +100,6 @@ func scalarLocator[T scalar](l *locator) twin {
 type locateLoop func(dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int
 
 // locateScalars is a locateLoop for an index that is an int32. It stops at NaN.
-//
-//go:nocheckptr
 func locateScalars[O constantOp, T scalar, A addressing](dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int {
 	var (
 		op   O

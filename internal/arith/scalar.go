@@ -61,7 +61,6 @@ func scalarTwin[O constantOp, T scalar, U word](dst, src unsafe.Pointer, g *nest
 }
 
 //nolint:gocritic // only NaN differs from itself
-//go:nocheckptr
 func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src unsafe.Pointer, g *nest.Grid) {
 	var (
 		op      O

@@ -91,7 +91,6 @@ func oneNaN(x float64) float64 {
 	return x
 }
 
-//go:nocheckptr
 func complexProducts[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid) {
 	size, items := sizeOf[T](), g.Items
 	for row := range g.Rows.Count {

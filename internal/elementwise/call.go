@@ -72,7 +72,6 @@ func (w *walk) runListed(a *Action, e *Element, b *batch) {
 	b.offsets, b.starts = b.offsets[:0], b.starts[:0]
 }
 
-//go:nocheckptr
 func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 	all, d := b.blocks.Count*b.count, &b.blocks
 	to := &side{ptr.Add(w.memory, b.offset), nest.Dim{Count: d.Count, Dst: d.Dst, DstList: d.DstList}, b.count, e.Memory - e.Gap, e.Gap, e.GapAt}
@@ -120,8 +119,6 @@ type side struct {
 }
 
 // only returns the one block of s.
-//
-//go:nocheckptr
 func (s *side) only() []byte {
 	offset, _ := s.blocks.At(0)
 	return unsafe.Slice((*byte)(ptr.Add(s.base, offset)), s.count*s.size)
@@ -130,8 +127,6 @@ func (s *side) only() []byte {
 const gather, scatter = true, false
 
 // move gathers the elements of s into dense, or scatters them from there.
-//
-//go:nocheckptr
 func (s *side) move(dense []byte, gathers bool) {
 	copyBytes := func(offset, start, size int, g nest.Grid) {
 		dst, src := ptr.Add(s.base, offset), unsafe.Pointer(&dense[start])

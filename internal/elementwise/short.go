@@ -41,8 +41,6 @@ func (p *Plan) firstRow() row {
 }
 
 // apply is [Plan.Apply] for a range of r.
-//
-//go:nocheckptr
 func (r *row) apply(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream []byte, pos int) {
 	i := quotient(pos, r.block)
 	if into := pos - i*r.block; into > 0 {
@@ -68,8 +66,6 @@ func (r *row) apply(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream
 }
 
 // applyPart does a part of block i, which begins that far into it.
-//
-//go:nocheckptr
 func (r *row) applyPart(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream []byte, i, into int) {
 	offset, _ := r.items.At(i)
 	dst, src := ptr.Add(first, offset+into), unsafe.Pointer(&stream[0])

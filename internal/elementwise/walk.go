@@ -281,8 +281,6 @@ func unescapedList(first *int) *int { return (*int)(arith.Unescaped(unsafe.Point
 func (w *walk) action(c *column) *Action { return &w.Actions[min(c.element, len(w.Actions)-1)] }
 
 // orient returns the arguments of a kernel for the blocks of c at those offsets.
-//
-//go:nocheckptr
 func (w *walk) orient(c *column, memory, stream int) (dst, src unsafe.Pointer, size int) {
 	switch {
 	case w.alike:

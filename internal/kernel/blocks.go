@@ -37,8 +37,6 @@ type word interface {
 
 // moveWord copies a W. The struct tells the compiler that the two do not
 // overlap in part, which spares larger words a call.
-//
-//go:nocheckptr
 func moveWord[W word](dst unsafe.Pointer, d int, src unsafe.Pointer, s int) {
 	*(*struct{ Bytes W })(ptr.Add(dst, d)) = *(*struct{ Bytes W })(ptr.Add(src, s))
 }
@@ -69,8 +67,6 @@ func blocksGo(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 // blocksOf copies blocks that are one W, or two that lie tail bytes apart and
 // may overlap. Each inner loop is a function of its own, so that the compiler
 // keeps all of it in registers.
-//
-//go:nocheckptr
 func blocksOf[W word](dst, src unsafe.Pointer, tail int, g *nest.Grid) {
 	items, rows := &g.Items, &g.Rows
 	if !items.Listed() && !rows.Listed() {
@@ -178,7 +174,6 @@ func listedRow[W word](dst, src unsafe.Pointer, tail int, dstOffsets, srcOffsets
 	}
 }
 
-//go:nocheckptr
 func longBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	for r := range g.Rows.Count {
 		dstRow, srcRow := g.Rows.At(r)

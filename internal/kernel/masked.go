@@ -43,7 +43,6 @@ func CountMasked(runs []Run) (n int) {
 
 func (t *Table) isMasked() bool { return t.masks[0] != 0 }
 
-//go:nocheckptr
 func maskedGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 	for i := range d.Count {
 		to, from := d.At(i)

@@ -83,7 +83,6 @@ func Moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 // few to pay for the call.
 const minBatchGo, batchBytesGo = 12, 16 << 10
 
-//go:nocheckptr
 func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
 	if t.isMasked() {
 		maskedGo(dst, src, t, back, d)

@@ -88,8 +88,6 @@ func (n *Node) moveApart(p pass, stream, mem unsafe.Pointer, first, count, strid
 
 // across moves all of n at each step of s. Either there is one step, or one
 // call of a kernel may take them all.
-//
-//go:nocheckptr
 func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 	var pat *pattern
 	if n.shuffles != nil {
@@ -125,8 +123,6 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 // moveBands moves neighbouring columns that are no plain nest, such as listed
 // ones or columns of records. It takes a band of rows through all of them, so
 // that the band's cache lines are used up before they are evicted.
-//
-//go:nocheckptr
 func (n *Node) moveBands(p pass, stream, mem unsafe.Pointer, first, count int) {
 	column, item := n.child, n.child.child
 	most := perCall(minBand*item.moves, min(minBand*item.pages, maxCallPages), 0)
@@ -157,8 +153,6 @@ func (p pass) moveBlocks(stream, mem unsafe.Pointer, size int, items, rows steps
 }
 
 // copyBlocks copies a grid that one call of a kernel may take.
-//
-//go:nocheckptr
 func (p pass) copyBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	streams := p.Mode&streaming != 0 && size >= minStreamed
 	if !streams && (size < minCopied || p.SlowStrings && size <= maxCallBytes) {

@@ -32,8 +32,6 @@ type piece struct {
 }
 
 // piece returns the outermost piece that begins at p and has at most size bytes.
-//
-//go:nocheckptr
 func (p Position) piece(size int) piece {
 	n, mem, pos := p.Node, p.Mem, p.Pos
 	for n.kind != block {
@@ -52,8 +50,6 @@ func (p Position) piece(size int) piece {
 }
 
 // enter returns the piece that begins the first step of x.
-//
-//go:nocheckptr
 func (x piece) enter() piece {
 	offset, size, child := x.step(x.first)
 	return Position{child, ptr.Add(x.mem, offset), 0}.piece(size)
@@ -297,8 +293,6 @@ func (p pass) copyPeriods(d, s records, size, count int) bool {
 
 // copyRecords applies a table to count records, or without one copies a block of
 // size bytes for each.
-//
-//go:nocheckptr
 func (p pass) copyRecords(d, s records, count int, table *kernel.Table, size int) {
 	most := min(d.most, s.most)
 	if d.steps*s.steps > 1 {

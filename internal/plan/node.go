@@ -5,6 +5,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/position"
 )
 
 // A Node is the plan for one loop, which is not empty. Offsets count from its
@@ -56,7 +57,7 @@ const (
 
 // lists is what only irregular nodes have, and nests short enough for a table.
 type lists struct {
-	starts   *nest.Starts
+	starts   *position.Starts
 	children []*Node
 	groups   []group
 }
@@ -197,7 +198,7 @@ func (n *Node) planOrder(distance uint) {
 
 // Ragged plans listed ranges: step i is the first bytes of child, which is a
 // block or a repeat, at offsets[i]. It keeps its arguments.
-func Ragged(m *machine.Machine, offsets []int, starts *nest.Starts, lo, hi int, child *Node) *Node {
+func Ragged(m *machine.Machine, offsets []int, starts *position.Starts, lo, hi int, child *Node) *Node {
 	if list := splitRanges(m, offsets, starts.At, lo, hi, child); list != nil {
 		return list
 	}
@@ -239,7 +240,7 @@ func splitRanges(m *machine.Machine, offsets, starts []int, lo, hi int, child *N
 }
 
 // Sequence plans each child at its offset. It keeps its arguments.
-func Sequence(m *machine.Machine, offsets []int, starts *nest.Starts, lo, hi int, children []*Node) *Node {
+func Sequence(m *machine.Machine, offsets []int, starts *position.Starts, lo, hi int, children []*Node) *Node {
 	n := newIrregular(m, offsets, starts, lo, hi)
 	n.children = children
 	pages := 0
@@ -258,7 +259,7 @@ func Sequence(m *machine.Machine, offsets []int, starts *nest.Starts, lo, hi int
 // long ones together with the short ones between them.
 func (n *Node) asRuns() *Node {
 	all, longest := n.appendRuns(nil, 0, 0, 0, n.size), 0
-	offsets, starts := make([]int, len(all)), &nest.Starts{At: make([]int, len(all)+1)}
+	offsets, starts := make([]int, len(all)), &position.Starts{At: make([]int, len(all)+1)}
 	for i, r := range all {
 		offsets[i], starts.At[i+1], longest = r.Src, r.Dst+r.Size, max(longest, r.Size)
 	}
@@ -266,7 +267,7 @@ func (n *Node) asRuns() *Node {
 	return Ragged(n.machine, offsets, starts, n.lo, n.hi, Block(longest))
 }
 
-func newIrregular(m *machine.Machine, offsets []int, starts *nest.Starts, lo, hi int) *Node {
+func newIrregular(m *machine.Machine, offsets []int, starts *position.Starts, lo, hi int) *Node {
 	return &Node{
 		kind: sequence, machine: m, axes: -1, size: starts.At[len(offsets)], count: len(offsets), offsets: offsets,
 		lo: lo, hi: hi, pages: (hi-lo)/page + 1, lists: &lists{starts: starts},

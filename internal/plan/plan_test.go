@@ -14,6 +14,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/position"
 	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/internal/testrig/guard"
 )
@@ -93,7 +94,7 @@ func (r rig) record(count, longest, gap int) shape {
 		return r.block(1 + r.IntN(longest))
 	}
 	var s shape
-	offsets, starts := make([]int, count), &nest.Starts{At: make([]int, count+1)}
+	offsets, starts := make([]int, count), &position.Starts{At: make([]int, count+1)}
 	for i, at := 0, 0; i < count; i++ {
 		size := 1 + r.IntN(longest)
 		offsets[i], starts.At[i+1] = at, starts.At[i]+size

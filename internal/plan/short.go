@@ -53,8 +53,6 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 func (n *Node) isRow(size int) bool { return (n.flat || n.records) && size <= n.most*n.child.size }
 
 // moveRow is [Node.move] for such a row, through the caches.
-//
-//go:nocheckptr
 func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	each := n.child.size
 	first, into := divide(pos, each)
@@ -104,8 +102,6 @@ func (n *Node) moveRow(p pass, stream, mem unsafe.Pointer, pos, size int) {
 
 // movePart is [Node.move] for the record that a range cuts. Most have too few runs
 // to search.
-//
-//go:nocheckptr
 func (n *Node) movePart(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	if !n.hasFewRuns(size) {
 		n.move(p, stream, mem, pos, size)

@@ -146,8 +146,6 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 }
 
 // moveStep moves step i of an irregular node at each step of s.
-//
-//go:nocheckptr
 func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 	offset, size, child := n.step(i)
 	switch mem = ptr.Add(mem, offset); {
@@ -164,8 +162,6 @@ func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 
 // moveRuns moves blocks from first on with the ragged kernel, and returns where
 // it stopped: at end, where a table takes over, or where one call is full.
-//
-//go:nocheckptr
 func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s steps) int {
 	if n.groups == nil && n.pages <= maxCallPages && s.count == 1 {
 		end = min(end, first+maxCallMoves/2)

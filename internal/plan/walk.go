@@ -54,8 +54,6 @@ func (p pass) finish() {
 
 // move cuts a range into the end of one step, whole steps, and the start of
 // another, and goes down into the partial ones.
-//
-//go:nocheckptr
 func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	for n.kind != block {
 		if n.isRow(size) && p.Mode&streaming == 0 {

@@ -22,7 +22,7 @@ func mapFile(f *os.File, offset int64, length int, writable bool) ([]byte, error
 	if err := errors.Join(err, syscall.CloseHandle(mapping)); err != nil {
 		return nil, err
 	}
-	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), length), nil
+	return unsafe.Slice((*byte)(ptr.Add(nil, address)), length), nil
 }
 
 func unmap(memory []byte, writable bool) error {

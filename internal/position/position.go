@@ -1,11 +1,12 @@
-package nest
+// Package position finds the step at a stream position, in a list of steps whose
+// lengths differ.
+package position
 
 import "math/bits"
 
-// Starts is the stream side of a list of unequal steps: where each begins, with
-// an index that finds the step at a position. In a long list each probe of a
-// binary search would wait for the one before, so the index cuts the stream into
-// equal buckets, and only one is searched.
+// Starts holds the stream position at which each step begins. In a long list each
+// probe of a binary search would wait for the one before. So [Starts.Index] cuts the
+// stream into equal buckets, and [Starts.Find] then searches only one bucket.
 type Starts struct {
 	At     []int // ascending, and one more than the steps: the last is the size
 	shift  uint8 // a bucket has 1<<shift bytes
@@ -16,7 +17,7 @@ type Starts struct {
 // twice as many of them.
 const minIndexed, stepsPerBucket = 32, 4
 
-// Index builds the index, once At is complete.
+// Index builds the index, once At is complete. Find also works without it.
 func (s *Starts) Index() {
 	count := len(s.At) - 1
 	if count < minIndexed {
