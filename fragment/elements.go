@@ -6,27 +6,9 @@ package fragment
 
 import "io"
 
-// An element is one that has come in part.
-type element struct {
-	first   int64
-	bytes   []byte
-	missing int // of the bytes; 0 once it is whole or spare
-	next    *element
-}
-
-func (e *element) last() int64 { return e.first + int64(len(e.bytes)) }
-
-// take copies p, which is new, to position pos. It returns e if e is then whole.
-func (e *element) take(p []byte, pos int64) *element {
-	if e.missing -= copy(e.bytes[pos-e.first:], p); e.missing > 0 {
-		return nil
-	}
-	return e
-}
-
 // A batch is whole elements that follow each other in the stream.
 type batch struct {
-	pos, last  int64    // what is still to be stored
+	pos, end   int64    // what is still to be stored
 	head, tail *element // made whole by the fragment's ends, or nil
 	body       []byte   // of the fragment
 }
@@ -34,43 +16,43 @@ type batch struct {
 // fill closes the part of h that p is, at position first, and puts into b what
 // can then be stored.
 func (r *Reassembler) fill(b *batch, h *hole, p []byte, first int64) {
-	last := first + int64(len(p))
+	end := first + int64(len(p))
 	head, tail := h.head, h.tail
 	if first > h.first {
 		head = r.elementAt(first, h.first, h.head, h)
 	}
-	if last < h.last {
-		tail = r.elementAt(last, first, head, h)
+	if end < h.end {
+		tail = r.elementAt(end, first, head, h)
 	}
 
 	switch {
 	case first > h.first:
-		rest := gap{last, h.last, tail, h.tail}
-		if h.last, h.tail = first, head; rest.first < rest.last {
+		rest := gap{end, h.end, tail, h.tail}
+		if h.end, h.tail = first, head; rest.first < rest.end {
 			r.holes.insert(rest)
 		}
-	case last < h.last:
-		h.first, h.head = last, tail
+	case end < h.end:
+		h.first, h.head = end, tail
 	default:
 		r.holes.remove(h)
 	}
 
 	if head != nil {
-		n := min(last, head.last()) - first
-		b.head = head.take(p[:n], first)
+		n := min(end, head.end) - first
+		b.head = r.elements.add(head, p[:n], first)
 		p, first = p[n:], first+n
 	}
 	if tail != nil && tail != head {
 		n := tail.first - first
-		b.tail = tail.take(p[n:], tail.first)
-		p, last = p[:n], tail.first
+		b.tail = r.elements.add(tail, p[n:], tail.first)
+		p, end = p[:n], tail.first
 	}
-	b.pos, b.last, b.body = first, last, p
+	b.pos, b.end, b.body = first, end, p
 	if b.head != nil {
-		b.pos, b.last = b.head.first, max(last, b.head.last())
+		b.pos, b.end = b.head.first, max(end, b.head.end)
 	}
 	if b.tail != nil {
-		b.last = b.tail.last()
+		b.end = b.tail.end
 	}
 }
 
@@ -79,9 +61,9 @@ func (r *Reassembler) fill(b *batch, h *hole, p []byte, first int64) {
 func (r *Reassembler) elementAt(pos, from int64, before *element, h *hole) *element {
 	// No byte may go to two elements, even if the target has failed inside one or
 	// been rebound. So a new one keeps within [from, to).
-	to := h.last
+	to := h.end
 	if before != nil {
-		if from = before.last(); pos < from {
+		if from = before.end; pos < from {
 			return before
 		}
 	}
@@ -94,38 +76,13 @@ func (r *Reassembler) elementAt(pos, from int64, before *element, h *hole) *elem
 	if below, above = max(below, from), min(above, to); below >= pos || above <= pos {
 		return nil
 	}
-
-	e := r.spare
-	if e == nil {
-		e = new(element)
-	}
-	r.spare = e.next
-	e.first, e.missing = below, int(above-below)
-	if cap(e.bytes) < e.missing {
-		e.bytes = make([]byte, max(e.missing, 16)) // then it suits most numbers
-	}
-	e.bytes = e.bytes[:e.missing]
-	return e
-}
-
-// recycle keeps e, which may be nil, for elementAt.
-func (r *Reassembler) recycle(e *element) {
-	if e != nil {
-		e.missing, e.next, r.spare = 0, r.spare, e
-	}
-}
-
-// abandon is recycle for an element that several holes may share.
-func (r *Reassembler) abandon(e *element) {
-	if e != nil && e.missing > 0 {
-		r.recycle(e)
-	}
+	return r.elements.get(below, above)
 }
 
 // store writes b to the target, and releases r.mu meanwhile. What the target
 // does not take, even by a panic, becomes a hole again.
 func (r *Reassembler) store(b *batch) (err error) {
-	if b.pos == b.last {
+	if b.pos == b.end {
 		return nil
 	}
 	target := r.target
@@ -136,10 +93,10 @@ func (r *Reassembler) store(b *batch) (err error) {
 		if r.storing--; r.waiting > 0 {
 			r.stored.Broadcast()
 		}
-		r.recycle(b.head)
-		r.recycle(b.tail)
-		if b.pos < b.last {
-			r.holes.reopen(b.pos, b.last)
+		r.elements.recycle(b.head)
+		r.elements.recycle(b.tail)
+		if b.pos < b.end {
+			r.holes.reopen(b.pos, b.end)
 		}
 	}()
 

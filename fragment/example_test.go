@@ -30,8 +30,8 @@ func ExampleReassembler() {
 		if _, err := r.WriteAt(stream[f[0]:f[1]], f[0]); err != nil {
 			log.Fatal(err)
 		}
-		for first, last := range r.Missing() {
-			fmt.Printf("missing [%d, %d) ", first, last)
+		for first, end := range r.Missing() {
+			fmt.Printf("missing [%d, %d) ", first, end)
 		}
 		fmt.Println(totals, r.Done())
 	}

@@ -4,11 +4,11 @@ package fragment
 // used to its root. Fragments that come nearly in order find theirs at once, and
 // no order costs more than a logarithm for each.
 
-// A gap is the range [first, last) of the stream, with the elements that its two
+// A gap is the range [first, end) of the stream, with the elements that its two
 // ends split, or nil. They may be the same.
 type gap struct {
-	first, last int64
-	head, tail  *element
+	first, end int64
+	head, tail *element
 }
 
 // A hole is a gap that has not come. It is not empty, and touches no other.
@@ -25,7 +25,7 @@ type holes struct {
 
 // from returns the first hole that ends after pos, or nil.
 func (s *holes) from(pos int64) *hole {
-	if h := s.root; h != nil && h.left == nil && pos < h.last {
+	if h := s.root; h != nil && h.left == nil && pos < h.end {
 		return h
 	}
 	return s.search(pos)
@@ -33,7 +33,7 @@ func (s *holes) from(pos int64) *hole {
 
 func (s *holes) search(pos int64) *hole {
 	h := splay(s.root, pos)
-	if s.root = h; h == nil || pos < h.last {
+	if s.root = h; h == nil || pos < h.end {
 		return h
 	}
 	h.right = splay(h.right, pos)
@@ -41,14 +41,14 @@ func (s *holes) search(pos int64) *hole {
 }
 
 // reopen makes a hole of whole elements that had come.
-func (s *holes) reopen(first, last int64) {
-	g := gap{first: first, last: last}
-	if h := s.from(first - 1); h != nil && h.last == first {
+func (s *holes) reopen(first, end int64) {
+	g := gap{first: first, end: end}
+	if h := s.from(first - 1); h != nil && h.end == first {
 		g.first, g.head = h.first, h.head
 		s.remove(h)
 	}
-	if h := s.from(last); h != nil && h.first == last {
-		g.last, g.tail = h.last, h.tail
+	if h := s.from(end); h != nil && h.first == end {
+		g.end, g.tail = h.end, h.tail
 		s.remove(h)
 	}
 	s.insert(g)
@@ -100,8 +100,8 @@ func splay(h *hole, pos int64) *hole {
 				h = next
 			}
 			*firstAfter, firstAfter, h = h, &h.left, h.left
-		} else if next := h.right; pos >= h.last && next != nil {
-			if pos >= next.last && next.right != nil {
+		} else if next := h.right; pos >= h.end && next != nil {
+			if pos >= next.end && next.right != nil {
 				h.right, next.left = next.left, h
 				h = next
 			}

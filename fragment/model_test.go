@@ -89,35 +89,35 @@ func newModel(t fragment.Target) *model {
 
 // elements yields each element's range, and whether all of it has come.
 func (m *model) elements(yield func(element [2]int, whole bool) bool) {
-	for i, last := range m.starts[1:] {
-		if first := m.starts[i]; !yield([2]int{first, last}, !slices.Contains(m.came[first:last], false)) {
+	for i, end := range m.starts[1:] {
+		if first := m.starts[i]; !yield([2]int{first, end}, !slices.Contains(m.came[first:end], false)) {
 			return
 		}
 	}
 }
 
-// write marks bytes [first, last). It stops at the end of the hole that makes a
+// write marks bytes [first, end). It stops at the end of the hole that makes a
 // refused element whole, and unmarks the elements that this hole made whole from
 // that one on. It reports whether that happened.
-func (m *model) write(first, last, refuseAt int) (refused bool) {
-	for first < last && !refused {
-		end := first
-		for ; end < last && !m.came[end]; end++ {
-			m.came[end] = true
+func (m *model) write(first, end, refuseAt int) (refused bool) {
+	for first < end && !refused {
+		stop := first
+		for ; stop < end && !m.came[stop]; stop++ {
+			m.came[stop] = true
 		}
-		if end == first {
+		if stop == first {
 			first++
 			continue
 		}
 		for e, whole := range m.elements {
-			if !whole || e[1] <= first || e[0] >= end {
+			if !whole || e[1] <= first || e[0] >= stop {
 				continue
 			}
 			if refused = refused || e[0] <= refuseAt && refuseAt < e[1]; refused {
 				clear(m.came[e[0]:e[1]])
 			}
 		}
-		first = end
+		first = stop
 	}
 	return refused
 }
@@ -147,8 +147,8 @@ func (m *model) stored() []int {
 }
 
 func missing(r *fragment.Reassembler) (ranges [][2]int64) {
-	for first, last := range r.Missing() {
-		ranges = append(ranges, [2]int64{first, last})
+	for first, end := range r.Missing() {
+		ranges = append(ranges, [2]int64{first, end})
 	}
 	return ranges
 }
@@ -188,7 +188,7 @@ func newMessage(t *testing.T, typ *datatype.Type, count, kind int) *message {
 }
 
 // anyRange returns a range of the stream, more often short than long.
-func (m *message) anyRange(rng *rand.Rand) (first, last int) {
+func (m *message) anyRange(rng *rand.Rand) (first, end int) {
 	first = rng.IntN(len(m.stream) + 1)
 	return first, min(len(m.stream), first+rng.IntN(2+len(m.stream)>>rng.IntN(12)))
 }
@@ -196,33 +196,33 @@ func (m *message) anyRange(rng *rand.Rand) (first, last int) {
 func (m *message) checkAgainstModel(t *testing.T, r *fragment.Reassembler, rng *rand.Rand) {
 	target, want := &recorder{Target: m.target, stored: make([]int, len(m.stream))}, newModel(m.target)
 	r.Reset(target)
-	write := func(first, last, refuseAt int) {
+	write := func(first, end, refuseAt int) {
 		target.refuseAt = int64(refuseAt)
-		p := bytes.Clone(m.stream[first:last])
+		p := bytes.Clone(m.stream[first:end])
 		n, err := r.WriteAt(p, int64(first))
 		clear(p) // it must not be kept
-		if want.write(first, last, refuseAt) {
+		if want.write(first, end, refuseAt) {
 			require.ErrorIs(t, err, errRefused)
 			below, _ := m.target.Boundaries(int64(refuseAt))
 			require.Equal(t, max(int(below)-first, 0), n)
 		} else {
 			require.NoError(t, err)
-			require.Equal(t, last-first, n)
+			require.Equal(t, end-first, n)
 		}
-		require.Equal(t, want.missing(), missing(r), "after [%d, %d)", first, last)
-		require.True(t, slices.Equal(want.stored(), target.stored), "bytes stored after [%d, %d)", first, last)
+		require.Equal(t, want.missing(), missing(r), "after [%d, %d)", first, end)
+		require.True(t, slices.Equal(want.stored(), target.stored), "bytes stored after [%d, %d)", first, end)
 		require.Equal(t, want.missing() == nil, r.Done())
 	}
 	for range rng.IntN(60) {
-		first, last := m.anyRange(rng)
+		first, end := m.anyRange(rng)
 		refuseAt := -1
 		if rng.IntN(5) == 0 {
-			refuseAt = first + rng.IntN(last-first+1)
+			refuseAt = first + rng.IntN(end-first+1)
 		}
-		write(first, last, refuseAt)
+		write(first, end, refuseAt)
 	}
-	for first, last := range r.Missing() {
-		write(int(first), int(last), -1)
+	for first, end := range r.Missing() {
+		write(int(first), int(end), -1)
 	}
 	require.True(t, r.Done())
 	require.True(t, bytes.Equal(m.want, m.memory), "memory")
@@ -248,8 +248,8 @@ func FuzzReassembler(f *testing.F) {
 			// An abandoned message leaves holes and elements behind.
 			r.Reset(discard{m.target})
 			for range rng.IntN(10) {
-				first, last := m.anyRange(rng)
-				_, err := r.WriteAt(m.stream[first:last], int64(first))
+				first, end := m.anyRange(rng)
+				_, err := r.WriteAt(m.stream[first:end], int64(first))
 				require.NoError(t, err)
 			}
 			m.checkAgainstModel(t, &r, rng)

@@ -1,11 +1,14 @@
-// Package fragment puts a message together from fragments that come at any cut,
-// in any order, from any goroutine, and any number of times.
+// Package fragment puts a message together from its fragments. They may be cut
+// anywhere, and may come in any order, from any goroutine, and more than once.
 //
-// A [Reassembler] keeps no copy of the message. It keeps the holes, the ranges
-// of the stream that have not come, as in RFC 815. What a fragment has of a hole
-// goes straight to the target and closes that much of the hole, and the rest is
-// a repeat. Only an element that a fragment's end cuts is held back until it is
-// whole.
+// A [Reassembler] keeps no copy of the message. It keeps a list of the holes: the
+// ranges of the stream that have not come yet, as in RFC 815. The part of a
+// fragment that falls into a hole is written straight to the target, and the rest
+// is dropped as a repeat. Only an element that is split between fragments is held
+// back, until all of its bytes have come.
+//
+// A reassembler cannot tell which message a fragment belongs to. A transport that
+// sends several messages must number them, as examples/datagram does.
 package fragment
 
 import (
@@ -18,20 +21,31 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// maxHoles bounds the memory that a peer can tie up, to about 150 MB for
-// elements that are numbers. A message of 4 GB in packets of 1 KB stays below it
-// even if they all come in random order.
-const maxHoles = 1 << 20
+// These limits bound the memory that a peer can tie up.
+const (
+	// maxHoles holes take about 200 MB, with the numbers that they split. A message
+	// of 4 GB in packets of 1 KB stays below it even if they come in random order.
+	maxHoles = 1 << 20
+	// maxHeld is for the bytes of split elements. Numbers reach maxHoles first, so
+	// only large opaque elements can reach it.
+	maxHeld = 128 << 20
+)
 
-// ErrTooManyHoles is a fragment that would leave more than 1,048,576 holes. One
-// that touches an end of a hole is still accepted.
-var ErrTooManyHoles = errors.New("too many holes")
+// A fragment that is refused with one of these errors can be written again later.
+// A fragment that holds the first missing byte of the stream is never refused.
+var (
+	// ErrTooManyHoles reports a fragment that would leave more than 1,048,576 holes.
+	ErrTooManyHoles = errors.New("too many holes")
+	// ErrTooMuchHeld reports a fragment that comes while split elements take more
+	// than 128 MiB. That happens only with large elements, from datatype.NewBasic.
+	ErrTooMuchHeld = errors.New("too much held back")
+)
 
-// A Target takes the stream: a [*segment.Segment], [*segment.Converter] or
-// [*segment.Accumulator]. It is given whole elements only.
+// A Target receives the stream. It is usually a [*segment.Segment],
+// [*segment.Converter] or [*segment.Accumulator], and is given only whole elements.
 //
-// Disjoint ranges are written to it in parallel, unless it has a method like
-// [segment.Segment.MayOverlap] that reports true.
+// Several goroutines may write different ranges to it at once. A target prevents
+// that by having a method like [segment.Segment.MayOverlap] that reports true.
 type Target interface {
 	io.WriterAt
 	Size() int64
@@ -41,11 +55,11 @@ type Target interface {
 // A Reassembler passes each byte of a stream to its target exactly once. It is
 // safe for concurrent use. The zero Reassembler has an empty stream.
 type Reassembler struct {
-	mu     sync.Mutex
-	target Target
-	size   int64
-	holes  holes
-	spare  *element // linked by next
+	mu       sync.Mutex
+	target   Target
+	size     int64
+	holes    holes
+	elements elementPool
 
 	storing int       // calls that are in the target, without mu
 	waiting int       // calls that wait for them
@@ -61,9 +75,11 @@ func NewReassembler(t Target) *Reassembler {
 	return r
 }
 
-// Reset forgets all fragments and starts on the stream of t, which is empty if t
-// is nil. Call it too after rebinding the target. It keeps the memory of r, so
-// messages with no more holes than an earlier one allocate nothing.
+// Reset forgets all fragments and starts a new message, which goes to t. If t is
+// nil, the message is empty. Call Reset also after rebinding the target.
+//
+// Reset keeps the memory of r. A message therefore allocates nothing unless it has
+// more holes, or larger split elements, than the messages before it.
 func (r *Reassembler) Reset(t Target) {
 	if r == nil {
 		return
@@ -75,8 +91,8 @@ func (r *Reassembler) Reset(t Target) {
 		r.wait()
 	}
 	for h := r.holes.from(0); h != nil; h = r.holes.from(0) {
-		r.abandon(h.head)
-		r.abandon(h.tail)
+		r.elements.abandon(h.head)
+		r.elements.abandon(h.tail)
 		r.holes.remove(h)
 	}
 	r.target, r.size, r.asked = t, 0, false
@@ -84,17 +100,19 @@ func (r *Reassembler) Reset(t Target) {
 		r.size = t.Size()
 	}
 	if r.size > 0 {
-		r.holes.insert(gap{last: r.size})
+		r.holes.insert(gap{end: r.size})
 	}
 }
 
-// WriteAt takes p as the stream from off on, and does not keep p. Bytes that
-// have come before are dropped, and count as written.
+// WriteAt takes the fragment p, which begins at offset off of the stream. It does
+// not keep p. Bytes that have come before are dropped, and count as written.
 //
-// A fragment that reaches outside the stream is [segment.ErrArgument] or
-// [segment.ErrTruncated]. These and [ErrTooManyHoles] change nothing. If the
-// target fails, as with a [*segment.ConversionError], WriteAt stops there, and
-// the whole elements that were not stored are missing again.
+// A negative off is [segment.ErrArgument], and a fragment that ends after the
+// stream is [segment.ErrTruncated]. These errors, [ErrTooManyHoles] and
+// [ErrTooMuchHeld] change nothing.
+//
+// If the target fails, for example with a [*segment.ConversionError], WriteAt stops
+// there. The whole elements that were not stored count as missing again.
 func (r *Reassembler) WriteAt(p []byte, off int64) (int, error) {
 	if r == nil {
 		return 0, fmt.Errorf("%w: nil reassembler", segment.ErrArgument)
@@ -104,6 +122,9 @@ func (r *Reassembler) WriteAt(p []byte, off int64) (int, error) {
 	if off < 0 || int64(len(p)) > r.size-off {
 		return 0, r.outside(len(p), off)
 	}
+	if r.elements.exceeds(maxHeld) && r.isEarly(off, off+int64(len(p))) {
+		return 0, fmt.Errorf("%w: %d bytes at offset %d, while split elements take over %d MiB", ErrTooMuchHeld, len(p), off, maxHeld>>20)
+	}
 	for pos, end := off, off+int64(len(p)); pos < end; {
 		for r.storing > 0 && r.targetOverlaps() {
 			r.wait()
@@ -112,18 +133,25 @@ func (r *Reassembler) WriteAt(p []byte, off int64) (int, error) {
 		if h == nil || h.first >= end {
 			break
 		}
-		first, last := max(pos, h.first), min(end, h.last)
-		if r.holes.count >= maxHoles && h.first < first && last < h.last {
+		first, stop := max(pos, h.first), min(end, h.end)
+		if r.holes.count >= maxHoles && h.first < first && stop < h.end {
 			return int(pos - off), fmt.Errorf("%w: %d bytes at offset %d would leave more than %d", ErrTooManyHoles, len(p), off, maxHoles)
 		}
 		var b batch
-		r.fill(&b, h, p[first-off:last-off], first)
+		r.fill(&b, h, p[first-off:stop-off], first)
 		if err := r.store(&b); err != nil {
 			return int(max(b.pos-off, 0)), err
 		}
-		pos = last
+		pos = stop
 	}
 	return len(p), nil
+}
+
+// isEarly reports whether [first, end) has new bytes, but begins after the first
+// missing byte of the stream.
+func (r *Reassembler) isEarly(first, end int64) bool {
+	h := r.holes.from(first)
+	return h != nil && max(h.first, first) < end && r.holes.from(0).first < first
 }
 
 func (r *Reassembler) outside(n int, off int64) error {
@@ -148,31 +176,32 @@ func (r *Reassembler) targetOverlaps() bool {
 	return r.overlaps
 }
 
-// Missing yields each range [first, last) that has not come, ascending and
-// merged. Fragments may be written meanwhile, from the loop's body too.
+// Missing yields the ranges [first, end) of the stream that have not come, in
+// ascending order. No two of them touch. Fragments may be written while the loop
+// runs, also by its body.
 func (r *Reassembler) Missing() iter.Seq2[int64, int64] {
-	return func(yield func(first, last int64) bool) {
-		for first, last := r.missingFrom(0); first < last && yield(first, last); {
-			first, last = r.missingFrom(last)
+	return func(yield func(first, end int64) bool) {
+		for first, end := r.missingFrom(0); first < end && yield(first, end); {
+			first, end = r.missingFrom(end)
 		}
 	}
 }
 
 // missingFrom returns the first missing range from pos on, or an empty one.
-func (r *Reassembler) missingFrom(pos int64) (first, last int64) {
+func (r *Reassembler) missingFrom(pos int64) (first, end int64) {
 	if r == nil {
 		return 0, 0
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if h := r.holes.from(pos); h != nil {
-		return max(h.first, pos), h.last
+		return max(h.first, pos), h.end
 	}
 	return 0, 0
 }
 
-// Done reports whether all of the stream has come and is stored. From then on
-// the target's memory is the caller's, whatever fragments are still written.
+// Done reports whether the whole stream has come and is stored. After that, no
+// fragment touches the target's memory until the next [Reassembler.Reset].
 func (r *Reassembler) Done() bool {
 	if r == nil {
 		return true

@@ -1,6 +1,7 @@
 package fragment_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -72,8 +73,8 @@ func TestTheLimitOfHoles(t *testing.T) {
 	n, err := r.WriteAt(one, 1)
 	assert.Zero(t, n)
 	assert.ErrorIs(t, err, fragment.ErrTooManyHoles)
-	for first, last := range r.Missing() {
-		assert.Equal(t, [2]int64{0, 3}, [2]int64{first, last})
+	for first, end := range r.Missing() {
+		assert.Equal(t, [2]int64{0, 3}, [2]int64{first, end})
 		break
 	}
 	assert.NoError(t, errOf(r.WriteAt(one, 0)), "at the end of a hole")
@@ -136,8 +137,8 @@ func TestAReusedReassemblerDoesNotAllocate(t *testing.T) {
 		for _, i := range order[1:] {
 			_, _ = r.WriteAt(p, int64(i*size))
 		}
-		for first, last := range r.Missing() {
-			_, _ = r.WriteAt(p[:last-first], first)
+		for first, end := range r.Missing() {
+			_, _ = r.WriteAt(p[:end-first], first)
 		}
 		require.True(t, r.Done())
 	}))
@@ -201,4 +202,57 @@ type shifting struct {
 
 func (s shifting) Boundaries(off int64) (_, _ int64) {
 	return off - s.rng.Int64N(9), off + s.rng.Int64N(9)
+}
+
+// blobs is a target of large elements that stores nothing.
+type blobs struct{ count, size int64 }
+
+func (b blobs) Size() int64                            { return b.count * b.size }
+func (b blobs) WriteAt(p []byte, _ int64) (int, error) { return len(p), nil }
+func (b blobs) Boundaries(off int64) (_, _ int64) {
+	return off / b.size * b.size, (off + b.size - 1) / b.size * b.size
+}
+
+func TestASplitElementHoldsOnlyWhatHasCome(t *testing.T) {
+	target := blobs{4096, 64 << 10}
+	r, one := fragment.NewReassembler(target), []byte{1}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for i := range target.count {
+		require.NoError(t, errOf(r.WriteAt(one, i*target.size+1000)))
+	}
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(512*target.count))
+}
+
+func TestLargeElementsFromShuffledFragments(t *testing.T) {
+	const count, size = 7, 3000
+	sent, got := noise(1, count*size), make([]byte, count*size)
+	s, err := segment.New(got, count, datatype.Must(datatype.NewBasic("blob", size, 1)))
+	require.NoError(t, err)
+	var r fragment.Reassembler
+	for _, length := range []int{1, 37, 1021, 4000} {
+		clear(got)
+		r.Reset(s)
+		for _, i := range rand.New(rand.NewPCG(1, 2)).Perm((len(sent) + length - 1) / length) {
+			require.NoError(t, errOf(r.WriteAt(sent[i*length:min((i+1)*length, len(sent))], int64(i*length))))
+		}
+		assert.True(t, r.Done() && bytes.Equal(sent, got), length)
+	}
+}
+
+func TestTheLimitOfHeldBytes(t *testing.T) {
+	const taken = 129 // elements of 1 MiB, of which 128 are the limit
+	target := blobs{200, 1 << 20}
+	r, half := fragment.NewReassembler(target), make([]byte, target.size/2)
+	secondHalf := func(i int64) error { return errOf(r.WriteAt(half, i*target.size+target.size/2)) }
+	for i := range int64(taken) {
+		require.NoError(t, secondHalf(i))
+	}
+	before := missing(r)
+	assert.ErrorIs(t, secondHalf(taken), fragment.ErrTooMuchHeld)
+	assert.Equal(t, before, missing(r))
+	assert.NoError(t, secondHalf(5), "a repeat")
+	assert.NoError(t, errOf(r.WriteAt(half, 0)), "the first missing byte")
+	assert.NoError(t, secondHalf(taken), "in the room that this made")
 }

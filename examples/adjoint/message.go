@@ -141,7 +141,7 @@ func receive[E any](r *rank, buf []E, count int, t *datatype.Type) error {
 		binary.NativeEndian.PutUint64(x[indexAt:], uint64(first+ordinal))
 		r.adjoints = append(r.adjoints, 0)
 	}
-	last := len(r.adjoints)
-	r.steps = append(r.steps, func() error { return binary.Write(r.peer, binary.NativeEndian, r.adjoints[first:last]) })
+	end := len(r.adjoints)
+	r.steps = append(r.steps, func() error { return binary.Write(r.peer, binary.NativeEndian, r.adjoints[first:end]) })
 	return nil
 }
