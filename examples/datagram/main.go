@@ -1,4 +1,4 @@
-// Datagram sends two messages over loopback UDP, in fragments of an odd size that
+// Datagram sends messages over loopback UDP, in fragments of an odd size that
 // arrive out of order, twice or not at all: chosen columns of a matrix, and
 // gradients that travel as bfloat16 and are summed into float32. Each fragment
 // takes effect as soon as it comes, so neither side holds a packed message.
@@ -57,19 +57,18 @@ func sendColumns() error {
 }
 
 // sumGradients adds those of several workers to a total. A fragment that took
-// effect twice would spoil it.
+// effect twice, or in the wrong message, would spoil it.
 func sumGradients() error {
 	const n, workers = 50_000, 3
 	gradient := func(worker, i int) float32 { return float32((i+worker)%255-127) / 64 } // exact in bfloat16
-	local, total := make([]float32, n), make([]float32, n)
+	total, want := make([]float32, n), make([]float32, n)
 
 	short, err := datatype.Native.Cast(datatype.Float32, datatype.BFloat16)
 	if err != nil {
 		return err
 	}
-	src, err1 := converter(local, short)
-	dst, err2 := converter(total, short)
-	if err := errors.Join(err1, err2); err != nil {
+	dst, err := converter(total, short)
+	if err != nil {
 		return err
 	}
 	sum, err := dst.Accumulator(segment.Sum)
@@ -77,18 +76,22 @@ func sumGradients() error {
 		return err
 	}
 
-	want := make([]float32, n)
+	messages := make([]io.ReaderAt, workers)
 	for worker := range workers {
+		local := make([]float32, n)
 		for i := range local {
 			local[i] = gradient(worker, i)
 			want[i] += local[i]
 		}
-		network, err := transfer(sum, src)
-		if err != nil {
+		if messages[worker], err = converter(local, short); err != nil {
 			return err
 		}
-		network.report("gradients", src.Size())
 	}
+	network, err := transfer(sum, messages...)
+	if err != nil {
+		return err
+	}
+	network.report("gradients", workers*sum.Size())
 	if !slices.Equal(total, want) {
 		return errors.New("the sum of the gradients is wrong")
 	}
@@ -103,8 +106,9 @@ func converter(values []float32, r *datatype.Representation) (*segment.Converter
 	return s.As(r)
 }
 
-// transfer moves src to dst through two sockets and a bad network.
-func transfer(dst fragment.Target, src io.ReaderAt) (*badNetwork, error) {
+// transfer moves each of the messages to dst in turn, through one pair of sockets
+// and a bad network.
+func transfer(dst fragment.Target, messages ...io.ReaderAt) (*badNetwork, error) {
 	server, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
@@ -115,8 +119,11 @@ func transfer(dst fragment.Target, src io.ReaderAt) (*badNetwork, error) {
 	}
 	network := &badNetwork{PacketConn: server, random: rand.New(rand.NewPCG(1, 2))}
 	served := make(chan error)
-	go func() { served <- serve(network, src) }()
-	return network, errors.Join(fetch(client, dst), client.Close(), server.Close(), <-served)
+	go func() { served <- serve(network, messages) }()
+	for i := 0; i < len(messages) && err == nil; i++ {
+		err = fetch(client, uint64(i), dst)
+	}
+	return network, errors.Join(err, client.Close(), server.Close(), <-served)
 }
 
 func check(got []float64) error {
@@ -132,7 +139,7 @@ func check(got []float64) error {
 	return nil
 }
 
-// A badNetwork loses, doubles and reorders the datagrams written to it.
+// A badNetwork loses, doubles, delays and reorders the datagrams written to it.
 type badNetwork struct {
 	net.PacketConn
 	random        *rand.Rand

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"math/rand/v2"
 	"testing"
 
@@ -31,6 +32,30 @@ func TestAnyLengthSurvivesTheNetwork(t *testing.T) {
 			assert.Positive(t, network.doubled)
 		}
 	}
+}
+
+// The network holds four datagrams back, so the last fragments of each message
+// arrive while the next is being fetched.
+func TestLateFragmentsStayOutOfLaterMessages(t *testing.T) {
+	const n, count = 1000, 12
+	total, want, messages := make([]int32, n), make([]int32, n), make([]io.ReaderAt, count)
+	for m := range messages {
+		values := make([]int32, n)
+		for i := range values {
+			values[i] = 1 << (2 * m)
+			want[i] += values[i]
+		}
+		src, err := segment.New(values, n, datatype.Int32)
+		require.NoError(t, err)
+		messages[m] = src
+	}
+	dst, err := segment.New(total, n, datatype.Int32)
+	require.NoError(t, err)
+	sum, err := dst.Accumulator(segment.Sum)
+	require.NoError(t, err)
+	_, err = transfer(sum, messages...)
+	require.NoError(t, err)
+	assert.Equal(t, want, total)
 }
 
 func TestCheckNoticesValuesAndGaps(t *testing.T) {
