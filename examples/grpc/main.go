@@ -5,7 +5,6 @@
 //
 // The parts to copy are server.go and client.go. The stream is in the host's
 // byte order: between unlike hosts, use Segment.As with datatype.External32.
-// The type travels in one message, so gRPC's default limits its encoding to 4 MiB.
 package main
 
 import (
@@ -39,7 +38,7 @@ func run() error {
 	for i := range tensor {
 		tensor[i] = float32(i)
 	}
-	conn, stop, err := connect(&server{tensor})
+	conn, stop, err := connect(&server{tensor: tensor})
 	if err != nil {
 		return err
 	}
@@ -85,8 +84,7 @@ func connect(s *server) (conn *grpc.ClientConn, stop func() error, err error) {
 	if err != nil {
 		return nil, nil, errors.Join(err, listener.Close())
 	}
-	rpc := grpc.NewServer(grpc.ForceServerCodec(codec{}))
-	rpc.RegisterService(&service, s)
+	rpc := s.grpcServer()
 	served := make(chan error, 1)
 	go func() { served <- rpc.Serve(listener) }()
 	return conn, func() error {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"io"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -22,7 +24,7 @@ func TestCheckNoticesAWrongValue(t *testing.T) {
 
 // get fetches a type from a server of tensor into got.
 func get(t *testing.T, got, tensor []float32, notation string) ([]int64, error) {
-	conn, stop, err := connect(&server{tensor})
+	conn, stop, err := connect(&server{tensor: tensor})
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, stop()) }()
 	dst, err := segment.New(got, len(got), datatype.Float32)
@@ -54,7 +56,7 @@ func TestServerRefuses(t *testing.T) {
 		assert.Equal(t, code, status.Code(err), "%s: %v", notation, err)
 	}
 
-	s := server{make([]float32, 10)}
+	s := server{tensor: make([]float32, 10)}
 	layout, err := datatype.Marshal(datatype.Float32)
 	require.NoError(t, err)
 	for _, offset := range []int64{-1, 5} {
@@ -70,4 +72,51 @@ func TestClientNoticesAWrongLength(t *testing.T) {
 	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
 	_, err = get(t, make([]float32, 1), make([]float32, 10), "contiguous(2, float32)")
 	assert.ErrorIs(t, err, segment.ErrTruncated)
+}
+
+func TestServerRefusesALongEncoding(t *testing.T) {
+	for blocks, code := range map[int]codes.Code{maxRequest / 2: codes.OK, maxRequest: codes.ResourceExhausted} {
+		list := datatype.Must(datatype.IndexedBlock(1, make([]int, blocks), datatype.Float32)) // a byte for each block
+		_, err := get(t, make([]float32, blocks), make([]float32, blocks), notation(t, list))
+		assert.Equal(t, code, status.Code(err), "%d blocks: %v", blocks, err)
+	}
+}
+
+func notation(t *testing.T, typ *datatype.Type) string {
+	text, err := datatype.Format(typ)
+	require.NoError(t, err)
+	return text
+}
+
+func TestServerLimitsStreamsOverAllConnections(t *testing.T) {
+	s := &server{tensor: []float32{7}}
+	var conns [2]*grpc.ClientConn
+	for i := range conns {
+		conn, stop, err := connect(s)
+		require.NoError(t, err)
+		defer func() { assert.NoError(t, stop()) }()
+		conns[i] = conn
+	}
+	awaitStreams := func(n int32) {
+		require.Eventually(t, func() bool { return s.streams.Load() == n }, time.Minute, time.Millisecond)
+	}
+	idle, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	for range maxStreams {
+		_, err := conns[0].NewStream(idle, &service.Streams[0], readMethod, grpc.ForceCodec(codec{}))
+		require.NoError(t, err)
+	}
+	awaitStreams(maxStreams)
+
+	got := []float32{0}
+	dst, err := segment.New(got, 1, datatype.Float32)
+	require.NoError(t, err)
+	_, err = fetch(context.Background(), conns[1], dst, datatype.Float32)
+	assert.Equal(t, codes.ResourceExhausted, status.Code(err))
+
+	cancel()
+	awaitStreams(0)
+	_, err = fetch(context.Background(), conns[1], dst, datatype.Float32)
+	require.NoError(t, err)
+	assert.Equal(t, []float32{7}, got)
 }

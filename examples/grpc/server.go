@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"sync/atomic"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -13,10 +14,32 @@ import (
 
 const chunkSize = 64 << 10
 
+// These limits bound the memory that clients can tie up. Decoding a type takes up
+// to 150 bytes for each byte of its encoding, and compiling it a few KiB at worst.
+const (
+	maxRequest = 16 << 10 // bytes, enough for a list of about 5,000 blocks
+	maxStreams = 8        // at a time, over all connections
+)
+
 // A server hands out any part of a tensor, in any order that a client describes.
-type server struct{ tensor []float32 }
+type server struct {
+	tensor  []float32
+	streams atomic.Int32 // being served
+}
+
+// grpcServer returns a gRPC server that serves s within the limits.
+func (s *server) grpcServer() *grpc.Server {
+	rpc := grpc.NewServer(grpc.ForceServerCodec(codec{}), grpc.MaxRecvMsgSize(maxRequest), grpc.MaxConcurrentStreams(maxStreams))
+	rpc.RegisterService(&service, s)
+	return rpc
+}
 
 func (s *server) read(stream grpc.ServerStream) error {
+	// gRPC's own limit of streams holds for each connection alone.
+	defer s.streams.Add(-1)
+	if s.streams.Add(1) > maxStreams {
+		return status.Errorf(codes.ResourceExhausted, "the server is busy with %d streams", maxStreams)
+	}
 	var r request
 	if err := stream.RecvMsg(&r); err != nil {
 		return err
