@@ -53,13 +53,7 @@ func Parse(notation string) (*Type, error) {
 	if len(notation) > maxEncoded {
 		return nil, tooLarge("the notation")
 	}
-	var p parser
-	p.s.Init(strings.NewReader(strings.TrimPrefix(notation, "\uFEFF")))
-	p.s.Mode = scanner.ScanIdents | scanner.ScanStrings
-	// Numbers are lexed as words, which keeps Go's octal rules out.
-	p.s.IsIdentRune = func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	p.s.Error = func(s *scanner.Scanner, msg string) { p.fail(s.Pos(), fmt.Errorf("%w: %s", ErrSyntax, msg)) }
-	p.next()
+	p := newParser(notation)
 	d := p.parseType(0)
 	if p.tok != scanner.EOF {
 		p.unexpected("the end of the text")
@@ -77,6 +71,18 @@ type parser struct {
 	tok    rune
 	err    error
 	basics map[basic]*Type // so that equal basic(...) calls give one type
+}
+
+// newParser returns a parser at the first token of notation.
+func newParser(notation string) *parser {
+	p := new(parser)
+	p.s.Init(strings.NewReader(strings.TrimPrefix(notation, "\uFEFF")))
+	p.s.Mode = scanner.ScanIdents | scanner.ScanStrings
+	// Numbers are lexed as words, which keeps Go's octal rules out.
+	p.s.IsIdentRune = func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	p.s.Error = func(s *scanner.Scanner, msg string) { p.fail(s.Pos(), fmt.Errorf("%w: %s", ErrSyntax, msg)) }
+	p.next()
+	return p
 }
 
 func (p *parser) next() {

@@ -1,6 +1,9 @@
 package datatype
 
-import "slices"
+import (
+	"slices"
+	"text/scanner"
+)
 
 // This file reads view(...), whose subscripts are NumPy's basic indexing.
 
@@ -34,17 +37,22 @@ func (p *parser) viewCall(depth int) (c viewCall) {
 	p.expect(',')
 	c.order = Order(p.value(paramOrder))
 	p.expect(',')
-	p.list(-1, func() {
-		if len(c.subscripts) > maxDepth {
-			p.fail(p.s.Position, tooDeep(viewWord, len(c.subscripts)))
-		}
-		c.subscripts = append(c.subscripts, p.subscript())
-	})
+	c.subscripts = p.subscripts()
 	p.expect(',')
 	p.list(-1, func() { c.axes = append(c.axes, p.number()) })
 	p.expect(',')
 	c.old = p.parseType(depth)
 	return c
+}
+
+func (p *parser) subscripts() (list []subscript) {
+	p.list(-1, func() {
+		if len(list) > maxDepth {
+			p.fail(p.s.Position, tooDeep(viewWord, len(list)))
+		}
+		list = append(list, p.subscript())
+	})
+	return list
 }
 
 func (p *parser) subscript() subscript {
@@ -73,6 +81,28 @@ func (p *parser) subscript() subscript {
 		s.step = p.number()
 	}
 	return s
+}
+
+// Subscript applies NumPy's basic indexing, given as text in square brackets:
+// "[10:50:2, ::-1, 3]" or "[..., -1]". As in NumPy, a slice that reaches beyond
+// its axis is cut short. Text that is no list of subscripts is a [*ParseError].
+func (v View) Subscript(text string) View {
+	if v.err != nil {
+		return v
+	}
+	p := newParser(text)
+	subscripts := p.subscripts()
+	if p.tok != scanner.EOF {
+		p.unexpected("the end of the text")
+	}
+	if p.err != nil {
+		return View{err: p.err}
+	}
+	v.axes = slices.Clone(v.axes)
+	if err := v.apply(subscripts); err != nil {
+		return View{err: err}
+	}
+	return v
 }
 
 func (c viewCall) build() (*Type, error) {

@@ -36,8 +36,11 @@ func BigEndian(size, word int) Codec {
 	if number.BigEndian {
 		return Verbatim(size)
 	}
-	return reversing(size, word, arith.Reverse(word))
+	return Swapped(size, word)
 }
+
+// Swapped returns the codec that reverses the bytes of each word.
+func Swapped(size, word int) Codec { return reversing(size, word, arith.Reverse(word)) }
 
 func reversing(size, word int, k *arith.Kernel) Codec {
 	both := elementwise.Action{Kernel: k}
