@@ -82,10 +82,7 @@ func TestEndOfTheLongestStream(t *testing.T) {
 				n, err := got.(io.ReaderAt).ReadAt(q, tail)
 				require.Equal(t, wantErr == nil, err == nil, "%s of %v", name, typ)
 				require.Equal(t, p[:wantN], q[:n], "%s of %v", name, typ)
-				// Unpacking leaves any candidate for a byte that is named twice.
-				// In a packed stream they agree, so that goes back into empty memory.
-				clear(wantMemory)
-				clear(gotMemory)
+				continue // so many copies in one place can be accumulated into, but not unpacked into
 			}
 			wantN, wantErr := want.Fill(bytes.NewReader(p))
 			require.NoError(t, errOf(got.Seek(tail, io.SeekStart)))

@@ -67,7 +67,7 @@ func TestForeignMemoryAndAbsoluteAddresses(t *testing.T) {
 func spreadOut(rng *rand.Rand) (*datatype.Type, int) {
 	must := datatype.Must
 	item := fuzz.Generate(randomBytes(rng.IntN(256)))
-	if rng.IntN(3) > 0 {
+	if _, overlaps, _ := item.Overlap(1); rng.IntN(3) > 0 || overlaps {
 		item = []*datatype.Type{datatype.Uint8, datatype.Int16, datatype.Float32, datatype.Float64, datatype.Complex128}[rng.IntN(5)]
 		switch n := 1 + rng.IntN(2<<rng.IntN(7)); rng.IntN(4) {
 		case 0:

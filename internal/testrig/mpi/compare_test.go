@@ -179,12 +179,12 @@ func (m message) comparePacked(op mpi.Op, want []byte) error {
 	return err
 }
 
-// compareData packs, and unpacks the result into zeros. Where the type names a
-// byte twice, both candidates are then the same.
+// compareData packs, and unpacks the result into zeros unless the type names a
+// byte twice.
 func (m message) compareData() error {
 	stream, err := io.ReadAll(m.segment)
 	require.NoError(m.t, err)
-	if err := m.comparePacked(mpi.Pack, stream); err != nil {
+	if err := m.comparePacked(mpi.Pack, stream); err != nil || m.segment.MayOverlap() {
 		return err
 	}
 	clear(m.mem)
