@@ -46,7 +46,8 @@ var halves = []halfLoops{
 	}},
 }
 
-// casts times dense float32 to and from the formats of 16 bits, beside Go loops.
+// casts times dense float32 to and from the formats of 16 bits, and then
+// integers, beside Go loops.
 func (s *suite) casts() error {
 	const count = reducedBytes / 4
 	both := make([]byte, 6*count)
@@ -94,5 +95,5 @@ func (s *suite) casts() error {
 		}
 	}
 	s.print("Casts", "GB/s of float32.", &t)
-	return nil
+	return s.integerCasts()
 }

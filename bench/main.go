@@ -63,6 +63,8 @@ var sections = []section{
 	{"casts", (*suite).casts, false},
 	{"elements", (*suite).elements, false},
 	{"copy", (*suite).copying, false},
+	{"short", (*suite).short, false},
+	{"safety", (*suite).safety, false},
 }
 
 func run(o *options, stdout, stderr io.Writer) (err error) {

@@ -45,6 +45,7 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 		`four constructors`, `\| 2000 blocks`, `bytes kept a block`, `### External32`, `### Copying`, `÷ limit`,
 		`### Permutations`, `Chunks of ChunkSize`, `32 long planes`, `### Generated types`, `\| column_of_rebound_rows `,
 		`\| ragged_to_ragged `, `MPI_DOUBLE_INT minloc`, `\| repeated float64 `, `\| to bfloat16 `, `the worst generated types`,
+		`÷ encoding/binary`, `\| unpack_int16_into_int32 `, `\| bind_structs `, `first store ÷ commit`, `within one array ÷`,
 	} {
 		assert.Regexp(t, want, out)
 	}

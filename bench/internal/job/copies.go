@@ -10,6 +10,7 @@ func Copies() []Job {
 	return []Job{
 		listToList(5000), listedParticles(2000), structsToColumns(4000), columnsToStructs(4000), pairsToTriples(6000),
 		shortColumn(), faceToFace(64), transposedBlock(200), channelToChannel(60_000), raggedToRagged(2000),
+		structsToPlanes(4000, false), structsToPlanes(4000, true),
 	}
 }
 
@@ -74,6 +75,30 @@ func columnsToStructs(n int) Job {
 			p.ID = c.id[i]
 		}
 	}, bytesOf(all))
+}
+
+// structsToPlanes takes six numbers of each struct to six columns of one array.
+// The columns are described by one type, or else as a zip.
+func structsToPlanes(n int, zipped bool) Job {
+	planes, all := make([]float64, 6*n), filled[particle](n)
+	column := func(k int) []float64 { return planes[k*n:][:n] }
+	t, err := datatype.Array([]int{6, n}, datatype.RowMajor, datatype.Float64).Permute(1, 0).Type()
+	name, dst := "structs_to_six_columns", one(planes, t, err)
+	if zipped {
+		parts := make([]*segment.Segment, 6)
+		for k := range parts {
+			parts[k] = valid(segment.New(column(k), n, datatype.Float64))
+		}
+		name, dst = "structs_to_six_zipped_columns", valid(segment.Zip(parts...))
+	}
+	return copying(name, dst, valid(segment.New(all, n, must(datatype.FieldsOf[particle]("Pos", "Vel")))), func() {
+		x, y, z, vx, vy, vz := column(0), column(1), column(2), column(3), column(4), column(5)
+		for i := range all {
+			p := &all[i]
+			x[i], y[i], z[i] = p.Pos.X, p.Pos.Y, p.Pos.Z
+			vx[i], vy[i], vz[i] = p.Vel.X, p.Vel.Y, p.Vel.Z
+		}
+	}, bytesOf(planes))
 }
 
 // pairsToTriples takes two of every three numbers to three of every four.
