@@ -66,7 +66,7 @@ func TestCheckCatchesFaultyTransports(t *testing.T) {
 			runs, _ := dst.Slices(0, dst.Size())
 			var end unsafe.Pointer
 			for run := range runs {
-				if p := ptr.Add(unsafe.Pointer(&run[0]), len(run)); uintptr(p) > uintptr(end) {
+				if p := unsafe.Add(unsafe.Pointer(&run[0]), len(run)); uintptr(p) > uintptr(end) {
 					end = p
 				}
 			}
