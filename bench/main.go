@@ -51,6 +51,7 @@ var sections = []section{
 	{"fragments", (*suite).fragments, false},
 	{"pipeline", (*suite).pipeline, false},
 	{"tensors", (*suite).tensors, false},
+	{"tile", (*suite).tile, false},
 	{"sweep", (*suite).sweep, false},
 	{"changing", (*suite).changing, false},
 	{"spellings", (*suite).spellings, false},

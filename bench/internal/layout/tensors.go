@@ -1,6 +1,10 @@
 package layout
 
-import "github.com/ddt/ddt/datatype"
+import (
+	"slices"
+
+	"github.com/ddt/ddt/datatype"
+)
 
 // A tensor is a dense array, to be packed as NumPy's a.transpose(axes).
 type tensor struct {
@@ -51,6 +55,23 @@ func Tensors() []Layout {
 		{"huge_rank4_4B", 4, []int{81, 93, 75, 90}, []int{2, 1, 0, 3}},
 		{"huge_rank5_4B", 4, []int{45, 29, 27, 44, 32}, []int{4, 3, 2, 1, 0}},
 		{"huge_rank6_4B", 4, []int{30, 15, 33, 14, 15, 16}, []int{5, 2, 0, 4, 1, 3}},
+	} {
+		all = append(all, t.layout(true))
+	}
+	return all
+}
+
+// LargeTensors returns permutations of 30 to 200 MB, of ranks 2 to 6 and with
+// elements of 1 to 8 bytes.
+func LargeTensors() []Layout {
+	all := slices.DeleteFunc(Tensors(), func(l Layout) bool { return l.Type().Size() < 30e6 })
+	for _, t := range []tensor{
+		{"large_rank2_1B", 1, []int{7001, 7190}, []int{1, 0}},
+		{"large_rank2_4B", 4, []int{2048, 4096}, []int{1, 0}},
+		{"large_rank2_8B", 8, []int{2500, 2700}, []int{1, 0}},
+		{"large_rank6_1B", 1, []int{21, 18, 17, 19, 23, 20}, []int{4, 2, 5, 1, 0, 3}},
+		{"large_rank6_8B", 8, []int{12, 15, 13, 14, 11, 16}, []int{2, 4, 1, 0, 3, 5}},
+		{"large_nchw_to_nhwc", 4, []int{16, 64, 112, 112}, []int{0, 2, 3, 1}},
 	} {
 		all = append(all, t.layout(true))
 	}
