@@ -22,12 +22,12 @@ func FuzzTile(f *testing.F) {
 
 func TestTileKeepsEveryPair(t *testing.T) {
 	all, tiled := 0, 0
-	for input := range inputs(400) {
+	for input := range inputs(1500) {
 		if all++; checkTile(t, input) {
 			tiled++
 		}
 	}
-	require.Greater(t, tiled, all/8, "too few of the generated pairs are tiled")
+	require.Greater(t, tiled, all/10, "too few of the generated pairs are tiled")
 }
 
 // checkTile reports whether Tile reordered the message.

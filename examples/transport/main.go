@@ -1,7 +1,7 @@
 // Transport sends scattered data to a second process over loopback TCP: the
 // faces of a grid, chosen fields of structs, and a matrix that arrives
-// transposed. Each goes once in pipelined chunks and once packed whole, and the
-// receiver checks every value and every gap.
+// transposed, in the order of datatype.Tile. Each goes once in pipelined chunks and
+// once packed whole, and the receiver checks every value and every gap.
 //
 // The part to copy is pipeline.go. The types are in messages.go.
 package main
@@ -18,8 +18,13 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/segment"
 )
+
+// tileSize is part of the protocol. A tile should fit the processor's second-level
+// cache, and the buffers should hold a whole number of tiles.
+const tileSize = 64 << 10
 
 var (
 	small   = flag.Bool("small", false, "send small arrays in small chunks")
@@ -78,7 +83,7 @@ func runReceiver() error {
 func exchangeAll(conn net.Conn, sending bool) error {
 	chunk, grid, particles, matrix := 1<<20, 256, 2_000_000, 6000
 	if *small {
-		chunk, grid, particles, matrix = 1001, 20, 1000, 75
+		chunk, grid, particles, matrix = 1001, 20, 1000, 150
 	}
 	if err := exchange(conn, sending, chunk, faces(grid)); err != nil {
 		return err
@@ -89,20 +94,25 @@ func exchangeAll(conn net.Conn, sending bool) error {
 	return exchange(conn, sending, chunk, transpose(matrix))
 }
 
-// exchange plays one side of m, first with two buffers of at least chunk bytes,
+// exchange plays one side of m, first with two buffers of chunk bytes,
 // and then with one for the whole message. The sender prints a line of results.
 func exchange[E comparable](conn net.Conn, sending bool, chunk int, m message[E]) error {
 	array := make([]E, m.length)
-	t, before, after := m.to, func(int) E { return m.blank }, m.want
+	// Both ends must call Tile with the same arguments. It leaves a message alone
+	// that has nothing to gain.
+	from, to, err := datatype.Tile(m.from, m.to, tileSize)
+	if err != nil {
+		return err
+	}
+	t, before, after := to, func(int) E { return m.blank }, m.want
 	if sending {
-		t, before, after = m.from, m.value, m.value
+		t, before, after = from, m.value, m.value
 	}
 
 	s, err := segment.New(array, 1, t)
 	if err != nil {
 		return err
 	}
-	chunk = chunkSize(s, chunk)
 
 	line := fmt.Sprintf("%-14s%6.1f MiB", m.name, float64(t.Size())/(1<<20))
 	for _, sizes := range [][]int{{chunk, chunk}, {t.Size()}} {

@@ -50,6 +50,7 @@ func TestMessagesArrive(t *testing.T) {
 	assert.NoError(t, deliver(t, faces(7), faces(7)))
 	assert.NoError(t, deliver(t, fields(50), fields(50)))
 	assert.NoError(t, deliver(t, transpose(19), transpose(19)))
+	assert.NoError(t, deliver(t, transpose(201), transpose(201)), "in several tiles")
 }
 
 func TestReceiverNoticesWrongValue(t *testing.T) {

@@ -6,14 +6,6 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// chunkSize returns a size for the buffers: no less than least, which hides the
-// cost of a system call, and a multiple of what s needs to move at full speed.
-// The two ends need not agree.
-func chunkSize(s *segment.Segment, least int) int {
-	each := s.ChunkSize()
-	return (least + each - 1) / each * each
-}
-
 // send packs s into one buffer while the other is on the wire.
 func send(conn io.Writer, s *segment.Segment, buffers [][]byte) error {
 	return pipeline(conn, s, s.Size(), buffers)
