@@ -8,15 +8,16 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// One operation gives every shape of loop a kernel: move a node once for each
-// step of a dimension around it. For a block that is one kernel call. A row of
-// blocks makes a grid with the dimension, a record applies its table, and any
-// other node hands the dimension on to its parts.
+// One operation gives every shape of loop a kernel: move a node once for each step of
+// a loop around it. For a block, that is one call of a kernel. A repeat of blocks makes
+// a grid with the loop, a record applies its table, and any other node hands the loop
+// on to its children.
 
-// steps is a dimension around a node. In memory it has a stride or a list.
+// steps is a loop around a node.
 type steps struct {
-	count, stream, mem int
-	list               *int
+	count       int
+	stream, mem int  // its strides
+	list        *int // its offsets in memory, in place of a stride
 }
 
 var once = steps{count: 1}
@@ -29,7 +30,7 @@ func (s steps) at(i int) int {
 	return i * s.mem
 }
 
-// set makes the zero d the dimension s, in the direction of p.
+// set makes the zero d the loop s, in the direction of p.
 func (p pass) set(d *nest.Dim, s steps) {
 	if d.Count = s.count; p.unpacks() {
 		d.Dst, d.DstList, d.Src = s.mem, s.list, s.stream
@@ -38,8 +39,8 @@ func (p pass) set(d *nest.Dim, s steps) {
 	}
 }
 
-// steps returns some steps of the repeat n, whose offsets count from mem, and
-// where theirs count from.
+// steps returns count steps of the repeat n from step first on, and the pointer from
+// which their offsets count. The offsets of n count from mem.
 func (n *Node) steps(mem unsafe.Pointer, first, count int) (steps, unsafe.Pointer) {
 	if n.offsets != nil {
 		return steps{count: count, stream: n.child.size, list: &n.offsets[first]}, mem
@@ -47,29 +48,22 @@ func (n *Node) steps(mem unsafe.Pointer, first, count int) (steps, unsafe.Pointe
 	return steps{count: count, stream: n.child.size, mem: n.stride}, ptr.Add(mem, first*n.stride)
 }
 
-// moveSteps moves count > 0 whole steps from step first on. The stream pointer
-// is that of the first, and mem that of n.
+// moveSteps moves count > 0 whole steps of n, from step first on. The stream pointer
+// is at step first, and the offsets of n count from mem.
 func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
-	if n.shuffles != nil {
-		if pat := n.pattern(p.Mode, count); pat != nil {
-			n.shuffle(p, pat, stream, mem, first, count, once)
-			return
-		}
-	}
-	switch {
-	case n.isTable() && count == n.count:
-		p.moveTable(stream, mem, &n.groups[0].table, once)
-	case n.kind != repeat:
-		n.moveGroups(p, stream, mem, first, count, once)
-	case n.order == inTiles && count > 1 && count*n.child.moves >= minTiledMoves:
-		n.permute(p, stream, mem, first, count)
-	case n.order == inBands && count > 1:
-		n.moveBands(p, stream, mem, first, count)
-	case count <= n.most:
-		s, mem := n.steps(mem, first, count)
-		n.child.across(p, stream, mem, s)
-	default:
+	switch n.methodFor(p.Mode, count) {
+	case byChild:
 		n.moveApart(p, stream, mem, first, count, n.child.size)
+	case byTable:
+		p.moveTable(stream, mem, &n.groups[0].table, once)
+	case byShuffle:
+		n.shuffle(p, stream, mem, first, count, once)
+	case byTranspose:
+		n.permute(p, stream, mem, first, count)
+	case byBands:
+		n.moveBands(p, stream, mem, first, count)
+	default:
+		n.moveGroups(p, stream, mem, first, count, once)
 	}
 }
 
@@ -78,37 +72,31 @@ func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
 func (n *Node) moveApart(p pass, stream, mem unsafe.Pointer, first, count, stride int) {
 	for done := 0; done < count; done += min(n.most, count-done) {
 		s, mem := n.steps(mem, first+done, min(n.most, count-done))
-		if s.stream = stride; n.flat {
-			p.moveBlocks(ptr.Add(stream, done*stride), mem, n.child.size, s, once)
-		} else {
-			n.child.across(p, ptr.Add(stream, done*stride), mem, s)
-		}
+		s.stream = stride
+		n.child.across(p, ptr.Add(stream, done*stride), mem, s)
 	}
 }
 
-// across moves all of n at each step of s. Either there is one step, or one
-// call of a kernel may take them all.
+// across moves all of n at each step of s. Either s has one step, or one call of a
+// kernel may take all of its steps.
 func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
-	var pat *pattern
-	if n.shuffles != nil {
-		pat = n.pattern(p.Mode, n.count)
-	}
-	switch {
-	case n.kind == block && s.count > 1:
-		p.moveBlocks(stream, mem, n.size, s, once)
-	case s.count == 1:
+	if s.count == 1 {
 		n.move(p, stream, ptr.Add(mem, s.at(0)), 0, n.size)
-	case pat != nil && s.list == nil:
-		n.shuffle(p, pat, stream, mem, 0, n.count, s)
-	case n.isTable() && !rowsBeatTable(n, s.count):
-		p.moveTable(stream, mem, &n.groups[0].table, s)
-	case n.kind != repeat:
-		n.moveGroups(p, stream, mem, 0, n.count, s)
-	case n.child.kind == block && pat == nil && (n.count > maxTabledRow/2 || s.count < minBand):
+		return
+	}
+	switch how := n.methodInLoop(p.Mode, s.list != nil); {
+	case how == byCopy:
+		p.moveBlocks(stream, mem, n.size, s, once)
+	case how == byBlocks:
 		own, _ := n.steps(mem, 0, n.count)
 		p.moveBlocks(stream, mem, n.child.size, own, s)
-	case n.count < s.count && n.order == inStream && pat == nil:
-		// The longer loop goes inside.
+	case how == byTable:
+		p.moveTable(stream, mem, &n.groups[0].table, s)
+	case how == byShuffle:
+		n.shuffle(p, stream, mem, 0, n.count, s)
+	case how == byGroups:
+		n.moveGroups(p, stream, mem, 0, n.count, s)
+	case how == byLongerLoop && n.count < s.count:
 		for i := range n.count {
 			offset, size, child := n.step(i)
 			child.across(p, ptr.Add(stream, i*size), ptr.Add(mem, offset), s)
@@ -120,17 +108,17 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 	}
 }
 
-// moveBands moves neighbouring columns that are no plain nest, such as listed
-// ones or columns of records. It takes a band of rows through all of them, so
+// moveBands moves neighbouring columns that are not a nest, such as listed columns
+// or columns of records. It takes a band of rows through all the columns, so
 // that the band's cache lines are used up before they are evicted.
 func (n *Node) moveBands(p pass, stream, mem unsafe.Pointer, first, count int) {
 	column, item := n.child, n.child.child
-	most := perCall(minBand*item.moves, min(minBand*item.pages, maxCallPages), 0)
+	most := perCall(bandRows*item.moves, min(bandRows*item.pages, maxCallPages), 0)
 	most = min(most, maxCallPages/2) // each may have a page of the stream to itself
-	for row := 0; row < column.count; row += minBand {
+	for row := 0; row < column.count; row += bandRows {
 		for done := 0; done < count; done += most {
 			columns, mem := n.steps(mem, first+done, min(most, count-done))
-			band, mem := column.steps(mem, row, min(minBand, column.count-row))
+			band, mem := column.steps(mem, row, min(bandRows, column.count-row))
 			stream := ptr.Add(stream, done*column.size+row*item.size)
 			if item.kind == block {
 				p.moveBlocks(stream, mem, item.size, band, columns)

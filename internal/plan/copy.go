@@ -23,55 +23,55 @@ type Position struct {
 	Pos  int
 }
 
-// A piece is size bytes of whole steps of a node, from step first on. In a
+// A portion is size bytes of whole steps of a node, from step first on. In a
 // block, it is size bytes at mem.
-type piece struct {
+type portion struct {
 	*Node
 	mem         unsafe.Pointer
 	first, size int
 }
 
-// piece returns the outermost piece that begins at p and has at most size bytes.
-func (p Position) piece(size int) piece {
+// portion returns the outermost portion that begins at p and has at most size bytes.
+func (p Position) portion(size int) portion {
 	n, mem, pos := p.Node, p.Mem, p.Pos
 	for n.kind != block {
 		if size == n.size {
-			return piece{n, mem, 0, size}
+			return portion{n, mem, 0, size}
 		}
 		first, into := n.find(pos)
 		offset, length, child := n.step(first)
 		if into == 0 && length <= size {
 			_, size = n.fit(first, size)
-			return piece{n, mem, first, size}
+			return portion{n, mem, first, size}
 		}
 		n, mem, pos, size = child, ptr.Add(mem, offset), into, min(size, length-into)
 	}
-	return piece{n, ptr.Add(mem, pos), 0, size}
+	return portion{n, ptr.Add(mem, pos), 0, size}
 }
 
-// enter returns the piece that begins the first step of x.
-func (x piece) enter() piece {
+// enter returns the portion that begins the first step of x.
+func (x portion) enter() portion {
 	offset, size, child := x.step(x.first)
-	return Position{child, ptr.Add(x.mem, offset), 0}.piece(size)
+	return Position{child, ptr.Add(x.mem, offset), 0}.portion(size)
 }
 
 // stepSize returns the length of the steps of x, on average.
-func (x piece) stepSize() int {
+func (x portion) stepSize() int {
 	if x.kind == repeat {
 		return x.child.size
 	}
 	return x.Node.size / x.count
 }
 
-// Copy copies the next size bytes of src onto those of dst, for as long as one
-// pass can. It returns how many it has copied, and how many more had better be
-// staged before it is asked again. Only streaming counts of the mode.
+// Copy copies up to size bytes of the stream of src into that of dst, for as long as
+// it can pair their nodes. It returns how many bytes it has copied, and how many more
+// the caller should stage before calling again. The direction of m is ignored.
 func Copy(m Mode, dst, src Position, size int) (copied, stage int) {
 	p := pass{src.Node.Machine(), m &^ Unpack}
 	d, s := dst.Node, src.Node
 	switch {
 	case d.flat && s.flat && d.child.size == s.child.size && size == s.size && dst.Pos == 0 && s.count <= min(d.most, s.most) && size <= minDirect:
-		// A short column or list, which the pairing below would take as long as it.
+		// A short column or list takes no longer to copy than to pair.
 		g := nest.Grid{Items: nest.Dim{Count: s.count, Dst: d.stride, Src: s.stride}, Rows: nest.Dim{Count: 1}}
 		g.Items.DstList, g.Items.SrcList = unsafe.SliceData(d.offsets), unsafe.SliceData(s.offsets)
 		kernel.Blocks(blockTier(p.Machine, s.child.size), dst.Mem, src.Mem, s.child.size, &g)
@@ -85,31 +85,31 @@ func Copy(m Mode, dst, src Position, size int) (copied, stage int) {
 	case size < minDirect:
 		return 0, size
 	}
-	copied, stage = p.copyPieces(dst, src, size)
+	copied, stage = p.copyPortions(dst, src, size)
 	p.finish()
 	return copied, stage
 }
 
-// copyPieces is [Copy], piece by piece.
-func (p pass) copyPieces(dst, src Position, size int) (copied, stage int) {
+// copyPortions is [Copy], portion by portion.
+func (p pass) copyPortions(dst, src Position, size int) (copied, stage int) {
 	for short := 0; copied < size; {
-		d, s := dst.piece(size-copied), src.piece(size-copied)
-		n := p.copyPiece(d, s)
+		d, s := dst.portion(size-copied), src.portion(size-copied)
+		n := p.copyPortion(d, s)
 		if n == 0 {
 			return copied, min(max(min(d.size, s.size), MinChunk), size-copied)
 		}
 		copied, dst.Pos, src.Pos = copied+n, dst.Pos+n, src.Pos+n
 		if short++; n >= minDirect {
 			short = 0
-		} else if short == maxShortPieces {
+		} else if short == maxShortPortions {
 			return copied, min(retryBytes, size-copied)
 		}
 	}
 	return copied, 0
 }
 
-// copyPiece copies the start of s onto that of d, and returns how much that was.
-func (p pass) copyPiece(d, s piece) int {
+// copyPortion copies the start of s onto the start of d, and returns the bytes copied.
+func (p pass) copyPortion(d, s portion) int {
 	for {
 		size := min(d.size, s.size)
 		switch {
@@ -142,7 +142,7 @@ func (p pass) copyPiece(d, s piece) int {
 }
 
 // moveFrom moves the first size bytes of x.
-func (x piece) moveFrom(p pass, stream unsafe.Pointer, size int) {
+func (x portion) moveFrom(p pass, stream unsafe.Pointer, size int) {
 	pos := 0
 	if x.kind != block {
 		pos = x.start(x.first)
@@ -150,8 +150,8 @@ func (x piece) moveFrom(p pass, stream unsafe.Pointer, size int) {
 	x.move(p, stream, x.mem, pos, size)
 }
 
-// copyRepeats is copyPiece for two repeats, of which it may take size bytes.
-func (p pass) copyRepeats(d, s piece, size int) int {
+// copyRepeats is copyPortion for two repeats, of which it may take size bytes.
+func (p pass) copyRepeats(d, s portion, size int) int {
 	if d.child.kind == block && s.child.kind == block && d.child.size == s.child.size {
 		count, _ := divide(size, d.child.size)
 		if !beatsStaging(d, s, count*blockCost(p.Machine, d.child.size)/moveCost, size) {
@@ -171,7 +171,7 @@ func (p pass) copyRepeats(d, s piece, size int) int {
 	common := gcd(d.child.size, s.child.size)
 	to, from := records{d, s.child.size / common}, records{s, d.child.size / common}
 	period := to.steps * d.child.size
-	fewest := max(to.steps*d.child.moves, from.steps*s.child.moves) // a look at them is cheaper than the table
+	fewest := max(to.steps*d.child.moves, from.steps*s.child.moves) // a lower bound, known without building the table
 	if !to.tabled() || !from.tabled() || size/minPairedPeriods < period || !beatsStaging(d, s, fewest, period) ||
 		!p.copyPeriods(to, from, period, size/period) {
 		return 0
@@ -180,7 +180,7 @@ func (p pass) copyRepeats(d, s piece, size int) int {
 }
 
 // copyNests is copyRepeats for two nests, if their axes have common factors.
-func (p pass) copyNests(d, s piece, size int) int {
+func (p pass) copyNests(d, s portion, size int) int {
 	var to, from, x nest.Nest
 	d.setNest(&to, d.first, d.size/d.child.size)
 	s.setNest(&from, s.first, s.size/s.child.size)
@@ -210,9 +210,9 @@ func movesInOrder(m *machine.Machine, x *nest.Nest) int {
 	return items*blockCost(m, x.Size)/moveCost + (calls-1)*minCallMoves
 }
 
-// beatsStaging reports whether so many plain moves take less time than to pack
-// size bytes of s and unpack them into d, which shuffles may do much faster.
-func beatsStaging(d, s piece, moves, size int) bool {
+// beatsStaging reports whether the given number of moves takes less time than packing
+// size bytes of s and unpacking them into d, which shuffles may do much faster.
+func beatsStaging(d, s portion, moves, size int) bool {
 	return float32(moves)*moveCost <= float32(size)*(s.byteCost(Pack)+d.byteCost(Unpack))
 }
 
@@ -229,9 +229,9 @@ func (n *Node) byteCost(m Mode) float32 {
 	return moveCost * float32(n.moves) / float32(n.size)
 }
 
-// records is a piece of a repeat, taken some steps at a time.
+// records is a portion of a repeat, taken some steps at a time.
 type records struct {
-	piece
+	portion
 	steps int
 }
 
@@ -241,20 +241,20 @@ func (r records) tabled() bool {
 		checked.Abs(r.stride)/2+r.child.span()/2 < 1<<30/uint(r.steps)
 }
 
-// side returns the stride or list of r from record i on, and their origin.
+// side returns the stride or list of r from record i on, and the pointer they count from.
 func (r records) side(i int) (stride int, list *int, mem unsafe.Pointer) {
 	s, mem := r.Node.steps(r.mem, r.first+i*r.steps, 1)
 	return r.steps * s.mem, s.list, mem
 }
 
-// runs appends those of size bytes of each record, from byte from on.
+// runs appends to all the runs of bytes [from, from+size) of a record.
 func (r records) runs(all []kernel.Run, from, size int) []kernel.Run {
 	origin, _, _ := r.step(r.first)
 	return r.appendRuns(all, 0, -origin, r.start(r.first)+from, size)
 }
 
-// pairRuns appends the runs from memory to memory for two lists of the runs that
-// pack one range, which begins at 0.
+// pairRuns appends to both the runs that copy from one memory to another. The lists to
+// and from are the runs that pack the same range of each, from stream position 0.
 func pairRuns(both, to, from []kernel.Run) []kernel.Run {
 	for pos := 0; len(to) > 0; {
 		a, b := to[0], from[0]
@@ -279,7 +279,7 @@ func (p pass) copyPeriods(d, s records, size, count int) bool {
 	)
 	both := pairRuns(space[2*maxPairedRuns:][:0], d.runs(space[:0], 0, size), s.runs(space[maxPairedRuns:][:0], 0, size))
 	table := newTable(p.Machine, both, moves[:])
-	if !beatsStaging(d.piece, s.piece, table.Len(), size) {
+	if !beatsStaging(d.portion, s.portion, table.Len(), size) {
 		return false
 	}
 	if r := both[0]; len(both) == 1 {
@@ -316,9 +316,9 @@ func (p pass) copyRecords(d, s records, count int, table *kernel.Table, size int
 	}
 }
 
-// copyAlikeRuns is copyPiece for two lists, as far as their blocks have the
-// same lengths and it pays. It may take size bytes.
-func (p pass) copyAlikeRuns(d, s piece, size int) (copied int) {
+// copyAlikeRuns is copyPortion for two nodes of runs. It copies up to size bytes, for as
+// long as their blocks have the same lengths.
+func (p pass) copyAlikeRuns(d, s portion, size int) (copied int) {
 	if d.first != s.first || d.groups != nil && s.groups != nil && d.stepSize() < cacheLine {
 		return 0 // a pass of each side's table takes less than one of the ragged kernel
 	}

@@ -131,11 +131,13 @@ func masksBeatMoves(m *machine.Machine, runs []kernel.Run) bool {
 	return masked <= kernel.MaxMasked && (masked < plain || masked == plain && masked > len(runs) && m.OrderedStores)
 }
 
-// rowsBeatTable reports whether that many copies of n, which has a table, are better
-// moved as rows of blocks. A table takes turns among several copies.
-func rowsBeatTable(n *Node, copies int) bool {
-	return n.machine.OrderedStores && n.flat && n.offsets == nil && n.count > shortAxis && copies >= minBand
+// blocksBeatTable reports whether a loop around n, which has a table, had better move
+// the blocks of n in order. A table takes turns among several steps of the loop.
+func blocksBeatTable(n *Node) bool {
+	return n.machine.OrderedStores && n.flat && n.offsets == nil && n.count >= minInnerLoop
 }
+
+const minInnerLoop, minRowRecords, minRowGroups, bandRows, minPermutedMoves, minTransposedMoves, longMoveBytes = 5, 4, 4, 16, 256, 64, 24
 
 // splitsIntoElements reports whether a list of ranges of elements had better list
 // each. An element that is a block takes a third of the time of a ragged block.
@@ -340,7 +342,7 @@ const (
 	minDirect = 2 << 10
 	// After this many short pieces in a row, the two sides are taken not to line
 	// up, and this many bytes are staged before the next try.
-	maxShortPieces, retryBytes = 8, 64 << 10
+	maxShortPortions, retryBytes = 8, 64 << 10
 	// The period of two layouts has at most this many runs on each side, and its
 	// table has to serve this many periods and bytes.
 	maxPairedRuns, minPairedPeriods, minPairedBytes = 48, 16, 16 << 10

@@ -1,23 +1,34 @@
 // Package plan decides how the bytes of a loop are moved, and moves them.
 //
-// A plan is a tree of four kinds of [Node], which mirrors the dataloop that it
-// was made from. A block is consecutive bytes. A repeat is one child at a stride
-// or at listed offsets. Runs are listed blocks of any lengths, and a sequence is
-// listed children.
+// A plan is a tree of [Node] values that mirrors the dataloop it was made from. A node
+// has steps, and is of one of four kinds:
 //
-// The planner, in node.go, looks at each node with all that lies below it, and
-// picks its kernel for one [machine.Machine]. Every threshold and cost that it
-// uses is in costs.go, with its reason.
+//	block     consecutive bytes
+//	repeat    one child at every step, at a stride or at listed offsets
+//	runs      listed blocks of any lengths
+//	sequence  listed children
 //
-// The walk, in walk.go, turns any range of the stream into whole steps of nodes.
-// It keeps no state: a position is found by a division or a search on each level,
-// so any range can be moved at any time, from any goroutine. A second engine, in
-// short.go, takes the ranges that need only one call of a kernel.
+// The planner (node.go) looks at each node together with everything below it, for one
+// [machine.Machine]. It records how the node is moved (method.go), by the thresholds
+// in costs.go. The listing (listing.go) prints that record.
 //
-// Whole steps rest on one operation, in across.go: move a node once for each
-// step of a dimension around it. The ways to do better than that have a file
-// each: tables of moves for irregular nodes, shuffles for periodic patterns, and
-// tiles for permutations, or records where those are thin. A copy between two plans pairs their nodes.
+// The walk (walk.go) cuts any range of the stream into whole steps of nodes, and moves
+// those by the recorded method. It keeps no state: a position is found by a division or
+// a search on each level, so any goroutine can move any range at any time. A range
+// that needs only one call of a kernel takes a shorter way (short.go).
+//
+// Most methods rest on one operation (across.go): move a node once for each step of a
+// loop around it. The others have files of their own: tables of moves for irregular
+// nodes (table.go), shuffles for periodic patterns (shuffle.go), and transposes for
+// permutations (permute.go). A copy between two plans pairs their nodes (copy.go).
+//
+// Some words have one fixed meaning here:
+//
+//	move    one load and one store of up to 32 bytes
+//	table   a kernel.Table, which lists the moves of one record
+//	record  a short node that a loop repeats
+//	nest    a repeat with only strided repeats and one block below it
+//	span    the distance from the lowest byte of some memory to just past its highest
 //
 // Nothing here checks a bound. Package segment has done that.
 package plan

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
@@ -8,30 +10,30 @@ import (
 	"github.com/ddt/ddt/internal/position"
 )
 
-// A Node is the plan for one loop, which is not empty. Offsets count from its
-// first stream byte. It is immutable, but for the Set methods, with which
-// a caller plans into a node of its own.
+// A Node is the plan for one loop, which is not empty. Its offsets count from its
+// first stream byte. A node is immutable once it is planned. The Set methods plan
+// into a node that the caller owns, so that binding need not allocate.
 type Node struct {
-	kind    kind
-	order   order // of a repeat
-	passes  bool  // moving it across several steps takes several passes over them
-	flat    bool  // it is a repeat of a block that is short enough for the kernel
-	records bool  // it is a repeat in stream order, which is best moved by its child's table
-	axes    int8  // of the nest that it is; -1 if it has a list or a struct inside
+	kind   kind
+	order  order // of a repeat
+	passes bool  // inside a loop, it takes several passes over the loop's steps
+	flat   bool  // it is a repeat of a block that is short enough for kernel.Blocks
+	axes   int8  // the number of its axes if it is a nest or a block, and otherwise -1
+	methods
 	machine *machine.Machine
 
-	size, count int
+	size, count int   // its bytes in the stream, and its steps
 	stride      int   // of a repeat without offsets
-	child       *Node // of a repeat; of a list without children, that of which each step is a prefix
-	offsets     []int
+	child       *Node // of a repeat; of a list without children, each step is a prefix of it
+	offsets     []int // of each step, if the steps are listed
 
-	lo, hi  int  // the span of its memory
-	moves   int  // plain loads and stores that it takes, about
-	pages   int  // that it touches, at most
-	longest int  // of its blocks
-	widest  uint // of its strides
-	chunk   int  // see ChunkSize; 0 if any will do
-	most    int  // steps of a repeat to take at once
+	lo, hi  int  // its memory lies within offsets [lo, hi)
+	moves   int  // about how many moves it takes
+	pages   int  // at most how many pages it touches
+	longest int  // the size of its longest block
+	widest  uint // the widest stride inside it
+	chunk   int  // see ChunkSize; 0 if any length will do
+	most    int  // the most steps of a repeat that one call of a kernel may take
 
 	shuffles *[2]shuffle // of a repeat, for packing and unpacking
 	*lists
@@ -55,7 +57,7 @@ const (
 	inBands        // a few steps of the child at a time, through many steps
 )
 
-// lists is what only irregular nodes have, and nests short enough for a table.
+// lists is the fields of runs and sequences. A repeat that has a table has one group.
 type lists struct {
 	starts   *position.Starts
 	children []*Node
@@ -77,6 +79,11 @@ func (n *Node) IsBlock() bool { return n.kind == block }
 // isTable reports whether one table moves all of n.
 func (n *Node) isTable() bool { return n.lists != nil && !n.passes }
 
+// hasTables reports whether any group of n has a table.
+func (n *Node) hasTables() bool {
+	return slices.ContainsFunc(n.groups, func(g group) bool { return g.table.Len() > 0 })
+}
+
 func (n *Node) span() uint { return uint(n.hi - n.lo) }
 
 // shortBlocks spares most plans the allocation of their leaves.
@@ -90,7 +97,7 @@ var shortBlocks = func() (blocks [129]Node) {
 // Block plans size consecutive bytes.
 func Block(size int) *Node { return BlockIn(size, func() *Node { return new(Node) }) }
 
-// BlockIn is [Block] with a source of zero nodes, of which it needs at most one.
+// BlockIn is [Block], but calls space for a zero node if it needs one.
 func BlockIn(size int, space func() *Node) *Node {
 	if size < len(shortBlocks) {
 		return &shortBlocks[size]
@@ -122,16 +129,19 @@ func List(m *machine.Machine, offsets []int, lo, hi int, child *Node) *Node {
 	return n
 }
 
-// SetList makes the zero n what [List] returns, without the tables that would have to be
-// allocated, and that a list which is used once does not win back. The first
-// offset need not be 0.
+// SetList is [List] into the zero node n. It builds no tables: they would allocate,
+// and a list that is used once does not win their cost back. The first offset need
+// not be 0.
+//
+// Of two steps at the same offset, the later one is unpacked last. If child is a
+// block, all steps are unpacked in order, even where they overlap in part.
 func (n *Node) SetList(m *machine.Machine, offsets []int, lo, hi int, child *Node) {
 	n.machine, n.count, n.offsets, n.lo, n.hi, n.axes = m, len(offsets), offsets, lo, hi, -1
 	n.planSteps(child, n.span())
 }
 
-// SetPrefix makes the zero n the first size bytes of whole, without allocating. They are
-// all of whole, or whole steps of it if it is a repeat with a stride.
+// SetPrefix makes the zero node n the first size bytes of whole, without allocating.
+// Unless whole is a block, the prefix is all of it, or whole steps of a strided repeat.
 func (n *Node) SetPrefix(whole *Node, size int) {
 	switch {
 	case whole.kind == block:
@@ -144,7 +154,8 @@ func (n *Node) SetPrefix(whole *Node, size int) {
 	}
 }
 
-// SetRepeat makes the zero n what [Node.Repeat] does, without tables, for any count > 0.
+// SetRepeat is [Node.Repeat] for any count > 0. It builds no tables and no shuffles, so
+// it does not allocate.
 func (n *Node) SetRepeat(m *machine.Machine, count, stride int, child *Node) {
 	reach := (count - 1) * stride
 	n.machine, n.count, n.stride, n.lo, n.hi, n.axes = m, count, stride, child.lo+min(reach, 0), child.hi+max(reach, 0), -1
@@ -154,7 +165,7 @@ func (n *Node) SetRepeat(m *machine.Machine, count, stride int, child *Node) {
 	n.planSteps(child, checked.Abs(stride))
 }
 
-// planSteps completes the repeat n, two of whose steps lie at most jump apart.
+// planSteps completes the repeat n. Neighbouring steps lie at most jump bytes apart.
 func (n *Node) planSteps(child *Node, jump uint) {
 	n.kind, n.child, n.size, n.moves = repeat, child, n.count*child.size, n.count*child.moves
 	n.pages = int(min(uint(n.count)*uint(child.pages), n.span()/page+1))
@@ -174,11 +185,11 @@ func (n *Node) planSteps(child *Node, jump uint) {
 	if child.kind == repeat {
 		n.planOrder(distance)
 	}
-	n.records = child.isTable() && child.shuffles == nil && n.order == inStream && !rowsBeatTable(child, n.count)
+	n.chooseForRepeat()
 }
 
-// planOrder finds the repeats that stream order would make fetch every cache
-// line many times.
+// planOrder gives the repeat n another order if stream order would fetch each cache
+// line many times. Its steps lie distance bytes apart.
 func (n *Node) planOrder(distance uint) {
 	child := n.child
 	transposed := isTransposed(distance, child)
@@ -186,9 +197,9 @@ func (n *Node) planOrder(distance uint) {
 	manyRuns := child.size/child.longest > maxStreams
 	switch {
 	case n.axes > 0 && (child.order == inTiles || continuesFarBlocks(n, distance)),
-		n.axes > 0 && transposed && n.moves >= minTiledMoves/4 && (manyRuns || hasTiles && child.size >= minTile):
+		n.axes > 0 && transposed && n.moves >= minTransposedMoves && (manyRuns || hasTiles && child.size >= minTile):
 		n.order = inTiles
-	case transposed && child.count > minBand && child.distance() >= cacheLine && child.child.moves <= maxCallMoves/minBand:
+	case transposed && child.count > bandRows && child.distance() >= cacheLine && child.child.moves <= maxCallMoves/bandRows:
 		n.order = inBands
 	default:
 		return
@@ -255,8 +266,8 @@ func Sequence(m *machine.Machine, offsets []int, starts *position.Starts, lo, hi
 	return n
 }
 
-// asRuns returns the plan for all runs of n, which are few. One kernel then takes the
-// long ones together with the short ones between them.
+// asRuns plans the sequence n, which has few blocks, as runs. One kernel then takes the
+// long blocks together with the short ones between them.
 func (n *Node) asRuns() *Node {
 	all, longest := n.appendRuns(nil, 0, 0, 0, n.size), 0
 	offsets, starts := make([]int, len(all)), &position.Starts{At: make([]int, len(all)+1)}

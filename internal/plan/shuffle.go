@@ -11,10 +11,26 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// Where short items lie close together, moving each on its own wastes most of
-// every load and store. But records at a stride make a periodic pattern: a group
-// of them fills a few whole vectors of the destination, and each of those can be
-// picked from a few windows of the source, by the same table in every group.
+// Where short items lie close together, moving each on its own wastes most of every
+// load and store. But records at a stride make a periodic pattern. A group of records
+// fills a few whole vectors of the destination. Each vector is picked from a few windows
+// of the source, and the same picks serve every group.
+//
+// With vectors of 8 bytes, this packs 3 bytes out of every 4:
+//
+//	source    a b c . d e f . g h i . j k l . m n o . p q r . s t u . v w x . y ...
+//	windows   [-------------] [-------------]
+//	picks     0 1 2   4 5 6   0 1
+//	vector    a b c d e f g h
+//
+// A group here is 8 records, which fill 3 vectors. For a pattern, these hold:
+//
+//   - Every byte of a group is stored by some vector, and no vector stores to a gap.
+//     A vector that has gaps needs masked stores.
+//   - Two vectors may overlap, and so may the last two groups of a row. Both then
+//     store the same values.
+//   - A window may load gaps. It lies between data bytes of the group, or of the slack
+//     records after it, and touches no page without data; see windows.go.
 
 // A pattern is the windows for groups of records.
 type pattern struct {
@@ -25,12 +41,13 @@ type pattern struct {
 	most    int             // records in one call
 }
 
-// A shuffle is the pattern for one direction of a repeat. Its windows are
-// allocated with the plan, so that moving never allocates. They are filled in on
-// first use, because that takes longer than all the rest of a commit.
+// A shuffle is the pattern for one direction of a repeat. Its windows are allocated
+// with the plan, so that moving never allocates. They are filled in on first use,
+// because filling them takes longer than all the rest of a commit. Only then is it
+// known whether the pattern pays.
 type shuffle struct {
 	filled sync.Once
-	least  int // records that it takes; 0 if there will be no pattern
+	least  int // the fewest records that it can take; 0 if there will be no pattern
 	pattern
 }
 
@@ -41,8 +58,8 @@ func (n *Node) planShuffles() {
 	if m.Vector == 0 || child.size > maxShuffleBytes || child.moves > maxShuffleRuns || stride > page || stride == 0 {
 		return
 	}
-	// The memory that a record is spread over, without gaps that no window need
-	// cover, and then the cost of a vector for each of its bytes.
+	// spread is the bytes of memory that windows must cover for each record. The costs
+	// are for as many records as a vector has bytes.
 	spread := max(int(min(stride, child.span()+uint(m.Lane), uint(child.moves*m.Lane))), child.size)
 	costs := [2]int{Pack: spread*m.ShuffleCost + child.size*storeCost, Unpack: spread * (m.ShuffleCost + maskedStoreCost)}
 	if spread == child.size {
@@ -76,10 +93,10 @@ func (n *Node) planShuffles() {
 	}
 }
 
-// shufflesRows reports whether n has a shuffle that it repeats often enough to be
-// taken as a row. That pattern is shorter than one for all of n.
+// shufflesRows reports whether n repeats a pattern of its own often enough to be the
+// inner loop of a shuffle. A loop around n then needs no pattern, which would be longer.
 func (n *Node) shufflesRows(m Mode) bool {
-	return n.shuffles != nil && n.shuffles[m].least > 0 && n.count >= shortAxis*n.shuffles[m].group
+	return n.shuffles != nil && n.shuffles[m].least > 0 && n.count >= minRowGroups*n.shuffles[m].group
 }
 
 // groupSize returns how many records of the repeat n to shuffle at once. They
@@ -122,8 +139,8 @@ func groupOf(m *machine.Machine, size, step int) int {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// pattern returns the pattern for count steps of the repeat n in the direction
-// of m, or nil.
+// pattern returns the pattern for count steps of the repeat n in the direction of m,
+// or nil if there is none or the steps are too few.
 func (n *Node) pattern(m Mode, count int) *pattern {
 	if n.shuffles == nil {
 		return nil
@@ -154,10 +171,10 @@ func (n *Node) fill(pat *pattern, m Mode) {
 	}
 }
 
-// shuffle is [Node.moveSteps] by pat, the pattern of n, at each of the rows, which
-// have no list.
-func (n *Node) shuffle(p pass, pat *pattern, stream, mem unsafe.Pointer, first, count int, rows steps) {
+// shuffle is [Node.moveSteps] by the pattern of n, at each step of the strided loop rows.
+func (n *Node) shuffle(p pass, stream, mem unsafe.Pointer, first, count int, rows steps) {
 	var g nest.Grid
+	pat := &n.shuffles[p.Mode&Unpack].pattern
 	own, mem := n.steps(mem, first, count-pat.slack)
 	p.set(&g.Items, own)
 	p.set(&g.Rows, rows)
@@ -168,8 +185,8 @@ func (n *Node) shuffle(p pass, pat *pattern, stream, mem unsafe.Pointer, first, 
 	}
 }
 
-// move moves the records that are the items of g, at least a group in each row.
-// If there are several rows, one call may take them all.
+// move moves the records that are the items of g, and overwrites g. Each row has at least
+// a group. If there are several rows, one call of a kernel may take them all.
 func (pat *pattern) move(m *machine.Machine, dst, src unsafe.Pointer, g *nest.Grid) {
 	count, dstStep, srcStep := g.Items.Count, g.Items.Dst, g.Items.Src
 	if dstStep < 0 { // stores that straddle lines are much faster upwards
@@ -198,8 +215,9 @@ func (pat *pattern) move(m *machine.Machine, dst, src unsafe.Pointer, g *nest.Gr
 	}
 }
 
-// firstAligned returns the first record from which the groups straddle no cache
-// line, on the side where that costs more, or else 0. The pattern is the same
+// firstAligned returns the first record from which the groups straddle no cache line,
+// or 0 if there is none. It prefers the side on which straddling costs more.
+// The pattern is the same
 // from any record on, so this serves every alignment of the buffers.
 func (pat *pattern) firstAligned(m *machine.Machine, dst, src unsafe.Pointer, dstStep, srcStep int) int {
 	w, last := &pat.windows[0], &pat.windows[len(pat.windows)-1]

@@ -55,21 +55,26 @@ func (n *Node) planTable() {
 	if tablePays(n.machine, n) && n.moves <= maxTabledMoves && !child.isLong() && fitsTable(n.lo, n.hi) {
 		var space [32]kernel.Run
 		n.lists = &lists{groups: []group{{table: newTable(n.machine, n.appendRuns(space[:0], 0, 0, 0, n.size), nil)}}}
-		n.passes, n.records = false, n.records && n.count >= shortAxis
+		n.passes = false
+		n.chooseForRepeat()
 	}
 }
 
 // isLong reports whether n is mostly blocks so long that a table has nothing to offer.
-func (n *Node) isLong() bool { return n.longest > 32*maxMovesPerRun && n.size/24 >= n.moves }
+func (n *Node) isLong() bool { return n.longest > 32*maxMovesPerRun && n.size/longMoveBytes >= n.moves }
 
 func fitsTable(lo, hi int) bool { return lo >= math.MinInt32 && hi <= math.MaxInt32 }
 
-// planGroups gives the irregular node n its tables.
+// planGroups completes runs or a sequence, with tables where they pay.
 func (n *Node) planGroups() {
 	n.passes = true
-	if n.count > maxTabledSteps || n.kind == runs && masksBeatTables(n.machine, n.count, n.longest) {
-		return
+	if n.count <= maxTabledSteps && (n.kind != runs || !masksBeatTables(n.machine, n.count, n.longest)) {
+		n.buildGroups()
 	}
+	n.chooseForList()
+}
+
+func (n *Node) buildGroups() {
 	n.groups = make([]group, (n.count+groupSteps-1)/groupSteps)
 	var few [16]kernel.Run
 	space := few[:0]
@@ -83,7 +88,8 @@ func (n *Node) planGroups() {
 	n.passes = len(n.groups) > 1 || n.groups[0].rest != nil || n.groups[0].table.Len() == 0
 }
 
-// newGroup returns the group of steps [first, end), with the given space for runs.
+// newGroup returns the group of steps [first, end). It collects their runs in all,
+// which is empty.
 func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
 	if n.kind == runs {
 		return n.newRunGroup(first, end, all)
@@ -108,7 +114,7 @@ func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
 	return g
 }
 
-// newRunGroup is newGroup for runs, which have a table for all or for none.
+// newRunGroup is newGroup for runs. Its table has all of the steps, or none.
 func (n *Node) newRunGroup(first, end int, all []kernel.Run) group {
 	starts := n.starts.At[first : end+1]
 	if (starts[end-first]-starts[0])/32 >= maxMovesPerRun*(end-first) {
@@ -123,7 +129,8 @@ func (n *Node) newRunGroup(first, end int, all []kernel.Run) group {
 	return group{table: newTable(n.machine, all, nil)}
 }
 
-// moveGroups is [Node.moveSteps] for an irregular node, at each step of s.
+// moveGroups is [Node.moveSteps] for runs or a sequence, at each step of s. A group that
+// the range cuts cannot use its table.
 func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, s steps) {
 	origin := n.starts.At[first]
 	for i, end := first, first+count; i < end; {
@@ -135,7 +142,7 @@ func (n *Node) moveGroups(p pass, stream, mem unsafe.Pointer, first, count int, 
 			for _, j := range n.groups[g].rest {
 				n.moveStep(p, ptr.Add(stream, n.starts.At[j]-origin), mem, j, s)
 			}
-		case n.kind == runs && count >= min(s.count, shortAxis+1): // blocks without a table are long, and best taken in order
+		case n.kind == runs && count >= min(s.count, minInnerLoop): // blocks without a table are long, and best taken in order
 			next = n.moveRuns(p, at, mem, i, end, s)
 		default:
 			n.moveStep(p, at, mem, i, s)
@@ -181,7 +188,8 @@ func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s st
 	return end
 }
 
-// callEnd returns how far towards end one call may take the runs from first on.
+// callEnd returns the end of the longest prefix of runs [first, end) that one call of a
+// kernel may take.
 func (n *Node) callEnd(first, end int) int {
 	if start := n.starts.At[first]; n.starts.At[end]-start > maxCallBytes {
 		return max(n.starts.Find(start+maxCallBytes), first+1)

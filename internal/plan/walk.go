@@ -56,7 +56,7 @@ func (p pass) finish() {
 // another, and goes down into the partial ones.
 func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	for n.kind != block {
-		if n.isRow(size) && p.Mode&streaming == 0 {
+		if size <= n.longestRow && p.Mode&streaming == 0 {
 			n.moveRow(p, stream, mem, pos, size)
 			return
 		}
@@ -65,7 +65,7 @@ func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 			return
 		}
 		if n.hasFewRuns(size) {
-			n.movePart(p, stream, mem, pos, size)
+			n.moveFewRuns(p, stream, mem, pos, size)
 			return
 		}
 		first, into := n.find(pos)
@@ -137,8 +137,8 @@ func (n *Node) find(pos int) (step, into int) {
 	return step, pos - n.starts.At[step]
 }
 
-// fit returns how many whole steps from first on fit in room bytes, and their
-// size. That many bytes follow.
+// fit returns how many whole steps from step first on fit in room bytes, and their
+// size. At least room bytes of n follow the start of step first.
 func (n *Node) fit(first, room int) (count, size int) {
 	if n.kind == repeat {
 		count, rest := divide(room, n.child.size)
@@ -152,7 +152,7 @@ func (n *Node) fit(first, room int) (count, size int) {
 	return end - first, n.starts.At[end] - start
 }
 
-// divide takes numbers that are not negative. Most divisors are powers of two, and
+// divide returns a/b and a%b, for a >= 0 and b > 0. Most divisors are powers of two, and
 // most other numbers fit 32 bits, which some processors divide several times as fast.
 func divide(a, b int) (quotient, rest int) {
 	if b&(b-1) == 0 {
@@ -166,9 +166,9 @@ func divide(a, b int) (quotient, rest int) {
 	return quotient, a - quotient*b
 }
 
-// LongBlock finds the first stretch of at least long bytes of one block within
-// stream bytes [pos, end). It returns its position, its offset and its size, or a
-// size of 0. It looks at no step that begins from position limit on.
+// LongBlock finds the first run of at least long bytes of one block within stream
+// bytes [pos, end). It returns the run's position, offset and size, or a size of 0 if
+// there is none. It looks at no step that begins at or after position limit.
 func (n *Node) LongBlock(pos, limit, end, long int) (at, offset, size int) {
 	switch {
 	case n.longest < long || end-pos < long || n.order != inStream:

@@ -23,25 +23,25 @@ import (
 // A byteMove is where one byte goes, and where it comes from.
 type byteMove struct{ dst, src int }
 
-// An area is source offsets [lo, hi) in which any window is safe.
-type area struct{ lo, hi int }
+// A safeRange is source offsets [lo, hi) within which any window may be loaded.
+type safeRange struct{ lo, hi int }
 
 // A builder makes the windows for a group of records.
 type builder struct {
 	*machine.Machine
-	areas   []area // ascending
-	aligns  bool   // its windows lie whole lanes apart, in every group
-	byLines bool   // so do its vectors, which leaves each in one cache line
-	planes  int    // parts of a record that lie further apart in the destination than records do
+	safe    []safeRange // ascending
+	aligns  bool        // in every group, the windows lie a whole number of lanes apart
+	byLines bool        // the vectors lie a whole number of vectors apart, so each fits one cache line
+	planes  int         // the parts of a record that lie further apart in the destination than records do
 }
 
-// build fills in as many windows as pat has room for, for the given runs of a
-// record, or none if they do not pay. It uses the record up. Records lie a step
-// apart, which in the source is at most a page unless a group is one record.
+// build fills in the windows of pat for a record with the given runs, which it sorts.
+// It leaves no windows if they do not pay or do not fit their capacity. Records lie
+// a step apart. In the source that is at most a page, unless a group is one record.
 func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axis) {
 	var (
 		space [maxShuffleBytes]byteMove
-		areas [maxRecordMoves]area
+		safe  [maxRecordMoves]safeRange
 	)
 	b, moves := builder{Machine: m, aligns: m.AlignedLoads && pat.group*step.Src%m.Lane == 0}, 0
 	for _, r := range record {
@@ -55,15 +55,15 @@ func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axi
 		// The last aligned window ends in the gap behind the group.
 		pat.slack, step.Count = 1, pat.group+1
 	}
-	b.areas = areasOf(areas[:0], record, (step.Count-1)*step.Src)
+	b.safe = safeRanges(safe[:0], record, (step.Count-1)*step.Src)
 	for next := 0; next < len(bytes); {
-		// The vectors are much alike, so a bad start ends it.
+		// The vectors are much alike, so give up if the first ones cost too much.
 		if next = b.vector(pat, bytes, next); next == 0 || !shufflePays(pat.cost*len(bytes), 2*moves*next) {
 			break
 		}
 		if next == len(bytes) && shufflePays(pat.cost, moves) {
 			pages := 0
-			for _, a := range b.areas {
+			for _, a := range b.safe {
 				pages += (a.hi-a.lo)/page + 1
 			}
 			pat.most = pat.group * perCall(len(pat.windows), max(pages, b.planes), uint(pat.group)*max(checked.Abs(step.Dst), checked.Abs(step.Src)))
@@ -99,22 +99,22 @@ func (b *builder) list(bytes []byteMove, record []kernel.Run, step nest.Axis) []
 	return bytes
 }
 
-// areasOf appends those of a group whose last record lies reach from the first.
-// The runs ascend in the source.
-func areasOf(areas []area, record []kernel.Run, reach int) []area {
+// safeRanges appends to safe the ranges of a group whose last record lies reach bytes
+// from its first. The runs of the record ascend in the source.
+func safeRanges(safe []safeRange, record []kernel.Run, reach int) []safeRange {
 	for _, r := range record {
-		a := area{r.Src + min(reach, 0), r.Src + r.Size + max(reach, 0)}
-		if last := len(areas) - 1; last >= 0 && a.lo-areas[last].hi < page {
-			areas[last].hi = max(areas[last].hi, a.hi)
+		next := safeRange{r.Src + min(reach, 0), r.Src + r.Size + max(reach, 0)}
+		if last := len(safe) - 1; last >= 0 && next.lo-safe[last].hi < page {
+			safe[last].hi = max(safe[last].hi, next.hi)
 		} else {
-			areas = append(areas, a)
+			safe = append(safe, next)
 		}
 	}
-	return areas
+	return safe
 }
 
-// vector adds the windows of the vector that stores bytes from first on. It
-// returns the first byte that it leaves, or 0 if no vector can.
+// vector adds the windows of the vector that stores bytes[first] and those after it. It
+// returns the index of the first byte left over, or 0 if there can be no such vector.
 func (b *builder) vector(pat *pattern, bytes []byteMove, first int) (next int) {
 	at := bytes[first].dst
 	if b.byLines {
@@ -159,8 +159,8 @@ func (b *builder) vector(pat *pattern, bytes []byteMove, first int) (next int) {
 	}
 }
 
-// pick has a lane of w load the lowest of bytes that is not covered, and reports
-// whether that is safe. With none left, it repeats its last load.
+// pick makes one lane of w load the lowest source in bytes that is not yet covered, and
+// reports whether that load is safe. If all are covered, the lane repeats its last load.
 func (b *builder) pick(w *kernel.Window, lane int, bytes []byteMove, covered *int) bool {
 	lowest := math.MaxInt
 	for _, m := range bytes {
@@ -185,9 +185,9 @@ func (b *builder) pick(w *kernel.Window, lane int, bytes []byteMove, covered *in
 // window returns the start of a safe window that holds source byte at, and as
 // much above it as may be.
 func (b *builder) window(at int) (start int, ok bool) {
-	a := b.areas[0]
+	a := b.safe[0]
 	for i := 1; at >= a.hi; i++ {
-		a = b.areas[i]
+		a = b.safe[i]
 	}
 	if start = at; b.aligns {
 		start -= (at - a.lo) % b.Lane

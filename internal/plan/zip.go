@@ -136,7 +136,7 @@ func (z *Zip) copyColumns(m Mode, pos int, src *Zip, srcPos, size int) (copied, 
 // [Unpack], z is the destination. It pairs z with a block, or with records of the
 // same size.
 func (z *Zip) copy(m Mode, pos int, other Position, size int) (copied, stage int) {
-	x := other.piece(size)
+	x := other.portion(size)
 	first, into := divide(pos, z.Record)
 	switch {
 	case x.kind == block && x.size >= min(size, minDirect):
