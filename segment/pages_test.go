@@ -35,7 +35,7 @@ func bind(buffer unsafe.Pointer, count int, t *datatype.Type) (*segment.Segment,
 	if err != nil {
 		return nil, err
 	}
-	span := unsafe.Slice((*byte)(ptr.Add(buffer, lo)), hi-lo)
+	span := unsafe.Slice((*byte)(unsafe.Add(buffer, lo)), hi-lo)
 	return segment.NewAt(span, -lo, count, t)
 }
 
