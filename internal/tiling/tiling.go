@@ -37,6 +37,8 @@ const (
 	recvWeight = 4
 	// longRun is the length in bytes from which longer runs gain nothing.
 	longRun = 2048
+	// rowBytes is the length from which a row of a tile unpacks near full speed.
+	rowBytes = 512
 )
 
 // Cut returns boxes that together hold each item of a copy once, in tiles of at most
@@ -54,7 +56,7 @@ func Cut(axes []Axis, itemSize, limit int) []Box {
 	if plain := c.shorterRun(c.plainTile(room)); plain*itemSize >= longRun || plain > c.shorterRun(tile)/2 {
 		return nil
 	}
-	return c.boxes(tile)
+	return c.boxes(tile, c.innerOrder(tile, itemSize))
 }
 
 // A grid is the axes of a copy. A tile of it is a length for each axis.
@@ -135,12 +137,33 @@ func (c grid) grow(tile []int, axis, room int) bool {
 	return tile[axis] > before
 }
 
+// innerOrder returns the order of the axes inside a tile. The first axes make a row
+// that follows the receiver's memory, so that unpacking copies whole rows. The rows
+// follow the sender's memory, so that a chunk that ends inside a tile still has long
+// runs there.
+func (c grid) innerOrder(tile []int, itemSize int) []int {
+	var order []int
+	row := itemSize
+	for _, i := range c.order[Recv] {
+		order = append(order, i)
+		if row *= tile[i]; row >= rowBytes || tile[i] < c.axes[i].Count {
+			break
+		}
+	}
+	for _, i := range c.order[Send] {
+		if !slices.Contains(order, i) {
+			order = append(order, i)
+		}
+	}
+	return order
+}
+
 // A stretch is the indexes of one axis that a box has: tiles of one length, from first on.
 type stretch struct{ first, tiles, length int }
 
 // boxes cuts the copy into whole tiles and edges. Only the two axes that end the
 // runs can leave an edge: the tile holds any other axis whole, or one step of it.
-func (c grid) boxes(tile []int) []Box {
+func (c grid) boxes(tile, innerOrder []int) []Box {
 	all := [][]stretch{make([]stretch, len(c.axes))}
 	for i, x := range c.axes {
 		all[0][i] = stretch{0, x.Count / tile[i], tile[i]}
@@ -156,14 +179,14 @@ func (c grid) boxes(tile []int) []Box {
 	}
 	boxes := make([]Box, len(all))
 	for i, stretches := range all {
-		boxes[i] = c.box(stretches)
+		boxes[i] = c.box(stretches, innerOrder)
 	}
 	return boxes
 }
 
-// box orders a box. Inside a tile, the items follow the receiver's memory. The tiles
-// follow the sender's.
-func (c grid) box(stretches []stretch) (b Box) {
+// box returns the box with the given stretch of each axis. Its tiles follow the
+// sender's memory.
+func (c grid) box(stretches []stretch, innerOrder []int) (b Box) {
 	for i, s := range stretches {
 		b.Offset[Send] += s.first * c.axes[i].Stride[Send]
 		b.Offset[Recv] += s.first * c.axes[i].Stride[Recv]
@@ -173,7 +196,7 @@ func (c grid) box(stretches []stretch) (b Box) {
 			b.Axes = append(b.Axes, Axis{count, [2]int{step * stride[Send], step * stride[Recv]}})
 		}
 	}
-	for _, i := range c.order[Recv] {
+	for _, i := range innerOrder {
 		add(i, stretches[i].length, 1)
 	}
 	for _, i := range c.order[Send] {
