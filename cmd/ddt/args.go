@@ -92,52 +92,58 @@ const maxTypeFile = 256 << 20
 // readType returns the type that the argument called role spells out, or names
 // as @file.
 func readType(role, arg string) (*datatype.Type, error) {
+	t, _, err := readNotation(role, arg)
+	return t, err
+}
+
+// readNotation is readType, and also returns the type's text.
+func readNotation(role, arg string) (t *datatype.Type, notation string, err error) {
 	if name, ok := strings.CutPrefix(arg, "@"); ok {
 		return readTypeFile(name)
 	}
-	t, err := datatype.Parse(arg)
-	if err == nil {
-		return t, nil
+	if t, err = datatype.Parse(arg); err == nil {
+		return t, arg, nil
 	}
 	start := head(arg)
 	if notType := checkTypeFile(arg, start); notType != nil {
-		return nil, usagef("%s: %w", role, notType)
+		return nil, "", usagef("%s: %w", role, notType)
 	}
 	if len(start) > 0 {
-		return nil, usagef("%s: %w\n%q is a file: write @ before it to read a type from it", role, err, arg)
+		return nil, "", usagef("%s: %w\n%q is a file: write @ before it to read a type from it", role, err, arg)
 	}
-	return nil, usagef("%s: %w", role, err)
+	return nil, "", usagef("%s: %w", role, err)
 }
 
-// checkTypeFile refuses a file whose first bytes are those of data.
+// checkTypeFile refuses a file that holds data. Its first bytes are head.
 func checkTypeFile(name string, head []byte) error {
-	const want = "want a type that describes the data, such as 'contiguous(100, float32)'"
-	if offset, isNpy := npyDataOffset(head); isNpy {
-		return fmt.Errorf("%s is a NumPy array, not a type\n%s; pack and unpack find it with -origin %d", name, want, offset)
+	if _, isArrayFile, _ := listArrays(name); isArrayFile {
+		return fmt.Errorf("%s is an array file, not a type\n'ddt inspect %[1]s' lists its arrays, and pack and unpack take it as their last argument", name)
 	}
 	if !isText(head) {
-		return fmt.Errorf("%s holds binary data, not a type\n%s", name, want)
+		return fmt.Errorf("%s holds binary data, not a type\nwant a type that describes the data, such as 'contiguous(100, float32)'", name)
 	}
 	return nil
 }
 
-func readTypeFile(name string) (*datatype.Type, error) {
+func readTypeFile(name string) (t *datatype.Type, notation string, err error) {
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	data, err := io.ReadAll(io.LimitReader(f, maxTypeFile+1))
 	if err := errors.Join(err, f.Close()); err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if len(data) > maxTypeFile {
-		return nil, fmt.Errorf("%s: more than 256 MiB: %w", name, datatype.ErrTooLarge)
+		err = fmt.Errorf("more than 256 MiB: %w", datatype.ErrTooLarge)
+	} else {
+		notation = decodeText(data)
+		t, err = datatype.Parse(notation)
 	}
-	t, err := datatype.Parse(decodeText(data))
 	if err != nil {
-		return nil, cmp.Or(checkTypeFile(name, data[:min(len(data), headSize)]), fmt.Errorf("%s: %w", name, err))
+		return nil, "", cmp.Or(checkTypeFile(name, data[:min(len(data), headSize)]), fmt.Errorf("%s: %w", name, err))
 	}
-	return t, nil
+	return t, notation, nil
 }
 
 // decodeText reads UTF-8, or UTF-16 after its byte order mark, which is how

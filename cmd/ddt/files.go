@@ -1,16 +1,67 @@
 package main
 
-// This file recognises files that are not what the command line takes them for.
+// This file opens FILE, and recognises files that are not what the command line
+// takes them for.
 
 import (
-	"bytes"
-	"encoding/binary"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
 	"unicode"
+
+	"github.com/ddt/ddt/fileview/arrayfile"
 )
+
+// A dataFile is an open regular file or block device.
+type dataFile struct{ *os.File }
+
+// openData opens a file with the flags of os.OpenFile.
+func openData(name string, flags int) (dataFile, error) {
+	// Opening a named pipe would wait for its other end.
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeDevice {
+		return dataFile{}, fmt.Errorf("%s is not a regular file or a block device", name)
+	}
+	f, err := os.OpenFile(name, flags, 0)
+	return dataFile{f}, err
+}
+
+// length seeks, because Stat gives 0 for a block device.
+func (f dataFile) length() (int64, error) { return f.Seek(0, io.SeekEnd) }
+
+func (f dataFile) checkLength(dataEnd int64) error {
+	length, err := f.length()
+	if err == nil && length < dataEnd {
+		err = fmt.Errorf("%s is too short: it has %d bytes, and the data ends at byte %d", f.Name(), length, dataEnd)
+	}
+	return err
+}
+
+// arrays lists the arrays of f. For a plain file, the error is arrayfile.ErrFormat.
+func (f dataFile) arrays() ([]arrayfile.Array, error) {
+	length, err := f.length()
+	if err != nil {
+		return nil, err
+	}
+	arrays, err := arrayfile.List(f, length)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	return arrays, nil
+}
+
+// listArrays lists the arrays of the named file, and reports whether it is an
+// array file at all. The error says what is wrong with such a file.
+func listArrays(name string) (arrays []arrayfile.Array, isArrayFile bool, err error) {
+	f, err := openData(name, os.O_RDONLY)
+	if err != nil {
+		return nil, false, nil
+	}
+	arrays, err = f.arrays()
+	return arrays, !errors.Is(err, arrayfile.ErrFormat), errors.Join(err, f.Close())
+}
 
 // headSize is enough of a file to tell text from data.
 const headSize = 512
@@ -18,10 +69,7 @@ const headSize = 512
 // head returns the first bytes of a regular file, and nothing for any other.
 // Whoever goes on to use the file reports what is wrong with it.
 func head(name string) []byte {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	f, err := os.Open(name)
+	f, err := openData(name, os.O_RDONLY)
 	if err != nil {
 		return nil
 	}
@@ -30,29 +78,30 @@ func head(name string) []byte {
 	return data
 }
 
-// npyDataOffset returns where the array begins, if head is that of a .npy file:
-// NumPy's magic, two bytes of version, and the length of the rest of the header.
-func npyDataOffset(head []byte) (offset int64, isNpy bool) {
-	switch {
-	case len(head) < 12 || !bytes.HasPrefix(head, []byte("\x93NUMPY")):
-		return 0, false
-	case head[6] == 1:
-		return 10 + int64(binary.LittleEndian.Uint16(head[8:])), true
-	}
-	return 12 + int64(binary.LittleEndian.Uint32(head[8:])), true
-}
-
 // isText reports whether head is text, with no control character but white space.
 func isText(head []byte) bool {
 	return !strings.ContainsFunc(decodeText(head), func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
-// A statter is a standard stream that is an open file.
-type statter interface{ Stat() (fs.FileInfo, error) }
-
 // isFile reports whether a standard stream is the named file, under any name.
-func isFile(stream statter, name string) bool {
+func isFile(stream *os.File, name string) bool {
 	a, errA := stream.Stat()
 	b, errB := os.Stat(name)
 	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+// lengthLeft returns how many bytes are left to read of an input that is a regular
+// file. It reports false for any other input, and for a length of 0, which is
+// what the files of /proc have.
+func lengthLeft(input io.Reader) (int64, bool) {
+	f, ok := input.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return 0, false
+	}
+	offset, err := f.Seek(0, io.SeekCurrent)
+	return max(info.Size()-offset, 0), err == nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,9 +14,11 @@ import (
 )
 
 const inspectHelp = `Print a type's size, bounds, runs and overlap, the loop that it compiles to with
-the kernels that will run it, and a map of its data, gaps and bounds.
+the kernels that will run it, and a map of its data, gaps and bounds. Given a
+.npy, .npz or .safetensors FILE in place of TYPE, list its arrays.
 
 Examples:
+  ddt inspect model.safetensors
   ddt inspect 'vector(4, 2, 5, float32)'
   ddt inspect -svg 'subarray([6, 8], [3, 4], [1, 2], c, float64)' > block.svg
 `
@@ -69,7 +70,7 @@ func inspect(c console, args []string) error {
 	numberFlag(flags, &width, "width", 1, "draw rows of so many `BYTES` (default: an array's row, a vector's stride, or what fits)")
 	asJSON := flags.Bool("json", false, "print the figures as JSON")
 	asSVG := flags.Bool("svg", false, "print a picture as SVG")
-	operands, err := parseArgs(c, flags, inspectHelp, args, "TYPE")
+	operands, err := parseArgs(c, flags, inspectHelp, args, "TYPE|FILE")
 	if err != nil {
 		return err
 	}
@@ -78,17 +79,23 @@ func inspect(c console, args []string) error {
 	}
 	t, err := readType("TYPE", operands[0])
 	if err != nil {
-		return err
+		arrays, isArrayFile, listErr := listArrays(operands[0])
+		switch {
+		case !isArrayFile:
+			return err
+		case count != 1 || width != 0 || *asSVG:
+			return usagef("-count, -width and -svg need a TYPE, and %s is an array file", operands[0])
+		case listErr != nil:
+			return listErr
+		}
+		return printArrays(c.out, arrays, *asJSON)
 	}
 	r, err := newReport(t, count)
 	if err != nil {
 		return err
 	}
 	if *asJSON {
-		encoder := json.NewEncoder(c.out)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(r)
+		return printJSON(c.out, r)
 	}
 
 	if count != 1 {

@@ -48,6 +48,19 @@ func dieOfSignal(ctx context.Context) {
 	}
 }
 
+// unlessStopped returns the result of work, or the signal if that comes first. The
+// work then goes on until the program ends, so nothing else may use its memory.
+func unlessStopped(ctx context.Context, work func() error) error {
+	result := make(chan error, 1)
+	go func() { result <- work() }()
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
 const (
 	// maxCall is the most bytes in one read or write. A larger one would hold up
 	// the progress line and the answer to a signal.

@@ -3,13 +3,18 @@
 // Usage:
 //
 //	ddt inspect [-count N] [-width BYTES] [-json | -svg] TYPE
-//	ddt pack    [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE > stream
-//	ddt unpack  [-count N] [-origin BYTES] [-range FIRST:LAST] [-external32] TYPE FILE < stream
+//	ddt inspect [-json] FILE
+//	ddt pack    [-count N] [-origin BYTES] [-raw] [-range FIRST:LAST] [-external32] TYPE FILE > stream
+//	ddt unpack  [-count N] [-origin BYTES] [-raw] [-range FIRST:LAST] [-external32] TYPE FILE < stream
+//	ddt pack    [-axes LIST] [-range FIRST:LAST] [-external32 | -npy] SLICE FILE > stream
+//	ddt unpack  [-axes LIST] [-range FIRST:LAST] [-external32] SLICE FILE < stream
 //	ddt match   [-send-count N] [-recv-count N] [-external32] SEND RECV
 //	ddt version
 //
 // A type is in the notation of package datatype, or @name of a file that holds
-// it. The exit status is 0 for success, 1 for failure and 2 for wrong usage.
+// it. A slice names cells of an array in a .npy, .npz or .safetensors file, such as
+// 'layer.0.weight[:, 512:1024]'. The exit status is 0 for success, 1 for failure
+// and 2 for wrong usage.
 package main
 
 import (
@@ -25,14 +30,15 @@ import (
 const overview = `ddt shows the layout of an MPI-style datatype, and packs and unpacks files with one.
 
 Usage:
-  ddt inspect [flags] TYPE          print bounds, the compiled loop and a map
-  ddt pack    [flags] TYPE FILE     write the type's bytes of FILE to standard output
-  ddt unpack  [flags] TYPE FILE     store standard input in the type's bytes of FILE
-  ddt match   [flags] SEND RECV     say whether one type may be received as another
-  ddt version                       print the version
+  ddt inspect [flags] TYPE              print bounds, the compiled loop and a map
+  ddt inspect [flags] FILE              list the arrays of a .npy, .npz or .safetensors file
+  ddt pack    [flags] TYPE|SLICE FILE   write those bytes of FILE to standard output
+  ddt unpack  [flags] TYPE|SLICE FILE   store standard input in those bytes of FILE
+  ddt match   [flags] SEND RECV         say whether one type may be received as another
+  ddt version                           print the version
 
 Run 'ddt COMMAND -h' for a command's flags.
-` + notation + `
+` + sliceHelp + notation + `
 The exit status is 0 for success, 1 for failure and 2 for wrong usage.
 `
 

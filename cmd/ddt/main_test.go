@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,9 +20,11 @@ type result struct {
 	out, err string
 }
 
-func ddt(input string, args ...string) result {
+func ddt(input string, args ...string) result { return ddtFrom(strings.NewReader(input), args...) }
+
+func ddtFrom(input io.Reader, args ...string) result {
 	var out, err bytes.Buffer
-	status := run(console{in: strings.NewReader(input), out: &out, err: &err, catchSignals: context.Background}, args)
+	status := run(console{in: input, out: &out, err: &err, catchSignals: context.Background}, args)
 	return result{status, out.String(), err.String()}
 }
 
@@ -32,9 +33,6 @@ func tempFile(t *testing.T, content string) string {
 	require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
 	return name
 }
-
-// npyHeader is the 128 bytes that NumPy writes before four uint8.
-var npyHeader = fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '|u1', 'fortran_order': False, 'shape': (4,), }")
 
 func TestHelp(t *testing.T) {
 	for line, want := range map[string]string{
@@ -49,25 +47,30 @@ func TestHelp(t *testing.T) {
 
 func TestWrongUsage(t *testing.T) {
 	for line, want := range map[string]string{
-		"":                             "Usage:",
-		"show byte":                    `unknown command "show"`,
-		"inspect":                      "missing TYPE",
-		"pack byte":                    "missing FILE",
-		"inspect dup( byte)":           "needs quotes",
-		"inspect -- byte -json":        `unexpected argument "-json"`,
-		"inspect byte -json -svg":      "exclude each other",
-		"inspect byte -nope":           "-nope",
-		"inspect byte -count -1":       "-1 is less than 0",
-		"inspect byte -count 1.5":      "not a whole number",
-		"inspect byte -width 0":        "0 is less than 1",
-		"inspect vector(1,2,byte)":     "column 12",
-		"match byte":                   "missing RECV",
-		"match byte bite":              "RECV: ",
-		"version 1":                    `unexpected argument "1"`,
-		"inspect main.go":              "write @ before it",
-		"pack byte main.go -range 1":   "want FIRST:LAST",
-		"pack byte main.go -range 1:0": "0 is less than 1",
-		"pack byte main.go -range 2:":  "offset 2 lies beyond the stream of 1 bytes",
+		"":                                         "Usage:",
+		"show byte":                                `unknown command "show"`,
+		"inspect":                                  "missing TYPE",
+		"pack byte":                                "missing FILE",
+		"inspect dup( byte)":                       "needs quotes",
+		"inspect -- byte -json":                    `unexpected argument "-json"`,
+		"inspect byte -json -svg":                  "exclude each other",
+		"inspect byte -nope":                       "-nope",
+		"inspect byte -count -1":                   "-1 is less than 0",
+		"inspect byte -count 1.5":                  "not a whole number",
+		"inspect byte -width 0":                    "0 is less than 1",
+		"inspect vector(1,2,byte)":                 "column 12",
+		"match byte":                               "missing RECV",
+		"match byte bite":                          "RECV: ",
+		"version 1":                                `unexpected argument "1"`,
+		"inspect main.go":                          "write @ before it",
+		"pack byte main.go -range 1":               "want FIRST:LAST",
+		"pack byte main.go -range 1:0":             "0 is less than 1",
+		"pack byte main.go -range 2:":              "offset 2 lies beyond the stream of 1 bytes",
+		"pack byte main.go -npy":                   "-npy needs a SLICE",
+		"pack byte main.go -axes 1,0":              "-axes needs a SLICE",
+		"pack [:] main.go -axes 1,x":               "not a whole number",
+		"pack [:] main.go -raw":                    "-raw needs a TYPE",
+		"pack [:] main.go -npy -external32":        "exclude each other",
 		"pack byte f -origin 99999999999999999999": "out of range",
 	} {
 		r := ddt("", strings.Fields(line)...)
@@ -106,11 +109,11 @@ func TestInspectDrawsAColumn(t *testing.T) {
 
 func TestDataIsNotTakenForAType(t *testing.T) {
 	for content, want := range map[string]string{
-		npyHeader + "abcd": "is a NumPy array, not a type", "\x00\x00\x80\x3f": "holds binary data, not a type",
+		npy("'|u1'", "(4,)", "abcd"): "is an array file, not a type", "\x00\x00\x80\x3f": "holds binary data, not a type",
 	} {
 		name := tempFile(t, content)
 		for _, arg := range []string{name, "@" + name} {
-			r := ddt("", "inspect", arg)
+			r := ddt("", "match", arg, "byte")
 			assert.Contains(t, r.err, want)
 			assert.NotContains(t, r.err, "@")
 		}

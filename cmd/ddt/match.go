@@ -10,7 +10,7 @@ import (
 
 const matchHelp = `Say whether a message of type SEND may be received as type RECV, or name the first
 element that differs. As in MPI, RECV may have room for more than is sent. The
-exit status is 0 only if they match.
+exit status is 0 only if they match, and RECV names no byte twice.
 
 Example:
   ddt match -recv-count 12 'vector(4, 3, 5, MPI_DOUBLE)' float64
@@ -50,7 +50,9 @@ func match(c console, args []string) error {
 	if err := errors.Join(sentErr, roomErr); err != nil {
 		return err
 	}
-	c.warnOfOverlap("match", "RECV", recv, recvCount)
+	if err := refuseOverlap("RECV", recv, recvCount); err != nil {
+		return err
+	}
 	_, err = fmt.Fprintf(c.out, "match: %d bytes are sent, and there is room for %d\n", sent, room)
 	return err
 }

@@ -28,8 +28,4 @@ func TestMatch(t *testing.T) {
 		assert.Equal(t, result{1, "", r.err}, r, line)
 		assert.Contains(t, r.err, want)
 	}
-
-	r := ddt("", "match", "byte", "hvector(2, 1, 0, byte)")
-	assert.Equal(t, 0, r.status)
-	assert.Contains(t, r.err, "warning: RECV names the byte at displacement 0 more than once")
 }

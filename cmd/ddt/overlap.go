@@ -31,10 +31,12 @@ func (o overlap) String() string {
 	return fmt.Sprintf("byte %d is named twice", *o.Displacement)
 }
 
-// warnOfOverlap warns if count copies of t, the argument called role, are known to
-// be unfit for receiving. Its caller has checked that the copies fit an int.
-func (c console) warnOfOverlap(command, role string, t *datatype.Type, count int) {
-	if displ, found, _ := t.Overlap(count); found {
-		c.warnf(command, "%s names the byte at displacement %d more than once, so only one of its values is kept", role, displ)
+// refuseOverlap returns an error if count copies of t, the argument called role,
+// are known to name a byte twice, which makes them unfit for receiving.
+func refuseOverlap(role string, t *datatype.Type, count int) error {
+	o, err := findOverlap(t, count)
+	if o.Displacement != nil {
+		return fmt.Errorf("%s names the byte at displacement %d more than once, so storing into it would lose data", role, *o.Displacement)
 	}
+	return err
 }

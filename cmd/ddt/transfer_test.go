@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -18,11 +19,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/segment"
 )
 
 // TestMain lets a test start this binary as the command.
 func TestMain(m *testing.M) {
 	if os.Getenv("DDT_TEST_AS_COMMAND") != "" {
+		chunkSize = 1 << 20
 		main()
 	}
 	chunkSize = 37 // small files take several chunks, which split elements
@@ -53,15 +58,6 @@ func TestUnpackStoresOnlyItsBytes(t *testing.T) {
 	assert.Equal(t, ".d..be..c...", contents(t, name))
 }
 
-func TestUnpackWarnsOfOverlap(t *testing.T) {
-	name := tempFile(t, ".............")
-	r := ddt("abcdefghijklbcm", "unpack", "-count=5", column, name)
-	assert.Equal(t, 0, r.status)
-	assert.Regexp(t, "^ddt unpack: warning: TYPE names the byte at displacement [48] more than once", r.err)
-	assert.Equal(t, "adgjbehkcfilm", contents(t, name))
-	assert.Equal(t, result{0, "abcdefghijklbcm", ""}, ddt("", "pack", "-count=5", column, name))
-}
-
 func TestShortFileIsLeftAlone(t *testing.T) {
 	name := tempFile(t, "........")
 	for _, command := range []string{"pack", "unpack"} {
@@ -85,26 +81,6 @@ func TestStreamThatIsTheFileIsRefused(t *testing.T) {
 	}
 	require.NoError(t, f.Close())
 	assert.Equal(t, "abcdefghijkl", contents(t, name))
-}
-
-func TestNumPyHeader(t *testing.T) {
-	version2 := "\x93NUMPY\x02\x00\x74\x00\x00\x00" + npyHeader[12:]
-	for _, header := range []string{npyHeader, version2} {
-		name := tempFile(t, header+"abcd")
-		r := ddt("ABCD", "unpack", "int32", name)
-		assert.Equal(t, 1, r.status)
-		assert.Contains(t, r.err, "give -origin 128")
-		assert.Equal(t, header+"abcd", contents(t, name))
-
-		r = ddt("", "pack", "int32", name)
-		assert.Equal(t, result{0, "\x93NUM", r.err}, r)
-		assert.Regexp(t, "(?s)warning: .*give -origin 128", r.err)
-
-		assert.Equal(t, result{0, "\x93NUM", ""}, ddt("", "pack", "-origin=0", "int32", name))
-		assert.Equal(t, result{}, ddt("ABCD", "unpack", "-origin=128", "int32", name))
-		assert.Equal(t, result{}, ddt("WXYZ", "unpack", "-origin=0", "int32", name))
-		assert.Equal(t, "WXYZ"+header[4:]+"ABCD", contents(t, name))
-	}
 }
 
 func TestLongInput(t *testing.T) {
@@ -147,15 +123,56 @@ func TestResumeFromEveryCut(t *testing.T) {
 	}
 }
 
+func TestEveryRangeOfAConvertedStream(t *testing.T) {
+	const record = `resized(struct([2, 3, 1], [56, 0, 60], [int16, struct([1, 3], [0, 8], [basic("MPI_LONG", 8, 8, int), int8]), MPI_SHORT_INT]), 0, 72)`
+	typ, file := datatype.Must(datatype.Parse(record)), make([]byte, 160)
+	for i := range file {
+		file[i] = byte(i)
+	}
+	for i, offset := range []int{0, 16, 32, 72, 88, 104} { // each long must fit in 32 bits
+		binary.NativeEndian.PutUint64(file[offset:], 0x01020300+uint64(i))
+	}
+	s, err := segment.New(file, 2, typ)
+	require.NoError(t, err)
+	converter, err := s.As(datatype.External32)
+	require.NoError(t, err)
+	want, err := io.ReadAll(converter)
+	require.NoError(t, err)
+	name := tempFile(t, string(file))
+	for first := range len(want) {
+		for last := first; last <= len(want); last += 5 {
+			r := ddt("", "pack", "-external32", "-count=2", fmt.Sprintf("-range=%d:%d", first, last), record, name)
+			require.Equal(t, result{0, string(want[first:last]), ""}, r, "%d:%d", first, last)
+		}
+	}
+}
+
+// A shrinker is an input that empties a file while it is being read.
+type shrinker string
+
+func (name shrinker) Read(p []byte) (int, error) { return len(p), os.Truncate(string(name), 0) }
+
+func TestFileThatShrinksIsAnError(t *testing.T) {
+	name := tempFile(t, "............")
+	r := ddtFrom(shrinker(name), "unpack", column, name)
+	assert.Equal(t, 1, r.status)
+	assert.Contains(t, r.err, "it has 0 bytes, and the data ends at byte 9")
+	assert.Empty(t, contents(t, name))
+}
+
 func TestExternal32Errors(t *testing.T) {
 	name := tempFile(t, string(binary.NativeEndian.AppendUint64(nil, 1<<40)))
 	r := ddt("", "unpack", "-external32", "-range", "3:", "int64", name)
 	assert.Equal(t, 2, r.status)
-	assert.Contains(t, r.err, "offset 3 splits the external32 element that begins at 0")
+	assert.Contains(t, r.err, "offset 3 splits the element that begins at 0")
 
 	r = ddt("", "pack", "-external32", `basic("MPI_LONG", 8, 8, int)`, name)
 	assert.Equal(t, result{1, "", r.err}, r)
 	assert.Contains(t, r.err, "1099511627776")
+
+	name = tempFile(t, strings.Repeat("\x00", 8*20)+contents(t, name))
+	r = ddt("", "pack", "-external32", "-count=21", `basic("MPI_LONG", 8, 8, int)`, name)
+	assert.Regexp(t, "element 20 .* at offset 80: ", r.err)
 }
 
 // process returns a command line as a process of its own, and its standard error.
