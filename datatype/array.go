@@ -8,14 +8,18 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 )
 
-// An Order says which index of an array varies fastest, in memory and in the
-// stream.
+// An Order says how the cells of an array lie in memory: which index changes from
+// one cell to the next.
+//
+// [Subarray] and [Darray] list the cells in that same order, so for them Order also
+// decides the order of the stream. A view made by [Array] is different: its stream
+// always has the last index varying fastest, as in NumPy. The example shows both.
 type Order int
 
 // The orders.
 const (
-	RowMajor    Order = iota // the last index, as in Go and C
-	ColumnMajor              // the first index, as in Fortran
+	RowMajor    Order = iota // the last index varies fastest, as in Go and C
+	ColumnMajor              // the first index varies fastest, as in Fortran
 )
 
 var orderWords = []string{RowMajor: "c", ColumnMajor: "fortran"}
@@ -39,13 +43,14 @@ func fastestFirst[T any](o Order, dims []T) iter.Seq2[int, T] {
 	return slices.Backward(dims)
 }
 
-// A Distribution says how [Darray] deals one dimension out to processes.
+// A Distribution says how [Darray] divides one dimension of an array among
+// processes.
 type Distribution int
 
 // The distributions.
 const (
-	Block  Distribution = iota // one block each; by default as short as covers the dimension
-	Cyclic                     // blocks in turn, round after round; by default of length 1
+	Block  Distribution = iota // each process gets one block; by default its length is Size/Procs, rounded up
+	Cyclic                     // the processes get blocks in turn until none is left; by default of length 1
 	None                       // not distributed: Procs must be 1, and BlockLen is ignored
 )
 
@@ -70,9 +75,12 @@ type Dim struct {
 	Procs    int // processes along this dimension of the grid
 }
 
-// Subarray returns the part of an array of old that has subsizes[i] of the
-// sizes[i] indexes of dimension i, from starts[i] on. The part may be empty.
-// The markers of old are replaced by 0 and the extent of the whole array.
+// Subarray returns a box within an array of old, as MPI_Type_create_subarray does.
+// In dimension i, the array has sizes[i] indexes, and the box takes subsizes[i] of
+// them, beginning at starts[i]. The box may be empty.
+//
+// The stream lists the cells in the order in which they lie in memory. The result
+// has the bounds of the whole array, so bind it to the whole array.
 func Subarray(sizes, subsizes, starts []int, order Order, old *Type) (*Type, error) {
 	if len(subsizes) != len(sizes) || len(starts) != len(sizes) {
 		return nil, badArgument(BySubarray.String(), "%d sizes, %d subsizes and %d starts", len(sizes), len(subsizes), len(starts))
@@ -82,11 +90,16 @@ func Subarray(sizes, subsizes, starts []int, order Order, old *Type) (*Type, err
 	return build(arguments{by: BySubarray, nums: [3]int{int(order)}, ints: ints, old: old.desc()})
 }
 
-// Darray returns the share of process rank, one of size, in an array of old
-// that is distributed over a grid of processes. The product of the dimensions'
-// Procs must be size, and ranks fill the grid in row-major order whatever the
-// order of the array. The share may be empty. The markers of old are replaced
-// by 0 and the extent of the whole array.
+// Darray returns the cells that one process owns of a distributed array of old, as
+// MPI_Type_create_darray does. There are size processes, and rank is the number of
+// this one, from 0. A process may own no cells.
+//
+// The processes form a grid with dims[i].Procs of them along dimension i, so the
+// product of all Procs must be size. Ranks fill that grid in row-major order,
+// whatever the order of the array.
+//
+// The result has the bounds of the whole array. For the same cells in a process's
+// own local array, see [Share].
 func Darray(size, rank int, dims []Dim, order Order, old *Type) (*Type, error) {
 	n := len(dims)
 	ints := make([]int, 4*n)

@@ -33,14 +33,14 @@ func (b *basic) format() format {
 	return format{kind: b.kind, size: b.size}
 }
 
-// NewBasic returns a basic type of the user's own, of [KindOpaque]: an element
-// that conversions and reductions treat as a whole. The name has 1 to 255
-// bytes, align is a power of two, and size is a positive multiple of it.
+// NewBasic returns a basic type of your own, of [KindOpaque]. Conversions and
+// reductions treat each of its elements as a whole. The name must have 1 to 255
+// bytes, align must be a power of two, and size a positive multiple of align.
 //
-// Basic types of equal name and size have the same signature, so two programs
-// can each make their own. They stay different types to ==, [Type.Basic] and
-// stretches, as do those that [Unmarshal] makes: recognise a peer's by the Name
-// and Size of its [Type.Contents].
+// Two such types match if their names and sizes are equal, so each end of a message
+// can make its own. They are still different pointers, as is each one that
+// [Unmarshal] makes. To recognise a peer's type, compare the Name and Size in its
+// [Type.Contents].
 func NewBasic(name string, size, align int) (*Type, error) {
 	return basicOf(name, storage{KindOpaque, size, align})
 }
@@ -118,11 +118,13 @@ func newPair(by Constructor, name string, value, index *desc) *desc {
 	return d
 }
 
-// ValueIndex returns the pair of a value and an index, laid out as a C struct,
-// on which minloc and maxloc work. Both must be integer or floating-point basic
-// types. The result is a predefined type where there is one, such as
-// MPI_DOUBLE_INT for MPI_DOUBLE and MPI_INT. Any other pair is a new type on each
-// call, where that of MPI_Type_get_value_index counts as predefined.
+// ValueIndex returns the type of a value followed by an index, laid out as a C
+// struct. The reductions MinLoc and MaxLoc work on such pairs. Both arguments must
+// be integer or floating-point basic types.
+//
+// If MPI predefines the pair, that type is returned: MPI_DOUBLE and MPI_INT give
+// MPI_DOUBLE_INT. Any other pair is a new type on each call. It does not count as
+// predefined, although it would with MPI_Type_get_value_index.
 func ValueIndex(value, index *Type) (*Type, error) {
 	for i, t := range []*Type{value, index} {
 		switch t.Group() {
@@ -139,9 +141,10 @@ func ValueIndex(value, index *Type) (*Type, error) {
 	return newPair(ByValueIndex, "", value.d, index.d).typ(), nil
 }
 
-// MatchSize returns Fortran's predefined type of the given size in bytes, as
-// MPI_Type_match_size does: MPI_REAL8 for [KindFloat] and 8. The kind is
-// [KindInt], [KindFloat], [KindComplex] or [KindBool].
+// MatchSize returns the predefined Fortran type of a kind and a size in bytes, and
+// whether there is one, as MPI_Type_match_size does. For example, [KindFloat] and 8
+// give MPI_REAL8. The kind must be [KindInt], [KindFloat], [KindComplex] or
+// [KindBool].
 func MatchSize(kind Kind, size int) (*Type, bool) {
 	family := map[Kind]string{KindInt: "INTEGER", KindFloat: "REAL", KindComplex: "COMPLEX", KindBool: "LOGICAL"}[kind]
 	return Predefined(fmt.Sprintf("MPI_%s%d", family, size))

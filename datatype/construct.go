@@ -8,29 +8,32 @@ import (
 	"github.com/ddt/ddt/internal/limit"
 )
 
-// Contiguous returns count copies of old, each one extent after the last.
+// Contiguous returns count copies of old in a row, like a Go array. Copy i begins
+// at i times the extent of old.
 func Contiguous(count int, old *Type) (*Type, error) {
 	return build(arguments{by: ByContiguous, nums: [3]int{count}, old: old.desc()})
 }
 
-// Vector returns count blocks of blockLen copies of old. Each block begins
-// stride extents of old after the one before.
+// Vector returns count evenly spaced blocks, each of blockLen copies of old. The
+// stride is the distance from the start of one block to the start of the next,
+// counted in copies of old. For example, Vector(rows, 1, cols, Float64) is a column
+// of a row-major matrix.
 func Vector(count, blockLen, stride int, old *Type) (*Type, error) {
 	return build(arguments{by: ByVector, nums: [3]int{count, blockLen, stride}, old: old.desc()})
 }
 
-// HVector is [Vector] with the stride in bytes.
+// HVector is like [Vector], but its stride is counted in bytes.
 func HVector(count, blockLen, strideBytes int, old *Type) (*Type, error) {
 	return build(arguments{by: ByHVector, nums: [3]int{count, blockLen, strideBytes}, old: old.desc()})
 }
 
-// Indexed returns blocks of copies of old, in the order given. Block i has
-// blockLens[i] copies and begins at displs[i] extents of old.
+// Indexed returns a list of blocks, in the order given. Block i has blockLens[i]
+// copies of old and begins at displs[i], which is counted in copies of old.
 func Indexed(blockLens, displs []int, old *Type) (*Type, error) {
 	return buildIndexed(ByIndexed, blockLens, displs, old)
 }
 
-// HIndexed is [Indexed] with the displacements in bytes.
+// HIndexed is like [Indexed], but its displacements are counted in bytes.
 func HIndexed(blockLens, displs []int, old *Type) (*Type, error) {
 	return buildIndexed(ByHIndexed, blockLens, displs, old)
 }
@@ -42,23 +45,25 @@ func buildIndexed(by Constructor, blockLens, displs []int, old *Type) (*Type, er
 	return build(arguments{by: by, ints: limit.Concat(blockLens, displs), old: old.desc()})
 }
 
-// IndexedBlock is [Indexed] with one length for all blocks.
+// IndexedBlock is like [Indexed], but all blocks have the same length.
 func IndexedBlock(blockLen int, displs []int, old *Type) (*Type, error) {
 	return build(arguments{by: ByIndexedBlock, nums: [3]int{blockLen}, ints: limit.Clone(displs), old: old.desc()})
 }
 
-// HIndexedBlock is [IndexedBlock] with the displacements in bytes.
+// HIndexedBlock is like [IndexedBlock], but its displacements are counted in bytes.
 func HIndexedBlock(blockLen int, displs []int, old *Type) (*Type, error) {
 	return build(arguments{by: ByHIndexedBlock, nums: [3]int{blockLen}, ints: limit.Clone(displs), old: old.desc()})
 }
 
-// A Field is one block of a struct: Count copies of Type, from byte Offset on.
+// A Field is one block of a [Struct]: Count copies of Type, which begin at byte
+// Offset.
 type Field struct {
 	Count, Offset int
 	Type          *Type
 }
 
-// Struct returns blocks of different types, in the order given.
+// Struct returns a list of blocks that may differ in type, in the order given. To
+// describe a Go struct, use [Of], which finds the offsets for you.
 func Struct(fields ...Field) (*Type, error) {
 	n := len(fields)
 	a := arguments{by: ByStruct, ints: make([]int, 2*n), members: make([]*desc, n)}
@@ -73,16 +78,20 @@ func (a *arguments) field(i int) (count, offset int) {
 	return a.ints[i], a.ints[len(a.members)+i]
 }
 
-// Resized returns old with its markers replaced by a lower one at lb and an
-// upper one at lb + extent. The data stays where it is.
+// Resized returns the entries of old with a new lower bound and extent, both in
+// bytes. The data of one copy stays where it is; what changes is the distance from
+// each copy to the next. Any markers of old are replaced by two new ones, at lb and
+// at lb + extent.
 func Resized(old *Type, lb, extent int) (*Type, error) {
 	return build(arguments{by: ByResized, nums: [3]int{lb, extent}, old: old.desc()})
 }
 
-// Dup returns a new type with the type map of old, committed if old is. It has
-// a handle and references of its own, no name, and those attributes that their
-// keys' copy callbacks pass on. If a callback fails, so does Dup, after it has
-// deleted the copies made so far.
+// Dup returns a new type with the same type map as old, as MPI_Type_dup does. It is
+// meant for bindings.
+//
+// The new type has its own handle and references, and no name. It is committed if
+// old is. It gets the attributes of old that their keys' copy callbacks pass on. If
+// a callback fails, Dup deletes the attributes copied so far and returns the error.
 func Dup(old *Type) (*Type, error) {
 	t, err := build(arguments{by: ByDup, old: old.desc()})
 	if err != nil {
@@ -97,11 +106,14 @@ func Dup(old *Type) (*Type, error) {
 	return t, nil
 }
 
-// Strided returns a view of an array as PyTorch and DLPack describe it:
-// shape[i] indexes in dimension i, strides[i] extents of old apart, with the
-// last index varying fastest in the stream. NumPy's strides are in bytes, so
-// divide them by the item size. The result is a nest of hvectors. With no
-// dimensions it is one copy of old. [Array] works the strides out for you.
+// Strided returns the cells of an array that is given by a shape and strides, as
+// gonum, PyTorch and DLPack give it. Dimension i has shape[i] indexes, and
+// strides[i] is the distance between them, counted in copies of old. NumPy counts
+// strides in bytes, so divide those by the size of an element.
+//
+// In the stream, the last index varies fastest. With no dimensions, the result is
+// one copy of old. If you know the shape of the whole array, [Array] works out the
+// strides for you.
 func Strided(shape, strides []int, old *Type) (*Type, error) {
 	const op = "Strided"
 	switch {

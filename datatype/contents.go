@@ -105,9 +105,9 @@ func (a *arguments) list(i int) []int {
 	return a.ints[i*n : (i+1)*n]
 }
 
-// Contents is the call that made a type, with the arguments as they were
-// given: MPI's envelope and contents. Fields that the constructor does not
-// take are zero.
+// Contents is the call that made a type, with its arguments as they were given. It
+// holds what MPI_Type_get_envelope and MPI_Type_get_contents return. The comment on
+// each field names the constructors that set it; for any other it is zero.
 type Contents struct {
 	Constructor Constructor
 	Old         *Type // all but Struct, pairs and basic types
@@ -132,10 +132,12 @@ type Contents struct {
 // Constructor returns the constructor that made t.
 func (t *Type) Constructor() Constructor { return t.view().by }
 
-// Contents returns the call that made t. The slices are copies. The types are
-// the originals, with no reference added; [Type.Revive] adds one. Another
-// platform's basic type reads as a call of [NewBasic], and [Type.Kind] gives its
-// number format.
+// Contents returns the call that made t. Its slices are copies. Its types are the
+// very ones that were passed to the constructor, and gain no reference; a binding
+// adds one with [Type.Revive].
+//
+// A basic type that was decoded from another platform, and has no equal here,
+// appears as a call of [NewBasic]. [Type.Kind] gives its number format.
 func (t *Type) Contents() Contents {
 	d := t.view()
 	c := Contents{Constructor: d.by, Old: d.old.typ()}

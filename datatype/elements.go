@@ -63,19 +63,20 @@ func (d *desc) descend(pos int, length, measure func(*desc) int) (basic *desc, b
 	}
 }
 
-// A Count says what the first bytes of a stream hold.
+// A Count says how many whole copies and whole elements the first bytes of a stream
+// hold. [Type.Count] returns it.
 type Count struct {
-	// Copies is the number of whole copies, and CopyRest the bytes after them.
-	// MPI_Get_count is Copies, or undefined if CopyRest is not 0.
+	// Copies is the number of whole copies, and CopyRest the number of bytes after
+	// them. MPI_Get_count returns Copies, or MPI_UNDEFINED if CopyRest is not 0.
 	Copies, CopyRest int
-	// Elements is the number of whole basic elements, as in MPI_Get_elements,
-	// and ElementRest the bytes after them: if that is not 0, the bytes end
-	// inside an element.
+	// Elements is the number of whole elements, which MPI_Get_elements returns, and
+	// ElementRest the number of bytes after them. If ElementRest is not 0, the bytes
+	// end inside an element.
 	Elements, ElementRest int
 }
 
-// Count returns what lies in the first n bytes of the stream of any number of
-// copies of t. For a type with no data, n must be 0.
+// Count tells what a message of n bytes holds, if it is received as copies of t. If
+// t has no data, n must be 0.
 func (t *Type) Count(n int) (Count, error) {
 	if err := t.checkPrefix("Count", n); err != nil || n == 0 {
 		return Count{}, err
@@ -85,9 +86,9 @@ func (t *Type) Count(n int) (Count, error) {
 	return Count{Copies: n / d.size, CopyRest: n % d.size, Elements: elements, ElementRest: rest}, nil
 }
 
-// SizeOfElements returns the bytes in the first n basic elements of the stream
-// of any number of copies of t, as MPI_Status_set_elements needs them. It is the
-// inverse of [Type.Count]. For a type with no data, n must be 0.
+// SizeOfElements returns the length in bytes of a message of n elements, if it is
+// received as copies of t. It is the inverse of [Type.Count], and serves
+// MPI_Status_set_elements. If t has no data, n must be 0.
 func (t *Type) SizeOfElements(n int) (int, error) {
 	const op = "SizeOfElements"
 	if err := t.checkPrefix(op, n); err != nil || n == 0 {
@@ -111,8 +112,9 @@ func (t *Type) checkPrefix(op string, n int) error {
 	return t.checkCopies(op, "t", "n", n)
 }
 
-// Basic returns the one basic type of all of t's entries. It reports false if
-// there are none, or if they differ, be it only as float64 and MPI_DOUBLE do.
+// Basic returns the basic type that all entries of t have. It reports false if t
+// has no entries, or has more than one basic type. Here float64 and MPI_DOUBLE
+// count as two types, although they match.
 func (t *Type) Basic() (*Type, bool) {
 	if d := t.view(); d.size > 0 && d.unit.isBasic() {
 		return d.unit.typ(), true
@@ -120,8 +122,9 @@ func (t *Type) Basic() (*Type, bool) {
 	return nil, false
 }
 
-// BasicCounts yields each basic type of t, in order of first appearance, with
-// its number of entries in one copy. A pair counts as its two members.
+// BasicCounts yields each basic type in t, with its number of entries in one copy.
+// The types come in the order of their first entries. A pair counts as its two
+// members.
 func (t *Type) BasicCounts() iter.Seq2[*Type, int] {
 	d := t.view()
 	return func(yield func(*Type, int) bool) {
@@ -161,10 +164,10 @@ func postorder(root *desc, edges func(*desc, func(*desc, int) bool)) []*desc {
 	return order
 }
 
-// Compact returns the hole-free twin of t: a new type with the same sequence of
-// basic types, one directly after the other from displacement 0, and with an
-// extent equal to its size. It describes the stream of t as it lies in a
-// buffer. A pair becomes a struct of its two members, which counts as a level.
+// Compact returns a type that describes the stream of t as it lies in a buffer
+// after packing. It has the same sequence of basic types as t, but with no gaps:
+// the first lies at displacement 0, and the extent equals the size. A pair becomes
+// a struct of its two members.
 func Compact(t *Type) (*Type, error) {
 	d := t.desc()
 	switch {

@@ -16,18 +16,18 @@ const (
 	maxEncoded = 256 << 20
 )
 
-// Errors wrap one of these, for [errors.Is].
+// Test the errors of this package against these with [errors.Is].
 var (
 	// ErrArgument reports an argument that makes no sense, such as a negative
 	// count or a nil type.
 	ErrArgument = dataloop.ErrArgument
 	// ErrOverflow reports a size, displacement or bound that does not fit an int.
 	ErrOverflow = dataloop.ErrOverflow
-	// ErrTooDeep reports nesting beyond 4,096 levels. Each constructor is a
-	// level, and so is each further dimension of an array.
+	// ErrTooDeep reports a type that is nested more than 4,096 levels deep. Each
+	// constructor adds one level, except that an array adds one for each dimension.
 	ErrTooDeep = dataloop.ErrTooDeep
-	// ErrTooLarge reports notation or an encoding beyond 256 MiB, or too long a
-	// period in [Redistribution].
+	// ErrTooLarge reports notation or an encoding of more than 256 MiB, or a
+	// [Redistribution] whose pattern is too long.
 	ErrTooLarge = errors.New("description too large")
 	// ErrSyntax reports text that is not in the notation.
 	ErrSyntax = errors.New("syntax error")
@@ -35,14 +35,15 @@ var (
 	ErrCorrupt = errors.New("corrupt type encoding")
 	// ErrVersion reports an encoding of a version that this package does not know.
 	ErrVersion = errors.New("unknown version of the type encoding")
-	// ErrFreed reports a type whose last reference is gone.
+	// ErrFreed reports a type whose last reference has been dropped by [Type.Free].
 	ErrFreed = errors.New("type was freed")
-	// ErrMismatch reports a sent element that the receiver takes for another type.
+	// ErrMismatch reports an element that is sent as one basic type and received as
+	// another.
 	ErrMismatch = errors.New("type signatures differ")
 	// ErrTruncated reports a message that is longer than the room for it.
 	ErrTruncated = errors.New("message truncated")
-	// ErrUndecided reports a question whose exact answer would take more than the
-	// stated amount of work.
+	// ErrUndecided reports that [Match] or [Type.Overlap] gave up, because the exact
+	// answer would take too long to find.
 	ErrUndecided = errors.New("too hard to decide")
 )
 

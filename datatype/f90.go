@@ -33,13 +33,15 @@ func F90Real(precision, exponentRange int) (*Type, error) {
 	return keptF90(f90Call{ByF90Real, [3]int{precision, exponentRange}})
 }
 
-// F90Complex is [F90Real] for a complex number with two such parts.
+// F90Complex is like [F90Real], but returns a complex number whose two parts have
+// that precision and range.
 func F90Complex(precision, exponentRange int) (*Type, error) {
 	return keptF90(f90Call{ByF90Complex, [3]int{precision, exponentRange}})
 }
 
-// F90Integer is like [F90Real], for INTEGER(selected_int_kind(exponentRange)):
-// the shortest integer, of up to 16 bytes, that holds that many decimal digits.
+// F90Integer is like [F90Real], for Fortran's
+// INTEGER(selected_int_kind(exponentRange)). It picks the smallest integer, of up
+// to 16 bytes, that holds every number of exponentRange decimal digits.
 func F90Integer(exponentRange int) (*Type, error) {
 	return keptF90(f90Call{ByF90Integer, [3]int{exponentRange}})
 }

@@ -9,9 +9,11 @@ import (
 // by hand, short enough for a log line.
 const briefLen = 1024
 
-// Format returns t in the notation that [Parse] reads. A type that is used in
-// several places is written out in each, so the text of a small description
-// can be huge: [ErrTooLarge] is found without writing it.
+// Format returns t in the notation that [Parse] reads.
+//
+// A part that t uses in several places is written out in each, so a small type can
+// have a huge text. If the text would exceed 256 MiB, Format returns [ErrTooLarge]
+// without building it.
 func Format(t *Type) (string, error) {
 	if t.desc() == nil {
 		return "", noType("Format", "t")
@@ -27,7 +29,8 @@ func Format(t *Type) (string, error) {
 	return string(p.buf), nil
 }
 
-// String returns t in the notation, cut short with "..." after 1,024 bytes.
+// String returns t in the notation, for logs and errors. After 1,024 bytes it ends
+// the text with "...". [Format] returns all of it.
 func (t *Type) String() string {
 	if t.desc() == nil {
 		return "<nil>"

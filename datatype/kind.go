@@ -1,7 +1,8 @@
 package datatype
 
-// A Kind says how the bytes of a basic type are to be read. Together with the
-// size it is the type's number format. Later versions may add kinds.
+// A Kind says what the bytes of a basic type mean: an integer, a float and so on. A
+// kind and a size together are called a number format. Later versions may add
+// kinds.
 type Kind int
 
 // The kinds. Their values appear in encodings and never change.
@@ -38,8 +39,8 @@ var kindWords = []string{
 // String returns the kind's word in the notation.
 func (k Kind) String() string { return wordOf(kindWords, "Kind", int(k)) }
 
-// A Group is one of the classes of basic types by which MPI says which
-// reductions apply to what.
+// A Group is a class of basic types to which the same reductions apply. The groups
+// are those of the MPI standard.
 type Group int
 
 // The groups.
@@ -80,8 +81,8 @@ var numberKinds = map[Kind]struct {
 	KindDoubleDoubleComplex: {[]int{32}, GroupComplex},
 }
 
-// Kind returns the kind of t itself: [KindDerived] for a constructed type,
-// whatever it holds.
+// Kind returns the kind of t itself. For a type that was built from others it is
+// [KindDerived], whatever its entries are.
 func (t *Type) Kind() Kind { return t.view().kind() }
 
 func (d *desc) kind() Kind {
@@ -91,7 +92,7 @@ func (d *desc) kind() Kind {
 	return d.basic.kind
 }
 
-// Group returns the reduction group of a basic type.
+// Group returns the group of a basic type, and [GroupNone] for any other type.
 func (t *Type) Group() Group {
 	if b := t.view().basic; b != nil {
 		return b.group

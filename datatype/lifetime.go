@@ -46,12 +46,15 @@ var handles, _ = handle.NewTable(predefined...)
 // f90Handles counts the predefined types that were added to handles later.
 var f90Handles atomic.Int32
 
-// Handle returns the integer that names t in [Lookup], or [handle.Null] once t
-// is freed. The first call takes a slot in a table, which keeps t alive until
-// its last Free.
+// Handle returns an integer that stands for t, for a binding to pass to C or
+// Fortran. [Lookup] turns it back into t. Once t is freed, Handle returns
+// [handle.Null].
 //
-// The handle of one of [AllPredefined] is its stable id: a small number that
-// equals its index and is the same on every platform and in every version.
+// The first call enters t in a table, which keeps t from being garbage-collected
+// until its last [Type.Free].
+//
+// The types of [AllPredefined] have small, fixed handles, which are the same on
+// every platform and in every version.
 func (t *Type) Handle() handle.Handle {
 	d := t.desc()
 	if d == nil {
@@ -75,22 +78,23 @@ func (t *Type) Handle() handle.Handle {
 	return l.handle
 }
 
-// Lookup returns the type that h names, and adds no reference. The handle of a
-// freed type is [handle.ErrInvalid] for good.
+// Lookup returns the type whose handle is h, without adding a reference. Once a
+// type is freed, its handle gives [handle.ErrInvalid], and is never used again.
 func Lookup(h handle.Handle) (*Type, error) {
 	d, err := handles.Lookup(h)
 	return d.typ(), err
 }
 
-// LookupIndex is [Lookup] by [handle.Handle.Index] alone, for bindings whose
-// handles have 32 bits. A freed type's index may come to name another type.
+// LookupIndex is like [Lookup], but takes only the [handle.Handle.Index] of a
+// handle. It is for bindings whose handles have 32 bits. Unlike a handle, the index
+// of a freed type may later be given to another type.
 func LookupIndex(index uint32) (*Type, error) {
 	d, err := handles.LookupIndex(index)
 	return d.typ(), err
 }
 
-// LiveHandles returns the number of types that were asked for their handle and
-// are not yet freed, predefined ones aside. It finds leaks.
+// LiveHandles returns the number of types that have been given a handle and have
+// not been freed. Predefined types do not count. Use it to find leaks.
 func LiveHandles() int { return handles.Live() - int(f90Handles.Load()) }
 
 // lockLive is lock for an operation that a freed type refuses.
@@ -108,8 +112,9 @@ func (t *Type) lockLive(op string) (*lifetime, error) {
 
 func (t *Type) freedError(op string) error { return fmt.Errorf("%w: %s: %v", ErrFreed, op, t) }
 
-// Retain adds a reference, which a further [Type.Free] must drop. It does
-// nothing to a predefined type, and a freed one is [ErrFreed].
+// Retain adds a reference to t, so that it takes one more [Type.Free] to free it.
+// It has no effect on a predefined type. If t has been freed, the error is
+// [ErrFreed].
 func (t *Type) Retain() error {
 	l, err := t.lockLive("Retain")
 	if err != nil {
@@ -120,9 +125,10 @@ func (t *Type) Retain() error {
 	return nil
 }
 
-// Revive is like [Type.Retain], but also brings a freed type back, with one
-// reference. Its attributes and its old handle stay gone, and [Type.Handle] gives
-// a new one. MPI_Type_get_contents needs this for the parts that it returns.
+// Revive is like [Type.Retain], but also accepts a freed type, which then has one
+// reference again. The type does not get its attributes back, and [Type.Handle]
+// gives it a new handle. A binding needs Revive for the types that
+// MPI_Type_get_contents returns.
 func (t *Type) Revive() error {
 	if t.desc() == nil {
 		return noType("Revive", "t")
@@ -140,14 +146,16 @@ func (l *lifetime) revive() {
 	l.freed, l.retired = false, false
 }
 
-// Free drops a reference; a new type has one. Only a program that uses handles
-// or delete callbacks needs it. The last Free deletes the attributes, newest
-// first, and then retires the handle. If a delete callback fails, Free stops
-// there, keeps the reference and returns the error.
+// Free drops one reference to t. A new type has one reference. Only a program that
+// uses handles or delete callbacks needs to call Free.
 //
-// The Type itself stays usable, so types built on it and segments in flight do
-// not notice. Freeing a predefined type is [ErrArgument], and freeing a freed one
-// is [ErrFreed].
+// Dropping the last reference deletes the attributes of t, newest first, and then
+// makes its handle invalid. If a delete callback fails, Free stops there, keeps the
+// reference and returns the error.
+//
+// A freed type still describes its layout, so other types and segments that use it
+// keep working. Freeing it again is [ErrFreed]. Freeing a predefined type is
+// [ErrArgument].
 func (t *Type) Free() error {
 	if t.IsPredefined() {
 		return badArgument("Free", "%v is predefined", t)
@@ -185,8 +193,9 @@ func (l *lifetime) retire(d *desc) (err error) {
 	return err
 }
 
-// Name returns the name last given to SetName. Until then a predefined or
-// basic type has the name that it was made with, and any other has none.
+// Name returns the name last given to [Type.SetName]. Before any such call, a
+// predefined or basic type has the name that it was made with, and any other type
+// has the empty name.
 func (t *Type) Name() string {
 	d := t.view()
 	if d.extra.Load() != nil {
@@ -202,8 +211,8 @@ func (t *Type) Name() string {
 	return ""
 }
 
-// SetName labels t for debuggers and logs. The label is no part of the
-// notation, the encoding or the signature.
+// SetName gives t a name for debuggers and logs. The name does not appear in the
+// notation or the encoding, and does not affect the signature.
 func (t *Type) SetName(name string) error {
 	if t.desc() == nil {
 		return noType("SetName", "t")

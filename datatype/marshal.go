@@ -14,10 +14,12 @@ const (
 	checksumLen = 4
 )
 
-// Marshal returns a compact encoding of t, from which [Unmarshal] on any
-// platform makes a type with the same type map and constructors. A type that is
-// used in several places is encoded once. Labels from SetName, attributes and
-// handles are not encoded. Too long an encoding is [ErrTooLarge].
+// Marshal returns a compact encoding of t. From it, [Unmarshal] on any platform
+// makes a type with the same type map and the same constructors. A part that t uses
+// in several places is encoded only once.
+//
+// Attributes, handles and names given by [Type.SetName] are left out. An encoding
+// of more than 256 MiB is [ErrTooLarge].
 func Marshal(t *Type) ([]byte, error) {
 	if t.desc() == nil {
 		return nil, noType("Marshal", "t")

@@ -2,8 +2,8 @@ package datatype
 
 import "fmt"
 
-// A MismatchError names the first element of a message that is sent as one
-// basic type and received as another. It wraps [ErrMismatch].
+// A MismatchError names the first element of a message that is sent as one basic
+// type and received as another. It wraps [ErrMismatch].
 type MismatchError struct {
 	Element    int   // from 0, counted through all copies
 	Sent, Recv *Type // the basic types there
@@ -16,19 +16,23 @@ func (e *MismatchError) Error() string {
 // Unwrap returns [ErrMismatch].
 func (e *MismatchError) Unwrap() error { return ErrMismatch }
 
-// Match checks whether sentCount copies of sent may be received as recvCount
-// copies of recv: as MPI requires, the sent sequence of number formats must be
-// a prefix of the receiving one. If an element differs, the error is a
-// [*MismatchError]. If none does but too many are sent, it is [ErrTruncated].
-// A type of MPI_PACKED alone matches any other, and only sizes are compared.
-// For a message that travels in a representation, use [Representation.Match].
+// Match checks whether sentCount copies of sent may be received as recvCount copies
+// of recv. The layouts may differ, but each element must have the same number
+// format on both sides. As in MPI, the receiver may have room for more elements
+// than are sent.
 //
-// The check is exact, and its cost follows the two descriptions, not the number
-// of elements. It is at most linear if they are built alike, if one has a single
-// format, or if they differ early. Long sequences that are grouped differently,
-// as (ab)ⁿ and a(ba)ⁿ⁻¹b are, take at worst a few seconds and some 100 MB. For
-// them the error is [ErrUndecided] beyond a million struct members, where one
-// that mixes basic types counts as up to 96 for each bit of its repetitions.
+// If an element differs, the error is a [*MismatchError]. If all agree but more are
+// sent than the receiver has room for, it is [ErrTruncated]. A type that holds only
+// MPI_PACKED matches any other, so only the sizes are compared. For a message that
+// is converted on its way, use [Representation.Match].
+//
+// The check is exact, and its time depends on the two descriptions, not on the
+// number of elements. It is quick if the types are built alike, if one has a single
+// number format, or if they differ early. It is slowest for long sequences that are
+// equal but grouped differently, such as (ab)(ab)(ab) and a(ba)(ba)b. Those take at
+// worst a few seconds and about 100 MB. If they would take more, Match returns
+// [ErrUndecided] at once. That needs a million struct members, or some hundreds
+// that each mix basic types and repeat a huge number of times.
 func Match(sent *Type, sentCount int, recv *Type, recvCount int) error {
 	if err := sent.checkCopies("Match", "sent", "sentCount", sentCount); err != nil {
 		return err

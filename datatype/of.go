@@ -7,24 +7,26 @@ import (
 	"sync"
 )
 
-// Of returns the type of a Go value of type T: a number, a bool, or arrays and
-// structs of them. It takes every field in order, exported or not, except
-// padding, blank fields and those tagged `ddt:"-"`. The bounds are 0 and the
-// size of T, so that n copies describe a []T of length n. They are markers only
-// where the usual padding would not give them.
+// Of returns the type of one Go value of type T. T may be a number, a bool, or any
+// nesting of arrays and structs of those. The extent is the size of T, so n copies
+// of the result describe a []T of length n.
 //
-// Go's int, uint and uintptr become the integer of their size. A byte is a
-// uint8, as in Go. A uint16 field, or an array of them, becomes [Float16] or
-// [BFloat16] with the tag `ddt:"float16"` or `ddt:"bfloat16"`.
+// Of takes the fields of a struct in order, whether they are exported or not. It
+// leaves out padding, blank fields and fields that are tagged `ddt:"-"`.
 //
-// Two kinds of field cannot travel, and must be tagged `ddt:"-"`: one that holds
-// a pointer, as a string or slice does, and one that must not be copied, such as
+// Two kinds of field cannot be sent, and must have that tag: a field that holds a
+// pointer, as a string or slice does, and a field that must not be copied, such as
 // a [sync.Mutex], an atomic.Int64 or a noCopy marker. Without the tag, Of returns
 // an [ErrArgument] that names the field.
 //
-// Only the first call for a T reflects and compiles. Each call still returns a
-// type with a handle, name and attributes of its own, unless it is predefined,
-// for one allocation.
+// Go's int, uint and uintptr become the sized integers that they equal on this
+// platform. A byte becomes [Uint8], since Go does not tell the two apart. The tags
+// `ddt:"float16"` and `ddt:"bfloat16"` turn a uint16 field, or an array of them,
+// into [Float16] or [BFloat16].
+//
+// The result is committed. It has markers only if its bounds would be wrong without
+// them. Only the first call for each T uses reflection. Later calls take one
+// allocation, so that each result has its own handle, name and attributes.
 func Of[T any]() (*Type, error) {
 	goType := reflect.TypeFor[T]()
 	cached, ok := goTypes.Load(goType)
@@ -59,13 +61,16 @@ func (t *Type) reissue() *Type {
 	return &d.self
 }
 
-// FieldsOf returns the named fields of the struct T, in the order given and
-// with the bounds of T, so that n copies describe those fields of a []T. A name
-// is a selector as Go would take it: "Pos", "Box.Min", or a field of an embedded
-// struct. Each field is described as by [Of], and is taken even if it is tagged
-// `ddt:"-"`. The other fields may hold anything.
+// FieldsOf returns the named fields of the struct T, in the order given. The extent
+// is the size of T, so n copies of the result describe those fields in a []T of
+// length n.
 //
-// A name that T lacks, or that leads to or through a pointer, is [ErrArgument].
+// A name is a selector as you would write it in Go: "Pos", "Box.Min", or a field of
+// an embedded struct. Each named field is described as by [Of], even if it is
+// tagged `ddt:"-"`. The other fields may hold anything.
+//
+// It is [ErrArgument] if T has no such field, if the field is reached through a
+// pointer, or if Of would refuse it.
 func FieldsOf[T any](names ...string) (*Type, error) {
 	goType, m := reflect.TypeFor[T](), newMirror("FieldsOf")
 	root := pathOf(goType)
@@ -251,6 +256,9 @@ func (m mirror) find(goType reflect.Type, path, selector string) (reflect.Struct
 	for _, name := range strings.Split(selector, ".") {
 		if found.Type.Kind() != reflect.Struct {
 			return found, badArgument(m.op, "%s, of type %v, is not a struct, so it has no field %.40q", path, found.Type, name)
+		}
+		if found.Type != goType && mustNotBeCopied(found.Type) {
+			return found, m.uncopyable(found.Type, path)
 		}
 		goField, ok := found.Type.FieldByName(name)
 		if !ok || name == "_" {

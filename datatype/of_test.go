@@ -201,6 +201,7 @@ func TestOfRefusesWhatMustNotBeCopied(t *testing.T) {
 		".F._, of type datatype.noCopy,":          errOf(Of[holding[struct{ _ noCopy }]]()),
 		".F._, of type [0]sync.Mutex,":            errOf(Of[holding[struct{ _ [0]sync.Mutex }]]()),
 		".F.Mutex, of type sync.Mutex,":           errOf(Of[holding[struct{ sync.Mutex }]]()),
+		".N, of type atomic.Int32,":               errOf(FieldsOf[struct{ N atomic.Int32 }]("N.v")),
 		".Inner[0].F, of type atomic.Bool,":       errOf(FieldsOf[holding[atomic.Bool]]("N", "Inner")),
 	} {
 		assert.ErrorIs(t, err, ErrArgument, want)

@@ -15,9 +15,9 @@ import (
 // defaultWord stands for a darray's default block length.
 const defaultWord = "default"
 
-// A ParseError says where [Parse] stopped, and why.
+// A ParseError says where in the text [Parse] stopped, and why.
 type ParseError struct {
-	Line, Column int   // from 1; a column is a character
+	Line, Column int   // both from 1; columns count characters, not bytes
 	Err          error // wraps ErrSyntax, or is a constructor's error
 }
 
@@ -28,8 +28,9 @@ func (e *ParseError) Error() string {
 // Unwrap returns e.Err.
 func (e *ParseError) Unwrap() error { return e.Err }
 
-// Parse returns the type that a text in the notation names. A type T is the
-// name of a predefined type, or a call with the arguments in MPI's order:
+// Parse reads a type from text. In this notation, a type T is either the name of a
+// predefined type, such as float64, or one of these calls, whose arguments are in
+// MPI's order:
 //
 //	dup(T)   contiguous(n, T)   resized(T, lb, extent)
 //	vector(n, blocklen, stride, T)         hvector(n, blocklen, bytes, T)
@@ -42,13 +43,14 @@ func (e *ParseError) Unwrap() error { return e.Err }
 //	f90_real(p, r)   f90_complex(p, r)   f90_integer(r)
 //	value_index(T, T)   basic("name", size, align)   basic("name", size, align, kind)
 //
-// A view is NumPy's a[subscripts].transpose(axes) on an [Array], with
-// subscripts such as [10:50:2, ::-1, 3]. Empty axes keep their order.
+// A view is NumPy's a[subscripts].transpose(axes) for an [Array] a, with subscripts
+// such as [10:50:2, ::-1, 3]. If the list of axes is empty, the view is not transposed.
 //
 // Numbers are decimal, or hexadecimal after 0x. A comment runs from # to the end
 // of its line. Letter case, white space, trailing commas and a byte order mark
-// do not matter. A bare name gives the predefined type itself. Every error but
-// [ErrTooLarge] is a [*ParseError].
+// do not matter.
+//
+// Text of more than 256 MiB is [ErrTooLarge]. Any other error is a [*ParseError].
 func Parse(notation string) (*Type, error) {
 	if len(notation) > maxEncoded {
 		return nil, tooLarge("the notation")

@@ -6,9 +6,11 @@ import (
 	"strings"
 )
 
-// Go's basic types, with Go's alignment, under their names in lower case. Byte
-// is an uninterpreted byte, where Uint8 is a number. Float16 is IEEE 754
-// binary16 and BFloat16 is the high half of a float32.
+// The basic types of Go, aligned as Go aligns them. In the notation, their names are
+// in lower case.
+//
+// Byte is raw data, while Uint8 is a number that can be summed. Float16 is IEEE 754
+// binary16, and BFloat16 is the high half of a float32. Go holds both in a uint16.
 var (
 	Byte       = named("byte")
 	Bool       = named("bool")
@@ -28,22 +30,26 @@ var (
 	Complex128 = named("complex128")
 )
 
-// LB and UB are MPI_LB and MPI_UB: types of one bound marker and no data.
+// LB and UB are MPI_LB and MPI_UB. They have no data. As a field of a [Struct], each
+// puts a marker at the field's offset, which sets the lower or the upper bound.
+// [Resized] is the simpler way to set bounds.
 var (
 	LB = named("MPI_LB")
 	UB = named("MPI_UB")
 )
 
-// Predefined returns the predefined type of that name, in any letter case: one
-// of this package's variables, such as "float64", or one of MPI's types, such
-// as "MPI_LONG_DOUBLE", "MPI_2INT" or "MPI_REAL8". MPI's types have the size
-// and alignment that C and Fortran give them on the host.
+// Predefined returns the predefined type with a name, and whether there is one.
+// Letter case does not matter. The name may be that of one of this package's
+// variables, such as "float64", or one of MPI's, such as "MPI_LONG_DOUBLE",
+// "MPI_2INT" or "MPI_REAL8". MPI's types have the size and alignment that C and
+// Fortran give them on this platform.
 func Predefined(name string) (*Type, bool) {
 	d := lookupName(name)
 	return d.typ(), d != nil
 }
 
-// AllPredefined yields each named predefined type, in the order of their handles.
+// AllPredefined yields every type that [Predefined] can find, in the order of their
+// handles.
 func AllPredefined() iter.Seq[*Type] {
 	return func(yield func(*Type) bool) {
 		for _, d := range predefined {

@@ -8,15 +8,19 @@ import (
 	"hash/crc32"
 )
 
-// Unmarshal returns the type that [Marshal] encoded, on this platform or
-// another. A basic type that the host stores the same way becomes the
-// predefined type of its name. Any other keeps the recorded format, size and
-// alignment as a new basic type, so the layout is always the sender's.
+// Unmarshal returns the type that [Marshal] encoded, on this platform or another.
+// The result always has the sender's layout. A basic type becomes this platform's
+// predefined type of the same name if the two agree in kind, size and alignment.
+// Otherwise it becomes a new basic type with the sender's kind, size and alignment.
 //
-// Damaged or cut input is [ErrCorrupt], and that of a later version is
-// [ErrVersion]. A type too big for this host is [ErrOverflow]. Time and memory
-// are in proportion to len(data), but a short encoding can describe a huge
-// stream: check the Size of a type from a peer before you trust it.
+// Input that is damaged or cut short is [ErrCorrupt], and input from a later
+// version of the encoding is [ErrVersion]. A type that is too big for this
+// platform's int is [ErrOverflow].
+//
+// If the data comes from a peer that you do not trust, limit two things. Limit
+// len(data), since decoding takes up to 150 bytes of memory for each byte. And
+// limit the [Type.Size] of the result, since a few bytes can describe an enormous
+// stream.
 func Unmarshal(data []byte) (*Type, error) {
 	body, err := unseal(data)
 	if err != nil {

@@ -7,13 +7,16 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 )
 
-// A View is a part of a dense array, seen through axes that may be thinned,
-// dropped, reversed and reordered, as in NumPy. [Array] makes one.
+// A View selects cells of a dense array, as subscripts do in NumPy. [Array] returns
+// the view of a whole array. [View.Slice], [View.Index], [View.Flip],
+// [View.Permute] and [View.Subscript] each return a new view, and leave the old one
+// as it is. [View.Type] turns the last view into a type.
 //
-// A negative axis or index counts from the end, so -1 is the last.
+// Axes and indexes count from 0. A negative one counts from the end, so -1 is the
+// last.
 //
-// A View is an immutable value: each method returns a new one. A mistake in any
-// call is kept, later calls do nothing, and [View.Type] reports it.
+// The methods return no errors, so that calls can be chained. After a mistake, the
+// later calls do nothing, and [View.Type] reports that first mistake.
 type View struct {
 	old    *desc
 	extent int // of the whole array
@@ -26,8 +29,12 @@ type View struct {
 // can reach lies within the whole array, so only the extent can overflow.
 type viewAxis struct{ length, stride int }
 
-// Array returns the view of a whole array of old, which has shape[i] indexes
-// on axis i and lies in memory in the given order.
+// Array returns the view of a whole array of old, with shape[i] indexes on axis i.
+//
+// The order says how the array lies in memory. It does not affect the order of the
+// stream, in which the last index always varies fastest. To pack a column-major
+// array in the order in which it lies, end the view with Permute(), or use
+// [Subarray].
 func Array(shape []int, order Order, old *Type) View { return newView("Array", shape, order, old) }
 
 func newView(op string, shape []int, order Order, old *Type) View {
@@ -107,9 +114,9 @@ func (v View) Flip(axis int) View {
 	return v
 }
 
-// Permute reorders the axes as NumPy's transpose does: axis i of the result is
-// axis axes[i] of v. A negative axis counts from the end, and with no arguments
-// the order of all axes is reversed.
+// Permute reorders the axes, as NumPy's transpose does: axis i of the result is
+// axis axes[i] of v. With no arguments it reverses the order of the axes, which
+// transposes a matrix.
 func (v View) Permute(axes ...int) View { return v.permute("Permute", axes) }
 
 func (v View) permute(op string, axes []int) View {
@@ -152,11 +159,11 @@ func (v View) Shape() []int {
 	return shape
 }
 
-// Type returns the cells of the view with its last index varying fastest,
-// whatever the order of the array, or else the first mistake in making v.
-// Displacements count from the start of the whole array, and the markers are 0
-// and the extent of that array, as in [Subarray]. The result is made of
-// hvectors, a displacement and [Resized].
+// Type returns the type of the view's cells, or the first mistake that was made in
+// building v. In the stream, the last index of the view varies fastest.
+//
+// The type has the bounds of the whole array, and its displacements count from the
+// start of that array. So bind it to the whole array, with a count of 1.
 func (v View) Type() (*Type, error) {
 	switch {
 	case v.err != nil:

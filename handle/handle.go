@@ -1,9 +1,10 @@
-// Package handle names Go values by integers, which can cross into C or
-// Fortran where a pointer cannot.
+// Package handle gives Go values integer names, called handles. It is for bindings
+// to C or Fortran, which can keep an integer but must not keep a Go pointer.
 //
-// A [Handle] is a slot's index and the slot's generation. A [Table] reuses
-// slots but never a handle, so a stale one is refused rather than mistaken for
-// the slot's next occupant.
+// A [Table] keeps each value in a slot, and reuses the slots of values that were
+// removed. A [Handle] consists of the slot's index and a generation, which goes up
+// each time the slot is reused. So a handle that is used after its value was
+// removed gives an error, and never the slot's next value.
 package handle
 
 import (
@@ -11,9 +12,12 @@ import (
 	"fmt"
 )
 
-// A Handle holds a generation in its high 32 bits and an index in its low 32.
-// The handles 1 to [MaxBuiltin], of generation 0, are the builtin ones: they
-// are the same in every run, so a binding may declare them as constants.
+// A Handle names a value in a [Table]. It has a generation in its high 32 bits and
+// the index of a slot in its low 32 bits.
+//
+// The handles 1 to [MaxBuiltin] have generation 0, and are called builtin. They
+// name the values given to [NewTable], and are the same in every run, so a binding
+// may declare them as constants.
 type Handle uint64
 
 const (
@@ -33,12 +37,13 @@ var (
 	ErrFull = errors.New("handle table is full")
 )
 
-// Index returns the handle's slot. No two live handles of a table share an
-// index, and those that a table gives out fit a signed 32-bit integer.
+// Index returns the index of the handle's slot. No two handles that are in a table
+// at the same time have the same index. Every index that a table gives out fits a
+// signed 32-bit integer.
 func (h Handle) Index() uint32 { return uint32(h) }
 
-// Generation counts the values that the slot has held, this one included. It
-// is 0 for a builtin handle.
+// Generation returns how many values the slot has held, including the one that h
+// names. It is 0 for a builtin handle.
 func (h Handle) Generation() uint32 { return uint32(h >> 32) }
 
 // IsBuiltin reports whether h lies in the range of the builtin handles.

@@ -25,9 +25,11 @@ type entry[T any] struct {
 
 type block[T any] [blockLen]atomic.Pointer[entry[T]]
 
-// A Table maps handles to values. It is safe for concurrent use, and lookups
-// take no lock. The zero Table is empty and has no builtins. A nil one is
-// empty too, and has no room. A Table must not be copied after first use.
+// A Table maps handles to values. It is safe for concurrent use, and lookups take
+// no lock. It must not be copied after first use.
+//
+// The zero Table is empty and ready to use. A nil *Table is empty too, but nothing
+// can be added to it.
 type Table[T any] struct {
 	blocks atomic.Pointer[[]*block[T]] // only ever appended to
 
@@ -37,8 +39,8 @@ type Table[T any] struct {
 	live int
 }
 
-// NewTable returns a table in which builtins[i] has the handle i+1 for good.
-// More than [MaxBuiltin] of them are [ErrFull].
+// NewTable returns a table in which builtins[i] has the handle i+1. Those values
+// cannot be removed. If there are more than [MaxBuiltin], the error is [ErrFull].
 func NewTable[T any](builtins ...T) (*Table[T], error) {
 	if len(builtins) > int(MaxBuiltin) {
 		return nil, fmt.Errorf("%w: %d builtins, at most %d fit", ErrFull, len(builtins), int(MaxBuiltin))
@@ -50,8 +52,8 @@ func NewTable[T any](builtins ...T) (*Table[T], error) {
 	return t, nil
 }
 
-// Add stores v under a handle that the table has never given out before. It
-// reuses a vacant slot if there is one.
+// Add stores v and returns its handle, which the table has never given out before.
+// It reuses a vacant slot if there is one.
 func (t *Table[T]) Add(v T) (Handle, error) {
 	if t == nil {
 		return Null, fmt.Errorf("%w: the table is nil", ErrFull)
@@ -73,7 +75,8 @@ func (t *Table[T]) Add(v T) (Handle, error) {
 	return h, nil
 }
 
-// Remove retires h for good and lets go of its value.
+// Remove takes the value that h names out of the table. From then on h is
+// [ErrInvalid]. A builtin handle cannot be removed, and gives [ErrBuiltin].
 func (t *Table[T]) Remove(h Handle) error {
 	if t == nil {
 		return fmt.Errorf("%w: %v in a nil table", ErrInvalid, h)
@@ -104,9 +107,9 @@ func (t *Table[T]) Lookup(h Handle) (T, error) {
 	return zero, fmt.Errorf("%w: %v", ErrInvalid, h)
 }
 
-// LookupIndex returns the value that now occupies a slot, or [ErrInvalid].
-// With no generation to go by, it cannot tell that an index is stale once the
-// slot has been reused.
+// LookupIndex returns the value that is now in a slot, or [ErrInvalid] if the slot
+// is vacant. An index has no generation, so after the slot has been reused, an old
+// index finds the new value.
 func (t *Table[T]) LookupIndex(index uint32) (T, error) {
 	if e := t.load(index); e != nil {
 		return e.value, nil
