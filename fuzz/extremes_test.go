@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -88,8 +89,8 @@ func TestTheDeepestTypesWorkInEveryOperation(t *testing.T) {
 	}
 	for name, text := range texts {
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && !strings.HasPrefix(name, "struct") {
-				t.Skip("only the nests that stay deep once optimised run under -short")
+			if !sweep.Long() && !strings.HasPrefix(name, "struct") {
+				t.Skip("only the nests that stay deep once optimised run without DDT_LONG=1")
 			}
 			capped(t, 512<<20, func() {
 				typ, err := datatype.Parse(text)

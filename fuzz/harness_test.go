@@ -14,6 +14,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/ptr"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 )
 
 var isBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
@@ -35,11 +36,9 @@ func noiseAt(at, n int) []byte {
 	return b
 }
 
-// inputs yields n seeded fuzz inputs, or a tenth of them under -short.
+// inputs yields n seeded fuzz inputs in a long sweep, and otherwise a tenth of them.
 func inputs(n int) iter.Seq[[]byte] {
-	if testing.Short() {
-		n = (n + 9) / 10
-	}
+	n = sweep.Cases((n+9)/10, n)
 	return func(yield func([]byte) bool) {
 		random := rand.NewChaCha8([32]byte{1})
 		for range n {

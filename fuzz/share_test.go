@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -90,7 +91,7 @@ func checkRedistribution(t *testing.T, from, to holding) {
 
 func TestEverySmallRedistribution(t *testing.T) {
 	sizes := []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 25, 77}
-	if testing.Short() {
+	if !sweep.Long() {
 		sizes = []int{0, 7, 77}
 	}
 	for _, size := range sizes {
@@ -118,10 +119,7 @@ func TestEverySmallRedistribution(t *testing.T) {
 }
 
 func TestRedistributionOfSeveralDimensions(t *testing.T) {
-	r, trials := rand.New(rand.NewPCG(1, 2)), 3000
-	if testing.Short() {
-		trials = 150
-	}
+	r, trials := rand.New(rand.NewPCG(1, 2)), sweep.Cases(150, 3000)
 	share := func(sizes []int) (s datatype.Share) {
 		procs := 1
 		for _, size := range sizes {

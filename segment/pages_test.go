@@ -24,6 +24,7 @@ import (
 	"github.com/ddt/ddt/fuzz"
 	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/internal/testrig/guard"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -172,10 +173,7 @@ func (m *pagedMessage) stream() []byte {
 }
 
 func TestNoPageWithoutDataIsTouched(t *testing.T) {
-	cases := 300
-	if testing.Short() {
-		cases = 40
-	}
+	cases := sweep.Cases(40, 300)
 	onEachTier(t, func(t *testing.T) {
 		for seed := range cases {
 			t.Run("", func(t *testing.T) {

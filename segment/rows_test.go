@@ -14,6 +14,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/machine"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -49,7 +50,11 @@ func TestRowsOutliveACallThatIsTheirLastUse(t *testing.T) {
 // Under -race or checkptr, this fails if any operation computes its way from one
 // row into another.
 func TestRowsThatWereAllocatedApart(t *testing.T) {
-	for _, m := range machine.Variants() {
+	machines := []*machine.Machine{machine.Current()}
+	if sweep.Long() {
+		machines = machine.Variants()
+	}
+	for _, m := range machines {
 		restore := machine.Force(m)
 		for _, shape := range shapes {
 			useRows(t, shape.count, shape.notation)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/testrig/guard"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -85,8 +86,8 @@ func TestCostFollowsTheDescription(t *testing.T) {
 // A collection has to stop the world, and so does ReadMemStats. That can happen
 // during one call only if the call yields between those of its kernels.
 func TestTheWorldCanStopDuringAGigabytePack(t *testing.T) {
-	if testing.Short() || math.MaxInt == math.MaxInt32 {
-		t.Skip("needs a gigabyte")
+	if !sweep.Long() || math.MaxInt == math.MaxInt32 {
+		t.Skip("needs a gigabyte, and DDT_LONG=1")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	const size = 1 << 30

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/testrig/guard"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 )
 
 // firstCall moves all of s with a stream that cannot be touched, and returns the
@@ -80,7 +81,7 @@ func TestTheListedKernelRuns(t *testing.T) {
 			}
 		}
 	})
-	if !testing.Short() {
+	if sweep.Long() {
 		all := machine.All()
 		assert.ElementsMatch(t, Methods(all[len(all)-1]), slices.Collect(maps.Keys(seen)))
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/ddt/ddt/internal/position"
 	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/internal/testrig/guard"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 )
 
 // A shape is a plan and its model: the offset of each stream byte.
@@ -37,9 +38,7 @@ type rig struct {
 const arenaSize = 1 << 19
 
 func eachMachine(t *testing.T, trials int, test func(r rig)) {
-	if testing.Short() {
-		trials /= 8
-	}
+	trials = sweep.Cases(trials/8, trials)
 	for i, m := range machine.Variants() {
 		t.Run(m.Name, func(t *testing.T) {
 			defer machine.Force(m)()

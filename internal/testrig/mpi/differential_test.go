@@ -17,10 +17,11 @@ import (
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
 	"github.com/ddt/ddt/internal/testrig/mpi"
+	"github.com/ddt/ddt/internal/testrig/sweep"
 )
 
 var (
-	cases = flag.Int("cases", 2000, "generated types to send to each library")
+	cases = flag.Int("cases", sweep.Cases(300, 2000), "generated types to send to each library")
 	seed  = flag.String("seed", "", "seed of the generated types")
 )
 
