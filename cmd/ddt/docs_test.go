@@ -46,6 +46,10 @@ func TestMatchTranscriptIsCurrent(t *testing.T) {
 	}
 }
 
+func TestListingOfArraysIsCurrent(t *testing.T) {
+	assert.Contains(t, readDoc(t, "command.md"), "$ ddt inspect model.safetensors\n"+ddt("", "inspect", tempFile(t, model)).out+"```")
+}
+
 func TestTranscriptIsCurrent(t *testing.T) {
 	transcript := regexp.MustCompile("(?s)\\$ ddt inspect '(.*?)'\n(.*?)```").FindStringSubmatch(readDoc(t, "command.md"))
 	require.NotNil(t, transcript)

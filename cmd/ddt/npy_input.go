@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -62,7 +61,7 @@ func (sel *selection) acceptNpy(npy *arrayfile.Array) (r *datatype.Representatio
 	} else if npy.Order == datatype.ColumnMajor {
 		sel.typ, err = sel.slice.view.Permute().Type()
 	}
-	if hostIsBigEndian := binary.NativeEndian.Uint16([]byte{0, 1}) == 1; npy.BigEndian != hostIsBigEndian {
+	if npy.BigEndian != hostIsBigEndian {
 		r = datatype.Swapped
 	}
 	return r, err

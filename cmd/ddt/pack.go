@@ -99,7 +99,7 @@ type packer struct {
 func (p *packer) pack(ctx context.Context) error {
 	if p.first == 0 && len(p.header) > 0 {
 		if _, _, err := pump(ctx, p.out.Write, p.header); err != nil {
-			return fmt.Errorf("%w\nthe output stops in its header; start again", err)
+			return fmt.Errorf("%w\nthe output stops in its header; %s", err, p.resume())
 		}
 	}
 	for p.done < p.last {
@@ -127,6 +127,14 @@ func (p *packer) stopped(err error, canResume bool) error {
 		return fmt.Errorf("%w; %s", err, p.resume())
 	}
 	return err
+}
+
+// resume is that of a transfer, except where resuming would repeat the header.
+func (p *packer) resume() string {
+	if p.done == 0 && len(p.header) > 0 {
+		return "start again with an empty output"
+	}
+	return p.transfer.resume()
 }
 
 func (p *packer) afterHeader() string {

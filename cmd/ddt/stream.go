@@ -2,10 +2,12 @@ package main
 
 // A chunk passes through up to three forms: as the file has it, the host's, and
 // the stream's. Package fileview converts between the first two, and a
-// segment.Converter between the last two.
+// segment.Converter between the last two. Where the three differ only in byte
+// order, fileview does all the work, which saves a pass over the data.
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"slices"
 
@@ -21,7 +23,7 @@ type stream struct {
 	view    *fileview.View
 	size    int64
 
-	representation *datatype.Representation // of the stream; nil for the host's form
+	representation *datatype.Representation // of the stream; nil if the view gives its bytes
 	elements       *datatype.Type           // all of them, end to end; nil if nothing is converted
 	native         []byte                   // a chunk in the host's form
 }
@@ -55,7 +57,30 @@ func newStream(f dataFile, sel *selection, r *datatype.Representation) (*stream,
 	}
 	size, err := cmp.Or(r, datatype.Native).PackSize(s.elements, 1)
 	s.size = int64(size)
+	if swaps, ok := asByteOrder(r, one); ok {
+		fileSwaps := view.Representation != nil
+		if s.representation, view.Representation = nil, nil; swaps != fileSwaps {
+			view.Representation = datatype.Swapped
+		}
+	}
 	return s, err
+}
+
+var hostIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
+
+// asByteOrder reports whether r does no more to the elements of t than to give them
+// a byte order, and if so whether that differs from the host's.
+func asByteOrder(r *datatype.Representation, t *datatype.Type) (swaps, ok bool) {
+	if r != datatype.External32 {
+		return r == datatype.Swapped, r == datatype.Swapped
+	}
+	for basic := range t.BasicCounts() {
+		size, _ := r.PackSize(basic, 1) // 0 if r does not cover it
+		if _, err := datatype.Swapped.PackSize(basic, 1); err != nil || size != basic.Size() || basic.Kind() == datatype.KindBool {
+			return false, false
+		}
+	}
+	return !hostIsBigEndian, true
 }
 
 // A boundary is a place between two elements of a stream.

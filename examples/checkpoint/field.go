@@ -27,21 +27,29 @@ func reader(rank int) datatype.Share {
 // compute stands for a simulation. It returns the local array of s, where each
 // cell holds its number in the whole matrix, from 1, and each ghost holds 0.
 func compute(s datatype.Share) ([]float64, error) {
+	ownRows, rowErr := indexes(s, 0)
+	ownColumns, columnErr := indexes(s, 1)
+	width := len(ownColumns) + 2*s.Ghost[1]
+	cells := make([]float64, (len(ownRows)+2*s.Ghost[0])*width)
+	for i, row := range ownRows {
+		for j, column := range ownColumns {
+			cells[(i+s.Ghost[0])*width+j+s.Ghost[1]] = float64(row*columns + column + 1)
+		}
+	}
+	return cells, errors.Join(rowErr, columnErr)
+}
+
+// indexes returns the indexes of the whole matrix that s owns on one axis.
+func indexes(s datatype.Share, axis int) ([]int, error) {
 	shape, err := s.Shape()
 	if err != nil {
 		return nil, err
 	}
-	width := shape[1] + 2*s.Ghost[1]
-	cells := make([]float64, (shape[0]+2*s.Ghost[0])*width)
-	for i := range shape[0] {
-		for j := range shape[1] {
-			row, rowErr := s.Global(0, i)
-			column, columnErr := s.Global(1, j)
-			if err := errors.Join(rowErr, columnErr); err != nil {
-				return nil, err
-			}
-			cells[(i+s.Ghost[0])*width+j+s.Ghost[1]] = float64(row*columns + column + 1)
+	global := make([]int, shape[axis])
+	for i := range global {
+		if global[i], err = s.Global(axis, i); err != nil {
+			return nil, err
 		}
 	}
-	return cells, nil
+	return global, nil
 }

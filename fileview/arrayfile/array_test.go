@@ -182,7 +182,7 @@ func TestCreateLongHeader(t *testing.T) {
 func TestCreateRefusesWhatNumPyLacks(t *testing.T) {
 	for _, notation := range []string{
 		"bfloat16", "MPI_LOGICAL", "struct([1, 1], [4, 0], [int32, int8])", "resized(int32, 0, 2)", "contiguous(0, int8)",
-		"contiguous(100000, struct([1, 1], [0, 2], [int16, uint16]))",
+		"contiguous(1000000, struct([1, 1], [0, 2], [int16, uint16]))",
 	} {
 		var w headerWriter
 		_, err := arrayfile.Create(&w, []int{1}, datatype.RowMajor, datatype.Must(datatype.Parse(notation)))

@@ -131,7 +131,7 @@ func (c *checker) checkEntry(entry *datatype.Type, phase int) error {
 	}
 	if c.numbers == nil {
 		var err error
-		if c.numbers, err = stretchesOf(c.Element); err != nil {
+		if c.numbers, err = stretchesOf(c.Element, maxStretches); err != nil {
 			return err
 		}
 		slices.SortFunc(c.numbers, func(a, b segment.Stretch) int { return cmp.Compare(a.Offset, b.Offset) })
@@ -154,16 +154,17 @@ func (c *checker) checkEntry(entry *datatype.Type, phase int) error {
 	return fmt.Errorf("%w: the type has %v where %s has %s", datatype.ErrMismatch, entry, c.title(), found)
 }
 
-// stretchesOf lists the numbers of one cell, in stream order.
-func stretchesOf(cell *datatype.Type) ([]segment.Stretch, error) {
+// stretchesOf lists the numbers of one cell, in stream order. It refuses a list
+// longer than limit.
+func stretchesOf(cell *datatype.Type, limit int) ([]segment.Stretch, error) {
 	all, err := segment.Stretches(cell, 1, 0, cell.Size())
 	if err != nil {
 		return nil, err
 	}
 	var list []segment.Stretch
 	for s := range all {
-		if list = append(list, s); len(list) > maxStretches {
-			return nil, fmt.Errorf("%w: the element has over %d fields", ErrUnsupported, maxStretches)
+		if list = append(list, s); len(list) > limit {
+			return nil, fmt.Errorf("%w: the element has over %d fields", ErrUnsupported, limit)
 		}
 	}
 	return list, nil

@@ -83,7 +83,7 @@ func descrOf(element *datatype.Type) (literal, error) {
 	if descr, ok := descrKey.Get(element); ok {
 		return descr, nil
 	}
-	stretches, err := stretchesOf(element)
+	stretches, err := stretchesOf(element, maxNpyHeader/len("('f0', '<i4'), "))
 	if err != nil {
 		return literal{}, err
 	}
