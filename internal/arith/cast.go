@@ -24,25 +24,27 @@ func CastFloats(to, from element.Format) *Kernel {
 	case to == from:
 		return Copy(to.Size)
 	}
-	var cast func(dst, src unsafe.Pointer)
+	return newKernel(cast, to, from, floatCasts)
+}
+
+// castFloat converts one float between two different formats.
+func castFloat(to, from element.Format, dst, src unsafe.Pointer) {
 	switch {
 	case to.Size == 2 && from.Size == 2:
-		cast = func(dst, src unsafe.Pointer) { narrow(to, dst, widen(from, src)) }
+		narrow(to, dst, widen(from, src))
 	case to.Size == 2 && from.Size == 4:
-		cast = func(dst, src unsafe.Pointer) { narrow(to, dst, load[float32](src)) }
+		narrow(to, dst, load[float32](src))
 	case to.Size == 2:
-		cast = func(dst, src unsafe.Pointer) { narrow(to, dst, number.Shorten(load[float64](src))) }
+		narrow(to, dst, number.Shorten(load[float64](src)))
 	case from.Size == 2 && to.Size == 4:
-		cast = func(dst, src unsafe.Pointer) { store(dst, widen(from, src)) }
+		store(dst, widen(from, src))
 	case from.Size == 2:
-		cast = func(dst, src unsafe.Pointer) { store(dst, float64(widen(from, src))) }
+		store(dst, float64(widen(from, src)))
 	case to.Size == 4:
-		cast = func(dst, src unsafe.Pointer) { store(dst, float32(load[float64](src))) }
+		store(dst, float32(load[float64](src)))
 	default:
-		cast = func(dst, src unsafe.Pointer) { store(dst, float64(load[float32](src))) }
+		store(dst, float64(load[float32](src)))
 	}
-	k := &Kernel{dstSize: to.Size, srcSize: from.Size, twin: eachElement(cast)}
-	return k.withVector(vectorKey{replace, to, from})
 }
 
 // A CheckedCast converts the consecutive numbers in src to fill dst. It returns

@@ -1,70 +1,36 @@
 package arith
 
-import "github.com/ddt/ddt/internal/element"
-
-// A vectorKey names a kernel in assembly: an operation on one format, or else a cast.
-type vectorKey struct {
-	op       Op
-	dst, src element.Format
-}
+import (
+	"github.com/ddt/ddt/internal/element"
+	"github.com/ddt/ddt/internal/limit"
+)
 
 // Combine returns the kernel of op on numbers of a format that MPI allows it on.
 func Combine(op Op, f element.Format) *Kernel {
 	part := f.Part()
 	switch {
 	case part != f && op == Prod:
-		k := &Kernel{dstSize: f.Size, srcSize: f.Size, twin: complexProductTwin(part)}
-		return k.withVector(vectorKey{op, f, f})
+		return newKernel(op, f, f, complexProducts)
 	case isFloat(part):
-		return onFloats(op, part)
+		return newKernel(op, part, part, floats)
+	case f.Kind == element.Int && (op == Min || op == Max):
+		return newKernel(op, f, f, integers)
+	case op >= BitAnd:
+		return onUnsigned(op, min(f.Size, 8)) // any width gives the same bytes
 	}
-	return onIntegers(op, f.Size, f.Kind == element.Int)
+	return onUnsigned(op, f.Size)
 }
 
-func onFloats(op Op, f element.Format) *Kernel {
-	k := &Kernel{dstSize: f.Size, srcSize: f.Size}
-	switch f {
-	case float32Format:
-		k.twin = orderedTwin[float32, uint32](op)
-	case float64Format:
-		k.twin = orderedTwin[float64, uint64](op)
-	case float16Format, bfloat16Format:
-		k.twin = halfTwin(op, f)
-	default:
-		k.twin = longTwin(op, f)
-	}
-	return k.withVector(vectorKey{op, f, f})
-}
-
-func onIntegers(op Op, size int, signed bool) *Kernel {
+// onUnsigned returns the kernel of an operation to which a sign makes no difference.
+func onUnsigned(op Op, size int) *Kernel {
 	f := element.Format{Kind: element.Uint, Size: size}
-	switch {
-	case signed && (op == Min || op == Max):
-		f.Kind = element.Int
-	case BitAnd <= op && op <= replace:
-		size = min(size, 8) // any width gives the same bytes
-		f.Size = size
-	}
-	k := &Kernel{dstSize: size, srcSize: size, copies: op == replace}
-	switch size {
-	case 1:
-		k.twin = integerTwin[int8, uint8](op, signed)
-	case 2:
-		k.twin = integerTwin[int16, uint16](op, signed)
-	case 4:
-		k.twin = integerTwin[int32, uint32](op, signed)
-	case 8:
-		k.twin = integerTwin[int64, uint64](op, signed)
-	default:
-		k.twin = int128Twin(op)
-	}
-	return k.withVector(vectorKey{op, f, f})
+	return newKernel(op, f, f, integers)
 }
 
-var copiers = [...]*Kernel{1: onIntegers(replace, 1, false), 2: onIntegers(replace, 2, false), 4: onIntegers(replace, 4, false), 8: onIntegers(replace, 8, false)}
+var copier = Kernel{op: replace, dstSize: 1, srcSize: 1, loop: copying, weight: 1, longest: limit.Bytes}
 
-// Copy returns the kernel that copies elements of that size.
-func Copy(size int) *Kernel { return copiers[min(size&-size, 8)] }
+// Copy returns the kernel that copies elements, which is the same for every size.
+func Copy(int) *Kernel { return &copier }
 
 // Reverse returns the kernel that reverses the bytes of each word, whose size
 // is a power of two up to 16.
@@ -72,8 +38,41 @@ func Reverse(size int) *Kernel {
 	if size == 1 {
 		return Copy(1)
 	}
-	return onIntegers(reverse, size, false)
+	return onUnsigned(reverse, size)
 }
 
-// Truth returns the kernel that makes 1 of each byte but 0.
-func Truth() *Kernel { return onIntegers(truth, 1, false) }
+// Truth returns the kernel that turns every nonzero byte into 1.
+func Truth() *Kernel { return onUnsigned(truth, 1) }
+
+// x87Weight is how many times as long a byte takes on the x87 as in a vector.
+const x87Weight = 8
+
+// newKernel returns the kernel of op on numbers, with its assembly if there is any.
+func newKernel(op Op, dst, src element.Format, l loop) *Kernel {
+	k := &Kernel{op: op, dst: dst, src: src, loop: l}
+	k.setSizes(dst.Size, src.Size)
+	if BitAnd <= op && op <= BitXor { // one routine serves every size
+		dst.Size, src.Size = 1, 1
+	}
+	k.findAssembly(dst, src)
+	return k
+}
+
+// setSizes sets the sizes of an element, and what follows from them.
+func (k *Kernel) setSizes(dst, src int) {
+	k.dstSize, k.srcSize, k.weight = dst, src, (src-1)/dst+1
+	if k.dst.Kind == element.X87 {
+		k.weight = x87Weight
+	}
+	k.longest = max(limit.Bytes/k.weight/dst, 1) * dst
+}
+
+// findAssembly gives k the routine of its operation on dst and src, if there is one.
+func (k *Kernel) findAssembly(dst, src element.Format) {
+	for i := range routines {
+		if r := &routines[i]; r.op == k.op && r.dst == dst && r.src == src {
+			k.narrow, k.wide = r.narrow, r.wide
+			return
+		}
+	}
+}

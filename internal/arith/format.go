@@ -9,6 +9,7 @@ import (
 )
 
 var (
+	int32Format    = element.Format{Kind: element.Int, Size: 4}
 	float16Format  = element.Format{Kind: element.Float, Size: 2}
 	bfloat16Format = element.Format{Kind: element.BFloat, Size: 2}
 	float32Format  = element.Format{Kind: element.Float, Size: 4}
@@ -22,7 +23,7 @@ func isFloat(f element.Format) bool {
 // isShortFloat reports whether a float64 holds every number of f.
 func isShortFloat(f element.Format) bool { return isFloat(f) && f.Size <= 8 }
 
-// longFormat returns a format that C's long double has somewhere, as package number names it.
+// longFormat returns package number's name for f, which is some platform's long double.
 func longFormat(f element.Format) number.Format {
 	switch {
 	case f.Kind == element.X87:
@@ -45,7 +46,7 @@ type (
 	scalar interface{ integer | float32 | float64 }
 )
 
-// anyAlignment holds where the processor loads numbers from any address.
+// anyAlignment is true where the processor loads numbers from any address.
 const anyAlignment = runtime.GOARCH == "amd64" || runtime.GOARCH == "386" || runtime.GOARCH == "arm64" ||
 	runtime.GOARCH == "ppc64le" || runtime.GOARCH == "s390x" || runtime.GOARCH == "wasm"
 

@@ -4,7 +4,8 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/ddt/ddt/internal/limit"
+	"github.com/ddt/ddt/internal/element"
+	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
@@ -12,37 +13,39 @@ import (
 
 // A Kernel sets elements in one place from those in another. It is immutable.
 type Kernel struct {
-	dstSize, srcSize int // of the elements that the twin takes
-	twin             twin
-	copies           bool // it only copies, so the runtime can do its long blocks
+	op               Op
+	dst, src         element.Format // of a number; for pairs, of the value
+	pair             Pair           // if the elements are pairs
+	dstSize, srcSize int            // of an element
+	loop             loop           // which twin it has
 
-	vector vectorCode
-	// One call of that takes up to longest bytes of dst, each of which has byteReach.
-	longest, byteReach int
+	narrow, wide function // as in its routine, if it has one
+
+	// A byte of dst takes as long as copying weight bytes. So one call takes at most
+	// longest bytes of dst, which are whole elements.
+	weight, longest int
 }
 
-// A twin defines a kernel on a grid of single elements.
-type twin func(dst, src unsafe.Pointer, g *nest.Grid)
+// A function is the number by which callAssembly knows a function. 0 is none.
+type function uint8
 
-// A blockFunc is a kernel in assembly, on a grid of blocks with size bytes in dst.
-type blockFunc func(dst, src unsafe.Pointer, size int, g *nest.Grid)
+// A routine is the assembly of an operation. Its narrow function serves all tiers
+// above Go. Its wide function, if it has one, serves long blocks on AVX-512.
+type routine struct {
+	op           Op
+	dst, src     element.Format
+	narrow, wide function
+}
 
-// vectorCode is the assembly of a kernel. Where there is any, narrow serves all
-// tiers above Go, and wide, if not nil, long blocks on AVX-512.
-type vectorCode struct{ narrow, wide blockFunc }
-
-// wideBlock is the size from which 64-byte vectors overlap little enough at its ends.
+// wideBlock is the size from which 64-byte vectors overlap little enough at a block's ends.
 const wideBlock = 256
 
 // ShortBlock is the most elements in a block that has a loop of its own.
 const ShortBlock = 4
 
-// HasShortLoops reports whether the current machine's kernels have such loops.
-// Without them, single elements take less time than blocks of a few.
-func HasShortLoops() bool { return vectorsTakeSingles && machine.Current().Tier != machine.Go }
-
-// longCopy is the size from which a block pays for a call of copy.
-const longCopy = 32
+// HasShortLoops reports whether the current machine's kernels have loops for blocks
+// of up to [ShortBlock] elements. Without them, single elements take less time.
+func HasShortLoops() bool { return assemblyTakesSingles && machine.Current().Tier != machine.Go }
 
 // One is the grid of a single block.
 var One = nest.Grid{Items: nest.Dim{Count: 1}, Rows: nest.Dim{Count: 1}}
@@ -55,16 +58,12 @@ func (k *Kernel) Run(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 }
 
 // RunWithin is [Kernel.Run] for a grid whose listed items all lie within span
-// bytes. If that is a few pages, a call can take more of them.
-func (k *Kernel) RunWithin(to, from unsafe.Pointer, size int, grid *nest.Grid, span uint) {
-	dst, src, g := Unescaped(to), Unescaped(from), unescapedGrid(grid)
-	switch f := k.assembly(size); {
-	case f == nil:
-		k.runTwin(dst, src, size, g)
-	case g.Rows.Count == 1 && g.Items.Count <= maxReach/pageSize && size <= k.longest/(maxReach/pageSize):
-		f(dst, src, size, g)
-	default:
-		k.runBounded(f, dst, src, size, g, span)
+// bytes. If span is a few pages, one call of the assembly can take more items.
+func (k *Kernel) RunWithin(dst, src unsafe.Pointer, size int, g *nest.Grid, span uint) {
+	if k.isShort(size, g) {
+		k.call(dst, src, size, g)
+	} else {
+		k.runInParts(dst, src, size, g, span)
 	}
 }
 
@@ -75,22 +74,43 @@ func (k *Kernel) Dense(dst, src []byte) {
 
 // Block is [Kernel.Run] for a single block.
 func (k *Kernel) Block(dst, src unsafe.Pointer, size int) {
-	if f := k.assembly(size); f != nil && size <= k.longest {
-		f(Unescaped(dst), Unescaped(src), size, &One)
+	if size <= k.longest {
+		k.call(dst, src, size, &One)
 	} else {
-		k.Run(dst, src, size, &One)
+		k.runInParts(dst, src, size, &One, 0)
 	}
 }
 
-// assembly returns the current machine's for blocks of that size, or nil.
-func (k *Kernel) assembly(size int) blockFunc {
-	switch tier := machine.Current().Tier; {
-	case tier == machine.Go || !vectorsTakeSingles && size == k.dstSize:
-		return nil
-	case tier == machine.AVX512 && size >= wideBlock && k.vector.wide != nil:
-		return k.vector.wide
+// call runs the current machine's code for k on a grid that is within the limit of
+// one call. Like [limit.Yield], it lets the runtime preempt the goroutine.
+//
+//go:noinline
+func (k *Kernel) call(dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	tier := machine.Current().Tier
+	if tier == machine.AVX512 && size < wideBlock {
+		tier = machine.AVX2
 	}
-	return k.vector.narrow
+	switch {
+	case tier == machine.AVX512 && k.wide != 0:
+		callAssembly(k.wide, dst, src, size, g)
+	case tier != machine.Go && k.narrow != 0 && (assemblyTakesSingles || size > k.dstSize):
+		callAssembly(k.narrow, dst, src, size, g)
+	case k.loop == copying:
+		kernel.Blocks(tier, dst, src, size, g)
+	case size == k.dstSize:
+		k.twin(dst, src, g)
+	default:
+		k.twinOnBlocks(dst, src, size, g)
+	}
+}
+
+// twinOnBlocks gives the twin, which takes single elements, each block as a row.
+func (k *Kernel) twinOnBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	elements := nest.Grid{Items: nest.Dim{Count: size / k.dstSize, Dst: k.dstSize, Src: k.srcSize}, Rows: g.Items}
+	for i := range g.Rows.Count {
+		d, s := g.Rows.At(i)
+		k.twin(ptr.Add(dst, d), ptr.Add(src, s), &elements)
+	}
 }
 
 // Unescaped returns p, for a call of a function value that does not keep it. The
@@ -98,35 +118,4 @@ func (k *Kernel) assembly(size int) blockFunc {
 func Unescaped(p unsafe.Pointer) unsafe.Pointer {
 	address := uintptr(p)
 	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
-}
-
-func unescapedGrid(g *nest.Grid) *nest.Grid { return (*nest.Grid)(Unescaped(unsafe.Pointer(g))) }
-
-func (k *Kernel) runTwin(dst, src unsafe.Pointer, size int, g *nest.Grid) {
-	if size == k.dstSize {
-		k.twin(dst, src, g)
-		return
-	}
-	if k.copies && size >= longCopy {
-		eachElement(func(dst, src unsafe.Pointer) { limit.Copy(bytesAt(dst, size), bytesAt(src, size)) })(dst, src, g)
-		return
-	}
-	row := nest.Grid{Items: nest.Dim{Count: size / k.dstSize, Dst: k.dstSize, Src: k.srcSize}, Rows: g.Items}
-	for i := range g.Rows.Count {
-		d, s := g.Rows.At(i)
-		k.twin(ptr.Add(dst, d), ptr.Add(src, s), unescapedGrid(&row))
-	}
-}
-
-// eachElement returns the twin that calls f for every element.
-func eachElement(f func(dst, src unsafe.Pointer)) twin {
-	return func(dst, src unsafe.Pointer, g *nest.Grid) {
-		for row := range g.Rows.Count {
-			dstRow, srcRow := g.Rows.At(row)
-			for i := range g.Items.Count {
-				d, s := g.Items.At(i)
-				f(ptr.Add(dst, dstRow+d), ptr.Add(src, srcRow+s))
-			}
-		}
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/internal/element"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
@@ -113,7 +114,12 @@ func checkGrid(t *testing.T, k *Kernel, n int, g *nest.Grid, dst, src []byte) {
 		for i := range g.Items.Count {
 			d, s := g.Items.At(i)
 			for e := range n {
-				k.twin(unsafe.Pointer(&want[dstRow+d+e*k.dstSize]), unsafe.Pointer(&src[srcRow+s+e*k.srcSize]), &One)
+				x, y := &want[dstRow+d+e*k.dstSize], &src[srcRow+s+e*k.srcSize]
+				if k.loop == copying {
+					*x = *y
+				} else {
+					k.twin(unsafe.Pointer(x), unsafe.Pointer(y), &One)
+				}
 			}
 		}
 	}
@@ -160,54 +166,57 @@ func TestKernelsFollowTheirTwins(t *testing.T) {
 	})
 }
 
-func TestCallsAreBoundedAndCoverTheGrid(t *testing.T) {
-	list := make([]int, 300)
-	for i := range list {
-		list[i] = (len(list) - 1 - i) * 3 * pageSize
+func TestPartsAreWithinTheLimitsAndCoverTheGrid(t *testing.T) {
+	far, near := make([]int, 300), make([]int, 10_000)
+	for i := range far {
+		far[i] = (len(far) - 1 - i) * 3 * limit.Page
 	}
-	k := CastFloats(float32Format, float64Format)
-	near := make([]int, 10_000)
 	for i := range near {
 		near[i] = i * 7919 % len(near) * 32
 	}
-	dst, src := make([]byte, 4<<20), make([]byte, 4<<20)
+	k := CastFloats(float32Format, float64Format)
+	src := bytes.Repeat(operands(rand.New(rand.NewPCG(4, 4)), 8, 4099), 128)
 	for _, tc := range []struct {
 		n           int
 		items, rows nest.Dim
+		least       int // blocks in a call
 	}{
-		{200_000, nest.Dim{Count: 2, Dst: 800_000, Src: 1_600_000}, One.Rows},
-		{2, nest.Dim{Count: 900, Dst: pageSize, Src: 16}, nest.Dim{Count: 2, Dst: 8, Src: 1 << 20}},
-		{2, nest.Dim{Count: 3, Dst: 8, Src: 16}, nest.Dim{Count: len(list), DstList: &list[0], Src: 48}},
-		{4, nest.Dim{Count: len(list), Dst: 16, SrcList: &list[0]}, One.Rows},
-		{4, nest.Dim{Count: len(near), Dst: 16, SrcList: &near[0]}, One.Rows},
-		{4, nest.Dim{Count: 100, Dst: 16, Src: 32}, nest.Dim{Count: 1000, Dst: 1600, Src: 3200}},
+		{200_000, nest.Dim{Count: 2, Dst: 800_000, Src: 1_600_000}, One.Rows, 1},
+		{2, nest.Dim{Count: 900, Dst: limit.Page, Src: 16}, nest.Dim{Count: 2, Dst: 8, Src: 1 << 20}, 256},
+		{2, nest.Dim{Count: 3, Dst: 8, Src: 16}, nest.Dim{Count: len(far), DstList: &far[0], Src: 48}, 3 * 256},
+		{2, nest.Dim{Count: 30, Dst: limit.Page, Src: 16}, nest.Dim{Count: 30, Dst: 30 * limit.Page, Src: 480}, 240},
+		{4, nest.Dim{Count: len(far), Dst: 16, SrcList: &far[0]}, One.Rows, 256},
+		{4, nest.Dim{Count: len(near), Dst: 16, SrcList: &near[0]}, One.Rows, 4096},
+		{4, nest.Dim{Count: 100, Dst: 16, Src: 32}, nest.Dim{Count: 1000, Dst: 1600, Src: 3200}, 4000},
 	} {
-		var got, want [][2]int
-		visit := func(all *[][2]int, d, s, n int, g *nest.Grid) (pages int) {
-			touched := make(map[[2]int]bool)
-			for row := range g.Rows.Count {
-				dstRow, srcRow := g.Rows.At(row)
-				for i := range g.Items.Count * n {
-					di, si := g.Items.At(i / n)
-					at := [2]int{d + dstRow + di + i%n*4, s + srcRow + si + i%n*8}
-					*all, touched[[2]int{at[0] / pageSize, -1}], touched[[2]int{-1, at[1] / pageSize}] = append(*all, at), true, true
-				}
-			}
-			return len(touched)
-		}
-		g := &nest.Grid{Items: tc.items, Rows: tc.rows}
-		visit(&want, 0, 0, tc.n, g)
-		k.vector.narrow = func(d, s unsafe.Pointer, size int, g *nest.Grid) {
-			pages := visit(&got, int(uintptr(d)-uintptr(unsafe.Pointer(&dst[0]))), int(uintptr(s)-uintptr(unsafe.Pointer(&src[0]))), size/4, g)
-			require.LessOrEqual(t, pages, 2*maxReach/pageSize+2)
-			require.LessOrEqual(t, size*g.Items.Count*g.Rows.Count, 128<<10)
-		}
-		span := uint(math.MaxUint)
+		g, span := &nest.Grid{Items: tc.items, Rows: tc.rows}, uint(math.MaxUint)
 		if tc.items.SrcList == &near[0] {
 			span = uint(slices.Max(near) + 8*tc.n)
 		}
-		k.runBounded(k.vector.narrow, unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), 4*tc.n, g, span)
-		require.True(t, slices.Equal(want, got), "%+v", g)
+		require.False(t, k.isShort(4*tc.n, g))
+		items, rows := k.perCall(4*tc.n, g, span)
+		items, rows, n := min(items, g.Items.Count), min(rows, g.Rows.Count), min(tc.n, k.longest/4)
+		dstPages, srcPages := make(map[int]bool), make(map[int]bool)
+		for i := range rows * items * n {
+			dstRow, srcRow := g.Rows.At(i / n / items)
+			d, s := g.Items.At(i / n % items)
+			dstPages[(dstRow+d+i%n*4)/limit.Page], srcPages[(srcRow+s+i%n*8)/limit.Page] = true, true
+		}
+		require.LessOrEqual(t, max(len(dstPages), len(srcPages)), limit.Pages, "%+v", g)
+		require.LessOrEqual(t, rows*items*n*8, limit.Bytes, "%+v", g)
+		require.GreaterOrEqual(t, rows*items, tc.least, "%+v", g)
+		checkGrid(t, k, tc.n, g, make([]byte, 4<<20), src)
+	}
+}
+
+func TestBuffersStayOnTheStack(t *testing.T) {
+	for name, k := range vectorCandidates() {
+		require.Zero(t, testing.AllocsPerRun(1, func() {
+			var dst, src [256]byte
+			offsets := [2]int{0, 32}
+			g := nest.Grid{Items: nest.Dim{Count: 2, DstList: &offsets[0], Src: 64}, Rows: One.Rows}
+			k.Run(unsafe.Pointer(&dst), unsafe.Pointer(&src), 16, &g)
+		}), name)
 	}
 }
 
@@ -243,7 +252,7 @@ func TestX87FollowsItsTwins(t *testing.T) {
 	g := nest.Grid{Items: nest.Dim{Count: 2, Dst: len(all) / 2, Src: len(all) / 2}, Rows: One.Rows}
 	for op := Sum; op <= Max; op++ {
 		k := Combine(op, element.Format{Kind: element.X87, Size: 16})
-		if k.vector.narrow == nil {
+		if k.narrow == 0 {
 			t.Skip("this build has no assembly for x87")
 		}
 		for _, x := range numbers {

@@ -19,38 +19,20 @@ type Pair struct {
 // Locate returns the kernel that keeps the pair whose value op, Min or Max,
 // prefers. NaN beats every number, and the lower index breaks a tie.
 func Locate(op Op, p Pair) *Kernel {
-	l := &locator{Pair: p, op: op, compareIndexes: comparerOf(p.Index)}
-	k := p.kernel(nil)
-	if p.Index == (element.Format{Kind: element.Int, Size: 4}) && p.Value.Size == 4 {
-		k.withVector(vectorKey{op, element.Format{Kind: element.Pair, Size: 8}, p.Value})
-	}
-	value := p.Value
-	if p.Index != (element.Format{Kind: element.Int, Size: 4}) {
-		value = element.Format{} // none of MPI's own pairs
-	}
-	switch value {
-	case float32Format:
-		k.twin = scalarLocator[float32](l)
-	case float64Format:
-		k.twin = scalarLocator[float64](l)
-	case element.Format{Kind: element.Int, Size: 2}:
-		k.twin = scalarLocator[int16](l)
-	case element.Format{Kind: element.Int, Size: 4}:
-		k.twin = scalarLocator[int32](l)
-	case element.Format{Kind: element.Int, Size: 8}:
-		k.twin = scalarLocator[int64](l)
-	default:
-		compare := comparerOf(p.Value)
-		k.twin = eachElement(func(dst, src unsafe.Pointer) { l.settle(dst, src, compare(src, dst)) })
+	k := p.kernel(op)
+	if p.Index == int32Format && p.Value.Size == 4 {
+		k.findAssembly(element.Format{Kind: element.Pair, Size: 8}, p.Value)
 	}
 	return k
 }
 
 // CopyPairs returns the kernel that replaces pairs.
-func CopyPairs(p Pair) *Kernel { return p.kernel(eachElement(p.copy)) }
+func CopyPairs(p Pair) *Kernel { return p.kernel(replace) }
 
-func (p Pair) kernel(t twin) *Kernel {
-	return &Kernel{dstSize: p.DstIndex + p.Index.Size, srcSize: p.SrcIndex + p.Index.Size, twin: t}
+func (p Pair) kernel(op Op) *Kernel {
+	k := &Kernel{op: op, dst: p.Value, src: p.Value, pair: p, loop: pairs}
+	k.setSizes(p.DstIndex+p.Index.Size, p.SrcIndex+p.Index.Size)
+	return k
 }
 
 func (p *Pair) copy(dst, src unsafe.Pointer) {
@@ -58,48 +40,60 @@ func (p *Pair) copy(dst, src unsafe.Pointer) {
 	copy(bytesAt(ptr.Add(dst, p.DstIndex), p.Index.Size), bytesAt(ptr.Add(src, p.SrcIndex), p.Index.Size))
 }
 
-type locator struct {
-	Pair
-	op             Op
-	compareIndexes comparer
-}
-
-// settle replaces the pair at dst if that at src wins, given how their values compare.
-func (l *locator) settle(dst, src unsafe.Pointer, values order) {
+// settle replaces the pair at dst if op prefers the pair at src.
+func (p *Pair) settle(op Op, dst, src unsafe.Pointer) {
+	values := compare(p.Value, src, dst)
 	tied := values == equal || values == bothAreNaN
-	if l.op.prefers(values) || tied && l.compareIndexes(ptr.Add(src, l.SrcIndex), ptr.Add(dst, l.DstIndex)) == lower {
-		l.copy(dst, src)
+	if op.prefers(values) || tied && compare(p.Index, ptr.Add(src, p.SrcIndex), ptr.Add(dst, p.DstIndex)) == lower {
+		p.copy(dst, src)
 	}
 }
 
-// scalarLocator returns the twin for the values of MPI's own pairs.
-func scalarLocator[T scalar](l *locator) twin {
-	loops := [2]locateLoop{locateScalars[[Min]byte, T, strided], locateScalars[[Min]byte, T, listed]}
-	if l.op == Max {
-		loops = [2]locateLoop{locateScalars[[Max]byte, T, strided], locateScalars[[Max]byte, T, listed]}
+// locateTwin is the twin of [Locate] for an index that is an int32. The values of
+// MPI's own pairs have loops of their own.
+func (k *Kernel) locateTwin(dst, src unsafe.Pointer, g *nest.Grid) {
+	switch k.pair.Value {
+	case float32Format:
+		locateRows[float32](k, dst, src, g)
+	case float64Format:
+		locateRows[float64](k, dst, src, g)
+	case element.Format{Kind: element.Int, Size: 2}:
+		locateRows[int16](k, dst, src, g)
+	case int32Format:
+		locateRows[int32](k, dst, src, g)
+	case element.Format{Kind: element.Int, Size: 8}:
+		locateRows[int64](k, dst, src, g)
+	default:
+		k.eachElement(dst, src, g)
 	}
-	return func(dst, src unsafe.Pointer, g *nest.Grid) {
-		loop := loops[0]
-		if g.Items.Listed() {
-			loop = loops[1]
-		}
-		for row := range g.Rows.Count {
-			d, s := g.Rows.At(row)
-			dst, src := ptr.Add(dst, d), ptr.Add(src, s)
-			for i := loop(dst, src, &g.Items, 0, &l.Pair); i < g.Items.Count; i = loop(dst, src, &g.Items, i+1, &l.Pair) {
+}
+
+func locateRows[T scalar](k *Kernel, dst, src unsafe.Pointer, g *nest.Grid) {
+	for row := range g.Rows.Count {
+		d, s := g.Rows.At(row)
+		dst, src := ptr.Add(dst, d), ptr.Add(src, s)
+		for i := 0; i < g.Items.Count; i++ {
+			switch isListed := g.Items.Listed(); {
+			case k.op == Min && isListed:
+				i = locateScalars[[Min]byte, T, listed](dst, src, &g.Items, i, &k.pair)
+			case k.op == Min:
+				i = locateScalars[[Min]byte, T, strided](dst, src, &g.Items, i, &k.pair)
+			case isListed:
+				i = locateScalars[[Max]byte, T, listed](dst, src, &g.Items, i, &k.pair)
+			default:
+				i = locateScalars[[Max]byte, T, strided](dst, src, &g.Items, i, &k.pair)
+			}
+			if i < g.Items.Count {
 				d, s := g.Items.At(i)
-				p, q := ptr.Add(dst, d), ptr.Add(src, s)
-				l.settle(p, q, compareScalars[T](q, p))
+				k.pair.settle(k.op, ptr.Add(dst, d), ptr.Add(src, s))
 			}
 		}
 	}
 }
 
-// A locateLoop settles pairs from the first on, for as long as that takes no
-// call, and returns where it stopped. With no call in it, it stays in registers.
-type locateLoop func(dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int
-
-// locateScalars is a locateLoop for an index that is an int32. It stops at NaN.
+// locateScalars settles the items from first on, until it meets a NaN, and returns
+// where it stopped. Leaving NaN to its caller keeps calls out of the loop, so that
+// the loop stays in registers.
 func locateScalars[O constantOp, T scalar, A addressing](dst, src unsafe.Pointer, items *nest.Dim, first int, pair *Pair) int {
 	var (
 		op   O
@@ -173,26 +167,34 @@ func orderExact(a, b number.Exact) order {
 	return order(a.Compare(b))
 }
 
-type comparer func(a, b unsafe.Pointer) order
-
 func compareScalars[T scalar](a, b unsafe.Pointer) order { return orderOf(load[T](a), load[T](b)) }
 
-var scalarComparers = map[element.Format]comparer{
-	{Kind: element.Int, Size: 1}: compareScalars[int8], {Kind: element.Uint, Size: 1}: compareScalars[uint8],
-	{Kind: element.Int, Size: 2}: compareScalars[int16], {Kind: element.Uint, Size: 2}: compareScalars[uint16],
-	{Kind: element.Int, Size: 4}: compareScalars[int32], {Kind: element.Uint, Size: 4}: compareScalars[uint32],
-	{Kind: element.Int, Size: 8}: compareScalars[int64], {Kind: element.Uint, Size: 8}: compareScalars[uint64],
-	float32Format: compareScalars[float32], float64Format: compareScalars[float64],
+func compareIntegers[S, U integer](signed bool, a, b unsafe.Pointer) order {
+	if signed {
+		return compareScalars[S](a, b)
+	}
+	return compareScalars[U](a, b)
 }
 
-func comparerOf(f element.Format) comparer {
-	switch {
-	case scalarComparers[f] != nil:
-		return scalarComparers[f]
-	case f.Kind == element.Int:
-		return func(a, b unsafe.Pointer) order { return order(loadInt128(a).CompareSigned(loadInt128(b))) }
+// compare returns how the number at a compares with the number at b.
+func compare(f element.Format, a, b unsafe.Pointer) order {
+	switch signed := f.Kind == element.Int; {
+	case f == float32Format:
+		return compareScalars[float32](a, b)
+	case f == float64Format:
+		return compareScalars[float64](a, b)
+	case isFloat(f) && f.Size == 2:
+		return orderOf(widen(f, a), widen(f, b))
+	case isFloat(f):
+		return orderExact(loadExact(f, a), loadExact(f, b))
+	case f.Size == 1:
+		return compareIntegers[int8, uint8](signed, a, b)
 	case f.Size == 2:
-		return func(a, b unsafe.Pointer) order { return orderOf(widen(f, a), widen(f, b)) }
+		return compareIntegers[int16, uint16](signed, a, b)
+	case f.Size == 4:
+		return compareIntegers[int32, uint32](signed, a, b)
+	case f.Size == 8:
+		return compareIntegers[int64, uint64](signed, a, b)
 	}
-	return func(a, b unsafe.Pointer) order { return orderExact(loadExact(f, a), loadExact(f, b)) }
+	return order(loadInt128(a).CompareSigned(loadInt128(b)))
 }

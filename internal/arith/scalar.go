@@ -8,8 +8,8 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// This file is the twin of every kernel on Go's own numbers. It does their work
-// wherever there is no assembly, so its loop can afford no switch and no call.
+// This file has the twins of the kernels on Go's own numbers. They do the work
+// wherever there is no assembly, so their loop can afford no switch and no call.
 //
 // Go compiles a generic function once for each size of its type arguments. So
 // the operation and the addressing come as array types, whose lengths are
@@ -32,6 +32,7 @@ const (
 	BitXor
 
 	replace // y
+	cast    // y in the format of x
 	reverse // y with its bytes reversed
 	truth   // 1 unless y is 0
 )
@@ -39,7 +40,7 @@ const (
 type (
 	constantOp interface {
 		[Sum]byte | [Prod]byte | [Min]byte | [Max]byte | [LogicalAnd]byte | [LogicalOr]byte | [LogicalXor]byte |
-			[BitAnd]byte | [BitOr]byte | [BitXor]byte | [replace]byte | [reverse]byte | [truth]byte
+			[BitAnd]byte | [BitOr]byte | [BitXor]byte | [reverse]byte | [truth]byte
 	}
 	strided    [0]byte
 	listed     [1]byte
@@ -123,8 +124,6 @@ func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src un
 				store(p, load[U](p)|load[U](q))
 			case BitXor:
 				store(p, load[U](p)^load[U](q))
-			case replace:
-				store(p, load[U](q))
 			case reverse:
 				store(p, reversed(load[U](q)))
 			case truth:
@@ -134,8 +133,9 @@ func scalarLoop[O constantOp, T scalar, U word, Dst, Src addressing](dst, src un
 	}
 }
 
-// secondOperand has x decide between two NaN, where the processor would leave
-// that to the order of operands that the compiler chose.
+// secondOperand returns y, or x if x is NaN. Given two NaN, the processor returns
+// its first operand, and the compiler is free to choose which that is. With this as
+// the second operand, the result is always x.
 func secondOperand[T scalar](x, y T) T {
 	if x != x { //nolint:gocritic // only NaN differs from itself
 		return x
@@ -160,27 +160,44 @@ func reversed[U word](x U) U {
 	return U(bits.ReverseBytes64(uint64(x)))
 }
 
-// orderedTwin returns the twin of Sum, Prod, Min or Max.
-func orderedTwin[T scalar, U word](op Op) twin {
-	return [...]twin{
-		Sum: scalarTwin[[Sum]byte, T, U], Prod: scalarTwin[[Prod]byte, T, U],
-		Min: scalarTwin[[Min]byte, T, U], Max: scalarTwin[[Max]byte, T, U],
-	}[op]
+// orderedTwin is the twin of Sum, Prod, Min or Max.
+func orderedTwin[T scalar, U word](op Op, dst, src unsafe.Pointer, g *nest.Grid) {
+	switch op {
+	case Sum:
+		scalarTwin[[Sum]byte, T, U](dst, src, g)
+	case Prod:
+		scalarTwin[[Prod]byte, T, U](dst, src, g)
+	case Min:
+		scalarTwin[[Min]byte, T, U](dst, src, g)
+	case Max:
+		scalarTwin[[Max]byte, T, U](dst, src, g)
+	}
 }
 
-// integerTwin returns the twin of any operation on the integers S or U.
-func integerTwin[S integer, U word](op Op, signed bool) twin {
+// integerTwin is the twin of any operation on the integers S or U.
+func integerTwin[S integer, U word](op Op, signed bool, dst, src unsafe.Pointer, g *nest.Grid) {
 	switch {
 	case signed && op == Min:
-		return scalarTwin[[Min]byte, S, U]
+		scalarTwin[[Min]byte, S, U](dst, src, g)
 	case signed && op == Max:
-		return scalarTwin[[Max]byte, S, U]
+		scalarTwin[[Max]byte, S, U](dst, src, g)
 	case op <= Max:
-		return orderedTwin[U, U](op)
+		orderedTwin[U, U](op, dst, src, g)
+	case op == LogicalAnd:
+		scalarTwin[[LogicalAnd]byte, U, U](dst, src, g)
+	case op == LogicalOr:
+		scalarTwin[[LogicalOr]byte, U, U](dst, src, g)
+	case op == LogicalXor:
+		scalarTwin[[LogicalXor]byte, U, U](dst, src, g)
+	case op == BitAnd:
+		scalarTwin[[BitAnd]byte, U, U](dst, src, g)
+	case op == BitOr:
+		scalarTwin[[BitOr]byte, U, U](dst, src, g)
+	case op == BitXor:
+		scalarTwin[[BitXor]byte, U, U](dst, src, g)
+	case op == reverse:
+		scalarTwin[[reverse]byte, U, U](dst, src, g)
+	case op == truth:
+		scalarTwin[[truth]byte, U, U](dst, src, g)
 	}
-	return [...]twin{
-		LogicalAnd: scalarTwin[[LogicalAnd]byte, U, U], LogicalOr: scalarTwin[[LogicalOr]byte, U, U], LogicalXor: scalarTwin[[LogicalXor]byte, U, U],
-		BitAnd: scalarTwin[[BitAnd]byte, U, U], BitOr: scalarTwin[[BitOr]byte, U, U], BitXor: scalarTwin[[BitXor]byte, U, U],
-		replace: scalarTwin[[replace]byte, U, U], reverse: scalarTwin[[reverse]byte, U, U], truth: scalarTwin[[truth]byte, U, U],
-	}[op]
 }

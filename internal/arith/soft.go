@@ -11,9 +11,9 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// This file has the twins for the formats that Go cannot compute in.
+// This file computes on complex numbers, and on the formats that Go lacks.
 
-// widen returns a number of 16 bits.
+// widen loads a float of 16 bits.
 func widen(f element.Format, p unsafe.Pointer) float32 {
 	if f.Kind == element.BFloat {
 		return number.FromBFloat16(load[uint16](p))
@@ -21,7 +21,7 @@ func widen(f element.Format, p unsafe.Pointer) float32 {
 	return number.FromFloat16(load[uint16](p))
 }
 
-// narrow stores the number of 16 bits that is nearest to x.
+// narrow stores the float of 16 bits that is nearest to x.
 func narrow(f element.Format, p unsafe.Pointer, x float32) {
 	if f.Kind == element.BFloat {
 		store(p, number.ToBFloat16(x))
@@ -30,28 +30,26 @@ func narrow(f element.Format, p unsafe.Pointer, x float32) {
 	}
 }
 
-// halfTwin computes in float32, which has so many bits to spare that rounding a
-// sum or product twice is the same as rounding it once.
-func halfTwin(op Op, f element.Format) twin {
-	return eachElement(func(dst, src unsafe.Pointer) {
-		x, y := widen(f, dst), widen(f, src)
-		switch a, b := math.Float32bits(x), math.Float32bits(y); {
-		case op == Sum:
-			x += secondOperand(x, y)
-		case op == Prod:
-			x *= secondOperand(x, y)
-		case op == Min && x < y, op == Max && x > y:
-		case x < y || x > y:
-			x = y
-		case op == Min:
-			x = math.Float32frombits(a | b)
-		case x == y:
-			x = math.Float32frombits(a & b)
-		default:
-			x = math.Float32frombits(math.MaxUint32)
-		}
-		narrow(f, dst, x)
-	})
+// onHalves combines two floats of 16 bits in float32. That has over twice their
+// precision, so rounding a sum or product twice is the same as rounding it once.
+func onHalves(op Op, f element.Format, dst, src unsafe.Pointer) {
+	x, y := widen(f, dst), widen(f, src)
+	switch a, b := math.Float32bits(x), math.Float32bits(y); {
+	case op == Sum:
+		x += secondOperand(x, y)
+	case op == Prod:
+		x *= secondOperand(x, y)
+	case op == Min && x < y, op == Max && x > y:
+	case x < y || x > y:
+		x = y
+	case op == Min:
+		x = math.Float32frombits(a | b)
+	case x == y:
+		x = math.Float32frombits(a & b)
+	default:
+		x = math.Float32frombits(math.MaxUint32)
+	}
+	narrow(f, dst, x)
 }
 
 func loadExact(f element.Format, p unsafe.Pointer) number.Exact {
@@ -62,20 +60,18 @@ func storeExact(f element.Format, p unsafe.Pointer, x number.Exact) {
 	longFormat(f).Store(bytesAt(p, f.Size), x)
 }
 
-// longTwin computes exactly, and rounds once.
-func longTwin(op Op, f element.Format) twin {
-	return eachElement(func(dst, src unsafe.Pointer) {
-		switch x, y := loadExact(f, dst), loadExact(f, src); op {
-		case Sum:
-			storeExact(f, dst, x.Add(y))
-		case Prod:
-			storeExact(f, dst, x.Mul(y))
-		default:
-			if o := orderExact(y, x); op.prefers(o) || o == equal && y.Signbit() == (op == Min) {
-				copy(bytesAt(dst, f.Size), bytesAt(src, f.Size))
-			}
+// onLongDoubles combines two long doubles exactly, and rounds once.
+func onLongDoubles(op Op, f element.Format, dst, src unsafe.Pointer) {
+	switch x, y := loadExact(f, dst), loadExact(f, src); op {
+	case Sum:
+		storeExact(f, dst, x.Add(y))
+	case Prod:
+		storeExact(f, dst, x.Mul(y))
+	default:
+		if o := orderExact(y, x); op.prefers(o) || o == equal && y.Signbit() == (op == Min) {
+			copy(bytesAt(dst, f.Size), bytesAt(src, f.Size))
 		}
-	})
+	}
 }
 
 // complexProduct rounds each product, so that no platform fuses it with the sum.
@@ -91,7 +87,7 @@ func oneNaN(x float64) float64 {
 	return x
 }
 
-func complexProducts[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid) {
+func complexProductTwin[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid) {
 	size, items := sizeOf[T](), g.Items
 	for row := range g.Rows.Count {
 		dstRow, srcRow := g.Rows.At(row)
@@ -106,43 +102,32 @@ func complexProducts[T float32 | float64](dst, src unsafe.Pointer, g *nest.Grid)
 	}
 }
 
-// complexProductTwin multiplies complex numbers whose parts have format f.
-func complexProductTwin(f element.Format) twin {
-	switch f {
-	case float32Format:
-		return complexProducts[float32]
-	case float64Format:
-		return complexProducts[float64]
-	case float16Format:
-		return eachElement(func(x, y unsafe.Pointer) {
-			xi, yi := ptr.Add(x, f.Size), ptr.Add(y, f.Size)
-			re, im := complexProduct(float64(widen(f, x)), float64(widen(f, xi)), float64(widen(f, y)), float64(widen(f, yi)))
-			narrow(f, x, number.Shorten(re))
-			narrow(f, xi, number.Shorten(im))
-		})
+// multiplySoftComplex sets x to the product of x and y, whose parts have format f:
+// float16 or a long double.
+func multiplySoftComplex(f element.Format, x, y unsafe.Pointer) {
+	xi, yi := ptr.Add(x, f.Size), ptr.Add(y, f.Size)
+	if f == float16Format {
+		re, im := complexProduct(float64(widen(f, x)), float64(widen(f, xi)), float64(widen(f, y)), float64(widen(f, yi)))
+		narrow(f, x, number.Shorten(re))
+		narrow(f, xi, number.Shorten(im))
+		return
 	}
-	return eachElement(func(x, y unsafe.Pointer) {
-		xi := ptr.Add(x, f.Size)
-		a, b, c, d := loadExact(f, x), loadExact(f, xi), loadExact(f, y), loadExact(f, ptr.Add(y, f.Size))
-		storeExact(f, x, a.Mul(c).Sub(b.Mul(d)))
-		storeExact(f, xi, a.Mul(d).Add(b.Mul(c)))
-	})
+	a, b, c, d := loadExact(f, x), loadExact(f, xi), loadExact(f, y), loadExact(f, yi)
+	storeExact(f, x, a.Mul(c).Sub(b.Mul(d)))
+	storeExact(f, xi, a.Mul(d).Add(b.Mul(c)))
 }
 
 func loadInt128(p unsafe.Pointer) number.Uint128 { return number.LoadUint128(bytesAt(p, 16)) }
 
-// int128Twin serves all operations but the bitwise ones and copying.
-func int128Twin(op Op) twin {
+// onInt128s does any operation but a bitwise one on integers of 16 bytes.
+func onInt128s(op Op, dst, src unsafe.Pointer) {
 	if op == reverse {
-		return eachElement(func(dst, src unsafe.Pointer) {
-			b := *(*[16]byte)(src)
-			slices.Reverse(b[:])
-			*(*[16]byte)(dst) = b
-		})
+		b := *(*[16]byte)(src)
+		slices.Reverse(b[:])
+		*(*[16]byte)(dst) = b
+		return
 	}
-	return eachElement(func(dst, src unsafe.Pointer) {
-		op.onInt128(loadInt128(dst), loadInt128(src)).Store(bytesAt(dst, 16))
-	})
+	op.onInt128(loadInt128(dst), loadInt128(src)).Store(bytesAt(dst, 16))
 }
 
 func (op Op) onInt128(x, y number.Uint128) number.Uint128 {

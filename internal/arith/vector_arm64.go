@@ -9,52 +9,91 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-var vectorKernels = map[vectorKey]vectorCode{
-	keyOf(Sum, element.Uint, 1):      {narrow: sumUint8NEON},
-	keyOf(Sum, element.Uint, 2):      {narrow: sumUint16NEON},
-	keyOf(Sum, element.Uint, 4):      {narrow: sumUint32NEON},
-	keyOf(Sum, element.Uint, 8):      {narrow: sumUint64NEON},
-	keyOf(Sum, element.Float, 4):     {narrow: sumFloat32NEON},
-	keyOf(Sum, element.Float, 8):     {narrow: sumFloat64NEON},
-	keyOf(BitAnd, element.Uint, 1):   {narrow: bitAndNEON},
-	keyOf(BitAnd, element.Uint, 2):   {narrow: bitAndNEON},
-	keyOf(BitAnd, element.Uint, 4):   {narrow: bitAndNEON},
-	keyOf(BitAnd, element.Uint, 8):   {narrow: bitAndNEON},
-	keyOf(BitOr, element.Uint, 1):    {narrow: bitOrNEON},
-	keyOf(BitOr, element.Uint, 2):    {narrow: bitOrNEON},
-	keyOf(BitOr, element.Uint, 4):    {narrow: bitOrNEON},
-	keyOf(BitOr, element.Uint, 8):    {narrow: bitOrNEON},
-	keyOf(BitXor, element.Uint, 1):   {narrow: bitXorNEON},
-	keyOf(BitXor, element.Uint, 2):   {narrow: bitXorNEON},
-	keyOf(BitXor, element.Uint, 4):   {narrow: bitXorNEON},
-	keyOf(BitXor, element.Uint, 8):   {narrow: bitXorNEON},
-	keyOf(replace, element.Uint, 1):  {narrow: replaceNEON},
-	keyOf(replace, element.Uint, 2):  {narrow: replaceNEON},
-	keyOf(replace, element.Uint, 4):  {narrow: replaceNEON},
-	keyOf(replace, element.Uint, 8):  {narrow: replaceNEON},
-	keyOf(reverse, element.Uint, 2):  {narrow: reverseUint16NEON},
-	keyOf(reverse, element.Uint, 4):  {narrow: reverseUint32NEON},
-	keyOf(reverse, element.Uint, 8):  {narrow: reverseUint64NEON},
-	keyOf(reverse, element.Uint, 16): {narrow: reverseUint128NEON},
+// assemblyTakesSingles is false because the twins are faster on single elements.
+const assemblyTakesSingles = false
+
+var routines = [...]routine{
+	{op: Sum, dst: element.Format{Kind: element.Uint, Size: 1}, src: element.Format{Kind: element.Uint, Size: 1}, narrow: 1},
+	{op: Sum, dst: element.Format{Kind: element.Uint, Size: 2}, src: element.Format{Kind: element.Uint, Size: 2}, narrow: 2},
+	{op: Sum, dst: element.Format{Kind: element.Uint, Size: 4}, src: element.Format{Kind: element.Uint, Size: 4}, narrow: 3},
+	{op: Sum, dst: element.Format{Kind: element.Uint, Size: 8}, src: element.Format{Kind: element.Uint, Size: 8}, narrow: 4},
+	{op: Sum, dst: element.Format{Kind: element.Float, Size: 4}, src: element.Format{Kind: element.Float, Size: 4}, narrow: 5},
+	{op: Sum, dst: element.Format{Kind: element.Float, Size: 8}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 6},
+	{op: BitAnd, dst: element.Format{Kind: element.Uint, Size: 1}, src: element.Format{Kind: element.Uint, Size: 1}, narrow: 7},
+	{op: BitOr, dst: element.Format{Kind: element.Uint, Size: 1}, src: element.Format{Kind: element.Uint, Size: 1}, narrow: 8},
+	{op: BitXor, dst: element.Format{Kind: element.Uint, Size: 1}, src: element.Format{Kind: element.Uint, Size: 1}, narrow: 9},
+	{op: reverse, dst: element.Format{Kind: element.Uint, Size: 2}, src: element.Format{Kind: element.Uint, Size: 2}, narrow: 10},
+	{op: reverse, dst: element.Format{Kind: element.Uint, Size: 4}, src: element.Format{Kind: element.Uint, Size: 4}, narrow: 11},
+	{op: reverse, dst: element.Format{Kind: element.Uint, Size: 8}, src: element.Format{Kind: element.Uint, Size: 8}, narrow: 12},
+	{op: reverse, dst: element.Format{Kind: element.Uint, Size: 16}, src: element.Format{Kind: element.Uint, Size: 16}, narrow: 13},
 }
 
-func keyOf(op Op, kind element.Kind, size int) vectorKey {
-	return vectorKey{op, element.Format{Kind: kind, Size: size}, element.Format{Kind: kind, Size: size}}
+func callAssembly(f function, dst, src unsafe.Pointer, size int, g *nest.Grid) {
+	switch f {
+	case 1:
+		sumUint8NEON(dst, src, size, g)
+	case 2:
+		sumUint16NEON(dst, src, size, g)
+	case 3:
+		sumUint32NEON(dst, src, size, g)
+	case 4:
+		sumUint64NEON(dst, src, size, g)
+	case 5:
+		sumFloat32NEON(dst, src, size, g)
+	case 6:
+		sumFloat64NEON(dst, src, size, g)
+	case 7:
+		bitAndNEON(dst, src, size, g)
+	case 8:
+		bitOrNEON(dst, src, size, g)
+	case 9:
+		bitXorNEON(dst, src, size, g)
+	case 10:
+		reverseUint16NEON(dst, src, size, g)
+	case 11:
+		reverseUint32NEON(dst, src, size, g)
+	case 12:
+		reverseUint64NEON(dst, src, size, g)
+	case 13:
+		reverseUint128NEON(dst, src, size, g)
+	}
 }
 
-const vectorsTakeSingles = false
-
+//go:noescape
 func sumUint8NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func sumUint16NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func sumUint32NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func sumUint64NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func sumFloat32NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func sumFloat64NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func bitAndNEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func bitOrNEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func bitXorNEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
-func replaceNEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func reverseUint16NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func reverseUint32NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func reverseUint64NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)
+
+//go:noescape
 func reverseUint128NEON(dst, src unsafe.Pointer, size int, grid *nest.Grid)

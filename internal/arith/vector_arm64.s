@@ -98,7 +98,6 @@ below16:                                       \
 #define BIT_AND(x, y, n)     VAND y.B16, x.B16, x.B16
 #define BIT_OR(x, y, n)      VORR y.B16, x.B16, x.B16
 #define BIT_XOR(x, y, n)     VEOR y.B16, x.B16, x.B16
-#define REPLACE(x, y, n)     VMOV y.B16, x.B16
 #define REVERSE16(x, y, n)   VREV16 y.B16, x.B16
 #define REVERSE32(x, y, n)   VREV32 y.B16, x.B16
 #define REVERSE64(x, y, n)   VREV64 y.B16, x.B16
@@ -130,9 +129,6 @@ TEXT ·bitOrNEON(SB), NOSPLIT, $0-32
 
 TEXT ·bitXorNEON(SB), NOSPLIT, $0-32
 	KERNEL(BIT_XOR)
-
-TEXT ·replaceNEON(SB), NOSPLIT, $0-32
-	KERNEL(REPLACE)
 
 TEXT ·reverseUint16NEON(SB), NOSPLIT, $0-32
 	KERNEL(REVERSE16)

@@ -2,6 +2,15 @@
 
 package arith
 
-var vectorKernels map[vectorKey]vectorCode
+import (
+	"unsafe"
 
-const vectorsTakeSingles = false
+	"github.com/ddt/ddt/internal/nest"
+)
+
+const assemblyTakesSingles = false
+
+var routines [0]routine
+
+// callAssembly is never called, since no kernel finds a routine.
+func callAssembly(function, unsafe.Pointer, unsafe.Pointer, int, *nest.Grid) {}

@@ -8,7 +8,7 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-//go:generate go run -C _gen . -out ../asm_amd64.s
+//go:generate go run -C ../asmgen . -out ../kernel/asm_amd64.s kernel
 
 //go:noescape
 func stridedAVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)

@@ -6,8 +6,33 @@
 // bounded length, with a point between them at which the runtime can preempt.
 package limit
 
-// Bytes is the most data that one call of assembly may move.
-const Bytes = 128 << 10
+// One call of assembly takes at most about Moves loads and stores, which take 40 µs
+// if each misses every cache. It touches at most about Pages pages on each side,
+// since any of them may be a fault.
+const (
+	Moves = 4096
+	Pages = 256
+
+	MoveBytes = 32      // what one move takes of a long block
+	Page      = 4 << 10 // no processor of note has smaller pages
+
+	// Bytes is the longest block that one call may move.
+	Bytes = Moves * MoveBytes
+)
+
+// Steps returns how many steps of a loop one call may take, at least 1. Each step
+// has the given moves and pages, both positive, and the steps lie stride bytes apart.
+func Steps(moves, pages int, stride uint) int {
+	if moves >= Moves || pages >= Pages {
+		return 1
+	}
+	most := uint32(Moves) / uint32(moves)
+	if room := uint32(Pages-pages) * Page; stride > uint(room) || uint64(stride)*uint64(most) > uint64(room) {
+		// The steps do not all fit the pages, even if they share them.
+		most = min(most, max(uint32(Pages)/uint32(pages), uint32(uint(room)/stride)))
+	}
+	return int(most)
+}
 
 // Yield lets the runtime preempt the goroutine if it is waiting to. A loop that
 // only calls assembly needs this in every turn. The runtime's signal nearly always

@@ -16,3 +16,16 @@ func (d *Dim) SetSlice(all *Dim, first, count int) (dst, src int) {
 
 // Flip exchanges the two sides of d.
 func (d *Dim) Flip() { d.Dst, d.Src, d.DstList, d.SrcList = d.Src, d.Dst, d.SrcList, d.DstList }
+
+// Slice is [Dim.SetSlice] by value. It is slower, but lets the lists of d stay on the
+// stack, where the compiler moves whatever is stored through a pointer to the heap.
+func (d *Dim) Slice(first, count int) (part Dim, dst, src int) {
+	part = Dim{Count: count, Dst: d.Dst, Src: d.Src}
+	if d.DstList != nil {
+		part.DstList = entry(d.DstList, first)
+	}
+	if d.SrcList != nil {
+		part.SrcList = entry(d.SrcList, first)
+	}
+	return part, first * d.Dst, first * d.Src
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 )
@@ -12,27 +13,10 @@ import (
 // Every processor of note has cache lines and pages of at least these sizes.
 const cacheLine, page = 64, 4096
 
-// Assembly cannot be preempted, so one call of a kernel is bounded. Its moves
-// take about 40 µs if each misses every cache, and each page may be a fault.
-const (
-	maxCallMoves = 4096
-	maxCallBytes = 32 * maxCallMoves
-	maxCallPages = 256
-)
+// The limits of one call of a kernel.
+const maxCallMoves, maxCallBytes, maxCallPages = limit.Moves, limit.Bytes, limit.Pages
 
-// perCall returns how many steps one call may take, at least 1. Each has that
-// many moves and pages, and they lie stride apart.
-func perCall(moves, pages int, stride uint) int {
-	if moves >= maxCallMoves || pages >= maxCallPages {
-		return 1
-	}
-	most := uint32(maxCallMoves) / uint32(moves)
-	if room := uint32(maxCallPages-pages) * page; stride > uint(room) || uint64(stride)*uint64(most) > uint64(room) {
-		// The steps do not all fit the pages, even if they share them.
-		most = min(most, max(uint32(maxCallPages)/uint32(pages), uint32(uint(room)/stride)))
-	}
-	return int(most)
-}
+func perCall(moves, pages int, stride uint) int { return limit.Steps(moves, pages, stride) }
 
 // perBatch returns how many steps of that footprint to take at once where
 // several passes go over them, so that all but the first find them in the cache.

@@ -28,10 +28,22 @@ func loadGrid() grid {
 	return grid{items: dimAt(g, "grid_Items+"), rows: dimAt(g, "grid_Rows+")}
 }
 
-// eachRow runs body for each row, with pointers and a count that it may use
-// up, and then returns from the function.
-func (g grid) eachRow(dst, src reg.Register, body func(dst, src, count reg.Register)) {
-	left, to, from := load(g.rows.count), GP64(), GP64()
+// A rowBody does count items from dst and src on. It may change all three registers.
+type rowBody func(dst, src, count reg.Register)
+
+// eachRow emits body for each row, and then the return from the function. It changes
+// dst and src. If they lie in memory, the loop keeps no register but the grid's.
+func (g grid) eachRow(dst, src Op, body rowBody) { g.eachRowThen(dst, src, body, leave) }
+
+// eachRowThen is eachRow with exit in place of the usual return.
+func (g grid) eachRowThen(dst, src Op, body rowBody, exit func()) {
+	var left Op
+	if IsMem(dst) {
+		left = local(g.rows.count)
+	} else {
+		left = load(g.rows.count)
+	}
+	to, from := GP64(), GP64()
 	listed, found := label("listed"), label("found")
 	countdown("row", left, func() {
 		MOVQ(dst, to)
@@ -41,10 +53,10 @@ func (g grid) eachRow(dst, src reg.Register, body func(dst, src, count reg.Regis
 		JNZ(listed)
 		define(found)
 		body(to, from, load(g.items.count))
-		ADDQ(g.rows.dst.stride, dst)
-		ADDQ(g.rows.src.stride, src)
+		add(g.rows.dst.stride, dst)
+		add(g.rows.src.stride, src)
 	})
-	leave()
+	exit()
 
 	// Out of line, so that strided rows take no jump.
 	define(listed)

@@ -132,7 +132,7 @@ func strided(ptr reg.Register, stride Op) side {
 	return s
 }
 
-// advance moves on by 1, 4 or 8 blocks.
+// advance moves on by 1, 2, 4 or 8 blocks.
 func (s side) advance(n int) {
 	if s.list != nil {
 		ADDQ(U8(8*n), s.list)

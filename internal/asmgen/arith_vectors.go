@@ -9,19 +9,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A tier is an instruction set, named by the bytes in its vectors.
-type tier int
-
-const (
-	avx2   tier = 32
-	avx512 tier = 64
-)
-
-func (t tier) String() string { return map[tier]string{avx2: "AVX2", avx512: "AVX512"}[t] }
-
 type instruction func(...Op)
 
-// vectors emits instructions on registers that hold at least so many bytes.
+// vectors emits instructions on registers that hold at least the given bytes.
 type vectors struct {
 	tier  tier
 	bytes int
@@ -37,10 +27,10 @@ func (v vectors) register() Op {
 	return XMM()
 }
 
-// do emits i with a new register for its result, and returns that.
+// do emits i with a new register for its result, and returns the register.
 func (v vectors) do(i instruction, operands ...Op) Op {
 	for k, x := range operands {
-		if r := held[x]; r != nil {
+		if r := inRegisters[x]; r != nil {
 			operands[k] = map[uint]Op{16: r.AsX(), 32: r.AsY(), 64: r.AsZ()}[v.register().(reg.Register).Size()]
 		}
 	}
@@ -49,18 +39,18 @@ func (v vectors) do(i instruction, operands ...Op) Op {
 	return r
 }
 
-// held is the constants that the current function has in registers.
-var held = map[Op]reg.VecVirtual{}
+// inRegisters is the constants that the current function has in registers.
+var inRegisters = map[Op]reg.VecVirtual{}
 
-func (v vectors) hold(m Mem) { held[m] = v.do(VMOVUPS, m).(reg.VecVirtual) }
+func (v vectors) hold(m Mem) { inRegisters[m] = v.do(VMOVUPS, m).(reg.VecVirtual) }
 
 var constants = map[[16]byte]Mem{}
 
-// constant returns a vector whose every 16 bytes are those that at gives.
-func constant(at func(i int) byte) Mem {
+// constant returns a vector that repeats 16 bytes, of which byte i is byteAt(i).
+func constant(byteAt func(i int) byte) Mem {
 	var lane [16]byte
 	for i := range lane {
-		lane[i] = at(i)
+		lane[i] = byteAt(i)
 	}
 	if _, ok := constants[lane]; !ok {
 		constants[lane] = GLOBL(fmt.Sprintf("constant%d", len(constants)), RODATA|NOPTR)
@@ -71,7 +61,7 @@ func constant(at func(i int) byte) Mem {
 	return constants[lane]
 }
 
-// each returns a vector with x in every lane of that size.
+// each returns a vector with x in every lane of size bytes.
 func each(size int, x uint64) Mem {
 	return constant(func(i int) byte { return byte(x >> (i % size * 8)) })
 }
@@ -121,7 +111,7 @@ func (l lanes) cast(to, from format, x Op) Op {
 	if to == from {
 		return x
 	}
-	if parts := (map[format]format{complex64s: float32s, complex128s: float64s}); to.kind == "complex" {
+	if parts := (map[format]format{complex64s: float32s, complex128s: float64s}); to.kind == "Complex" {
 		return lanes{tier: l.tier, n: 2 * l.n}.cast(parts[to], parts[from], x)
 	}
 	singles := l.of(4)
@@ -148,7 +138,7 @@ func (l lanes) cast(to, from format, x Op) Op {
 	return x
 }
 
-// shorten is number.Shorten up to its conversion.
+// shorten is number.Shorten without its final conversion to float32.
 func shorten(v vectors, x Op) Op {
 	const lost = 1<<39 - 1
 	sticky := v.do(VPADDQ, each(8, lost), v.do(VANDPS, each(8, lost), x))
@@ -163,7 +153,7 @@ func roundToBFloat16(v vectors, x Op) Op {
 	return v.do(VPSRLD, U8(16), v.do(VORPS, v.do(VANDPS, each(4, 1<<22), isNaN), rounded))
 }
 
-// packWords returns the low halves of lanes of four bytes, whose high ones are 0.
+// packWords narrows lanes of four bytes, whose high halves are 0, to two bytes.
 func (l lanes) packWords(x Op) Op {
 	words := l.of(2)
 	switch {

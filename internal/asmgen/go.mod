@@ -1,4 +1,4 @@
-module github.com/ddt/ddt/internal/kernel/_gen
+module github.com/ddt/ddt/internal/asmgen
 
 go 1.23
 

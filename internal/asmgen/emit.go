@@ -1,62 +1,14 @@
-// Command _gen writes the amd64 assembly of package kernel. Run it with
-// go generate there. Each function has a Go twin in that package.
-//
-// The assembly names the fields of Go structs by their symbols in go_asm.h, so
-// the build fails if one is renamed, and follows if one moves.
 package main
 
 import (
-	"bytes"
-	"flag"
 	"fmt"
 	"log"
-	"os"
-	"regexp"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:revive // Reads as assembly.
+	. "github.com/mmcloughlin/avo/build" //nolint:revive // Reads as assembly.
+	"github.com/mmcloughlin/avo/ir"
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // Likewise.
 	"github.com/mmcloughlin/avo/reg"
 )
-
-func main() {
-	ConstraintExpr("!purego,!race")
-	for _, t := range []tier{avx2, avx512} {
-		for _, a := range addressings {
-			blocks(t, a)
-		}
-		streamBlocks(t)
-		ragged(t)
-		shuffle(t)
-	}
-	moves("moves", false)
-	moves("movesBack", true)
-	maskedMoves("masked", false)
-	maskedMoves("maskedBack", true)
-	for _, width := range []int{16, 32, 64} {
-		tiles(width)
-	}
-	indexOffsets()
-	prefetch()
-	fence()
-	Generate()
-	if err := finish(flag.Lookup("out").Value.String()); err != nil {
-		log.Fatal(err)
-	}
-}
-
-// finish adds the header that avo does not know, and refuses code that uses BP.
-// avo takes that register when the others run out, but the runtime's tracer
-// follows it as the frame pointer, also after a fault in a kernel.
-func finish(file string) error {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	if line := regexp.MustCompile(`(?m)^.*\bBP\b.*$`).Find(text); line != nil {
-		return fmt.Errorf("%s: a kernel has run out of registers and uses BP: %s", file, line)
-	}
-	return os.WriteFile(file, bytes.Replace(text, []byte("#include"), []byte("#include \"go_asm.h\"\n#include"), 1), 0o666)
-}
 
 // A tier is an instruction set, named by the bytes in its vectors.
 type tier int
@@ -164,4 +116,25 @@ func unrolled(n Op, many int, step func(items int)) {
 func leave() {
 	VZEROUPPER()
 	RET()
+}
+
+// raw emits an instruction that avo does not know. Its operands are only read,
+// as far as the allocation of registers is concerned.
+func raw(opcode string, operands ...Op) {
+	Instruction(&ir.Instruction{Opcode: opcode, Operands: operands, Inputs: operands})
+}
+
+// defineAligned defines l at the start of a 32-byte line, for the top of a short
+// loop. No other label may come directly before it, or the assembler hangs.
+func defineAligned(l LabelRef) {
+	raw("PCALIGN $32")
+	define(l)
+}
+
+// add adds x to sum. Both may lie in memory.
+func add(x, sum Op) {
+	if IsMem(x) && IsMem(sum) {
+		x = load(x)
+	}
+	ADDQ(x, sum)
 }
