@@ -65,6 +65,7 @@ var sections = []section{
 	{"elements", (*suite).elements, false},
 	{"copy", (*suite).copying, false},
 	{"short", (*suite).short, false},
+	{"files", (*suite).files, true},
 	{"safety", (*suite).safety, false},
 }
 

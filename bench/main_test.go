@@ -32,6 +32,8 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 	t.Setenv("PATH", "")
 	defer func(blocks, types, tensor int) { manyBlocks, manyTypes, largestTensor = blocks, types, tensor }(manyBlocks, manyTypes, largestTensor)
 	manyBlocks, manyTypes, largestTensor = 2000, 12, 300<<10
+	defer func(size int) { viewedFileSize = size }(viewedFileSize)
+	viewedFileSize = 4 << 20
 	dir := t.TempDir()
 	svg, turns := filepath.Join(dir, "chart.svg"), filepath.Join(dir, "turns.txt")
 
@@ -43,6 +45,7 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 	for _, want := range []string{
 		`\| custom +\| +480 \|`, `\| reversed_2 `, `go pack ÷ hand`, `chunks of 1000 bytes`, `fragments of 1471 bytes`,
 		`four constructors`, `\| 2000 blocks`, `bytes kept a block`, `### External32`, `### Copying`, `÷ limit`,
+		`\| block_cyclic `, `÷ ReadAt`, `\| quarter_of_columns_transposed `, `\| transposed_file `,
 		`### Permutations`, `Chunks of ChunkSize`, `32 long planes`, `### Generated types`, `\| column_of_rebound_rows `,
 		`\| ragged_to_ragged `, `MPI_DOUBLE_INT minloc`, `\| repeated float64 `, `\| to bfloat16 `, `the worst generated types`,
 		`÷ encoding/binary`, `\| unpack_int16_into_int32 `, `\| bind_structs `, `first store ÷ commit`, `within one array ÷`,

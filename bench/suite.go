@@ -42,6 +42,9 @@ func newSuite(o *options, stdout, stderr io.Writer) (*suite, error) {
 		}
 		size = max(size, m.Stream+m.Size)
 	}
+	if slices.ContainsFunc(o.sections, func(sec section) bool { return sec.name == "files" }) {
+		size = max(size, viewedFileSize/2)
+	}
 	arena, err := mpi.NewArena(size)
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ var (
 // An Op is a request to the driver, numbered as its enum request.
 type Op int64
 
-// The requests. Move takes the exported ones.
+// The requests. MoveFile takes those for files, and Move the other exported ones.
 const (
 	define Op = iota
 	build
@@ -29,6 +29,8 @@ const (
 	Unpack         // MPI_Unpack
 	PackExternal32 // MPI_Pack_external
 	reduce
+	FileRead  // MPI_File_read
+	FileWrite // MPI_File_write
 )
 
 // A Library is one MPI library behind its driver. It holds one type at a time
@@ -160,6 +162,21 @@ func (l *Library) Move(op Op, m Message, repeats int) (time.Duration, int, error
 		return 0, 0, err
 	}
 	return time.Duration(w[0]), int(w[1]), nil
+}
+
+// MoveFile times op on the named file, repeats times over. The current type, which
+// must consist of MPI_DOUBLE, is the file's view. Memory is the first size bytes of
+// the arena.
+func (l *Library) MoveFile(op Op, name string, size, repeats int) (time.Duration, error) {
+	arguments := []int64{int64(repeats), 0, int64(size / 8), int64(len(name))}
+	for _, c := range []byte(name) {
+		arguments = append(arguments, int64(c))
+	}
+	w, err := l.call(op, arguments...)
+	if err != nil {
+		return 0, err
+	}
+	return time.Duration(w[0]), nil
 }
 
 // A Reduction is one of MPI's predefined operations, numbered as in the driver.

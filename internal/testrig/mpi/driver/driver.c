@@ -26,7 +26,7 @@
 #include "predefined.h"
 
 enum { REPLY_FD = 3, ARENA_FD = 4 };
-enum request { DEFINE, BUILD, PACK, UNPACK, PACK_EXTERNAL, REDUCE };
+enum request { DEFINE, BUILD, PACK, UNPACK, PACK_EXTERNAL, REDUCE, FILE_READ, FILE_WRITE };
 enum combiner {
     NAMED, DUP, CONTIGUOUS, VECTOR, HVECTOR, INDEXED, HINDEXED, INDEXED_BLOCK,
     HINDEXED_BLOCK, STRUCT, SUBARRAY, DARRAY, RESIZED
@@ -245,6 +245,44 @@ static int time_reductions(void) {
     return err;
 }
 
+/* The current type is the view of the file, and memory is consecutive doubles.
+ * Opening the file and setting its view are not timed. */
+static int time_file(enum request op) {
+    int64_t repeats = word();
+    char *data = arena + word();
+    int count = word(), len = word();
+    char *name = need(calloc(len + 1, 1));
+    for (int i = 0; i < len; i++) name[i] = word();
+
+    MPI_File file;
+    int err = MPI_File_open(MPI_COMM_SELF, name, MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    free(name);
+    if (err != MPI_SUCCESS) return err;
+    err = MPI_File_set_view(file, 0, MPI_DOUBLE, current, "native", MPI_INFO_NULL);
+    int64_t start = now();
+    while (repeats-- > 0 && err == MPI_SUCCESS) {
+        err = MPI_File_seek(file, 0, MPI_SEEK_SET);
+        if (err != MPI_SUCCESS) break;
+        err = op == FILE_READ ? MPI_File_read(file, data, count, MPI_DOUBLE, MPI_STATUS_IGNORE)
+                              : MPI_File_write(file, data, count, MPI_DOUBLE, MPI_STATUS_IGNORE);
+    }
+    int64_t elapsed = now() - start;
+    MPI_File_close(&file);
+    if (err == MPI_SUCCESS) reply("", 1, &elapsed);
+    return err;
+}
+
+static int serve(enum request op) {
+    switch (op) {
+    case DEFINE: return define();
+    case BUILD: return time_builds();
+    case REDUCE: return time_reductions();
+    case FILE_READ:
+    case FILE_WRITE: return time_file(op);
+    default: return time_moves(op);
+    }
+}
+
 int main(int argc, char **argv) {
     struct stat st;
     if (fstat(ARENA_FD, &st) != 0) need(NULL);
@@ -263,8 +301,7 @@ int main(int argc, char **argv) {
                                   MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_DFLT_DARG});
 
     for (;;) {
-        enum request op = word();
-        int err = op == DEFINE ? define() : op == BUILD ? time_builds() : op == REDUCE ? time_reductions() : time_moves(op);
+        int err = serve(word());
         if (err != MPI_SUCCESS) refuse(err);
     }
 }
