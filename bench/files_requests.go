@@ -39,7 +39,7 @@ func readView(data []byte, r io.ReaderAt, t *datatype.Type) error {
 
 // matrixView returns the first columns of a matrix of float32, by rows or by columns.
 func matrixView(rows, width, columns int, transposed bool) *datatype.Type {
-	shape, strides := []int{rows, columns}, []int{4 * width, 4}
+	shape, strides := []int{rows, columns}, []int{width, 1}
 	if transposed {
 		slices.Reverse(shape)
 		slices.Reverse(strides)

@@ -2,6 +2,7 @@ package fileview
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/ddt/ddt/dataloop"
@@ -101,7 +102,7 @@ func join(steps []step) box {
 	if len(steps) == 1 {
 		return box{first.at, first.pos, *first.shape}
 	}
-	slices.SortFunc(steps, func(a, b step) int { return cmp.Compare(a.at, b.at) })
+	steps = sortSteps(steps)
 	l := &list{steps: steps}
 	b := box{steps[0].at, first.pos - first.back(), shape{list: l}}
 	for i := range steps {
@@ -119,4 +120,39 @@ func join(steps []step) box {
 	l.depth++
 	b.span = l.span
 	return b
+}
+
+// sortSteps returns steps by rising offset, in the same slice or another. For a long
+// list of short rows, sorting by comparisons would take a fifth as long as reading
+// them, so it uses a radix sort.
+func sortSteps(steps []step) []step {
+	const digitBits, fewSteps = 8, 64
+	byOffset := func(a, b step) int { return cmp.Compare(a.at, b.at) }
+	if len(steps) <= fewSteps || slices.IsSortedFunc(steps, byOffset) {
+		slices.SortFunc(steps, byOffset)
+		return steps
+	}
+	lowest, used := slices.MinFunc(steps, byOffset).at, uint64(0)
+	for i := range steps {
+		used |= uint64(steps[i].at - lowest)
+	}
+	spare := make([]step, len(steps))
+	for shift := bits.TrailingZeros64(used); used>>shift != 0; shift += digitBits {
+		digit := func(st *step) uint8 { return uint8((st.at - lowest) >> shift) }
+		var starts [1 << digitBits]int
+		for i := range steps {
+			starts[digit(&steps[i])]++
+		}
+		sum := 0
+		for d, n := range starts {
+			starts[d], sum = sum, sum+n
+		}
+		for i := range steps {
+			start := &starts[digit(&steps[i])]
+			spare[*start] = steps[i]
+			*start++
+		}
+		steps, spare = spare, steps
+	}
+	return steps
 }

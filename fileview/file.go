@@ -15,10 +15,11 @@ type file struct {
 	writer io.WriterAt
 	near   bool // a request costs a system call at most
 
-	// These are nil unless it is a regular file that may be mapped. A type that wraps
+	// These are for a regular file, whose mapper is nil unless it may be mapped. A type that wraps
 	// an *os.File is never mapped, since its methods may do more than the file's.
 	os     *os.File
 	mapper *mapper
+	length int64 // when the transfer began
 }
 
 // openReader checks that r has the given length, if it can tell without a request.
@@ -31,7 +32,8 @@ func openReader(r io.ReaderAt, length int64) (file, error) {
 			return f, badArgument("Read", "nil file")
 		}
 		if info, err := r.Stat(); err == nil && info.Mode().IsRegular() {
-			size, f.os, f.mapper = info.Size(), r, newMapper(r, reading)
+			f.os, f.mapper, f.length = r, newMapper(r, reading), info.Size()
+			size = f.length
 		}
 	case interface{ Size() int64 }:
 		size = r.Size()
@@ -69,7 +71,7 @@ func openWriter(w io.WriterAt, first int64) (file, error) {
 		}
 		f.near = true
 		if info, err := w.Stat(); err == nil && info.Mode().IsRegular() {
-			f.os, f.mapper = w, newMapper(w, writing)
+			f.os, f.mapper, f.length = w, newMapper(w, writing), info.Size()
 		}
 	}
 	return f, nil
@@ -104,24 +106,7 @@ func (f *file) transfer(d direction, p []byte, offset, limit int64) error {
 	return nil
 }
 
-func (f *file) size() (int64, error) {
-	info, err := f.os.Stat()
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), nil
-}
-
 // grow makes the file reach to end, where a run of the view ends that is about to be
 // written. It writes the last byte of that run, which no other writer owns. Truncate
 // would cut off what another writer has added since the size was read.
-func (f *file) grow(end int64) error {
-	size, err := f.size()
-	if err != nil {
-		return failedAt(end-1, err)
-	}
-	if size >= end {
-		return nil
-	}
-	return f.transfer(writing, []byte{0}, end-1, 1)
-}
+func (f *file) grow(end int64) error { return f.transfer(writing, []byte{0}, end-1, 1) }

@@ -86,44 +86,68 @@ func (t *transfer) run() error {
 	return t.plan(window{t.root.at, t.root.end()}, t.file.mapper != nil, w.do)
 }
 
-// A job is the data of a window. A worker maps it, or else fetches or stores it whole.
+// A job is the data of a window: that of one request, or enough for a mapping.
 type job struct {
 	window
 	extent extent // from the first byte of the data to the last
-	mapped bool
-	dense  bool // of a mapped job: most of its pages hold data
+	method method
+
+	// These are set unless the method is byRequests.
+	size      int64 // of the data
+	readAhead bool  // most pages of the window hold data
 }
 
 // plan cuts the data of all into jobs, and calls do with each in the file's order.
 func (t *transfer) plan(all window, mayMap bool, do func(job) error) error {
 	s, part := t.newSurvey(), t.newSurvey()
-	gap, largest := t.maxGap, max(t.view.limits.window, t.maxRequest)
+	gap := t.maxGap
 	if t.direction == writing {
 		gap = pageSize
 	}
+	longest := max(t.view.limits.window, t.maxRequest)
+	length := longest
 	if mayMap {
-		largest = t.view.limits.window
+		// Windows start short, so that trying the slower method costs little.
+		longest, length = t.view.limits.window, min(t.view.limits.window, hugePage)
 	}
-	for at, length := all.lo, largest; at < all.hi; at = s.next {
+	for at, n := all.lo, 1; at < all.hi; at, n = s.next, n+1 {
 		w := all.from(at, length)
-		s.take(t.root, w, gap)
-		if mayMap && t.worthMapping(&s) {
-			if err := do(job{s.window, extent{window: s.bounds()}, true, 2*s.covered() >= s.hi-s.lo}); err != nil {
-				return err
-			}
-			continue
+		if mayMap && length >= hugePage && w.hi < all.hi {
+			w.hi -= w.hi % hugePage // no two windows fault on one huge page
 		}
-		if t.direction == writing && !t.gapless(&s) {
-			s.take(t.root, s.window, 1)
+		s.take(t.root, w, gap)
+		method := byRequests
+		if mayMap {
+			method = t.choose(&s)
+		}
+		var err error
+		if method != byRequests {
+			err = do(job{s.window, extent{window: s.bounds()}, method, s.bytes, 2*s.covered() >= s.hi-s.lo})
+		} else {
+			err = t.planRequests(&s, &part, do)
+		}
+		if err != nil {
+			return err
 		}
 		// After a window that had to be cut, the next is likely to be as crowded.
-		if length = s.hi - s.lo; s.window == w && len(s.extents) < s.maxExtents/4 {
-			length += min(length, largest-length)
+		if s.window != w {
+			length = s.hi - s.lo
+		} else if n >= len(trials) && len(s.extents) <= s.maxExtents/4 {
+			length += min(length, longest-length)
 		}
-		for _, e := range s.extents {
-			if err := t.planExtent(window{e.lo, min(e.hi, s.hi)}, e, &part, do); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+// planRequests makes jobs of the extents of s. For writing it first surveys the
+// window again, or a first part of it, so that no extent holds a gap.
+func (t *transfer) planRequests(s, part *survey, do func(job) error) error {
+	if t.direction == writing && !t.gapless(s) {
+		s.take(t.root, s.window, 1)
+	}
+	for _, e := range s.extents {
+		if err := t.planExtent(window{e.lo, min(e.hi, s.hi)}, e, part, do); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -145,28 +169,6 @@ func (t *transfer) planExtent(w window, e extent, part *survey, do func(job) err
 		}
 	}
 	return nil
-}
-
-// worthMapping reports whether mapping the window of s is faster than requests.
-func (t *transfer) worthMapping(s *survey) bool {
-	if len(s.extents) == 0 {
-		return false
-	}
-	b := s.bounds()
-	if t.direction == writing {
-		requests := s.runs
-		if t.gapless(s) {
-			requests = int64(len(s.extents))
-		}
-		return requests*8<<10 > t.view.limits.mapCost && s.bytes/requests < 16<<10
-	}
-	// In bytes that could be copied meanwhile.
-	byRequests := int64(len(s.extents))*4096 + s.covered()
-	if t.dense != nil && s.runs == int64(len(s.extents)) {
-		byRequests -= s.bytes
-	}
-	byMapping := t.view.limits.mapCost + min(b.hi-b.lo, s.covered()+int64(len(s.extents))*64<<10)/8
-	return byMapping < byRequests && t.file.mapper.cached(s.extents)
 }
 
 // runParallel hands the jobs to as many goroutines as can be kept busy, up to Parallel.

@@ -12,10 +12,11 @@ package fileview
 
 // A transfer has these stages:
 //
-//	box.go       compiles the view into boxes, which are sorted by file offset
+//	compile.go   turns the view into boxes (box.go), which are sorted by file offset
 //	clip.go      finds the boxes that lie in a window of the file
 //	survey.go    merges those boxes into extents, which become requests
-//	transfer.go  goes from window to window, and chooses requests or a mapping
+//	transfer.go  goes from window to window, and cuts each into jobs
+//	choice.go    chooses between requests and a mapping
 //	worker.go    makes the requests and mappings
 //	move.go      moves boxes between a request's buffer or a mapping and the segment
 

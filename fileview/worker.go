@@ -1,6 +1,7 @@
 package fileview
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,34 +10,46 @@ import (
 	"sync"
 )
 
-// mapAlignment is what Windows demands of a mapping's offset, and a multiple of the
-// page size elsewhere.
-const mapAlignment = 64 << 10
+// hugePage is the largest piece in which Linux usually caches a file. One fault maps
+// such a piece only if all of it lies in the mapping, and otherwise one page of it,
+// so mappings begin and end at multiples. Those suit every system's alignment too.
+const hugePage = 2 << 20
 
 // A worker does jobs, one at a time.
 type worker struct {
 	mover
 	buffer *[]byte // for requests
+	length int64   // of a file that can be mapped, when it was last looked at
+	race   race
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (t *transfer) newWorker() *worker {
-	return &worker{mover{transfer: t, imageClipper: clipper{converter: t.converter}}, buffers.Get().(*[]byte)}
+	return &worker{mover: mover{transfer: t, imageClipper: clipper{converter: t.converter}}, length: t.file.length, buffer: buffers.Get().(*[]byte)}
 }
 
 func (w *worker) release() { buffers.Put(w.buffer) }
 
 func (w *worker) do(j job) error {
-	if !j.mapped {
+	switch j.method {
+	case byRequests:
 		return w.request(j)
+	case byMapping:
+		return w.doBy(byMapping, j)
 	}
-	err := w.mapped(j)
-	if err == errNotMapped { //nolint:errorlint // it is never wrapped
-		// Requests either succeed, or say what is wrong and where.
-		return w.plan(j.window, false, w.request)
+	return w.race.run(j.size, func(m method) error { return w.doBy(m, j) })
+}
+
+// doBy does a job that is large enough for a mapping. Where a mapping fails, requests
+// either succeed, or say what is wrong and where.
+func (w *worker) doBy(m method, j job) error {
+	if m == byMapping {
+		if err := w.mapped(j); !errors.Is(err, errNotMapped) {
+			return err
+		}
 	}
-	return err
+	return w.plan(j.window, false, w.request)
 }
 
 func (w *worker) request(j job) error {
@@ -69,30 +82,43 @@ func (w *worker) request(j job) error {
 // errNotMapped says that the system refused a mapping, or a page of it.
 var errNotMapped = errors.New("not mapped")
 
-func (w *worker) mapped(j job) error {
+func (w *worker) mapped(j job) (result error) {
 	e, m := j.extent, w.file.mapper
-	if w.direction == writing {
+	if err := w.checkLength(); err != nil {
+		return err
+	}
+	if w.length < e.hi && w.direction == writing {
 		if err := w.file.grow(e.hi); err != nil {
 			return err
 		}
+		w.length = e.hi
 	}
-	base := e.lo - e.lo%mapAlignment
-	image, err := m.mapRange(base, int(e.hi-base), j.dense)
+	base, end := e.lo-e.lo%hugePage, e.hi+min(-e.hi&(hugePage-1), max(w.length-e.hi, 0))
+	image, err := m.mapRange(base, int(end-base), j.readAhead)
 	if err != nil {
 		return errNotMapped
 	}
+	defer func() {
+		if unmapErr := m.unmap(image); unmapErr != nil {
+			result = failedAt(e.lo, unmapErr)
+		}
+	}()
 	err = catchFault(func() error { return w.move(j.window, image, base) })
-	if unmapErr := m.unmap(image); unmapErr != nil {
-		return failedAt(e.lo, unmapErr)
-	}
 	// A file that shrinks within a page raises no fault.
-	switch size, sizeErr := w.file.size(); {
-	case sizeErr != nil:
-		return failedAt(e.lo, sizeErr)
-	case size < e.hi:
-		return failedAt(size, fmt.Errorf("%w: the file shrank while in use", io.ErrUnexpectedEOF))
+	return cmp.Or(w.checkLength(), err)
+}
+
+// checkLength updates the length of the file, which must not have lost any of the view.
+func (w *worker) checkLength() error {
+	info, err := w.file.os.Stat()
+	switch {
+	case err != nil:
+		return failedAt(w.root.at, err)
+	case info.Size() < min(w.length, w.root.end()):
+		return failedAt(info.Size(), fmt.Errorf("%w: the file shrank while in use", io.ErrUnexpectedEOF))
 	}
-	return err
+	w.length = info.Size()
+	return nil
 }
 
 // catchFault returns errNotMapped if move touches a page that the system cannot

@@ -1,0 +1,80 @@
+package fileview
+
+// This file chooses between mapping a window and making requests for it.
+//
+// What a mapping costs depends on how the system happens to cache the file. On one
+// Linux host, a column with a row in each 32 KiB was read 10 times as fast through a
+// mapping as by requests where the file lay in the cache in pieces of 2 MiB, and 3
+// times as slowly where it lay there page by page. No call tells which is the case.
+// So an estimate settles only the clear cases, and the others are timed both ways.
+
+import "time"
+
+// A method is a way to move the data of a window.
+type method int
+
+const (
+	byRequests method = iota
+	byMapping
+	byEither // whichever has been faster
+)
+
+// Costs are in bytes that could be copied meanwhile.
+const (
+	requestCost = 4 << 10
+	// A mapped page costs between these two, by the size of the pieces in the cache.
+	leastPageCost, mostPageCost = 64, 16 << 10
+	// A writer whose runs are longer on average gains nothing by a mapping, since it
+	// copies each byte once either way.
+	longestMappedRun = 32 << 10
+)
+
+// choose returns the method for the window of s, in a file that can be mapped.
+func (t *transfer) choose(s *survey) method {
+	if len(s.extents) == 0 {
+		return byRequests
+	}
+	requests, copied := int64(len(s.extents)), s.covered()
+	switch {
+	case t.direction == writing && !t.gapless(s):
+		requests, copied = s.runs, 0
+	case t.dense != nil && s.runs == requests:
+		copied = 0 // the requests go straight to the segment's memory
+	}
+	bounds, fixed := s.bounds(), t.view.limits.mapCost
+	pages, cost := (bounds.hi-bounds.lo)/pageSize+1, requests*requestCost+copied
+	switch {
+	case cost <= fixed+pages*leastPageCost,
+		t.direction == writing && s.bytes/requests > longestMappedRun,
+		t.direction == reading && !t.file.mapper.cached(s.extents):
+		return byRequests
+	case cost > fixed+pages*mostPageCost:
+		return byMapping
+	}
+	return byEither
+}
+
+// trials is the methods of the first jobs of a race. The first job also pays for
+// building types and warming caches, so its time is replaced by the second's.
+var trials = [...]method{byMapping, byMapping, byRequests}
+
+// A race finds the faster method for the jobs of one goroutine.
+type race struct {
+	jobs    int
+	perByte [2]float64 // the time when byRequests and byMapping were last used
+}
+
+// run moves size bytes by the method that is on trial, or else by the faster.
+func (r *race) run(size int64, move func(method) error) error {
+	m := byMapping
+	if r.jobs < len(trials) {
+		m = trials[r.jobs]
+	} else if r.perByte[byRequests] < r.perByte[byMapping] {
+		m = byRequests
+	}
+	start := time.Now()
+	err := move(m)
+	r.perByte[m] = float64(time.Since(start)) / float64(size)
+	r.jobs++
+	return err
+}
