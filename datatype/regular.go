@@ -45,26 +45,84 @@ func (x nestAxis) isContinuedBy(stride int) bool {
 	return stride%x.count == 0 && stride/x.count == x.stride
 }
 
-// repeatAt returns a copy of n at each of the offsets, if those form a nest.
-func (n itemNest) repeatAt(offsets []int) (_ itemNest, ok bool) {
-	n.offset += offsets[0]
-	// Each round finds the innermost axis of the offsets that lie step apart in the list.
-	for step := 1; step < len(offsets); {
-		count, stride := 2, offsets[step]-offsets[0]
-		for count*step < len(offsets) && offsets[count*step]-offsets[(count-1)*step] == stride {
-			count++
-		}
-		if len(offsets)%(count*step) != 0 {
+// joinNests returns the nest that has the items of all blocks, in order. It fails
+// unless each block is some consecutive steps of one axis of that nest. The blocks
+// must have the same item, and are overwritten.
+//
+// Each round finds the fastest axis that is left, and takes it out of the blocks.
+func joinNests(blocks []itemNest) (n itemNest, ok bool) {
+	n = itemNest{item: blocks[0].item, offset: blocks[0].offset}
+	for len(blocks) > 1 || len(blocks[0].axes) > 0 {
+		row := firstRow(blocks)
+		if row.count < 2 {
 			return n, false
 		}
-		for i := step; i < len(offsets); i += step {
-			if i%(count*step) != 0 && offsets[i]-offsets[i-step] != stride {
-				return n, false
-			}
+		if blocks, ok = takeRows(blocks, row); !ok {
+			return n, false
 		}
-		n, step = n.repeat(count, stride), count*step
+		n = n.repeat(row.count, row.stride)
 	}
 	return n, true
+}
+
+// stepsAlong returns the number of items of n if they lie in one line, stride bytes
+// apart. Otherwise it returns 0.
+func (n itemNest) stepsAlong(stride int) int {
+	switch {
+	case len(n.axes) == 0:
+		return 1
+	case len(n.axes) == 1 && n.axes[0].stride == stride:
+		return n.axes[0].count
+	}
+	return 0
+}
+
+// firstRow returns the evenly spaced items with which the blocks begin.
+func firstRow(blocks []itemNest) (row nestAxis) {
+	switch first := blocks[0]; len(first.axes) {
+	case 0:
+		row.stride = blocks[1].offset - first.offset
+	case 1:
+		row.stride = first.axes[0].stride
+	default:
+		return first.axes[0]
+	}
+	for i, b := range blocks {
+		steps := b.stepsAlong(row.stride)
+		if steps == 0 || i > 0 && !b.continues(blocks[0].offset, row) {
+			break
+		}
+		row.count += steps
+	}
+	return row
+}
+
+// continues reports whether n begins one step after the row that begins at offset.
+func (n itemNest) continues(offset int, row nestAxis) bool {
+	return row.isContinuedBy(n.offset - offset)
+}
+
+// takeRows replaces each row of items in the blocks by its first item. It fails unless
+// every block is whole rows, or is a part of one row.
+func takeRows(blocks []itemNest, row nestAxis) (_ []itemNest, ok bool) {
+	rows, begun := blocks[:0], nestAxis{stride: row.stride}
+	for _, b := range blocks {
+		steps := b.stepsAlong(row.stride)
+		switch {
+		case begun.count == 0 && len(b.axes) > 0 && b.axes[0] == row:
+			b.axes = b.axes[1:]
+			rows = append(rows, b)
+			continue
+		case steps == 0 || steps > row.count-begun.count:
+			return nil, false
+		case begun.count == 0:
+			rows = append(rows, itemNest{item: b.item, offset: b.offset})
+		case !b.continues(rows[len(rows)-1].offset, begun):
+			return nil, false
+		}
+		begun.count = (begun.count + steps) % row.count
+	}
+	return rows, begun.count == 0
 }
 
 // A nestReader finds the nests of types. It reads each description once.
@@ -105,15 +163,7 @@ func (r *nestReader) read(d *desc) (_ itemNest, ok bool) {
 	case ByVector, ByHVector:
 		n = n.repeat(d.nums[1], d.old.extent).repeat(d.nums[0], d.nums[2]*d.scale())
 	case ByIndexed, ByHIndexed, ByIndexedBlock, ByHIndexedBlock:
-		blockLen, blockLens, displs := d.blocks()
-		var blocks []nestBlock
-		for i, displ := range displs {
-			if blockLens != nil {
-				blockLen = blockLens[i]
-			}
-			blocks = appendBlock(blocks, nestBlock{displ * d.scale(), blockLen, d.old})
-		}
-		return r.readBlocks(blocks)
+		return r.readIndexed(d)
 	case BySubarray, ByDarray:
 		stride := d.old.extent
 		for _, x := range d.axes(nil) {
@@ -132,59 +182,41 @@ func (r *nestReader) read(d *desc) (_ itemNest, ok bool) {
 	return n, true
 }
 
-// A nestBlock is one block of a list or struct: count copies of old from offset on.
-type nestBlock struct {
-	offset, count int
-	old           *desc
+// block returns the nest of count copies of old, from offset on.
+func (r *nestReader) block(offset, count int, old *desc) itemNest {
+	n := r.nestOf(old).repeat(count, old.extent)
+	n.offset += offset
+	return n
 }
 
-// appendBlock appends b unless it has no data.
-func appendBlock(blocks []nestBlock, b nestBlock) []nestBlock {
-	if b.count == 0 || b.old.size == 0 {
-		return blocks
+func (r *nestReader) readIndexed(d *desc) (_ itemNest, ok bool) {
+	blockLen, blockLens, displs := d.blocks()
+	blocks := make([]itemNest, 0, len(displs))
+	for i, displ := range displs {
+		if blockLens != nil {
+			blockLen = blockLens[i]
+		}
+		if blockLen > 0 {
+			blocks = append(blocks, r.block(displ*d.scale(), blockLen, d.old))
+		}
 	}
-	return append(blocks, b)
+	return joinNests(blocks)
 }
 
 func (r *nestReader) readStruct(d *desc) (_ itemNest, ok bool) {
-	var blocks []nestBlock
+	var blocks []itemNest
 	for i, member := range d.members {
 		count, offset := d.field(i)
-		blocks = appendBlock(blocks, nestBlock{offset, count, member})
-	}
-	return r.readBlocks(blocks)
-}
-
-// readBlocks returns the nest of a list or struct. It has one if all blocks are
-// copies of one nest, or else if they are once those that adjoin are joined.
-func (r *nestReader) readBlocks(blocks []nestBlock) (_ itemNest, ok bool) {
-	if n, ok := r.readEqualBlocks(blocks); ok {
-		return n, true
-	}
-	joined := blocks[:1]
-	for _, b := range blocks[1:] {
-		if before := &joined[len(joined)-1]; b.offset-before.offset == before.count*b.old.extent && r.id(b.old) == r.id(before.old) {
-			before.count += b.count
-		} else {
-			joined = append(joined, b)
+		if count == 0 || member.size == 0 {
+			continue
 		}
-	}
-	return r.readEqualBlocks(joined)
-}
-
-func (r *nestReader) readEqualBlocks(blocks []nestBlock) (_ itemNest, ok bool) {
-	nestOf := func(b nestBlock) itemNest { return r.nestOf(b.old).repeat(b.count, b.old.extent) }
-	first, offsets := nestOf(blocks[0]), make([]int, len(blocks))
-	for i, b := range blocks {
-		n := first
-		if b.old != blocks[0].old || b.count != blocks[0].count {
-			if n = nestOf(b); !slices.Equal(n.axes, first.axes) || r.id(n.item) != r.id(first.item) {
-				return n, false
-			}
+		b := r.block(offset, count, member)
+		if len(blocks) > 0 && r.id(b.item) != r.id(blocks[0].item) {
+			return itemNest{}, false
 		}
-		offsets[i] = b.offset + n.offset - first.offset
+		blocks = append(blocks, b)
 	}
-	return first.repeatAt(offsets)
+	return joinNests(blocks)
 }
 
 // id returns a number that two descriptions share if they were built by the same
