@@ -22,8 +22,8 @@ type box struct {
 // A shape is a box without its place.
 type shape struct {
 	axes []axis // by falling stride; each has at least two steps
-	item int64  // the size of the item, whose bytes are consecutive in the stream
-	list *list  // nil if they are consecutive in the file too, which makes the item a run
+	item int64  // the size of the item
+	list *list  // nil if the item is a run: consecutive both in the file and in the stream
 	span int64  // from the lowest byte in the file to just past the highest
 }
 
@@ -39,14 +39,20 @@ func (a axis) reach() int64 { return (a.count - 1) * a.stride }
 // A list is an irregular item.
 type list struct {
 	steps []step // by rising offset
+	// A long list has its steps again in groups, each of which is a list. A survey
+	// passes over a group as fast as over a step.
+	groups []step
+
 	span  int64
 	gap   int64 // no gap between its runs is longer
 	runs  int64
-	depth int // lists in lists, this one included
+	depth int  // lists in lists, this one included
+	loose bool // its bytes are not consecutive in the stream
 }
 
-// A step is a box in a list. Its place counts from the list's lowest byte in the
-// file, and from the list's first byte in the stream.
+// A step is a box in a list. The list's place in the file is that of its first step,
+// and only differences between the offsets of steps count. Positions in the stream
+// count from the list's.
 type step struct {
 	at, pos int64
 	*shape
@@ -114,7 +120,7 @@ func (s *axisStack) steps(b box, k int, from, to int64) box {
 
 // member returns one step of the list of b, repeated along the axes of b.
 func (s *axisStack) member(b *box, st *step) box {
-	m := box{b.at + st.at, b.pos + st.pos, *st.shape}
+	m := box{b.at + st.at - b.list.steps[0].at, b.pos + st.pos, *st.shape}
 	if len(b.axes) > 0 {
 		start := len(*s)
 		*s = append(append(*s, b.axes...), m.axes...)
@@ -131,7 +137,7 @@ func byFallingStride(a, b axis) int { return cmp.Compare(b.stride, a.stride) }
 func (b box) parts(yield func(box) bool) {
 	if len(b.axes) == 0 {
 		for i := range b.list.steps {
-			if st := &b.list.steps[i]; !yield(box{b.at + st.at, b.pos + st.pos, *st.shape}) {
+			if st := &b.list.steps[i]; !yield(box{b.at + st.at - b.list.steps[0].at, b.pos + st.pos, *st.shape}) {
 				return
 			}
 		}

@@ -28,8 +28,8 @@ type clipper struct {
 }
 
 // clip calls visit with boxes that hold the data of root in w, each byte of the
-// stream once. No such box is a list without axes. A box is valid only during its
-// call. clip stops if visit returns false, and otherwise returns the offset of the
+// stream once. A box is valid only during its call.
+// clip stops if visit returns false, and otherwise returns the offset of the
 // next data after w.
 func (c *clipper) clip(root box, w window, visit func(box) bool) (next int64, finished bool) {
 	c.window, c.visit, c.next, c.stack = w, visit, noMoreData, c.stack[:0]
@@ -44,12 +44,12 @@ func (c *clipper) box(b box) bool {
 		return true
 	case b.end() <= c.lo:
 		return true
-	case b.list != nil && len(b.axes) == 0:
-		return c.list(b)
 	case b.at >= c.lo && b.end() <= c.hi:
 		return c.visit(b)
-	case len(b.axes) == 0:
+	case b.isRun():
 		return c.run(b)
+	case len(b.axes) == 0:
+		return c.list(b)
 	case b.list != nil && b.list.span/int64(len(b.list.steps)) > b.axes[0].stride:
 		// An edge of the window would cut more repeats of the list than it has steps.
 		return c.list(b)
@@ -109,9 +109,13 @@ func (c *clipper) axis(b box) bool {
 
 func (c *clipper) list(b box) bool {
 	steps, reach, top := b.list.steps, b.span-b.list.span, len(c.stack)
-	first := sort.Search(len(steps), func(i int) bool { return b.at+steps[i].end+reach > c.lo })
+	if b.list.groups != nil && len(b.axes) == 0 {
+		steps = b.list.groups
+	}
+	base := b.at - steps[0].at
+	first := sort.Search(len(steps), func(i int) bool { return base+steps[i].end > c.lo-reach })
 	for i := first; i < len(steps); i++ {
-		if at := b.at + steps[i].at; at >= c.hi {
+		if at := base + steps[i].at; at >= c.hi {
 			c.next = min(c.next, at)
 			break
 		}

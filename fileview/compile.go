@@ -96,6 +96,14 @@ func (c compiler) listed(r loopRange) box {
 	return join(steps)
 }
 
+const (
+	// groupSize is the steps in a group of a long list.
+	groupSize = 256
+	// A hoisted axis makes its list loose, and a loose list is moved step by step. That
+	// is fast only if the axis has minHoisted steps or more.
+	minHoisted = 64
+)
+
 // join returns the box of steps that follow each other in the stream.
 func join(steps []step) box {
 	first := steps[0]
@@ -103,23 +111,63 @@ func join(steps []step) box {
 		return box{first.at, first.pos, *first.shape}
 	}
 	steps = sortSteps(steps)
-	l := &list{steps: steps}
-	b := box{steps[0].at, first.pos - first.back(), shape{list: l}}
+	start := first.pos - first.back()
+	common, hoisted := hoist(steps)
+	for i, end := 0, steps[0].at; i < len(steps); i++ {
+		end = max(end, steps[i].at+steps[i].span)
+		steps[i].pos, steps[i].end = steps[i].pos-start, end
+	}
+	b := box{steps[0].at, start, listOf(steps, hoisted)}
+	if len(steps) > groupSize {
+		for group := range slices.Chunk(steps, groupSize) {
+			s := listOf(group, true)
+			b.list.groups = append(b.list.groups, step{group[0].at, 0, &s, group[len(group)-1].end})
+		}
+	}
+	if hoisted {
+		return b.repeat(common)
+	}
+	return b
+}
+
+// hoist removes the first axis from sorted steps that all have it and that interleave
+// along it, as picked columns of a matrix do. With that axis around the list, each
+// row of the file is one item, and a survey need not look at every run.
+func hoist(steps []step) (common axis, hoisted bool) {
+	if len(steps[0].axes) == 0 || steps[0].axes[0].count < minHoisted {
+		return axis{}, false
+	}
+	common = steps[0].axes[0]
+	differs := func(st step) bool { return len(st.axes) == 0 || st.axes[0] != common }
+	if steps[len(steps)-1].at-steps[0].at >= common.stride || slices.ContainsFunc(steps, differs) {
+		return axis{}, false
+	}
+	var whole, inner *shape
+	for i := range steps {
+		if steps[i].shape != whole {
+			whole = steps[i].shape
+			inner = &shape{whole.axes[1:], whole.item, whole.list, whole.span - common.reach()}
+		}
+		steps[i].shape = inner
+	}
+	return common, true
+}
+
+// listOf returns the shape of sorted steps.
+func listOf(steps []step, loose bool) shape {
+	l, size := &list{steps: steps, depth: 1, loose: loose}, int64(0)
 	for i := range steps {
 		st := &steps[i]
-		st.at, st.pos = st.at-b.at, st.pos-b.pos
-		l.gap = max(l.gap, st.at-l.span, st.gap())
-		l.span = max(l.span, st.at+st.span)
+		at := st.at - steps[0].at
+		l.gap = max(l.gap, at-l.span, st.gap())
+		l.span = max(l.span, at+st.span)
 		l.runs += st.runs()
 		if st.list != nil {
-			l.depth = max(l.depth, st.list.depth)
+			l.depth, l.loose = max(l.depth, st.list.depth+1), l.loose || st.list.loose
 		}
-		st.end = l.span
-		b.item += st.size()
+		size += st.size()
 	}
-	l.depth++
-	b.span = l.span
-	return b
+	return shape{item: size, list: l, span: l.span}
 }
 
 // sortSteps returns steps by rising offset, in the same slice or another. For a long

@@ -50,7 +50,11 @@ func (m *mover) box(b box) error {
 	switch {
 	case b.isRun():
 		return m.run(m.image[b.at-m.base:][:b.item], b.pos)
-	case len(b.axes) == 0, b.runs() <= fewRuns, b.list != nil && b.list.depth > maxListDepth:
+	case len(b.axes) == 0:
+		return m.steps(b)
+	case b.list != nil && (b.list.loose || b.list.depth > maxListDepth):
+		return m.members(b)
+	case b.runs() <= fewRuns:
 	case m.dense != nil:
 		return m.copy(b, m.dense, b.pos-b.back(), false)
 	case b.list == nil && b.item >= longRun:
@@ -65,6 +69,70 @@ func (m *mover) box(b box) error {
 		}
 	}
 	return nil
+}
+
+// members moves each step of the list of b, along the axes of b.
+func (m *mover) members(b box) error {
+	for i, top := 0, len(m.stack); i < len(b.list.steps); i, m.stack = i+1, m.stack[:top] {
+		if err := m.box(m.stack.member(&b, &b.list.steps[i])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// steps is members for a list without axes, which is used once and so gets no type.
+// Short runs that follow each other in the stream are staged together.
+func (m *mover) steps(b box) (err error) {
+	steps := b.list.steps
+	base := b.at - m.base - steps[0].at
+	for len(steps) > 0 && err == nil {
+		st, n, size := &steps[0], 0, int64(0)
+		for m.dense == nil && n < len(steps) && steps[n].pos == st.pos+size &&
+			steps[n].isRun() && steps[n].item < min(longRun, m.view.limits.staged-size) {
+			n, size = n+1, size+steps[n].item
+		}
+		switch {
+		case n > 1:
+			err = m.stageRuns(steps[:n], base, b.pos+st.pos, size)
+		case st.isRun():
+			err = m.run(m.image[base+st.at:][:st.item], b.pos+st.pos)
+		default:
+			err = m.box(m.stack.member(&b, st))
+		}
+		steps = steps[max(n, 1):]
+	}
+	return err
+}
+
+// stageRuns moves runs that make up size bytes of the stream from pos on. Their
+// offsets count from base in the image.
+func (m *mover) stageRuns(runs []step, base, pos, size int64) error {
+	return m.staged(size, func(p []byte) error { return m.run(p, pos) }, func(p []byte) error {
+		for i := range runs {
+			if inFile := m.image[base+runs[i].at:][:runs[i].item]; m.direction == reading {
+				p = p[copy(p, inFile):]
+			} else {
+				p = p[copy(inFile, p):]
+			}
+		}
+		return nil
+	})
+}
+
+// staged moves size bytes in two steps, through a buffer that each step is given.
+func (m *mover) staged(size int64, withSegment, withImage func([]byte) error) error {
+	if m.staging == nil {
+		m.staging = make([]byte, min(m.view.limits.staged, m.view.Size()))
+	}
+	first, second := withImage, withSegment
+	if m.direction == writing {
+		first, second = second, first
+	}
+	if err := first(m.staging[:size]); err != nil {
+		return err
+	}
+	return second(m.staging[:size])
 }
 
 // run moves between p and the stream from pos on.
@@ -101,25 +169,14 @@ func (m *mover) halves(b box) error {
 
 // stage moves b through a buffer that holds its bytes in the order of the stream.
 func (m *mover) stage(b box) error {
-	if m.staging == nil {
-		m.staging = make([]byte, min(m.view.limits.staged, m.view.Size()))
-	}
-	staged := m.staging[:b.size()]
 	m.streamAxes = inStreamOrder(m.streamAxes[:0], b.axes)
 	axes, length := m.streamAxes, b.item // of the parts that are consecutive in the stream
 	for len(axes) > 0 && abs(axes[0].pitch) == length {
 		axes, length = axes[1:], length*axes[0].count
 	}
-	if m.direction == reading {
-		if err := m.copy(b, staged, 0, true); err != nil {
-			return err
-		}
-		return m.scattered(staged, b.pos-b.back(), axes)
-	}
-	if err := m.scattered(staged, b.pos-b.back(), axes); err != nil {
-		return err
-	}
-	return m.copy(b, staged, 0, true)
+	return m.staged(b.size(),
+		func(p []byte) error { return m.scattered(p, b.pos-b.back(), axes) },
+		func(p []byte) error { return m.copy(b, p, 0, true) })
 }
 
 // scattered moves between p and equal parts of the stream, which lie along axes

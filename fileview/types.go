@@ -86,7 +86,7 @@ func (c *typeCache) ofList(l *list) (t *datatype.Type, err error) {
 	slices.SortFunc(steps, func(a, b step) int { return cmp.Compare(a.pos, b.pos) })
 	fields := make([]datatype.Field, len(steps))
 	for i, st := range steps {
-		fields[i] = datatype.Field{Count: int(st.item), Offset: int(st.at), Type: datatype.Byte}
+		fields[i] = datatype.Field{Count: int(st.item), Offset: int(st.at - l.steps[0].at), Type: datatype.Byte}
 		if !st.isRun() {
 			fields[i].Count = 1
 			if fields[i].Type, err = c.inFile(st.shape); err != nil {
