@@ -1,10 +1,14 @@
 package datatype
 
 import (
+	"encoding/binary"
+	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -143,4 +147,34 @@ func TestNestsHaveTheEntriesOfTheirTypes(t *testing.T) {
 		require.Equal(t, displacements(typ), offsets, typ)
 	}
 	assert.Greater(t, regular, 20)
+}
+
+// The order of Tile is a format, so these results must never change.
+func TestTileVectors(t *testing.T) {
+	text, err := os.ReadFile("testdata/tile.json")
+	require.NoError(t, err)
+	var vectors []struct {
+		Send, Recv, SendCRC, RecvCRC string
+		Chunk                        int
+		Tiled                        bool
+		SendFirst                    []int
+	}
+	require.NoError(t, json.Unmarshal(text, &vectors))
+	require.NotEmpty(t, vectors)
+	checksum := func(displs []int) string {
+		var all []byte
+		for _, displ := range displs {
+			all = binary.LittleEndian.AppendUint64(all, uint64(displ))
+		}
+		return fmt.Sprintf("%08x", crc32.ChecksumIEEE(all))
+	}
+	for _, v := range vectors {
+		plain := parsed(t, v.Send)
+		send, recv, err := Tile(plain, parsed(t, v.Recv), v.Chunk)
+		require.NoError(t, err)
+		displs := displacements(send)
+		assert.Equal(t, v.Tiled, send != plain, v)
+		assert.Equal(t, v.SendFirst, displs[:len(v.SendFirst)], v)
+		assert.Equal(t, [2]string{v.SendCRC, v.RecvCRC}, [2]string{checksum(displs), checksum(displacements(recv))}, v)
+	}
 }

@@ -121,19 +121,16 @@ func (c grid) tile(room int) []int {
 	}
 }
 
-// grow lengthens a tile along one axis, and reports whether there was room for that.
+// grow doubles a tile along one axis, or lengthens it as far as the axis and the room
+// allow. It reports whether the tile grew.
 func (c grid) grow(tile []int, axis, room int) bool {
 	for i, length := range tile {
 		if i != axis {
 			room /= length
 		}
 	}
-	before, count := tile[axis], c.axes[axis].Count
-	if count <= room && (count-1)/3 < before {
-		tile[axis] = count // rather than leave a thin edge
-	} else {
-		tile[axis] += min(before, room-before)
-	}
+	before := tile[axis]
+	tile[axis] += min(before, min(room, c.axes[axis].Count)-before)
 	return tile[axis] > before
 }
 
