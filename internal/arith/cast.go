@@ -3,7 +3,9 @@ package arith
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -69,30 +71,21 @@ func CastLongDoubles(to, from element.Format) CheckedCast {
 
 // CastIntegers returns the cast between two integer formats.
 func CastIntegers(to, from element.Format) CheckedCast {
-	var loop integerCast
-	switch from {
-	case element.Format{Kind: element.Int, Size: 1}:
-		loop = castFrom[int8](to)
-	case element.Format{Kind: element.Int, Size: 2}:
-		loop = castFrom[int16](to)
-	case element.Format{Kind: element.Int, Size: 4}:
-		loop = castFrom[int32](to)
-	case element.Format{Kind: element.Int, Size: 8}:
-		loop = castFrom[int64](to)
-	case element.Format{Kind: element.Uint, Size: 1}:
-		loop = castFrom[uint8](to)
-	case element.Format{Kind: element.Uint, Size: 2}:
-		loop = castFrom[uint16](to)
-	case element.Format{Kind: element.Uint, Size: 4}:
-		loop = castFrom[uint32](to)
-	case element.Format{Kind: element.Uint, Size: 8}:
-		loop = castFrom[uint64](to)
-	}
-	if loop == nil {
-		loop = func(dst, src []byte) int { return castBytewise(dst, to, src, from) }
-	}
+	fit := commonRange(to, from)
 	return func(dst, src []byte) (int, error) {
-		n := loop(dst, src)
+		var n int
+		switch signed := from.Kind == element.Int; {
+		case to.Size > 8 || from.Size > 8 || bits.OnesCount(uint(to.Size)) > 1 || bits.OnesCount(uint(from.Size)) > 1:
+			n = castBytewise(dst, to, src, from)
+		case from.Size == 1:
+			n = castFrom[int8, uint8](signed, to.Size, dst, src, fit)
+		case from.Size == 2:
+			n = castFrom[int16, uint16](signed, to.Size, dst, src, fit)
+		case from.Size == 4:
+			n = castFrom[int32, uint32](signed, to.Size, dst, src, fit)
+		default:
+			n = castFrom[int64, uint64](signed, to.Size, dst, src, fit)
+		}
 		if rest := src[n*from.Size:]; len(rest) > 0 {
 			sign := ""
 			if to.Kind != element.Int {
@@ -104,24 +97,61 @@ func CastIntegers(to, from element.Format) CheckedCast {
 	}
 }
 
-// An integerCast returns the number of integers before the first that does not fit.
-type integerCast func(dst, src []byte) int
+// A valueRange is the integers x for which x + bias has none of the bits in excess,
+// once x is extended to 64 bits. So one test can check the OR of several such sums.
+// If excess is 0, the range holds every number that can occur.
+type valueRange struct{ bias, excess uint64 }
 
-func castFrom[S integer](to element.Format) integerCast {
-	return map[element.Format]integerCast{
-		{Kind: element.Int, Size: 1}: castScalars[int8, S], {Kind: element.Uint, Size: 1}: castScalars[uint8, S],
-		{Kind: element.Int, Size: 2}: castScalars[int16, S], {Kind: element.Uint, Size: 2}: castScalars[uint16, S],
-		{Kind: element.Int, Size: 4}: castScalars[int32, S], {Kind: element.Uint, Size: 4}: castScalars[uint32, S],
-		{Kind: element.Int, Size: 8}: castScalars[int64, S], {Kind: element.Uint, Size: 8}: castScalars[uint64, S],
-	}[to]
+// commonRange returns the integers of format from that format to holds too, for
+// formats of up to 8 bytes.
+func commonRange(to, from element.Format) valueRange {
+	magnitudeBits := func(f element.Format) int {
+		if f.Kind == element.Int {
+			return 8*f.Size - 1
+		}
+		return 8 * f.Size
+	}
+	room, need := magnitudeBits(to), magnitudeBits(from)
+	switch {
+	case room >= need && (to.Kind == element.Int || from.Kind != element.Int):
+		return valueRange{}
+	case to.Kind == element.Int && from.Kind == element.Int:
+		return valueRange{bias: 1 << room, excess: math.MaxUint64 << (room + 1)}
+	}
+	return valueRange{excess: math.MaxUint64 << min(room, need)}
 }
 
-func castScalars[D, S integer](dst, src []byte) int {
-	n := len(src) / sizeOf[S]()
+// castFrom is castScalars from S or U, to integers of size bytes.
+func castFrom[S, U integer](signed bool, size int, dst, src []byte, fit valueRange) int {
+	if signed {
+		return castToSize[S](size, dst, src, fit)
+	}
+	return castToSize[U](size, dst, src, fit)
+}
+
+func castToSize[S integer](size int, dst, src []byte, fit valueRange) int {
+	switch size {
+	case 1:
+		return castScalars[uint8, S](dst, src, fit)
+	case 2:
+		return castScalars[uint16, S](dst, src, fit)
+	case 4:
+		return castScalars[uint32, S](dst, src, fit)
+	}
+	return castScalars[uint64, S](dst, src, fit)
+}
+
+// castScalars converts the integers in src up to the first that lies outside fit,
+// and returns how many it has converted.
+func castScalars[D word, S integer](dst, src []byte, fit valueRange) int {
+	n, i := len(src)/sizeOf[S](), 0
 	to, from := unsafe.Pointer(unsafe.SliceData(dst[:n*sizeOf[D]()])), unsafe.Pointer(unsafe.SliceData(src))
-	for i := range n {
+	if anyAlignment && n >= 4 {
+		i = castByFours(unsafe.Slice((*[4]D)(to), n/4), unsafe.Slice((*[4]S)(from), n/4), fit)
+	}
+	for ; i < n; i++ {
 		x := load[S](ptr.Add(from, i*sizeOf[S]()))
-		if S(D(x)) != x || (D(x) < 0) != (x < 0) {
+		if (uint64(x)+fit.bias)&fit.excess != 0 {
 			return i
 		}
 		store(ptr.Add(to, i*sizeOf[D]()), D(x))
@@ -129,7 +159,29 @@ func castScalars[D, S integer](dst, src []byte) int {
 	return n
 }
 
-// castBytewise is an integerCast for any sizes up to 16.
+// castByFours is castScalars for whole groups of four. It stops before a group that
+// has an integer outside fit.
+func castByFours[D word, S integer](dst [][4]D, src [][4]S, fit valueRange) int {
+	dst = dst[:len(src)]
+	if fit.excess == 0 {
+		for i := range src {
+			to, from := &dst[i], &src[i]
+			to[0], to[1], to[2], to[3] = D(from[0]), D(from[1]), D(from[2]), D(from[3])
+		}
+		return 4 * len(src)
+	}
+	for i := range src {
+		to, from := &dst[i], &src[i]
+		a, b, c, d := uint64(from[0]), uint64(from[1]), uint64(from[2]), uint64(from[3])
+		if ((a+fit.bias)|(b+fit.bias)|(c+fit.bias)|(d+fit.bias))&fit.excess != 0 {
+			return 4 * i
+		}
+		to[0], to[1], to[2], to[3] = D(a), D(b), D(c), D(d)
+	}
+	return 4 * len(src)
+}
+
+// castBytewise is like castScalars, for any sizes up to 16.
 func castBytewise(dst []byte, to element.Format, src []byte, from element.Format) int {
 	n := len(src) / from.Size
 	for i := range n {
@@ -145,8 +197,8 @@ func castBytewise(dst []byte, to element.Format, src []byte, from element.Format
 	return n
 }
 
-// extend returns the integer at the start of b with its high byte first, in
-// enough bytes to keep the sign of any.
+// extend returns the integer at the start of b with its high byte first. Its 17
+// bytes hold every integer of up to 16, with or without a sign.
 func extend(f element.Format, b []byte) (x [17]byte) {
 	high, digits := x[:len(x)-f.Size], x[len(x)-f.Size:]
 	if copy(digits, b); !number.BigEndian {

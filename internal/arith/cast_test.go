@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"bytes"
 	"math"
 	"math/big"
 	"slices"
@@ -127,15 +128,20 @@ func TestIntegerCastsAtEveryLimit(t *testing.T) {
 				if encoded(from, x) == nil {
 					continue
 				}
-				got := make([]byte, 2*to.Size)
-				n, err := CastIntegers(to, from)(got, append(make([]byte, from.Size), encoded(from, x)...))
-				if want := encoded(to, x); want != nil {
-					require.NoError(t, err)
-					require.Equal(t, want, got[to.Size:], "%v from %v to %v", x, from, to)
-				} else {
-					require.ErrorIs(t, err, ErrRange, "%v from %v to %v", x, from, to)
-					require.ErrorContains(t, err, ": "+x.String()+" does not fit")
-					require.Equal(t, 1, n)
+				const count = 9 // two groups of four, and one more
+				for at := range count {
+					src, got, want := make([]byte, count*from.Size), bytes.Repeat([]byte{1}, count*to.Size), make([]byte, count*to.Size)
+					copy(src[at*from.Size:], encoded(from, x))
+					n, err := CastIntegers(to, from)(got, src)
+					if copy(want[at*to.Size:], encoded(to, x)) > 0 {
+						require.NoError(t, err)
+						require.Equal(t, count, n)
+					} else {
+						require.ErrorIs(t, err, ErrRange, "%v from %v to %v", x, from, to)
+						require.ErrorContains(t, err, ": "+x.String()+" does not fit")
+						require.Equal(t, at, n)
+					}
+					require.Equal(t, want[:n*to.Size], got[:n*to.Size], "%v from %v to %v", x, from, to)
 				}
 			}
 		}
