@@ -31,6 +31,7 @@ type function uint8
 
 // A routine is the assembly of an operation. Its narrow function serves all tiers
 // above Go. Its wide function, if it has one, serves long blocks on AVX-512.
+// A routine on pairs is listed with their size in src as dst, and their value as src.
 type routine struct {
 	op           Op
 	dst, src     element.Format

@@ -44,8 +44,8 @@ func vectorCandidates() map[string]*Kernel {
 	}
 	kernels["complex64"], kernels["complex128"] = Combine(Prod, element.Format{Kind: element.Complex, Size: 8}), Combine(Prod, element.Format{Kind: element.Complex, Size: 16})
 	for _, op := range []Op{Min, Max} {
-		for _, value := range []element.Format{float32Format, {Kind: element.Int, Size: 4}} {
-			kernels[fmt.Sprint(op, " of pairs of ", value)] = Locate(op, Pair{value, element.Format{Kind: element.Int, Size: 4}, 4, 4})
+		for _, value := range []element.Format{float32Format, int32Format} {
+			kernels[fmt.Sprint(op, " of pairs of ", value)] = Locate(op, Pair{value, int32Format, 4, 4})
 		}
 	}
 	for size := 1; size <= 16; size *= 2 {
@@ -268,4 +268,36 @@ func TestTheEndOfALongBlockMayBeOneElement(t *testing.T) {
 		k.Dense(data, slices.Clone(data))
 		require.Equal(t, len(data), bytes.Count(data, []byte{2}))
 	})
+}
+
+// Noise seldom ties, so every pair of edge cases meets every other here.
+func TestPaddedPairsFollowTheirTwins(t *testing.T) {
+	int16Format, int64Format := element.Format{Kind: element.Int, Size: 2}, element.Format{Kind: element.Int, Size: 8}
+	values := []uint64{0, 1, 0x8000, 1 << 63, 1<<63 + 1, 0x7ff8 << 48, 0xfff0<<48 + 1, 0x7ff0 << 48, math.MaxUint64}
+	indexes := []int32{-1, 0, 7}
+	cases := len(values) * len(indexes)
+	fill := func(p Pair, indexAt, stride int, caseOf func(i int) int) []byte {
+		b := bytes.Repeat([]byte{byte(indexAt + stride)}, cases*cases*stride)
+		for i := range cases * cases {
+			if at, value := unsafe.Pointer(&b[i*stride]), values[caseOf(i)/len(indexes)]; p.Value.Size == 2 {
+				store(at, uint16(value))
+			} else {
+				store(at, value)
+			}
+			store(unsafe.Pointer(&b[i*stride+indexAt]), indexes[caseOf(i)%len(indexes)])
+		}
+		return b
+	}
+	for _, p := range []Pair{{float64Format, int32Format, 8, 8}, {int64Format, int32Format, 8, 8}, {int16Format, int32Format, 4, 4}, {int16Format, int32Format, 4, 2}} {
+		for _, k := range []*Kernel{Locate(Min, p), Locate(Max, p)} {
+			for _, n := range []int{1, 3} { // elements in a block
+				dstStride, srcStride := k.dstSize, k.srcSize
+				if n == 1 {
+					dstStride, srcStride = 16, 20
+				}
+				g := nest.Grid{Items: nest.Dim{Count: cases * cases / n, Dst: n * dstStride, Src: n * srcStride}, Rows: One.Rows}
+				checkGrid(t, k, n, &g, fill(p, p.DstIndex, dstStride, func(i int) int { return i / cases }), fill(p, p.SrcIndex, srcStride, func(i int) int { return i % cases }))
+			}
+		}
+	}
 }

@@ -20,8 +20,8 @@ type Pair struct {
 // prefers. NaN beats every number, and the lower index breaks a tie.
 func Locate(op Op, p Pair) *Kernel {
 	k := p.kernel(op)
-	if p.Index == int32Format && p.Value.Size == 4 {
-		k.findAssembly(element.Format{Kind: element.Pair, Size: 8}, p.Value)
+	if p.Index == int32Format && p.DstIndex == max(p.Value.Size, 4) { // as in C
+		k.findAssembly(element.Format{Kind: element.Pair, Size: k.srcSize}, p.Value)
 	}
 	return k
 }

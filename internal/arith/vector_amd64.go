@@ -96,6 +96,14 @@ var routines = [...]routine{
 	{op: Prod, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 154},
 	{op: Min, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 155},
 	{op: Max, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 156},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 157},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 158},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Int, Size: 8}, narrow: 159},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Int, Size: 8}, narrow: 160},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 8}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 161},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 8}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 162},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 6}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 163},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 6}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 164},
 }
 
 func callAssembly(f function, dst, src unsafe.Pointer, size int, g *nest.Grid) {
@@ -412,6 +420,22 @@ func callAssembly(f function, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 		minX87(dst, src, size, g)
 	case 156:
 		maxX87(dst, src, size, g)
+	case 157:
+		minFloat64PairOf12(dst, src, size, g)
+	case 158:
+		maxFloat64PairOf12(dst, src, size, g)
+	case 159:
+		minInt64PairOf12(dst, src, size, g)
+	case 160:
+		maxInt64PairOf12(dst, src, size, g)
+	case 161:
+		minInt16PairOf8(dst, src, size, g)
+	case 162:
+		maxInt16PairOf8(dst, src, size, g)
+	case 163:
+		minInt16PairOf6(dst, src, size, g)
+	case 164:
+		maxInt16PairOf6(dst, src, size, g)
 	}
 }
 
@@ -882,3 +906,27 @@ func minX87(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
 func maxX87(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func minFloat64PairOf12(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func maxFloat64PairOf12(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func minInt64PairOf12(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func maxInt64PairOf12(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func minInt16PairOf8(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func maxInt16PairOf8(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func minInt16PairOf6(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func maxInt16PairOf6(dst, src unsafe.Pointer, size int, loops *nest.Grid)

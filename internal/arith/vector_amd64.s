@@ -41282,24 +41282,22 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	PCALIGN $32
 
-number_8:
+element_8:
 	FMOVX  (R8), F0
 	FMOVX  (R9), F0
 	FADDDP F0, F1
 	FUCOMI F0, F0
 	MOVQ   $0x00000000, 8(R8)
 	FMOVXP F0, (R8)
-	JPC    done_9
-	MOVQ   $0xc000000000000000, R11
-	MOVQ   R11, (R8)
-	MOVQ   $0x00007fff, 8(R8)
+	JPS    nan_10
 
 done_9:
 	ADDQ  $0x10, R8
 	ADDQ  $0x10, R9
 	SUBQ  $0x10, R10
-	JNZ   number_8
+	JNZ   element_8
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41316,17 +41314,23 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_10
+	JZ    strided_11
 	ADDQ  (DX)(CX*8), BX
 
-strided_10:
+strided_11:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_11
+	JZ    strided_12
 	ADDQ  (DX)(CX*8), SI
 
-strided_11:
+strided_12:
 	JMP found_5
+
+nan_10:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, (R8)
+	MOVQ $0x00007fff, 8(R8)
+	JMP  done_9
 
 // func prodX87(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·prodX87(SB), NOSPLIT, $64-32
@@ -41381,24 +41385,22 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	PCALIGN $32
 
-number_8:
+element_8:
 	FMOVX  (R8), F0
 	FMOVX  (R9), F0
 	FMULDP F0, F1
 	FUCOMI F0, F0
 	MOVQ   $0x00000000, 8(R8)
 	FMOVXP F0, (R8)
-	JPC    done_9
-	MOVQ   $0xc000000000000000, R11
-	MOVQ   R11, (R8)
-	MOVQ   $0x00007fff, 8(R8)
+	JPS    nan_10
 
 done_9:
 	ADDQ  $0x10, R8
 	ADDQ  $0x10, R9
 	SUBQ  $0x10, R10
-	JNZ   number_8
+	JNZ   element_8
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41415,20 +41417,26 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_10
+	JZ    strided_11
 	ADDQ  (DX)(CX*8), BX
 
-strided_10:
+strided_11:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_11
+	JZ    strided_12
 	ADDQ  (DX)(CX*8), SI
 
-strided_11:
+strided_12:
 	JMP found_5
 
+nan_10:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, (R8)
+	MOVQ $0x00007fff, 8(R8)
+	JMP  done_9
+
 // func minX87(dst uintptr, src uintptr, size int, loops uintptr)
-// Requires: AVX
+// Requires: SSE
 TEXT ·minX87(SB), NOSPLIT, $64-32
 	FSTCW (SP)
 	MOVW  $0x037f, 8(SP)
@@ -41481,33 +41489,28 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	PCALIGN $32
 
-number_8:
+element_8:
 	FMOVX (R9), F0
 	FMOVX (R8), F0
 	FUCOMIP F0, F1
 	FMOVDP F0, F0
-	JPS   unordered_10
-	JCS   done_9
-	JNE   take_11
+	JPS   nan_11
+	JCS   done_10
+	JNE   take_9
 	TESTB $0x80, 9(R9)
-	JEQ   done_9
-	JMP   take_11
+	JEQ   done_10
 
-unordered_10:
-	FMOVX (R8), F0
-	FUCOMIP F0, F0
-	JPS   done_9
+take_9:
+	MOVUPS (R9), X0
+	MOVUPS X0, (R8)
 
-take_11:
-	VMOVDQU (R9), X0
-	VMOVDQU X0, (R8)
-
-done_9:
+done_10:
 	ADDQ  $0x10, R8
 	ADDQ  $0x10, R9
 	SUBQ  $0x10, R10
-	JNZ   number_8
+	JNZ   element_8
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41536,8 +41539,14 @@ strided_12:
 strided_13:
 	JMP found_5
 
+nan_11:
+	FMOVX (R8), F0
+	FUCOMIP F0, F0
+	JPS   done_10
+	JMP   take_9
+
 // func maxX87(dst uintptr, src uintptr, size int, loops uintptr)
-// Requires: AVX
+// Requires: SSE
 TEXT ·maxX87(SB), NOSPLIT, $64-32
 	FSTCW (SP)
 	MOVW  $0x037f, 8(SP)
@@ -41590,33 +41599,28 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	PCALIGN $32
 
-number_8:
+element_8:
 	FMOVX (R9), F0
 	FMOVX (R8), F0
 	FUCOMIP F0, F1
 	FMOVDP F0, F0
-	JPS   unordered_10
-	JHI   done_9
-	JNE   take_11
+	JPS   nan_11
+	JHI   done_10
+	JNE   take_9
 	TESTB $0x80, 9(R9)
-	JNE   done_9
-	JMP   take_11
+	JNE   done_10
 
-unordered_10:
-	FMOVX (R8), F0
-	FUCOMIP F0, F0
-	JPS   done_9
+take_9:
+	MOVUPS (R9), X0
+	MOVUPS X0, (R8)
 
-take_11:
-	VMOVDQU (R9), X0
-	VMOVDQU X0, (R8)
-
-done_9:
+done_10:
 	ADDQ  $0x10, R8
 	ADDQ  $0x10, R9
 	SUBQ  $0x10, R10
-	JNZ   number_8
+	JNZ   element_8
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41644,3 +41648,1955 @@ strided_12:
 
 strided_13:
 	JMP found_5
+
+nan_11:
+	FMOVX (R8), F0
+	FUCOMIP F0, F0
+	JPS   done_10
+	JMP   take_9
+
+// func minFloat64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX
+TEXT ·minFloat64PairOf12(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x0c
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	VMOVSD   (SI), X0
+	VUCOMISD (BX), X0
+	JHI      done_14
+	JPS      nan_16
+	JNE      take_15
+
+tie_13:
+	MOVL 8(SI), R12
+	CMPL R12, 8(BX)
+	JLT  take_15
+
+done_14:
+	VMOVSD   (SI)(R10*1), X0
+	VUCOMISD (BX)(R8*1), X0
+	JHI      done_18
+	JPS      nan_20
+	JNE      take_19
+
+tie_17:
+	MOVL 8(SI)(R10*1), R12
+	CMPL R12, 8(BX)(R8*1)
+	JLT  take_19
+
+done_18:
+	VMOVSD   (SI)(R10*2), X0
+	VUCOMISD (BX)(R8*2), X0
+	JHI      done_22
+	JPS      nan_24
+	JNE      take_23
+
+tie_21:
+	MOVL 8(SI)(R10*2), R12
+	CMPL R12, 8(BX)(R8*2)
+	JLT  take_23
+
+done_22:
+	VMOVSD   (SI)(R11*1), X0
+	VUCOMISD (BX)(R9*1), X0
+	JHI      done_26
+	JPS      nan_28
+	JNE      take_27
+
+tie_25:
+	MOVL 8(SI)(R11*1), R12
+	CMPL R12, 8(BX)(R9*1)
+	JLT  take_27
+
+done_26:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ     (CX), R8
+	ADDQ     BX, R8
+	ADDQ     16(SP), CX
+	ADDQ     grid_Items+dim_Dst+0(AX), BX
+	MOVQ     (DX), R9
+	ADDQ     SI, R9
+	ADDQ     32(SP), DX
+	ADDQ     grid_Items+dim_Src+0(AX), SI
+	VMOVSD   (R9), X0
+	VUCOMISD (R8), X0
+	JHI      done_30
+	JPS      nan_32
+	JNE      take_31
+
+tie_29:
+	MOVL 8(R9), R10
+	CMPL R10, 8(R8)
+	JLT  take_31
+
+done_30:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_33:
+	VMOVSD   (R9), X0
+	VUCOMISD (R8), X0
+	JHI      done_35
+	JPS      nan_37
+	JNE      take_36
+
+tie_34:
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_36
+
+done_35:
+	ADDQ $0x0c, R8
+	ADDQ $0x0c, R9
+	SUBQ $0x0c, R10
+	JNZ  element_33
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_38
+	ADDQ  (DX)(CX*8), BX
+
+strided_38:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_39
+	ADDQ  (DX)(CX*8), SI
+
+strided_39:
+	JMP found_5
+
+take_15:
+	MOVQ (SI), R12
+	MOVQ R12, (BX)
+	MOVL 8(SI), R12
+	MOVL R12, 8(BX)
+	JMP  done_14
+
+nan_16:
+	VMOVSD   (BX), X0
+	VUCOMISD X0, X0
+	JPC      take_15
+	VMOVSD   (SI), X0
+	VUCOMISD X0, X0
+	JPC      done_14
+	JMP      tie_13
+
+take_19:
+	MOVQ (SI)(R10*1), R12
+	MOVQ R12, (BX)(R8*1)
+	MOVL 8(SI)(R10*1), R12
+	MOVL R12, 8(BX)(R8*1)
+	JMP  done_18
+
+nan_20:
+	VMOVSD   (BX)(R8*1), X0
+	VUCOMISD X0, X0
+	JPC      take_19
+	VMOVSD   (SI)(R10*1), X0
+	VUCOMISD X0, X0
+	JPC      done_18
+	JMP      tie_17
+
+take_23:
+	MOVQ (SI)(R10*2), R12
+	MOVQ R12, (BX)(R8*2)
+	MOVL 8(SI)(R10*2), R12
+	MOVL R12, 8(BX)(R8*2)
+	JMP  done_22
+
+nan_24:
+	VMOVSD   (BX)(R8*2), X0
+	VUCOMISD X0, X0
+	JPC      take_23
+	VMOVSD   (SI)(R10*2), X0
+	VUCOMISD X0, X0
+	JPC      done_22
+	JMP      tie_21
+
+take_27:
+	MOVQ (SI)(R11*1), R12
+	MOVQ R12, (BX)(R9*1)
+	MOVL 8(SI)(R11*1), R12
+	MOVL R12, 8(BX)(R9*1)
+	JMP  done_26
+
+nan_28:
+	VMOVSD   (BX)(R9*1), X0
+	VUCOMISD X0, X0
+	JPC      take_27
+	VMOVSD   (SI)(R11*1), X0
+	VUCOMISD X0, X0
+	JPC      done_26
+	JMP      tie_25
+
+take_31:
+	MOVQ (R9), R10
+	MOVQ R10, (R8)
+	MOVL 8(R9), R9
+	MOVL R9, 8(R8)
+	JMP  done_30
+
+nan_32:
+	VMOVSD   (R8), X0
+	VUCOMISD X0, X0
+	JPC      take_31
+	VMOVSD   (R9), X0
+	VUCOMISD X0, X0
+	JPC      done_30
+	JMP      tie_29
+
+take_36:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_35
+
+nan_37:
+	VMOVSD   (R8), X0
+	VUCOMISD X0, X0
+	JPC      take_36
+	VMOVSD   (R9), X0
+	VUCOMISD X0, X0
+	JPC      done_35
+	JMP      tie_34
+
+// func maxFloat64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX
+TEXT ·maxFloat64PairOf12(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x0c
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	VMOVSD   (BX), X0
+	VUCOMISD (SI), X0
+	JHI      done_14
+	JPS      nan_16
+	JNE      take_15
+
+tie_13:
+	MOVL 8(SI), R12
+	CMPL R12, 8(BX)
+	JLT  take_15
+
+done_14:
+	VMOVSD   (BX)(R8*1), X0
+	VUCOMISD (SI)(R10*1), X0
+	JHI      done_18
+	JPS      nan_20
+	JNE      take_19
+
+tie_17:
+	MOVL 8(SI)(R10*1), R12
+	CMPL R12, 8(BX)(R8*1)
+	JLT  take_19
+
+done_18:
+	VMOVSD   (BX)(R8*2), X0
+	VUCOMISD (SI)(R10*2), X0
+	JHI      done_22
+	JPS      nan_24
+	JNE      take_23
+
+tie_21:
+	MOVL 8(SI)(R10*2), R12
+	CMPL R12, 8(BX)(R8*2)
+	JLT  take_23
+
+done_22:
+	VMOVSD   (BX)(R9*1), X0
+	VUCOMISD (SI)(R11*1), X0
+	JHI      done_26
+	JPS      nan_28
+	JNE      take_27
+
+tie_25:
+	MOVL 8(SI)(R11*1), R12
+	CMPL R12, 8(BX)(R9*1)
+	JLT  take_27
+
+done_26:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ     (CX), R8
+	ADDQ     BX, R8
+	ADDQ     16(SP), CX
+	ADDQ     grid_Items+dim_Dst+0(AX), BX
+	MOVQ     (DX), R9
+	ADDQ     SI, R9
+	ADDQ     32(SP), DX
+	ADDQ     grid_Items+dim_Src+0(AX), SI
+	VMOVSD   (R8), X0
+	VUCOMISD (R9), X0
+	JHI      done_30
+	JPS      nan_32
+	JNE      take_31
+
+tie_29:
+	MOVL 8(R9), R10
+	CMPL R10, 8(R8)
+	JLT  take_31
+
+done_30:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_33:
+	VMOVSD   (R8), X0
+	VUCOMISD (R9), X0
+	JHI      done_35
+	JPS      nan_37
+	JNE      take_36
+
+tie_34:
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_36
+
+done_35:
+	ADDQ $0x0c, R8
+	ADDQ $0x0c, R9
+	SUBQ $0x0c, R10
+	JNZ  element_33
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_38
+	ADDQ  (DX)(CX*8), BX
+
+strided_38:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_39
+	ADDQ  (DX)(CX*8), SI
+
+strided_39:
+	JMP found_5
+
+take_15:
+	MOVQ (SI), R12
+	MOVQ R12, (BX)
+	MOVL 8(SI), R12
+	MOVL R12, 8(BX)
+	JMP  done_14
+
+nan_16:
+	VMOVSD   (BX), X0
+	VUCOMISD X0, X0
+	JPC      take_15
+	VMOVSD   (SI), X0
+	VUCOMISD X0, X0
+	JPC      done_14
+	JMP      tie_13
+
+take_19:
+	MOVQ (SI)(R10*1), R12
+	MOVQ R12, (BX)(R8*1)
+	MOVL 8(SI)(R10*1), R12
+	MOVL R12, 8(BX)(R8*1)
+	JMP  done_18
+
+nan_20:
+	VMOVSD   (BX)(R8*1), X0
+	VUCOMISD X0, X0
+	JPC      take_19
+	VMOVSD   (SI)(R10*1), X0
+	VUCOMISD X0, X0
+	JPC      done_18
+	JMP      tie_17
+
+take_23:
+	MOVQ (SI)(R10*2), R12
+	MOVQ R12, (BX)(R8*2)
+	MOVL 8(SI)(R10*2), R12
+	MOVL R12, 8(BX)(R8*2)
+	JMP  done_22
+
+nan_24:
+	VMOVSD   (BX)(R8*2), X0
+	VUCOMISD X0, X0
+	JPC      take_23
+	VMOVSD   (SI)(R10*2), X0
+	VUCOMISD X0, X0
+	JPC      done_22
+	JMP      tie_21
+
+take_27:
+	MOVQ (SI)(R11*1), R12
+	MOVQ R12, (BX)(R9*1)
+	MOVL 8(SI)(R11*1), R12
+	MOVL R12, 8(BX)(R9*1)
+	JMP  done_26
+
+nan_28:
+	VMOVSD   (BX)(R9*1), X0
+	VUCOMISD X0, X0
+	JPC      take_27
+	VMOVSD   (SI)(R11*1), X0
+	VUCOMISD X0, X0
+	JPC      done_26
+	JMP      tie_25
+
+take_31:
+	MOVQ (R9), R10
+	MOVQ R10, (R8)
+	MOVL 8(R9), R9
+	MOVL R9, 8(R8)
+	JMP  done_30
+
+nan_32:
+	VMOVSD   (R8), X0
+	VUCOMISD X0, X0
+	JPC      take_31
+	VMOVSD   (R9), X0
+	VUCOMISD X0, X0
+	JPC      done_30
+	JMP      tie_29
+
+take_36:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_35
+
+nan_37:
+	VMOVSD   (R8), X0
+	VUCOMISD X0, X0
+	JPC      take_36
+	VMOVSD   (R9), X0
+	VUCOMISD X0, X0
+	JPC      done_35
+	JMP      tie_34
+
+// func minInt64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
+TEXT ·minInt64PairOf12(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x0c
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	MOVQ (SI), R12
+	CMPQ R12, (BX)
+	JGT  done_14
+	JNE  take_15
+	MOVL 8(SI), R12
+	CMPL R12, 8(BX)
+	JLT  take_15
+
+done_14:
+	MOVQ (SI)(R10*1), R12
+	CMPQ R12, (BX)(R8*1)
+	JGT  done_17
+	JNE  take_18
+	MOVL 8(SI)(R10*1), R12
+	CMPL R12, 8(BX)(R8*1)
+	JLT  take_18
+
+done_17:
+	MOVQ (SI)(R10*2), R12
+	CMPQ R12, (BX)(R8*2)
+	JGT  done_20
+	JNE  take_21
+	MOVL 8(SI)(R10*2), R12
+	CMPL R12, 8(BX)(R8*2)
+	JLT  take_21
+
+done_20:
+	MOVQ (SI)(R11*1), R12
+	CMPQ R12, (BX)(R9*1)
+	JGT  done_23
+	JNE  take_24
+	MOVL 8(SI)(R11*1), R12
+	CMPL R12, 8(BX)(R9*1)
+	JLT  take_24
+
+done_23:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ (R9), R10
+	CMPQ R10, (R8)
+	JGT  done_26
+	JNE  take_27
+	MOVL 8(R9), R10
+	CMPL R10, 8(R8)
+	JLT  take_27
+
+done_26:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_28:
+	MOVQ (R9), R11
+	CMPQ R11, (R8)
+	JGT  done_30
+	JNE  take_31
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_31
+
+done_30:
+	ADDQ $0x0c, R8
+	ADDQ $0x0c, R9
+	SUBQ $0x0c, R10
+	JNZ  element_28
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_32
+	ADDQ  (DX)(CX*8), BX
+
+strided_32:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_33
+	ADDQ  (DX)(CX*8), SI
+
+strided_33:
+	JMP found_5
+
+take_15:
+	MOVQ (SI), R12
+	MOVQ R12, (BX)
+	MOVL 8(SI), R12
+	MOVL R12, 8(BX)
+	JMP  done_14
+
+take_18:
+	MOVQ (SI)(R10*1), R12
+	MOVQ R12, (BX)(R8*1)
+	MOVL 8(SI)(R10*1), R12
+	MOVL R12, 8(BX)(R8*1)
+	JMP  done_17
+
+take_21:
+	MOVQ (SI)(R10*2), R12
+	MOVQ R12, (BX)(R8*2)
+	MOVL 8(SI)(R10*2), R12
+	MOVL R12, 8(BX)(R8*2)
+	JMP  done_20
+
+take_24:
+	MOVQ (SI)(R11*1), R12
+	MOVQ R12, (BX)(R9*1)
+	MOVL 8(SI)(R11*1), R12
+	MOVL R12, 8(BX)(R9*1)
+	JMP  done_23
+
+take_27:
+	MOVQ (R9), R10
+	MOVQ R10, (R8)
+	MOVL 8(R9), R9
+	MOVL R9, 8(R8)
+	JMP  done_26
+
+take_31:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_30
+
+// func maxInt64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
+TEXT ·maxInt64PairOf12(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x0c
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	MOVQ (BX), R12
+	CMPQ R12, (SI)
+	JGT  done_14
+	JNE  take_15
+	MOVL 8(SI), R12
+	CMPL R12, 8(BX)
+	JLT  take_15
+
+done_14:
+	MOVQ (BX)(R8*1), R12
+	CMPQ R12, (SI)(R10*1)
+	JGT  done_17
+	JNE  take_18
+	MOVL 8(SI)(R10*1), R12
+	CMPL R12, 8(BX)(R8*1)
+	JLT  take_18
+
+done_17:
+	MOVQ (BX)(R8*2), R12
+	CMPQ R12, (SI)(R10*2)
+	JGT  done_20
+	JNE  take_21
+	MOVL 8(SI)(R10*2), R12
+	CMPL R12, 8(BX)(R8*2)
+	JLT  take_21
+
+done_20:
+	MOVQ (BX)(R9*1), R12
+	CMPQ R12, (SI)(R11*1)
+	JGT  done_23
+	JNE  take_24
+	MOVL 8(SI)(R11*1), R12
+	CMPL R12, 8(BX)(R9*1)
+	JLT  take_24
+
+done_23:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ (R8), R10
+	CMPQ R10, (R9)
+	JGT  done_26
+	JNE  take_27
+	MOVL 8(R9), R10
+	CMPL R10, 8(R8)
+	JLT  take_27
+
+done_26:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_28:
+	MOVQ (R8), R11
+	CMPQ R11, (R9)
+	JGT  done_30
+	JNE  take_31
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_31
+
+done_30:
+	ADDQ $0x0c, R8
+	ADDQ $0x0c, R9
+	SUBQ $0x0c, R10
+	JNZ  element_28
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_32
+	ADDQ  (DX)(CX*8), BX
+
+strided_32:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_33
+	ADDQ  (DX)(CX*8), SI
+
+strided_33:
+	JMP found_5
+
+take_15:
+	MOVQ (SI), R12
+	MOVQ R12, (BX)
+	MOVL 8(SI), R12
+	MOVL R12, 8(BX)
+	JMP  done_14
+
+take_18:
+	MOVQ (SI)(R10*1), R12
+	MOVQ R12, (BX)(R8*1)
+	MOVL 8(SI)(R10*1), R12
+	MOVL R12, 8(BX)(R8*1)
+	JMP  done_17
+
+take_21:
+	MOVQ (SI)(R10*2), R12
+	MOVQ R12, (BX)(R8*2)
+	MOVL 8(SI)(R10*2), R12
+	MOVL R12, 8(BX)(R8*2)
+	JMP  done_20
+
+take_24:
+	MOVQ (SI)(R11*1), R12
+	MOVQ R12, (BX)(R9*1)
+	MOVL 8(SI)(R11*1), R12
+	MOVL R12, 8(BX)(R9*1)
+	JMP  done_23
+
+take_27:
+	MOVQ (R9), R10
+	MOVQ R10, (R8)
+	MOVL 8(R9), R9
+	MOVL R9, 8(R8)
+	JMP  done_26
+
+take_31:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_30
+
+// func minInt16PairOf8(dst uintptr, src uintptr, size int, loops uintptr)
+TEXT ·minInt16PairOf8(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x08
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	MOVWLZX (SI), R12
+	CMPW    R12, (BX)
+	JGT     done_14
+	JNE     take_15
+	MOVL    4(SI), R12
+	CMPL    R12, 4(BX)
+	JLT     take_15
+
+done_14:
+	MOVWLZX (SI)(R10*1), R12
+	CMPW    R12, (BX)(R8*1)
+	JGT     done_17
+	JNE     take_18
+	MOVL    4(SI)(R10*1), R12
+	CMPL    R12, 4(BX)(R8*1)
+	JLT     take_18
+
+done_17:
+	MOVWLZX (SI)(R10*2), R12
+	CMPW    R12, (BX)(R8*2)
+	JGT     done_20
+	JNE     take_21
+	MOVL    4(SI)(R10*2), R12
+	CMPL    R12, 4(BX)(R8*2)
+	JLT     take_21
+
+done_20:
+	MOVWLZX (SI)(R11*1), R12
+	CMPW    R12, (BX)(R9*1)
+	JGT     done_23
+	JNE     take_24
+	MOVL    4(SI)(R11*1), R12
+	CMPL    R12, 4(BX)(R9*1)
+	JLT     take_24
+
+done_23:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ    (CX), R8
+	ADDQ    BX, R8
+	ADDQ    16(SP), CX
+	ADDQ    grid_Items+dim_Dst+0(AX), BX
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    32(SP), DX
+	ADDQ    grid_Items+dim_Src+0(AX), SI
+	MOVWLZX (R9), R10
+	CMPW    R10, (R8)
+	JGT     done_26
+	JNE     take_27
+	MOVL    4(R9), R10
+	CMPL    R10, 4(R8)
+	JLT     take_27
+
+done_26:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_28:
+	MOVWLZX (R9), R11
+	CMPW    R11, (R8)
+	JGT     done_30
+	JNE     take_31
+	MOVL    4(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_31
+
+done_30:
+	ADDQ $0x08, R8
+	ADDQ $0x08, R9
+	SUBQ $0x08, R10
+	JNZ  element_28
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_32
+	ADDQ  (DX)(CX*8), BX
+
+strided_32:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_33
+	ADDQ  (DX)(CX*8), SI
+
+strided_33:
+	JMP found_5
+
+take_15:
+	MOVWLZX (SI), R12
+	MOVW    R12, (BX)
+	MOVL    4(SI), R12
+	MOVL    R12, 4(BX)
+	JMP     done_14
+
+take_18:
+	MOVWLZX (SI)(R10*1), R12
+	MOVW    R12, (BX)(R8*1)
+	MOVL    4(SI)(R10*1), R12
+	MOVL    R12, 4(BX)(R8*1)
+	JMP     done_17
+
+take_21:
+	MOVWLZX (SI)(R10*2), R12
+	MOVW    R12, (BX)(R8*2)
+	MOVL    4(SI)(R10*2), R12
+	MOVL    R12, 4(BX)(R8*2)
+	JMP     done_20
+
+take_24:
+	MOVWLZX (SI)(R11*1), R12
+	MOVW    R12, (BX)(R9*1)
+	MOVL    4(SI)(R11*1), R12
+	MOVL    R12, 4(BX)(R9*1)
+	JMP     done_23
+
+take_27:
+	MOVWLZX (R9), R10
+	MOVW    R10, (R8)
+	MOVL    4(R9), R9
+	MOVL    R9, 4(R8)
+	JMP     done_26
+
+take_31:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    4(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_30
+
+// func maxInt16PairOf8(dst uintptr, src uintptr, size int, loops uintptr)
+TEXT ·maxInt16PairOf8(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x08
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	MOVWLZX (BX), R12
+	CMPW    R12, (SI)
+	JGT     done_14
+	JNE     take_15
+	MOVL    4(SI), R12
+	CMPL    R12, 4(BX)
+	JLT     take_15
+
+done_14:
+	MOVWLZX (BX)(R8*1), R12
+	CMPW    R12, (SI)(R10*1)
+	JGT     done_17
+	JNE     take_18
+	MOVL    4(SI)(R10*1), R12
+	CMPL    R12, 4(BX)(R8*1)
+	JLT     take_18
+
+done_17:
+	MOVWLZX (BX)(R8*2), R12
+	CMPW    R12, (SI)(R10*2)
+	JGT     done_20
+	JNE     take_21
+	MOVL    4(SI)(R10*2), R12
+	CMPL    R12, 4(BX)(R8*2)
+	JLT     take_21
+
+done_20:
+	MOVWLZX (BX)(R9*1), R12
+	CMPW    R12, (SI)(R11*1)
+	JGT     done_23
+	JNE     take_24
+	MOVL    4(SI)(R11*1), R12
+	CMPL    R12, 4(BX)(R9*1)
+	JLT     take_24
+
+done_23:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ    (CX), R8
+	ADDQ    BX, R8
+	ADDQ    16(SP), CX
+	ADDQ    grid_Items+dim_Dst+0(AX), BX
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    32(SP), DX
+	ADDQ    grid_Items+dim_Src+0(AX), SI
+	MOVWLZX (R8), R10
+	CMPW    R10, (R9)
+	JGT     done_26
+	JNE     take_27
+	MOVL    4(R9), R10
+	CMPL    R10, 4(R8)
+	JLT     take_27
+
+done_26:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_28:
+	MOVWLZX (R8), R11
+	CMPW    R11, (R9)
+	JGT     done_30
+	JNE     take_31
+	MOVL    4(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_31
+
+done_30:
+	ADDQ $0x08, R8
+	ADDQ $0x08, R9
+	SUBQ $0x08, R10
+	JNZ  element_28
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_32
+	ADDQ  (DX)(CX*8), BX
+
+strided_32:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_33
+	ADDQ  (DX)(CX*8), SI
+
+strided_33:
+	JMP found_5
+
+take_15:
+	MOVWLZX (SI), R12
+	MOVW    R12, (BX)
+	MOVL    4(SI), R12
+	MOVL    R12, 4(BX)
+	JMP     done_14
+
+take_18:
+	MOVWLZX (SI)(R10*1), R12
+	MOVW    R12, (BX)(R8*1)
+	MOVL    4(SI)(R10*1), R12
+	MOVL    R12, 4(BX)(R8*1)
+	JMP     done_17
+
+take_21:
+	MOVWLZX (SI)(R10*2), R12
+	MOVW    R12, (BX)(R8*2)
+	MOVL    4(SI)(R10*2), R12
+	MOVL    R12, 4(BX)(R8*2)
+	JMP     done_20
+
+take_24:
+	MOVWLZX (SI)(R11*1), R12
+	MOVW    R12, (BX)(R9*1)
+	MOVL    4(SI)(R11*1), R12
+	MOVL    R12, 4(BX)(R9*1)
+	JMP     done_23
+
+take_27:
+	MOVWLZX (R9), R10
+	MOVW    R10, (R8)
+	MOVL    4(R9), R9
+	MOVL    R9, 4(R8)
+	JMP     done_26
+
+take_31:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    4(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_30
+
+// func minInt16PairOf6(dst uintptr, src uintptr, size int, loops uintptr)
+TEXT ·minInt16PairOf6(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x08
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	MOVWLZX (SI), R12
+	CMPW    R12, (BX)
+	JGT     done_14
+	JNE     take_15
+	MOVL    2(SI), R12
+	CMPL    R12, 4(BX)
+	JLT     take_15
+
+done_14:
+	MOVWLZX (SI)(R10*1), R12
+	CMPW    R12, (BX)(R8*1)
+	JGT     done_17
+	JNE     take_18
+	MOVL    2(SI)(R10*1), R12
+	CMPL    R12, 4(BX)(R8*1)
+	JLT     take_18
+
+done_17:
+	MOVWLZX (SI)(R10*2), R12
+	CMPW    R12, (BX)(R8*2)
+	JGT     done_20
+	JNE     take_21
+	MOVL    2(SI)(R10*2), R12
+	CMPL    R12, 4(BX)(R8*2)
+	JLT     take_21
+
+done_20:
+	MOVWLZX (SI)(R11*1), R12
+	CMPW    R12, (BX)(R9*1)
+	JGT     done_23
+	JNE     take_24
+	MOVL    2(SI)(R11*1), R12
+	CMPL    R12, 4(BX)(R9*1)
+	JLT     take_24
+
+done_23:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ    (CX), R8
+	ADDQ    BX, R8
+	ADDQ    16(SP), CX
+	ADDQ    grid_Items+dim_Dst+0(AX), BX
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    32(SP), DX
+	ADDQ    grid_Items+dim_Src+0(AX), SI
+	MOVWLZX (R9), R10
+	CMPW    R10, (R8)
+	JGT     done_26
+	JNE     take_27
+	MOVL    2(R9), R10
+	CMPL    R10, 4(R8)
+	JLT     take_27
+
+done_26:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_28:
+	MOVWLZX (R9), R11
+	CMPW    R11, (R8)
+	JGT     done_30
+	JNE     take_31
+	MOVL    2(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_31
+
+done_30:
+	ADDQ $0x08, R8
+	ADDQ $0x06, R9
+	SUBQ $0x08, R10
+	JNZ  element_28
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_32
+	ADDQ  (DX)(CX*8), BX
+
+strided_32:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_33
+	ADDQ  (DX)(CX*8), SI
+
+strided_33:
+	JMP found_5
+
+take_15:
+	MOVWLZX (SI), R12
+	MOVW    R12, (BX)
+	MOVL    2(SI), R12
+	MOVL    R12, 4(BX)
+	JMP     done_14
+
+take_18:
+	MOVWLZX (SI)(R10*1), R12
+	MOVW    R12, (BX)(R8*1)
+	MOVL    2(SI)(R10*1), R12
+	MOVL    R12, 4(BX)(R8*1)
+	JMP     done_17
+
+take_21:
+	MOVWLZX (SI)(R10*2), R12
+	MOVW    R12, (BX)(R8*2)
+	MOVL    2(SI)(R10*2), R12
+	MOVL    R12, 4(BX)(R8*2)
+	JMP     done_20
+
+take_24:
+	MOVWLZX (SI)(R11*1), R12
+	MOVW    R12, (BX)(R9*1)
+	MOVL    2(SI)(R11*1), R12
+	MOVL    R12, 4(BX)(R9*1)
+	JMP     done_23
+
+take_27:
+	MOVWLZX (R9), R10
+	MOVW    R10, (R8)
+	MOVL    2(R9), R9
+	MOVL    R9, 4(R8)
+	JMP     done_26
+
+take_31:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    2(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_30
+
+// func maxInt16PairOf6(dst uintptr, src uintptr, size int, loops uintptr)
+TEXT ·maxInt16PairOf6(SB), NOSPLIT, $48-32
+	MOVQ  loops+24(FP), AX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_1
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_1:
+	MOVQ  CX, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(AX), CX
+	MOVQ  $0x00000008, DX
+	TESTQ CX, CX
+	JNZ   listed_2
+	LEAQ  (SP), CX
+	XORQ  DX, DX
+
+listed_2:
+	MOVQ CX, 24(SP)
+	MOVQ DX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(AX), CX
+	MOVQ CX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ grid_Rows+dim_DstList+0(AX), CX
+	ORQ  grid_Rows+dim_SrcList+0(AX), CX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(AX), DI
+	MOVQ 8(SP), CX
+	MOVQ 24(SP), DX
+	CMPQ size+16(FP), $0x08
+	JNE  blocks_8
+	CMPQ DI, $0x04
+	JB   general_10
+	MOVQ 32(SP), R8
+	ADDQ R8, R8
+	ADDQ 16(SP), R8
+	CMPQ R8, $0x00
+	JNE  not_strided_11
+	MOVQ grid_Items+dim_Dst+0(AX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ grid_Items+dim_Src+0(AX), R10
+	LEAQ (R10)(R10*2), R11
+	SUBQ $0x04, DI
+	PCALIGN $32
+
+strided_12:
+	MOVWLZX (BX), R12
+	CMPW    R12, (SI)
+	JGT     done_14
+	JNE     take_15
+	MOVL    2(SI), R12
+	CMPL    R12, 4(BX)
+	JLT     take_15
+
+done_14:
+	MOVWLZX (BX)(R8*1), R12
+	CMPW    R12, (SI)(R10*1)
+	JGT     done_17
+	JNE     take_18
+	MOVL    2(SI)(R10*1), R12
+	CMPL    R12, 4(BX)(R8*1)
+	JLT     take_18
+
+done_17:
+	MOVWLZX (BX)(R8*2), R12
+	CMPW    R12, (SI)(R10*2)
+	JGT     done_20
+	JNE     take_21
+	MOVL    2(SI)(R10*2), R12
+	CMPL    R12, 4(BX)(R8*2)
+	JLT     take_21
+
+done_20:
+	MOVWLZX (BX)(R9*1), R12
+	CMPW    R12, (SI)(R11*1)
+	JGT     done_23
+	JNE     take_24
+	MOVL    2(SI)(R11*1), R12
+	CMPL    R12, 4(BX)(R9*1)
+	JLT     take_24
+
+done_23:
+	LEAQ (BX)(R8*4), BX
+	LEAQ (SI)(R10*4), SI
+	SUBQ $0x04, DI
+	JAE  strided_12
+	JMP  rest_9
+
+not_strided_11:
+	JMP general_10
+
+rest_9:
+	ADDQ $0x04, DI
+	JZ   row_done_3
+	PCALIGN $32
+
+general_10:
+	MOVQ    (CX), R8
+	ADDQ    BX, R8
+	ADDQ    16(SP), CX
+	ADDQ    grid_Items+dim_Dst+0(AX), BX
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    32(SP), DX
+	ADDQ    grid_Items+dim_Src+0(AX), SI
+	MOVWLZX (R8), R10
+	CMPW    R10, (R9)
+	JGT     done_26
+	JNE     take_27
+	MOVL    2(R9), R10
+	CMPL    R10, 4(R8)
+	JLT     take_27
+
+done_26:
+	DECQ DI
+	JNZ  general_10
+	JMP  row_done_3
+	PCALIGN $32
+
+blocks_8:
+	MOVQ (CX), R8
+	ADDQ BX, R8
+	ADDQ 16(SP), CX
+	ADDQ grid_Items+dim_Dst+0(AX), BX
+	MOVQ (DX), R9
+	ADDQ SI, R9
+	ADDQ 32(SP), DX
+	ADDQ grid_Items+dim_Src+0(AX), SI
+	MOVQ size+16(FP), R10
+	PCALIGN $32
+
+element_28:
+	MOVWLZX (R8), R11
+	CMPW    R11, (R9)
+	JGT     done_30
+	JNE     take_31
+	MOVL    2(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_31
+
+done_30:
+	ADDQ $0x08, R8
+	ADDQ $0x06, R9
+	SUBQ $0x08, R10
+	JNZ  element_28
+	DECQ DI
+	JNZ  blocks_8
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(AX), CX
+	ADDQ CX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(AX), CX
+	ADDQ CX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(AX), CX
+	SUBQ  40(SP), CX
+	MOVQ  grid_Rows+dim_DstList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_32
+	ADDQ  (DX)(CX*8), BX
+
+strided_32:
+	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
+	TESTQ DX, DX
+	JZ    strided_33
+	ADDQ  (DX)(CX*8), SI
+
+strided_33:
+	JMP found_5
+
+take_15:
+	MOVWLZX (SI), R12
+	MOVW    R12, (BX)
+	MOVL    2(SI), R12
+	MOVL    R12, 4(BX)
+	JMP     done_14
+
+take_18:
+	MOVWLZX (SI)(R10*1), R12
+	MOVW    R12, (BX)(R8*1)
+	MOVL    2(SI)(R10*1), R12
+	MOVL    R12, 4(BX)(R8*1)
+	JMP     done_17
+
+take_21:
+	MOVWLZX (SI)(R10*2), R12
+	MOVW    R12, (BX)(R8*2)
+	MOVL    2(SI)(R10*2), R12
+	MOVL    R12, 4(BX)(R8*2)
+	JMP     done_20
+
+take_24:
+	MOVWLZX (SI)(R11*1), R12
+	MOVW    R12, (BX)(R9*1)
+	MOVL    2(SI)(R11*1), R12
+	MOVL    R12, 4(BX)(R9*1)
+	JMP     done_23
+
+take_27:
+	MOVWLZX (R9), R10
+	MOVW    R10, (R8)
+	MOVL    2(R9), R9
+	MOVL    R9, 4(R8)
+	JMP     done_26
+
+take_31:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    2(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_30

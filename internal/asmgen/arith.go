@@ -19,11 +19,10 @@ type emitted struct {
 
 // emitArith emits the routines of package arith, and returns them.
 func emitArith() (all []emitted) {
-	name := func(op string, f format) string { return strings.ToLower(op[:1]) + op[1:] + f.name }
 	var routines []routine
 	for _, o := range operations {
 		for _, f := range o.formats {
-			routines = append(routines, routine{operation: &o, name: name(o.op, f), dst: f, src: f})
+			routines = append(routines, routine{operation: &o, name: functionName(o.op, f.name), dst: f, src: f})
 		}
 	}
 	for _, from := range floats {
@@ -45,11 +44,17 @@ func emitArith() (all []emitted) {
 		all = append(all, e)
 	}
 	for _, o := range x87Operations {
-		emitX87(name(o.op, x87s), o.emit)
-		all = append(all, emitted{o.op, x87s, x87s, []string{name(o.op, x87s)}})
+		name := functionName(o.op, x87s.name)
+		emitX87(name, o.emit)
+		all = append(all, emitted{o.op, x87s, x87s, []string{name}})
+	}
+	for _, p := range paddedPairs {
+		all = append(all, p.emit("Min"), p.emit("Max"))
 	}
 	return all
 }
+
+func functionName(op, format string) string { return strings.ToLower(op[:1]) + op[1:] + format }
 
 // declare writes the Go file that lists, calls and declares the routines.
 func declare(file string, routines []emitted) error {

@@ -60,14 +60,15 @@ func (c cursor) side(listed bool, turn int) side {
 type itemLoop struct {
 	dst, src cursor
 	count    reg.Register
-	done     LabelRef // the end of the row
+	done     LabelRef  // the end of the row
+	cold     *[]func() // emit the code that lies out of line
 }
 
 // eachRowOfItems emits body for each row of the function's grid, and then exit.
 func eachRowOfItems(body func(itemLoop), exit func()) {
 	g, zero := loadGrid(), AllocLocal(8)
 	MOVQ(U32(0), zero)
-	row := itemLoop{dst: newCursor(g.items.dst, zero), src: newCursor(g.items.src, zero), done: label("row_done")}
+	row := itemLoop{dst: newCursor(g.items.dst, zero), src: newCursor(g.items.src, zero), done: label("row_done"), cold: new([]func())}
 	g.eachRowThen(argument("dst"), argument("src"), func(dst, src, count reg.Register) {
 		row.dst.ptr, row.src.ptr, row.count = dst, src, count
 		MOVQ(row.dst.firstEntry, row.dst.entry)
@@ -75,6 +76,34 @@ func eachRowOfItems(body func(itemLoop), exit func()) {
 		body(row)
 		define(row.done)
 	}, exit)
+	for _, emit := range *row.cold {
+		emit()
+	}
+}
+
+// outOfLine returns the label of code that body emits after the function's return,
+// where it costs the usual path no jump. The body must end in a jump.
+func (l itemLoop) outOfLine(name string, body func()) LabelRef {
+	start := label(name)
+	*l.cold = append(*l.cold, func() {
+		define(start)
+		body()
+	})
+	return start
+}
+
+// eachElement emits the general loop, from top on, around a loop that takes the
+// elements of a block one by one. They have dstSize and srcSize bytes.
+func (l itemLoop) eachElement(top LabelRef, dstSize, srcSize int, body blockBody) {
+	l.general(top, func(dst, src reg.Register) {
+		left, element := param("size"), label("element")
+		defineAligned(element)
+		body(at(dst), at(src))
+		ADDQ(U8(dstSize), dst)
+		ADDQ(U8(srcSize), src)
+		SUBQ(U8(dstSize), left)
+		JNZ(element)
+	})
 }
 
 // general emits the general loop, which begins at top. Its body may change both pointers.
