@@ -116,7 +116,7 @@ func readNotation(role, arg string) (t *datatype.Type, notation string, err erro
 
 // checkTypeFile refuses a file that holds data. Its first bytes are head.
 func checkTypeFile(name string, head []byte) error {
-	if _, isArrayFile, _ := listArrays(name); isArrayFile {
+	if _, isArrayFile, _ := listArrays(name); isArrayFile && len(head) > 0 {
 		return fmt.Errorf("%s is an array file, not a type\n'ddt inspect %[1]s' lists its arrays, and pack and unpack take it as their last argument", name)
 	}
 	if !isText(head) {

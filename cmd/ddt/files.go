@@ -9,6 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -52,15 +54,16 @@ func (f dataFile) arrays() ([]arrayfile.Array, error) {
 	return arrays, nil
 }
 
-// listArrays lists the arrays of the named file, and reports whether it is an
-// array file at all. The error says what is wrong with such a file.
+// listArrays lists the arrays of the named file, and reports whether it is meant
+// as an array file at all. The error says what is wrong with such a file.
 func listArrays(name string) (arrays []arrayfile.Array, isArrayFile bool, err error) {
+	isNamedSo := slices.Contains([]string{".npy", ".npz", ".safetensors"}, strings.ToLower(filepath.Ext(name)))
 	f, err := openData(name, os.O_RDONLY)
 	if err != nil {
-		return nil, false, nil
+		return nil, isNamedSo, err
 	}
 	arrays, err = f.arrays()
-	return arrays, !errors.Is(err, arrayfile.ErrFormat), errors.Join(err, f.Close())
+	return arrays, isNamedSo || !errors.Is(err, arrayfile.ErrFormat), errors.Join(err, f.Close())
 }
 
 // headSize is enough of a file to tell text from data.
@@ -78,9 +81,16 @@ func head(name string) []byte {
 	return data
 }
 
-// isText reports whether head is text, with no control character but white space.
+// isText reports whether head is mostly text. A few stray characters, such as a
+// terminal's colour codes, are left to the parser, which says where they are.
 func isText(head []byte) bool {
-	return !strings.ContainsFunc(decodeText(head), func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+	characters, strays := 0, 0
+	for _, r := range decodeText(head) {
+		if characters++; r == unicode.ReplacementChar || unicode.IsControl(r) && !unicode.IsSpace(r) {
+			strays++
+		}
+	}
+	return strays <= characters/4
 }
 
 // isFile reports whether a standard stream is the named file, under any name.

@@ -18,6 +18,10 @@ type signalError struct{ os.Signal }
 
 func (e signalError) Error() string { return "stopped by a signal: " + e.String() }
 
+// echoTime is how long after a signal another one is taken for its echo, and not for
+// a second signal. The timeout command signals its child and then its whole group.
+const echoTime = 100 * time.Millisecond
+
 // catchSignals returns a context that the first of stopSignals cancels, with a
 // signalError as the cause. A signal that is ignored, as under nohup, stays so.
 func catchSignals() context.Context {
@@ -30,8 +34,9 @@ func catchSignals() context.Context {
 	}
 	go func() {
 		s := <-caught
-		signal.Stop(caught)
 		cancel(signalError{s})
+		time.Sleep(echoTime)
+		signal.Stop(caught)
 	}()
 	return ctx
 }
@@ -43,6 +48,7 @@ func dieOfSignal(ctx context.Context) {
 	if !errors.As(context.Cause(ctx), &caught) {
 		return
 	}
+	signal.Reset(caught.Signal)
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(caught.Signal) == nil {
 		time.Sleep(time.Second) // another thread may be the one to take it
 	}

@@ -72,3 +72,21 @@ func TestSignalStopsAStalledPack(t *testing.T) {
 	require.NoError(t, errors.Join(err, r.Close()))
 	assert.InDelta(t, maxCall/2, int(taken+rest)-resumeOffset(t, message.String()), maxCall/2)
 }
+
+func TestSignalWhileSpoolingStoresNothing(t *testing.T) {
+	matrix, _ := matrixAndTranspose()
+	name := tempFile(t, matrix)
+	spoolDir(t)
+	pack, out := stalledPack(t, name)
+	unpack, message := process(t, "unpack", wholeMatrix, name)
+	input, err := unpack.StdinPipe()
+	require.NoError(t, errors.Join(err, unpack.Start()))
+	_, err = io.CopyN(input, out, side*side/2)
+	require.NoError(t, err)
+	stop(t, unpack, syscall.SIGTERM)
+
+	assert.Zero(t, resumeOffset(t, message.String()))
+	assert.True(t, contents(t, name) == matrix)
+	_, err = io.Copy(io.Discard, out)
+	require.NoError(t, errors.Join(err, pack.Wait()))
+}

@@ -159,6 +159,13 @@ func TestTypeFilesAsEditorsSaveThem(t *testing.T) {
 	assert.Contains(t, r.err, name)
 	assert.Contains(t, r.err, "line 2, column 3")
 	assert.Equal(t, 1, ddt("", "inspect", "@"+name+".missing").status)
+
+	for content, want := range map[string]string{
+		"\x1b[32mdup(byte)\x1b[0m": `line 1, column 1: syntax error: expected a predefined type or a constructor, found "\x1b"`,
+		"dup(byte) # a\x00":        "line 1, column 14: syntax error: invalid character NUL",
+	} {
+		assert.Contains(t, ddt("", "inspect", "@"+tempFile(t, content)).err, want)
+	}
 }
 
 func TestFailingOutput(t *testing.T) {

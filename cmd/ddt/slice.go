@@ -39,14 +39,14 @@ func isSlice(arg string, arrays []arrayfile.Array) bool {
 // splitSlice splits a SLICE before its subscripts, which may be empty. A name may
 // have brackets of its own.
 func splitSlice(arg string, arrays []arrayfile.Array) (name, subscripts string) {
-	i := strings.LastIndex(arg, "[")
-	if i < 0 || indexOf(arrays, arg) >= 0 {
-		return arg, ""
+	name = arg
+	for indexOf(arrays, name) < 0 && strings.Contains(name, "[") {
+		i := strings.LastIndex(name, "[")
+		if name, subscripts = arg[:i], arg[i:]; indexOf(arrays, name) < 0 {
+			name = strings.TrimSpace(name)
+		}
 	}
-	if name = arg[:i]; indexOf(arrays, name) < 0 {
-		name = strings.TrimSpace(name)
-	}
-	return name, arg[i:]
+	return name, subscripts
 }
 
 func selectSlice(arrays []arrayfile.Array, o *options) (*selection, error) {

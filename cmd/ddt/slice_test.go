@@ -111,6 +111,7 @@ func TestMistakesInASlice(t *testing.T) {
 		{1, `array "packed" is compressed`, []string{"packed", archive}},
 		{1, "a SLICE needs a header", []string{"[0]", "main.go"}},
 		{2, `the subscripts "[0": line 1, column 3`, []string{"[0", matrix}},
+		{2, `the subscripts "[[0, 1]]"`, []string{"[[0, 1]]", matrix}},
 		{2, "-count needs a TYPE", []string{"-count=2", "[0]", matrix}},
 		{2, "did you mean int16?", []string{"i2", matrix}},
 	} {
@@ -140,6 +141,7 @@ func TestInspectArrayFiles(t *testing.T) {
 	assert.Regexp(t, `\nx +uint8 +\[\] +c +163 +1\n.*"packed" is compressed`, ddt("", "inspect", name).out)
 	assert.Regexp(t, `"name": "packed",\s+"error": ".*compressed.*"\s+}`, ddt("", "inspect", "-json", name).out)
 
+	assert.Contains(t, ddt("", "inspect", "missing.npy").err, "open missing.npy: ")
 	r := ddt("", "inspect", tempFile(t, model[:260]))
 	assert.Equal(t, result{1, "", r.err}, r)
 	assert.Contains(t, r.err, "is cut short")

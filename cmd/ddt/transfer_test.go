@@ -139,7 +139,7 @@ func TestEveryRangeOfAConvertedStream(t *testing.T) {
 	want, err := io.ReadAll(converter)
 	require.NoError(t, err)
 	name := tempFile(t, string(file))
-	for first := range len(want) {
+	for first := range want {
 		for last := first; last <= len(want); last += 5 {
 			r := ddt("", "pack", "-external32", "-count=2", fmt.Sprintf("-range=%d:%d", first, last), record, name)
 			require.Equal(t, result{0, string(want[first:last]), ""}, r, "%d:%d", first, last)

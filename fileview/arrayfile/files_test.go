@@ -87,7 +87,7 @@ func segmentOf[E any](t *testing.T, values []E) *segment.Segment {
 }
 
 // cellsOf returns zeroed memory for the cells of v, which is a part of a.
-func cellsOf(t testing.TB, a arrayfile.Array, v datatype.View) ([]byte, *segment.Segment) {
+func cellsOf(t testing.TB, a arrayfile.Array, v datatype.View) *segment.Segment {
 	count := 1
 	for _, length := range v.Shape() {
 		count *= length
@@ -95,7 +95,7 @@ func cellsOf(t testing.TB, a arrayfile.Array, v datatype.View) ([]byte, *segment
 	data := make([]byte, count*a.Element.Extent())
 	s, err := segment.New(data, count, a.Element)
 	require.NoError(t, err)
-	return data, s
+	return s
 }
 
 func encode[E any](t *testing.T, order binary.ByteOrder, values ...E) string {

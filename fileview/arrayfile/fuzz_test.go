@@ -28,7 +28,7 @@ func checkListing(t *testing.T, content string) []arrayfile.Array {
 		require.NoError(t, err)
 		require.LessOrEqual(t, a.Origin+int64(whole.Extent()), int64(len(content)))
 		if whole.Size() > 0 {
-			_, cells := cellsOf(t, a, a.View())
+			cells := cellsOf(t, a, a.View())
 			require.NoError(t, a.Read(cells, strings.NewReader(content), a.View()))
 		}
 	}

@@ -27,7 +27,7 @@ func startsWithNpy(start []byte) bool {
 
 // listNpz lists the arrays of a zip archive, and leaves out its other members.
 func listNpz(r io.ReaderAt, size int64, start []byte) ([]Array, error) {
-	archive, err := zip.NewReader(r, size)
+	archive, err := zip.NewReader(io.NewSectionReader(markingReader{r}, 0, size), size)
 	switch {
 	case err == nil, errors.Is(err, zip.ErrInsecurePath): // no name is used as a path
 	case isDamage(err) && !startsWithNpy(start):
@@ -79,14 +79,27 @@ func readMember(r io.ReaderAt, size int64, name string, member *zip.File) (Array
 	return readNpy(r, name, start, length)
 }
 
-// isDamage tells an error about the archive's content from one of its reader.
-func isDamage(err error) bool {
-	return errors.Is(err, zip.ErrFormat) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
+// A markingReader marks the errors of a file, so that they can be told from what
+// archive/zip finds wrong with its content.
+type markingReader struct{ io.ReaderAt }
+
+type readError struct{ error }
+
+func (e readError) Unwrap() error { return e.error }
+
+func (r markingReader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := r.ReaderAt.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = readError{fmt.Errorf("file offset %d: %w", offset+int64(n), err)}
+	}
+	return n, err
 }
+
+func isDamage(err error) bool { return !errors.As(err, new(readError)) }
 
 func zipError(err error) error {
 	if isDamage(err) {
 		return corrupt("the .npz archive is damaged or cut short: %v", err)
 	}
-	return fmt.Errorf("the .npz archive: %w", err)
+	return err
 }

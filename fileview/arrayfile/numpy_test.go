@@ -48,7 +48,7 @@ func TestBothWaysWithNumPy(t *testing.T) {
 		for _, a := range arrays {
 			copySlice(t, name+a.Name+".slice", a, f)
 			if !a.ReadOnly {
-				_, cells := cellsOf(t, a, a.View())
+				cells := cellsOf(t, a, a.View())
 				require.NoError(t, a.Read(cells, f, a.View()))
 				require.NoError(t, a.Write(f, a.View().Flip(0), cells))
 			}
@@ -61,7 +61,7 @@ func TestBothWaysWithNumPy(t *testing.T) {
 // copySlice writes a[1:, ::-2, 1:4].transpose(2, 0, 1) to a new file, in a's order.
 func copySlice(t *testing.T, name string, a arrayfile.Array, from *os.File) {
 	v := a.View().Subscript("[1:, ::-2, 1:4]").Permute(2, 0, 1)
-	_, cells := cellsOf(t, a, v)
+	cells := cellsOf(t, a, v)
 	require.NoError(t, a.Read(cells, from, v), name)
 	to, err := os.Create(name)
 	require.NoError(t, err)
