@@ -15,7 +15,6 @@ import (
 // ./bench leaves out, on a cached file of 64 MiB.
 func BenchmarkViews(b *testing.B) {
 	const size = 64 << 20
-	parse := func(notation string) *datatype.Type { return must(datatype.Parse(notation)) }
 	strided := func(shape, strides []int) *datatype.Type {
 		return must(datatype.Strided(shape, strides, datatype.Float32))
 	}
@@ -35,6 +34,7 @@ func BenchmarkViews(b *testing.B) {
 		{"rows", parse("vector(16384, 512, 1024, float32)")},
 		{"records", parse("contiguous(1048576, resized(struct([3, 1], [0, 32], [float32, float32]), 0, 64))")},
 		{"transposed", strided([]int{4096, 4096}, []int{1, 4096})},
+		{"shard", strided([]int{256, 4096}, []int{1, 4096})},
 		{"tall", strided([]int{16, 1 << 20}, []int{1, 16})},
 		{"wide", strided([]int{1 << 20, 16}, []int{1, 1 << 20})},
 		{"sorted", must(datatype.IndexedBlock(1, slices.Sorted(slices.Values(picks)), parse("resized(contiguous(2, float32), 0, 64)")))},

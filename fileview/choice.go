@@ -29,6 +29,11 @@ const (
 	longestMappedRun = 32 << 10
 )
 
+// mightMap spares a small view the system calls that ask whether the file can be mapped.
+func (t *transfer) mightMap() bool {
+	return t.root.runs() > (t.view.limits.mapCost-t.root.span)/requestCost
+}
+
 // choose returns the method for the window of s, in a file that can be mapped.
 func (t *transfer) choose(s *survey) method {
 	if len(s.extents) == 0 {
@@ -47,6 +52,10 @@ func (t *transfer) choose(s *survey) method {
 	case cost <= fixed+pages*leastPageCost,
 		t.direction == writing && s.bytes/requests > longestMappedRun,
 		t.direction == reading && !t.file.mapper.cached(s.extents):
+		return byRequests
+	case t.direction == writing && t.file.mapper.sparse && !s.crowded() && requests <= 4*(int64(len(s.extents))+s.covered()/pageSize):
+		// A store to a mapping can give disk space to a whole piece of the cache. With few
+		// runs on each page, requests are as fast on holes, and keep the other holes.
 		return byRequests
 	case cost > fixed+pages*mostPageCost:
 		return byMapping

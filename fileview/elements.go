@@ -44,12 +44,13 @@ func (v *View) bind(d direction, s *segment.Segment) (memory, error) {
 	if size == 0 {
 		return m, nil
 	}
-	if m.converter != nil || !onlyBytes(t) && !onlyBytes(&v.typ) {
+	if m.converter != nil || holds(t, isTyped) && holds(&v.typ, isTyped) {
 		if err := v.match(d, t, count); err != nil {
 			return m, err
 		}
 	}
-	if m.converter == nil && !hasBools(t) && s.NumRuns() == 1 {
+	// A segment may change a bool as it stores it, so those must go through its methods.
+	if m.converter == nil && !holds(t, isBool) && s.NumRuns() == 1 {
 		runs, err := s.Slices(0, size)
 		if err != nil {
 			return m, err
@@ -77,24 +78,22 @@ func (v *View) widestElement(d direction) (widest int64, err error) {
 	return widest, nil
 }
 
-func onlyBytes(t *datatype.Type) bool {
-	for basic := range t.BasicCounts() {
-		if basic.Kind() != datatype.KindByte && basic.Kind() != datatype.KindPacked {
-			return false
-		}
+// holds reports whether some element of t has a kind that passes the test.
+func holds(t *datatype.Type, test func(datatype.Kind) bool) bool {
+	if basic, ok := t.Basic(); ok {
+		return test(basic.Kind())
 	}
-	return true
-}
-
-// hasBools reports whether t has logicals, which a segment may change as it stores them.
-func hasBools(t *datatype.Type) bool {
 	for basic := range t.BasicCounts() {
-		if basic.Kind() == datatype.KindBool {
+		if test(basic.Kind()) {
 			return true
 		}
 	}
 	return false
 }
+
+func isTyped(k datatype.Kind) bool { return k != datatype.KindByte && k != datatype.KindPacked }
+
+func isBool(k datatype.Kind) bool { return k == datatype.KindBool }
 
 // match compares the view's elements with count copies of t, which are as long.
 func (v *View) match(d direction, t *datatype.Type, count int) error {

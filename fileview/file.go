@@ -28,19 +28,15 @@ func openReader(r io.ReaderAt, length int64) (file, error) {
 	size := length
 	switch r := r.(type) {
 	case *os.File:
-		if r == nil {
-			return f, badArgument("Read", "nil file")
-		}
 		if info, err := r.Stat(); err == nil && info.Mode().IsRegular() {
-			f.os, f.mapper, f.length = r, newMapper(r, reading), info.Size()
-			size = f.length
+			f.os, f.length, size = r, info.Size(), info.Size()
 		}
 	case interface{ Size() int64 }:
 		size = r.Size()
 	}
 	// The size is only a hint: the files in /proc, for one, claim to be empty.
 	if size < length {
-		if f.mapper = nil; f.transfer(reading, make([]byte, 1), length-1, 1) != nil {
+		if f.os = nil; f.transfer(reading, make([]byte, 1), length-1, 1) != nil {
 			return f, failedAt(size, fmt.Errorf("%w: the file ends there, and the view at %d", io.ErrUnexpectedEOF, length))
 		}
 	}
@@ -62,16 +58,13 @@ func isNear(r io.ReaderAt) bool {
 func openWriter(w io.WriterAt, first int64) (file, error) {
 	f := file{writer: w}
 	if w, ok := w.(*os.File); ok {
-		if w == nil {
-			return f, badArgument("Write", "nil file")
-		}
 		// A file in append mode refuses every WriteAt, but a mapping would not notice.
 		if _, err := w.WriteAt(nil, first); err != nil {
 			return f, failedAt(first, err)
 		}
 		f.near = true
 		if info, err := w.Stat(); err == nil && info.Mode().IsRegular() {
-			f.os, f.mapper, f.length = w, newMapper(w, writing), info.Size()
+			f.os, f.length = w, info.Size()
 		}
 	}
 	return f, nil

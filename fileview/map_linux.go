@@ -8,9 +8,9 @@ import (
 
 const zfsMagic = 0x2fc12fc1
 
-// suitsMapping reports whether the file system is known to be local. On a shared
+// suits reports whether the file system is known to be local. On a shared
 // one, a mapping sends whole pages back, and so undoes the writes of other hosts.
-func suitsMapping(fd, flags int, d direction) bool {
+func (m *mapper) suits(fd, flags int) bool {
 	var fs unix.Statfs_t
 	if flags&(unix.O_DSYNC|unix.O_DIRECT) != 0 || unix.Fstatfs(fd, &fs) != nil {
 		return false
@@ -21,8 +21,7 @@ func suitsMapping(fd, flags int, d direction) bool {
 		return true
 	case unix.TMPFS_MAGIC:
 		// Reading a hole through a mapping would give the file a page for good.
-		var stat unix.Stat_t
-		return d == writing || unix.Fstat(fd, &stat) == nil && stat.Blocks*512 >= stat.Size
+		return m.direction == writing || !m.sparse
 	}
 	return false
 }

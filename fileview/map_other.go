@@ -8,7 +8,7 @@ import (
 )
 
 // There is no mapper on these systems, so every transfer makes requests.
-type mapper struct{}
+type mapper struct{ sparse bool }
 
 func newMapper(*os.File, direction) *mapper { return nil }
 

@@ -14,6 +14,7 @@ import (
 type mapper struct {
 	conn      syscall.RawConn
 	direction direction
+	sparse    bool // the file has holes
 }
 
 // newMapper returns nil if f must not be mapped, or cannot be.
@@ -22,13 +23,16 @@ func newMapper(f *os.File, d direction) *mapper {
 	if err != nil {
 		return nil
 	}
-	m := &mapper{conn, d}
+	m := &mapper{conn: conn, direction: d}
 	suits := false
 	err = m.control(func(fd int) error {
+		var stat unix.Stat_t
 		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
+		err = errors.Join(err, unix.Fstat(fd, &stat))
+		m.sparse = stat.Blocks*512 < stat.Size
 		// A mapping needs the right to read, and does not wait for the disk.
 		usable := d == reading || flags&unix.O_ACCMODE == unix.O_RDWR && flags&(unix.O_APPEND|unix.O_SYNC) == 0
-		suits = usable && suitsMapping(fd, flags, d)
+		suits = usable && m.suits(fd, flags)
 		return err
 	})
 	if err != nil || !suits {

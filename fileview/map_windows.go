@@ -10,7 +10,10 @@ import (
 )
 
 // A mapper maps parts of a regular file on a local file system, for writing.
-type mapper struct{ conn syscall.RawConn }
+type mapper struct {
+	conn   syscall.RawConn
+	sparse bool // never set: a file has holes only if its owner has asked for them
+}
 
 // newMapper returns nil unless f is to be written, on a local file system. On a
 // shared one, a mapping sends whole pages back, and so undoes the writes of other hosts.
@@ -19,7 +22,7 @@ func newMapper(f *os.File, d direction) *mapper {
 	if err != nil || d == reading {
 		return nil
 	}
-	m := &mapper{conn}
+	m := &mapper{conn: conn}
 	err = m.control(func(h windows.Handle) error {
 		var info [32]uint64 // room for a FILE_REMOTE_PROTOCOL_INFO, which a local file lacks
 		return windows.GetFileInformationByHandleEx(h, windows.FileRemoteProtocolInfo, (*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))

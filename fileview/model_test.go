@@ -90,6 +90,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+func parse(notation string) *datatype.Type { return must(datatype.Parse(notation)) }
+
 func tempFile(t testing.TB, data []byte) *os.File {
 	f := must(os.Create(filepath.Join(t.TempDir(), "data")))
 	t.Cleanup(func() { _ = f.Close() })
@@ -299,9 +301,8 @@ func (c *trial) checkWrite(t *testing.T, onDisk *os.File) {
 	requireSame(t, want, must(os.ReadFile(onDisk.Name())), "the real file")
 }
 
-// checkView reads and writes a generated type, and compares with its expanded map.
-func checkView(t *testing.T, onDisk *os.File, description []byte, seed uint64) {
-	typ := fuzz.Generate(description)
+// checkView reads and writes a view of typ, and compares with its expanded map.
+func checkView(t *testing.T, onDisk *os.File, typ *datatype.Type, seed uint64) {
 	c := newTrial(t, rand.New(rand.NewPCG(seed, 1)), typ)
 	defer func() {
 		if t.Failed() {
@@ -316,16 +317,38 @@ func checkView(t *testing.T, onDisk *os.File, description []byte, seed uint64) {
 func FuzzView(f *testing.F) {
 	f.Add([]byte("any bytes make a type"), uint64(0))
 	onDisk := tempFile(f, nil)
-	f.Fuzz(func(t *testing.T, description []byte, seed uint64) { checkView(t, onDisk, description, seed) })
+	f.Fuzz(func(t *testing.T, description []byte, seed uint64) {
+		checkView(t, onDisk, fuzz.Generate(description), seed)
+	})
 }
 
 func TestGeneratedViews(t *testing.T) {
-	trials := uint64(200)
+	trials := uint64(100)
 	if os.Getenv("DDT_LONG") != "" {
 		trials = 5000
 	}
 	onDisk := tempFile(t, nil)
 	for seed := range trials {
-		checkView(t, onDisk, randomBytes(rand.New(rand.NewPCG(seed, 0)), 300), seed)
+		checkView(t, onDisk, fuzz.Generate(randomBytes(rand.New(rand.NewPCG(seed, 0)), 300)), seed)
+	}
+}
+
+// These are the layouts whose order in the file is furthest from that of the stream.
+func TestDisorderedViews(t *testing.T) {
+	onDisk, shuffled := tempFile(t, nil), rand.New(rand.NewPCG(1, 2)).Perm(900)[:600]
+	for _, typ := range []*datatype.Type{
+		must(datatype.Strided([]int{30, 40}, []int{1, 37}, datatype.Float32)),
+		must(datatype.Strided([]int{6, 9, 11}, []int{-1, 300, -7}, datatype.Int16)),
+		must(datatype.Strided([]int{20, 20}, []int{1, 1}, datatype.Float64)),
+		must(datatype.IndexedBlock(1, shuffled, datatype.Int32)),
+		must(datatype.HVector(3, 1, -4000, must(datatype.IndexedBlock(1, shuffled, datatype.Int32)))),
+		parse("indexed_block(1, [5, 0, 2, 1, 9], resized(vector(70, 1, -12, int32), 0, 4))"),
+		parse("vector(3, 1, 2, struct([1, 1, 1], [4, 0, 9000], [hvector(70, 1, 12, int32), hvector(70, 1, 12, int32), int8]))"),
+		parse("struct([1, 1], [4, 0], [hvector(70, 1, 12, float64), hvector(70, 1, 12, int32)])"),
+		parse("hvector(200, 1, 8, struct([1, 1], [5000, 0], [float64, int16]))"),
+	} {
+		for seed := range uint64(12) {
+			checkView(t, onDisk, typ, seed)
+		}
 	}
 }

@@ -108,31 +108,24 @@ func (m *mover) steps(b box) (err error) {
 // stageRuns moves runs that make up size bytes of the stream from pos on. Their
 // offsets count from base in the image.
 func (m *mover) stageRuns(runs []step, base, pos, size int64) error {
-	return m.staged(size, func(p []byte) error { return m.run(p, pos) }, func(p []byte) error {
-		for i := range runs {
+	p := m.stagingOf(size)
+	return m.direction.inOrder(func() error {
+		for i, rest := 0, p; i < len(runs); i++ {
 			if inFile := m.image[base+runs[i].at:][:runs[i].item]; m.direction == reading {
-				p = p[copy(p, inFile):]
+				rest = rest[copy(rest, inFile):]
 			} else {
-				p = p[copy(inFile, p):]
+				rest = rest[copy(inFile, rest):]
 			}
 		}
 		return nil
-	})
+	}, func() error { return m.run(p, pos) })
 }
 
-// staged moves size bytes in two steps, through a buffer that each step is given.
-func (m *mover) staged(size int64, withSegment, withImage func([]byte) error) error {
+func (m *mover) stagingOf(size int64) []byte {
 	if m.staging == nil {
 		m.staging = make([]byte, min(m.view.limits.staged, m.view.Size()))
 	}
-	first, second := withImage, withSegment
-	if m.direction == writing {
-		first, second = second, first
-	}
-	if err := first(m.staging[:size]); err != nil {
-		return err
-	}
-	return second(m.staging[:size])
+	return m.staging[:size]
 }
 
 // run moves between p and the stream from pos on.
@@ -174,9 +167,10 @@ func (m *mover) stage(b box) error {
 	for len(axes) > 0 && abs(axes[0].pitch) == length {
 		axes, length = axes[1:], length*axes[0].count
 	}
-	return m.staged(b.size(),
-		func(p []byte) error { return m.scattered(p, b.pos-b.back(), axes) },
-		func(p []byte) error { return m.copy(b, p, 0, true) })
+	p := m.stagingOf(b.size())
+	return m.direction.inOrder(
+		func() error { return m.copy(b, p, 0, true) },
+		func() error { return m.scattered(p, b.pos-b.back(), axes) })
 }
 
 // scattered moves between p and equal parts of the stream, which lie along axes

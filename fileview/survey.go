@@ -115,3 +115,6 @@ func (s *survey) covered() (n int64) {
 	}
 	return n
 }
+
+// crowded reports whether the extents fill at least half of their bounds.
+func (s *survey) crowded() bool { b := s.bounds(); return 2*s.covered() >= b.hi-b.lo }

@@ -43,6 +43,18 @@ func (d direction) String() string {
 	return "Read"
 }
 
+// inOrder takes the two steps that move data through a buffer, the source's first.
+func (d direction) inOrder(withFile, withSegment func() error) error {
+	first, second := withFile, withSegment
+	if d == writing {
+		first, second = second, first
+	}
+	if err := first(); err != nil {
+		return err
+	}
+	return second()
+}
+
 // A transfer is one call of Read or Write. Its goroutines share it, and do not change it.
 type transfer struct {
 	direction direction
@@ -78,6 +90,9 @@ func (t *transfer) run() error {
 		gap, request = nearGap, nearRequest
 	}
 	t.root, t.maxGap, t.maxRequest = t.view.root(), int64(cmp.Or(t.view.MaxGap, gap)), int64(cmp.Or(t.view.MaxRequest, request))
+	if t.file.os != nil && t.mightMap() {
+		t.file.mapper = newMapper(t.file.os, t.direction)
+	}
 	if t.view.Parallel > 1 {
 		return t.runParallel()
 	}
@@ -86,13 +101,16 @@ func (t *transfer) run() error {
 	return t.plan(window{t.root.at, t.root.end()}, t.file.mapper != nil, w.do)
 }
 
-// A job is the data of a window: that of one request, or enough for a mapping.
+// A job is the data of a window, which is moved through one buffer or one mapping.
 type job struct {
 	window
-	extent extent // from the first byte of the data to the last
+	bounds extent // from the first byte of the data to the last
 	method method
 
-	// These are set unless the method is byRequests.
+	// For byRequests: a request for each of these, or if there are none, for the bounds.
+	batch []extent
+
+	// For the other methods.
 	size      int64 // of the data
 	readAhead bool  // most pages of the window hold data
 }
@@ -122,7 +140,7 @@ func (t *transfer) plan(all window, mayMap bool, do func(job) error) error {
 		}
 		var err error
 		if method != byRequests {
-			err = do(job{s.window, extent{window: s.bounds()}, method, s.bytes, 2*s.covered() >= s.hi-s.lo})
+			err = do(job{s.window, extent{window: s.bounds()}, method, nil, s.bytes, s.crowded()})
 		} else {
 			err = t.planRequests(&s, &part, do)
 		}
@@ -145,26 +163,49 @@ func (t *transfer) planRequests(s, part *survey, do func(job) error) error {
 	if t.direction == writing && !t.gapless(s) {
 		s.take(t.root, s.window, 1)
 	}
-	for _, e := range s.extents {
-		if err := t.planExtent(window{e.lo, min(e.hi, s.hi)}, e, part, do); err != nil {
+	for rest := s.extents; len(rest) > 0; {
+		n := t.batchLength(rest)
+		j := job{bounds: rest[0]}
+		if n > 1 {
+			j.bounds.hi, j.batch = rest[n-1].hi, rest[:n]
+		}
+		j.window, rest = window{j.bounds.lo, min(j.bounds.hi, s.hi)}, rest[n:]
+		var err error
+		if n > 1 || j.bounds.hi-j.bounds.lo <= t.maxRequest {
+			err = do(j)
+		} else {
+			err = t.planLongExtent(j.window, part, do)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// batchLength returns how many of the first extents make one job. They share a buffer,
+// where they lie as in the file, so that the kernels can transpose many rows at once.
+// Parallel requests are jobs of their own, and a single run needs no kernel.
+func (t *transfer) batchLength(extents []extent) int {
+	size := int64(0)
+	for n, e := range extents {
+		size += e.hi - e.lo
+		if t.view.Parallel > 1 || e.pos != severalRuns || size > t.maxRequest || e.hi-extents[0].lo > t.view.limits.window/4 {
+			return max(n, 1)
+		}
+	}
+	return len(extents)
+}
+
 // gapless reports whether the extents of s hold only data.
 func (t *transfer) gapless(s *survey) bool { return t.disjoint && s.bytes == s.covered() }
 
-// planExtent cuts e, which holds the data of w, into jobs of one request each.
-func (t *transfer) planExtent(w window, e extent, part *survey, do func(job) error) error {
-	if e.hi-e.lo <= t.maxRequest {
-		return do(job{window: w, extent: e})
-	}
+// planLongExtent cuts w, whose data is one extent, into jobs of one request each.
+func (t *transfer) planLongExtent(w window, part *survey, do func(job) error) error {
 	length := max(t.maxRequest-(t.widest-1), 1) // the last element may begin at the last byte
 	for at := w.lo; at < w.hi; at = part.next {
 		part.take(t.root, w.from(at, length), noMoreData)
-		if err := do(job{window: part.window, extent: part.extents[0]}); err != nil {
+		if err := do(job{window: part.window, bounds: part.extents[0]}); err != nil {
 			return err
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"sync"
 
 	"github.com/ddt/ddt/datatype"
@@ -127,7 +128,7 @@ func (v *View) Section(first, end int64) (*View, error) {
 // changes nothing. Any other error names its file offset, and leaves dst partly
 // filled.
 func (v *View) Read(dst *segment.Segment, r io.ReaderAt) error {
-	if r == nil {
+	if isNil(reflect.ValueOf(r)) {
 		return badArgument("Read", "nil reader")
 	}
 	t, err := v.newTransfer(reading, dst)
@@ -149,7 +150,7 @@ func (v *View) Read(dst *segment.Segment, r io.ReaderAt) error {
 // caller's [os.File.Sync]. An error in the arguments changes nothing. Any other
 // error names its file offset, and leaves the view partly written.
 func (v *View) Write(w io.WriterAt, src *segment.Segment) error {
-	if w == nil {
+	if isNil(reflect.ValueOf(w)) {
 		return badArgument("Write", "nil writer")
 	}
 	t, err := v.newTransfer(writing, src)
@@ -164,6 +165,9 @@ func (v *View) Write(w io.WriterAt, src *segment.Segment) error {
 	}
 	return t.run()
 }
+
+// isNil also reports a nil pointer in an interface, as a failed os.Open leaves it.
+func isNil(v reflect.Value) bool { return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() }
 
 // checkOverlap reports an error if the view names a byte twice, and otherwise
 // whether it is proved not to. An undecided view is accepted, as in a segment.

@@ -53,7 +53,7 @@ func (w *worker) doBy(m method, j job) error {
 }
 
 func (w *worker) request(j job) error {
-	e := j.extent
+	e := j.bounds
 	if e.pos != severalRuns && w.dense != nil {
 		return w.file.transfer(w.direction, w.dense[e.pos:][:e.hi-e.lo], e.lo, w.maxRequest)
 	}
@@ -61,29 +61,31 @@ func (w *worker) request(j job) error {
 		*w.buffer = make([]byte, max(n, min(2*n, w.maxRequest)))
 	}
 	image := (*w.buffer)[:e.hi-e.lo]
-	move := func() error {
+	withSegment := func() error {
 		if e.pos != severalRuns {
 			return w.run(image, e.pos)
 		}
 		return w.move(j.window, image, e.lo)
 	}
-	if w.direction == writing {
-		if err := move(); err != nil {
-			return err
+	withFile := func() error {
+		if j.batch == nil {
+			return w.file.transfer(w.direction, image, e.lo, w.maxRequest)
 		}
-		return w.file.transfer(writing, image, e.lo, w.maxRequest)
+		for _, part := range j.batch {
+			if err := w.file.transfer(w.direction, image[part.lo-e.lo:part.hi-e.lo], part.lo, w.maxRequest); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	if err := w.file.transfer(reading, image, e.lo, w.maxRequest); err != nil {
-		return err
-	}
-	return move()
+	return w.direction.inOrder(withFile, withSegment)
 }
 
 // errNotMapped says that the system refused a mapping, or a page of it.
 var errNotMapped = errors.New("not mapped")
 
 func (w *worker) mapped(j job) (result error) {
-	e, m := j.extent, w.file.mapper
+	e, m := j.bounds, w.file.mapper
 	if err := w.checkLength(); err != nil {
 		return err
 	}
