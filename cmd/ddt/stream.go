@@ -11,6 +11,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fileview"
 	"github.com/ddt/ddt/segment"
@@ -22,6 +23,7 @@ type stream struct {
 	fileEnd int64 // the length that the file must keep
 	view    *fileview.View
 	size    int64
+	step    int64 // a chunk best ends at a multiple of it
 
 	representation *datatype.Representation // of the stream; nil if the view gives its bytes
 	elements       *datatype.Type           // all of them, end to end; nil if nothing is converted
@@ -34,7 +36,7 @@ func newStream(f dataFile, sel *selection, r *datatype.Representation) (*stream,
 	if err != nil {
 		return nil, err
 	}
-	s := &stream{file: f, view: view, size: view.Size(), representation: r}
+	s := &stream{file: f, view: view, size: view.Size(), step: stepOf(sel.typ), representation: r}
 	if s.size > 0 {
 		_, hi, _ := sel.typ.TrueSpan(sel.count) // the view has checked it
 		s.fileEnd = sel.origin + int64(hi)
@@ -81,6 +83,20 @@ func asByteOrder(r *datatype.Representation, t *datatype.Type) (swaps, ok bool) 
 		}
 	}
 	return !hostIsBigEndian, true
+}
+
+// stepOf returns the size of a step of t's outermost vector whose steps take at most
+// half a chunk. In a transpose, such a step is a column. A chunk that split one would
+// have two ragged ends, which are moved number by number.
+func stepOf(t *datatype.Type) int64 {
+	l := t.Loop()
+	for int64(l.Size()) > chunkSize/2 {
+		if l.Kind() != dataloop.KindVector {
+			return 1
+		}
+		_, _, l = l.Step(0)
+	}
+	return int64(max(l.Size(), 1))
 }
 
 // A boundary is a place between two elements of a stream.

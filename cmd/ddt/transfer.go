@@ -121,7 +121,8 @@ func (t *transfer) nextChunk() []byte {
 	if rest := t.last - t.done; rest <= int64(len(t.buffer)) {
 		return t.buffer[:rest]
 	}
-	return t.buffer[:t.stream.floor(t.done+int64(len(t.buffer))).offset-t.done]
+	end := t.done + int64(len(t.buffer))
+	return t.buffer[:t.stream.floor(end-end%t.stream.step).offset-t.done]
 }
 
 // resume says how to move what is left of the range.
