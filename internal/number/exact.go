@@ -9,8 +9,8 @@ import (
 // An Exact is a number on which arithmetic does not round. The zero Exact is NaN.
 type Exact struct{ f *big.Float }
 
-// exactBits holds a sum of two products of any binary128. A big.Float takes
-// room only for the bits in use.
+// exactBits is enough precision for the sum of two products of any binary128
+// numbers. A big.Float takes room only for the bits in use.
 const exactBits = 1 << 17
 
 func newFloat() *big.Float { return new(big.Float).SetPrec(exactBits) }
@@ -94,8 +94,8 @@ func (f Format) Store(b []byte, x Exact) bool {
 	return fits
 }
 
-// unpack cuts x to 128 bits, and sets the last if any was lost. Rounding the
-// result to fewer bits is then the same as rounding x.
+// unpack truncates x to 128 bits, and sets the lowest bit if that lost anything.
+// Rounding the result to fewer bits is then the same as rounding x.
 func (x Exact) unpack() unpacked {
 	if x.IsNaN() {
 		return quietNaN

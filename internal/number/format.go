@@ -23,8 +23,9 @@ func Convert(dst []byte, to Format, src []byte, from Format) bool {
 }
 
 // An unpacked is a floating-point number taken apart. A finite one is
-// mant × 2^(exp−127), where mant is 0 or has its top bit set. For the others
-// mant is the fraction, from the top bit on: 0 for infinity, or a NaN's payload.
+// mant × 2^(exp−127), where mant is 0 or has its top bit set. If the number
+// is not finite, mant is its fraction, starting at the top bit: 0 for infinity, and
+// otherwise a NaN's payload.
 type unpacked struct {
 	negative, finite bool
 	exp              int
@@ -59,9 +60,10 @@ func (f Format) unpack(b []byte) unpacked {
 	default:
 		mant, head := binary.LittleEndian.Uint64(b), uint64(binary.LittleEndian.Uint16(b[8:]))
 		if head&0x7fff != 0 && mant>>63 == 0 {
-			return quietNaN // as the processor has it, for want of the leading bit
+			return quietNaN // the processor treats a number without its leading bit as NaN
 		}
-		// Without an exponent, a leading bit stands for the lowest one.
+		// Drop the explicit leading bit, as the IEEE formats do. If the exponent is 0,
+		// the processor reads a leading bit as exponent 1, which is where that bit lands.
 		raw = Uint128{head >> 1, head<<63 | mant&^(1<<63)}
 		if head&0x7fff == 0 {
 			raw.lo = mant
@@ -83,7 +85,8 @@ func (f Format) unpack(b []byte) unpacked {
 	return u
 }
 
-// pack writes u in any format but DoubleDouble, as [Convert] does.
+// pack writes the number nearest to u in any format but DoubleDouble. It reports
+// false if a finite number has become infinite.
 func (f Format) pack(b []byte, u unpacked) bool {
 	expBits, fraction := f.fields()
 	top := 1<<expBits - 1

@@ -6,7 +6,7 @@ const (
 	signBit32  = 1 << 31
 	infinity32 = 0xff << 23
 	quiet32    = 1 << 22
-	rebias16   = (127 - 15) << 23 // the exponent of a binary32 less that of a binary16
+	rebias16   = (127 - 15) << 23 // the bias of a binary32's exponent minus the bias of a binary16's
 )
 
 // FromFloat16 returns the value of an IEEE 754 binary16. A NaN becomes quiet, as
@@ -38,7 +38,8 @@ func ToFloat16(x float32) uint16 {
 	case rest >= rebias16+0x0400<<13:
 		return sign | uint16(dropEven(rest-rebias16, 13))
 	}
-	// Next to one half, a binary32 has the spacing of the subnormal numbers.
+	// The result is subnormal. Just above 0.5, binary32 numbers lie 2^-24 apart, as the
+	// subnormal binary16 do. So adding 0.5 rounds x, and leaves the result in the low bits.
 	return sign | uint16(math.Float32bits(math.Float32frombits(rest)+0.5))
 }
 
@@ -54,15 +55,15 @@ func ToBFloat16(x float32) uint16 {
 	return uint16(dropEven(b, 16))
 }
 
-// Shorten returns a float32 that rounds to the same number of 16 bits as x does.
-// It keeps 13 bits of the fraction, and sets the last if any was lost, so it
-// makes no tie where x is none. That many bits are exact in every float32 that
-// is large enough to round to more than 0.
+// Shorten returns a float32 that rounds to the same float16 or bfloat16 as x does.
+// A plain conversion could round x onto a tie, which would then be rounded again.
+// So Shorten truncates the fraction to 13 bits, and sets the lowest of them if that
+// lost anything. Every float32 that does not round to 0 holds 13 bits exactly.
 func Shorten(x float64) float32 {
 	const lost = 1<<39 - 1
 	b := math.Float64bits(x)
 	return float32(math.Float64frombits((b | (b&lost + lost)) &^ lost))
 }
 
-// dropEven rounds the low n bits of b away.
+// dropEven returns b / 2^n, rounded to nearest with ties to even.
 func dropEven(b uint32, n uint) uint32 { return (b + 1<<(n-1) - 1 + b>>n&1) >> n }
