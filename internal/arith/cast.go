@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -74,17 +73,11 @@ func CastIntegers(to, from element.Format) CheckedCast {
 	fit := commonRange(to, from)
 	return func(dst, src []byte) (int, error) {
 		var n int
-		switch signed := from.Kind == element.Int; {
-		case to.Size > 8 || from.Size > 8 || bits.OnesCount(uint(to.Size)) > 1 || bits.OnesCount(uint(from.Size)) > 1:
+		if isGoInteger(to) && isGoInteger(from) {
+			n = castVectors(dst, to, src, from, fit)
+			n += castInGo(dst[n*to.Size:], to, src[n*from.Size:], from, fit)
+		} else {
 			n = castBytewise(dst, to, src, from)
-		case from.Size == 1:
-			n = castFrom[int8, uint8](signed, to.Size, dst, src, fit)
-		case from.Size == 2:
-			n = castFrom[int16, uint16](signed, to.Size, dst, src, fit)
-		case from.Size == 4:
-			n = castFrom[int32, uint32](signed, to.Size, dst, src, fit)
-		default:
-			n = castFrom[int64, uint64](signed, to.Size, dst, src, fit)
 		}
 		if rest := src[n*from.Size:]; len(rest) > 0 {
 			sign := ""
@@ -121,7 +114,22 @@ func commonRange(to, from element.Format) valueRange {
 	return valueRange{excess: math.MaxUint64 << min(room, need)}
 }
 
-// castFrom is castScalars from S or U, to integers of size bytes.
+func isGoInteger(f element.Format) bool { return f.Size <= 8 && f.Size&(f.Size-1) == 0 }
+
+// castInGo is castScalars for the Go types of two formats.
+func castInGo(dst []byte, to element.Format, src []byte, from element.Format, fit valueRange) int {
+	signed := from.Kind == element.Int
+	switch from.Size {
+	case 1:
+		return castFrom[int8, uint8](signed, to.Size, dst, src, fit)
+	case 2:
+		return castFrom[int16, uint16](signed, to.Size, dst, src, fit)
+	case 4:
+		return castFrom[int32, uint32](signed, to.Size, dst, src, fit)
+	}
+	return castFrom[int64, uint64](signed, to.Size, dst, src, fit)
+}
+
 func castFrom[S, U integer](signed bool, size int, dst, src []byte, fit valueRange) int {
 	if signed {
 		return castToSize[S](size, dst, src, fit)

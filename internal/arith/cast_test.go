@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/internal/element"
+	"github.com/ddt/ddt/internal/limit"
+	"github.com/ddt/ddt/internal/testrig/guard"
 )
 
 func bytesOf[T scalar](s []T) []byte { return bytesAt(unsafe.Pointer(&s[0]), len(s)*sizeOf[T]()) }
@@ -101,6 +103,33 @@ func TestEveryTieRoundsToEven(t *testing.T) {
 	}
 }
 
+func TestLongIntegerCastsKeepTheOrder(t *testing.T) {
+	const count = limit.Bytes/8 + 77
+	numbers := func(size int) []byte {
+		b := make([]byte, count*size)
+		for i := range count {
+			low := i * size
+			if isBigEndian {
+				low += size - 1
+			}
+			b[low] = byte(i % 127)
+		}
+		return b
+	}
+	onEachTier(t, func(t *testing.T) {
+		for from := 1; from <= 8; from *= 2 {
+			for to := 1; to <= 8; to *= 2 {
+				dst, src := guard.New(t, 8*count).Flush(count*to, true), guard.New(t, 8*count).Flush(count*from, true)
+				copy(src, numbers(from))
+				n, err := CastIntegers(element.Format{Kind: element.Uint, Size: to}, element.Format{Kind: element.Int, Size: from})(dst, src)
+				require.NoError(t, err)
+				require.Equal(t, count, n)
+				require.True(t, bytes.Equal(numbers(to), dst), "%d bytes to %d", from, to)
+			}
+		}
+	})
+}
+
 func TestIntegerCastsAtEveryLimit(t *testing.T) {
 	var formats []element.Format
 	var values []*big.Int
@@ -128,8 +157,8 @@ func TestIntegerCastsAtEveryLimit(t *testing.T) {
 				if encoded(from, x) == nil {
 					continue
 				}
-				const count = 9 // two groups of four, and one more
-				for at := range count {
+				const count = 64 + 9 // vectors, groups of four, and one more
+				for _, at := range []int{0, 6, 19, 45, 63, 64, 65, 66, 71, 72} {
 					src, got, want := make([]byte, count*from.Size), bytes.Repeat([]byte{1}, count*to.Size), make([]byte, count*to.Size)
 					copy(src[at*from.Size:], encoded(from, x))
 					n, err := CastIntegers(to, from)(got, src)

@@ -41282,22 +41282,75 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x40, R10
+	JB   rest_9
 	PCALIGN $32
 
-element_8:
+elements_8:
 	FMOVX  (R8), F0
 	FMOVX  (R9), F0
 	FADDDP F0, F1
 	FUCOMI F0, F0
 	MOVQ   $0x00000000, 8(R8)
 	FMOVXP F0, (R8)
-	JPS    nan_10
+	JPS    nan_11
 
-done_9:
-	ADDQ  $0x10, R8
-	ADDQ  $0x10, R9
-	SUBQ  $0x10, R10
-	JNZ   element_8
+done_10:
+	FMOVX  16(R8), F0
+	FMOVX  16(R9), F0
+	FADDDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 24(R8)
+	FMOVXP F0, 16(R8)
+	JPS    nan_13
+
+done_12:
+	FMOVX  32(R8), F0
+	FMOVX  32(R9), F0
+	FADDDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 40(R8)
+	FMOVXP F0, 32(R8)
+	JPS    nan_15
+
+done_14:
+	FMOVX  48(R8), F0
+	FMOVX  48(R9), F0
+	FADDDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 56(R8)
+	FMOVXP F0, 48(R8)
+	JPS    nan_17
+
+done_16:
+	ADDQ $0x40, R8
+	ADDQ $0x40, R9
+	SUBQ $0x40, R10
+	JAE  elements_8
+
+rest_9:
+	ADDQ $0x40, R10
+	SUBQ $0x10, R10
+	JB   rest_19
+	PCALIGN $32
+
+elements_18:
+	FMOVX  (R8), F0
+	FMOVX  (R9), F0
+	FADDDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 8(R8)
+	FMOVXP F0, (R8)
+	JPS    nan_21
+
+done_20:
+	ADDQ $0x10, R8
+	ADDQ $0x10, R9
+	SUBQ $0x10, R10
+	JAE  elements_18
+
+rest_19:
+	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41314,23 +41367,47 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_11
+	JZ    strided_22
 	ADDQ  (DX)(CX*8), BX
 
-strided_11:
+strided_22:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_12
+	JZ    strided_23
 	ADDQ  (DX)(CX*8), SI
 
-strided_12:
+strided_23:
 	JMP found_5
 
-nan_10:
+nan_11:
 	MOVQ $0xc000000000000000, R11
 	MOVQ R11, (R8)
 	MOVQ $0x00007fff, 8(R8)
-	JMP  done_9
+	JMP  done_10
+
+nan_13:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, 16(R8)
+	MOVQ $0x00007fff, 24(R8)
+	JMP  done_12
+
+nan_15:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, 32(R8)
+	MOVQ $0x00007fff, 40(R8)
+	JMP  done_14
+
+nan_17:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, 48(R8)
+	MOVQ $0x00007fff, 56(R8)
+	JMP  done_16
+
+nan_21:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, (R8)
+	MOVQ $0x00007fff, 8(R8)
+	JMP  done_20
 
 // func prodX87(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·prodX87(SB), NOSPLIT, $64-32
@@ -41385,22 +41462,75 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x40, R10
+	JB   rest_9
 	PCALIGN $32
 
-element_8:
+elements_8:
 	FMOVX  (R8), F0
 	FMOVX  (R9), F0
 	FMULDP F0, F1
 	FUCOMI F0, F0
 	MOVQ   $0x00000000, 8(R8)
 	FMOVXP F0, (R8)
-	JPS    nan_10
+	JPS    nan_11
 
-done_9:
-	ADDQ  $0x10, R8
-	ADDQ  $0x10, R9
-	SUBQ  $0x10, R10
-	JNZ   element_8
+done_10:
+	FMOVX  16(R8), F0
+	FMOVX  16(R9), F0
+	FMULDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 24(R8)
+	FMOVXP F0, 16(R8)
+	JPS    nan_13
+
+done_12:
+	FMOVX  32(R8), F0
+	FMOVX  32(R9), F0
+	FMULDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 40(R8)
+	FMOVXP F0, 32(R8)
+	JPS    nan_15
+
+done_14:
+	FMOVX  48(R8), F0
+	FMOVX  48(R9), F0
+	FMULDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 56(R8)
+	FMOVXP F0, 48(R8)
+	JPS    nan_17
+
+done_16:
+	ADDQ $0x40, R8
+	ADDQ $0x40, R9
+	SUBQ $0x40, R10
+	JAE  elements_8
+
+rest_9:
+	ADDQ $0x40, R10
+	SUBQ $0x10, R10
+	JB   rest_19
+	PCALIGN $32
+
+elements_18:
+	FMOVX  (R8), F0
+	FMOVX  (R9), F0
+	FMULDP F0, F1
+	FUCOMI F0, F0
+	MOVQ   $0x00000000, 8(R8)
+	FMOVXP F0, (R8)
+	JPS    nan_21
+
+done_20:
+	ADDQ $0x10, R8
+	ADDQ $0x10, R9
+	SUBQ $0x10, R10
+	JAE  elements_18
+
+rest_19:
+	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41417,23 +41547,47 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_11
+	JZ    strided_22
 	ADDQ  (DX)(CX*8), BX
 
-strided_11:
+strided_22:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_12
+	JZ    strided_23
 	ADDQ  (DX)(CX*8), SI
 
-strided_12:
+strided_23:
 	JMP found_5
 
-nan_10:
+nan_11:
 	MOVQ $0xc000000000000000, R11
 	MOVQ R11, (R8)
 	MOVQ $0x00007fff, 8(R8)
-	JMP  done_9
+	JMP  done_10
+
+nan_13:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, 16(R8)
+	MOVQ $0x00007fff, 24(R8)
+	JMP  done_12
+
+nan_15:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, 32(R8)
+	MOVQ $0x00007fff, 40(R8)
+	JMP  done_14
+
+nan_17:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, 48(R8)
+	MOVQ $0x00007fff, 56(R8)
+	JMP  done_16
+
+nan_21:
+	MOVQ $0xc000000000000000, R11
+	MOVQ R11, (R8)
+	MOVQ $0x00007fff, 8(R8)
+	JMP  done_20
 
 // func minX87(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: SSE
@@ -41489,28 +41643,105 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x40, R10
+	JB   rest_9
 	PCALIGN $32
 
-element_8:
+elements_8:
 	FMOVX (R9), F0
 	FMOVX (R8), F0
 	FUCOMIP F0, F1
 	FMOVDP F0, F0
-	JPS   nan_11
-	JCS   done_10
-	JNE   take_9
+	JPS   nan_12
+	JCS   done_11
+	JNE   take_10
 	TESTB $0x80, 9(R9)
-	JEQ   done_10
+	JEQ   done_11
 
-take_9:
+take_10:
 	MOVUPS (R9), X0
 	MOVUPS X0, (R8)
 
-done_10:
-	ADDQ  $0x10, R8
-	ADDQ  $0x10, R9
-	SUBQ  $0x10, R10
-	JNZ   element_8
+done_11:
+	FMOVX 16(R9), F0
+	FMOVX 16(R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_15
+	JCS   done_14
+	JNE   take_13
+	TESTB $0x80, 25(R9)
+	JEQ   done_14
+
+take_13:
+	MOVUPS 16(R9), X0
+	MOVUPS X0, 16(R8)
+
+done_14:
+	FMOVX 32(R9), F0
+	FMOVX 32(R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_18
+	JCS   done_17
+	JNE   take_16
+	TESTB $0x80, 41(R9)
+	JEQ   done_17
+
+take_16:
+	MOVUPS 32(R9), X0
+	MOVUPS X0, 32(R8)
+
+done_17:
+	FMOVX 48(R9), F0
+	FMOVX 48(R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_21
+	JCS   done_20
+	JNE   take_19
+	TESTB $0x80, 57(R9)
+	JEQ   done_20
+
+take_19:
+	MOVUPS 48(R9), X0
+	MOVUPS X0, 48(R8)
+
+done_20:
+	ADDQ $0x40, R8
+	ADDQ $0x40, R9
+	SUBQ $0x40, R10
+	JAE  elements_8
+
+rest_9:
+	ADDQ $0x40, R10
+	SUBQ $0x10, R10
+	JB   rest_23
+	PCALIGN $32
+
+elements_22:
+	FMOVX (R9), F0
+	FMOVX (R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_26
+	JCS   done_25
+	JNE   take_24
+	TESTB $0x80, 9(R9)
+	JEQ   done_25
+
+take_24:
+	MOVUPS (R9), X0
+	MOVUPS X0, (R8)
+
+done_25:
+	ADDQ $0x10, R8
+	ADDQ $0x10, R9
+	SUBQ $0x10, R10
+	JAE  elements_22
+
+rest_23:
+	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41527,23 +41758,47 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_12
+	JZ    strided_27
 	ADDQ  (DX)(CX*8), BX
 
-strided_12:
+strided_27:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_13
+	JZ    strided_28
 	ADDQ  (DX)(CX*8), SI
 
-strided_13:
+strided_28:
 	JMP found_5
 
-nan_11:
+nan_12:
 	FMOVX (R8), F0
 	FUCOMIP F0, F0
-	JPS   done_10
-	JMP   take_9
+	JPS   done_11
+	JMP   take_10
+
+nan_15:
+	FMOVX 16(R8), F0
+	FUCOMIP F0, F0
+	JPS   done_14
+	JMP   take_13
+
+nan_18:
+	FMOVX 32(R8), F0
+	FUCOMIP F0, F0
+	JPS   done_17
+	JMP   take_16
+
+nan_21:
+	FMOVX 48(R8), F0
+	FUCOMIP F0, F0
+	JPS   done_20
+	JMP   take_19
+
+nan_26:
+	FMOVX (R8), F0
+	FUCOMIP F0, F0
+	JPS   done_25
+	JMP   take_24
 
 // func maxX87(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: SSE
@@ -41599,28 +41854,105 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x40, R10
+	JB   rest_9
 	PCALIGN $32
 
-element_8:
+elements_8:
 	FMOVX (R9), F0
 	FMOVX (R8), F0
 	FUCOMIP F0, F1
 	FMOVDP F0, F0
-	JPS   nan_11
-	JHI   done_10
-	JNE   take_9
+	JPS   nan_12
+	JHI   done_11
+	JNE   take_10
 	TESTB $0x80, 9(R9)
-	JNE   done_10
+	JNE   done_11
 
-take_9:
+take_10:
 	MOVUPS (R9), X0
 	MOVUPS X0, (R8)
 
-done_10:
-	ADDQ  $0x10, R8
-	ADDQ  $0x10, R9
-	SUBQ  $0x10, R10
-	JNZ   element_8
+done_11:
+	FMOVX 16(R9), F0
+	FMOVX 16(R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_15
+	JHI   done_14
+	JNE   take_13
+	TESTB $0x80, 25(R9)
+	JNE   done_14
+
+take_13:
+	MOVUPS 16(R9), X0
+	MOVUPS X0, 16(R8)
+
+done_14:
+	FMOVX 32(R9), F0
+	FMOVX 32(R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_18
+	JHI   done_17
+	JNE   take_16
+	TESTB $0x80, 41(R9)
+	JNE   done_17
+
+take_16:
+	MOVUPS 32(R9), X0
+	MOVUPS X0, 32(R8)
+
+done_17:
+	FMOVX 48(R9), F0
+	FMOVX 48(R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_21
+	JHI   done_20
+	JNE   take_19
+	TESTB $0x80, 57(R9)
+	JNE   done_20
+
+take_19:
+	MOVUPS 48(R9), X0
+	MOVUPS X0, 48(R8)
+
+done_20:
+	ADDQ $0x40, R8
+	ADDQ $0x40, R9
+	SUBQ $0x40, R10
+	JAE  elements_8
+
+rest_9:
+	ADDQ $0x40, R10
+	SUBQ $0x10, R10
+	JB   rest_23
+	PCALIGN $32
+
+elements_22:
+	FMOVX (R9), F0
+	FMOVX (R8), F0
+	FUCOMIP F0, F1
+	FMOVDP F0, F0
+	JPS   nan_26
+	JHI   done_25
+	JNE   take_24
+	TESTB $0x80, 9(R9)
+	JNE   done_25
+
+take_24:
+	MOVUPS (R9), X0
+	MOVUPS X0, (R8)
+
+done_25:
+	ADDQ $0x10, R8
+	ADDQ $0x10, R9
+	SUBQ $0x10, R10
+	JAE  elements_22
+
+rest_23:
+	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
 	MOVQ  grid_Rows+dim_Dst+0(AX), CX
@@ -41637,23 +41969,47 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_12
+	JZ    strided_27
 	ADDQ  (DX)(CX*8), BX
 
-strided_12:
+strided_27:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_13
+	JZ    strided_28
 	ADDQ  (DX)(CX*8), SI
 
-strided_13:
+strided_28:
 	JMP found_5
 
-nan_11:
+nan_12:
 	FMOVX (R8), F0
 	FUCOMIP F0, F0
-	JPS   done_10
-	JMP   take_9
+	JPS   done_11
+	JMP   take_10
+
+nan_15:
+	FMOVX 16(R8), F0
+	FUCOMIP F0, F0
+	JPS   done_14
+	JMP   take_13
+
+nan_18:
+	FMOVX 32(R8), F0
+	FUCOMIP F0, F0
+	JPS   done_17
+	JMP   take_16
+
+nan_21:
+	FMOVX 48(R8), F0
+	FUCOMIP F0, F0
+	JPS   done_20
+	JMP   take_19
+
+nan_26:
+	FMOVX (R8), F0
+	FUCOMIP F0, F0
+	JPS   done_25
+	JMP   take_24
 
 // func minFloat64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -41809,25 +42165,90 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x30, R10
+	JB   rest_34
 	PCALIGN $32
 
-element_33:
+elements_33:
 	VMOVSD   (R9), X0
 	VUCOMISD (R8), X0
-	JHI      done_35
-	JPS      nan_37
-	JNE      take_36
+	JHI      done_36
+	JPS      nan_38
+	JNE      take_37
 
-tie_34:
+tie_35:
 	MOVL 8(R9), R11
 	CMPL R11, 8(R8)
-	JLT  take_36
+	JLT  take_37
 
-done_35:
+done_36:
+	VMOVSD   12(R9), X0
+	VUCOMISD 12(R8), X0
+	JHI      done_40
+	JPS      nan_42
+	JNE      take_41
+
+tie_39:
+	MOVL 20(R9), R11
+	CMPL R11, 20(R8)
+	JLT  take_41
+
+done_40:
+	VMOVSD   24(R9), X0
+	VUCOMISD 24(R8), X0
+	JHI      done_44
+	JPS      nan_46
+	JNE      take_45
+
+tie_43:
+	MOVL 32(R9), R11
+	CMPL R11, 32(R8)
+	JLT  take_45
+
+done_44:
+	VMOVSD   36(R9), X0
+	VUCOMISD 36(R8), X0
+	JHI      done_48
+	JPS      nan_50
+	JNE      take_49
+
+tie_47:
+	MOVL 44(R9), R11
+	CMPL R11, 44(R8)
+	JLT  take_49
+
+done_48:
+	ADDQ $0x30, R8
+	ADDQ $0x30, R9
+	SUBQ $0x30, R10
+	JAE  elements_33
+
+rest_34:
+	ADDQ $0x30, R10
+	SUBQ $0x0c, R10
+	JB   rest_52
+	PCALIGN $32
+
+elements_51:
+	VMOVSD   (R9), X0
+	VUCOMISD (R8), X0
+	JHI      done_54
+	JPS      nan_56
+	JNE      take_55
+
+tie_53:
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_55
+
+done_54:
 	ADDQ $0x0c, R8
 	ADDQ $0x0c, R9
 	SUBQ $0x0c, R10
-	JNZ  element_33
+	JAE  elements_51
+
+rest_52:
+	ADDQ $0x0c, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -41845,16 +42266,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_38
+	JZ    strided_57
 	ADDQ  (DX)(CX*8), BX
 
-strided_38:
+strided_57:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_39
+	JZ    strided_58
 	ADDQ  (DX)(CX*8), SI
 
-strided_39:
+strided_58:
 	JMP found_5
 
 take_15:
@@ -41937,21 +42358,85 @@ nan_32:
 	JPC      done_30
 	JMP      tie_29
 
-take_36:
+take_37:
 	MOVQ (R9), R11
 	MOVQ R11, (R8)
 	MOVL 8(R9), R11
 	MOVL R11, 8(R8)
-	JMP  done_35
+	JMP  done_36
 
-nan_37:
+nan_38:
 	VMOVSD   (R8), X0
 	VUCOMISD X0, X0
-	JPC      take_36
+	JPC      take_37
 	VMOVSD   (R9), X0
 	VUCOMISD X0, X0
-	JPC      done_35
-	JMP      tie_34
+	JPC      done_36
+	JMP      tie_35
+
+take_41:
+	MOVQ 12(R9), R11
+	MOVQ R11, 12(R8)
+	MOVL 20(R9), R11
+	MOVL R11, 20(R8)
+	JMP  done_40
+
+nan_42:
+	VMOVSD   12(R8), X0
+	VUCOMISD X0, X0
+	JPC      take_41
+	VMOVSD   12(R9), X0
+	VUCOMISD X0, X0
+	JPC      done_40
+	JMP      tie_39
+
+take_45:
+	MOVQ 24(R9), R11
+	MOVQ R11, 24(R8)
+	MOVL 32(R9), R11
+	MOVL R11, 32(R8)
+	JMP  done_44
+
+nan_46:
+	VMOVSD   24(R8), X0
+	VUCOMISD X0, X0
+	JPC      take_45
+	VMOVSD   24(R9), X0
+	VUCOMISD X0, X0
+	JPC      done_44
+	JMP      tie_43
+
+take_49:
+	MOVQ 36(R9), R11
+	MOVQ R11, 36(R8)
+	MOVL 44(R9), R11
+	MOVL R11, 44(R8)
+	JMP  done_48
+
+nan_50:
+	VMOVSD   36(R8), X0
+	VUCOMISD X0, X0
+	JPC      take_49
+	VMOVSD   36(R9), X0
+	VUCOMISD X0, X0
+	JPC      done_48
+	JMP      tie_47
+
+take_55:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_54
+
+nan_56:
+	VMOVSD   (R8), X0
+	VUCOMISD X0, X0
+	JPC      take_55
+	VMOVSD   (R9), X0
+	VUCOMISD X0, X0
+	JPC      done_54
+	JMP      tie_53
 
 // func maxFloat64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -42107,25 +42592,90 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x30, R10
+	JB   rest_34
 	PCALIGN $32
 
-element_33:
+elements_33:
 	VMOVSD   (R8), X0
 	VUCOMISD (R9), X0
-	JHI      done_35
-	JPS      nan_37
-	JNE      take_36
+	JHI      done_36
+	JPS      nan_38
+	JNE      take_37
 
-tie_34:
+tie_35:
 	MOVL 8(R9), R11
 	CMPL R11, 8(R8)
-	JLT  take_36
+	JLT  take_37
 
-done_35:
+done_36:
+	VMOVSD   12(R8), X0
+	VUCOMISD 12(R9), X0
+	JHI      done_40
+	JPS      nan_42
+	JNE      take_41
+
+tie_39:
+	MOVL 20(R9), R11
+	CMPL R11, 20(R8)
+	JLT  take_41
+
+done_40:
+	VMOVSD   24(R8), X0
+	VUCOMISD 24(R9), X0
+	JHI      done_44
+	JPS      nan_46
+	JNE      take_45
+
+tie_43:
+	MOVL 32(R9), R11
+	CMPL R11, 32(R8)
+	JLT  take_45
+
+done_44:
+	VMOVSD   36(R8), X0
+	VUCOMISD 36(R9), X0
+	JHI      done_48
+	JPS      nan_50
+	JNE      take_49
+
+tie_47:
+	MOVL 44(R9), R11
+	CMPL R11, 44(R8)
+	JLT  take_49
+
+done_48:
+	ADDQ $0x30, R8
+	ADDQ $0x30, R9
+	SUBQ $0x30, R10
+	JAE  elements_33
+
+rest_34:
+	ADDQ $0x30, R10
+	SUBQ $0x0c, R10
+	JB   rest_52
+	PCALIGN $32
+
+elements_51:
+	VMOVSD   (R8), X0
+	VUCOMISD (R9), X0
+	JHI      done_54
+	JPS      nan_56
+	JNE      take_55
+
+tie_53:
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_55
+
+done_54:
 	ADDQ $0x0c, R8
 	ADDQ $0x0c, R9
 	SUBQ $0x0c, R10
-	JNZ  element_33
+	JAE  elements_51
+
+rest_52:
+	ADDQ $0x0c, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -42143,16 +42693,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_38
+	JZ    strided_57
 	ADDQ  (DX)(CX*8), BX
 
-strided_38:
+strided_57:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_39
+	JZ    strided_58
 	ADDQ  (DX)(CX*8), SI
 
-strided_39:
+strided_58:
 	JMP found_5
 
 take_15:
@@ -42235,21 +42785,85 @@ nan_32:
 	JPC      done_30
 	JMP      tie_29
 
-take_36:
+take_37:
 	MOVQ (R9), R11
 	MOVQ R11, (R8)
 	MOVL 8(R9), R11
 	MOVL R11, 8(R8)
-	JMP  done_35
+	JMP  done_36
 
-nan_37:
+nan_38:
 	VMOVSD   (R8), X0
 	VUCOMISD X0, X0
-	JPC      take_36
+	JPC      take_37
 	VMOVSD   (R9), X0
 	VUCOMISD X0, X0
-	JPC      done_35
-	JMP      tie_34
+	JPC      done_36
+	JMP      tie_35
+
+take_41:
+	MOVQ 12(R9), R11
+	MOVQ R11, 12(R8)
+	MOVL 20(R9), R11
+	MOVL R11, 20(R8)
+	JMP  done_40
+
+nan_42:
+	VMOVSD   12(R8), X0
+	VUCOMISD X0, X0
+	JPC      take_41
+	VMOVSD   12(R9), X0
+	VUCOMISD X0, X0
+	JPC      done_40
+	JMP      tie_39
+
+take_45:
+	MOVQ 24(R9), R11
+	MOVQ R11, 24(R8)
+	MOVL 32(R9), R11
+	MOVL R11, 32(R8)
+	JMP  done_44
+
+nan_46:
+	VMOVSD   24(R8), X0
+	VUCOMISD X0, X0
+	JPC      take_45
+	VMOVSD   24(R9), X0
+	VUCOMISD X0, X0
+	JPC      done_44
+	JMP      tie_43
+
+take_49:
+	MOVQ 36(R9), R11
+	MOVQ R11, 36(R8)
+	MOVL 44(R9), R11
+	MOVL R11, 44(R8)
+	JMP  done_48
+
+nan_50:
+	VMOVSD   36(R8), X0
+	VUCOMISD X0, X0
+	JPC      take_49
+	VMOVSD   36(R9), X0
+	VUCOMISD X0, X0
+	JPC      done_48
+	JMP      tie_47
+
+take_55:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_54
+
+nan_56:
+	VMOVSD   (R8), X0
+	VUCOMISD X0, X0
+	JPC      take_55
+	VMOVSD   (R9), X0
+	VUCOMISD X0, X0
+	JPC      done_54
+	JMP      tie_53
 
 // func minInt64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·minInt64PairOf12(SB), NOSPLIT, $48-32
@@ -42389,22 +43003,75 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x30, R10
+	JB   rest_29
 	PCALIGN $32
 
-element_28:
+elements_28:
 	MOVQ (R9), R11
 	CMPQ R11, (R8)
-	JGT  done_30
-	JNE  take_31
+	JGT  done_31
+	JNE  take_32
 	MOVL 8(R9), R11
 	CMPL R11, 8(R8)
-	JLT  take_31
+	JLT  take_32
 
-done_30:
+done_31:
+	MOVQ 12(R9), R11
+	CMPQ R11, 12(R8)
+	JGT  done_34
+	JNE  take_35
+	MOVL 20(R9), R11
+	CMPL R11, 20(R8)
+	JLT  take_35
+
+done_34:
+	MOVQ 24(R9), R11
+	CMPQ R11, 24(R8)
+	JGT  done_37
+	JNE  take_38
+	MOVL 32(R9), R11
+	CMPL R11, 32(R8)
+	JLT  take_38
+
+done_37:
+	MOVQ 36(R9), R11
+	CMPQ R11, 36(R8)
+	JGT  done_40
+	JNE  take_41
+	MOVL 44(R9), R11
+	CMPL R11, 44(R8)
+	JLT  take_41
+
+done_40:
+	ADDQ $0x30, R8
+	ADDQ $0x30, R9
+	SUBQ $0x30, R10
+	JAE  elements_28
+
+rest_29:
+	ADDQ $0x30, R10
+	SUBQ $0x0c, R10
+	JB   rest_43
+	PCALIGN $32
+
+elements_42:
+	MOVQ (R9), R11
+	CMPQ R11, (R8)
+	JGT  done_45
+	JNE  take_46
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_46
+
+done_45:
 	ADDQ $0x0c, R8
 	ADDQ $0x0c, R9
 	SUBQ $0x0c, R10
-	JNZ  element_28
+	JAE  elements_42
+
+rest_43:
+	ADDQ $0x0c, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -42422,16 +43089,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_32
+	JZ    strided_47
 	ADDQ  (DX)(CX*8), BX
 
-strided_32:
+strided_47:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_33
+	JZ    strided_48
 	ADDQ  (DX)(CX*8), SI
 
-strided_33:
+strided_48:
 	JMP found_5
 
 take_15:
@@ -42469,12 +43136,40 @@ take_27:
 	MOVL R9, 8(R8)
 	JMP  done_26
 
-take_31:
+take_32:
 	MOVQ (R9), R11
 	MOVQ R11, (R8)
 	MOVL 8(R9), R11
 	MOVL R11, 8(R8)
-	JMP  done_30
+	JMP  done_31
+
+take_35:
+	MOVQ 12(R9), R11
+	MOVQ R11, 12(R8)
+	MOVL 20(R9), R11
+	MOVL R11, 20(R8)
+	JMP  done_34
+
+take_38:
+	MOVQ 24(R9), R11
+	MOVQ R11, 24(R8)
+	MOVL 32(R9), R11
+	MOVL R11, 32(R8)
+	JMP  done_37
+
+take_41:
+	MOVQ 36(R9), R11
+	MOVQ R11, 36(R8)
+	MOVL 44(R9), R11
+	MOVL R11, 44(R8)
+	JMP  done_40
+
+take_46:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_45
 
 // func maxInt64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·maxInt64PairOf12(SB), NOSPLIT, $48-32
@@ -42614,22 +43309,75 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x30, R10
+	JB   rest_29
 	PCALIGN $32
 
-element_28:
+elements_28:
 	MOVQ (R8), R11
 	CMPQ R11, (R9)
-	JGT  done_30
-	JNE  take_31
+	JGT  done_31
+	JNE  take_32
 	MOVL 8(R9), R11
 	CMPL R11, 8(R8)
-	JLT  take_31
+	JLT  take_32
 
-done_30:
+done_31:
+	MOVQ 12(R8), R11
+	CMPQ R11, 12(R9)
+	JGT  done_34
+	JNE  take_35
+	MOVL 20(R9), R11
+	CMPL R11, 20(R8)
+	JLT  take_35
+
+done_34:
+	MOVQ 24(R8), R11
+	CMPQ R11, 24(R9)
+	JGT  done_37
+	JNE  take_38
+	MOVL 32(R9), R11
+	CMPL R11, 32(R8)
+	JLT  take_38
+
+done_37:
+	MOVQ 36(R8), R11
+	CMPQ R11, 36(R9)
+	JGT  done_40
+	JNE  take_41
+	MOVL 44(R9), R11
+	CMPL R11, 44(R8)
+	JLT  take_41
+
+done_40:
+	ADDQ $0x30, R8
+	ADDQ $0x30, R9
+	SUBQ $0x30, R10
+	JAE  elements_28
+
+rest_29:
+	ADDQ $0x30, R10
+	SUBQ $0x0c, R10
+	JB   rest_43
+	PCALIGN $32
+
+elements_42:
+	MOVQ (R8), R11
+	CMPQ R11, (R9)
+	JGT  done_45
+	JNE  take_46
+	MOVL 8(R9), R11
+	CMPL R11, 8(R8)
+	JLT  take_46
+
+done_45:
 	ADDQ $0x0c, R8
 	ADDQ $0x0c, R9
 	SUBQ $0x0c, R10
-	JNZ  element_28
+	JAE  elements_42
+
+rest_43:
+	ADDQ $0x0c, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -42647,16 +43395,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_32
+	JZ    strided_47
 	ADDQ  (DX)(CX*8), BX
 
-strided_32:
+strided_47:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_33
+	JZ    strided_48
 	ADDQ  (DX)(CX*8), SI
 
-strided_33:
+strided_48:
 	JMP found_5
 
 take_15:
@@ -42694,12 +43442,40 @@ take_27:
 	MOVL R9, 8(R8)
 	JMP  done_26
 
-take_31:
+take_32:
 	MOVQ (R9), R11
 	MOVQ R11, (R8)
 	MOVL 8(R9), R11
 	MOVL R11, 8(R8)
-	JMP  done_30
+	JMP  done_31
+
+take_35:
+	MOVQ 12(R9), R11
+	MOVQ R11, 12(R8)
+	MOVL 20(R9), R11
+	MOVL R11, 20(R8)
+	JMP  done_34
+
+take_38:
+	MOVQ 24(R9), R11
+	MOVQ R11, 24(R8)
+	MOVL 32(R9), R11
+	MOVL R11, 32(R8)
+	JMP  done_37
+
+take_41:
+	MOVQ 36(R9), R11
+	MOVQ R11, 36(R8)
+	MOVL 44(R9), R11
+	MOVL R11, 44(R8)
+	JMP  done_40
+
+take_46:
+	MOVQ (R9), R11
+	MOVQ R11, (R8)
+	MOVL 8(R9), R11
+	MOVL R11, 8(R8)
+	JMP  done_45
 
 // func minInt16PairOf8(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·minInt16PairOf8(SB), NOSPLIT, $48-32
@@ -42839,22 +43615,75 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x20, R10
+	JB   rest_29
 	PCALIGN $32
 
-element_28:
+elements_28:
 	MOVWLZX (R9), R11
 	CMPW    R11, (R8)
-	JGT     done_30
-	JNE     take_31
+	JGT     done_31
+	JNE     take_32
 	MOVL    4(R9), R11
 	CMPL    R11, 4(R8)
-	JLT     take_31
+	JLT     take_32
 
-done_30:
+done_31:
+	MOVWLZX 8(R9), R11
+	CMPW    R11, 8(R8)
+	JGT     done_34
+	JNE     take_35
+	MOVL    12(R9), R11
+	CMPL    R11, 12(R8)
+	JLT     take_35
+
+done_34:
+	MOVWLZX 16(R9), R11
+	CMPW    R11, 16(R8)
+	JGT     done_37
+	JNE     take_38
+	MOVL    20(R9), R11
+	CMPL    R11, 20(R8)
+	JLT     take_38
+
+done_37:
+	MOVWLZX 24(R9), R11
+	CMPW    R11, 24(R8)
+	JGT     done_40
+	JNE     take_41
+	MOVL    28(R9), R11
+	CMPL    R11, 28(R8)
+	JLT     take_41
+
+done_40:
+	ADDQ $0x20, R8
+	ADDQ $0x20, R9
+	SUBQ $0x20, R10
+	JAE  elements_28
+
+rest_29:
+	ADDQ $0x20, R10
+	SUBQ $0x08, R10
+	JB   rest_43
+	PCALIGN $32
+
+elements_42:
+	MOVWLZX (R9), R11
+	CMPW    R11, (R8)
+	JGT     done_45
+	JNE     take_46
+	MOVL    4(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_46
+
+done_45:
 	ADDQ $0x08, R8
 	ADDQ $0x08, R9
 	SUBQ $0x08, R10
-	JNZ  element_28
+	JAE  elements_42
+
+rest_43:
+	ADDQ $0x08, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -42872,16 +43701,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_32
+	JZ    strided_47
 	ADDQ  (DX)(CX*8), BX
 
-strided_32:
+strided_47:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_33
+	JZ    strided_48
 	ADDQ  (DX)(CX*8), SI
 
-strided_33:
+strided_48:
 	JMP found_5
 
 take_15:
@@ -42919,12 +43748,40 @@ take_27:
 	MOVL    R9, 4(R8)
 	JMP     done_26
 
-take_31:
+take_32:
 	MOVWLZX (R9), R11
 	MOVW    R11, (R8)
 	MOVL    4(R9), R11
 	MOVL    R11, 4(R8)
-	JMP     done_30
+	JMP     done_31
+
+take_35:
+	MOVWLZX 8(R9), R11
+	MOVW    R11, 8(R8)
+	MOVL    12(R9), R11
+	MOVL    R11, 12(R8)
+	JMP     done_34
+
+take_38:
+	MOVWLZX 16(R9), R11
+	MOVW    R11, 16(R8)
+	MOVL    20(R9), R11
+	MOVL    R11, 20(R8)
+	JMP     done_37
+
+take_41:
+	MOVWLZX 24(R9), R11
+	MOVW    R11, 24(R8)
+	MOVL    28(R9), R11
+	MOVL    R11, 28(R8)
+	JMP     done_40
+
+take_46:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    4(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_45
 
 // func maxInt16PairOf8(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·maxInt16PairOf8(SB), NOSPLIT, $48-32
@@ -43064,22 +43921,75 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x20, R10
+	JB   rest_29
 	PCALIGN $32
 
-element_28:
+elements_28:
 	MOVWLZX (R8), R11
 	CMPW    R11, (R9)
-	JGT     done_30
-	JNE     take_31
+	JGT     done_31
+	JNE     take_32
 	MOVL    4(R9), R11
 	CMPL    R11, 4(R8)
-	JLT     take_31
+	JLT     take_32
 
-done_30:
+done_31:
+	MOVWLZX 8(R8), R11
+	CMPW    R11, 8(R9)
+	JGT     done_34
+	JNE     take_35
+	MOVL    12(R9), R11
+	CMPL    R11, 12(R8)
+	JLT     take_35
+
+done_34:
+	MOVWLZX 16(R8), R11
+	CMPW    R11, 16(R9)
+	JGT     done_37
+	JNE     take_38
+	MOVL    20(R9), R11
+	CMPL    R11, 20(R8)
+	JLT     take_38
+
+done_37:
+	MOVWLZX 24(R8), R11
+	CMPW    R11, 24(R9)
+	JGT     done_40
+	JNE     take_41
+	MOVL    28(R9), R11
+	CMPL    R11, 28(R8)
+	JLT     take_41
+
+done_40:
+	ADDQ $0x20, R8
+	ADDQ $0x20, R9
+	SUBQ $0x20, R10
+	JAE  elements_28
+
+rest_29:
+	ADDQ $0x20, R10
+	SUBQ $0x08, R10
+	JB   rest_43
+	PCALIGN $32
+
+elements_42:
+	MOVWLZX (R8), R11
+	CMPW    R11, (R9)
+	JGT     done_45
+	JNE     take_46
+	MOVL    4(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_46
+
+done_45:
 	ADDQ $0x08, R8
 	ADDQ $0x08, R9
 	SUBQ $0x08, R10
-	JNZ  element_28
+	JAE  elements_42
+
+rest_43:
+	ADDQ $0x08, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -43097,16 +44007,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_32
+	JZ    strided_47
 	ADDQ  (DX)(CX*8), BX
 
-strided_32:
+strided_47:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_33
+	JZ    strided_48
 	ADDQ  (DX)(CX*8), SI
 
-strided_33:
+strided_48:
 	JMP found_5
 
 take_15:
@@ -43144,12 +44054,40 @@ take_27:
 	MOVL    R9, 4(R8)
 	JMP     done_26
 
-take_31:
+take_32:
 	MOVWLZX (R9), R11
 	MOVW    R11, (R8)
 	MOVL    4(R9), R11
 	MOVL    R11, 4(R8)
-	JMP     done_30
+	JMP     done_31
+
+take_35:
+	MOVWLZX 8(R9), R11
+	MOVW    R11, 8(R8)
+	MOVL    12(R9), R11
+	MOVL    R11, 12(R8)
+	JMP     done_34
+
+take_38:
+	MOVWLZX 16(R9), R11
+	MOVW    R11, 16(R8)
+	MOVL    20(R9), R11
+	MOVL    R11, 20(R8)
+	JMP     done_37
+
+take_41:
+	MOVWLZX 24(R9), R11
+	MOVW    R11, 24(R8)
+	MOVL    28(R9), R11
+	MOVL    R11, 28(R8)
+	JMP     done_40
+
+take_46:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    4(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_45
 
 // func minInt16PairOf6(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·minInt16PairOf6(SB), NOSPLIT, $48-32
@@ -43289,22 +44227,75 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x20, R10
+	JB   rest_29
 	PCALIGN $32
 
-element_28:
+elements_28:
 	MOVWLZX (R9), R11
 	CMPW    R11, (R8)
-	JGT     done_30
-	JNE     take_31
+	JGT     done_31
+	JNE     take_32
 	MOVL    2(R9), R11
 	CMPL    R11, 4(R8)
-	JLT     take_31
+	JLT     take_32
 
-done_30:
+done_31:
+	MOVWLZX 6(R9), R11
+	CMPW    R11, 8(R8)
+	JGT     done_34
+	JNE     take_35
+	MOVL    8(R9), R11
+	CMPL    R11, 12(R8)
+	JLT     take_35
+
+done_34:
+	MOVWLZX 12(R9), R11
+	CMPW    R11, 16(R8)
+	JGT     done_37
+	JNE     take_38
+	MOVL    14(R9), R11
+	CMPL    R11, 20(R8)
+	JLT     take_38
+
+done_37:
+	MOVWLZX 18(R9), R11
+	CMPW    R11, 24(R8)
+	JGT     done_40
+	JNE     take_41
+	MOVL    20(R9), R11
+	CMPL    R11, 28(R8)
+	JLT     take_41
+
+done_40:
+	ADDQ $0x20, R8
+	ADDQ $0x18, R9
+	SUBQ $0x20, R10
+	JAE  elements_28
+
+rest_29:
+	ADDQ $0x20, R10
+	SUBQ $0x08, R10
+	JB   rest_43
+	PCALIGN $32
+
+elements_42:
+	MOVWLZX (R9), R11
+	CMPW    R11, (R8)
+	JGT     done_45
+	JNE     take_46
+	MOVL    2(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_46
+
+done_45:
 	ADDQ $0x08, R8
 	ADDQ $0x06, R9
 	SUBQ $0x08, R10
-	JNZ  element_28
+	JAE  elements_42
+
+rest_43:
+	ADDQ $0x08, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -43322,16 +44313,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_32
+	JZ    strided_47
 	ADDQ  (DX)(CX*8), BX
 
-strided_32:
+strided_47:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_33
+	JZ    strided_48
 	ADDQ  (DX)(CX*8), SI
 
-strided_33:
+strided_48:
 	JMP found_5
 
 take_15:
@@ -43369,12 +44360,40 @@ take_27:
 	MOVL    R9, 4(R8)
 	JMP     done_26
 
-take_31:
+take_32:
 	MOVWLZX (R9), R11
 	MOVW    R11, (R8)
 	MOVL    2(R9), R11
 	MOVL    R11, 4(R8)
-	JMP     done_30
+	JMP     done_31
+
+take_35:
+	MOVWLZX 6(R9), R11
+	MOVW    R11, 8(R8)
+	MOVL    8(R9), R11
+	MOVL    R11, 12(R8)
+	JMP     done_34
+
+take_38:
+	MOVWLZX 12(R9), R11
+	MOVW    R11, 16(R8)
+	MOVL    14(R9), R11
+	MOVL    R11, 20(R8)
+	JMP     done_37
+
+take_41:
+	MOVWLZX 18(R9), R11
+	MOVW    R11, 24(R8)
+	MOVL    20(R9), R11
+	MOVL    R11, 28(R8)
+	JMP     done_40
+
+take_46:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    2(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_45
 
 // func maxInt16PairOf6(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·maxInt16PairOf6(SB), NOSPLIT, $48-32
@@ -43514,22 +44533,75 @@ blocks_8:
 	ADDQ 32(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
+	SUBQ $0x20, R10
+	JB   rest_29
 	PCALIGN $32
 
-element_28:
+elements_28:
 	MOVWLZX (R8), R11
 	CMPW    R11, (R9)
-	JGT     done_30
-	JNE     take_31
+	JGT     done_31
+	JNE     take_32
 	MOVL    2(R9), R11
 	CMPL    R11, 4(R8)
-	JLT     take_31
+	JLT     take_32
 
-done_30:
+done_31:
+	MOVWLZX 8(R8), R11
+	CMPW    R11, 6(R9)
+	JGT     done_34
+	JNE     take_35
+	MOVL    8(R9), R11
+	CMPL    R11, 12(R8)
+	JLT     take_35
+
+done_34:
+	MOVWLZX 16(R8), R11
+	CMPW    R11, 12(R9)
+	JGT     done_37
+	JNE     take_38
+	MOVL    14(R9), R11
+	CMPL    R11, 20(R8)
+	JLT     take_38
+
+done_37:
+	MOVWLZX 24(R8), R11
+	CMPW    R11, 18(R9)
+	JGT     done_40
+	JNE     take_41
+	MOVL    20(R9), R11
+	CMPL    R11, 28(R8)
+	JLT     take_41
+
+done_40:
+	ADDQ $0x20, R8
+	ADDQ $0x18, R9
+	SUBQ $0x20, R10
+	JAE  elements_28
+
+rest_29:
+	ADDQ $0x20, R10
+	SUBQ $0x08, R10
+	JB   rest_43
+	PCALIGN $32
+
+elements_42:
+	MOVWLZX (R8), R11
+	CMPW    R11, (R9)
+	JGT     done_45
+	JNE     take_46
+	MOVL    2(R9), R11
+	CMPL    R11, 4(R8)
+	JLT     take_46
+
+done_45:
 	ADDQ $0x08, R8
 	ADDQ $0x06, R9
 	SUBQ $0x08, R10
-	JNZ  element_28
+	JAE  elements_42
+
+rest_43:
+	ADDQ $0x08, R10
 	DECQ DI
 	JNZ  blocks_8
 
@@ -43547,16 +44619,16 @@ listed_4:
 	SUBQ  40(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_32
+	JZ    strided_47
 	ADDQ  (DX)(CX*8), BX
 
-strided_32:
+strided_47:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_33
+	JZ    strided_48
 	ADDQ  (DX)(CX*8), SI
 
-strided_33:
+strided_48:
 	JMP found_5
 
 take_15:
@@ -43594,9 +44666,1002 @@ take_27:
 	MOVL    R9, 4(R8)
 	JMP     done_26
 
-take_31:
+take_32:
 	MOVWLZX (R9), R11
 	MOVW    R11, (R8)
 	MOVL    2(R9), R11
 	MOVL    R11, 4(R8)
-	JMP     done_30
+	JMP     done_31
+
+take_35:
+	MOVWLZX 6(R9), R11
+	MOVW    R11, 8(R8)
+	MOVL    8(R9), R11
+	MOVL    R11, 12(R8)
+	JMP     done_34
+
+take_38:
+	MOVWLZX 12(R9), R11
+	MOVW    R11, 16(R8)
+	MOVL    14(R9), R11
+	MOVL    R11, 20(R8)
+	JMP     done_37
+
+take_41:
+	MOVWLZX 18(R9), R11
+	MOVW    R11, 24(R8)
+	MOVL    20(R9), R11
+	MOVL    R11, 28(R8)
+	JMP     done_40
+
+take_46:
+	MOVWLZX (R9), R11
+	MOVW    R11, (R8)
+	MOVL    2(R9), R11
+	MOVL    R11, 4(R8)
+	JMP     done_45
+
+// func castIntegersAVX2(dst uintptr, src uintptr, count int, dstSize int, srcSize int, signed bool, bias uint64, excess uint64) (done int)
+// Requires: AVX, AVX2
+TEXT ·castIntegersAVX2(SB), NOSPLIT, $0-72
+	MOVQ         srcSize+32(FP), AX
+	CMPQ         AX, $0x00000002
+	JA           above2_49
+	CMPQ         AX, $0x00000001
+	JA           above1_50
+	MOVQ         dstSize+24(FP), AX
+	CMPQ         AX, $0x00000002
+	JA           above2_51
+	CMPQ         AX, $0x00000001
+	JA           above1_52
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-64, DX
+	JZ           done_54
+	PCALIGN $32
+
+integers_53:
+	VMOVUPS (CX)(BX*1), Y2
+	VPADDB  Y0, Y2, Y3
+	VMOVUPS 32(CX)(BX*1), Y4
+	VPADDB  Y0, Y4, Y5
+	VORPS   Y3, Y5, Y3
+	VPTEST  Y1, Y3
+	JNZ     done_54
+	VMOVUPS Y2, (AX)(BX*1)
+	VMOVUPS Y4, 32(AX)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DX
+	JB      integers_53
+
+done_54:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above1_52:
+	CMPB         signed+40(FP), $0x00
+	JEQ          unsigned_55
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-32, DX
+	JZ           done_57
+	PCALIGN $32
+
+integers_56:
+	VPMOVSXBW (CX)(BX*1), Y2
+	VPADDW    Y0, Y2, Y3
+	VPMOVSXBW 16(CX)(BX*1), Y4
+	VPADDW    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_57
+	VMOVUPS   Y2, (AX)(BX*2)
+	VMOVUPS   Y4, 32(AX)(BX*2)
+	ADDQ      $0x20, BX
+	CMPQ      BX, DX
+	JB        integers_56
+
+done_57:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+unsigned_55:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-32, DX
+	JZ           done_59
+	PCALIGN $32
+
+integers_58:
+	VPMOVZXBW (CX)(BX*1), Y2
+	VPADDW    Y0, Y2, Y3
+	VPMOVZXBW 16(CX)(BX*1), Y4
+	VPADDW    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_59
+	VMOVUPS   Y2, (AX)(BX*2)
+	VMOVUPS   Y4, 32(AX)(BX*2)
+	ADDQ      $0x20, BX
+	CMPQ      BX, DX
+	JB        integers_58
+
+done_59:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above2_51:
+	CMPQ         AX, $0x00000004
+	JA           above4_60
+	CMPB         signed+40(FP), $0x00
+	JEQ          unsigned_61
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-16, DX
+	JZ           done_63
+	PCALIGN $32
+
+integers_62:
+	VPMOVSXBD (CX)(BX*1), Y2
+	VPADDD    Y0, Y2, Y3
+	VPMOVSXBD 8(CX)(BX*1), Y4
+	VPADDD    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_63
+	VMOVUPS   Y2, (AX)(BX*4)
+	VMOVUPS   Y4, 32(AX)(BX*4)
+	ADDQ      $0x10, BX
+	CMPQ      BX, DX
+	JB        integers_62
+
+done_63:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+unsigned_61:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-16, DX
+	JZ           done_65
+	PCALIGN $32
+
+integers_64:
+	VPMOVZXBD (CX)(BX*1), Y2
+	VPADDD    Y0, Y2, Y3
+	VPMOVZXBD 8(CX)(BX*1), Y4
+	VPADDD    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_65
+	VMOVUPS   Y2, (AX)(BX*4)
+	VMOVUPS   Y4, 32(AX)(BX*4)
+	ADDQ      $0x10, BX
+	CMPQ      BX, DX
+	JB        integers_64
+
+done_65:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above4_60:
+	CMPB         signed+40(FP), $0x00
+	JEQ          unsigned_66
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_68
+	PCALIGN $32
+
+integers_67:
+	VPMOVSXBQ (CX)(BX*1), Y2
+	VPADDQ    Y0, Y2, Y3
+	VPMOVSXBQ 4(CX)(BX*1), Y4
+	VPADDQ    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_68
+	VMOVUPS   Y2, (AX)(BX*8)
+	VMOVUPS   Y4, 32(AX)(BX*8)
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JB        integers_67
+
+done_68:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+unsigned_66:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_70
+	PCALIGN $32
+
+integers_69:
+	VPMOVZXBQ (CX)(BX*1), Y2
+	VPADDQ    Y0, Y2, Y3
+	VPMOVZXBQ 4(CX)(BX*1), Y4
+	VPADDQ    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_70
+	VMOVUPS   Y2, (AX)(BX*8)
+	VMOVUPS   Y4, 32(AX)(BX*8)
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JB        integers_69
+
+done_70:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above1_50:
+	MOVQ         dstSize+24(FP), AX
+	CMPQ         AX, $0x00000002
+	JA           above2_71
+	CMPQ         AX, $0x00000001
+	JA           above1_72
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-32, DX
+	JZ           done_74
+	PCALIGN $32
+
+integers_73:
+	VMOVUPS      (CX)(BX*2), Y2
+	VPADDW       Y0, Y2, Y3
+	VMOVUPS      32(CX)(BX*2), Y4
+	VPADDW       Y0, Y4, Y5
+	VORPS        Y3, Y5, Y3
+	VPTEST       Y1, Y3
+	JNZ          done_74
+	VEXTRACTI128 $0x01, Y2, X3
+	VPSHUFB      constant19<>+0(SB), X2, X2
+	VPSHUFB      constant20<>+0(SB), X3, X3
+	VORPS        X2, X3, X2
+	VMOVUPS      X2, (AX)(BX*1)
+	VEXTRACTI128 $0x01, Y4, X2
+	VPSHUFB      constant19<>+0(SB), X4, X3
+	VPSHUFB      constant20<>+0(SB), X2, X2
+	VORPS        X3, X2, X2
+	VMOVUPS      X2, 16(AX)(BX*1)
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JB           integers_73
+
+done_74:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above1_72:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTW X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-32, DX
+	JZ           done_76
+	PCALIGN $32
+
+integers_75:
+	VMOVUPS (CX)(BX*2), Y2
+	VPADDW  Y0, Y2, Y3
+	VMOVUPS 32(CX)(BX*2), Y4
+	VPADDW  Y0, Y4, Y5
+	VORPS   Y3, Y5, Y3
+	VPTEST  Y1, Y3
+	JNZ     done_76
+	VMOVUPS Y2, (AX)(BX*2)
+	VMOVUPS Y4, 32(AX)(BX*2)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JB      integers_75
+
+done_76:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above2_71:
+	CMPQ         AX, $0x00000004
+	JA           above4_77
+	CMPB         signed+40(FP), $0x00
+	JEQ          unsigned_78
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-16, DX
+	JZ           done_80
+	PCALIGN $32
+
+integers_79:
+	VPMOVSXWD (CX)(BX*2), Y2
+	VPADDD    Y0, Y2, Y3
+	VPMOVSXWD 16(CX)(BX*2), Y4
+	VPADDD    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_80
+	VMOVUPS   Y2, (AX)(BX*4)
+	VMOVUPS   Y4, 32(AX)(BX*4)
+	ADDQ      $0x10, BX
+	CMPQ      BX, DX
+	JB        integers_79
+
+done_80:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+unsigned_78:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-16, DX
+	JZ           done_82
+	PCALIGN $32
+
+integers_81:
+	VPMOVZXWD (CX)(BX*2), Y2
+	VPADDD    Y0, Y2, Y3
+	VPMOVZXWD 16(CX)(BX*2), Y4
+	VPADDD    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_82
+	VMOVUPS   Y2, (AX)(BX*4)
+	VMOVUPS   Y4, 32(AX)(BX*4)
+	ADDQ      $0x10, BX
+	CMPQ      BX, DX
+	JB        integers_81
+
+done_82:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above4_77:
+	CMPB         signed+40(FP), $0x00
+	JEQ          unsigned_83
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_85
+	PCALIGN $32
+
+integers_84:
+	VPMOVSXWQ (CX)(BX*2), Y2
+	VPADDQ    Y0, Y2, Y3
+	VPMOVSXWQ 8(CX)(BX*2), Y4
+	VPADDQ    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_85
+	VMOVUPS   Y2, (AX)(BX*8)
+	VMOVUPS   Y4, 32(AX)(BX*8)
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JB        integers_84
+
+done_85:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+unsigned_83:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_87
+	PCALIGN $32
+
+integers_86:
+	VPMOVZXWQ (CX)(BX*2), Y2
+	VPADDQ    Y0, Y2, Y3
+	VPMOVZXWQ 8(CX)(BX*2), Y4
+	VPADDQ    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_87
+	VMOVUPS   Y2, (AX)(BX*8)
+	VMOVUPS   Y4, 32(AX)(BX*8)
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JB        integers_86
+
+done_87:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above2_49:
+	CMPQ         AX, $0x00000004
+	JA           above4_88
+	MOVQ         dstSize+24(FP), AX
+	CMPQ         AX, $0x00000002
+	JA           above2_89
+	CMPQ         AX, $0x00000001
+	JA           above1_90
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-16, DX
+	JZ           done_92
+	PCALIGN $32
+
+integers_91:
+	VMOVUPS      (CX)(BX*4), Y2
+	VPADDD       Y0, Y2, Y3
+	VMOVUPS      32(CX)(BX*4), Y4
+	VPADDD       Y0, Y4, Y5
+	VORPS        Y3, Y5, Y3
+	VPTEST       Y1, Y3
+	JNZ          done_92
+	VEXTRACTI128 $0x01, Y2, X3
+	VPSHUFB      constant21<>+0(SB), X2, X2
+	VPSHUFB      constant22<>+0(SB), X3, X3
+	VORPS        X2, X3, X2
+	VMOVQ        X2, (AX)(BX*1)
+	VEXTRACTI128 $0x01, Y4, X2
+	VPSHUFB      constant21<>+0(SB), X4, X3
+	VPSHUFB      constant22<>+0(SB), X2, X2
+	VORPS        X3, X2, X2
+	VMOVQ        X2, 8(AX)(BX*1)
+	ADDQ         $0x10, BX
+	CMPQ         BX, DX
+	JB           integers_91
+
+done_92:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above1_90:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-16, DX
+	JZ           done_94
+	PCALIGN $32
+
+integers_93:
+	VMOVUPS      (CX)(BX*4), Y2
+	VPADDD       Y0, Y2, Y3
+	VMOVUPS      32(CX)(BX*4), Y4
+	VPADDD       Y0, Y4, Y5
+	VORPS        Y3, Y5, Y3
+	VPTEST       Y1, Y3
+	JNZ          done_94
+	VEXTRACTI128 $0x01, Y2, X3
+	VPSHUFB      constant23<>+0(SB), X2, X2
+	VPSHUFB      constant24<>+0(SB), X3, X3
+	VORPS        X2, X3, X2
+	VMOVUPS      X2, (AX)(BX*2)
+	VEXTRACTI128 $0x01, Y4, X2
+	VPSHUFB      constant23<>+0(SB), X4, X3
+	VPSHUFB      constant24<>+0(SB), X2, X2
+	VORPS        X3, X2, X2
+	VMOVUPS      X2, 16(AX)(BX*2)
+	ADDQ         $0x10, BX
+	CMPQ         BX, DX
+	JB           integers_93
+
+done_94:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above2_89:
+	CMPQ         AX, $0x00000004
+	JA           above4_95
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-16, DX
+	JZ           done_97
+	PCALIGN $32
+
+integers_96:
+	VMOVUPS (CX)(BX*4), Y2
+	VPADDD  Y0, Y2, Y3
+	VMOVUPS 32(CX)(BX*4), Y4
+	VPADDD  Y0, Y4, Y5
+	VORPS   Y3, Y5, Y3
+	VPTEST  Y1, Y3
+	JNZ     done_97
+	VMOVUPS Y2, (AX)(BX*4)
+	VMOVUPS Y4, 32(AX)(BX*4)
+	ADDQ    $0x10, BX
+	CMPQ    BX, DX
+	JB      integers_96
+
+done_97:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above4_95:
+	CMPB         signed+40(FP), $0x00
+	JEQ          unsigned_98
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_100
+	PCALIGN $32
+
+integers_99:
+	VPMOVSXDQ (CX)(BX*4), Y2
+	VPADDQ    Y0, Y2, Y3
+	VPMOVSXDQ 16(CX)(BX*4), Y4
+	VPADDQ    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_100
+	VMOVUPS   Y2, (AX)(BX*8)
+	VMOVUPS   Y4, 32(AX)(BX*8)
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JB        integers_99
+
+done_100:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+unsigned_98:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_102
+	PCALIGN $32
+
+integers_101:
+	VPMOVZXDQ (CX)(BX*4), Y2
+	VPADDQ    Y0, Y2, Y3
+	VPMOVZXDQ 16(CX)(BX*4), Y4
+	VPADDQ    Y0, Y4, Y5
+	VORPS     Y3, Y5, Y3
+	VPTEST    Y1, Y3
+	JNZ       done_102
+	VMOVUPS   Y2, (AX)(BX*8)
+	VMOVUPS   Y4, 32(AX)(BX*8)
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JB        integers_101
+
+done_102:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above4_88:
+	MOVQ         dstSize+24(FP), AX
+	CMPQ         AX, $0x00000002
+	JA           above2_103
+	CMPQ         AX, $0x00000001
+	JA           above1_104
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_106
+	PCALIGN $32
+
+integers_105:
+	VMOVUPS      (CX)(BX*8), Y2
+	VPADDQ       Y0, Y2, Y3
+	VMOVUPS      32(CX)(BX*8), Y4
+	VPADDQ       Y0, Y4, Y5
+	VORPS        Y3, Y5, Y3
+	VPTEST       Y1, Y3
+	JNZ          done_106
+	VEXTRACTI128 $0x01, Y2, X3
+	VPSHUFB      constant25<>+0(SB), X2, X2
+	VPSHUFB      constant26<>+0(SB), X3, X3
+	VORPS        X2, X3, X2
+	VMOVD        X2, (AX)(BX*1)
+	VEXTRACTI128 $0x01, Y4, X2
+	VPSHUFB      constant25<>+0(SB), X4, X3
+	VPSHUFB      constant26<>+0(SB), X2, X2
+	VORPS        X3, X2, X2
+	VMOVD        X2, 4(AX)(BX*1)
+	ADDQ         $0x08, BX
+	CMPQ         BX, DX
+	JB           integers_105
+
+done_106:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above1_104:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_108
+	PCALIGN $32
+
+integers_107:
+	VMOVUPS      (CX)(BX*8), Y2
+	VPADDQ       Y0, Y2, Y3
+	VMOVUPS      32(CX)(BX*8), Y4
+	VPADDQ       Y0, Y4, Y5
+	VORPS        Y3, Y5, Y3
+	VPTEST       Y1, Y3
+	JNZ          done_108
+	VEXTRACTI128 $0x01, Y2, X3
+	VPSHUFB      constant27<>+0(SB), X2, X2
+	VPSHUFB      constant28<>+0(SB), X3, X3
+	VORPS        X2, X3, X2
+	VMOVQ        X2, (AX)(BX*2)
+	VEXTRACTI128 $0x01, Y4, X2
+	VPSHUFB      constant27<>+0(SB), X4, X3
+	VPSHUFB      constant28<>+0(SB), X2, X2
+	VORPS        X3, X2, X2
+	VMOVQ        X2, 8(AX)(BX*2)
+	ADDQ         $0x08, BX
+	CMPQ         BX, DX
+	JB           integers_107
+
+done_108:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above2_103:
+	CMPQ         AX, $0x00000004
+	JA           above4_109
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_111
+	PCALIGN $32
+
+integers_110:
+	VMOVUPS      (CX)(BX*8), Y2
+	VPADDQ       Y0, Y2, Y3
+	VMOVUPS      32(CX)(BX*8), Y4
+	VPADDQ       Y0, Y4, Y5
+	VORPS        Y3, Y5, Y3
+	VPTEST       Y1, Y3
+	JNZ          done_111
+	VEXTRACTI128 $0x01, Y2, X3
+	VPSHUFB      constant29<>+0(SB), X2, X2
+	VPSHUFB      constant30<>+0(SB), X3, X3
+	VORPS        X2, X3, X2
+	VMOVUPS      X2, (AX)(BX*4)
+	VEXTRACTI128 $0x01, Y4, X2
+	VPSHUFB      constant29<>+0(SB), X4, X3
+	VPSHUFB      constant30<>+0(SB), X2, X2
+	VORPS        X3, X2, X2
+	VMOVUPS      X2, 16(AX)(BX*4)
+	ADDQ         $0x08, BX
+	CMPQ         BX, DX
+	JB           integers_110
+
+done_111:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+above4_109:
+	MOVQ         bias+48(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         excess+56(FP), AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         $0x00000000, BX
+	ANDQ         $-8, DX
+	JZ           done_113
+	PCALIGN $32
+
+integers_112:
+	VMOVUPS (CX)(BX*8), Y2
+	VPADDQ  Y0, Y2, Y3
+	VMOVUPS 32(CX)(BX*8), Y4
+	VPADDQ  Y0, Y4, Y5
+	VORPS   Y3, Y5, Y3
+	VPTEST  Y1, Y3
+	JNZ     done_113
+	VMOVUPS Y2, (AX)(BX*8)
+	VMOVUPS Y4, 32(AX)(BX*8)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JB      integers_112
+
+done_113:
+	MOVQ BX, done+64(FP)
+	VZEROUPPER
+	RET
+
+DATA constant19<>+0(SB)/8, $0x0e0c0a0806040200
+DATA constant19<>+8(SB)/8, $0x8080808080808080
+DATA constant19<>+16(SB)/8, $0x0e0c0a0806040200
+DATA constant19<>+24(SB)/8, $0x8080808080808080
+DATA constant19<>+32(SB)/8, $0x0e0c0a0806040200
+DATA constant19<>+40(SB)/8, $0x8080808080808080
+DATA constant19<>+48(SB)/8, $0x0e0c0a0806040200
+DATA constant19<>+56(SB)/8, $0x8080808080808080
+GLOBL constant19<>(SB), RODATA|NOPTR, $64
+
+DATA constant20<>+0(SB)/8, $0x8080808080808080
+DATA constant20<>+8(SB)/8, $0x0e0c0a0806040200
+DATA constant20<>+16(SB)/8, $0x8080808080808080
+DATA constant20<>+24(SB)/8, $0x0e0c0a0806040200
+DATA constant20<>+32(SB)/8, $0x8080808080808080
+DATA constant20<>+40(SB)/8, $0x0e0c0a0806040200
+DATA constant20<>+48(SB)/8, $0x8080808080808080
+DATA constant20<>+56(SB)/8, $0x0e0c0a0806040200
+GLOBL constant20<>(SB), RODATA|NOPTR, $64
+
+DATA constant21<>+0(SB)/8, $0x808080800c080400
+DATA constant21<>+8(SB)/8, $0x8080808080808080
+DATA constant21<>+16(SB)/8, $0x808080800c080400
+DATA constant21<>+24(SB)/8, $0x8080808080808080
+DATA constant21<>+32(SB)/8, $0x808080800c080400
+DATA constant21<>+40(SB)/8, $0x8080808080808080
+DATA constant21<>+48(SB)/8, $0x808080800c080400
+DATA constant21<>+56(SB)/8, $0x8080808080808080
+GLOBL constant21<>(SB), RODATA|NOPTR, $64
+
+DATA constant22<>+0(SB)/8, $0x0c08040080808080
+DATA constant22<>+8(SB)/8, $0x8080808080808080
+DATA constant22<>+16(SB)/8, $0x0c08040080808080
+DATA constant22<>+24(SB)/8, $0x8080808080808080
+DATA constant22<>+32(SB)/8, $0x0c08040080808080
+DATA constant22<>+40(SB)/8, $0x8080808080808080
+DATA constant22<>+48(SB)/8, $0x0c08040080808080
+DATA constant22<>+56(SB)/8, $0x8080808080808080
+GLOBL constant22<>(SB), RODATA|NOPTR, $64
+
+DATA constant23<>+0(SB)/8, $0x0d0c090805040100
+DATA constant23<>+8(SB)/8, $0x8080808080808080
+DATA constant23<>+16(SB)/8, $0x0d0c090805040100
+DATA constant23<>+24(SB)/8, $0x8080808080808080
+DATA constant23<>+32(SB)/8, $0x0d0c090805040100
+DATA constant23<>+40(SB)/8, $0x8080808080808080
+DATA constant23<>+48(SB)/8, $0x0d0c090805040100
+DATA constant23<>+56(SB)/8, $0x8080808080808080
+GLOBL constant23<>(SB), RODATA|NOPTR, $64
+
+DATA constant24<>+0(SB)/8, $0x8080808080808080
+DATA constant24<>+8(SB)/8, $0x0d0c090805040100
+DATA constant24<>+16(SB)/8, $0x8080808080808080
+DATA constant24<>+24(SB)/8, $0x0d0c090805040100
+DATA constant24<>+32(SB)/8, $0x8080808080808080
+DATA constant24<>+40(SB)/8, $0x0d0c090805040100
+DATA constant24<>+48(SB)/8, $0x8080808080808080
+DATA constant24<>+56(SB)/8, $0x0d0c090805040100
+GLOBL constant24<>(SB), RODATA|NOPTR, $64
+
+DATA constant25<>+0(SB)/8, $0x8080808080800800
+DATA constant25<>+8(SB)/8, $0x8080808080808080
+DATA constant25<>+16(SB)/8, $0x8080808080800800
+DATA constant25<>+24(SB)/8, $0x8080808080808080
+DATA constant25<>+32(SB)/8, $0x8080808080800800
+DATA constant25<>+40(SB)/8, $0x8080808080808080
+DATA constant25<>+48(SB)/8, $0x8080808080800800
+DATA constant25<>+56(SB)/8, $0x8080808080808080
+GLOBL constant25<>(SB), RODATA|NOPTR, $64
+
+DATA constant26<>+0(SB)/8, $0x8080808008008080
+DATA constant26<>+8(SB)/8, $0x8080808080808080
+DATA constant26<>+16(SB)/8, $0x8080808008008080
+DATA constant26<>+24(SB)/8, $0x8080808080808080
+DATA constant26<>+32(SB)/8, $0x8080808008008080
+DATA constant26<>+40(SB)/8, $0x8080808080808080
+DATA constant26<>+48(SB)/8, $0x8080808008008080
+DATA constant26<>+56(SB)/8, $0x8080808080808080
+GLOBL constant26<>(SB), RODATA|NOPTR, $64
+
+DATA constant27<>+0(SB)/8, $0x8080808009080100
+DATA constant27<>+8(SB)/8, $0x8080808080808080
+DATA constant27<>+16(SB)/8, $0x8080808009080100
+DATA constant27<>+24(SB)/8, $0x8080808080808080
+DATA constant27<>+32(SB)/8, $0x8080808009080100
+DATA constant27<>+40(SB)/8, $0x8080808080808080
+DATA constant27<>+48(SB)/8, $0x8080808009080100
+DATA constant27<>+56(SB)/8, $0x8080808080808080
+GLOBL constant27<>(SB), RODATA|NOPTR, $64
+
+DATA constant28<>+0(SB)/8, $0x0908010080808080
+DATA constant28<>+8(SB)/8, $0x8080808080808080
+DATA constant28<>+16(SB)/8, $0x0908010080808080
+DATA constant28<>+24(SB)/8, $0x8080808080808080
+DATA constant28<>+32(SB)/8, $0x0908010080808080
+DATA constant28<>+40(SB)/8, $0x8080808080808080
+DATA constant28<>+48(SB)/8, $0x0908010080808080
+DATA constant28<>+56(SB)/8, $0x8080808080808080
+GLOBL constant28<>(SB), RODATA|NOPTR, $64
+
+DATA constant29<>+0(SB)/8, $0x0b0a090803020100
+DATA constant29<>+8(SB)/8, $0x8080808080808080
+DATA constant29<>+16(SB)/8, $0x0b0a090803020100
+DATA constant29<>+24(SB)/8, $0x8080808080808080
+DATA constant29<>+32(SB)/8, $0x0b0a090803020100
+DATA constant29<>+40(SB)/8, $0x8080808080808080
+DATA constant29<>+48(SB)/8, $0x0b0a090803020100
+DATA constant29<>+56(SB)/8, $0x8080808080808080
+GLOBL constant29<>(SB), RODATA|NOPTR, $64
+
+DATA constant30<>+0(SB)/8, $0x8080808080808080
+DATA constant30<>+8(SB)/8, $0x0b0a090803020100
+DATA constant30<>+16(SB)/8, $0x8080808080808080
+DATA constant30<>+24(SB)/8, $0x0b0a090803020100
+DATA constant30<>+32(SB)/8, $0x8080808080808080
+DATA constant30<>+40(SB)/8, $0x0b0a090803020100
+DATA constant30<>+48(SB)/8, $0x8080808080808080
+DATA constant30<>+56(SB)/8, $0x0b0a090803020100
+GLOBL constant30<>(SB), RODATA|NOPTR, $64

@@ -51,6 +51,7 @@ func emitArith() (all []emitted) {
 	for _, p := range paddedPairs {
 		all = append(all, p.emit("Min"), p.emit("Max"))
 	}
+	castIntegers()
 	return all
 }
 

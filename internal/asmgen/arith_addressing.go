@@ -96,13 +96,22 @@ func (l itemLoop) outOfLine(name string, body func()) LabelRef {
 // elements of a block one by one. They have dstSize and srcSize bytes.
 func (l itemLoop) eachElement(top LabelRef, dstSize, srcSize int, body blockBody) {
 	l.general(top, func(dst, src reg.Register) {
-		left, element := param("size"), label("element")
-		defineAligned(element)
-		body(at(dst), at(src))
-		ADDQ(U8(dstSize), dst)
-		ADDQ(U8(srcSize), src)
-		SUBQ(U8(dstSize), left)
-		JNZ(element)
+		left := param("size")
+		for _, turn := range []int{4, 1} {
+			elements, rest := label("elements"), label("rest")
+			SUBQ(U8(turn*dstSize), left)
+			JB(rest)
+			defineAligned(elements)
+			for i := range turn {
+				body(at(dst).Offset(i*dstSize), at(src).Offset(i*srcSize))
+			}
+			ADDQ(U8(turn*dstSize), dst)
+			ADDQ(U8(turn*srcSize), src)
+			SUBQ(U8(turn*dstSize), left)
+			JAE(elements)
+			define(rest)
+			ADDQ(U8(turn*dstSize), left)
+		}
 	})
 }
 

@@ -224,5 +224,5 @@ func (r *routine) step(l lanes, dst, src Mem) (store func()) {
 	}
 	y := l.cast(f, r.src, l.load(r.src, src))
 	result := l.cast(r.dst, f, r.formula(l.of(f.size), f.size, x, y))
-	return func() { l.store(r.dst, result, dst) }
+	return func() { storeBytes(l.n*r.dst.size, result, dst) }
 }

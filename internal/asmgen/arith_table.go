@@ -49,7 +49,7 @@ type scalar func(size int, x Mem)
 type formula func(v vectors, size int, x, y Op) Op
 
 var operations = []operation{
-	{op: "Sum", formats: unsigned, formula: byLaneSize(one(VPADDB), one(VPADDW), one(VPADDD), one(VPADDQ)), scalar: inMemory(ADDB, ADDW, ADDL, ADDQ), common: true},
+	{op: "Sum", formats: unsigned, formula: addIntegers, scalar: inMemory(ADDB, ADDW, ADDL, ADDQ), common: true},
 	{op: "Sum", formats: floats[:2], formula: one(VADDPS)},
 	{op: "Sum", formats: floats[2:], formula: byLaneSize(nil, nil, one(VADDPS), one(VADDPD)), common: true},
 	{op: "Prod", formats: unsigned, formula: byLaneSize(multiplyBytes, one(VPMULLW), one(VPMULLD), byTier(multiplyQuads, one(VPMULLQ))), scalar: multiplyScalars},
@@ -99,6 +99,8 @@ func reverseScalar(size int, x Mem) {
 	map[int]func(Op){2: func(r Op) { ROLW(U8(8), r) }, 4: BSWAPL, 8: BSWAPQ}[size](accumulator(size))
 	storeScalar(size, x)
 }
+
+var addIntegers = byLaneSize(one(VPADDB), one(VPADDW), one(VPADDD), one(VPADDQ))
 
 var minUnsigned = byLaneSize(one(VPMINUB), one(VPMINUW), one(VPMINUD), byTier(pickQuad(lower, 1<<63), one(VPMINUQ)))
 

@@ -91,8 +91,9 @@ func (l lanes) load(f format, m Mem) Op {
 	return r
 }
 
-func (l lanes) store(f format, r Op, m Mem) {
-	switch l.n * f.size {
+// storeBytes stores the first n bytes of r, where n is a power of two.
+func storeBytes(n int, r Op, m Mem) {
+	switch n {
 	case 1:
 		VPEXTRB(U8(0), r, m)
 	case 2:
