@@ -108,15 +108,8 @@ func (s *Segment) advance(m plan.Mode, p []byte) int {
 	return len(p)
 }
 
-// mode returns the mode for moving n of the stream's bytes. Unpacked bytes stay in
-// a cache only if all the message does, though a short piece is not worth the
-// fence. Packed ones are about to be read, unless they are too many for that.
-func (l *layout) mode(m plan.Mode, n int) plan.Mode {
-	if m == unpacking && n >= plan.MinChunk || n >= plan.MaxChunk/8 {
-		n = l.size
-	}
-	return m.Sized(n)
-}
+// mode returns the mode for moving n of the stream's bytes.
+func (l *layout) mode(m plan.Mode, n int) plan.Mode { return m.Part(n, l.size) }
 
 // clip returns as much of p as the stream holds from off >= 0 on.
 func (l *layout) clip(p []byte, off int64) []byte {

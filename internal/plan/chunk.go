@@ -6,12 +6,12 @@ import "math/bits"
 // one line holds bytes of many steps that lie far apart in the stream. So a
 // message that is moved in chunks needs chunks that hold all those steps.
 
-// planChunk makes a chunk of the reordered repeat n some whole steps, which lie
-// distance apart. If they are near, it takes as many as reach along a few lines.
+// planChunk sets the chunk of the reordered repeat n to a number of whole steps, which lie
+// distance bytes apart. If they lie near, it takes enough of them to span a few lines.
 func (n *Node) planChunk(distance uint) {
 	reach, size := uint(chunkReach), n.child.size
 	if isFar(n.machine, n.child.span()) {
-		reach = bufferedBytes
+		reach = farAxisBytes
 	}
 	steps, fit := (minPermutedChunk-1)/size+1, MaxChunk/size
 	switch {
@@ -20,8 +20,8 @@ func (n *Node) planChunk(distance uint) {
 	case steps == 1:
 		return // the child's will do
 	}
-	// Whole tiles and lines, where there is room for some.
-	if steps = min(steps, n.count, fit); steps < n.count && steps >= minVirtual {
+	// Round down to a multiple of a power of two, up to 64, so that tiles and lines stay whole.
+	if steps = min(steps, n.count, fit); steps < n.count && steps >= minRoundedSteps {
 		steps &^= 1<<(min(bits.Len(uint(steps)), 7)-1) - 1
 	}
 	if steps > 0 {

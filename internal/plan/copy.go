@@ -207,7 +207,7 @@ func movesInOrder(m *machine.Machine, x *nest.Nest) int {
 	for _, a := range x.Axes()[min(2, len(x.Axes())):] {
 		calls *= a.Count
 	}
-	return items*blockCost(m, x.Size)/moveCost + (calls-1)*minCallMoves
+	return items*blockCost(m, x.Size)/moveCost + (calls-1)*callMoves
 }
 
 // beatsStaging reports whether the given number of moves takes less time than packing

@@ -111,3 +111,32 @@ func TestTheWorldCanStopDuringACopyOfLongBlocks(t *testing.T) {
 	require.EqualValues(t, src.size+1, copied.Load())
 	require.GreaterOrEqual(t, stops, 3)
 }
+
+func TestTransposesWithoutAFreeScratch(t *testing.T) {
+	for range scratches {
+		defer takeScratch().taken.Store(false)
+	}
+	require.Nil(t, takeScratch())
+	eachMachine(t, 8, func(r rig) { r.checkPack(r.permutation(4, []int{60 + r.IntN(9), 70})) })
+}
+
+// Nests that outgrow the tiny caches are prefetched, a part at a time if they are long.
+func TestColdRanges(t *testing.T) {
+	eachMachine(t, 24, func(r rig) {
+		size := r.oneOf(1, 2, 4, 8, 40, 600)
+		s := r.permutation(size, r.lengths(r.oneOf(40<<10, maxPrefetched+40<<10)/size))
+		if s.span() > arenaSize-cacheLine {
+			return
+		}
+		mem, chunk := r.buffer(0, int(s.span())), 1+r.IntN(s.size)/2+s.size/9
+		for pos := 0; pos < s.size; pos += chunk {
+			stream := r.buffer(1, min(chunk, s.size-pos))
+			want := make([]byte, len(stream))
+			for i := range want {
+				want[i] = mem[s.model[pos+i]-s.lo]
+			}
+			s.Move(Pack|cold, stream, unsafe.Pointer(&mem[-s.lo]), pos)
+			r.requireBytes(want, stream, s.name)
+		}
+	})
+}

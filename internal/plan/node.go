@@ -259,7 +259,7 @@ func Sequence(m *machine.Machine, offsets []int, starts *position.Starts, lo, hi
 		n.moves, pages = n.moves+c.moves, pages+c.pages
 		n.longest, n.widest, n.chunk = max(n.longest, c.longest), max(n.widest, c.widest), max(n.chunk, c.chunk)
 	}
-	if n.pages = min(n.pages, pages); n.isLong() && n.moves <= maxTabledMoves {
+	if n.pages = min(n.pages, pages); n.isLong() && n.moves <= maxFlattenedMoves {
 		return n.asRuns()
 	}
 	n.planGroups()

@@ -9,16 +9,18 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// In a permutation, the axis that is innermost in the destination is not the one
-// that is innermost in the source, so every order of plain loops wastes most of
-// each cache line on one side. Any number of axes come down to one transpose.
+// In a permutation, the axis that is innermost in the destination is not the one that is
+// innermost in the source. So every order of plain loops wastes most of each cache line on
+// one side. A permutation of any number of axes is moved as transposes of matrices; see
+// transpose.go. This file chooses among the ways to do that, which depend on the range and
+// on where the two buffers lie:
 //
-// The destination's innermost axes continue each other there, so they act as one
-// virtual axis, and a table gives its offsets in the source. The same holds the
-// other way round. The two virtual axes span a block that is long on both sides,
-// however short the real axes are, and the other axes loop around that block.
+//	transposeBuffered  long ranges in main memory
+//	transposeCached    everything else that has two long virtual axes
+//	copyThin           a virtual axis stays too short for tiles
+//	copyInOrder        sorting the axes has left nothing to transpose
 
-// permute is [Node.moveSteps] for a nest, in any order.
+// permute is [Node.moveSteps] for a nest, whose bytes it may move in any order.
 func (n *Node) permute(p pass, stream, mem unsafe.Pointer, first, count int) {
 	var x nest.Nest
 	n.setNest(&x, first, count)
@@ -40,7 +42,7 @@ func (n *Node) setNest(x *nest.Nest, first, count int) {
 	x.Src += first * n.stride
 }
 
-// copyNest copies x, in the order that suits it, and uses it up.
+// copyNest copies x in the order that suits it, and overwrites x.
 func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 	x.Sort()
 	near, axes := 0, x.Axes()
@@ -50,9 +52,9 @@ func (p pass) copyNest(dst, src unsafe.Pointer, x *nest.Nest) {
 		}
 	}
 	switch {
-	case near == 0 && len(axes) > 2 && x.Size < cacheLine && x.Bytes()/x.Size >= minThinMoves && axes[0].Count < maxVirtual:
-		// Both sides have the same short axis innermost, if only flipped.
-		if thin := *x; !p.copyThin(dst, src, &thin, axes[0].Count < minVirtual) {
+	case near == 0 && len(axes) > 2 && x.Size < cacheLine && x.Bytes()/x.Size >= minThinMoves && axes[0].Count <= maxThinAxis:
+		// Both sides have the same short axis innermost, though one may run it backwards.
+		if thin := *x; !p.copyThin(dst, src, &thin, axes[0].Count < minLongAxis) {
 			p.copyInOrder(dst, src, x)
 		}
 	case near > 0 && axes[0].Dst == x.Size && checked.Abs(axes[near].Src) == uint(x.Size) && isBuffered(p.Machine, x.Size, x.Bytes(), x.Span()):
@@ -75,13 +77,14 @@ func (p pass) copyCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	}
 }
 
-// copyInOrder copies x with its axes as they are.
+// copyInOrder copies x with its axes in their present order. The two innermost make the
+// grid of each call of a kernel.
 func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
 	dst, src = ptr.Add(dst, x.Dst), ptr.Add(src, x.Src)
 	inner := [2]nest.Axis{{Count: 1}, {Count: 1}}
 	outer := x.Axes()[copy(inner[:], x.Axes()):]
 	items, rows := inner[0], inner[1]
-	if items.Count <= minVirtual/2 && rows.Count > items.Count && max(checked.Abs(rows.Dst), checked.Abs(rows.Src), uint(x.Size)) <= page {
+	if items.Count <= maxSwappedLoop && rows.Count > items.Count && max(checked.Abs(rows.Dst), checked.Abs(rows.Src), uint(x.Size)) <= page {
 		items, rows = rows, items // the longer loop goes inside
 	}
 	jump := func(a nest.Axis) uint { return max(checked.Abs(a.Dst), checked.Abs(a.Src)) }

@@ -16,9 +16,9 @@ import (
 // the channels of a pixel, and a long axis repeats that. So it is moved as other
 // records are: by a shuffle, or else by a table of moves.
 
-// copyThin copies the sorted nest x as records, by a shuffle or, if byTable allows,
-// by a table. It reports whether it did, and uses x up either way.
-func (p pass) copyThin(dst, src unsafe.Pointer, x *nest.Nest, byTable bool) bool {
+// copyThin copies the sorted nest x as records, by a shuffle or, if tabled is true, by a
+// table. It reports whether it has copied x, and overwrites x either way.
+func (p pass) copyThin(dst, src unsafe.Pointer, x *nest.Nest, tabled bool) bool {
 	var (
 		record nest.Nest
 		space  [maxRecordMoves]kernel.Run
@@ -32,14 +32,14 @@ func (p pass) copyThin(dst, src unsafe.Pointer, x *nest.Nest, byTable bool) bool
 	if p.shuffleRecords(dst, src, &record, runs, long, x) {
 		return true
 	}
-	if byTable {
+	if tabled {
 		p.moveRecords(dst, src, runs, long, x.Axes(), record.Span())
 	}
-	return byTable
+	return tabled
 }
 
-// splitRecord moves the innermost axes of x into the zero record, takes out the
-// axis that repeats it, and returns that. It leaves the others innermost first.
+// splitRecord moves the innermost axes of x into the zero nest record. It also takes out of
+// x the axis that repeats the record, and returns it. The other axes stay, innermost first.
 func splitRecord(record, x *nest.Nest) nest.Axis {
 	x.SortByNearest()
 	record.Size = x.Size
@@ -47,7 +47,7 @@ func splitRecord(record, x *nest.Nest) nest.Axis {
 	for whole := true; whole && len(x.Axes()) > 1; {
 		a := x.Axes()[0]
 		steps := recordSteps(record, a, room)
-		if whole = steps == a.Count; steps == 1 || a.Count >= minVirtual && firstLong(x.Axes()[1:]) < 0 {
+		if whole = steps == a.Count; steps == 1 || a.Count >= minLongAxis && firstLong(x.Axes()[1:]) < 0 {
 			break
 		}
 		x.Remove(0)
@@ -58,7 +58,7 @@ func splitRecord(record, x *nest.Nest) nest.Axis {
 	record.Sort()
 	// The kernels take several records at once, whose lines must not evict each other.
 	spreads := slices.IndexFunc(x.Axes(), func(a nest.Axis) bool {
-		return a.Count >= minVirtual && min(linesCached(a.Dst), linesCached(a.Src)) > minBand
+		return a.Count >= minLongAxis && min(linesCached(a.Dst), linesCached(a.Src)) >= minSpreadLines
 	})
 	if spreads >= 0 {
 		return x.Remove(spreads)
@@ -66,26 +66,28 @@ func splitRecord(record, x *nest.Nest) nest.Axis {
 	return x.Remove(max(firstLong(x.Axes()), 0))
 }
 
+// firstLong returns the index of the first axis that is long enough to repeat a record, or -1.
 func firstLong(axes []nest.Axis) int {
-	return slices.IndexFunc(axes, func(a nest.Axis) bool { return a.Count >= minVirtual })
+	return slices.IndexFunc(axes, func(a nest.Axis) bool { return a.Count >= minLongAxis })
 }
 
-// shuffleRecords copies a record with those runs along the long axis, for each
-// step of the outer nest, if building a pattern pays. It reports whether it did.
+// shuffleRecords copies the record, which consists of runs, along the axis long and for each
+// step of outer. It reports false, and copies nothing, if building a pattern does not pay.
 func (p pass) shuffleRecords(dst, src unsafe.Pointer, record *nest.Nest, runs []kernel.Run, long nest.Axis, outer *nest.Nest) bool {
 	room := min(outer.Bytes()/outer.Size*long.Count*len(runs)/movesPerWindow, maxBuiltWindows)
 	if p.Vector == 0 || room < minBuiltWindows || record.Size >= minTile {
 		return false
 	}
-	// A group fills whole vectors of the destination, and whole lanes of the source.
-	group, piece := 1, record.Size
+	// A group fills whole vectors of the destination, and whole lanes of the source. The
+	// first dense bytes of a record are consecutive in the destination.
+	group, dense := 1, record.Size
 	for _, a := range record.Axes() {
-		if a.Dst == piece {
-			piece *= a.Count
+		if a.Dst == dense {
+			dense *= a.Count
 		}
 	}
-	if long.Dst == piece && piece < p.Vector {
-		group = groupOf(p.Machine, piece, piece)
+	if long.Dst == dense && dense < p.Vector {
+		group = groupOf(p.Machine, dense, dense)
 	}
 	for step := int(checked.Abs(long.Src)); step > 0 && (group-1)*step < p.Lane && step < p.Lane && group*step != p.Lane; {
 		group *= 2
@@ -111,7 +113,7 @@ func (p pass) shuffleRecords(dst, src unsafe.Pointer, record *nest.Nest, runs []
 	return true
 }
 
-// moveRecords is shuffleRecords by plain moves, for a record with that span.
+// moveRecords is shuffleRecords by plain moves. The record spans span bytes.
 func (p pass) moveRecords(dst, src unsafe.Pointer, runs []kernel.Run, long nest.Axis, outer []nest.Axis, span uint) {
 	var (
 		space [maxRecordMoves]kernel.Move

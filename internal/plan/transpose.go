@@ -9,29 +9,51 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// A transpose is a nest as two virtual axes, and the loops around the matrices
-// that parts of those two span.
+// The real axes that continue each other in the destination act as one virtual axis, whose
+// elements are called items. Those that continue each other in the source make another,
+// whose elements are called rows. One part of each spans a matrix, which has long runs on
+// both sides however short the real axes are. The remaining axes loop around the matrix.
+//
+//	source                          destination
+//	item 0   a0 a1 a2 a3            row 0   a0 b0 c0
+//	item 1   b0 b1 b2 b3    --->    row 1   a1 b1 c1
+//	item 2   c0 c1 c2 c3            row 2   a2 b2 c2
+//	                                row 3   a3 b3 c3
+//
+// For the element of item i and row r in matrix m:
+//
+//	source offset      = m.src + items.offsets[i] + r*rows.step
+//	destination offset = m.dst + rows.offsets[r]  + i*items.step
+//
+// The kernels transpose square tiles in registers, which needs both steps to equal the size
+// of an element. Every call then has at least tile.Side items and rows. Where fewer are left,
+// it steps back and copies some elements again, which is harmless because the source and
+// the destination share no byte.
+
+// A transpose is a nest as two virtual axes and the loops around their matrices.
 type transpose struct {
 	pass
-	size        int
-	items, rows virtual     // consecutive in the destination, and in the source
-	tile        kernel.Tile // zero if none fits
-	longItems   bool        // they matter more than long rows
+	size        int         // of an element
+	items, rows virtual     // their own sides are the destination and the source
+	tile        kernel.Tile // zero if no tile fits
+	longItems   bool        // a long axis of items matters more than a long axis of rows
 
-	dst, src        int // where the first matrix lies
+	dst, src        int // the offsets of the first matrix
 	outer           [nest.MaxAxes]nest.Axis
-	loops           int // in outer
-	itemsAt, rowsAt int // which of them go through the parts
-	at              nest.Odometer
+	loops           int           // the number of axes in outer
+	itemsAt, rowsAt int           // the indexes in outer of the loops over the parts
+	at              nest.Odometer // the position in outer
 }
 
 // A matrix is one part of each virtual axis.
 type matrix struct {
-	dst, src, items, rows int
+	dst, src    int // the offsets of its first element
+	items, rows int // how many it has of each
 }
 
-// init makes t the copy of the sorted nest x, whose axis near is innermost in the
-// source, in tiles of up to widest bytes. The virtual axes have their tables.
+// init makes t the copy of the sorted nest x, in tiles up to widest bytes wide, and overwrites
+// x. Axis near is innermost in the source. The caller has set the wanted length and the room
+// for the offset list of both virtual axes.
 func (t *transpose) init(x *nest.Nest, near, widest int) {
 	if x.Axes()[near].Src < 0 {
 		x.Flip(near)
@@ -42,8 +64,8 @@ func (t *transpose) init(x *nest.Nest, near, widest int) {
 	a = x.Remove(0)
 	items.step, items.inner, items.last = a.Dst, 1, a
 
-	// Both may want the same axis. The shorter one gets it, unless the items are
-	// wanted longer and the rows already fill a tile.
+	// Both virtual axes may be continued by the same real axis. The shorter one gets it,
+	// unless long items matter more and the rows already fill a tile.
 	for growItems, growRows := true, true; growItems || growRows; {
 		growItems, growRows = growItems && items.isShort(), growRows && rows.isShort()
 		itemsFirst := items.length() <= rows.length() || t.longItems && rows.length()*rows.step >= minTile
@@ -79,7 +101,7 @@ func (t *transpose) isThin() bool {
 		return shorter < max(minVirtual, minTile/t.size)
 	}
 	// Narrow tiles spare only half of the moves, which small matrices lose again.
-	return shorter < shortAxis && (t.longItems || t.items.wanted == t.rows.wanted)
+	return shorter < minTiledAxis && (t.longItems || t.items.wanted == t.rows.wanted)
 }
 
 // sortLoops puts the outer loops in ascending order of a stride.
@@ -96,7 +118,7 @@ func (t *transpose) sortLoops(stride func(nest.Axis) uint) {
 	}
 }
 
-// matrix returns the one where t stands.
+// matrix returns the matrix at the position of t.
 func (t *transpose) matrix() matrix {
 	items, itemsBack := t.items.partAt(t.at.Index[t.itemsAt], t.tile.Side)
 	rows, rowsBack := t.rows.partAt(t.at.Index[t.rowsAt], t.tile.Side)
@@ -110,8 +132,8 @@ func (t *transpose) matrix() matrix {
 // next moves on to the next matrix, and reports whether there is one.
 func (t *transpose) next() bool { return t.at.Next(t.outer[:t.loops]) }
 
-// share returns how many of those that are left to take next: at most usual, and
-// never leaving fewer than half of that.
+// share returns how many of the left elements to take next. It takes at most usual, and never
+// leaves fewer than usual/2 behind, so that the last call still fills a tile.
 func share(left, usual int) int {
 	if left > usual && left < usual+usual/2 {
 		return usual / 2
@@ -119,28 +141,33 @@ func share(left, usual int) int {
 	return min(left, usual)
 }
 
-// transposeCached transposes a nest that the caches hold, a band of items at a time.
+// transposeCached transposes a nest that the caches hold, or that has just been prefetched.
 func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
-	var tables [2][tableRoom * maxVirtual / 2]int
+	var lists [2][listRoom * maxVirtual / 2]int
 	t := transpose{pass: p}
 	length := min(max(virtualBytes/x.Size, minVirtual), maxVirtual)
-	t.items, t.rows = virtual{wanted: length, offsets: tables[0][:]}, virtual{wanted: length, offsets: tables[1][:]}
+	t.items, t.rows = virtual{wanted: length, offsets: lists[0][:]}, virtual{wanted: length, offsets: lists[1][:]}
 	whole := *x
 	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() && p.copyThin(dst, src, &whole, t.tile.Side > 0 || tableBeatsLoops(t.items.length(), t.rows.length())) {
 		return
 	}
 	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Dst) })
 
-	// It goes along the rows, for as many items as have their lines stay in the cache.
-	least := minBand
+	// A call goes along the rows, for as many items as keep their lines in the cache.
+	least := minPlainBand
 	if t.tile.Side > 0 {
-		least = bandBytes / t.size
+		least = minTiledBand / t.size
 	}
 	items, rows := max(min(t.items.cached(), length), least), max(t.rows.wanted, length)
 	if t.items.wanted > length {
 		items = t.items.wanted
 	}
-	byItem := rows > length // they are too many for a table
+	byItem, ahead := rows > length, 0 // lengthened rows have no offset list
+	if p.Mode == prefetched|Pack && t.tile.Side > 0 && t.rows.inner == 1 && max(t.items.wanted, t.rows.wanted) == length {
+		// The processor drops some of a burst of prefetches, and nothing is fetched while it
+		// transposes. So take a line from every item in turn, and prefetch along their runs.
+		byItem, ahead, items, rows = true, tileLookahead, len(t.items.offsets), max(cacheLine/t.size, 2*t.tile.Side)
+	}
 	g := nest.Grid{Items: nest.Dim{Dst: t.items.step}, Rows: nest.Dim{Src: t.rows.step}}
 	for to, from, more := 0, 0, true; more; more = t.next() {
 		m := t.matrix()
@@ -152,11 +179,11 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 				g.Items.Src, g.Items.SrcList, from = t.items.other(i, byItem)
 				switch dst, src := ptr.Add(dst, m.dst+to+i*t.items.step), ptr.Add(src, m.src+from+r*t.rows.step); {
 				case t.tile.Side > 0 && byItem:
-					kernel.TilesByItem(t.tile, dst, src, t.size, &g, 0, 0)
+					kernel.TilesByItem(t.tile, dst, src, t.size, &g, ahead, 0)
 				case t.tile.Side > 0:
 					kernel.Tiles(t.tile, dst, src, t.size, &g)
-				case g.Items.Count < min(g.Rows.Count, minVirtual), g.Items.Count < minBand && rows > length, g.Items.Count > t.items.cached() && g.Rows.Count <= t.rows.cached():
-					// The longer loop goes inside, or that whose lines stay in the cache.
+				case g.Items.Count < min(g.Rows.Count, minInnerItems), g.Items.Count < maxNarrowAxis && rows > length, g.Items.Count > t.items.cached() && g.Rows.Count <= t.rows.cached():
+					// The inner loop is the longer one, or the one whose lines stay in the cache.
 					p.copyBlocks(dst, src, t.size, &nest.Grid{Items: g.Rows, Rows: g.Items})
 				default:
 					p.copyBlocks(dst, src, t.size, &g)
@@ -164,88 +191,4 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 			}
 		}
 	}
-}
-
-// transposeBuffered transposes a nest from main memory, where long runs matter on
-// both sides. It takes a cache line, or one longer element, from each of many items
-// while the next are prefetched, and makes long rows of them in a buffer. Those are
-// copied out whole.
-func (p pass) transposeBuffered(dst, src unsafe.Pointer, x *nest.Nest, near int) {
-	var (
-		itemTable [tableRoom * maxBuffered / 2]int
-		rowTable  [tableRoom * maxBuffered / 2]int
-		buffer    [cacheLine * (len(itemTable) + 2*cacheLine + 1)]byte
-	)
-	t := transpose{pass: p, longItems: true}
-	size := x.Size
-	// Scattered rows gain from going past the caches sooner than a plain copy does.
-	streams := p.Mode&streaming != 0 || isFar(p.Machine, uint(x.Bytes()))
-	length := max(min(bufferedBytes/size, maxBuffered), minBand)
-	t.items, t.rows = virtual{wanted: length, offsets: itemTable[:]}, virtual{wanted: length, offsets: rowTable[:]}
-	few := prefetchedItems(p.Machine, uintptr(dst), x)
-	wholeLines := streams && few > 0
-	if wholeLines {
-		t.items.wanted = few
-	}
-	whole := *x
-	if t.init(x, near, widestTile(p.Machine, uintptr(dst), uintptr(src), x)); t.isThin() {
-		p.copyCached(dst, src, &whole, near)
-		return
-	}
-	t.sortLoops(func(a nest.Axis) uint { return checked.Abs(a.Src) })
-
-	base := ptr.Add(unsafe.Pointer(&buffer), int(-uintptr(unsafe.Pointer(&buffer))%cacheLine))
-	// Rows of the buffer lie an odd number of lines apart, so that they spread over the sets.
-	slab, pitch := max(cacheLine/size, 1), (t.items.inner*t.items.longest*size+cacheLine-1)&^(cacheLine-1)|cacheLine
-	skew := prefetchSkew(t.items.cached(), t.rows.length()*size)
-	in := nest.Grid{Items: nest.Dim{Dst: size}, Rows: nest.Dim{Src: size, Dst: pitch}}
-	out := nest.Grid{Items: nest.Dim{Src: pitch}, Rows: nest.Dim{Count: 1}}
-	for m, more := t.matrix(), true; more; {
-		following := m
-		if more = t.next(); more {
-			following = t.matrix()
-		}
-		for r, rows := 0, 0; r < m.rows; r += rows {
-			if rows = min(slab, m.rows-r); rows < t.tile.Side {
-				r, rows = m.rows-t.tile.Side, t.tile.Side
-			}
-			dst, src, ahead := ptr.Add(dst, m.dst), ptr.Add(src, m.src+r*size), min(rows+slab, m.rows-r)*size-1
-			if r+rows == m.rows {
-				next := following.src - (m.src + r*size)
-				if ahead = next + max(size, cacheLine) - 1; ahead > (rows+slab)*size || ahead < 0 {
-					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(next), 1, itemTable[:following.items])
-				}
-			}
-			// Ask for the lines of the destination that will not go past the caches.
-			past := streams && m.items*size >= minStreamed/2
-			switch {
-			case wholeLines && m.items*size >= kernel.MinStream:
-				past = true
-			case m.items*size < minStreamed/2:
-				kernel.Prefetch(p.Tier, uintptr(dst), m.items*size, rowTable[r:r+rows])
-			case past:
-				kernel.Prefetch(p.Tier, uintptr(dst), 1, rowTable[r:r+rows])
-				kernel.Prefetch(p.Tier, uintptr(dst)+uintptr(m.items*size-1), 1, rowTable[r:r+rows])
-			}
-			in.Rows.Count = rows
-			for i := 0; i < m.items; i += in.Items.Count {
-				in.Items.Count, in.Items.SrcList = share(m.items-i, maxCallPages/2), &itemTable[i]
-				if t.tile.Side > 0 {
-					kernel.TilesByItem(t.tile, ptr.Add(base, i*size), src, size, &in, ahead, skew)
-				} else {
-					before := max(size-cacheLine, 0)
-					kernel.Prefetch(p.Tier, uintptr(src)+uintptr(ahead-before), before+1, itemTable[i:i+in.Items.Count])
-					p.copyBlocks(ptr.Add(base, i*size), src, size, &in)
-				}
-			}
-			out.Items.Count, out.Items.DstList = rows, &rowTable[r]
-			if past {
-				kernel.Stream(p.Tier, dst, base, m.items*size, &out.Items)
-			} else {
-				p.copyBlocks(dst, base, m.items*size, &out)
-			}
-		}
-		m = following
-	}
-	kernel.Fence(p.Tier)
 }

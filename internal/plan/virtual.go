@@ -5,29 +5,42 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// A virtual is a virtual axis: real axes that continue each other on its own
-// side. In them, Dst is that side. The outermost is taken a part at a time, and
-// every part has the same table.
+// A virtual is a virtual axis: real axes that continue each other on one side of a copy,
+// which is its own side. In its axes, Dst is the stride on its own side and Src that on
+// the other. Its outermost real axis is cut into parts, and one offset list serves them all.
+//
+// This one has real axes of 3 and 5 steps, in parts of 2 steps. The last part takes the
+// remainder too:
+//
+//	element   0 1 2   3 4 5 | 6 7 8   9 10 11   12 13 14
+//	          inner         |
+//	          part 0        | part 1, the longest
+//
+// For element e of a part, counted from the part's first element:
+//
+//	its offset on the own side   = e * step
+//	its offset on the other side = offsets[e] = offsets[e%inner] + e/inner * last.Src
 type virtual struct {
-	step    int       // on its own side
-	inner   int       // elements in one step of last
-	last    nest.Axis // the outermost
-	longest int       // steps of last in the last part, if that takes a short remainder too
-	parts   int
-	part    int   // steps of last in a part
-	wanted  int   // length of a part, which can be half as long again
-	offsets []int // of the elements of a part, on the other side
+	step    int       // the stride of its elements on its own side
+	inner   int       // the number of elements in one step of last
+	last    nest.Axis // the outermost real axis
+	parts   int       // the number of parts
+	part    int       // the number of steps of last in every part but the final one
+	longest int       // the most steps of last in any part
+	wanted  int       // the number of elements that a part should have
+	offsets []int     // the offset list, with room for listRoom*wanted/2 elements
 }
 
-// tableRoom is the entries of a table, in halves of the wanted length.
-const tableRoom = 3
+// listRoom is the capacity of an offset list, in halves of the wanted length. A part may be
+// half as long again as wanted, so that no short part is left over.
+const listRoom = 3
 
 func (v *virtual) length() int { return v.inner * v.last.Count }
 
 func (v *virtual) isShort() bool { return v.length() < v.wanted }
 
-// tabulate extends the table over count steps of the outermost axis.
-func (v *virtual) tabulate(count int) {
+// list extends the offset list over count steps of the outermost axis.
+func (v *virtual) list(count int) {
 	if v.inner == 1 {
 		for i := range v.offsets[:min(count, len(v.offsets))] {
 			v.offsets[i] = i * v.last.Src
@@ -42,8 +55,8 @@ func (v *virtual) tabulate(count int) {
 	}
 }
 
-// other returns the other side of the elements from first on, and their origin. It
-// is a stride if one will do, unless it has to be listed.
+// other describes the other side of the elements from element first on: by a stride if v is
+// one real axis and listed is false, and else by a list. Their offsets count from origin.
 func (v *virtual) other(first int, listed bool) (stride int, list *int, origin int) {
 	if v.inner == 1 && !listed {
 		return v.last.Src, nil, first * v.last.Src
@@ -51,8 +64,8 @@ func (v *virtual) other(first int, listed bool) (stride int, list *int, origin i
 	return 0, &v.offsets[first], 0
 }
 
-// cached returns how many of its elements' lines on the other side the first
-// cache is sure to hold.
+// cached returns how many elements of v the first cache is sure to hold the lines of, on
+// the other side.
 func (v *virtual) cached() int { return linesCached(v.offsets[1]) }
 
 // grow moves the axis of x that continues v into it, and reports whether there
@@ -63,7 +76,7 @@ func (v *virtual) grow(x *nest.Nest) bool {
 			if a.Dst < 0 {
 				x.Flip(i)
 			}
-			v.tabulate(v.last.Count)
+			v.list(v.last.Count)
 			v.inner, v.last = v.length(), x.Remove(i)
 			return true
 		}
@@ -71,30 +84,30 @@ func (v *virtual) grow(x *nest.Nest) bool {
 	return false
 }
 
-// lengthen makes the parts of v longer if the other virtual axis is short, so that
-// a matrix is still worth a call. That takes no table if v is one real axis, and
-// few pages if the other's elements are all that lies between its own.
+// lengthen makes the parts of v longer if the other virtual axis is short, so that a matrix
+// is still worth a call. It does so only if v is one real axis, which needs no offset list,
+// and if little but the other's elements lies between those of v, which bounds the pages.
 func (v *virtual) lengthen(other *virtual) {
-	if n := other.length(); v.inner == 1 && n <= minBand && n < v.length() && checked.Abs(v.last.Src) <= uint(2*n*other.step) {
+	if n := other.length(); v.inner == 1 && n <= maxNarrowAxis && n < v.length() && checked.Abs(v.last.Src) <= uint(2*n*other.step) {
 		v.wanted = max(min(maxCallMoves, narrowBytes/other.step)/n, v.wanted)
 	}
 }
 
 // split cuts v into parts of about the wanted length, and returns the loop over them.
 func (v *virtual) split() nest.Axis {
-	if v.part = v.last.Count; v.length() > tableRoom*v.wanted/2 {
+	if v.part = v.last.Count; v.length() > listRoom*v.wanted/2 {
 		v.part = (v.wanted + v.inner/2) / v.inner
 	}
 	v.parts, v.longest = v.last.Count/v.part, v.part+v.last.Count%v.part
-	if v.longest*v.inner > tableRoom*v.wanted/2 {
+	if v.longest*v.inner > listRoom*v.wanted/2 {
 		v.parts, v.longest = v.parts+1, v.part
 	}
-	v.tabulate(v.longest)
+	v.list(v.longest)
 	return nest.Axis{Count: v.parts, Dst: v.part * v.last.Dst, Src: v.part * v.last.Src}
 }
 
-// partAt returns the length of part i, which has at least least elements, and how
-// many steps of the outermost axis it begins early for that.
+// partAt returns the number of elements in part i. A part with fewer than least elements
+// begins back steps of the outermost axis early, and overlaps the part before it.
 func (v *virtual) partAt(i, least int) (length, back int) {
 	steps := v.part
 	if i == v.parts-1 {

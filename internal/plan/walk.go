@@ -9,7 +9,7 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// A Mode is the direction of a move, and whether it goes past the caches.
+// A Mode is the direction of a move, and how it treats the caches.
 type Mode uint8
 
 // The directions.
@@ -17,17 +17,36 @@ const (
 	Pack   Mode = 0 // from memory to the stream
 	Unpack Mode = 1 // from the stream to memory
 
-	streaming Mode = 2
 )
 
-// Sized returns the mode for a transfer of size bytes in m's direction. One that
-// outgrows the caches stores past them, which saves reading every line that it
-// overwrites.
+// How a move treats the caches.
+const (
+	streaming  Mode = 2 << iota // long runs are stored past the caches
+	cold                        // the message lies in main memory; see prefetch.go
+	prefetched                  // it does, and this range has been prefetched
+)
+
+// Sized returns the mode for moving a whole message of size bytes in m's direction.
+// A message that outgrows the caches is stored past them, which saves reading every
+// line that it overwrites.
 func (m Mode) Sized(size int) Mode {
 	if size >= minStreamed && outgrowsCaches(machine.Current(), size) {
-		return m | streaming
+		return m | streaming | cold
 	}
 	return m
+}
+
+// Part is [Mode.Sized] for n bytes of a message of size bytes. Unpacked bytes stay in
+// a cache only if the whole message does. Packed bytes are about to be read, so they
+// stay in the caches unless they are too many. A short part is not worth a fence.
+func (m Mode) Part(n, size int) Mode {
+	switch {
+	case n < MinChunk:
+		return m
+	case m == Pack && n < minStreamedPart:
+		return m.Sized(size) &^ streaming
+	}
+	return m.Sized(size)
 }
 
 func (m Mode) unpacks() bool { return m&Unpack != 0 }
@@ -56,6 +75,10 @@ func (p pass) finish() {
 // another, and goes down into the partial ones.
 func (n *Node) move(p pass, stream, mem unsafe.Pointer, pos, size int) {
 	for n.kind != block {
+		if p.Mode&cold != 0 && n.prefetches(size) {
+			n.moveCold(p, stream, mem, pos, size)
+			return
+		}
 		if size <= n.longestRow && p.Mode&streaming == 0 {
 			n.moveRow(p, stream, mem, pos, size)
 			return
