@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"reflect"
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/limit"
@@ -144,17 +143,6 @@ func Struct(offsets []int, children []*Loop) (*Loop, error) {
 		ms.splice(offsets[i]+child.offset, child)
 	}
 	return ms.optimise(), nil
-}
-
-// Tag returns l as one indivisible element e. The optimiser joins neighbouring
-// contig loops of equal elements, and otherwise leaves a tagged loop whole.
-func Tag(e Element, l *Loop) (*Loop, error) {
-	if l == nil || e == nil || !reflect.ValueOf(e).Comparable() {
-		return nil, fmt.Errorf("%w: Tag: nil loop, or nil or incomparable element", ErrArgument)
-	}
-	tagged := *l
-	tagged.elem = e
-	return &tagged, nil
 }
 
 func checkChild(kind Kind, child *Loop) error {

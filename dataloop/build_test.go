@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/access"
+	"github.com/ddt/ddt/internal/element"
 )
 
 func must(l *dataloop.Loop, err error) *dataloop.Loop {
@@ -29,12 +31,10 @@ func Example() {
 	//     contig 8
 }
 
-type incomparable []int
-
-func (incomparable) String() string { return "incomparable" }
+var loops = dataloop.Internal.Export(&access.Key)
 
 // Long lists have an index, whose buckets may hold many steps or none.
-func TestFindAndFitInLongLists(t *testing.T) {
+func TestFindInLongLists(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	one, err := dataloop.Contig(1)
 	require.NoError(t, err)
@@ -56,9 +56,6 @@ func TestFindAndFitInLongLists(t *testing.T) {
 			for _, pos := range []int{from, from + counts[want] - 1} {
 				step, start := l.Find(pos)
 				require.Equal(t, [2]int{want, from}, [2]int{step, start}, "Find(%d)", pos)
-				first := rng.IntN(want + 1)
-				steps, n := l.Fit(first, pos-starts[first])
-				require.Equal(t, [2]int{want - first, from - starts[first]}, [2]int{steps, n}, "Fit from %d to %d", first, pos)
 			}
 		}
 	}
@@ -77,8 +74,6 @@ func TestBuildersRefuse(t *testing.T) {
 			errOf(dataloop.Indexed([]int{0}, []int{-1}, 8, word)),
 			errOf(dataloop.Struct([]int{0}, nil)),
 			errOf(dataloop.Struct([]int{0}, []*dataloop.Loop{nil})),
-			errOf(dataloop.Tag(nil, word)),
-			errOf(dataloop.Tag(incomparable{}, word)),
 		},
 		dataloop.ErrOverflow: {
 			errOf(dataloop.Vector(0, math.MaxInt/8+1, 0, word)),
@@ -120,58 +115,15 @@ func TestQueriesTakeAnyArgument(t *testing.T) {
 			assert.Nil(t, child)
 			step, start := l.Find(i)
 			assert.Equal(t, []int{l.Count(), l.Size()}, []int{step, start})
-			steps, size := l.Fit(i, 8)
-			assert.Zero(t, steps+size)
-			steps, size = l.Fit(0, i)
-			assert.Equal(t, i > 0 && l.Count() > 0, steps == l.Count() && size == l.Size() && size > 0)
 			assert.Equal(t, min(max(i, 0), l.Size()), l.RunStart(i))
 		}
 	}
 }
 
-func TestRepeatStopsAtTheLimitOfInt(t *testing.T) {
-	for _, c := range []struct{ offset, extent, most int }{
-		{0, 0, math.MaxInt / 8},
-		{0, 8, math.MaxInt / 8},
-		{0, math.MaxInt - 8, 2},
-		{1, math.MaxInt - 8, 1},
-		{0, 8 - math.MaxInt, 2},
-		{0, 7 - math.MaxInt, 1},
-		{math.MinInt + 32, -16, 3},
-		{math.MinInt + 31, -16, 2},
-		{0, math.MinInt, 1},
-	} {
-		p, err := dataloop.NewProgram(must(dataloop.Vector(c.offset, 1, 0, must(dataloop.Contig(8)))), c.extent)
-		require.NoError(t, err)
-		l, span, err := p.Repeat(c.most)
-		require.NoError(t, err, "%+v", c)
-		reach := (c.most - 1) * c.extent
-		assert.Equal(t, dataloop.Span{Size: 8 * c.most, Offset: c.offset, Lo: c.offset + min(reach, 0), Hi: c.offset + 8 + max(reach, 0)}, span)
-		assert.GreaterOrEqual(t, l.Size(), span.Size)
-
-		_, _, err = p.Repeat(c.most + 1)
-		assert.ErrorIs(t, err, dataloop.ErrOverflow, "%+v", c)
-		assert.Zero(t, p.NumRuns(c.most+1))
-		_, _, err = p.Repeat(-1)
-		assert.ErrorIs(t, err, dataloop.ErrArgument)
-	}
-}
-
-func TestRepeatCountsFromTheLowestByte(t *testing.T) {
-	backwards := must(dataloop.Vector(math.MinInt+40, 2, -16, must(dataloop.Contig(8))))
-	p, err := dataloop.NewProgram(backwards, -16)
-	require.NoError(t, err)
-	_, span, err := p.Repeat(2)
-	require.NoError(t, err)
-	assert.Equal(t, math.MinInt+8, span.Lo)
-	_, _, err = p.Repeat(3)
-	assert.ErrorIs(t, err, dataloop.ErrOverflow)
-}
-
 func TestATaggedVectorDoesNotFuseWithItsCopies(t *testing.T) {
-	pair := must(dataloop.Tag(dataloop.KindVector, must(dataloop.Vector(0, 2, 8, must(dataloop.Contig(4))))))
+	pair := loops.Tag(new(element.Type), must(dataloop.Vector(0, 2, 8, must(dataloop.Contig(4)))))
 	l := must(dataloop.Vector(0, 3, 16, pair))
 	_, size, child := l.Step(0)
 	assert.Equal(t, []int{3, 8}, []int{l.Count(), size})
-	assert.Equal(t, pair.Element(), child.Element())
+	assert.Same(t, loops.Element(pair), loops.Element(child))
 }

@@ -3,8 +3,6 @@ package dataloop
 import (
 	"fmt"
 	"strings"
-
-	"github.com/ddt/ddt/internal/machine"
 )
 
 // A listing is for people, so it leaves out what they would not read.
@@ -21,8 +19,12 @@ const (
 //	    contig 12
 func (l *Loop) String() string { return l.listing(false) }
 
-// Explain is like [Loop.String], and adds the kernel of each loop that has one.
+// Explain is like [Loop.String], and adds the kernel that moves each loop. A program
+// that does not import package datatype has no kernels, and gets the plain listing.
 func (l *Loop) Explain() string { return l.listing(true) }
+
+// kernelOf is set by export.NameKernelsBy.
+var kernelOf func(*Loop) string
 
 func (l *Loop) listing(kernels bool) string {
 	if l == nil {
@@ -54,9 +56,8 @@ func (w *lister) loop(l *Loop, level, offset int) {
 	if offset != 0 {
 		text += fmt.Sprintf(" @%d", offset)
 	}
-	if w.kernels && l.size > 0 {
-		p := planner{machine: machine.Current()}
-		if kernel := p.plan(l).String(); kernel != "" {
+	if w.kernels && l.size > 0 && kernelOf != nil {
+		if kernel := kernelOf(l); kernel != "" {
 			text += "  <" + kernel + ">"
 		}
 	}

@@ -13,7 +13,7 @@ package dataloop
 import (
 	"sync/atomic"
 
-	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/position"
 )
 
@@ -46,22 +46,18 @@ func (k Kind) String() string {
 	return "invalid"
 }
 
-// An Element says what the bytes of a leaf are. It must be comparable: only
-// leaves with equal elements merge.
-type Element interface{ String() string }
-
 // A Loop is a node of a compiled datatype. It is immutable, and safe for
 // concurrent use. Segments rely on that, so never assign through a *Loop. The
 // zero Loop is empty; a nil *Loop is not a loop.
 type Loop struct {
 	_      incomparable
 	kind   Kind
-	depth  int32 // levels below this one
-	count  int   // steps
-	stride int   // of a vector
-	child  *Loop // of all but contig and struct
-	list   *list // of all but contig and vector
-	elem   Element
+	depth  int32         // levels below this one
+	count  int           // steps
+	stride int           // of a vector
+	child  *Loop         // of all but contig and struct
+	list   *list         // of all but contig and vector
+	elem   *element.Type // see export.Tag
 	summary
 }
 
@@ -75,9 +71,7 @@ type list struct {
 	children []*Loop         // of a struct
 	merges   bool            // some run reaches from one step into the next
 
-	// Made when they are first asked for.
-	runAt atomic.Pointer[[]int]
-	plan  atomic.Pointer[plan.Node]
+	runAt atomic.Pointer[[]int] // made when it is first asked for
 }
 
 // Kind returns the kind of l.
@@ -96,9 +90,9 @@ func (l *Loop) Count() int { return l.count }
 // Stride returns the distance between the steps of a vector, and otherwise 0.
 func (l *Loop) Stride() int { return l.stride }
 
-// Element returns what [Tag] declared l to consist of, or nil. A tagged contig
-// loop holds a whole number of such elements, and any other exactly one.
-func (l *Loop) Element() Element { return l.elem }
+// Span returns the offsets [lo, hi) that all bytes of l lie in. They count from its
+// first stream byte, so lo is never positive.
+func (l *Loop) Span() (lo, hi int) { return l.lo, l.hi }
 
 // Step returns step i: the first size stream bytes of child, the first of which
 // lies offset bytes from that of l. Only in an indexed loop can size be less
@@ -136,30 +130,6 @@ func (l *Loop) Find(pos int) (step, start int) {
 	}
 	step = l.list.starts.Find(pos)
 	return step, l.list.starts.At[step]
-}
-
-// Fit returns how many whole steps, from step first on, fit in room stream
-// bytes, and their size.
-func (l *Loop) Fit(first, room int) (steps, size int) {
-	if uint(first) >= uint(l.count) || room <= 0 {
-		return 0, 0
-	}
-	steps = l.count - first
-	if l.kind < KindIndexed {
-		each := l.child.size
-		if room < each {
-			return 0, 0
-		}
-		if steps*each > room {
-			steps = int(uint(room) / uint(each))
-		}
-		return steps, steps * each
-	}
-	start := l.list.starts.At[first]
-	if l.size-start > room {
-		steps = l.list.starts.Find(start+room) - first
-	}
-	return steps, l.list.starts.At[first+steps] - start
 }
 
 // NumRuns returns the number of runs: the longest stretches of the stream
@@ -202,7 +172,8 @@ func (l *Loop) RunStart(i int) int {
 	return pos
 }
 
-// runAt returns the run that holds the first byte of each step of a list.
+// runAt returns, for each step of a list, the index of the run that holds the
+// step's first byte.
 func (l *Loop) runAt() []int {
 	if known := l.list.runAt.Load(); known != nil {
 		return *known

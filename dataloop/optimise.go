@@ -1,6 +1,10 @@
 package dataloop
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ddt/ddt/internal/element"
+)
 
 // The functions in optimise*.go choose the cheapest loop for a stream that a
 // builder has checked, so their arithmetic cannot overflow. An offset given to
@@ -30,14 +34,14 @@ var shortContigs = func() (loops [129]*Loop) {
 	return loops
 }()
 
-func contig(offset, size int, elem Element) *Loop {
+func contig(offset, size int, elem *element.Type) *Loop {
 	if size < len(shortContigs) && offset == 0 && elem == nil {
 		return shortContigs[size]
 	}
 	return newContig(offset, size, elem)
 }
 
-func newContig(offset, size int, elem Element) *Loop {
+func newContig(offset, size int, elem *element.Type) *Loop {
 	l := new(Loop)
 	l.offset, l.hi, l.end, l.size, l.runs = offset, size, size, size, 1
 	l.elem = elem

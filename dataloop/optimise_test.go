@@ -107,7 +107,7 @@ func TestTypedLoopsKeepElementsApart(t *testing.T) {
 		"contiguous(2, MPI_2INT)":                                "contig 16 of MPI_2INT",
 		"struct([1, 1], [0, 8], [MPI_SHORT_INT, int8])":          "struct 2|  indexed 2 offsets [0 4] sizes [2 4] of MPI_SHORT_INT|    contig 4|  contig 1 of int8 @8",
 	} {
-		got := parse(t, notation).TypedProgram().Loop().String()
+		got := types.Compiled(parse(t, notation)).TypedLoop().String()
 		assert.Equal(t, lines(want), got, notation)
 	}
 }

@@ -6,10 +6,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/access"
 	"github.com/ddt/ddt/internal/machine"
 )
+
+var types = datatype.Internal.Export(&access.Key)
 
 // A machine is a value, so every host checks the plans of all. A case has the
 // kernel of each, in the order of machine.All; the last stands for the rest.
@@ -43,8 +46,7 @@ func TestEveryMachinesPlans(t *testing.T) {
 	} {
 		for i, m := range machine.All() {
 			restore := machine.Force(m)
-			loop, _, err := parse(t, c.notation).Program().Repeat(2)
-			require.NoError(t, err)
+			loop := types.Compiled(parse(t, c.notation)).Loop(2)
 			assert.Equal(t, c.kernels[min(i, len(c.kernels)-1)]+", "+m.Tier.String(), kernelIn(loop.Explain()), "%s on %v", c.notation, m)
 			restore()
 		}

@@ -98,7 +98,7 @@ func Dup(old *Type) (*Type, error) {
 		return nil, err
 	}
 	if old.IsCommitted() {
-		t.d.program.Store(old.Program())
+		t.d.compiled.Store(old.compiled())
 	}
 	if err := copyAttributes(t.d, old.d); err != nil {
 		return nil, err

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ddt/ddt/internal/element"
 )
 
 func TestBounds(t *testing.T) {
@@ -151,7 +153,7 @@ func TestNilAndZeroTypes(t *testing.T) {
 		value, found := key.Get(z)
 		for i, answer := range []any{
 			z.Signature(), z.Handle(), z.Name(), z.Kind(), z.Group(), z.Contents(), z.IsPredefined(), z.IsCommitted(),
-			z.Loop().Size(), z.Program(), z.TypedProgram(), basic, homogeneous, value, found,
+			z.Loop().Size(), z.compiled(), basic, homogeneous, value, found,
 		} {
 			assert.Zero(t, answer, i)
 		}
@@ -221,18 +223,17 @@ func TestLoweringAgrees(t *testing.T) {
 	for seed := range uint64(trials(20000)) {
 		g := newTypeMaker(seed, seed%3 != 0)
 		typ := g.make(1 + g.IntN(4))
-		require.NotNil(t, typ.Program(), typ)
-		require.NotNil(t, typ.TypedProgram(), typ)
-		_, one, err := typ.TypedProgram().Repeat(1)
-		require.NoError(t, err, typ)
+		c := typ.compiled()
+		one := c.Span(1)
+		require.Equal(t, typ.Size(), c.TypedLoop().Size(), typ)
 		require.Equal(t, [4]int{typ.Size(), typ.TrueLB(), typ.TrueExtent(), typ.NumRuns()}, [4]int{one.Size, one.Lo, one.Hi - one.Lo, typ.Loop().NumRuns()}, typ)
 
 		count := max(g.count(), 0)
-		_, many, err := typ.Program().Repeat(count)
 		size, sizeErr := typ.PackSize(count)
 		lo, hi, spanErr := typ.TrueSpan(count)
-		require.Equal(t, err == nil, sizeErr == nil && spanErr == nil, "%d of %v", count, typ)
-		if err == nil {
+		require.Equal(t, c.Allows(count), sizeErr == nil && spanErr == nil, "%d of %v", count, typ)
+		if c.Allows(count) {
+			many := c.Span(count)
 			require.Equal(t, [3]int{size, lo, hi}, [3]int{many.Size, many.Lo, many.Hi}, "%d of %v", count, typ)
 		}
 	}
@@ -248,17 +249,17 @@ func TestCommit(t *testing.T) {
 	assert.True(t, Must(Dup(outer)).IsCommitted())
 	assert.False(t, inner.IsCommitted())
 	assert.Same(t, outer.Loop(), inner.Loop())
-	assert.Same(t, outer.TypedProgram(), outer.TypedProgram())
+	assert.Same(t, outer.compiled().Layout(), outer.compiled().Layout())
 	assert.True(t, Bool.IsCommitted())
 }
 
-func TestTypedProgramTags(t *testing.T) {
+func TestTypedLoopTags(t *testing.T) {
 	for _, leaf := range []*Type{Float32, named("MPI_2INT"), named("MPI_SHORT_INT"), Must(ValueIndex(Int8, Int32)), Must(NewBasic("rgb", 3, 1))} {
 		typ := Must(Vector(3, 1, 2, Must(Dup(leaf))))
-		_, _, child := typ.TypedProgram().Loop().Step(0)
-		assert.Same(t, leaf, child.Element())
+		_, _, child := typ.d.TypedLoop().Step(0)
+		assert.Same(t, leaf, export{}.ElementType(loops.Element(child)))
 		_, _, child = typ.Loop().Step(0)
-		assert.Nil(t, child.Element())
+		assert.Nil(t, loops.Element(child))
 	}
 }
 
@@ -328,5 +329,24 @@ func TestLoopKeepsItsOwnOffsets(t *testing.T) {
 		listing := loop.String()
 		parsed(t, fmt.Sprintf(text, 5)).Commit()
 		assert.Equal(t, listing, loop.String())
+	}
+}
+
+// The engine's kinds and groups are converted from these by their values.
+func TestTheEngineKnowsEachKindAndGroup(t *testing.T) {
+	for want, got := range map[Kind]element.Kind{
+		KindDerived: element.Derived, KindMarker: element.Marker, KindPair: element.Pair, KindByte: element.Byte, KindBool: element.Bool,
+		KindInt: element.Int, KindUint: element.Uint, KindFloat: element.Float, KindBFloat: element.BFloat, KindComplex: element.Complex,
+		KindChar: element.Char, KindPacked: element.Packed, KindX87: element.X87, KindX87Complex: element.X87Complex,
+		KindDoubleDouble: element.DoubleDouble, KindDoubleDoubleComplex: element.DoubleDoubleComplex, KindOpaque: element.Opaque,
+	} {
+		assert.Equal(t, want, Kind(got))
+	}
+	for want, got := range map[Group]element.Group{
+		GroupNone: element.NoGroup, GroupCInteger: element.CInteger, GroupFortranInteger: element.FortranInteger,
+		GroupMultiLanguage: element.MultiLanguage, GroupFloat: element.FloatingPoint, GroupLogical: element.Logical,
+		GroupComplex: element.ComplexNumber, GroupByte: element.Bits,
+	} {
+		assert.Equal(t, want, Group(got))
 	}
 }

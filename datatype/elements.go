@@ -39,6 +39,38 @@ func (d *desc) part(i int) (unit *desc, n int) {
 	return member.unit, count * member.repeats()
 }
 
+// cut yields stream bytes [from, to) of endless repetitions of the unit d, as units
+// with their numbers of repetitions. It leaves out an element that to cuts, and
+// reports whether yield wants more.
+func (d *desc) cut(from, to int, yield func(unit *desc, n int) bool) bool {
+	size := to - from
+	if d.isBasic() {
+		return size < d.size || yield(d, size/d.size)
+	}
+	if into := from % d.size; into > 0 {
+		head := min(d.size-into, size)
+		if !d.cutParts(into, into+head, yield) {
+			return false
+		}
+		size -= head
+	}
+	return (size < d.size || yield(d, size/d.size)) && d.cutParts(0, size%d.size, yield)
+}
+
+// cutParts is cut for a range inside one repetition.
+func (d *desc) cutParts(from, to int, yield func(unit *desc, n int) bool) bool {
+	for i := 0; from < to; i++ {
+		if unit, n := d.part(i); n > 0 {
+			size := n * unit.size
+			if from < size && !unit.cut(from, min(to, size), yield) {
+				return false
+			}
+			from, to = max(from-size, 0), to-size
+		}
+	}
+	return true
+}
+
 func elementsOf(d *desc) int { return d.elements }
 func sizeOf(d *desc) int     { return d.size }
 
@@ -128,20 +160,29 @@ func (t *Type) Basic() (*Type, bool) {
 func (t *Type) BasicCounts() iter.Seq2[*Type, int] {
 	d := t.view()
 	return func(yield func(*Type, int) bool) {
-		if d.size == 0 {
+		if d.size > 0 {
+			d.unit.countBasics(0, d.size, func(basic *desc, n int) bool { return yield(basic.typ(), n) })
+		}
+	}
+}
+
+// countBasics yields each basic type of the unit d, with its number of elements in
+// stream bytes [from, to) of endless repetitions of d.
+func (d *desc) countBasics(from, to int, yield func(basic *desc, n int) bool) {
+	counts := make(map[*desc]int)
+	d.cut(from, to, func(unit *desc, n int) bool {
+		counts[unit] += n
+		return true
+	})
+	units := postorder(d, (*desc).parts)
+	for _, u := range slices.Backward(units) {
+		for part, n := range u.parts {
+			counts[part] += counts[u] * n
+		}
+	}
+	for _, u := range units {
+		if u.isBasic() && !yield(u, counts[u]) {
 			return
-		}
-		units := postorder(d.unit, (*desc).parts)
-		counts := map[*desc]int{d.unit: d.repeats()}
-		for _, u := range slices.Backward(units) {
-			for part, n := range u.parts {
-				counts[part] += counts[u] * n
-			}
-		}
-		for _, u := range units {
-			if u.isBasic() && !yield(u.typ(), counts[u]) {
-				return
-			}
 		}
 	}
 }

@@ -130,7 +130,7 @@ func TestConcurrentUse(t *testing.T) {
 		wg.Add(1)
 		go func() {
 			defer wg.Done()
-			seen[w] = [4]any{typ.Program(), typ.TypedProgram(), typ.Signature(), typ.Handle()}
+			seen[w] = [4]any{typ.compiled(), typ.compiled().Layout(), typ.Signature(), typ.Handle()}
 			own := NewKey(nil, func(*Type, int) error { deletes.Add(1); return nil })
 			assert.NoError(t, errors.Join(own.Set(typ, w), shared.Set(typ, w), typ.SetName(typ.Name()+"x"), typ.Free()))
 		}()

@@ -54,7 +54,7 @@ func TestCostFollowsDescription(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Equal(t, typ.Size(), typ.Loop().Size())
-			assert.Equal(t, typ.Size(), typ.TypedProgram().Loop().Size())
+			assert.Equal(t, typ.Size(), typ.d.TypedLoop().Size())
 			assert.LessOrEqual(t, len(typ.String()), briefLen+3)
 
 			data, err := Marshal(typ)
@@ -90,7 +90,7 @@ func TestWideStruct(t *testing.T) {
 	require.NoError(t, err)
 	assert.NoError(t, Match(typ, 1, Must(Unmarshal(data)), 1))
 	assert.Equal(t, typ.Signature(), Must(Compact(typ)).Signature())
-	assert.Equal(t, typ.Size(), typ.TypedProgram().Loop().Size())
+	assert.Equal(t, typ.Size(), typ.d.TypedLoop().Size())
 	basics := 0
 	for range typ.BasicCounts() {
 		basics++

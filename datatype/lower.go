@@ -2,68 +2,91 @@ package datatype
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/access"
+	"github.com/ddt/ddt/internal/compiled"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/limit"
 )
 
+var loops = dataloop.Internal.Export(&access.Key)
+
 // Commit compiles t now, which cannot fail. Otherwise its first use does.
-func (t *Type) Commit() { t.Program() }
+func (t *Type) Commit() { t.compiled() }
 
 // IsCommitted reports whether t has been compiled, by Commit or by use.
-// Predefined types count as committed. Committing a type does not commit those
-// that it was built from.
-func (t *Type) IsCommitted() bool { return t.IsPredefined() || t.view().program.Load() != nil }
+// Predefined types count as committed. Committing a type does not commit the
+// types that it was built from.
+func (t *Type) IsCommitted() bool { return t.IsPredefined() || t.view().compiled.Load() != nil }
 
-// Loop commits t and returns the optimised loop that moves one copy. That of
+// Loop commits t and returns the optimised loop that moves one copy. The loop of
 // a nil or zero Type is empty.
-func (t *Type) Loop() *dataloop.Loop { return t.Program().Loop() }
+func (t *Type) Loop() *dataloop.Loop {
+	if c := t.compiled(); c != nil {
+		return c.Loop(1)
+	}
+	return built(dataloop.Contig(0))
+}
 
-// Program commits t and returns the program that moves its bytes, or nil for a
-// nil or zero Type. The program knows nothing of basic types.
-func (t *Type) Program() *dataloop.Program { return t.programOr(compileBytes) }
+// compiled commits t and returns its compiled form, or nil for a nil or zero Type.
+func (t *Type) compiled() *compiled.Type { return t.compiledOr((*desc).commit) }
 
-// programOr takes the slow path as a parameter, because the compiler then
-// rates the call cheap enough to inline Program.
-func (t *Type) programOr(compile func(*desc) *dataloop.Program) *dataloop.Program {
+// compiledOr takes the slow path as a parameter, because the compiler then rates
+// its callers cheap enough to inline.
+func (t *Type) compiledOr(commit func(*desc) *compiled.Type) *compiled.Type {
 	if t == nil || t.d == nil {
 		return nil
 	}
-	if p := t.d.program.Load(); p != nil {
-		return p
+	if c := t.d.compiled.Load(); c != nil {
+		return c
 	}
-	return compile(t.d)
+	return commit(t.d)
 }
 
-func compileBytes(d *desc) *dataloop.Program { return lowering{}.compile(d, &d.program) }
+func (d *desc) commit() *compiled.Type {
+	return publish(&d.compiled, compiled.New(d, lowering{}.loop(d), d.extent))
+}
 
-// TypedProgram is like Program, but each basic type, and each pair as a whole,
-// stays a leaf of its own whose [dataloop.Element] is its *Type. Reductions
-// and stretches run on it. It is compiled on first use.
-func (t *Type) TypedProgram() *dataloop.Program {
-	if t.desc() == nil {
-		return nil
+// String is part of [compiled.Description].
+func (d *desc) String() string { return d.typ().String() }
+
+// TypedLoop is part of [compiled.Description].
+func (d *desc) TypedLoop() *dataloop.Loop { return lowering{typed: true}.loop(d) }
+
+// Unit is part of [compiled.Description].
+func (d *desc) Unit() (size int, only *element.Type) {
+	if d.unit.isBasic() {
+		only = d.unit.asElement()
 	}
-	cache := &t.d.extras().typedProgram
-	if p := cache.Load(); p != nil {
-		return p
+	return d.unit.size, only
+}
+
+// asElement returns the engine's description of the basic type or pair d.
+func (d *desc) asElement() *element.Type {
+	cache := &d.extras().element
+	if e := cache.Load(); e != nil {
+		return e
 	}
-	return lowering{typed: true}.compile(t.d, cache)
+	f := element.Format{Kind: element.Kind(d.kind()), Size: d.size}
+	e := &element.Type{Format: f, Number: f, Group: element.Group(d.basic.group), Description: d}
+	switch d.kind() {
+	case KindChar:
+		e.Number.Kind = element.Kind(host.char)
+	case KindPair:
+		e.Value, e.Index = d.members[0].asElement(), d.members[1].asElement()
+		_, e.IndexOffset = d.field(1)
+	}
+	return publish(cache, e)
 }
 
 // A lowering translates descriptions to loops, level by level. It spells each
 // constructor in the plainest way and leaves the rest to dataloop's optimiser.
+// A typed lowering tags each basic type and pair, so that only equal elements merge.
 type lowering struct{ typed bool }
 
-// built drops a builder's error. Constructors refuse all that a builder would,
-// and were that ever untrue, the nil result would make every builder above it
-// fail too and leave the type with no program.
-func built[T any](v *T, _ error) *T { return v }
-
-func (w lowering) compile(d *desc, cache *atomic.Pointer[dataloop.Program]) *dataloop.Program {
-	return publish(cache, built(dataloop.NewProgram(w.loop(d), d.extent)))
-}
+// built drops a builder's error, since constructors refuse all that a builder would.
+func built(l *dataloop.Loop, _ error) *dataloop.Loop { return l }
 
 // loop lowers each description once, so what types share, their loops share.
 func (w lowering) loop(d *desc) *dataloop.Loop {
@@ -82,7 +105,7 @@ func (w lowering) lower(d *desc) *dataloop.Loop {
 	case d.size == 0:
 		return built(dataloop.Contig(0))
 	case d.basic != nil && w.typed:
-		return built(dataloop.Tag(d.typ(), lowering{}.loop(d)))
+		return loops.Tag(d.asElement(), lowering{}.loop(d))
 	case d.members != nil:
 		return w.lowerStruct(d)
 	case d.basic != nil:

@@ -49,14 +49,14 @@ func Of[T any]() (*Type, error) {
 var goTypes sync.Map
 
 // reissue returns what a second call of t's constructor would, but committed,
-// with t's measurements and program.
+// with t's measurements and compiled form.
 func (t *Type) reissue() *Type {
 	if t.IsPredefined() {
 		return t.d.typ()
 	}
 	d := &desc{arguments: t.d.arguments, layout: t.d.layout, lb: t.d.lb, extent: t.d.extent, depth: t.d.depth}
 	d.self.d = d
-	d.program.Store(t.Program())
+	d.compiled.Store(t.compiled())
 	d.loop.Store(t.d.loop.Load())
 	return &d.self
 }

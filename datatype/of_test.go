@@ -106,7 +106,7 @@ func TestOfReflectsOnce(t *testing.T) {
 		B int8
 	}
 	first, second := Must(Of[record]()), Must(Of[record]())
-	assert.Same(t, first.Program(), second.Program())
+	assert.Same(t, first.compiled(), second.compiled())
 	assert.Equal(t, 1.0, testing.AllocsPerRun(10, func() { Must(Of[record]()).Commit() }))
 
 	// Nothing that is done to one result shows in another.

@@ -3,15 +3,8 @@ package datatype
 import (
 	"fmt"
 
-	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/overlap"
 )
-
-// An overlapAnswer is what Overlap found out about so many copies.
-type overlapAnswer struct {
-	count, displ int
-	verdict      overlap.Verdict
-}
 
 // Overlap reports whether count copies of t name some byte twice, and returns
 // the displacement of one such byte, not always the lowest. MPI allows such a
@@ -32,23 +25,9 @@ func (t *Type) Overlap(count int) (displ int, found bool, err error) {
 	if err != nil || size == 0 {
 		return 0, false, err
 	}
-	d, copies := t.d, count
-	if checked.Abs(d.extent) >= uint(t.TrueExtent()) {
-		copies = 1 // they lie apart
+	displ, verdict := t.compiled().Overlap(count)
+	if verdict == overlap.Undecided {
+		return 0, false, fmt.Errorf("%w: Overlap: %d copies of %s interleave too irregularly", ErrUndecided, count, t.d.brief())
 	}
-	if copies == 1 && d.runs == 1 {
-		return 0, false, nil
-	}
-
-	cache := &d.extras().overlap
-	answer := cache.Load()
-	if answer == nil || answer.count != copies {
-		answer = &overlapAnswer{count: copies}
-		answer.displ, answer.verdict = overlap.Find(lowering{}.loop(d), copies, d.extent)
-		cache.Store(answer)
-	}
-	if answer.verdict == overlap.Undecided {
-		return 0, false, fmt.Errorf("%w: Overlap: %d copies of %s interleave too irregularly", ErrUndecided, count, d.brief())
-	}
-	return answer.displ, answer.verdict == overlap.Found, nil
+	return displ, verdict == overlap.Found, nil
 }

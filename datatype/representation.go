@@ -7,7 +7,7 @@ import (
 
 	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/element"
-	"github.com/ddt/ddt/internal/wire"
+	"github.com/ddt/ddt/internal/elementwise"
 )
 
 // The errors of representations, for [errors.Is].
@@ -33,7 +33,21 @@ type Representation struct {
 // A form is how a representation writes one basic type.
 type form struct {
 	format // in the stream; opaque for a codec of the user's
-	codec  wire.Codec
+	codec  elementwise.Codec
+	// order names the byte order in signatures. It is empty for the host's, and
+	// for an element whose bytes have no order.
+	order string
+}
+
+// ordered returns the form of a number that codec writes in a fixed byte order.
+func ordered(f format, codec elementwise.Codec, isBigEndian bool) form {
+	switch {
+	case f.size == 1:
+		return form{format: f, codec: codec}
+	case isBigEndian:
+		return form{f, codec, "big-endian"}
+	}
+	return form{f, codec, "little-endian"}
 }
 
 func (r *Representation) formOf(b *basic) (form, bool) {
@@ -64,13 +78,13 @@ func (b *basic) codecKey() codecKey { return codecKey{b.name, b.kind, b.size} }
 // Native is the representation that leaves every byte as it is in memory. It is
 // a base for [NewRepresentation].
 var Native = &Representation{name: "native", others: func(b *basic) (form, bool) {
-	return form{b.format(), wire.Verbatim(b.size)}, true
+	return form{format: b.format(), codec: elementwise.Verbatim(b.size)}, true
 }}
 
 // A Codec gives one basic type an encoding of the user's own.
 //
 // Encode and Decode convert a batch of elements that lie one after the other in
-// src, and fill dst, which has room for just as many. They return the number of
+// src, into dst, which is zeroed and has room for just as many. They return the number of
 // elements done, and an error if that is not all. They must not change src or
 // keep either slice. Batches come in any order and from any goroutine that uses
 // the converter, and an element may come more than once.
@@ -108,7 +122,7 @@ func NewRepresentation(name string, base *Representation, codecs ...Codec) (*Rep
 			return nil, badArgument(op, "%s is a second codec for %v", arg, c.Type)
 		}
 		key := d.basic.codecKey()
-		own[key] = form{format{KindOpaque, c.Size, fmt.Sprint("codec of ", key)}, wire.Custom(d.size, c.Size, c.Encode, c.Decode)}
+		own[key] = form{format: format{KindOpaque, c.Size, fmt.Sprint("codec of ", key)}, codec: elementwise.Custom(d.size, c.Size, c.Encode, c.Decode)}
 	}
 	return base.with(name, own), nil
 }
@@ -154,16 +168,16 @@ func (r *Representation) Cast(from, to *Type) (*Representation, error) {
 	return r.with(fmt.Sprintf("%v with %v as %v", r, from, to), map[codecKey]form{from.d.basic.codecKey(): f}), nil
 }
 
-func castCodec(from, to *desc) (wire.Codec, bool) {
+func castCodec(from, to *desc) (elementwise.Codec, bool) {
 	if from.basic == nil || to.basic == nil {
-		return wire.Codec{}, false
+		return elementwise.Codec{}, false
 	}
 	isInteger := func(d *desc) bool { return d.kind() == KindInt || d.kind() == KindUint }
 	native, sent := from.basic.format().number(), to.basic.format().number()
 	if isInteger(from) && isInteger(to) {
-		return wire.CastIntegers(native, sent), true
+		return elementwise.CastIntegers(native, sent), true
 	}
-	return wire.CastFloats(native, sent)
+	return elementwise.CastFloats(native, sent)
 }
 
 func (r *Representation) isZero() bool { return r == nil || r.name == "" }

@@ -6,7 +6,10 @@ import (
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/checked"
-	"github.com/ddt/ddt/internal/wire"
+	"github.com/ddt/ddt/internal/compiled"
+	"github.com/ddt/ddt/internal/element"
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/signature"
 )
 
 // This file answers questions about a type in a representation. They depend on
@@ -19,12 +22,18 @@ func (r *Representation) PackSize(t *Type, count int) (int, error) {
 	if err := t.checkCopies("PackSize", "t", "count", count); err != nil {
 		return 0, err
 	}
-	plan, err := r.plan(t)
+	if r.isZero() {
+		return 0, noRepresentation("PackSize")
+	}
+	if t.Size() == 0 {
+		return 0, nil
+	}
+	c, err := t.compiled().Conversion((*compilable)(r), elementwise.Scattered)
 	if err != nil {
 		return 0, err
 	}
 	var m checked.Math
-	size := m.Mul(m.Mul(count, t.Size()/plan.Native), plan.Wire)
+	size := m.Mul(m.Mul(count, t.Size()/c.Native), c.Wire)
 	if m.Overflow {
 		return 0, fmt.Errorf("%w: the size of %d copies of %v in %v", ErrOverflow, count, t, r)
 	}
@@ -47,25 +56,35 @@ func (r *Representation) Match(sent *Type, sentCount int, recv *Type, recvCount 
 	if err := recv.checkCopies(op, "recv", "recvCount", recvCount); err != nil {
 		return err
 	}
-	twins := make(map[*desc]*Type)
-	sentTwin, err := r.asWritten(sent.d, twins)
+	written := make(map[*desc]*Type)
+	sentForms, err := r.asWritten(sent.d, written)
 	if err != nil {
 		return err
 	}
-	recvTwin, err := r.asWritten(recv.d, twins)
+	recvForms, err := r.asWritten(recv.d, written)
 	if err != nil {
 		return err
 	}
-	err = Match(sentTwin, sentCount, recvTwin, recvCount)
+	err = Match(sentForms, sentCount, recvForms, recvCount)
 	if e := new(MismatchError); errors.As(err, &e) {
 		return &MismatchError{e.Element, sent.d.unit.element(e.Element).typ(), recv.d.unit.element(e.Element).typ()}
 	}
 	return err
 }
 
-// asWritten returns a type whose elements are the forms of those of d. They all
-// lie at 0. twins holds the results for units.
-func (r *Representation) asWritten(d *desc, twins map[*desc]*Type) (*Type, error) {
+// asLeaf returns a basic type that matches what f writes. Its signature also tells
+// the byte order.
+func (f form) asLeaf() *desc {
+	leaf := newLeaf(ByBasic, basic{name: f.name, storage: storage{f.kind, f.size, 1}})
+	f.name += f.order
+	h := signature.Of(f.code(), 1)
+	leaf.extras().hash.Store(&h)
+	return leaf
+}
+
+// asWritten returns a type whose elements are the forms in which r writes the
+// elements of d. They all lie at 0. written holds the results for units.
+func (r *Representation) asWritten(d *desc, written map[*desc]*Type) (*Type, error) {
 	if d.size == 0 {
 		return d.typ(), nil
 	}
@@ -79,105 +98,63 @@ func (r *Representation) asWritten(d *desc, twins map[*desc]*Type) (*Type, error
 	for _, u := range postorder(d.unit, (*desc).parts) {
 		var err error
 		switch {
-		case twins[u] != nil:
+		case written[u] != nil:
 		case u.isBasic():
 			f, ok := r.formOf(u.basic)
 			if !ok {
 				return nil, r.notCovered(u)
 			}
-			twins[u] = newLeaf(ByBasic, basic{name: f.name, storage: storage{f.kind, f.size, 1}}).typ()
+			written[u] = f.asLeaf().typ()
 		default:
 			var fields []Field
 			for part, n := range u.parts {
-				fields = append(fields, Field{n, 0, twins[part]})
+				fields = append(fields, Field{n, 0, written[part]})
 			}
-			if twins[u], err = repeat(fields...); err != nil {
+			if written[u], err = repeat(fields...); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return repeat(Field{d.repeats(), 0, twins[d.unit]})
+	return repeat(Field{d.repeats(), 0, written[d.unit]})
 }
 
-// A Conversion is the compiled form of a type in a representation. It is opaque.
-type Conversion = wire.Sealed
+// A compilable is a representation as package compiled takes it.
+type compilable Representation
 
-// A conversion is the latest one compiled for a unit.
-type conversion struct {
-	of    *Representation
-	plan  *wire.Plan
-	older *conversion
+// String implements [compiled.Representation].
+func (e *compilable) String() string { return e.name }
+
+// Encoding implements [compiled.Representation].
+func (e *compilable) Encoding(d compiled.Description) (*elementwise.Encoding, compiled.Sequence, error) {
+	r, unit := (*Representation)(e), d.(*desc).unit
+	written, err := r.asWritten(unit, make(map[*desc]*Type))
+	if errors.Is(err, ErrNotCovered) {
+		return nil, nil, err
+	}
+	period, codecs := r.lower(unit)
+	if err != nil || period == nil { // a builder has overflowed
+		return nil, nil, fmt.Errorf("%w: the size of %v in %v", ErrOverflow, unit, r)
+	}
+	return elementwise.NewEncoding(period, unit.size, codecs), written.d, nil
 }
 
-// maxConversions bounds what a unit keeps. All arrays of float32 have one unit,
-// and a program may well send them in a few representations by turns.
-const maxConversions = 8
-
-// first returns a list of up to n conversions from c on.
-func (c *conversion) first(n int) *conversion {
-	if c == nil || n == 0 {
-		return nil
-	}
-	return &conversion{c.of, c.plan, c.older.first(n - 1)}
-}
-
-// Compile checks that r covers t, and returns what package segment runs to
-// convert it. Its cost follows the description of t, and a type remembers the
-// last few results.
-func (r *Representation) Compile(t *Type) (Conversion, error) {
-	plan, err := r.plan(t)
-	return wire.Seal(plan), err
-}
-
-func (r *Representation) plan(t *Type) (*wire.Plan, error) {
-	switch {
-	case r.isZero():
-		return nil, noRepresentation("Compile")
-	case t.desc() == nil:
-		return nil, noType("Compile", "t")
-	case t.d.size == 0:
-		return &wire.Plan{Native: 1}, nil
-	}
-	unit := t.d.unit
-	cache := &unit.extras().conversion
-	for c := cache.Load(); c != nil; c = c.older {
-		if c.of == r {
-			return c.plan, nil
-		}
-	}
-	loop, err := r.lower(unit)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := wire.Compile(loop, unit.size)
-	if err != nil { // a builder has overflowed, and with it all above it
-		return nil, fmt.Errorf("%w: the size of %v in %v", ErrOverflow, unit.typ(), r)
-	}
-	cache.Store(&conversion{r, plan, cache.Load().first(maxConversions - 1)})
-	return plan, nil
-}
-
-// lower spells the sequence of a unit as the loop that [wire.Compile] takes.
-func (r *Representation) lower(root *desc) (*dataloop.Loop, error) {
-	loops := make(map[*desc]*dataloop.Loop)
+// lower returns the arguments of [elementwise.NewEncoding] for a unit that r covers.
+func (r *Representation) lower(root *desc) (*dataloop.Loop, map[*element.Type]elementwise.Codec) {
+	lowered, codecs := make(map[*desc]*dataloop.Loop), make(map[*element.Type]elementwise.Codec)
 	for _, u := range postorder(root, (*desc).parts) {
 		if u.isBasic() {
-			f, ok := r.formOf(u.basic)
-			if !ok {
-				return nil, r.notCovered(u)
-			}
-			f.codec.Basic = u.typ()
-			loops[u] = built(dataloop.Tag(&f.codec, built(dataloop.Contig(f.size))))
+			f, _ := r.formOf(u.basic)
+			lowered[u], codecs[u.asElement()] = loops.Tag(u.asElement(), built(dataloop.Contig(f.size))), f.codec
 			continue
 		}
 		var offsets []int
 		var children []*dataloop.Loop
 		pos := 0
 		for part, n := range u.parts {
-			offsets, children = append(offsets, pos), append(children, repeated(n, part.size, loops[part]))
+			offsets, children = append(offsets, pos), append(children, repeated(n, part.size, lowered[part]))
 			pos += n * part.size
 		}
-		loops[u] = built(dataloop.Struct(offsets, children))
+		lowered[u] = built(dataloop.Struct(offsets, children))
 	}
-	return loops[root], nil
+	return lowered[root], codecs
 }

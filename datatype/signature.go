@@ -23,6 +23,16 @@ func (t *Type) Signature() uint64 {
 	return d.unit.hash().Times(d.repeats()).Sum()
 }
 
+// Hash is part of [compiled.Description].
+func (d *desc) Hash(from, to int) signature.Hash {
+	h := signature.Of(0, 0)
+	d.unit.cut(from, to, func(unit *desc, n int) bool {
+		h = h.Then(unit.hash().Times(n))
+		return true
+	})
+	return h
+}
+
 // hash returns the hash of a unit.
 func (d *desc) hash() signature.Hash {
 	cache := &d.extras().hash

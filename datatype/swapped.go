@@ -1,6 +1,9 @@
 package datatype
 
-import "github.com/ddt/ddt/internal/wire"
+import (
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/number"
+)
 
 // Swapped is the representation of a host with the other byte order. It reverses
 // the bytes of each number, and of each part of a complex number. Unlike in
@@ -13,9 +16,9 @@ func swapped(b *basic) (form, bool) {
 	case KindX87, KindX87Complex, KindDoubleDouble, KindDoubleDoubleComplex:
 		return form{}, false
 	case KindOpaque:
-		return form{b.format(), wire.Verbatim(b.size)}, true
+		return form{format: b.format(), codec: elementwise.Verbatim(b.size)}, true
 	case KindComplex:
-		return form{b.format(), wire.Swapped(b.size, b.size/2)}, true
+		return ordered(b.format(), elementwise.Reversed(b.size, b.size/2), !number.BigEndian), true
 	}
-	return form{b.format(), wire.Swapped(b.size, b.size)}, true
+	return ordered(b.format(), elementwise.Reversed(b.size, b.size), !number.BigEndian), true
 }

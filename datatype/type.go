@@ -6,6 +6,8 @@ import (
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/compiled"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/signature"
 )
 
@@ -26,19 +28,17 @@ type desc struct {
 	lb, extent int
 	depth      int
 
-	loop    atomic.Pointer[dataloop.Loop]    // set once this type or a user of it is compiled
-	program atomic.Pointer[dataloop.Program] // set by Commit
-	extra   atomic.Pointer[extras]
-	stage   atomic.Uint32
+	loop     atomic.Pointer[dataloop.Loop] // set once this type or a user of it is compiled
+	compiled atomic.Pointer[compiled.Type] // set by Commit
+	extra    atomic.Pointer[extras]
+	stage    atomic.Uint32
 }
 
 // extras holds what most types never need, and is allocated on first use.
 type extras struct {
-	typedLoop    atomic.Pointer[dataloop.Loop]
-	typedProgram atomic.Pointer[dataloop.Program]
-	hash         atomic.Pointer[signature.Hash] // of a unit
-	conversion   atomic.Pointer[conversion]     // of a unit
-	overlap      atomic.Pointer[overlapAnswer]
+	typedLoop atomic.Pointer[dataloop.Loop]
+	element   atomic.Pointer[element.Type]   // of a basic type or pair
+	hash      atomic.Pointer[signature.Hash] // of a unit
 	lifetime
 }
 

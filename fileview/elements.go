@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/sequence"
+	"github.com/ddt/ddt/internal/access"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -24,7 +24,7 @@ type memory struct {
 // spells it.
 func (v *View) bind(d direction, s *segment.Segment) (memory, error) {
 	m := memory{stream: s, segment: s, widest: 1}
-	t, count, err := sequence.OfSegment(s)
+	t, count, err := segment.Internal.Export(&access.Key).Elements(s)
 	if err != nil {
 		return m, err
 	}

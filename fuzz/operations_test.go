@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/access"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -45,10 +46,8 @@ func checkOperations(t *testing.T, typ *datatype.Type, x *bigMap, choose *source
 	require.Equal(t, x.measures(), measuresOf(typ))
 	require.Equal(t, x.runs.int(), typ.NumRuns(), "NumRuns")
 	typ.Commit()
-	require.NotNil(t, typ.Program(), "no program")
-	require.NotNil(t, typ.TypedProgram(), "no typed program")
 	require.Equal(t, [2]int{typ.Size(), typ.NumRuns()}, [2]int{typ.Loop().Size(), typ.Loop().NumRuns()}, "the loop")
-	typed := typ.TypedProgram().Loop()
+	typed := datatype.Internal.Export(&access.Key).Compiled(typ).TypedLoop()
 	require.Equal(t, [2]int{typ.Size(), typ.NumRuns()}, [2]int{typed.Size(), typed.NumRuns()}, "the typed loop")
 	require.NotEmpty(t, typ.Loop().Explain())
 	checkRoundTrips(t, typ)

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/machine"
@@ -24,8 +23,7 @@ func TestGeneratorReachesEveryKernelOfEveryMachine(t *testing.T) {
 		}
 		kinds := make(map[dataloop.Kind]bool)
 		for input := range inputs(1500) {
-			loop, _, err := Generate(input[:300]).Program().Repeat(1)
-			require.NoError(t, err)
+			loop := Generate(input[:300]).Loop()
 			kinds[loop.Kind()] = true
 			listing := loop.Explain()
 			maps.DeleteFunc(missing, func(method string, _ bool) bool {

@@ -158,7 +158,7 @@ func TestSumsFollowTheTypeMap(t *testing.T) {
 
 func TestAccumulatorKeepsPairsWhole(t *testing.T) {
 	data := []int16{5, -1, 7, 7} // a short, a gap and an int
-	a := accumulatorOver(t, data, 1, parseType(t, "MPI_SHORT_INT"), segment.MaxLoc)
+	a := accumulatorOver(t, asBytes(t, data), 1, parseType(t, "MPI_SHORT_INT"), segment.MaxLoc)
 	stream := inMemory(t, int16(6), int32(0))
 	assert.ErrorIs(t, errOf(a.WriteAt(stream[:2], 0)), segment.ErrSplitElement)
 	assert.ErrorIs(t, errOf(a.Fill(bytes.NewReader(stream[:2]))), io.ErrUnexpectedEOF)
@@ -191,7 +191,7 @@ func TestAccumulatorsShareAnArray(t *testing.T) {
 
 func TestReduceChecksBeforeItChangesAnything(t *testing.T) {
 	data, ones := []int32{1, 2, 3, 4}, []int32{1, 1, 1, 1, 1}
-	dst, err := segment.Join(segmentOver(t, data, 2, datatype.Int32), segmentOver(t, data[2:], 2, datatype.Uint32))
+	dst, err := segment.Join(segmentOver(t, data, 2, datatype.Int32), segmentOver(t, asBytes(t, data[2:]), 2, datatype.Uint32))
 	require.NoError(t, err)
 
 	var mismatch *datatype.MismatchError

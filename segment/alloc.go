@@ -6,21 +6,24 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/golayout"
 )
 
-// Alloc returns a zeroed buffer for count copies of t, and the origin to give
-// [NewAt]. The buffer covers displacement 0 and the data and bounds of every
-// copy, whatever the signs of bounds and extent. The origin is a multiple of
-// the type's alignment and of the size of E, and 0 unless something lies below
-// displacement 0. The buffer's address is only as aligned as E needs.
+// Alloc returns a zeroed buffer for count copies of t, and the origin to pass to
+// [NewAt]. The buffer covers displacement 0, and the data and bounds of every copy,
+// even if bounds or the extent are negative. t must suit E as [New] requires.
 //
-// As with make, running out of memory is fatal: check the bounds of a type
-// from a peer first.
+// The origin is 0 unless something lies below displacement 0. It is a multiple of the
+// type's alignment and of the size of E. The buffer itself is only as aligned as E needs.
+//
+// As with make, running out of memory is fatal. So check the bounds of a type that
+// came from a peer before you allocate for it.
 func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) {
-	_, span, err := describe(t, count)
+	c, err := compile(t, count)
 	if err != nil {
 		return nil, 0, err
 	}
+	span := c.Span(count)
 	elem := int(unsafe.Sizeof(buf[0]))
 	if elem == 0 {
 		return nil, 0, fmt.Errorf("%w: buffer of %T has no bytes", ErrArgument, buf)
@@ -39,7 +42,7 @@ func Alloc[E any](count int, t *datatype.Type) (buf []E, origin int, err error) 
 	if !m.Overflow {
 		origin = m.Mul(m.Add(m.Sub(0, lo), unit-1)/unit, unit)
 	}
-	if err := checkPointers(pointersOf[E](), origin, count, t); err != nil {
+	if _, err := golayout.Check[E](&c.Proofs, &c.Subject, origin, count); err != nil {
 		return nil, 0, err
 	}
 	length := m.Add(m.Add(origin, hi), elem-1) / elem

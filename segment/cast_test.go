@@ -2,8 +2,10 @@ package segment_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math"
+	"slices"
 	"testing"
 	"testing/iotest"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/number"
 	"github.com/ddt/ddt/segment"
 )
 
@@ -73,7 +76,18 @@ func TestExternal32DecodesEveryTrueBoolAsOne(t *testing.T) {
 	record := make([]byte, 8)
 	c := converterOver(t, record, 1, parseType(t, "struct([1, 1, 1], [0, 1, 4], [int8, MPI_C_BOOL, MPI_LOGICAL])"), datatype.External32)
 	require.NoError(t, errOf(c.Write(fromHex(t, "02 02 ff000000"))))
-	assert.Equal(t, inMemory(t, int8(2), true, int16(0), int32(-1<<24)), record, "Fortran compilers differ in their true, so a wider one stays")
+	assert.Equal(t, inMemory(t, int8(2), true, int16(0), int32(1)), record)
+
+	for _, size := range []int{2, 4, 8, 16} {
+		logical := parseType(t, fmt.Sprint("MPI_LOGICAL", size))
+		got, one := make([]byte, 3*size), make([]byte, size)
+		stream := slices.Concat(bytes.Repeat([]byte{0xff}, size), one, []byte{0x80}, one[1:])
+		require.NoError(t, errOf(converterOver(t, got, 3, logical, datatype.External32).Write(stream)))
+		if one[0] = 1; number.BigEndian {
+			slices.Reverse(one)
+		}
+		assert.Equal(t, slices.Concat(one, make([]byte, size), one), got, logical)
+	}
 }
 
 func TestDecodingAccumulatorKeepsPairsWhole(t *testing.T) {

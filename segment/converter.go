@@ -1,21 +1,26 @@
 package segment
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"sync"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/signature"
+	"github.com/ddt/ddt/internal/staging"
 )
 
-// A Converter is the stream of a segment in some representation, with a cursor
-// of its own. Sizes and offsets are those of the representation. Its elements
-// are basic elements: a pair is two.
+// A Converter is the stream of a segment in some representation, such as external32.
+// It has a cursor of its own, and its sizes and offsets count bytes of the
+// representation. To a converter, a pair is two elements.
 //
-// An element that cannot be converted stops a call with a [*ConversionError].
-// All before it is done and counted, and nothing from it on is changed.
+// If an element cannot be converted, the call stops with a [*ConversionError]. All
+// earlier elements are done and counted, and nothing from that element on is changed.
 //
-// The rules for goroutines are those of a [Segment]. The zero Converter is empty.
+// The rules for goroutines and for copies by assignment are those of a [Segment]. The
+// zero Converter is empty.
 type Converter struct {
 	_ noCopy
 	typedCursor
@@ -23,8 +28,8 @@ type Converter struct {
 
 // A ConversionError says which element could not be converted.
 type ConversionError struct {
-	Offset  int64          // of its first byte, in the representation
-	Element int            // its number among all of the segment's, from 0
+	Offset  int64          // of its first byte, in the converter's stream
+	Element int            // its index among all elements of the segment
 	Type    *datatype.Type // its basic type
 	Err     error          // the codec's, such as [datatype.ErrRange]
 }
@@ -38,25 +43,41 @@ func (e *ConversionError) Unwrap() error { return e.Err }
 
 var errNilConverter = fmt.Errorf("%w: nil converter", ErrArgument)
 
-// As returns the stream of s in r, with its cursor at 0. It shares the memory of
-// s and nothing else. If s holds an element that r has no encoding for, the
-// error is [datatype.ErrNotCovered].
+// check reports why c cannot be used, if it is nil or a stale copy.
+func (c *Converter) check() error {
+	if c == nil {
+		return errNilConverter
+	}
+	return c.checkFresh()
+}
+
+func (c *Converter) memory() *binding {
+	if c == nil {
+		return nil
+	}
+	return &c.bound.binding
+}
+
+// As returns the stream of s in the representation r, with its cursor at 0. It uses the
+// same memory as s, but later changes to the cursor or binding of s do not affect it.
+// If r has no encoding for some element of s, the error is [datatype.ErrNotCovered].
 func (s *Segment) As(r *datatype.Representation) (*Converter, error) {
 	if s == nil || r == nil || r.String() == "" {
 		return nil, fmt.Errorf("%w: As: nil segment, or nil or zero representation", ErrArgument)
 	}
 	c := new(Converter)
-	c.representation = r
+	c.representation = types.Representation(r)
 	if err := c.reset(s); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// Reset makes c the stream of s in the same representation, with its cursor at
-// 0. It drops the part of an element that Write is carrying. For types that c
-// has met, it does not allocate. On an error, c stays as it was. The zero
-// Converter has no representation to keep, and is an error.
+// Reset makes c the stream of s in the same representation, with its cursor at 0. If
+// Write has received only a part of an element, Reset drops that part. It does not
+// allocate for types that c has met before. On an error, c stays as it was.
+//
+// The zero Converter has no representation, and cannot be reset.
 func (c *Converter) Reset(s *Segment) error {
 	if c == nil || c.representation == nil {
 		return fmt.Errorf("%w: Reset: nil or zero converter", ErrArgument)
@@ -64,7 +85,7 @@ func (c *Converter) Reset(s *Segment) error {
 	return c.reset(s)
 }
 
-// Size returns the length of the whole stream, wherever the cursor stands.
+// Size returns the length of the whole stream, wherever the cursor is.
 func (c *Converter) Size() int64 {
 	if c == nil {
 		return 0
@@ -72,23 +93,36 @@ func (c *Converter) Size() int64 {
 	return int64(c.size)
 }
 
-// Boundaries returns the nearest offsets at or below off and at or above it
-// that lie between elements. For an off outside the stream, both are its
-// nearer end.
+// Signature is like [Segment.Signature], but hashes the forms that the elements have in
+// the stream, including their byte order. So a float32 that is cast to bfloat16 has the
+// signature of a bfloat16, whatever the receiver holds in memory. Under
+// [datatype.Native], the result is the segment's own signature.
+func (c *Converter) Signature() uint64 {
+	if c.check() != nil {
+		return 0
+	}
+	all := signature.Of(0, 0)
+	for _, pt := range c.typedParts() {
+		all = all.Then(pt.conversion.Written.Hash(pt.first, pt.first+pt.size))
+	}
+	return all.Sum()
+}
+
+// Boundaries is [Segment.Boundaries] for the stream of c.
 func (c *Converter) Boundaries(off int64) (below, above int64) {
-	if c == nil {
+	if c.check() != nil {
 		return 0, 0
 	}
 	lo, hi := c.boundaries(off)
 	return int64(lo), int64(hi)
 }
 
-// Read encodes up to len(p) bytes from the cursor on, and leaves p[n:] alone. It
-// returns [io.EOF] once nothing is left, and [ErrSplitElement] while Write is
-// carrying part of an element.
+// Read encodes up to len(p) bytes from the cursor on, and leaves the rest of p alone.
+// It returns [io.EOF] once nothing is left. While Write is waiting for the rest of an
+// element, the error is [ErrSplitElement].
 func (c *Converter) Read(p []byte) (int, error) {
-	if c == nil {
-		return 0, errNilConverter
+	if err := c.check(); err != nil {
+		return 0, err
 	}
 	if err := c.leftover(); err != nil {
 		return 0, err
@@ -96,21 +130,19 @@ func (c *Converter) Read(p []byte) (int, error) {
 	if c.pos >= c.Size() {
 		return 0, io.EOF
 	}
-	n, err := c.read(&c.held, c.clip(p, c.pos), int(c.pos))
+	n, err := c.read(&c.held, clip(p, c.pos, c.size), int(c.pos))
 	c.pos += int64(n)
 	return n, err
 }
 
-// ReadAt encodes any range of the stream into p, without the cursor. It returns
-// [io.EOF] if the stream ends before p does, and leaves p[n:] alone.
+// ReadAt encodes any range of the stream into p, and does not use the cursor. If the
+// stream ends before p is full, it returns [io.EOF] and leaves the rest of p alone.
 func (c *Converter) ReadAt(p []byte, off int64) (n int, err error) {
-	switch {
-	case c == nil:
-		return 0, errNilConverter
-	case off < 0:
-		return 0, fmt.Errorf("%w: offset %d", ErrArgument, off)
-	default:
-		n, err = c.readAt(c.clip(p, off), off)
+	if err := c.check(); err != nil || off < 0 {
+		return 0, badOffset(err, off)
+	}
+	if fits := clip(p, off, c.size); len(fits) > 0 {
+		n, err = c.readAt(fits, int(off))
 	}
 	if err == nil && n < len(p) {
 		err = io.EOF
@@ -118,98 +150,93 @@ func (c *Converter) ReadAt(p []byte, off int64) (n int, err error) {
 	return n, err
 }
 
-// cutElements serves the reads that have no cursor to hold one.
+// cutElements holds the cut elements of reads that have no cursor.
 var cutElements = sync.Pool{New: func() any { return new(encodedElement) }}
 
-func (c *Converter) readAt(p []byte, off int64) (int, error) {
-	if len(p) == c.size || len(p) == 0 || c.isBoundary(off) && c.isBoundary(off+int64(len(p))) {
-		return c.transfer(encoding, p, int(off))
+func (c *Converter) readAt(p []byte, pos int) (int, error) {
+	if c.isPlainBoundary(pos) && c.isPlainBoundary(pos+len(p)) && !c.mayShareBuffer(p, pos) {
+		return c.transfer(elementwise.Encode, 0, p, pos)
 	}
 	held := cutElements.Get().(*encodedElement)
 	held.bytes = held.bytes[:0]
-	n, err := c.read(held, p, int(off))
+	n, err := c.read(held, p, pos)
 	cutElements.Put(held)
 	return n, err
 }
 
-func (c *Converter) isBoundary(off int64) bool {
-	below, above := c.boundaries(off)
-	return below == above
-}
-
-// Write decodes p from the cursor on. It carries a split element until the rest
-// of it comes, and refuses with [ErrSplitElement] to begin inside any other. If
-// p reaches past the end, it stores what fits and reports [ErrTruncated]. After
-// a [*ConversionError], the cursor stands at the start of that element.
+// Write decodes p from the cursor on. If p ends inside an element, Write keeps those
+// bytes until the rest comes. It cannot begin inside any other element, and reports
+// [ErrSplitElement] if the cursor was put there. After a [*ConversionError], the cursor
+// is at the start of the element that failed. Its other errors are those of [Segment.Write].
 func (c *Converter) Write(p []byte) (int, error) {
-	if c == nil {
-		return 0, errNilConverter
+	if err := c.check(); err != nil {
+		return 0, err
 	}
 	return c.write(p)
 }
 
-// WriteAt decodes p as the stream from off on, without the cursor. A range that
-// begins or ends inside an element is [ErrSplitElement], and changes nothing. If
-// p reaches past the end, it stores what fits and reports [ErrTruncated].
+// WriteAt decodes p as the stream from off on, and does not use the cursor. If the
+// range begins or ends inside an element, it changes nothing and reports
+// [ErrSplitElement]. Its other errors are those of [Segment.Write].
 func (c *Converter) WriteAt(p []byte, off int64) (int, error) {
-	if c == nil {
-		return 0, errNilConverter
+	if err := c.check(); err != nil {
+		return 0, err
 	}
 	return c.writeAt(p, off)
 }
 
-// Seek sets the cursor, as [io.Seeker] says. While Write is carrying part of an
-// element, the cursor can only go back to the start of that element or further,
-// which drops the part. Any other move is [ErrSplitElement].
+// Seek sets the cursor, as [io.Seeker] says. While Write is waiting for the rest of an
+// element, the cursor can only go back to the start of that element or further, which
+// drops the bytes received so far. Any other move is then [ErrSplitElement].
 func (c *Converter) Seek(offset int64, whence int) (int64, error) {
-	if c == nil {
-		return 0, errNilConverter
+	if err := c.check(); err != nil {
+		return 0, err
 	}
 	return c.seek(offset, whence)
 }
 
-// WriteTo writes the stream from the cursor on to w, in bounded memory. Whatever
-// happens, the cursor ends up behind the last byte that w accepted.
-func (c *Converter) WriteTo(w io.Writer) (int64, error) {
+// WriteTo writes the stream from the cursor on to w, in bounded memory. Afterwards the
+// cursor is just after the last byte that w accepted, even on an error.
+func (c *Converter) WriteTo(w io.Writer) (done int64, err error) {
 	if c == nil || w == nil {
 		return 0, fmt.Errorf("%w: WriteTo: nil converter or writer", ErrArgument)
 	}
-	start, err := c.pos, c.leftover()
-	if err != nil {
+	if err := c.check(); err != nil {
 		return 0, err
 	}
-	chunk := c.chunkSize()
-	stage(int(max(c.Size()-c.pos, 0)), func(b *buffer, _ int) int {
+	buffer := staging.Get()
+	defer buffer.Release()
+	peer, _ := w.(holder)
+	chunk := c.chunkWith(peer)
+	for err = c.leftover(); c.pos < c.Size() && err == nil; err = cmp.Or(err, c.check()) {
 		var n int
-		encoded := c.clip(b.sized(chunk), c.pos)
-		if n, err = c.read(&c.held, encoded, int(c.pos)); n > 0 {
+		encoded := buffer.Sized(restOfChunk(int(c.pos), chunk, c.size))
+		if n, err = c.encode(&c.held, encoded, int(c.pos)); n > 0 {
 			accepted, writeErr := writeOnce(w, encoded[:n])
-			if c.pos += int64(accepted); writeErr != nil {
-				err, c.held.bytes = writeErr, c.held.bytes[:0] // it may lie ahead of the cursor
+			if c.pos, done = c.pos+int64(accepted), done+int64(accepted); writeErr != nil {
+				err, c.held.bytes = writeErr, c.held.bytes[:0] // the held element may lie ahead of the cursor
 			}
 		}
-		return stopOn(n, err)
-	})
-	return c.pos - start, err
+	}
+	return done, err
 }
 
-// Fill decodes from r exactly the bytes from the cursor to the end, and reads no
-// further. If r ends early, the error is [io.ErrUnexpectedEOF]. When r fails, all
-// bytes read are stored or carried, and Fill can be called again. After a
-// [*ConversionError], r has been read beyond that element.
+// Fill reads from r exactly the bytes from the cursor to the end of the stream, and
+// decodes them. It is otherwise like [Segment.Fill]. After a [*ConversionError], r has
+// been read beyond the element that failed.
 func (c *Converter) Fill(r io.Reader) (int64, error) {
-	if c == nil {
-		return 0, errNilConverter
+	if err := c.check(); err != nil {
+		return 0, err
 	}
 	return c.fill(r)
 }
 
-// Close reports [ErrSplitElement] if Write is carrying part of an element. It
-// drops that part and moves the cursor back to the element's start. A converter
-// holds nothing that needs closing, and stays usable.
+// Close reports [ErrSplitElement] if Write is still waiting for the rest of an element.
+// It then drops the bytes received so far, and moves the cursor back to the start of
+// the element. A converter holds no resources, and can still be used after Close.
 func (c *Converter) Close() error {
-	if c == nil {
-		return errNilConverter
+	if err := c.check(); err != nil {
+		return err
 	}
 	return c.close()
 }

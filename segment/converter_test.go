@@ -176,7 +176,7 @@ func TestConversionErrorNamesTheFirstElement(t *testing.T) {
 	// The later column fails in the earlier row.
 	data := []int64{1, 2, 3, 4, 5, -1, 1 << 40, 8}
 	record := parseType(t, "struct([1, 1], [0, 8], ["+long8+", "+ulong8+"])")
-	s, err := segment.Join(segmentOver(t, []int16{9}, 1, datatype.Int16), segmentOver(t, data, 4, record))
+	s, err := segment.Join(segmentOver(t, []int16{9}, 1, datatype.Int16), segmentOver(t, asBytes(t, data), 4, record))
 	require.NoError(t, err)
 	c, err := s.As(datatype.External32)
 	require.NoError(t, err)

@@ -91,3 +91,11 @@ func onEachTier(t *testing.T, test func(t *testing.T)) {
 		})
 	}
 }
+
+// asBytes returns the memory of buf, to which any type binds.
+func asBytes[E any](tb testing.TB, buf []E) []byte {
+	tb.Helper()
+	b, err := segment.Bytes(buf)
+	require.NoError(tb, err)
+	return b
+}

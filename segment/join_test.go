@@ -50,7 +50,7 @@ func TestASegmentMayBeItsOwnPart(t *testing.T) {
 
 func TestEveryKindOfSegmentKnowsItsElements(t *testing.T) {
 	record := parseType(t, "struct([1, 1], [0, 8], [int16, float64])")
-	records := func(n int) []float64 { return make([]float64, 2*n) }
+	records := func(n int) []byte { return make([]byte, 16*n) }
 	plain, other := segmentOver(t, records(2), 2, record), segmentOver(t, records(2), 3, datatype.Int16)
 	for name, s := range map[string]*segment.Segment{
 		"indexed": indexed(t, records(9), record, 8, 3),

@@ -1,151 +1,68 @@
 package segment
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/elementwise"
 )
 
-// ErrUnsuitable is an operation that is not defined for some element.
-var ErrUnsuitable = errors.New("operation does not suit the type")
-
-// An Op combines an element in memory with one that comes in, as MPI's
-// reduction operations do. It sees a pair as one element. Ops can be compared
-// with ==. The zero Op is an error as an argument.
+// An Op combines an element in memory with one that comes in, as MPI's reduction
+// operations do. It sees a pair as one element. Ops can be compared with ==. The zero
+// Op is not a valid argument.
 type Op struct{ op *operation }
 
 type operation struct {
-	name string
-	// Each returns nil if the operation does not suit that basic type or pair.
-	// NoOp has neither.
-	kernel func(t *datatype.Type, from operandForm) *arith.Kernel
-	choose func(t *datatype.Type) func(acc, in []byte)
-
-	index int // among the predefined operations that have kernels
+	name       string
+	predefined elementwise.Op
+	choose     func(t *datatype.Type) func(acc, in []byte) // nil for a predefined operation
 }
 
-// An operandForm says where the incoming elements lie. Only a pair with a gap can tell.
-type operandForm int
-
-const (
-	fromStream operandForm = iota
-	fromMemory             // of the same layout
-	numOperandForms
-)
-
-const (
-	minLocIndex = int(arith.BitXor) + 1 + iota
-	maxLocIndex
-	replaceIndex
-	numPredefinedOps
-)
-
-// The predefined operations. Each suits the types that it does in MPI: see
-// [datatype.Group].
+// The predefined operations. Each suits the same types as in MPI; see [datatype.Group].
 var (
-	// Sum and Prod wrap around on integers, and round each floating-point result
-	// to nearest, ties to even.
-	Sum  = numeric("sum", arith.Sum)
-	Prod = numeric("prod", arith.Prod)
+	// Sum and Prod wrap around on integers. They round each floating-point result to
+	// nearest, with ties to even.
+	Sum  = Op{&operation{name: "sum", predefined: elementwise.Sum}}
+	Prod = Op{&operation{name: "prod", predefined: elementwise.Prod}}
 
-	// Min and Max give NaN if either number is one, and rank −0 below +0.
-	Min = numeric("min", arith.Min)
-	Max = numeric("max", arith.Max)
+	// Min and Max give NaN if either number is NaN, and rank −0 below +0.
+	Min = Op{&operation{name: "min", predefined: elementwise.Min}}
+	Max = Op{&operation{name: "max", predefined: elementwise.Max}}
 
-	// The logical operations take all but 0 as true, and give 0 or 1.
-	LogicalAnd = numeric("logical and", arith.LogicalAnd)
-	LogicalOr  = numeric("logical or", arith.LogicalOr)
-	LogicalXor = numeric("logical xor", arith.LogicalXor)
+	// The logical operations take any nonzero value as true, and give 0 or 1.
+	LogicalAnd = Op{&operation{name: "logical and", predefined: elementwise.LogicalAnd}}
+	LogicalOr  = Op{&operation{name: "logical or", predefined: elementwise.LogicalOr}}
+	LogicalXor = Op{&operation{name: "logical xor", predefined: elementwise.LogicalXor}}
 
-	BitAnd = numeric("bitwise and", arith.BitAnd)
-	BitOr  = numeric("bitwise or", arith.BitOr)
-	BitXor = numeric("bitwise xor", arith.BitXor)
+	// The bitwise operations.
+	BitAnd = Op{&operation{name: "bitwise and", predefined: elementwise.BitAnd}}
+	BitOr  = Op{&operation{name: "bitwise or", predefined: elementwise.BitOr}}
+	BitXor = Op{&operation{name: "bitwise xor", predefined: elementwise.BitXor}}
 
-	// MinLoc and MaxLoc keep the pair with the lower or higher value. NaN beats
-	// every number. Equal values, two zeros and two NaN are ties, which the lower
-	// index wins, and otherwise the pair in memory.
-	MinLoc = locating("minloc", arith.Min, minLocIndex)
-	MaxLoc = locating("maxloc", arith.Max, maxLocIndex)
+	// MinLoc and MaxLoc keep the pair with the lower or the higher value, and NaN
+	// beats every number. Equal values, two zeros and two NaNs are ties. The lower
+	// index wins a tie, and if the indexes are equal too, the pair in memory stays.
+	MinLoc = Op{&operation{name: "minloc", predefined: elementwise.MinLoc}}
+	MaxLoc = Op{&operation{name: "maxloc", predefined: elementwise.MaxLoc}}
 
 	// Replace stores what comes in, and NoOp ignores it. Both suit every type.
-	Replace = Op{&operation{name: "replace", kernel: replacing, index: replaceIndex}}
-	NoOp    = Op{&operation{name: "no-op"}}
+	Replace = Op{&operation{name: "replace", predefined: elementwise.Replace}}
+	NoOp    = Op{&operation{name: "no-op", predefined: elementwise.NoOp}}
 )
 
-func numeric(name string, op arith.Op) Op {
-	return Op{&operation{name: name, index: int(op), kernel: func(t *datatype.Type, _ operandForm) *arith.Kernel {
-		if !suits(op, t.Group()) {
-			return nil
-		}
-		return arith.Combine(op, formatOf(t))
-	}}}
-}
-
-func locating(name string, op arith.Op, index int) Op {
-	return Op{&operation{name: name, index: index, kernel: func(t *datatype.Type, from operandForm) *arith.Kernel {
-		if t.Kind() != datatype.KindPair {
-			return nil
-		}
-		return arith.Locate(op, pairOf(t, from))
-	}}}
-}
-
-func replacing(t *datatype.Type, from operandForm) *arith.Kernel {
-	if t.Kind() == datatype.KindPair && !t.IsContiguous() {
-		return arith.CopyPairs(pairOf(t, from))
-	}
-	return arith.Copy(t.Size())
-}
-
-func formatOf(t *datatype.Type) element.Format {
-	return element.Format{Kind: element.Kind(t.Kind()), Size: t.Size()}
-}
-
-func pairOf(t *datatype.Type, from operandForm) arith.Pair {
-	members := t.Contents().Fields
-	value, index := members[0].Type, members[1]
-	p := arith.Pair{Value: formatOf(value), Index: formatOf(index.Type), DstIndex: index.Offset, SrcIndex: value.Size()}
-	if from == fromMemory {
-		p.SrcIndex = index.Offset
-	}
-	return p
-}
-
-// suits is the MPI standard's table of operations and groups.
-func suits(v arith.Op, g datatype.Group) bool {
-	switch g {
-	case datatype.GroupCInteger:
-		return true
-	case datatype.GroupFortranInteger, datatype.GroupMultiLanguage:
-		return v <= arith.Max || v >= arith.BitAnd
-	case datatype.GroupFloat:
-		return v <= arith.Max
-	case datatype.GroupComplex:
-		return v <= arith.Prod
-	case datatype.GroupLogical:
-		return arith.LogicalAnd <= v && v <= arith.LogicalXor
-	case datatype.GroupByte:
-		return v >= arith.BitAnd
-	}
-	return false
-}
-
-// NewOp returns an operation of the user's own, as MPI_Op_create does. The name
-// appears in errors.
+// NewOp returns an operation of your own, as MPI_Op_create does. The name appears in
+// errors.
 //
-// When an accumulator is made, choose is asked once about each basic type and
-// pair in the segment. It returns nil if the operation does not suit that
-// element, and otherwise a function that combines a batch of them: it sets each
-// element of acc from its old value and the same element of in.
+// When an accumulator is made, it calls choose once for each basic type and pair in
+// its segment. choose returns nil if the operation does not suit that element.
+// Otherwise it returns a function that combines a batch of such elements, by setting
+// each element of acc from its old value and the matching element of in.
 //
-// Both slices hold the elements one after the other, packed as in the stream, and
-// start aligned for any number. They are copies, which the function must not keep.
-// Batches come in any order, and from any goroutine that uses the accumulator,
-// but an entry that is named twice gets its turns in stream order.
+// Both slices hold packed elements, and are aligned for any number. They are
+// temporary copies, valid only during the call. Batches come in any order, and from
+// any goroutine that uses the accumulator. But if the type names an element twice, its
+// two updates come in stream order.
 func NewOp(name string, choose func(element *datatype.Type) func(acc, in []byte)) (Op, error) {
 	if name == "" || choose == nil {
 		return Op{}, fmt.Errorf("%w: NewOp %q: empty name or nil function", ErrArgument, name)
@@ -161,67 +78,82 @@ func (op Op) String() string {
 	return op.op.name
 }
 
-// choices are what an operation of the user's has answered to one accumulator.
-type choices struct {
-	byElement map[*datatype.Type]func(acc, in []byte)
-	byPlan    map[*elementPlan][]elementwise.Action
+// A reducer prepares one operation for parts. A type remembers what is prepared for a
+// predefined operation, and the reducer what is prepared for a user's.
+type reducer struct {
+	op         Op
+	functions  map[*element.Type]func(acc, in []byte)
+	reductions map[layoutShape]*elementwise.Reduction
 }
 
-// actionsFor returns what op does to each element of e: an empty list for NoOp.
-// The type keeps those of a predefined operation, and chosen any others.
-func (op Op) actionsFor(e *elementPlan, from operandForm, chosen *choices) ([]elementwise.Action, error) {
-	o := op.op
-	switch {
-	case o.kernel != nil:
-		if known := e.actions[from][o.index].Load(); known != nil {
-			return *known, nil
-		}
-	case o.choose == nil:
-		return []elementwise.Action{}, nil
-	case chosen.byPlan[e] != nil:
-		return chosen.byPlan[e], nil
-	case chosen.byPlan == nil:
-		*chosen = choices{make(map[*datatype.Type]func(acc, in []byte)), make(map[*elementPlan][]elementwise.Action)}
-	}
-
-	actions := make([]elementwise.Action, len(e.Elements))
-	for i := range actions {
-		if a := &actions[i]; o.kernel != nil {
-			a.Kernel = o.kernel(&e.types[i], from)
-		} else {
-			*a = chosen.action(o, e.tag(i), e.Elements[i].Stream)
-		}
-		if actions[i].Kernel == nil && actions[i].Func == nil {
-			return nil, fmt.Errorf("%w: %v of %v", ErrUnsuitable, op, e.tag(i))
-		}
-	}
-	if o.kernel != nil {
-		e.actions[from][o.index].Store(&actions)
-	} else {
-		chosen.byPlan[e] = actions
-	}
-	return actions, nil
+type layoutShape struct {
+	layout *elementwise.Layout
+	shape  elementwise.Shape
 }
 
-// action returns that of o on elements t of that size, or none if o refuses them.
-func (c *choices) action(o *operation, t *datatype.Type, size int) elementwise.Action {
-	combine := c.byElement[t]
-	if combine == nil {
-		if combine = o.choose(t); combine == nil {
-			return elementwise.Action{}
-		}
-		c.byElement[t] = combine
+// reduction returns the reduction for a leaf, or [ErrUnsuitable].
+func (rd *reducer) reduction(leaf *part) (r *elementwise.Reduction, err error) {
+	key := layoutShape{leaf.typ.Layout(), elementwise.ShapeOf(&leaf.Region, leaf.count)}
+	var unsuited *element.Type
+	if o := rd.op.op; o.choose == nil {
+		r, unsuited = key.layout.Reduction(o.predefined, key.shape)
+	} else if r = rd.reductions[key]; r == nil {
+		r, unsuited = rd.customReduction(key)
 	}
-	return elementwise.Action{Foreign: true, ReadsDst: true, Func: func(acc, in []byte) (int, error) {
-		combine(acc, in)
-		return len(acc) / size, nil
-	}}
+	if unsuited != nil {
+		return nil, fmt.Errorf("%w: %v of %v", ErrUnsuitable, rd.op, unsuited)
+	}
+	return r, nil
 }
 
-// forgetBeyond bounds what an accumulator keeps that is reset to ever other types.
-func (c *choices) forgetBeyond(parts int) {
+func (rd *reducer) customReduction(key layoutShape) (r *elementwise.Reduction, unsuited *element.Type) {
+	if rd.reductions == nil {
+		rd.functions, rd.reductions = make(map[*element.Type]func(acc, in []byte)), make(map[layoutShape]*elementwise.Reduction)
+	}
+	for _, e := range key.layout.Elements {
+		if rd.functions[e] == nil {
+			if rd.functions[e] = rd.op.op.choose(types.ElementType(e)); rd.functions[e] == nil {
+				return nil, e
+			}
+		}
+	}
+	rd.reductions[key] = key.layout.CustomReduction(rd.functions, key.shape)
+	return rd.reductions[key], nil
+}
+
+// check reports [ErrUnsuitable] unless the operation suits every element of b's types.
+func (rd *reducer) check(b *binding) (err error) {
+	// An accumulator that is reset to ever other types must not keep them all.
 	const spare = 64
-	if len(c.byPlan) > 2*parts+spare {
-		*c = choices{}
+	leaves := 0
+	b.eachPart(0, b.size, func(r partRange) bool {
+		leaves += max(len(r.columns), 1)
+		return true
+	})
+	if len(rd.reductions) > 2*leaves+spare {
+		rd.functions, rd.reductions = nil, nil
 	}
+	b.eachPart(0, b.size, func(r partRange) bool {
+		if r.Zip == nil {
+			_, err = rd.reduction(&r.part)
+		}
+		for i := 0; i < len(r.columns) && err == nil; i++ {
+			_, err = rd.reduction(&r.columns[i])
+		}
+		return err == nil
+	})
+	return err
+}
+
+// combiner returns the combiner for a part that [reducer.check] has accepted. columns
+// has an element for each column of the part.
+func (rd *reducer) combiner(pt *part, columns []elementwise.Combiner) elementwise.Combiner {
+	if pt.Zip == nil {
+		r, _ := rd.reduction(pt)
+		return elementwise.Combiner{Reduction: r, Distinct: r.MayStage() && pt.isDistinct()}
+	}
+	for i := range columns {
+		columns[i] = rd.combiner(&pt.columns[i], nil)
+	}
+	return elementwise.Combiner{Columns: columns, Distinct: !pt.columnsMayShare()}
 }

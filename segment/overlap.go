@@ -1,146 +1,105 @@
 package segment
 
 import (
-	"slices"
+	"sync"
 
-	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/overlap"
 )
 
-// MayOverlap reports whether the stream may name a byte of memory twice, so that
-// writes of disjoint ranges must not run in parallel. It asks
-// [datatype.Type.Overlap], of all parts together, and is true where that is
+// MayOverlap reports whether the stream may name some byte of memory twice, through
+// its type or through repeated indexes, rows or parts. If it does, the result of
+// several writes depends on their order, so they must not run in parallel.
+//
+// The answer is exact, except that it is true where [datatype.Type.Overlap] would be
 // undecided.
-func (s *Segment) MayOverlap() bool {
-	if s.Size() == 0 {
-		return false
-	}
-	parts := s.parts()
-	return partsMayOverlap(len(parts), func(i int) *part { return &parts[i] })
-}
+func (s *Segment) MayOverlap() bool { return !s.isEmpty() && s.mayOverlap() }
 
 // MayOverlap is [Segment.MayOverlap] for the memory of c.
-func (c *Converter) MayOverlap() bool {
-	return c != nil && c.mayOverlap()
-}
+func (c *Converter) MayOverlap() bool { return c.check() == nil && c.mayOverlap() }
 
 // MayOverlap is [Segment.MayOverlap] for the memory of a.
-func (a *Accumulator) MayOverlap() bool {
-	return a != nil && a.mayOverlap()
-}
+func (a *Accumulator) MayOverlap() bool { return a.check() == nil && a.mayOverlap() }
 
-func (s *typedStream) mayOverlap() bool {
-	return partsMayOverlap(len(s.parts), func(i int) *part { return &s.parts[i].memory })
-}
+// fewLeaves is the most leaves that are compared pair by pair, which needs no memory.
+const fewLeaves = 32
 
-// maxPairedParts is the most parts whose spans are compared pair by pair. That
-// needs no memory, and settles a message of a few separate arrays.
-const maxPairedParts = 32
-
-// partsMayOverlap is for n parts that are not empty.
-func partsMayOverlap(n int, at func(int) *part) bool {
-	var space [maxPairedParts]*part
-	parts := space[:0] // with columns for zips
-	for i := range n {
-		if pt := at(i); pt.zip == nil {
-			parts = append(parts, pt)
-		} else {
-			for k := range pt.zip.columns {
-				parts = append(parts, &pt.zip.columns[k])
-			}
-		}
+func (b *binding) mayOverlap() bool {
+	if pt := &b.single[0]; b.size > 0 && pt.isCopies() && pt.size == pt.count*pt.typ.Size() {
+		return !pt.isDistinct()
 	}
-	settled := len(parts) <= maxPairedParts
-	for i := 0; i < len(parts) && settled; i++ {
-		pt := parts[i]
-		if e, err := elementPlanOf(&pt.typ); err != nil || pt.mayOverlap(e) {
-			return true
-		}
-		settled = pt.stepsAscend() && !slices.ContainsFunc(parts[:i], func(other *part) bool { return !apart(pt, other) })
-	}
-	return !settled && structMayOverlap(parts)
+	var space [fewLeaves]partRange
+	leaves, isSimple := space[:0], true
+	b.eachLeaf(0, b.size, func(r partRange) bool {
+		leaves, isSimple = append(leaves, r), isSimple && r.isDistinct() && r.entriesAscend()
+		return true
+	})
+	return !(isSimple && areAllApart(leaves)) && searchAmong(leaves)
 }
 
-// stepsAscend reports whether each step of a list lies above all of the one before.
-func (pt *part) stepsAscend() bool {
-	if pt.list == nil {
+// isDistinct reports whether no entry of a leaf names a byte twice.
+func (pt *part) isDistinct() bool {
+	_, verdict := pt.typ.Overlap(pt.entryCopies())
+	return verdict == overlap.None
+}
+
+// entriesAscend reports whether each entry of a leaf lies above all of the one before.
+func (pt *part) entriesAscend() bool {
+	l := pt.Entries
+	if l == nil {
 		return true
 	}
-	span, offsets := pt.stepSpan(), pt.offsets()
-	for i, offset := range offsets[1:] {
-		if offset < offsets[i] || offset-offsets[i] < span.Hi-span.Lo {
+	span := pt.typ.Span(pt.entryCopies())
+	for i := 1; i < l.Len(); i++ {
+		if at, before := uintptr(l.At(i)), uintptr(l.At(i-1)); at < before || at-before < uintptr(span.Hi-span.Lo) {
 			return false
 		}
 	}
 	return true
 }
 
-// offsets returns where the steps of a listed part lie. Those of rows are addresses,
-// which serve only for comparing.
-func (pt *part) offsets() []int {
-	offsets := pt.list.Offsets
-	for _, row := range pt.list.Rows {
-		offsets = append(offsets, int(uintptr(row)))
+// columnsMayShare reports whether two columns of a zipped part may share a byte.
+func (pt *part) columnsMayShare() bool {
+	var space [fewLeaves]partRange
+	leaves := space[:0]
+	for i := range pt.columns {
+		leaves = append(leaves, pt.columns[i].all())
 	}
-	return offsets
+	return !areAllApart(leaves) && searchAmong(leaves)
 }
 
-// structMayOverlap asks about all parts as one struct, as MPI_BOTTOM would have it.
-func structMayOverlap(parts []*part) bool {
-	fields := make([]datatype.Field, len(parts))
-	var m checked.Math
-	for i, pt := range parts {
-		typ := pt.typ
-		offset := m.Sub(int(uintptr(pt.First)-uintptr(parts[0].First)), typ.Loop().Offset())
-		fields[i] = datatype.Field{Count: pt.count, Offset: offset, Type: &typ}
-		if pt.list != nil {
-			listed, err := datatype.HIndexedBlock(pt.stepCopies(), pt.offsets(), &typ)
-			if err != nil {
-				return true
+// areAllApart reports whether no two leaves share a byte, as far as their spans and
+// envelopes show.
+func areAllApart(leaves []partRange) bool {
+	if len(leaves) <= fewLeaves {
+		for i := range leaves {
+			for k := range i {
+				if !areApart(&leaves[i], &leaves[k]) {
+					return false
+				}
 			}
-			fields[i].Count, fields[i].Type = 1, listed
+		}
+		return true
+	}
+	envelopes := make([]overlap.Placed, len(leaves))
+	for i, r := range leaves {
+		var ok bool
+		if envelopes[i], ok = r.envelope(); !ok {
+			return false
 		}
 	}
-	all, err := datatype.Struct(fields...)
-	if err != nil || m.Overflow {
-		return true
+	return overlap.Among(envelopes) == overlap.None
+}
+
+// searchAmong reports whether the leaves may name any byte twice, even within one of them.
+func searchAmong(leaves []partRange) bool {
+	all := placedLists.Get().(*[]overlap.Placed)
+	defer placedLists.Put(all)
+	defer release(all)
+	for i := range leaves {
+		*all = leaves[i].appendPlaced(*all)
 	}
-	_, found, err := all.Overlap(1)
-	return found || err != nil
+	return overlap.Among(*all) != overlap.None
 }
 
-// apart reports whether two parts that are not zipped are sure to share no byte: they
-// lie in different memory, or are different fields of one array.
-func apart(a, b *part) bool {
-	aLo, aHi := a.addresses()
-	bLo, bHi := b.addresses()
-	extent := checked.Abs(a.typ.Extent())
-	switch {
-	case aHi <= bLo || bHi <= aLo:
-		return true
-	case extent == 0 || extent != checked.Abs(b.typ.Extent()) || a.hasRows() || b.hasRows():
-		return false
-	}
-	gap := (b.lowestByte()%extent + extent - a.lowestByte()%extent) % extent
-	return gap >= uint(a.typ.TrueExtent()) && extent-gap >= uint(b.typ.TrueExtent())
-}
-
-func (pt *part) hasRows() bool { return pt.list != nil && pt.list.Rows != nil }
-
-// lowestByte returns the lowest address of the copy at offset 0.
-func (pt *part) lowestByte() uint {
-	return uint(uintptr(pt.First)) + uint(pt.typ.TrueLB()-pt.typ.Loop().Offset())
-}
-
-// addresses returns bounds on those of the data of a part that is not zipped.
-func (pt *part) addresses() (lo, hi uint) {
-	first := uint(uintptr(pt.First))
-	switch {
-	case pt.hasRows():
-		return 0, ^uint(0)
-	case pt.list != nil:
-		return first + uint(pt.list.Lo), first + uint(pt.list.Hi)
-	}
-	span := pt.stepSpan()
-	return first + uint(span.Lo-span.Offset), first + uint(span.Hi-span.Offset)
-}
+// placedLists spares a zip that is bound anew in every step the allocation of its search.
+var placedLists = sync.Pool{New: func() any { return new([]overlap.Placed) }}

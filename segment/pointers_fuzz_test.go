@@ -111,7 +111,7 @@ func checkVerdicts[E any](t *testing.T, rng *rand.Rand, typ *datatype.Type) {
 				indexes[i] = rng.IntN(40) - 20
 			}
 			err = segment.CheckPointersIndexed[E](indexes, moved)
-			require.Equal(t, touches(origin, indexes...), err != nil, "%v at %v in %T: %v", moved, indexes, *new(E), err)
+			require.Equal(t, touches(origin, indexes...), errors.Is(err, segment.ErrPointers), "%v at %v in %T: %v", moved, indexes, *new(E), err)
 		}
 		origin += rng.IntN(3) * (rng.IntN(17) - 8)
 	}

@@ -113,15 +113,15 @@ func TestProofsFollowTheDescription(t *testing.T) {
 		typ := datatype.Must(datatype.Resized(parseType(t, notation), 0, int(unsafe.Sizeof(*w))))
 		return errOf(segment.New([]world(nil), math.MaxInt/int(unsafe.Sizeof(*w))-1, typ))
 	}
-	assert.ErrorIs(t, worlds("hvector(?, 1, 32, int64)", n/2-1), segment.ErrPointers, "onto the name")
-	assert.ErrorIs(t, worlds("hindexed([1], [24], hvector(?, 1, 32, int64))", n/2-1), segment.ErrBounds, "over the name")
+	assert.ErrorIs(t, worlds("hvector(?, 1, 32, float64)", n/2-1), segment.ErrPointers, "onto the name")
+	assert.ErrorIs(t, worlds("hindexed([1], [24], hvector(?, 1, 32, float64))", n/2-1), segment.ErrBounds, "over the name")
 	assert.ErrorIs(t, worlds("hindexed([1], [?], hvector(?, 1, ?, float64))", cells, n, cell), segment.ErrBounds, "every cell")
 
-	shared := datatype.Int8
+	shared := datatype.Byte
 	for range 26 {
 		shared = datatype.Must(datatype.Struct(
 			datatype.Field{Count: 1, Type: shared},
-			datatype.Field{Count: 1, Offset: 3, Type: datatype.Int16},
+			datatype.Field{Count: 1, Offset: 3, Type: datatype.Must(datatype.Contiguous(2, parseType(t, "MPI_BYTE")))},
 			datatype.Field{Count: 1, Offset: int(unsafe.Sizeof(tagged{})), Type: shared}))
 	}
 	assert.ErrorIs(t, errOf(segment.New([]tagged(nil), 1, shared)), segment.ErrBounds, "shared levels")

@@ -7,60 +7,80 @@ import (
 	"github.com/ddt/ddt/internal/plan"
 )
 
-// Read packs up to len(p) bytes from the cursor on, and leaves p[n:] alone. It
-// returns [io.EOF] once nothing is left.
+// Read packs up to len(p) bytes from the cursor on, and leaves the rest of p alone.
+// It returns [io.EOF] once nothing is left.
 func (s *Segment) Read(p []byte) (int, error) {
-	if s == nil {
-		return 0, errNilSegment
+	if err := s.check(); err != nil {
+		return 0, err
 	}
 	if s.pos >= int64(s.size) {
 		return 0, io.EOF
 	}
-	return s.advance(packing, p), nil
+	p = s.clip(p, s.pos)
+	if pt := &s.single[0]; s.isSimple(p) {
+		pt.Node.Move(plan.Pack.Part(len(p), s.size), p, pt.First, pt.first+int(s.pos))
+	} else {
+		s.pack(p, int(s.pos))
+	}
+	s.pos += int64(len(p))
+	return len(p), nil
 }
 
-// Write unpacks p from the cursor on. If p reaches past the end, it stores what
-// fits and reports [ErrTruncated].
+// ReadAt packs the stream from off on into p, and does not use the cursor. If the
+// stream ends before p is full, it returns [io.EOF] and leaves the rest of p alone.
+func (s *Segment) ReadAt(p []byte, off int64) (int, error) {
+	if err := s.check(); err != nil || off < 0 {
+		return 0, badOffset(err, off)
+	}
+	fits := s.clip(p, off)
+	if pt := &s.single[0]; s.isSimple(fits) {
+		pt.Node.Move(plan.Pack.Part(len(fits), s.size), fits, pt.First, pt.first+int(off))
+	} else if len(fits) > 0 {
+		s.pack(fits, int(off))
+	}
+	if len(fits) < len(p) {
+		return len(fits), io.EOF
+	}
+	return len(fits), nil
+}
+
+// Write unpacks p from the cursor on. If p reaches past the end of the stream, it
+// stores what fits and reports [ErrTruncated]. If the segment's type names a byte
+// twice, it stores nothing and reports [ErrOverlap].
 func (s *Segment) Write(p []byte) (int, error) {
 	if s == nil {
 		return 0, errNilSegment
 	}
-	n := s.advance(unpacking, p)
-	if n < len(p) {
-		return n, truncated(len(p), s.pos-int64(n), s.Size())
-	}
-	return n, nil
+	n, err := s.WriteAt(p, s.pos)
+	s.pos += int64(n)
+	return n, err
 }
 
-// ReadAt packs the stream from off on into p, without the cursor. It returns
-// [io.EOF] if the stream ends before p does, and leaves p[n:] alone.
-func (s *Segment) ReadAt(p []byte, off int64) (int, error) {
-	if s == nil || off < 0 {
-		return 0, s.badOffset(off)
-	}
-	q := s.clip(p, off)
-	s.move(s.mode(packing, len(q)), q, int(off))
-	if len(q) < len(p) {
-		return len(q), io.EOF
-	}
-	return len(q), nil
-}
-
-// WriteAt unpacks p as the stream from off on, without the cursor. If p reaches
-// past the end, it stores what fits and reports [ErrTruncated].
+// WriteAt unpacks p as the stream from off on, and does not use the cursor. Its errors
+// are those of [Segment.Write].
 func (s *Segment) WriteAt(p []byte, off int64) (int, error) {
-	if s == nil || off < 0 {
-		return 0, s.badOffset(off)
+	if err := s.check(); err != nil || off < 0 {
+		return 0, badOffset(err, off)
 	}
-	q := s.clip(p, off)
-	s.move(s.mode(unpacking, len(q)), q, int(off))
-	if len(q) < len(p) {
-		return len(q), truncated(len(p), off, s.Size())
+	fits := s.clip(p, off)
+	if pt := &s.single[0]; s.isSimple(fits) && s.storesFreely() {
+		pt.Node.Move(plan.Unpack.Part(len(fits), s.size), fits, pt.First, pt.first+int(off))
+	} else if err := s.unpack(fits, int(off)); err != nil {
+		return 0, err
 	}
-	return len(q), nil
+	if len(fits) < len(p) {
+		return len(fits), truncated(len(p), off, s.Size())
+	}
+	return len(fits), nil
 }
 
-// Seek sets the cursor, as [io.Seeker] says. It may stand beyond the end.
+// isSimple reports whether moving p takes nothing but one call of a plan. A short
+// message would spend more time on the general way there than in its kernel.
+func (b *binding) isSimple(p []byte) bool {
+	return len(p) > 0 && b.single[0].Node != nil && !b.span.meets(addressesOf(p))
+}
+
+// Seek sets the cursor, as [io.Seeker] says. The cursor may lie beyond the end.
 func (s *Segment) Seek(offset int64, whence int) (int64, error) {
 	if s == nil {
 		return 0, errNilSegment
@@ -70,8 +90,8 @@ func (s *Segment) Seek(offset int64, whence int) (int64, error) {
 	return pos, err
 }
 
-// seekTarget returns where a seek leads from pos, in a stream of that size. On
-// an error, that is pos.
+// seekTarget returns where a seek leads from pos, in a stream of size bytes. On an
+// error, it returns pos.
 func seekTarget(pos, size, offset int64, whence int) (int64, error) {
 	var from int64
 	switch whence {
@@ -93,29 +113,17 @@ func seekTarget(pos, size, offset int64, whence int) (int64, error) {
 	return pos, fmt.Errorf("%w: Seek: offset %d from position %d", cause, offset, from)
 }
 
-func (s *Segment) badOffset(off int64) error {
-	if s == nil {
-		return errNilSegment
+// badOffset returns err, or if that is nil, the error for the negative offset off.
+func badOffset(err error, off int64) error {
+	if err != nil {
+		return err
 	}
 	return fmt.Errorf("%w: offset %d", ErrArgument, off)
 }
 
-// advance moves as much of p as the stream holds from the cursor on.
-func (s *Segment) advance(m plan.Mode, p []byte) int {
-	p = s.clip(p, s.pos)
-	s.move(s.mode(m, len(p)), p, int(s.pos))
-	s.pos += int64(len(p))
-	return len(p)
-}
+func (b *binding) clip(p []byte, off int64) []byte { return clip(p, off, b.size) }
 
-// mode returns the mode for moving n of the stream's bytes.
-func (l *layout) mode(m plan.Mode, n int) plan.Mode { return m.Part(n, l.size) }
-
-// clip returns as much of p as the stream holds from off >= 0 on.
-func (l *layout) clip(p []byte, off int64) []byte {
-	return p[:max(min(int64(len(p)), int64(l.size)-off), 0)]
-}
-
-func truncated(n int, off, size int64) error {
-	return fmt.Errorf("%w: %d bytes at offset %d of a stream of %d", ErrTruncated, n, off, size)
+// clip returns as much of p as a stream of size bytes holds from off >= 0 on.
+func clip(p []byte, off int64, size int) []byte {
+	return p[:max(min(int64(len(p)), int64(size)-off), 0)]
 }

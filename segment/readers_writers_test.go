@@ -142,10 +142,10 @@ func TestWriteToAConnectionResumesAfterItsDeadline(t *testing.T) {
 func TestCopyBetweenLongAndShortRuns(t *testing.T) {
 	layouts := []*message{
 		newMessage(t, 1, mixedRuns),
-		newMessage(t, 60000, "float64"),
-		newMessage(t, 1, "vector(700, 75, 77, float64)"),
-		newMessage(t, 1, "vector(2, 40000, 40001, float64)"),
-		newMessage(t, 250, "resized(vector(240, 1, 250, float64), 0, 8)"),
+		newMessage(t, 480000, "byte"),
+		newMessage(t, 1, "vector(700, 600, 616, byte)"),
+		newMessage(t, 1, "vector(2, 320000, 320008, byte)"),
+		newMessage(t, 250, "resized(vector(240, 8, 2000, byte), 0, 8)"),
 	}
 	for _, from := range layouts {
 		for _, to := range layouts {

@@ -1,84 +1,106 @@
 package segment
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
 
-// Reduce combines the whole stream of src into the start of that of dst, as
-// MPI_Reduce_local does, in bounded memory. It ignores cursors. The two must
-// share no byte.
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/staging"
+)
+
+// Reduce combines the whole stream of src into the start of the stream of dst, as
+// MPI_Reduce_local does. It does not use their cursors. To combine a range, or to divide
+// the work among goroutines, reduce between sections.
 //
-// The elements of src must be a prefix of those of dst, and an error changes
-// nothing. It is that of [Match] or [Segment.Accumulator], or [ErrSplitElement]
-// where src ends inside a pair of dst.
+// The elements of src must be the same as the first elements of dst, and op must suit
+// them. Otherwise Reduce changes nothing, and returns the error of [Match] or
+// [ErrUnsuitable]. If src ends inside a pair of dst, the error is [ErrSplitElement].
+//
+// The two may share memory. The result is then as if all of src had been read first.
+// Only in that case does Reduce need memory for the whole message.
 func Reduce(dst, src *Segment, op Op) error {
 	if dst == nil || src == nil || op.op == nil {
 		return fmt.Errorf("%w: Reduce: nil segment or zero op", ErrArgument)
 	}
-	if dst.joined != nil || dst.size == 0 || op.op.choose != nil {
-		a, err := dst.Accumulator(op)
-		if err != nil {
+	if err := cmp.Or(dst.check(), src.check()); err != nil {
+		return err
+	}
+	rd, n := reducer{op: op}, src.size
+	if to, from := &dst.single[0], &src.single[0]; 0 < n && n <= dst.size && to.hasLayoutOf(from) && !mayShare(&dst.binding, n, &src.binding, n) {
+		// Neither side needs to be packed.
+		if r, err := rd.reduction(to); err == nil && r.TakesAlike() {
+			r.CombineAlike(to.First, to.first, from.First, from.first, n)
+			return nil
+		}
+	}
+	if err := rd.check(&dst.binding); err != nil || n == 0 {
+		return err
+	}
+	if n > dst.size {
+		return fmt.Errorf("%w: Reduce: %d bytes into %d", ErrTruncated, n, dst.size)
+	}
+	if !beginAlike(&dst.binding, &src.binding, n) {
+		if err := match(&src.binding, &dst.binding); err != nil {
 			return err
 		}
-		return a.reduce(dst, src)
 	}
-	if to, from := &dst.single[0], &src.single[0]; src.joined == nil && src.size > 0 && to.holdsAlike(from) {
-		return reduceAlike(to, from, op)
-	}
-	one := [...]typedPart{{memory: dst.single[0], size: dst.size}}
-	if err := one[0].planReduction(op, nil); err != nil {
+	if err := dst.checkBoundary(n); err != nil {
 		return err
 	}
-	stream := typedStream{parts: one[:], size: dst.size}
-	return stream.reduce(dst, src)
-}
-
-// reduceAlike is [Reduce] with a predefined operation, in one pass and no stream.
-func reduceAlike(dst, src *part, op Op) error {
-	e, err := elementPlanOf(&dst.typ)
-	if err != nil {
-		return err
-	}
-	actions, err := op.actionsFor(e, fromMemory, nil)
-	switch {
-	case len(actions) == 1 && dst.isRun():
-		actions[0].Kernel.Block(dst.First, src.First, src.size)
-	case len(actions) > 0:
-		e.ApplyAlike(actions, dst.First, src.First, src.size)
-	}
-	return err
-}
-
-// reduce is [Reduce], where s is the native stream of dst.
-func (s *typedStream) reduce(dst, src *Segment) error {
-	switch {
-	case src.size == 0:
-		return nil
-	case src.size > dst.size:
-		return fmt.Errorf("%w: Reduce: %d bytes into %d", ErrTruncated, src.size, dst.size)
-	}
-	if err := Match(src, dst); err != nil {
-		return err
-	}
-	if err := s.checkBoundary(src.Size()); err != nil {
-		return err
-	}
-	if from := &src.single[0]; src.joined == nil && from.isRun() {
-		_, err := s.transfer(storing, from.bytes(0, src.size), 0)
-		return err
-	}
-
-	limit := 0
-	for _, parts := range [...][]part{src.parts(), dst.parts()} {
-		for i := range parts {
-			limit = max(limit, parts[i].stagedChunk())
-		}
-	}
-	stage(src.size, func(b *buffer, pos int) int {
-		pt := s.partAt(pos)
-		into := pos - pt.start
-		packed := b.sized(pt.chunk(into, min(src.size-pos, pt.size-into), limit))
-		src.move(packing, packed, pos)
-		pt.combine(packed, into)
-		return len(packed)
-	})
+	rd.reduce(&dst.binding, &src.binding)
 	return nil
+}
+
+// hasLayoutOf reports whether two parts are copies of one type, in which their
+// elements lie alike, and pt has no bools to mind.
+func (pt *part) hasLayoutOf(other *part) bool {
+	return pt.typ == other.typ && pt.isCopies() && other.isCopies() && !pt.hasBools &&
+		(pt.first == other.first || pt.IsBlock() && other.IsBlock() && pt.typ.Layout().IsUniform())
+}
+
+// reduce is [Reduce], after its checks.
+func (rd *reducer) reduce(dst, src *binding) {
+	n, pos := src.size, 0
+	buffer := staging.Get()
+	defer buffer.Release()
+	var whole []byte // the stream of src, if it lies in memory or has to be read first
+	if from := &src.single[0]; mayShare(dst, n, src, n) {
+		whole = buffer.Sized(n)
+		src.move(plan.Pack, whole, 0)
+	} else if from.IsBlock() {
+		whole = from.Bytes(from.first, n)
+	}
+	chunk := max(src.chunkFor(1), dst.chunkFor(1))
+	dst.eachPart(0, n, func(r partRange) bool {
+		c := rd.combiner(&r.part, make([]elementwise.Combiner, len(r.columns)))
+		for r.len() > 0 {
+			var in []byte
+			if whole != nil {
+				in = whole[pos:][:r.len()]
+			} else {
+				in = buffer.Sized(r.wholeElements(chunk))
+				src.move(plan.Pack, in, pos)
+			}
+			c.Combine(&r.Region, in, r.from)
+			pos, r.from = pos+len(in), r.from+len(in)
+		}
+		return true
+	})
+	if rd.op != NoOp {
+		dst.normaliseBools(0, n)
+	}
+}
+
+// wholeElements returns the length of some whole elements at the start of r. That is
+// all of r if it is within limit, and otherwise about limit, or one element if that is more.
+func (r *partRange) wholeElements(limit int) int {
+	if r.len() <= limit {
+		return r.len()
+	}
+	below, above := r.boundaries(r.from + limit)
+	if below > r.from {
+		return below - r.from
+	}
+	return above - r.from
 }

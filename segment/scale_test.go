@@ -22,9 +22,11 @@ import (
 
 func TestNoAllocation(t *testing.T) {
 	type record struct {
-		ID  int32
-		Pos [3]float32
+		Name *string
+		ID   int32
+		Pos  [3]float32
 	}
+	fields := datatype.Must(datatype.FieldsOf[record]("ID", "Pos"))
 	onEachTier(t, func(t *testing.T) {
 		for _, c := range shapes {
 			m := newMessage(t, c.count, c.notation)
@@ -35,12 +37,19 @@ func TestNoAllocation(t *testing.T) {
 			check := func(err error) { failed = failed || err != nil }
 			assert.Zero(t, testing.AllocsPerRun(3, func() {
 				var p [61]byte // these must stay on the stack
-				var buf [1000]record
+				var buf [16000]byte
+				var records [9]record
 				var stream [11000]byte
 				check(errOf(segment.Pack(stream[:], buf[:], m.count, m.typ)))
 				check(errOf(segment.Unpack(buf[:], m.count, m.typ, stream[:])))
+				check(errOf(segment.Pack(stream[:], records[:], len(records), fields)))
+				check(errOf(segment.Unpack(records[:], len(records), fields, stream[:])))
+				var local segment.Segment
+				check(segment.Reset(&local, m.mem, m.origin, m.count, m.typ))
+				check(segment.ResetSection(&local, &local, 0, local.Size()))
+				check(errOf(segment.Copy(joined, &local)))
 				check(segment.Reset(one, m.mem, m.origin, m.count, m.typ))
-				for _, s := range [...]*segment.Segment{one, joined} {
+				for _, s := range [...]*segment.Segment{one, joined, &local} {
 					check(errOf(s.Seek(3, io.SeekStart)))
 					check(errOf(s.Read(p[:])))
 					check(errOf(s.Write(p[:9])))

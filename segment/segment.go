@@ -1,109 +1,100 @@
 package segment
 
 import (
-	"slices"
+	"sync/atomic"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/access"
 	"github.com/ddt/ddt/internal/machine"
-	"github.com/ddt/ddt/internal/plan"
 )
 
-// A Segment is the packed stream of data in memory, with a cursor.
+var types = datatype.Internal.Export(&access.Key)
+
+// A Segment is data in memory, seen as a packed stream with a cursor. Reading the
+// stream packs the data, and writing to it unpacks. The zero Segment is empty.
 //
-// [Segment.ReadAt] may be called from any number of goroutines, and so may
-// [Segment.WriteAt] on disjoint ranges. The methods that use the cursor are for
-// one goroutine at a time. The zero Segment is empty. A Segment must not be
-// copied; see [Segment.Clone].
+// Any number of goroutines may call [Segment.ReadAt] at once. The same holds for
+// [Segment.WriteAt] on ranges that share no memory; see [Segment.MayOverlap]. The
+// methods that use the cursor are for one goroutine at a time.
+//
+// To get a second segment over the same memory, call [Segment.Clone]. A copy made by
+// assignment shares its lists and parts with the original. Once either of the two is
+// bound anew, the other may report [ErrArgument] until it is bound anew too.
 type Segment struct {
 	_ noCopy
-	layout
-	pos   int64
-	store *store // nil until the layout has needed one
+	binding
+	pos int64
+
+	// The segment takes turns with two stores. A new list is checked while the old one
+	// must stay intact, and a section may still use the old one.
+	stores [2]lease
 }
 
-// A layout is what a segment is bound to.
-type layout struct {
-	single [1]part
-	joined []part // replaces single in a join or zip; none of them is empty
-	size   int
-}
-
-// parts returns the parts of a layout that is not empty.
-func (l *layout) parts() []part {
-	if l.joined != nil {
-		return l.joined
-	}
-	return l.single[:]
-}
-
-// noCopy has go vet report copies of what holds it.
+// noCopy has go vet report copies of the struct that holds it.
 type noCopy struct{}
 
 func (*noCopy) Lock()   {}
 func (*noCopy) Unlock() {}
 
-// New returns the segment of count copies of t, with displacement 0 at the
-// start of buf. It reports [ErrBounds] if any data would lie outside len(buf),
-// and [ErrPointers] if any would lie in a pointer of E. It commits t.
-func New[E any](buf []E, count int, t *datatype.Type) (*Segment, error) {
-	return NewAt(buf, 0, count, t)
+// A binding is the memory that a segment is bound to.
+type binding struct {
+	// The stream is that of single, or else a range of the joined parts' stream
+	// that begins at position skip. No joined part is empty.
+	single [1]part
+	joined []part
+	skip   int
+	size   int
+
+	span    addresses // all data lies within them
+	lease   lease     // of the store that holds the lists, zips and joined parts, if any
+	storing uint32    // a storeRules, or 0 until the first store finds them; accessed atomically
+
+	isSection, isComposite bool // it was made by ResetSection; by ResetJoin or ResetZip
 }
 
-// NewAt is like [New], with displacement 0 at origin, which counts bytes of buf,
-// not elements. Only the data has to lie inside buf; the origin itself need not.
-func NewAt[E any](buf []E, origin, count int, t *datatype.Type) (*Segment, error) {
-	s := new(Segment)
-	if err := Reset(s, buf, origin, count, t); err != nil {
-		return nil, err
-	}
-	return s, nil
+// set makes b a copy of other, which other goroutines may be storing into.
+func (b *binding) set(other *binding) {
+	b.single, b.joined, b.skip, b.size = other.single, other.joined, other.skip, other.size
+	b.span, b.lease, b.storing = other.span, other.lease, atomic.LoadUint32(&other.storing)
+	b.isSection, b.isComposite = other.isSection, other.isComposite
 }
 
-// Reset makes s what [NewAt] would return, without allocating. On an error, s
-// stays as it was.
-func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) error {
-	if s == nil {
+// useSingle makes b the part that lies in b.single, whose lists lie in the leased store.
+func (b *binding) useSingle(l lease) {
+	b.joined, b.skip, b.size, b.span, b.lease = nil, 0, b.single[0].size, b.single[0].span, l
+	b.storing, b.isSection, b.isComposite = 0, false, false
+}
+
+// check reports why s cannot be used, if it is nil or a stale copy.
+func (s *Segment) check() error {
+	switch {
+	case s == nil:
 		return errNilSegment
+	case s.lease.isStale():
+		return errStale
 	}
-	var typ datatype.Type
-	if t != nil {
-		typ = *t
-	}
-	_, span, err := describe(&typ, count)
-	if err != nil {
-		return err
-	}
-	first, err := locate(buf, origin, count, &typ, span)
-	if err != nil {
-		return err
-	}
-	if s.store != nil {
-		s.store.reset()
-	}
-	s.setSingle(&part{Region: plan.Region{Node: plan.Of(typ.Program(), count), First: first}, size: span.Size, typ: typ, count: count})
 	return nil
 }
 
-func (s *Segment) setSingle(pt *part) { s.single[0], s.joined, s.size, s.pos = *pt, nil, pt.size, 0 }
+// isEmpty reports whether the queries of s, which cannot fail, have nothing to look at.
+func (s *Segment) isEmpty() bool { return s.check() != nil || s.size == 0 }
 
-// Clone returns a segment over the same memory, with a cursor of its own that
-// starts where that of s stands.
+// Clone returns a segment over the same memory. It has a cursor of its own, which
+// starts where the cursor of s is.
 func (s *Segment) Clone() *Segment {
 	if s == nil {
 		return nil
 	}
-	c := &Segment{layout: s.layout, pos: s.pos}
-	if s.store != nil {
-		st := c.emptyStore()
-		c.joined = slices.Clone(s.joined)
-		for i := range c.parts() {
-			st.own(&c.parts()[i])
-		}
+	c := &Segment{pos: s.pos}
+	if s.lease.isStale() {
+		c.set(&s.binding) // so that the clone reports the error too
+	} else {
+		c.bindCopy(s)
 	}
 	return c
 }
 
-// Size returns the length of the whole stream, wherever the cursor stands.
+// Size returns the length of the whole stream, wherever the cursor is.
 func (s *Segment) Size() int64 {
 	if s == nil {
 		return 0
@@ -111,21 +102,11 @@ func (s *Segment) Size() int64 {
 	return int64(s.size)
 }
 
-// NumRuns returns the number of runs in the whole stream: its longest stretches
-// whose bytes are consecutive and ascending in memory too.
-func (s *Segment) NumRuns() (n int) {
-	if s == nil || s.size == 0 {
-		return 0
-	}
-	for i := range s.parts() {
-		n += s.parts()[i].numRuns()
-	}
-	return n
-}
-
 // KernelTier names the copy loops that types committed from now on will use:
 // "avx512", "avx2", "neon" or "go". It is the best tier that the processor, the
-// system and the build allow. The environment can lower it when the program
-// starts: GODEBUG by options such as cpu.avx2=off, and DDT_KERNELS by naming a
-// tier or one of the machines "skylake", "icelake", "zen4" and "zen5".
+// system and the build allow.
+//
+// Two environment variables can lower it when the program starts. GODEBUG takes
+// options such as cpu.avx2=off. DDT_KERNELS takes the name of a tier, or of a
+// family of processors such as "skylake" or "zen4".
 func KernelTier() string { return machine.Current().Tier.String() }

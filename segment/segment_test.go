@@ -35,8 +35,8 @@ func TestNewChecksTheTrueSpanOfAllCopies(t *testing.T) {
 			assert.ErrorIs(t, errOf(segment.NewAt(buf, origin, c.count, typ)), segment.ErrBounds, "%s from %d", c.notation, origin)
 		}
 	}
-	assert.NoError(t, errOf(segment.New(make([]int32, 2), 1, datatype.Int64)))
-	assert.ErrorIs(t, errOf(segment.New(make([]int16, 3), 1, datatype.Int64)), segment.ErrBounds)
+	assert.NoError(t, errOf(segment.New(make([][4]byte, 2), 1, datatype.Int64)))
+	assert.ErrorIs(t, errOf(segment.New(make([][2]byte, 3), 1, datatype.Int64)), segment.ErrBounds)
 	assert.ErrorIs(t, errOf(segment.New(make([]struct{}, 99), 1, datatype.Byte)), segment.ErrBounds)
 	assert.NoError(t, errOf(segment.NewAt([]byte(nil), 7, 0, datatype.Int64)))
 }
@@ -179,7 +179,7 @@ func TestEveryCutBetweenGuardPages(t *testing.T) {
 func TestAlloc(t *testing.T) {
 	for _, c := range []struct {
 		notation              string
-		count, origin, length int // the last in int32s
+		count, origin, length int // the last in elements of 4 bytes
 	}{
 		{"vector(3, 1, 2, int32)", 2, 0, 10},
 		{"resized(int8, 0, 10)", 3, 0, 8},
@@ -189,7 +189,7 @@ func TestAlloc(t *testing.T) {
 		{"hindexed([1], [-4], MPI_LONG_DOUBLE)", 0, 0, 0},
 	} {
 		typ := parseType(t, c.notation)
-		buf, origin, err := segment.Alloc[int32](c.count, typ)
+		buf, origin, err := segment.Alloc[[4]byte](c.count, typ)
 		require.NoError(t, err)
 		assert.Equal(t, []int{c.origin, c.length}, []int{origin, len(buf)}, c.notation)
 		assert.NoError(t, errOf(segment.NewAt(buf, origin, c.count, typ)), c.notation)

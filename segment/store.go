@@ -1,117 +1,200 @@
 package segment
 
 import (
-	"slices"
+	"sync/atomic"
 	"unsafe"
 
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/plan"
 )
 
-// A store is the memory for the parts, lists and columns of one segment,
-// converter or accumulator. Nothing in it is shared: whoever takes a part copies
-// it into a store of its own. So rebinding can reuse all of it, and changes
-// nothing that was made before.
+// A store is the memory for the lists, zips and joined parts of one binding. Its owner
+// reuses it for later bindings, so that rebinding allocates nothing. Three rules keep
+// that from changing anything that was made before:
+//
+//   - A clone, join, converter or accumulator copies what it needs into its own store.
+//   - A section borrows the store instead, and the owner leaves a borrowed store alone.
+//   - Each reuse changes the store's version. A Segment that was copied by assignment
+//     still has the old version in its lease, and so is known to be stale.
 type store struct {
-	parts   []part
-	lists   []list
-	zips    []zip
-	columns []plan.Column
-	rows    []unsafe.Pointer
-	offsets []int
-	// The spares take a new list while it is checked, and the old one is still in use.
-	spareOffsets []int
-	spareRows    []unsafe.Pointer
+	version   uint64
+	borrowers atomic.Int64
+
+	parts     []part
+	lists     []plan.Entries
+	ints      []int
+	rows      []unsafe.Pointer
+	zips      []plan.Zip
+	columns   []plan.Column
+	typed     []typedPart
+	combiners []elementwise.Combiner
 }
 
-// take returns n more elements of all. If that has to grow, what was taken before
-// stays where it is, and after the next reset all of it fits.
+// A lease is the right to use one version of a store. The zero lease has no store.
+type lease struct {
+	store      *store
+	version    uint64
+	isBorrowed bool
+}
+
+func (l *lease) isStale() bool { return l.store != nil && l.store.version != l.version }
+
+// isReusable reports whether an owner's lease is on a store that no section uses.
+func (l *lease) isReusable() bool {
+	return l.store != nil && l.store.version == l.version && l.store.borrowers.Load() <= 0
+}
+
+// renew empties the store of l, and makes every other lease on it stale.
+func (l *lease) renew() {
+	st := l.store
+	st.version++
+	l.version = st.version
+	release(&st.lists)
+	release(&st.rows)
+	st.ints = st.ints[:0]
+	if len(st.parts) > 0 { // the others come only with parts
+		release(&st.parts)
+		release(&st.zips)
+		release(&st.columns)
+		release(&st.typed)
+		release(&st.combiners)
+	}
+}
+
+// take returns n more elements of all. Unless they are ints, they are zero. If all has
+// to grow, what was taken before stays in the old array, and after the next renewal
+// everything fits the new one.
 func take[T any](all *[]T, n int) []T {
 	used := len(*all)
-	*all = slices.Grow(*all, n)[:used+n]
+	reserve(all, used+n)
+	*all = (*all)[:used+n]
 	return (*all)[used : used+n : used+n]
 }
 
-// release empties all, and lets go of what it points to.
+func reserve[T any](all *[]T, n int) {
+	if n > cap(*all) {
+		*all = make([]T, len(*all), max(n, cap(*all)+cap(*all)/2))
+	}
+}
+
+// release empties all, and lets go of whatever its elements point to.
 func release[T any](all *[]T) {
 	if len(*all) > 0 {
-		clear(*all)
+		limit.Clear(*all)
 		*all = (*all)[:0]
 	}
 }
 
-func (st *store) reset() {
-	release(&st.parts)
-	release(&st.lists)
-	release(&st.zips)
-	release(&st.columns)
-	release(&st.rows)
-	st.offsets = st.offsets[:0]
-}
-
-// resetToSpares resets st but for what its spares hold, and returns that as a list.
-// The new spares are as large, so that the next list allocates nothing either.
-func (st *store) resetToSpares() *list {
-	st.reset()
-	l := &take(&st.lists, 1)[0]
-	l.Offsets = st.spareOffsets
-	st.offsets, st.spareOffsets = l.Offsets, slices.Grow(st.offsets, len(l.Offsets))
-	if len(st.spareRows) > 0 {
-		l.Rows = st.spareRows
-		st.rows, st.spareRows = l.Rows, slices.Grow(st.rows, len(l.Rows))
+// freshStore returns an empty store of s that none of the busy segments is bound to.
+// Unless s is one of them, its current binding may be lost.
+func (s *Segment) freshStore(busy ...*Segment) lease {
+	for i := range s.stores {
+		if l := &s.stores[i]; l.isReusable() && !l.store.holdsAny(busy) {
+			l.renew()
+			return *l
+		}
 	}
-	return l
-}
-
-func (s *Segment) ownStore() *store {
-	if s.store == nil {
-		s.store = new(store)
+	l := &s.stores[0]
+	if l.store != nil && (l.store == s.lease.store || s.stores[1].store == nil) {
+		l = &s.stores[1]
 	}
-	return s.store
+	*l = lease{store: new(store)}
+	return *l
 }
 
-// emptyStore returns the store of s, reset.
-func (s *Segment) emptyStore() *store {
-	s.ownStore().reset()
-	return s.store
+func (st *store) holdsAny(segments []*Segment) bool {
+	for _, s := range segments {
+		if s.lease.store == st {
+			return true
+		}
+	}
+	return false
 }
 
-// own replaces what pt points to in another store with a copy in st.
-func (st *store) own(pt *part) {
+// unbind gives up the store of the current binding, which the caller then replaces.
+func (s *Segment) unbind() {
+	if s.lease.store != nil {
+		s.giveBack(s.lease)
+	}
+}
+
+func (s *Segment) giveBack(old lease) {
 	switch {
-	case pt.zip != nil:
-		columns := take(&st.parts, len(pt.zip.columns))
-		copy(columns, pt.zip.columns)
-		*pt = st.zipOf(columns, pt.start)
-	case pt.list != nil:
-		st.ownList(pt)
+	case old.isStale():
+	case old.isBorrowed:
+		old.store.borrowers.Add(-1)
+	default:
+		for i := range s.stores {
+			if l := &s.stores[i]; l.store == old.store && l.isReusable() {
+				l.renew()
+			}
+		}
 	}
 }
 
-// ownList is own for a listed part.
-func (st *store) ownList(pt *part) {
-	old, l := pt.list, &take(&st.lists, 1)[0]
-	l.Offsets, l.Base, l.Lo, l.Hi, l.origin = take(&st.offsets, len(old.Offsets)), old.Base, old.Lo, old.Hi, old.origin
-	copy(l.Offsets, old.Offsets)
-	if old.Rows != nil {
-		l.Rows = take(&st.rows, len(old.Rows))
-		copy(l.Rows, old.Rows)
+// reserveSpare makes the store that s is not using large enough for the list in the
+// other one. So the next list of the same length allocates nothing.
+func (s *Segment) reserveSpare() {
+	used, spare := s.lease.store, &s.stores[0]
+	if spare.store == used {
+		spare = &s.stores[1]
 	}
-	pt.list = l
-	pt.planList()
+	if spare.store == nil {
+		spare.store = new(store)
+	}
+	if st := spare.store; spare.isReusable() {
+		reserve(&st.lists, 1)
+		reserve(&st.ints, len(used.ints))
+		reserve(&st.rows, len(used.rows))
+	}
 }
 
-// zipOf returns the zipped part of those columns, which lie in st but still point
-// to other stores. Their size together fits an int.
-func (st *store) zipOf(columns []part, start int) part {
+// adopt makes pt independent of the store that it came from, by copying into st.
+func (st *store) adopt(pt *part) {
+	switch {
+	case pt.Zip != nil:
+		columns := take(&st.parts, len(pt.columns))
+		copy(columns, pt.columns)
+		st.zip(pt, columns)
+	case pt.Entries != nil:
+		st.adoptList(pt)
+	}
+}
+
+// adoptList copies the entries that hold the part's range.
+func (st *store) adoptList(pt *part) {
+	old, l := pt.Entries, &take(&st.lists, 1)[0]
+	first, into := old.Find(pt.first)
+	last, _ := old.Find(pt.first + pt.size - 1)
+	l.Base, l.Lo, l.Hi, l.Longest, pt.first = old.Base, old.Lo, old.Hi, old.Longest, into
+	if n := last + 1 - first; len(old.Rows) > 0 {
+		l.Rows = take(&st.rows, n)
+		limit.Copy(l.Rows, old.Rows[first:])
+	} else {
+		l.Offsets = take(&st.ints, n)
+		limit.Copy(l.Offsets, old.Offsets[first:])
+	}
+	if len(old.Starts) > 0 {
+		l.Starts = take(&st.ints, l.Len()+1)
+		for i := range l.Starts {
+			l.Starts[i] = old.Starts[first+i] - old.Starts[first]
+		}
+	}
+	pt.Region = l.Plan(pt.typ.Plan(pt.entryCopies()))
+}
+
+// zip gives pt the region of those columns, which lie in st but still point into
+// other stores. It leaves the range of pt alone.
+func (st *store) zip(pt *part, columns []part) {
 	z := &take(&st.zips, 1)[0]
-	z.columns, z.plan.Columns = columns, take(&st.columns, len(columns))[:0]
+	z.Columns = take(&st.columns, len(columns))[:0]
+	pt.span = noAddresses
 	for i := range columns {
 		c := &columns[i]
-		if c.start = z.plan.Record; c.list != nil {
-			st.ownList(c)
-		}
-		z.plan.Add(c.Region, c.count, c.typ.Extent(), plan.Of(c.typ.Program(), 1))
+		st.adopt(c)
+		z.Add(c.Region, c.count, c.typ.Extent(), c.typ.Plan(1))
+		pt.span, pt.hasBools = pt.span.with(c.span), pt.hasBools || c.hasBools
 	}
-	count := columns[0].count
-	return part{Region: plan.Region{Zip: &z.plan}, size: count * z.plan.Record, start: start, count: count, zip: z}
+	pt.Region, pt.columns, pt.count = plan.Region{Zip: z}, columns, columns[0].count
 }

@@ -57,7 +57,7 @@ func TestReuseDoesNotAllocate(t *testing.T) {
 
 func TestBuffersOnTheStackStayThere(t *testing.T) {
 	typ := parseType(t, "struct([1, 1], [0, 8], ["+long8+", int16])")
-	c, a := converterOver(t, make([]int64, 4), 2, typ, datatype.External32), accumulatorOver(t, make([]int64, 4), 2, typ, segment.Sum)
+	c, a := converterOver(t, make([]byte, 32), 2, typ, datatype.External32), accumulatorOver(t, make([]byte, 32), 2, typ, segment.Sum)
 	assert.Zero(t, testing.AllocsPerRun(5, func() {
 		var p [20]byte
 		_, _ = c.ReadAt(p[:], 0)

@@ -1,13 +1,18 @@
 package segment
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/ddt/ddt/internal/elementwise"
+	"github.com/ddt/ddt/internal/limit"
+	"github.com/ddt/ddt/internal/staging"
 )
 
-// A typedCursor is a position in a typedStream. It makes whole elements of bytes
-// that come in any cuts, and hands out elements in any cuts.
+// A typedCursor is a position in a typedStream. It puts whole elements together from
+// bytes that come in any cuts, and hands out elements in any cuts.
 type typedCursor struct {
 	typedStream
 	pos   int64
@@ -15,20 +20,28 @@ type typedCursor struct {
 	held  encodedElement
 }
 
-// An encodedElement is one of which only a part has been read.
+// An encodedElement is an element of which only some bytes have been read.
 type encodedElement struct {
 	start int
 	bytes []byte
 }
 
-const encoding, storing = true, false
+// checkFresh refuses a cursor that is a stale copy.
+func (c *typedCursor) checkFresh() error {
+	if c.bound.lease.isStale() {
+		return errStale
+	}
+	return nil
+}
+
+func (c *typedCursor) mayOverlap() bool { return c.bound.mayOverlap() }
 
 // reset binds c to s, and puts it at 0. On an error, c stays as it was.
 func (c *typedCursor) reset(s *Segment) error {
-	if s == nil {
-		return errNilSegment
+	if err := s.check(); err != nil {
+		return err
 	}
-	if err := c.bind(&s.layout); err != nil {
+	if err := c.bind(s); err != nil {
 		return err
 	}
 	c.moveTo(0)
@@ -51,9 +64,21 @@ func (c *typedCursor) seek(offset int64, whence int) (int64, error) {
 	return pos, nil
 }
 
-// read encodes p, which fits the stream from pos on. An element that an end of p
-// cuts is encoded into held.
+// read encodes the stream from pos on into p, which the stream fills. An element that
+// an end of p cuts is encoded into held.
 func (s *typedStream) read(held *encodedElement, p []byte, pos int) (int, error) {
+	if !s.mayShareBuffer(p, pos) {
+		return s.encode(held, p, pos)
+	}
+	buffer := staging.Get()
+	defer buffer.Release()
+	encoded := buffer.Sized(len(p))
+	n, err := s.encode(held, encoded, pos)
+	return limit.Copy(p, encoded[:n]), err
+}
+
+// encode is read for a p that shares no byte with the range.
+func (s *typedStream) encode(held *encodedElement, p []byte, pos int) (int, error) {
 	for done := 0; done < len(p); {
 		here := pos + done
 		if into := here - held.start; into >= 0 && into < len(held.bytes) {
@@ -64,7 +89,7 @@ func (s *typedStream) read(held *encodedElement, p []byte, pos int) (int, error)
 		if start == end {
 			last, above := s.boundaries(int64(pos + len(p)))
 			if end = above; last > here {
-				n, err := s.transfer(encoding, p[done:last-pos], here)
+				n, err := s.transfer(elementwise.Encode, 0, p[done:last-pos], here)
 				if done += n; err != nil {
 					return done, err
 				}
@@ -72,7 +97,7 @@ func (s *typedStream) read(held *encodedElement, p []byte, pos int) (int, error)
 			}
 		}
 		held.start, held.bytes = start, slices.Grow(held.bytes[:0], end-start)[:end-start]
-		if _, err := s.transfer(encoding, held.bytes, start); err != nil {
+		if _, err := s.transfer(elementwise.Encode, 0, held.bytes, start); err != nil {
 			held.bytes = held.bytes[:0]
 			return done, err
 		}
@@ -80,36 +105,36 @@ func (s *typedStream) read(held *encodedElement, p []byte, pos int) (int, error)
 	return len(p), nil
 }
 
-// clip returns as much of p as the stream holds from off >= 0 on.
-func (s *typedStream) clip(p []byte, off int64) []byte {
-	return p[:max(min(int64(len(p)), int64(s.size)-off), 0)]
-}
-
 func (c *typedCursor) write(p []byte) (int, error) {
-	if pos := int(c.pos); c.pos <= int64(c.size-len(p)) && c.each > 0 && (pos|len(p))&(c.each-1) == 0 { // whole elements
-		n, err := c.transfer(storing, p, pos)
-		c.pos, c.held.bytes = c.pos+int64(n), c.held.bytes[:0]
-		return n, err
-	}
-	if len(c.carry) == 0 {
-		if err := c.checkBoundary(c.pos); err != nil {
+	start, fits := c.pos, clip(p, c.pos, c.size)
+	if len(c.carry) == 0 && !c.isPlainBoundary(int(start)) {
+		if err := c.checkBoundary(start); err != nil {
 			return 0, err
 		}
 	}
-	start, fits := c.pos, c.clip(p, c.pos)
-	err := c.feed(fits)
-	if err == nil && len(fits) < len(p) {
-		err = truncated(len(p), start, int64(c.size))
+	if len(fits) > 0 {
+		rules, err := c.rules()
+		if err != nil {
+			return 0, err
+		}
+		if c.mayShareBuffer(fits, int(start)) {
+			buffer := staging.Get()
+			defer buffer.Release()
+			fits = buffer.Holding(fits)
+		}
+		if err := c.feed(rules, fits); err != nil {
+			return int(max(c.pos-start, 0)), err
+		}
 	}
-	return int(max(c.pos-start, 0)), err
+	if len(fits) < len(p) {
+		return len(fits), truncated(len(p), start, int64(c.size))
+	}
+	return len(p), nil
 }
 
-// feed takes p, which fits the stream. After an error the cursor stands at the
-// start of the element that failed.
-func (c *typedCursor) feed(p []byte) error {
-	if len(p) == 0 {
-		return nil
-	}
+// feed takes p, which is not empty and fits the stream. After an error, the cursor is
+// at the start of the element that failed.
+func (c *typedCursor) feed(rules storeRules, p []byte) error {
 	c.held.bytes = c.held.bytes[:0]
 	if len(c.carry) > 0 {
 		start, end := c.boundaries(c.pos)
@@ -118,15 +143,17 @@ func (c *typedCursor) feed(p []byte) error {
 		if p = p[n:]; c.pos < int64(end) {
 			return nil
 		}
-		_, err := c.transfer(storing, c.carry, start)
+		_, err := c.transfer(elementwise.Decode, rules, c.carry, start)
 		if c.carry = c.carry[:0]; err != nil {
 			c.pos = int64(start)
 			return err
 		}
 	}
-	pos := int(c.pos)
-	end, _ := c.boundaries(c.pos + int64(len(p)))
-	n, err := c.transfer(storing, p[:end-pos], pos)
+	pos, end := int(c.pos), int(c.pos)+len(p)
+	if !c.isPlainBoundary(end) {
+		end, _ = c.boundaries(int64(end))
+	}
+	n, err := c.transfer(elementwise.Decode, rules, p[:end-pos], pos)
 	if c.pos += int64(n); err == nil && n < len(p) {
 		c.keep(p[n:])
 	}
@@ -138,43 +165,71 @@ func (c *typedCursor) keep(p []byte) {
 	c.pos += int64(len(p))
 }
 
-func (s *typedStream) writeAt(p []byte, off int64) (int, error) {
+func (s *typedStream) writeAt(p []byte, off int64) (n int, err error) {
 	if off < 0 {
-		return 0, fmt.Errorf("%w: offset %d", ErrArgument, off)
+		return 0, badOffset(nil, off)
 	}
-	fits := s.clip(p, off)
-	if len(fits) > 0 && len(fits) < s.size {
-		if err := s.checkBoundary(off); err != nil {
-			return 0, err
-		}
-		if err := s.checkBoundary(off + int64(len(fits))); err != nil {
-			return 0, err
-		}
+	if fits := clip(p, off, s.size); len(fits) > 0 {
+		n, err = s.decodeAt(fits, int(off))
 	}
-	n, err := s.transfer(storing, fits, int(off))
 	if err == nil && n < len(p) {
 		err = truncated(len(p), off, int64(s.size))
 	}
 	return n, err
 }
 
+// decodeAt is writeAt for a p that is not empty and fits the stream.
+func (s *typedStream) decodeAt(p []byte, pos int) (int, error) {
+	if end := pos + len(p); !s.isPlainBoundary(pos) || !s.isPlainBoundary(end) {
+		if err := cmp.Or(s.checkBoundary(int64(pos)), s.checkBoundary(int64(end))); err != nil {
+			return 0, err
+		}
+	}
+	rules, err := s.rules()
+	if err != nil {
+		return 0, err
+	}
+	if s.mayShareBuffer(p, pos) {
+		buffer := staging.Get()
+		defer buffer.Release()
+		p = buffer.Holding(p)
+	}
+	return s.transfer(elementwise.Decode, rules, p, pos)
+}
+
+// chunkWith returns how many bytes to take at once to or from a reader or writer.
+func (s *typedStream) chunkWith(peer holder) int {
+	if s.bound.mayShareWithPeer(peer) {
+		return s.size
+	}
+	return s.typedChunkFor(staging.Size)
+}
+
 func (c *typedCursor) fill(r io.Reader) (done int64, err error) {
 	if r == nil {
 		return 0, fmt.Errorf("%w: Fill: nil reader", ErrArgument)
 	}
-	if _, err = c.write(nil); err != nil { // refuse a bad position before anything is read
+	// Refuse all that can be refused before anything is read.
+	if err := checkNotFinished(c.pos, c.size); err != nil {
 		return 0, err
 	}
-	size := c.chunkSize()
-	stage(int(max(int64(c.size)-c.pos, 0)), func(b *buffer, _ int) int {
-		chunk, n := c.clip(b.sized(size), c.pos), 0
+	if _, err := c.write(nil); err != nil {
+		return 0, err
+	}
+	if _, err := c.rules(); err != nil {
+		return 0, err
+	}
+	buffer := staging.Get()
+	defer buffer.Release()
+	peer, _ := r.(holder)
+	for size := c.chunkWith(peer); c.pos < int64(c.size) && err == nil; {
+		chunk, n := buffer.Sized(restOfChunk(int(c.pos), size, c.size)), 0
 		got, readErr := readFull(r, chunk)
-		if n, err = c.write(chunk[:got]); err == nil {
-			err = readErr
+		if err = c.checkFresh(); err == nil { // r may have bound a copy of c anew
+			n, err = c.write(chunk[:got])
 		}
-		done += int64(n)
-		return stopOn(n, err)
-	})
+		done, err = done+int64(n), cmp.Or(err, readErr)
+	}
 	return done, err
 }
 
@@ -187,7 +242,7 @@ func (c *typedCursor) leftover() error {
 	return fmt.Errorf("%w: only %d bytes of the element at [%d, %d) were written", ErrSplitElement, len(c.carry), start, end)
 }
 
-// close reports the carried part of an element, and takes it back.
+// close reports the carried part of an element, and drops it.
 func (c *typedCursor) close() error {
 	err := c.leftover()
 	c.pos, c.carry = c.pos-int64(len(c.carry)), c.carry[:0]

@@ -1,259 +1,292 @@
 package segment
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/compiled"
 	"github.com/ddt/ddt/internal/elementwise"
-	"github.com/ddt/ddt/internal/wire"
 )
 
-// ErrSplitElement is a position inside an element where only whole ones will do.
-var ErrSplitElement = errors.New("element is split")
-
-// A typedStream is a segment's stream as elements, with a representation, an
-// operation or both. It is the engine of converters and accumulators, and takes
-// only ranges of whole elements.
+// A typedStream is a segment's stream as elements, with a representation, an operation
+// or both. Converters and accumulators rest on it. It takes only ranges of whole
+// elements. Its positions count bytes of the representation, if it has one.
 type typedStream struct {
-	representation *datatype.Representation // nil for the native stream
-	op             Op                       // zero to store what comes
-	chosen         choices
+	representation compiled.Representation // nil for the native stream
+	reducer        reducer                 // its op is zero if what comes is stored
+	records        recordTypes
 
-	parts   []typedPart
-	size    int
-	each    int   // the size of all elements if that is one power of two, or else 0
-	store   store // for parts
-	columns []typedPart
-	actions []elementwise.Action // for the parts' encode and decode
-	records []recordType
-	trial   typedPart // for bind, which would otherwise allocate it
+	bound Segment // a copy of the segment's binding, in which no section skips any part
+	// There is a typedPart for each part. As with those, one lies in single, or all in the store.
+	single [1]typedPart
+	joined []typedPart
+
+	size int
+	mask int // the size of all elements minus 1 if that size is one power of two, or else -1
 }
 
-// A typedPart is a part with the plans for a typedStream.
+// A typedPart is what a typedStream knows of a part.
 type typedPart struct {
-	memory      part
+	conversion *compiled.Conversion // nil without a representation
+	combiner   elementwise.Combiner // zero without an operation
+
 	start, size int // in the typedStream
-
-	wire *wire.Plan // nil without a representation
-	// These convert between memory and the stream in one pass, where that wins.
-	encode, decode []elementwise.Action
-	// So do these, for long ranges.
-	encodeSwapped, decodeSwapped *swappedLayout
-
-	elements *elementPlan // nil unless those or op need it
-	actions  []elementwise.Action
-	// staged says that op does better on packed bytes, which are then unpacked.
-	staged bool
-
-	columns []typedPart // of a zipped part, for op
-	inOrder bool        // they may share bytes
+	first       int // the position of its first byte in the typed stream of the part's region
 }
 
-// bind makes s the stream of l. On an error, s stays as it was.
-func (s *typedStream) bind(l *layout) error {
-	var parts []part
-	if l.size > 0 {
-		parts = l.parts()
+func (s *typedStream) typedParts() []typedPart {
+	if s.joined != nil {
+		return s.joined
 	}
-	s.chosen.forgetBeyond(len(parts) + len(s.columns))
-	if len(s.records) > len(parts)+maxSpareRecords {
-		s.records = nil
+	return s.single[:min(s.size, 1)]
+}
+
+// part returns the part that typedPart i is about.
+func (s *typedStream) part(i int) *part {
+	if s.joined != nil {
+		return &s.bound.joined[i]
 	}
-	// Plans are kept with their types, so finding them twice costs less than
-	// room for a second set of parts would.
-	size := 0
+	return &s.bound.single[0]
+}
+
+func (s *typedStream) combines() bool { return s.reducer.op.op != nil }
+
+// bind makes s the stream of the segment of. On an error, s stays as it was.
+func (s *typedStream) bind(of *Segment) error {
+	// Conversions are remembered, so the parts of a join are simply looked up twice:
+	// here to check them, and again once there is room for the results.
+	var last typedPart
+	b := &of.binding
+	size, err := s.measure(b, &last)
+	if err == nil && s.combines() {
+		err = s.reducer.check(b)
+	}
+	if err != nil {
+		return err
+	}
+	s.bound.bindCopy(of)
+	s.single[0], s.joined, s.size, s.mask = last, nil, size, -1
+	if s.bound.joined != nil {
+		s.joined = take(&s.bound.lease.store.typed, len(s.bound.joined))
+	}
+	parts, start := s.typedParts(), 0
 	for i := range parts {
-		var m checked.Math
-		if err := s.bindPart(&s.trial, &parts[i]); err != nil {
-			return err
+		pt, memory := &parts[i], s.part(i)
+		if s.bound.lease.store != nil { // copying has moved the ranges of lists
+			_ = s.describe(pt, memory, memory.first, memory.first+memory.size)
 		}
-		if size = m.Add(size, s.trial.size); m.Overflow {
-			return s.tooLong(l.size)
+		if pt.start, start = start, start+pt.size; s.combines() {
+			var columns []elementwise.Combiner
+			if memory.Zip != nil {
+				columns = take(&s.bound.lease.store.combiners, len(memory.columns))
+			}
+			pt.combiner = s.reducer.combiner(memory, columns)
 		}
-	}
-	clear(s.parts)
-	s.store.reset()
-	release(&s.columns)
-	release(&s.actions)
-	s.parts, s.size = slices.Grow(s.parts[:0], len(parts))[:len(parts)], 0
-	s.each = 0
-	for i := range parts {
-		pt := &s.parts[i]
-		if *pt = s.trial; i < len(parts)-1 {
-			_ = s.bindPart(pt, &parts[i]) // as above
-		}
-		pt.start, s.size = s.size, s.size+pt.size
-		typ := pt.memory.typ
-		s.store.own(&pt.memory)
-		if pt.memory.typ = typ; pt.memory.zip != nil && s.op.op != nil {
-			s.planColumns(pt)
-		}
-		if s.op.op == nil {
-			s.planDirect(pt)
-		}
-		if size := pt.elementSize(); i == 0 && size&(size-1) == 0 {
-			s.each = size
-		} else if size != s.each {
-			s.each = 0
+		if each := s.elementSize(pt, memory); i == 0 && each&(each-1) == 0 {
+			s.mask = each - 1
+		} else if each-1 != s.mask {
+			s.mask = -1
 		}
 	}
-	s.trial = typedPart{}
 	return nil
 }
 
-func (s *typedStream) bindPart(pt *typedPart, memory *part) error {
-	*pt = typedPart{memory: *memory, size: memory.size}
-	if memory.zip != nil {
-		record, err := s.recordOf(memory.zip)
-		if err != nil {
-			return err
+// measure returns the size of the typed stream of b. It leaves the last part in last.
+func (s *typedStream) measure(b *binding, last *typedPart) (size int, err error) {
+	s.records.forgetBeyond(len(b.joined))
+	if b.joined == nil {
+		if b.size > 0 {
+			err = s.describe(last, &b.single[0], b.single[0].first, b.single[0].first+b.size)
 		}
-		pt.memory.typ = *record
+		return last.size, err
 	}
-	if s.representation != nil {
-		if err := s.planConversion(pt); err != nil {
-			return err
+	var m checked.Math
+	b.eachPart(0, b.size, func(r partRange) bool {
+		if err = s.describe(last, &r.part, r.from, r.to); err == nil {
+			if size = m.Add(size, last.size); m.Overflow {
+				err = s.tooLong(b.size)
+			}
 		}
-	}
-	if s.op.op == nil {
+		return err == nil
+	})
+	return size, err
+}
+
+// describe makes pt the typedPart for bytes [from, to) of the region of memory.
+func (s *typedStream) describe(pt *typedPart, memory *part, from, to int) (err error) {
+	if s.representation == nil {
+		pt.first, pt.size = from, to-from
 		return nil
 	}
-	return pt.planReduction(s.op, &s.chosen)
+	typ := memory.typ
+	if memory.Zip != nil {
+		if typ, err = s.records.of(memory.columns); err != nil {
+			return err
+		}
+	}
+	if pt.conversion, err = typ.Conversion(s.representation, elementwise.ShapeOf(&memory.Region, memory.count)); err != nil {
+		return err
+	}
+	end, ok := pt.conversion.WirePos(to)
+	if !ok {
+		return s.tooLong(to)
+	}
+	pt.first, _ = pt.conversion.WirePos(from)
+	pt.size = end - pt.first
+	return nil
 }
 
 func (s *typedStream) tooLong(native int) error {
 	return fmt.Errorf("%w: size of %d bytes in %v", ErrOverflow, native, s.representation)
 }
 
-// partAt returns the part that holds position pos.
-func (s *typedStream) partAt(pos int) *typedPart {
-	i := 0
-	for n := len(s.parts); n > 1; n -= n / 2 {
-		if s.parts[i+n/2].start <= pos {
+// elementSize returns the size that all elements of a part have, or 0 if it is not known.
+func (s *typedStream) elementSize(pt *typedPart, memory *part) int {
+	switch {
+	case pt.conversion != nil:
+		return pt.conversion.ElementSize(s.combines())
+	case memory.Zip != nil:
+		return 0
+	}
+	return memory.typ.Layout().ElementSize()
+}
+
+// indexAt returns the index of the part that holds position pos.
+func (s *typedStream) indexAt(pos int) (i int) {
+	for n := len(s.joined); n > 1; n -= n / 2 {
+		if s.joined[i+n/2].start <= pos {
 			i += n / 2
 		}
 	}
-	return &s.parts[i]
+	return i
 }
 
-// boundaries returns the nearest positions between elements that are at most
-// and at least off, within the stream.
+// boundaries returns the nearest positions between elements that are at most and at
+// least off, within the stream.
 func (s *typedStream) boundaries(off int64) (below, above int) {
 	pos := int(min(max(off, 0), int64(s.size)))
-	if s.each > 0 {
-		return pos &^ (s.each - 1), (pos + s.each - 1) &^ (s.each - 1)
-	}
-	return s.findBoundaries(pos)
-}
-
-func (s *typedStream) findBoundaries(pos int) (below, above int) {
-	if pos == 0 || pos == s.size {
+	switch {
+	case s.mask >= 0:
+		return pos &^ s.mask, (pos + s.mask) &^ s.mask
+	case pos == 0 || pos == s.size:
 		return pos, pos
 	}
-	pt := s.partAt(pos)
-	below, above = pt.boundaries(pos - pt.start)
-	return pt.start + below, pt.start + above
+	i := s.indexAt(pos)
+	pt := &s.typedParts()[i]
+	own := pt.first + (pos - pt.start)
+	if pt.conversion != nil {
+		below, above = pt.conversion.Boundaries(own, s.combines())
+	} else {
+		below, above = s.part(i).boundaries(own)
+	}
+	return pos + (below - own), pos + (above - own)
 }
 
-// boundaries is that of typedStream, for a position inside the part.
-func (pt *typedPart) boundaries(pos int) (below, above int) {
-	if pt.wire == nil {
-		return pt.elementBoundaries(pos)
-	}
-	below, above = pt.wire.Boundaries(pos)
-	if pt.actions == nil {
-		return below, above
-	}
-	// A representation knows only the members of a pair, and an operation the whole.
-	if pt.splitsPair(below) {
-		below, _ = pt.wire.Boundaries(below - 1)
-	}
-	if above < pt.size && pt.splitsPair(above) {
-		_, above = pt.wire.Boundaries(above + 1)
-	}
-	return below, above
-}
-
-// elementSize returns that of all elements of the part, or 0 if it is not known.
-func (pt *typedPart) elementSize() int {
-	switch {
-	case pt.wire == nil:
-		return pt.elements.ElementSize()
-	case pt.actions != nil && (len(pt.elements.types) > 1 || pt.elements.types[0].Kind() == datatype.KindPair):
-		return 0
-	}
-	return pt.wire.ElementSize()
-}
-
-// elementBoundaries is boundaries in the native stream.
-func (pt *typedPart) elementBoundaries(pos int) (below, above int) {
-	start := 0
-	if pt.memory.list != nil { // it may have more copies than could lie one extent apart
-		start = pos - pos%pt.memory.typ.Size()
-	}
-	below, above = pt.elements.Boundaries(pos - start)
-	return start + below, start + above
-}
-
-func (pt *typedPart) splitsPair(pos int) bool {
-	below, above := pt.elementBoundaries(pt.wire.NativePos(pos))
-	return below != above
-}
+// isPlainBoundary reports whether pos is known to lie between elements, without a search.
+func (s *typedStream) isPlainBoundary(pos int) bool { return pos&s.mask == 0 || pos == s.size }
 
 // checkBoundary refuses a position that lies inside an element.
 func (s *typedStream) checkBoundary(off int64) error {
-	if int(off)&(s.each-1) == 0 && s.each > 0 {
-		return nil
+	if below, above := s.boundaries(off); below != above {
+		return splitElement(off, below, above)
 	}
-	return s.checkAnyBoundary(off)
+	return nil
 }
 
-func (s *typedStream) checkAnyBoundary(off int64) error {
-	below, above := s.boundaries(off)
-	if below == above {
-		return nil
+// nativePos returns the position in the segment's stream that corresponds to pos,
+// which lies between elements.
+func (s *typedStream) nativePos(pos int) int {
+	if s.representation == nil {
+		return pos
 	}
-	return fmt.Errorf("%w: offset %d lies inside the element at [%d, %d)", ErrSplitElement, off, below, above)
+	i := s.indexAt(pos)
+	pt, memory := &s.typedParts()[i], s.part(i)
+	return memory.start + (pt.conversion.NativePos(pt.first+(pos-pt.start)) - memory.first)
 }
 
-// chunk returns the length of some whole elements from pos on: all n bytes if
-// they are within limit, and otherwise about limit, or one element if that is more.
-func (pt *typedPart) chunk(pos, n, limit int) int {
-	if n <= limit {
-		return n
-	}
-	below, above := pt.boundaries(pos + limit)
-	if below > pos {
-		return below - pos
-	}
-	return above - pos
+// mayShareBuffer reports whether p, which is the stream from pos on, may share a byte
+// with the memory of that range.
+func (s *typedStream) mayShareBuffer(p []byte, pos int) bool {
+	return s.bound.span.meets(addressesOf(p)) && len(p) > 0 && s.searchBuffer(addressesOf(p), pos, pos+len(p))
 }
 
-// transfer encodes whole elements into p or takes them from it, from pos on.
-// With an error, it returns the bytes before the element that failed.
-func (s *typedStream) transfer(encode bool, p []byte, pos int) (int, error) {
-	for done := 0; done < len(p); {
-		pt := s.partAt(pos + done)
+func (s *typedStream) searchBuffer(buffer addresses, pos, end int) bool {
+	pos, _ = s.boundaries(int64(pos))
+	_, end = s.boundaries(int64(end))
+	return s.bound.mayShareBuffer(buffer, s.nativePos(pos), s.nativePos(end))
+}
+
+// rules is [binding.rules] for what s stores. Any type can be accumulated into, and a
+// combiner keeps the order by itself.
+func (s *typedStream) rules() (storeRules, error) {
+	if s.combines() {
+		return storeFreely, nil
+	}
+	return s.bound.rules()
+}
+
+// transfer encodes whole elements into p, or decodes them from it, from pos on. Only
+// decoding minds the rules. With an error, it returns the bytes before the element
+// that failed.
+func (s *typedStream) transfer(dir elementwise.Direction, rules storeRules, p []byte, pos int) (done int, err error) {
+	parts := s.typedParts()
+	for i := s.indexAt(pos); done < len(p) && err == nil; i++ {
+		pt, memory := &parts[i], s.part(i)
 		into := pos + done - pt.start
 		q := p[done:][:min(len(p)-done, pt.size-into)]
-		if pt.wire == nil {
-			pt.combine(q, into)
-		} else if f := pt.convert(encode, q, into); f != nil {
-			return done + f.good, s.conversionError(pt, f)
+		var f *elementwise.Failure
+		switch at := pt.first + into; {
+		case pt.conversion == nil:
+			pt.combiner.Combine(&memory.Region, q, at)
+		case s.combines():
+			f = pt.conversion.Combine(&pt.combiner, &memory.Region, q, at)
+		case rules&storeInOrder != 0:
+			f = pt.decodeInOrder(memory, q, at)
+		default:
+			f = pt.conversion.Convert(dir, &memory.Region, q, at)
+		}
+		if f != nil {
+			q, err = q[:f.Done], s.conversionError(i, f)
+		}
+		if memory.hasBools && dir == elementwise.Decode && s.reducer.op != NoOp {
+			s.bound.normaliseBools(s.nativePos(pos+done), s.nativePos(pos+done+len(q)))
 		}
 		done += len(q)
 	}
-	return len(p), nil
+	return done, err
 }
 
-// chunkSize returns how many bytes to read or write at once.
-func (s *typedStream) chunkSize() int {
-	size := 1
-	for i := range s.parts {
-		size = max(size, s.parts[i].memory.stagedChunk())
-	}
-	return min(roundUp(stagingSize, size), s.size)
+// decodeInOrder decodes p into memory piece by piece, from position pos of its region.
+func (pt *typedPart) decodeInOrder(memory *part, p []byte, pos int) (f *elementwise.Failure) {
+	c, done := pt.conversion, 0
+	native := c.NativePos(pos)
+	r := partRange{*memory, native, c.NativePos(pos + len(p))}
+	r.eachPiece(func(x piece) bool {
+		native += x.to - x.from
+		end, _ := c.WirePos(native)
+		if f = c.Convert(elementwise.Decode, &memory.Region, p[done:end-pos], pos+done); f != nil {
+			f.Done += done
+		}
+		done = end - pos
+		return f == nil
+	})
+	return f
+}
+
+// conversionError returns the error for a failure in part i.
+func (s *typedStream) conversionError(i int, f *elementwise.Failure) error {
+	pt, memory := &s.typedParts()[i], s.part(i)
+	element := 0
+	s.bound.eachLeaf(0, memory.start+(f.Native-memory.first), func(r partRange) bool {
+		element += elementsBefore(r.typ, r.to).Elements - elementsBefore(r.typ, r.from).Elements
+		return true
+	})
+	return &ConversionError{int64(pt.start + (f.Pos - pt.first)), element, types.ElementType(f.Element), f.Err}
+}
+
+// elementsBefore counts what the first size bytes of the stream of copies of c hold.
+func elementsBefore(c *compiled.Type, size int) datatype.Count {
+	count, _ := types.TypeOf(c).Count(size) // the type has data
+	return count
 }

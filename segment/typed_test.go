@@ -110,7 +110,7 @@ func TestOverwritingAnElementTypeCannotUndoTheCheck(t *testing.T) {
 		seen = append(seen, memory...)
 	}
 	assert.Equal(t, []byte{1, 2}, seen)
-	assert.ErrorIs(t, errOf(s.Accumulator(segment.Sum)), segment.ErrArgument)
+	assert.ErrorIs(t, errOf(s.Accumulator(segment.Sum)), segment.ErrUnsuitable, "the segment still holds the opaque type")
 }
 
 // typedLayouts has a type and count for each way to convert and to accumulate.
@@ -121,7 +121,7 @@ var typedLayouts = []struct {
 }{
 	{"every_other", 1, "vector(16384, 1, 2, float32)"},
 	{"rows", 1, "vector(128, 64, 66, float64)"},
-	{"transpose", 256, "resized(vector(256, 1, 256, float32), 0, 4)"},
+	{"transpose", 256, "resized(vector(256, 1, 257, float32), 0, 4)"},
 	{"list", 512, "indexed([1, 2, 1, 3, 1], [9, 0, 4, 12, 7], float64)"},
 	{"struct", 2048, "struct([1, 1, 1, 3], [0, 8, 16, 20], [int8, float64, int16, float32])"},
 	{"long", 8192, long8},

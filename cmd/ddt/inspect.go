@@ -113,11 +113,10 @@ func inspect(c console, args []string) error {
 }
 
 func newReport(t *datatype.Type, count int) (*report, error) {
-	_, m, err := t.Program().Repeat(count)
+	lo, hi, err := t.TrueSpan(count)
 	if err != nil {
 		return nil, err
 	}
-	// Repeat's own loop serves every count, and so has a huge one.
 	many, err := dataloop.Vector(0, count, t.Extent(), t.Loop())
 	if err != nil {
 		return nil, err
@@ -133,7 +132,7 @@ func newReport(t *datatype.Type, count int) (*report, error) {
 		TrueLB: t.TrueLB(), TrueExtent: t.TrueExtent(), Align: t.Align(),
 		Runs: t.NumRuns(), Contiguous: t.IsContiguous(), Dense: t.IsDense(), Overlap: one,
 		Signature: fmt.Sprintf("%016x", t.Signature()), Tier: segment.KernelTier(), Loop: listing(t.Loop()),
-		Message: message{count, m.Size, t.Program().NumRuns(count), m.Lo, m.Hi, all, listing(many)},
+		Message: message{count, many.Size(), many.NumRuns(), lo, hi, all, listing(many)},
 	}
 	for basic, n := range t.BasicCounts() {
 		r.Basics = append(r.Basics, basicCount{basic.String(), n})

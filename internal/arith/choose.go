@@ -41,8 +41,8 @@ func Reverse(size int) *Kernel {
 	return onUnsigned(reverse, size)
 }
 
-// Truth returns the kernel that turns every nonzero byte into 1.
-func Truth() *Kernel { return onUnsigned(truth, 1) }
+// Truth returns the kernel that turns every nonzero integer of size bytes into 1.
+func Truth(size int) *Kernel { return onUnsigned(truth, size) }
 
 // x87Weight is how many times as long a byte takes on the x87 as in a vector.
 const x87Weight = 8

@@ -127,7 +127,11 @@ func onInt128s(op Op, dst, src unsafe.Pointer) {
 		*(*[16]byte)(dst) = b
 		return
 	}
-	op.onInt128(loadInt128(dst), loadInt128(src)).Store(bytesAt(dst, 16))
+	x, y := loadInt128(dst), loadInt128(src)
+	if op == truth {
+		op, x = LogicalOr, y
+	}
+	op.onInt128(x, y).Store(bytesAt(dst, 16))
 }
 
 func (op Op) onInt128(x, y number.Uint128) number.Uint128 {

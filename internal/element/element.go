@@ -56,6 +56,10 @@ func (f Format) Part() Format {
 // only if their pointers are equal. The Size of a pair leaves its gap out.
 type Type struct {
 	Format
+	Group Group
+	// Number is the format in which reductions read the element. It differs from
+	// Format only for a character, which is an integer to them.
+	Number Format
 
 	// A pair has its Value at offset 0 and its Index at IndexOffset. In a basic
 	// type all three are zero.
@@ -77,3 +81,19 @@ func (t *Type) Gap() int {
 	}
 	return t.IndexOffset - t.Value.Size
 }
+
+// A Group is one of the classes by which MPI says which reductions apply to a basic
+// type. The groups and their values are those of datatype.Group.
+type Group uint8
+
+// The groups.
+const (
+	NoGroup Group = iota
+	CInteger
+	FortranInteger
+	MultiLanguage
+	FloatingPoint
+	Logical
+	ComplexNumber
+	Bits
+)

@@ -32,6 +32,9 @@ var batches = sync.Pool{New: func() any { return new(batch) }}
 
 // call runs the function of a on the blocks of c.
 func (w *walk) call(a *Action, c *column, memory, stream int, g *nest.Grid) {
+	if a.isNone() {
+		return
+	}
 	e, b := &w.elements[c.element], batches.Get().(*batch)
 	count, most := c.stream/e.Stream, max(batchSize/max(e.Memory, e.Stream), 1)
 	apart := !g.Items.Listed() && checked.Abs(g.Items.Dst) >= uint(c.memory) && count <= most && g.Items.Count >= shortRow
@@ -76,7 +79,7 @@ func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 	all, d := b.blocks.Count*b.count, &b.blocks
 	to := &side{ptr.Add(w.memory, b.offset), nest.Dim{Count: d.Count, Dst: d.Dst, DstList: d.DstList}, b.count, e.Memory - e.Gap, e.Gap, e.GapAt}
 	from := &side{base: ptr.Add(w.stream, b.start), blocks: nest.Dim{Count: d.Count, Dst: d.Src, DstList: d.SrcList}, count: b.count, size: e.Stream}
-	if w.ToStream {
+	if w.toStream {
 		to, from = from, to
 	}
 	var n int
@@ -87,6 +90,8 @@ func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 		dst, src := aligned(&b.dst, all*to.size), aligned(&b.src, all*from.size)
 		if from.move(src, gather); a.ReadsDst {
 			to.move(dst, gather)
+		} else {
+			clear(dst) // or what a codec leaves unwritten would be an earlier message's
 		}
 		n, err = a.Func(dst, src)
 		to.move(dst, scatter)
@@ -98,8 +103,8 @@ func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 		n = min(max(n, 0), all-1)
 		offset, start := d.At(n / b.count)
 		offset, start = b.offset+offset+n%b.count*e.Memory, b.start+start+n%b.count*e.Stream
-		if w.failure == nil || start < w.failure.Stream {
-			w.failure = &Failure{offset, start, e.Tag, err}
+		if w.failure == nil || start < w.failure.stream {
+			w.failure = &failure{offset, start, e.Tag, err}
 		}
 	}
 }
@@ -151,14 +156,14 @@ func (s *side) move(dense []byte, gathers bool) {
 	copyBytes(s.gapAt+s.gap, s.gapAt, s.size-s.gapAt, pairs)
 }
 
-// ApplyPacked runs a between two streams of a plan that has one kind of element,
+// applyPacked runs a between two streams of a plan that has one kind of element,
 // with no gap in it.
-func (p *Plan) ApplyPacked(a *Action, acc, in []byte) {
+func (p *Plan) applyPacked(a *Action, acc, in []byte) {
 	if a.Kernel != nil {
 		a.Kernel.Dense(acc, in)
 		return
 	}
 	var w walk
-	w.start(p, Operation{}, unsafe.Pointer(&acc[0]), unsafe.Pointer(&in[0]))
+	w.start(p, operation{}, unsafe.Pointer(&acc[0]), unsafe.Pointer(&in[0]))
 	w.call(a, &column{memory: len(acc), stream: len(acc)}, 0, 0, &arith.One)
 }

@@ -2,6 +2,7 @@ package elementwise
 
 import (
 	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 )
 
@@ -20,17 +21,17 @@ const (
 	allTables = 1 << 18
 )
 
-// Compile returns the plan of l, which is not empty and whose leaves are all
-// tagged. sizes returns the bytes of one element in memory and in the stream. A
-// leaf that is not contig is a pair with a gap, which is added to the first.
-func Compile(l *dataloop.Loop, sizes func(dataloop.Element) (memory, stream int)) *Plan {
+// newPlan returns the plan of l, which is not empty and whose leaves are all
+// tagged. sizes returns the bytes of one element in memory and in the stream,
+// without the gap of a pair.
+func newPlan(l *dataloop.Loop, sizes func(*element.Type) (memory, stream int)) *Plan {
 	c := compiler{
-		Plan:    &Plan{loop: l, index: make(map[dataloop.Element]int)},
+		Plan:    &Plan{loop: l, index: make(map[*element.Type]int)},
 		weights: make(map[*dataloop.Loop]int),
 		nodes:   make(map[*dataloop.Loop]*node),
 	}
 	for _, inner := range Postorder(l) {
-		if _, known := c.index[inner.Element()]; !known && inner.Element() != nil {
+		if _, known := c.index[loops.Element(inner)]; !known && loops.Element(inner) != nil {
 			c.addElement(inner, sizes)
 		}
 		c.weights[inner] = c.weigh(inner)
@@ -48,14 +49,11 @@ type compiler struct {
 	latest  int // the element that was looked up last, as a list's is for every step
 }
 
-func (c *compiler) addElement(leaf *dataloop.Loop, sizes func(dataloop.Element) (memory, stream int)) {
-	e := Element{Tag: leaf.Element()}
+func (c *compiler) addElement(leaf *dataloop.Loop, sizes func(*element.Type) (memory, stream int)) {
+	e := Element{Tag: loops.Element(leaf)}
 	e.Memory, e.Stream = sizes(e.Tag)
-	if leaf.Kind() != dataloop.KindContig {
-		_, e.GapAt, _ = leaf.Step(0)
-		second, _, _ := leaf.Step(1)
-		e.Gap = second - e.GapAt
-		e.Memory += e.Gap
+	if e.Gap = e.Tag.Gap(); e.Gap > 0 {
+		e.GapAt, e.Memory = e.Tag.Value.Size, e.Memory+e.Gap
 	}
 	c.index[e.Tag] = len(c.Elements)
 	c.Elements = append(c.Elements, e)
@@ -64,14 +62,14 @@ func (c *compiler) addElement(leaf *dataloop.Loop, sizes func(dataloop.Element) 
 // asBlock returns the first size bytes of l as a block, if all of l is one.
 func (c *compiler) asBlock(l *dataloop.Loop, size int) (_ block, ok bool) {
 	leaf := l
-	if l.Element() == nil {
+	if loops.Element(l) == nil {
 		_, _, leaf = l.Step(0)
 	}
-	if leaf.Element() == nil {
+	if loops.Element(leaf) == nil {
 		return block{}, false
 	}
-	if c.Elements[c.latest].Tag != leaf.Element() {
-		c.latest = c.index[leaf.Element()]
+	if c.Elements[c.latest].Tag != loops.Element(leaf) {
+		c.latest = c.index[loops.Element(leaf)]
 	}
 	e := &c.Elements[c.latest]
 	ok = leaf == l || l.Kind() == dataloop.KindVector && l.Stride() == leaf.Size()/e.Stream*e.Memory
@@ -173,7 +171,7 @@ func (c *compiler) unrolled(l *dataloop.Loop) *node {
 // a vector each. For any other loop it returns nil.
 func shortRanges(l *dataloop.Loop) (offsets []int, item *dataloop.Loop) {
 	_, _, vector := l.Step(0)
-	if l.Kind() != dataloop.KindIndexed || vector.Kind() != dataloop.KindVector || vector.Element() != nil {
+	if l.Kind() != dataloop.KindIndexed || vector.Kind() != dataloop.KindVector || loops.Element(vector) != nil {
 		return nil, nil
 	}
 	_, each, item := vector.Step(0)
@@ -257,12 +255,4 @@ func (c *compiler) appendBlocks(blocks []block, l *dataloop.Loop, offset, size i
 		size -= n
 	}
 	return blocks
-}
-
-// AllCopies returns the loop of which any number of copies of p is a prefix.
-func AllCopies(p *dataloop.Program) *dataloop.Loop {
-	if many, _, err := p.Repeat(2); err == nil {
-		return many
-	}
-	return p.Loop()
 }

@@ -68,9 +68,9 @@ func (p *Plan) estimate(n *node) *node {
 	return n
 }
 
-// Cost returns the time that kernels take for the first size bytes of the stream,
+// cost returns the time that kernels take for the first size bytes of the stream,
 // in that of a single element. The first call does not count.
-func (p *Plan) Cost(size int) float32 {
+func (p *Plan) cost(size int) float32 {
 	n := p.root
 	for n.child != nil && size <= n.child.size {
 		n = n.child

@@ -6,14 +6,14 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// ApplyListed is [Plan.Apply] for a stream of copies of the whole plan, which lie
+// applyListed is [Plan.apply] for a stream of copies of the whole plan, which lie
 // at the offsets from first. Those are multiples of unit, or anything if that is 0.
 // All of them lie within span bytes.
-func (p *Plan) ApplyListed(op Operation, first unsafe.Pointer, offsets []int, unit, span uint, stream []byte, pos int) *Failure {
-	if k, size := op.Actions[0].Kernel, p.root.size; k != nil && p.row.block == size {
+func (p *Plan) applyListed(op operation, first unsafe.Pointer, offsets []int, unit, span uint, stream []byte, pos int) {
+	if k, size := op.actions[0].Kernel, p.root.size; k != nil && p.row.block == size {
 		r := row{block: size, items: nest.Dim{DstList: &offsets[0], Src: size}, span: span}
-		r.apply(k, op.ToStream, first, stream, pos)
-		return nil
+		r.apply(k, op.toStream, first, stream, pos)
+		return
 	}
 	var w walk
 	w.start(p, op, first, unsafe.Pointer(&stream[0]))
@@ -22,5 +22,4 @@ func (p *Plan) ApplyListed(op Operation, first unsafe.Pointer, offsets []int, un
 		all.reorderable = len(offsets)
 	}
 	w.repeat(&all, 0, -pos, pos, pos+len(stream))
-	return w.failure
 }

@@ -1,30 +1,14 @@
-// Package elementwise applies an operation to the elements of a layout: it
-// combines them with those of a stream, or converts them to or from it.
-//
-// A loop whose leaves are tagged with their elements is compiled once into a
-// [Plan], which serves every operation. Its leaves are tables. A table sorts the
-// blocks of a few thousand elements into columns, one for each kind of element
-// and size of block, so that one call of a kernel takes a whole column, and with
-// it all rows of the repetition around the table. However a record mixes its
-// fields, it costs a call for each kind of them in a batch of records.
-//
-//	struct{int32; float64; int32; float64} × 1000
-//
-//	repeat 1000, stride 32
-//	  table: int32 at [0, 16], float64 at [8, 24]
-//
-// That changes the order of the elements, but never that of two which share a
-// byte. Rows that might are spelled out in a table of their own, which can tell.
 package elementwise
 
 import (
 	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 )
 
 // An Element is one kind of leaf.
 type Element struct {
-	Tag dataloop.Element
+	Tag *element.Type
 	// Memory and Stream are the bytes that one element spans on either side.
 	Memory, Stream int
 	// In memory, a pair may have Gap bytes that are not its own, from GapAt on.
@@ -36,7 +20,7 @@ type Plan struct {
 	Elements []Element // in order of first appearance
 
 	loop  *dataloop.Loop
-	index map[dataloop.Element]int // into Elements
+	index map[*element.Type]int // into Elements
 	root  *node
 	row   row // that the stream begins with, if any
 }
@@ -64,54 +48,42 @@ type member struct {
 	*node
 }
 
-// Locate returns the nearest positions between elements that are at most and at
-// least pos, which lies inside the stream, and where the element at the lower
-// one begins in memory.
-func (p *Plan) Locate(pos int) (below, above, offset int) {
-	l, into := p.loop, pos
-	for into > 0 && l.Element() == nil {
-		step, start := l.Find(into)
-		at, _, child := l.Step(step)
-		l, into, offset = child, into-start, offset+at
-	}
-	if into == 0 {
-		return pos, pos, offset
-	}
+// locate returns the nearest positions between elements that are at most and at
+// least pos, which lies inside the stream. It also returns where the element at the
+// lower position begins in memory.
+func (p *Plan) locate(pos int) (below, above, offset int) {
+	leaf, into, offset := leafAt(p.loop, pos)
 	e := &p.Elements[0]
-	if len(p.Elements) > 1 {
-		e = &p.Elements[p.index[l.Element()]]
+	if len(p.Elements) > 1 && into > 0 {
+		e = &p.Elements[p.index[loops.Element(leaf)]]
 	}
-	below, above = e.boundaries(into)
-	return pos - into + below, pos - into + above, offset + below
+	below, above = roundBothWays(pos, into, e.Stream)
+	return below, above, offset + into - (pos - below)
 }
 
-// ElementSize returns the stream bytes of the only kind of element, or 0 if there are several.
-func (p *Plan) ElementSize() int {
-	if len(p.Elements) > 1 {
-		return 0
+// leafAt returns the tagged loop that holds stream byte pos of l, how far into the
+// leaf's stream pos lies, and the offset of the leaf.
+func leafAt(l *dataloop.Loop, pos int) (leaf *dataloop.Loop, into, offset int) {
+	for loops.Element(l) == nil {
+		step, start := l.Find(pos)
+		at, _, child := l.Step(step)
+		l, pos, offset = child, pos-start, offset+at
 	}
-	return p.Elements[0].Stream
+	return l, pos, offset
 }
 
-// Boundaries is [Plan.Locate] without the offset, which is quicker.
-func (p *Plan) Boundaries(pos int) (below, above int) {
-	if len(p.Elements) == 1 {
-		return p.Elements[0].boundaries(pos)
-	}
-	below, above, _ = p.Locate(pos)
-	return below, above
-}
-
-// boundaries rounds a position in a stream of such elements both ways.
-func (e *Element) boundaries(pos int) (below, above int) {
-	into := pos & (e.Stream - 1)
-	if e.Stream&(e.Stream-1) != 0 {
-		into = pos % e.Stream
+// roundBothWays returns the nearest boundaries around pos, which lies into bytes
+// after the start of some consecutive elements of the given size.
+func roundBothWays(pos, into, size int) (below, above int) {
+	if size&(size-1) == 0 {
+		into &= size - 1
+	} else {
+		into %= size
 	}
 	if into == 0 {
 		return pos, pos
 	}
-	return pos - into, pos - into + e.Stream
+	return pos - into, pos - into + size
 }
 
 // Postorder lists the loops in root down to its tagged leaves, each once and
@@ -139,7 +111,7 @@ func Postorder(root *dataloop.Loop) []*dataloop.Loop {
 // child. A tagged leaf has none.
 func NumChildren(l *dataloop.Loop) int {
 	switch {
-	case l.Element() != nil:
+	case loops.Element(l) != nil:
 		return 0
 	case l.Kind() == dataloop.KindStruct:
 		return l.Count()

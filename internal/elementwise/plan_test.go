@@ -9,12 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/element"
 )
 
-// A sized is an element of so many bytes.
-type sized int
-
-func (s sized) String() string { return fmt.Sprint("u", 8*int(s)) }
+// unsigned has an element for each size.
+var unsigned = map[int]*element.Type{2: {Format: element.Format{Size: 2}}, 4: {Format: element.Format{Size: 4}}, 8: {Format: element.Format{Size: 8}}}
 
 // A builder makes tagged loops.
 type builder struct{ *testing.T }
@@ -25,7 +24,7 @@ func (b builder) must(l *dataloop.Loop, err error) *dataloop.Loop {
 }
 
 func (b builder) leaf(size int) *dataloop.Loop {
-	return b.must(dataloop.Tag(sized(size), b.must(dataloop.Contig(size))))
+	return loops.Tag(unsigned[size], b.must(dataloop.Contig(size)))
 }
 
 // record returns fields of those sizes, each at its offset.
@@ -42,7 +41,7 @@ func (b builder) vector(count, stride int, l *dataloop.Loop) *dataloop.Loop {
 }
 
 func compile(l *dataloop.Loop) *Plan {
-	return Compile(l, func(e dataloop.Element) (int, int) { return int(e.(sized)), int(e.(sized)) })
+	return newPlan(l, func(e *element.Type) (int, int) { return e.Size, e.Size })
 }
 
 // listing gives each column as its blocks × their bytes.

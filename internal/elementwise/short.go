@@ -40,7 +40,7 @@ func (p *Plan) firstRow() row {
 	return r
 }
 
-// apply is [Plan.Apply] for a range of r.
+// apply is [Plan.apply] for a range of r.
 func (r *row) apply(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream []byte, pos int) {
 	i := quotient(pos, r.block)
 	if into := pos - i*r.block; into > 0 {

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/internal/arith"
+	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
 )
 
 // An Action is what an operation does to one kind of element: a kernel, or else
-// a function.
+// a function. With neither, it leaves the elements alone.
 type Action struct {
 	Kernel *arith.Kernel
 
@@ -25,37 +25,39 @@ type Action struct {
 	ReadsDst bool
 }
 
-// An Operation has an action for each of a plan's Elements, or one for all.
-type Operation struct {
-	Actions []Action
-	// ToStream makes the stream the actions' dst, which otherwise is memory.
-	ToStream bool
+func (a *Action) isNone() bool { return a.Kernel == nil && a.Func == nil }
+
+// An operation has an action for each of a plan's Elements, or one for all.
+type operation struct {
+	actions []Action
+	// toStream makes the stream the actions' dst, which otherwise is memory.
+	toStream bool
 }
 
-// A Failure is the first element of a range on which a Func failed. Elements
+// A failure is the first element of a range on which a Func failed. Elements
 // behind it may have been done.
-type Failure struct {
-	Memory, Stream int // its offsets in the two buffers
-	Tag            dataloop.Element
-	Err            error
+type failure struct {
+	memory, stream int // its offsets in the two buffers
+	element        *element.Type
+	err            error
 }
 
-// Apply runs op on the whole elements in p, which is the stream from pos on and
-// not empty, and on memory, whose first stream byte is at first.
-func (p *Plan) Apply(op Operation, first unsafe.Pointer, stream []byte, pos int) *Failure {
-	if k := op.Actions[0].Kernel; k != nil && pos+len(stream) <= p.row.size {
-		p.row.apply(k, op.ToStream, first, stream, pos)
-		return nil
+// apply runs op between memory and the whole elements in stream, which is not empty
+// and begins at position pos. first is the first stream byte in memory. No action of
+// op can fail.
+func (p *Plan) apply(op operation, first unsafe.Pointer, stream []byte, pos int) {
+	if k := op.actions[0].Kernel; k != nil && pos+len(stream) <= p.row.size {
+		p.row.apply(k, op.toStream, first, stream, pos)
+		return
 	}
 	var w walk
 	w.start(p, op, first, unsafe.Pointer(&stream[0]))
 	w.node(p.root, 0, -pos, pos, pos+len(stream))
-	return w.failure
 }
 
-// ApplyWithin is [Plan.Apply] for a plan whose memory is dense, and of which
+// applyWithin is [Plan.apply] for a plan whose memory is dense, and of which
 // window holds only what the range needs, from offset on.
-func (p *Plan) ApplyWithin(op Operation, window []byte, offset int, stream []byte, pos int) *Failure {
+func (p *Plan) applyWithin(op operation, window []byte, offset int, stream []byte, pos int) *failure {
 	var w walk
 	w.start(p, op, unsafe.Pointer(&window[0]), unsafe.Pointer(&stream[0]))
 	w.lowest = 0
@@ -63,32 +65,32 @@ func (p *Plan) ApplyWithin(op Operation, window []byte, offset int, stream []byt
 	return w.failure
 }
 
-// ApplyAlike runs kernels on the first size bytes of the stream, between two
+// applyAlike runs kernels on stream bytes [from, to), between two
 // places in memory that both have the layout of p.
-func (p *Plan) ApplyAlike(actions []Action, dst, src unsafe.Pointer, size int) {
+func (p *Plan) applyAlike(actions []Action, dst, src unsafe.Pointer, from, to int) {
 	var w walk
-	w.start(p, Operation{Actions: actions}, dst, src)
+	w.start(p, operation{actions: actions}, dst, src)
 	w.alike = true
-	w.node(p.root, 0, 0, 0, size)
+	w.node(p.root, 0, 0, from, to)
 }
 
 // A walk takes a range of a plan apart into grids. It keeps offsets from its two
 // pointers, because a node can begin outside the buffers, where no pointer may.
 type walk struct {
-	Operation
+	operation
 	elements       []Element
 	memory, stream unsafe.Pointer
 	lowest         int  // offset that lies in the buffer of memory
 	alike          bool // src is no stream, but memory of the same layout
-	failure        *Failure
+	failure        *failure
 	grid           nest.Grid // of the next call
 	disjoint       bool      // its blocks are known to share no byte
 }
 
 // start prepares the zero w. A composite literal would be built elsewhere and
 // copied, which takes a fifth of a short call.
-func (w *walk) start(p *Plan, op Operation, memory, stream unsafe.Pointer) {
-	w.Actions, w.ToStream, w.elements = op.Actions, op.ToStream, p.Elements
+func (w *walk) start(p *Plan, op operation, memory, stream unsafe.Pointer) {
+	w.actions, w.toStream, w.elements = op.actions, op.toStream, p.Elements
 	w.memory, w.stream, w.lowest = arith.Unescaped(memory), arith.Unescaped(stream), math.MinInt
 }
 
@@ -278,14 +280,14 @@ func (w *walk) rebased(c *column, memory, stream, first, count int) {
 
 func unescapedList(first *int) *int { return (*int)(arith.Unescaped(unsafe.Pointer(first))) }
 
-func (w *walk) action(c *column) *Action { return &w.Actions[min(c.element, len(w.Actions)-1)] }
+func (w *walk) action(c *column) *Action { return &w.actions[min(c.element, len(w.actions)-1)] }
 
 // orient returns the arguments of a kernel for the blocks of c at those offsets.
 func (w *walk) orient(c *column, memory, stream int) (dst, src unsafe.Pointer, size int) {
 	switch {
 	case w.alike:
 		stream = memory
-	case w.ToStream:
+	case w.toStream:
 		return ptr.Add(w.stream, stream), ptr.Add(w.memory, memory), c.stream
 	}
 	return ptr.Add(w.memory, memory), ptr.Add(w.stream, stream), c.memory
@@ -309,7 +311,7 @@ func (w *walk) run(c *column, memory, stream int) {
 		return
 	case w.alike:
 		g.Items.Src, g.Items.SrcList, g.Rows.Src, g.Rows.SrcList = g.Items.Dst, g.Items.DstList, g.Rows.Dst, g.Rows.DstList
-	case w.ToStream:
+	case w.toStream:
 		g.Items.Flip()
 		g.Rows.Flip()
 	}

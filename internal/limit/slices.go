@@ -25,6 +25,15 @@ func Copy[E any](dst, src []E) int {
 	return n
 }
 
+// Clear is the built-in clear.
+func Clear[E any](s []E) {
+	for ; len(s) > piece[E](); s = s[piece[E]():] {
+		clear(s[:piece[E]()])
+		Yield()
+	}
+	clear(s)
+}
+
 // Clone is [slices.Clone].
 func Clone[E any](s []E) []E {
 	if len(s) <= piece[E]() {

@@ -1,7 +1,11 @@
-// Package overlap finds a byte that a dataloop names twice, without listing its
-// bytes.
+// Package overlap finds a byte that dataloops name twice, without listing their
+// bytes. [Find] asks about copies of one loop, [Among] about several loops in
+// memory, and [Between] about the two sides of a move.
 //
-// The order of the stream does not matter to that, so a loop is reduced to a
+// Ordinary layouts are settled by their spans and strides (nest.go), and long
+// lists by a bitmap or a radix sort (blocks.go, runs.go). All others are searched.
+//
+// The order of the stream does not matter to the search, so a loop is reduced to a
 // shape: a block or a list, repeated along dimensions that are sorted by stride.
 // Three steps then settle a set of shapes, the cheapest first:
 //
@@ -45,7 +49,12 @@ const (
 // returns its displacement. The copies must have data, and their size and span
 // must fit an int.
 func Find(l *dataloop.Loop, count, extent int) (displ int, v Verdict) {
-	s := search{steps: baseSteps, parts: map[prefix]part{}}
+	var n nest
+	n.add(count, extent)
+	if n.open(l); n.plainlyDisjoint() {
+		return 0, None
+	}
+	s := newSearch()
 	s.within(s.repeat(s.reduce(l, l.Size(), l.Offset()), count, extent))
 	return s.displ, s.verdict
 }
@@ -57,7 +66,13 @@ type search struct {
 	displ   int
 	steps   int64           // left in the budget
 	parts   map[prefix]part // what each prefix reduces to, with its first byte at 0
+
+	// With twoSides, only a byte that parts of both sides have counts. Parts and
+	// lists may then name a byte twice.
+	twoSides bool
 }
+
+func newSearch() *search { return &search{steps: baseSteps, parts: map[prefix]part{}} }
 
 func (s *search) found(displ int) {
 	if s.verdict == None {
@@ -65,7 +80,7 @@ func (s *search) found(displ int) {
 	}
 }
 
-// spend takes n times so many steps from the budget, and reports whether the
+// spend takes n*each steps from the budget, and reports whether the
 // search goes on.
 func (s *search) spend(n, each int) bool {
 	if s.steps -= int64(n) * int64(each); s.steps < 0 && s.verdict == None {
@@ -77,6 +92,9 @@ func (s *search) spend(n, each int) bool {
 // among looks for a byte that parts name twice, be it within one. It reorders
 // them.
 func (s *search) among(parts []part) {
+	if s.verdict != None || s.twoSides && !slices.ContainsFunc(parts, func(p part) bool { return p.side != parts[0].side }) {
+		return
+	}
 	if len(parts) == 1 {
 		s.within(parts[0])
 		return
@@ -97,7 +115,7 @@ func (s *search) among(parts []part) {
 			s.among(s.openLists(parts))
 			return
 		}
-		blocks += int64(p.copies())
+		blocks += min(int64(p.copies()), s.steps) // more are too many, and could overflow
 	}
 	// Many short parts are sooner sorted block by block than compared in pairs.
 	if n := int64(len(parts)); blocks > n && blocks < n*n/2 && blocks < s.steps/(2*stepsPerPart) {
@@ -143,9 +161,19 @@ func (s *search) separate(parts []part, m int) bool {
 // comparePairs is among for parts without lists.
 func (s *search) comparePairs(parts []part) {
 	sortParts(parts, 0)
-	for i, a := range parts {
-		s.within(a)
-		for _, b := range parts[i+1:] {
+	var later [2][]part // the parts of each side that come after a
+	for _, p := range parts {
+		later[p.side] = append(later[p.side], p)
+	}
+	for _, a := range parts {
+		later[a.side] = later[a.side][1:]
+		others := later[a.side]
+		if s.twoSides {
+			others = later[1-a.side]
+		} else {
+			s.within(a)
+		}
+		for _, b := range others {
 			if b.start >= a.end(0) || s.verdict != None {
 				break
 			}
@@ -199,7 +227,7 @@ func (s *search) openLists(parts []part) []part {
 				s.spend(len(p.dims)+len(q.dims), stepsPerPart)
 				repeated[q.shape] = q.repeated(p.dims...)
 			}
-			opened = append(opened, part{shape: repeated[q.shape], at: p.at + q.at})
+			opened = append(opened, part{shape: repeated[q.shape], at: p.at + q.at, side: p.side})
 		}
 	}
 	return opened
@@ -210,7 +238,7 @@ func openDims(parts []part) []part {
 	var blocks []part
 	for _, p := range parts {
 		first := len(blocks)
-		blocks = append(blocks, part{shape: newShape(p.item), at: p.at})
+		blocks = append(blocks, part{shape: newShape(p.item), at: p.at, side: p.side})
 		for _, d := range p.dims {
 			n := len(blocks) - first
 			for i := range (d.count - 1) * n {

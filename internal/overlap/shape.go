@@ -22,13 +22,13 @@ type item struct {
 	list  *list // nil for a block
 }
 
-// A list is parts that name no byte twice.
+// A list is parts that name no byte twice, unless the search has two sides.
 type list struct {
 	parts []part
 	hull  *shape // has no list, has the same span, and holds all their bytes
 }
 
-// A dim is so many copies, a positive stride apart.
+// A dim is count copies, stride apart. In a shape the stride is positive.
 type dim struct{ count, stride int }
 
 // reach returns the distance from the first copy to the last.
@@ -38,7 +38,8 @@ func (d dim) reach() int { return (d.count - 1) * d.stride }
 type part struct {
 	*shape
 	at    int
-	start uint // set by sortParts
+	start uint  // set by sortParts
+	side  uint8 // 0 or 1; see search.twoSides
 }
 
 func newShape(it item, dims ...dim) *shape {
@@ -134,6 +135,32 @@ func (s *search) reduce(l *dataloop.Loop, size, at int) part {
 	return p
 }
 
+// appendRange appends the parts of stream bytes [from, to) of l, whose stream byte
+// 0 lies at at.
+func (s *search) appendRange(parts []part, l *dataloop.Loop, from, to, at int) []part {
+	switch {
+	case from >= to:
+		return parts
+	case from == 0:
+		return append(parts, s.reduce(l, to, at))
+	case l.Kind() == dataloop.KindContig:
+		return append(parts, s.reduce(l, to-from, at+from))
+	}
+	for i, start := l.Find(from); start < to; {
+		offset, size, child := l.Step(i)
+		steps := 1
+		if l.Kind() == dataloop.KindVector && start >= from && to-start >= size {
+			steps = (to - start) / size
+			parts = append(parts, s.repeat(s.reduce(child, size, at+offset), steps, l.Stride()))
+		} else {
+			parts = s.appendRange(parts, child, max(from-start, 0), min(to-start, size), at+offset)
+		}
+		s.steps += stepsPerEntry
+		i, start = i+steps, start+steps*size
+	}
+	return parts
+}
+
 func (s *search) reduceSteps(l *dataloop.Loop, size, at int) part {
 	if l.Kind() == dataloop.KindContig || s.verdict != None {
 		return part{shape: newShape(item{width: size}), at: at}
@@ -169,7 +196,9 @@ func (s *search) repeat(p part, count, stride int) part {
 	case count == 1:
 		return p
 	case stride == 0:
-		s.found(p.at)
+		if !s.twoSides {
+			s.found(p.at)
+		}
 		return p
 	case stride < 0:
 		p.at, stride = p.at+(count-1)*stride, -stride
@@ -177,7 +206,7 @@ func (s *search) repeat(p part, count, stride int) part {
 	return part{shape: p.repeated(dim{count, stride}), at: p.at}
 }
 
-// newList makes one part of several that name no byte twice.
+// newList makes one part of several.
 func newList(parts []part) part {
 	lo, hi := parts[0].at, parts[0].at
 	for _, p := range parts {

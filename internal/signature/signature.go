@@ -27,17 +27,20 @@ func (h Hash) Sum() uint64 { return h.sum }
 
 // Then returns the hash of the codes of h followed by those of next.
 func (h Hash) Then(next Hash) Hash {
-	return Hash{(h.sum + mulMod(h.power, next.sum)) % Prime, mulMod(h.power, next.power)}
+	return Hash{reduce(h.sum + mulMod(h.power, next.sum)), mulMod(h.power, next.power)}
 }
 
 // Times returns the hash of n repetitions, by doubling.
 func (h Hash) Times(n int) Hash {
 	all := Hash{power: 1}
-	for ; n > 0; n >>= 1 {
+	for ; n > 1; n >>= 1 {
 		if n&1 != 0 {
 			all = all.Then(h)
 		}
 		h = h.Then(h)
+	}
+	if n == 1 {
+		all = all.Then(h)
 	}
 	return all
 }
@@ -45,5 +48,8 @@ func (h Hash) Times(n int) Hash {
 // mulMod folds the product's high bits onto its low ones, as 2^61 ≡ 1.
 func mulMod(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a, b)
-	return ((hi<<3 | lo>>61) + lo&Prime) % Prime
+	return reduce((hi<<3 | lo>>61) + lo&Prime)
 }
+
+// reduce returns x modulo Prime, for an x below twice Prime.
+func reduce(x uint64) uint64 { return min(x, x-Prime) }

@@ -2,7 +2,11 @@
 // packing a chunk and then unpacking it.
 package staging
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/ddt/ddt/internal/limit"
+)
 
 // Size is the least that a buffer holds. It fits the second-level cache, and is
 // long enough to hide the cost of a system call.
@@ -33,4 +37,11 @@ func (b *Buffer) Sized(n int) []byte {
 		b.bytes = make([]byte, max(n, Size))
 	}
 	return b.bytes[:n:n]
+}
+
+// Holding returns a copy of p in b.
+func (b *Buffer) Holding(p []byte) []byte {
+	held := b.Sized(len(p))
+	limit.Copy(held, p)
+	return held
 }

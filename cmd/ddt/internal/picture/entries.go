@@ -19,10 +19,10 @@ type entry struct {
 // listEntries returns the entries of t in stream order, and the most lanes that any
 // take. It is for types with few entries.
 func listEntries(t *datatype.Type) (entries []entry, lanes int) {
-	l := t.TypedProgram().Loop()
+	l := typedLoop(t)
 	for pos := 0; pos < l.Size(); {
 		displacement, leaf, _ := locate(l, pos)
-		element := leaf.Element().(*datatype.Type)
+		element := elementOf(leaf)
 		members := []datatype.Field{{Type: element}}
 		if element.Kind() == datatype.KindPair {
 			members = element.Contents().Fields

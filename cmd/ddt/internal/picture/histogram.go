@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ddt/ddt/cmd/ddt/internal/reach"
 	"github.com/ddt/ddt/dataloop"
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/checked"
@@ -33,7 +32,6 @@ type histogram struct {
 	samples int     // if not 0, cells count only so many random stream bytes
 
 	palette *palette
-	reach   reach.Cache
 	visits  int
 }
 
@@ -50,12 +48,12 @@ type level struct{ count, stride, size int }
 
 // newHistogram counts exactly if that is quick, and otherwise takes samples.
 func newHistogram(t *datatype.Type, g grid, p *palette) *histogram {
-	h := &histogram{grid: g, palette: p, reach: reach.Cache{}}
+	h := &histogram{grid: g, palette: p}
 	h.cells = make([]tally, g.cols*g.lines)
 	h.run(g.hi-g.lo, position{offset: g.lo, copies: 1})
 	h.room, h.cells = h.cells, make([]tally, len(h.cells))
 
-	if l := t.TypedProgram().Loop(); l.Size() > 0 {
+	if l := typedLoop(t); l.Size() > 0 {
 		h.loop(l, l.Size(), position{offset: g.offset(l.Offset()), copies: 1})
 		if h.visits > maxVisits {
 			h.sample(l)
@@ -104,10 +102,10 @@ func (h *histogram) loop(l *dataloop.Loop, size int, at position) {
 	if h.visits++; h.visits > maxVisits {
 		return
 	}
-	if at.hues == 0 && l.Element() != nil {
+	if at.hues == 0 && elementOf(l) != nil {
 		at.hues = h.palette.huesOf(l)
 	}
-	lo, hi := h.reach.Of(l)
+	lo, hi := l.Span()
 	cell, room := h.cell(at.offset + uint64(lo))
 	switch {
 	case l.Kind() == dataloop.KindContig:
@@ -144,7 +142,7 @@ func (h *histogram) vector(l *dataloop.Loop, size int, at position) {
 		return
 	}
 	var levels []level
-	for ; l.Kind() == dataloop.KindVector && (levels == nil || l.Element() == nil); steps = l.Count() {
+	for ; l.Kind() == dataloop.KindVector && (levels == nil || elementOf(l) == nil); steps = l.Count() {
 		_, each, child := l.Step(0)
 		v := level{steps, l.Stride(), each}
 		if v.stride < 0 {
@@ -165,7 +163,7 @@ func (h *histogram) nest(levels []level, l *dataloop.Loop, at position) {
 		return
 	}
 	v, inner := levels[0], levels[1:]
-	lo, hi := h.reach.Of(l)
+	lo, hi := l.Span()
 	for _, w := range inner {
 		hi += (w.count - 1) * w.stride
 	}
@@ -210,7 +208,7 @@ func (h *histogram) sample(l *dataloop.Loop) {
 // outermost tagged loop that holds it, and the number of levels passed.
 func locate(l *dataloop.Loop, pos int) (displacement int, element *dataloop.Loop, depth int) {
 	for displacement = l.Offset(); ; depth++ {
-		if element == nil && l.Element() != nil {
+		if element == nil && elementOf(l) != nil {
 			element = l
 		}
 		if l.Kind() == dataloop.KindContig {

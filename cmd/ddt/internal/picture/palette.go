@@ -66,7 +66,7 @@ func (p *palette) huesOf(l *dataloop.Loop) hueSet {
 	if ok {
 		return set
 	}
-	if element, tagged := l.Element().(*datatype.Type); tagged {
+	if element := elementOf(l); element != nil {
 		for basic := range element.BasicCounts() {
 			set |= p.basics[*basic]
 		}

@@ -1,0 +1,106 @@
+package compiled
+
+import (
+	"sync/atomic"
+
+	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/overlap"
+)
+
+// A repeatVerdict is the outcome of a search that found a repeated byte, or gave up.
+type repeatVerdict struct {
+	count, displ int
+	verdict      overlap.Verdict
+}
+
+// Interleaves reports whether the spans of neighbouring copies overlap.
+func (t *Type) Interleaves() bool { return checked.Abs(t.extent) < uint(t.one.Hi-t.one.Lo) }
+
+// Overlap looks for a byte that count copies name twice, and returns its
+// displacement. The copies have data, and t allows the count.
+func (t *Type) Overlap(count int) (displ int, verdict overlap.Verdict) {
+	covered := count // by a verdict of None
+	if !t.Interleaves() {
+		count, covered = 1, t.most
+	}
+	if count == 1 && t.loops[0].NumRuns() == 1 {
+		return 0, overlap.None
+	}
+	d := t.more()
+	if int64(count) <= d.distinct.Load() {
+		return 0, overlap.None
+	}
+	if last := d.repeat.Load(); last != nil && last.count == count {
+		return last.displ, last.verdict
+	}
+	if displ, verdict = overlap.Find(t.loops[0], count, t.extent); verdict == overlap.None {
+		d.distinct.Store(int64(covered))
+	} else {
+		d.repeat.Store(&repeatVerdict{count, displ, verdict})
+	}
+	return displ, verdict
+}
+
+// IsKnownStorable reports whether [Type.Storable] has accepted count copies before.
+func (t *Type) IsKnownStorable(count int) bool { return int64(count) <= t.storable.Load() }
+
+// Storable reports whether count copies may be unpacked into. If not, it returns the
+// displacement of a byte that they name twice. An undecided search accepts them.
+func (t *Type) Storable(count int) (displ int, ok bool) {
+	if t.IsKnownStorable(count) {
+		return 0, true
+	}
+	displ, verdict := t.Overlap(count)
+	if verdict == overlap.Found {
+		return displ, false
+	}
+	if !t.Interleaves() {
+		count = t.most
+	}
+	t.storable.Store(int64(count))
+	return 0, true
+}
+
+// A Placement is two ranges of streams in one array: one of a type's own stream, and
+// one of another type's.
+type Placement struct {
+	From, To, OtherFrom, OtherTo int
+	Distance                     int // from the type's first stream byte to that of the other type
+}
+
+// sharingVerdicts remembers, for the latest placements, whether their two sides may
+// share a byte. A grid with 26 neighbours uses one type at no more placements.
+type sharingVerdicts struct {
+	slots [32]atomic.Pointer[sharingVerdict]
+	added atomic.Uint32
+}
+
+type sharingVerdict struct {
+	Placement
+	other  uint64 // the ID of the other type
+	shares bool
+}
+
+// MayShare reports whether the two sides of p may share a byte. If hurried, it says
+// yes to a new placement rather than forget an old one: staging a short message
+// takes less time than a search whose verdict is never used again.
+func (t *Type) MayShare(other *Type, p Placement, hurried bool) bool {
+	known := t.more().sharing.Load()
+	if known == nil {
+		known = publish(&t.more().sharing, new(sharingVerdicts))
+	}
+	id, added := other.ID(), known.added.Load()
+	for i := range min(added, uint32(len(known.slots))) {
+		if v := known.slots[i].Load(); v != nil && v.Placement == p && v.other == id {
+			return v.shares
+		}
+	}
+	if hurried && added >= uint32(len(known.slots)) {
+		return true
+	}
+	own := []overlap.Placed{{Loop: t.loops[1], From: p.From, To: p.To}}
+	others := []overlap.Placed{{Loop: other.loops[1], From: p.OtherFrom, To: p.OtherTo, At: p.Distance}}
+	v := &sharingVerdict{p, id, overlap.Between(own, others) != overlap.None}
+	known.slots[(known.added.Add(1)-1)%uint32(len(known.slots))].Store(v)
+	return v.shares
+}

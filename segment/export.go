@@ -1,0 +1,28 @@
+package segment
+
+import (
+	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/access"
+)
+
+// Internal is for ddt's own packages. It is no part of the API, and panics if
+// other code uses it.
+var Internal exporter
+
+type exporter struct{}
+
+// Export returns the function that package fileview needs beyond the API.
+func (exporter) Export(key *access.NotForPublicUse) export { //nolint:revive // only this module may name the result
+	access.Check(key)
+	return export{}
+}
+
+type export struct{}
+
+// Elements returns a type and a count with the elements of the whole stream of s.
+func (export) Elements(s *Segment) (t *datatype.Type, count int, err error) {
+	if err := s.check(); err != nil {
+		return nil, 0, err
+	}
+	return s.asType()
+}

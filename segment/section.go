@@ -1,0 +1,96 @@
+package segment
+
+import "fmt"
+
+// Section returns stream bytes [first, end) of s as a segment of their own, over the
+// same memory. Its offsets count from first, its cursor starts at 0, and its signature
+// is that of its own elements. Making it takes about as long as a seek.
+//
+// Use a section to receive a message that is shorter than its buffer, or to divide
+// a [Copy] or [Reduce] among goroutines. It can be joined and cut again, but not zipped.
+//
+// Both ends must lie between elements, or the error is [ErrSplitElement];
+// [Segment.Boundaries] finds the nearest places. A range that is not inside the stream
+// is [ErrArgument]. If it only ends too late, the error is also [ErrTruncated].
+func (s *Segment) Section(first, end int64) (*Segment, error) {
+	section := new(Segment)
+	if err := ResetSection(section, s, first, end); err != nil {
+		return nil, err
+	}
+	return section, nil
+}
+
+// ResetSection binds s anew, to what of.Section(first, end) would return, without
+// allocating. of may be s. On an error, s stays as it was.
+func ResetSection(s, of *Segment, first, end int64) error {
+	if s == nil {
+		return errNilSegment
+	}
+	if err := of.checkSection(first, end); err != nil {
+		return err
+	}
+	if s != of {
+		if st := of.lease.store; st != nil {
+			st.borrowers.Add(1)
+		}
+		s.unbind()
+		s.set(&of.binding)
+		s.lease.isBorrowed = true
+	}
+	s.size, s.pos, s.isSection = int(end-first), 0, true
+	if s.joined != nil {
+		s.skip += int(first)
+		return nil
+	}
+	pt := &s.single[0]
+	if pt.first, pt.size = pt.first+int(first), s.size; pt.size > 0 && pt.IsBlock() {
+		pt.span = addressesOf(pt.Bytes(pt.first, pt.size))
+		s.span = pt.span
+	}
+	return nil
+}
+
+func (s *Segment) checkSection(first, end int64) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	if err := checkRange(first, end, s.Size()); err != nil {
+		if 0 <= first && first <= end {
+			return fmt.Errorf("%w (%w)", err, ErrTruncated)
+		}
+		return err
+	}
+	if err := s.checkBoundary(int(first)); err != nil {
+		return err
+	}
+	return s.checkBoundary(int(end))
+}
+
+// Boundaries returns the nearest offsets between elements that are at most and at
+// least off. An element is a basic element or a whole pair. For an off outside the
+// stream, both results are the stream's nearer end.
+func (s *Segment) Boundaries(off int64) (below, above int64) {
+	if off <= 0 || off >= s.Size() || s.isEmpty() {
+		off = min(max(off, 0), s.Size())
+		return off, off
+	}
+	lo, hi := s.boundaries(int(off))
+	return int64(lo), int64(hi)
+}
+
+// boundaries is [Segment.Boundaries] for a position from 0 to the size.
+func (b *binding) boundaries(pos int) (below, above int) {
+	if pos == 0 || pos == b.size {
+		return pos, pos
+	}
+	r := b.rangeAt(pos, b.size)
+	below, above = r.boundaries(r.from)
+	return pos + (below - r.from), pos + (above - r.from)
+}
+
+func (b *binding) checkBoundary(pos int) error {
+	if below, above := b.boundaries(pos); below != above {
+		return splitElement(int64(pos), below, above)
+	}
+	return nil
+}
