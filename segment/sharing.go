@@ -154,9 +154,8 @@ func mayShare(a *binding, aSize int, b *binding, bSize int) bool {
 		return false
 	}
 	size := min(aSize, bSize)
-	if a.single[0].isCopies() && b.single[0].isCopies() {
-		x, y := a.rangeAt(0, aSize), b.rangeAt(0, bSize)
-		return copiesMayShare(&x, &y, size <= staging.Size)
+	if x, y := &a.single[0], &b.single[0]; x.isCopies() && y.isCopies() {
+		return copiesMayShare(x, aSize, y, bSize)
 	}
 	pairs := 0
 	if a.eachLeaf(0, aSize, func(x partRange) bool {
@@ -176,17 +175,16 @@ func (pt *part) isCopies() bool { return pt.Node != nil && pt.Entries == nil }
 
 // copiesMayShare is mayShare for two parts without lists. One of their types remembers
 // the verdict, as a halo is copied again and again.
-func copiesMayShare(x, y *partRange, isShort bool) bool {
-	switch {
-	case areApart(x, y):
-		return false
-	case x.IsBlock() && y.IsBlock():
-		return true
-	case x.IsBlock(): // its type is likely to be one that the whole program uses
-		x, y = y, x
+func copiesMayShare(x *part, xSize int, y *part, ySize int) bool {
+	if x.IsBlock() { // its type is likely to be one that the whole program uses
+		if y.IsBlock() {
+			return addressesOf(x.Bytes(x.first, xSize)).meets(addressesOf(y.Bytes(y.first, ySize)))
+		}
+		x, xSize, y, ySize = y, ySize, x, xSize
 	}
-	distance := int(uintptr(y.First) - uintptr(x.First))
-	return x.typ.MayShare(y.typ, compiled.Placement{From: x.from, To: x.to, OtherFrom: y.from, OtherTo: y.to, Distance: distance}, isShort)
+	p := compiled.Placement{From: x.first, To: x.first + xSize, OtherFrom: y.first, OtherTo: y.first + ySize}
+	p.Distance = int(uintptr(y.First) - uintptr(x.First))
+	return x.typ.MayShare(y.typ, &p, min(xSize, ySize) <= staging.Size)
 }
 
 // A holder is a segment, converter or accumulator. One may be the reader or the writer

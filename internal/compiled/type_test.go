@@ -69,13 +69,19 @@ func TestSharingIsRememberedForEachPlacement(t *testing.T) {
 	list := types.Compiled(datatype.Must(datatype.IndexedBlock(1, []int{0, 100, 37}, datatype.Byte)))
 	for range 2 { // more placements than are kept
 		for distance := range 101 {
-			p := compiled.Placement{To: 3, OtherTo: 3, Distance: distance}
+			p := &compiled.Placement{To: 3, OtherTo: 3, Distance: distance}
 			want := distance == 0 || distance == 37 || distance == 63 || distance == 100
 			assert.Equal(t, want, list.MayShare(list, p, false), distance)
 			assert.Equal(t, want, list.MayShare(list, p, true), distance)
 		}
 	}
-	assert.True(t, list.MayShare(list, compiled.Placement{To: 3, OtherTo: 3, Distance: 1}, true), "a hurried caller gets no search")
+	hurried := 0
+	for distance := 1; distance < 37; distance++ {
+		if list.MayShare(list, &compiled.Placement{To: 3, OtherTo: 3, Distance: -distance}, true) {
+			hurried++
+		}
+	}
+	assert.Positive(t, hurried, "with no room for the verdict, a hurried caller gets no search")
 }
 
 func TestInternalsNeedTheKey(t *testing.T) {

@@ -68,12 +68,12 @@ type Placement struct {
 	Distance                     int // from the type's first stream byte to that of the other type
 }
 
-// sharingVerdicts remembers, for the latest placements, whether their two sides may
-// share a byte. A grid with 26 neighbours uses one type at no more placements.
-type sharingVerdicts struct {
-	slots [32]atomic.Pointer[sharingVerdict]
-	added atomic.Uint32
-}
+// sharingVerdicts is a hash table that remembers whether the two sides of a placement
+// may share a byte. It has room for one type's halos on all 26 sides of a grid.
+type sharingVerdicts [64]atomic.Pointer[sharingVerdict]
+
+// probes is the number of slots in which the verdict on a placement may lie.
+const probes = 8
 
 type sharingVerdict struct {
 	Placement
@@ -81,26 +81,35 @@ type sharingVerdict struct {
 	shares bool
 }
 
-// MayShare reports whether the two sides of p may share a byte. If hurried, it says
-// yes to a new placement rather than forget an old one: staging a short message
-// takes less time than a search whose verdict is never used again.
-func (t *Type) MayShare(other *Type, p Placement, hurried bool) bool {
+// MayShare reports whether the two sides of p may share a byte. A hurried caller gets
+// true instead of a search whose verdict there is no room to keep, since staging a
+// short message takes less time than searching every time.
+func (t *Type) MayShare(other *Type, p *Placement, hurried bool) bool {
 	known := t.more().sharing.Load()
 	if known == nil {
 		known = publish(&t.more().sharing, new(sharingVerdicts))
 	}
-	id, added := other.ID(), known.added.Load()
-	for i := range min(added, uint32(len(known.slots))) {
-		if v := known.slots[i].Load(); v != nil && v.Placement == p && v.other == id {
+	id := other.ID()
+	hash := (uint64(p.Distance+p.From+p.OtherTo) + id<<32) * 0x9E3779B97F4A7C15 >> 32
+	slot, isFull := &known[hash%uint64(len(known))], true
+	for i := range uint64(probes) {
+		at := &known[(hash+i)%uint64(len(known))]
+		if v := at.Load(); v == nil {
+			slot, isFull = at, false
+			break
+		} else if v.other == id && v.Placement == *p {
 			return v.shares
 		}
 	}
-	if hurried && added >= uint32(len(known.slots)) {
+	a := overlap.Placed{Loop: t.loops[1], From: p.From, To: p.To}
+	b := overlap.Placed{Loop: other.loops[1], From: p.OtherFrom, To: p.OtherTo, At: p.Distance}
+	switch {
+	case isFull && overlap.Apart(a, b):
+		return false
+	case isFull && hurried:
 		return true
 	}
-	own := []overlap.Placed{{Loop: t.loops[1], From: p.From, To: p.To}}
-	others := []overlap.Placed{{Loop: other.loops[1], From: p.OtherFrom, To: p.OtherTo, At: p.Distance}}
-	v := &sharingVerdict{p, id, overlap.Between(own, others) != overlap.None}
-	known.slots[(known.added.Add(1)-1)%uint32(len(known.slots))].Store(v)
-	return v.shares
+	shares := overlap.Between([]overlap.Placed{a}, []overlap.Placed{b}) != overlap.None
+	slot.Store(&sharingVerdict{*p, id, shares})
+	return shares
 }
