@@ -52,20 +52,49 @@ func runnableOn(host Tier) []*Machine {
 	machines := slices.DeleteFunc(All(), func(m *Machine) bool {
 		return m.Tier != Go && m.Tier != host && (m.Tier != AVX2 || host != AVX512)
 	})
-	known := &cpuid.CPU.Cache // -1 where it cannot tell
 	for _, m := range machines {
-		m.Caches = Caches{cmp.Or(max(known.L1D, 0), m.First), cmp.Or(max(known.L2, 0), m.Second), cmp.Or(max(known.L3, 0), m.Last)}
+		m.Caches = cachesOf(&cpuid.CPU)
 	}
 	return machines
 }
 
-// bestOf returns the machine of that tier which is most like the host, or nil
-// if the host cannot run it.
-func bestOf(t Tier) (best *Machine) {
-	own := map[cpuid.Vendor]string{cpuid.AMD: "zen4", cpuid.Intel: "skylake"}[cpuid.CPU.VendorID]
-	if own == "zen4" && cpuid.CPU.Family > 0x19 {
-		own = "zen5"
+// intelLastCache is the most of an Intel processor's last cache that one core counts on.
+// That cache has a slice of about 2 MiB for each core, and all cores share all slices. On
+// a server it has hundreds of MiB, which other cores fill, and which one core reads hardly
+// faster than main memory. A virtual machine hides how many cores share it. So a core
+// counts on eight slices, as many cores as share one of AMD's last caches.
+const intelLastCache = 16 << 20
+
+// cachesOf returns the caches of one core of c, with common sizes where c does not tell.
+func cachesOf(c *cpuid.CPUInfo) Caches {
+	or := func(known, common int) int { return cmp.Or(max(known, 0), common) } // known is -1 or 0 if unknown
+	caches := Caches{or(c.Cache.L1D, commonCaches.First), or(c.Cache.L2, commonCaches.Second), or(c.Cache.L3, commonCaches.Last)}
+	if c.VendorID == cpuid.Intel {
+		caches.Last = min(caches.Last, intelLastCache)
 	}
+	return caches
+}
+
+// familyOf returns the name of the machine of tier t that is most like c, or "" if the
+// tier's most general machine is.
+func familyOf(c *cpuid.CPUInfo, t Tier) string {
+	switch {
+	case t == AVX2 && c.VendorID == cpuid.Intel && c.Has(cpuid.GFNI): // it came with the second store port
+		return "alderlake"
+	case t == AVX2 && c.VendorID == cpuid.Intel:
+		return "skylake"
+	case t == AVX512 && c.VendorID == cpuid.AMD && c.Family > 0x19:
+		return "zen5"
+	case t == AVX512 && c.VendorID == cpuid.AMD:
+		return "zen4"
+	}
+	return ""
+}
+
+// bestOf returns the machine of tier t that is most like the host, or nil if the host
+// cannot run that tier.
+func bestOf(t Tier) (best *Machine) {
+	own := familyOf(&cpuid.CPU, t)
 	for _, m := range runnable {
 		if m.Tier == t && (best == nil || m.Name == own) {
 			best = m
@@ -105,7 +134,7 @@ func Force(m *Machine) (restore func()) {
 
 // Variants returns machines whose plans this host can run, and which between them
 // lead the planner down every path with little data: each runnable one, also with
-// tiny caches, and the Go twin of each other one. It is for tests.
+// tiny caches, and each other one as [Machine.InGo] runs it. It is for tests.
 func Variants() []*Machine {
 	all := Runnable()
 	for _, m := range runnable {

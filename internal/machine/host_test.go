@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/cpuid/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -16,10 +17,37 @@ func TestRunnableMachines(t *testing.T) {
 	for host, want := range map[Tier]string{
 		Go:     "[go]",
 		NEON:   "[go neon]",
-		AVX2:   "[go avx2 skylake]",
-		AVX512: "[go avx2 skylake icelake zen4 zen5]",
+		AVX2:   "[go avx2 skylake alderlake]",
+		AVX512: "[go avx2 skylake alderlake icelake zen4 zen5]",
 	} {
 		assert.Equal(t, want, fmt.Sprint(runnableOn(host)))
+	}
+}
+
+func TestProcessors(t *testing.T) {
+	for name, c := range map[string]struct {
+		vendor       cpuid.Vendor
+		family       int
+		features     []cpuid.FeatureID
+		tier         Tier
+		l3           int
+		machine      string
+		lastCacheMiB int
+	}{
+		"Skylake":         {cpuid.Intel, 6, nil, AVX2, 8 << 20, "skylake", 8},
+		"Cascade Lake":    {cpuid.Intel, 6, nil, AVX2, 36 << 20, "skylake", 16},
+		"Alder Lake":      {cpuid.Intel, 6, []cpuid.FeatureID{cpuid.GFNI}, AVX2, 12 << 20, "alderlake", 12},
+		"Emerald Rapids":  {cpuid.Intel, 6, []cpuid.FeatureID{cpuid.GFNI}, AVX512, 320 << 20, "", 16},
+		"Zen 3":           {cpuid.AMD, 0x19, nil, AVX2, 96 << 20, "", 96},
+		"Zen 4":           {cpuid.AMD, 0x19, []cpuid.FeatureID{cpuid.GFNI}, AVX512, 32 << 20, "zen4", 32},
+		"Zen 5":           {cpuid.AMD, 0x1a, []cpuid.FeatureID{cpuid.GFNI}, AVX512, 32 << 20, "zen5", 32},
+		"an unknown make": {cpuid.VendorUnknown, 0, nil, AVX2, -1, "", 16},
+	} {
+		info := cpuid.CPUInfo{VendorID: c.vendor, Family: c.family}
+		info.Cache.L3 = c.l3
+		info.Enable(c.features...)
+		assert.Equal(t, c.machine, familyOf(&info, c.tier), name)
+		assert.Equal(t, c.lastCacheMiB<<20, cachesOf(&info).Last, name)
 	}
 }
 

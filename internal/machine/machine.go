@@ -41,8 +41,8 @@ type Machine struct {
 	// OrderedStores says that stores which go from line to line take much longer
 	// than those that finish one line before the next.
 	OrderedStores bool
-	// Streams is how many runs the hardware prefetches at once, where reading no
-	// more than that matters more than writing long ones. Elsewhere it is 0.
+	// Streams is how many runs the hardware prefetches at once. It is 0 unless
+	// staying within that number matters more than writing long runs.
 	Streams int
 	// SlowStrings says that the kernels beat the runtime's copy on long blocks too.
 	SlowStrings bool
@@ -53,7 +53,7 @@ type Machine struct {
 	Caches
 }
 
-// Caches is the bytes of data that each level holds for one core.
+// Caches is the bytes of data that one core can count on in each level.
 type Caches struct{ First, Second, Last int }
 
 func (m *Machine) String() string { return m.Name }
@@ -66,9 +66,12 @@ var families = []Machine{
 	{Name: "go", Tier: Go},
 	{Name: "neon", Tier: NEON, Vector: 16, Lane: 16, ShuffleCost: 3},
 	{Name: "avx2", Tier: AVX2, Vector: 32, Lane: 16, ShuffleCost: 7},
-	// Intel without VBMI, from Haswell to Cascade Lake, has one store a cycle,
+	// Intel from Haswell to Cascade Lake has one store a cycle,
 	// which makes plain moves dearer. Its AVX-512 lowers the clock.
 	{Name: "skylake", Tier: AVX2, Vector: 32, Lane: 16, OrderedStores: true, Streams: 32, ShuffleCost: 6},
+	// Intel from Alder Lake on, without AVX-512. It has two stores a cycle, but only
+	// to the same cache line. These values follow Ice Lake's, and have not been timed.
+	{Name: "alderlake", Tier: AVX2, Vector: 32, Lane: 16, OrderedStores: true, Streams: 32, ShuffleCost: 7},
 	// Intel with VBMI. On Ice Lake, masked and 64-byte moves took up to 1.8 times
 	// as long as AVX2's for blocks above 32 bytes, and so did straddling loads.
 	{Name: "icelake", Tier: AVX512, Vector: 64, Lane: 64, MaskedStores: true, AlignedLoads: true, WideBlocks: 32, OrderedStores: true, Streams: 32, ShuffleCost: 5},
@@ -94,7 +97,7 @@ func All() []*Machine {
 // InGo returns a machine that gets the plans of m, and runs them on the Go
 // twins of its kernels. Any host can do that.
 func (m *Machine) InGo() *Machine {
-	twin := *m
-	twin.Name, twin.Tier = m.Name+" in go", Go
-	return &twin
+	inGo := *m
+	inGo.Name, inGo.Tier = m.Name+" in go", Go
+	return &inGo
 }
