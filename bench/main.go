@@ -66,6 +66,8 @@ var sections = []section{
 	{"copy", (*suite).copying, false},
 	{"short", (*suite).short, false},
 	{"files", (*suite).files, true},
+	{"ragged", (*suite).ragged, false},
+	{"sections", (*suite).segmentSections, false},
 	{"safety", (*suite).safety, false},
 }
 

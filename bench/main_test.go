@@ -49,10 +49,12 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 		`### Permutations`, `Chunks of ChunkSize`, `32 long planes`, `### Generated types`, `\| column_of_rebound_rows `,
 		`\| ragged_to_ragged `, `MPI_DOUBLE_INT minloc`, `\| repeated float64 `, `\| to bfloat16 `, `the worst generated types`,
 		`÷ encoding/binary`, `\| unpack_int16_into_int32 `, `\| bind_structs `, `first store ÷ commit`, `within one array ÷`,
+		`\| csr_50_picked_rows `, `checked ÷ unchecked`,
 	} {
 		assert.Regexp(t, want, out)
 	}
 	assert.Equal(t, runtime.NumCPU() > 1, strings.Contains(out, "### Two goroutines"))
+	assert.Equal(t, runtime.NumCPU() > 1, strings.Contains(out, "### Split copies"))
 
 	text, err := os.ReadFile(turns)
 	require.NoError(t, err)

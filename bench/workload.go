@@ -72,6 +72,12 @@ var noise = func() []byte {
 	return b
 }()
 
+func fillWithNoise(b []byte) {
+	for len(b) > 0 {
+		b = b[copy(b, noise):]
+	}
+}
+
 var hashSeed = maphash.MakeSeed()
 
 // newWorkload takes the right bytes from the hand-written loops, or else from the plain Go kernels.
@@ -106,9 +112,7 @@ type mover struct {
 
 // roundTrip packs the noise and unpacks it into zeros, and returns a hash of each result.
 func (w *workload) roundTrip(m mover) (hashes [2]uint64, err error) {
-	for rest := w.mem; len(rest) > 0; {
-		rest = rest[copy(rest, noise):]
-	}
+	fillWithNoise(w.mem)
 	clear(w.stream)
 	if _, err = m.run[pack](1); err != nil {
 		return hashes, err
