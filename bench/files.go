@@ -123,8 +123,8 @@ func (s *suite) viewsBesideMPI(f *noiseFile) error {
 	}
 	for _, d := range directions {
 		s.print("File views: "+fileOps[d], fmt.Sprintf("The time to %s a view of a cached file of %d MiB, beside MPI_File_%[1]s. "+
-			"A library is left out where it takes over %[3]d times as long as another on the first part of the view.",
-			fileOps[d], viewedFileSize>>20, hopeless), &tables[d])
+			"A library is left out where a sample promises over %[3]v for a call, and another is %[4]d times as fast.",
+			fileOps[d], viewedFileSize>>20, slowCall, hopeless), &tables[d])
 	}
 	return nil
 }
@@ -171,12 +171,31 @@ func (w *fileWorkload) check(d direction, e entrant) error {
 	return err
 }
 
-// A library that takes hopeless times as long as another on a sample of the view is
-// not timed on all of it, where one call can take half a minute.
+// One call of a library can take half a minute. So each is first timed on a sample
+// of the view. It is left out if that promises a call of over slowCall, and another
+// library is hopeless times as fast.
 const (
-	hopeless = 8
 	samples  = 32 // in a view
+	slowCall = time.Second
+	hopeless = 4
 )
+
+// sample returns the time that l promises for all of the view.
+func (w *fileWorkload) sample(l *mpi.Library, op mpi.Op) (float64, error) {
+	_, err := l.Define(w.tile)
+	best := math.NaN()
+	for range 2 {
+		var took time.Duration
+		if err == nil {
+			took, err = l.MoveFile(op, w.file.name, len(w.data)/samples, 1)
+		}
+		if err != nil {
+			return math.NaN(), err
+		}
+		best = least(best, float64(samples*took))
+	}
+	return best, nil
+}
 
 // fileEntrants returns ddt and then each library.
 func (s *suite) fileEntrants(w *fileWorkload, d direction) ([]entrant, error) {
@@ -197,18 +216,13 @@ func (s *suite) fileEntrants(w *fileWorkload, d direction) ([]entrant, error) {
 	op := [2]mpi.Op{mpi.FileRead, mpi.FileWrite}[d]
 	sampled := make([]float64, len(s.libraries))
 	for i, l := range s.libraries {
-		var took time.Duration
-		if _, err = l.Define(w.tile); err == nil {
-			took, err = l.MoveFile(op, w.file.name, len(w.data)/samples, 2)
-		}
-		if sampled[i] = float64(took); err != nil {
+		if sampled[i], err = w.sample(l, op); err != nil {
 			s.progress.Printf("not timing %v: %v", l, err)
-			sampled[i] = math.NaN()
 		}
 	}
 	for i, l := range s.libraries {
 		e := entrant{name: l.String()}
-		if sampled[i] <= hopeless*least(sampled...) {
+		if sampled[i] <= max(float64(slowCall), hopeless*least(sampled...)) {
 			e.run = func(n int) (time.Duration, error) { return l.MoveFile(op, w.file.name, len(w.data), n) }
 		}
 		entrants = append(entrants, e)

@@ -40,7 +40,8 @@ func (a axis) reach() int64 { return (a.count - 1) * a.stride }
 type list struct {
 	steps []step // by rising offset
 	// A long list has its steps again in groups, each of which is a list. A survey
-	// passes over a group as fast as over a step.
+	// passes over a group as fast as over a step. A group is never repeated along an
+	// axis, so it does not matter whether it is loose.
 	groups []step
 
 	span  int64

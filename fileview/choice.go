@@ -64,26 +64,35 @@ func (t *transfer) choose(s *survey) method {
 }
 
 // trials is the methods of the first jobs of a race. The first job also pays for
-// building types and warming caches, so its time is replaced by the second's.
+// building types and warming caches, so its method gets a second turn.
 var trials = [...]method{byMapping, byMapping, byRequests}
+
+// maxSlowdown is how much one job can raise the time of its method. So a job that
+// the system has interrupted does not decide the race, but a run of slow jobs does.
+const maxSlowdown = 1.25
 
 // A race finds the faster method for the jobs of one goroutine.
 type race struct {
 	jobs    int
-	perByte [2]float64 // the time when byRequests and byMapping were last used
+	perByte [2]float64 // the recent time of byRequests and byMapping; 0 if not known
 }
 
-// run moves size bytes by the method that is on trial, or else by the faster.
-func (r *race) run(size int64, move func(method) error) error {
-	m := byMapping
-	if r.jobs < len(trials) {
-		m = trials[r.jobs]
-	} else if r.perByte[byRequests] < r.perByte[byMapping] {
-		m = byRequests
+// next returns the method that is on trial, or else the faster.
+func (r *race) next() method {
+	switch {
+	case r.jobs < len(trials):
+		return trials[r.jobs]
+	case r.perByte[byRequests] < r.perByte[byMapping]:
+		return byRequests
 	}
-	start := time.Now()
-	err := move(m)
-	r.perByte[m] = float64(time.Since(start)) / float64(size)
-	r.jobs++
-	return err
+	return byMapping
+}
+
+// record notes that m has moved size bytes.
+func (r *race) record(m method, size int64, took time.Duration) {
+	perByte := float64(took) / float64(size)
+	if known := r.perByte[m]; known > 0 {
+		perByte = min(perByte, maxSlowdown*known)
+	}
+	r.jobs, r.perByte[m] = r.jobs+1, perByte
 }

@@ -115,11 +115,16 @@ func (c *clipper) list(b box) bool {
 	base := b.at - steps[0].at
 	first := sort.Search(len(steps), func(i int) bool { return base+steps[i].end > c.lo-reach })
 	for i := first; i < len(steps); i++ {
-		if at := base + steps[i].at; at >= c.hi {
+		st := &steps[i]
+		switch at := base + st.at; {
+		case at >= c.hi:
 			c.next = min(c.next, at)
-			break
-		}
-		if !c.box(c.stack.member(&b, &steps[i])) {
+			return true
+		case len(b.axes) == 0 && at >= c.lo && at+st.span <= c.hi: // the usual case, in short
+			if !c.visit(box{at, b.pos + st.pos, *st.shape}) {
+				return false
+			}
+		case !c.box(c.stack.member(&b, st)):
 			return false
 		}
 		c.stack = c.stack[:top]

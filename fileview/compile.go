@@ -117,12 +117,17 @@ func join(steps []step) box {
 		end = max(end, steps[i].at+steps[i].span)
 		steps[i].pos, steps[i].end = steps[i].pos-start, end
 	}
-	b := box{steps[0].at, start, listOf(steps, hoisted)}
-	if len(steps) > groupSize {
+	b := box{at: steps[0].at, pos: start}
+	if len(steps) <= groupSize {
+		b.shape = listOf(steps, hoisted)
+	} else {
+		groups := make([]step, 0, len(steps)/groupSize+1)
 		for group := range slices.Chunk(steps, groupSize) {
-			s := listOf(group, true)
-			b.list.groups = append(b.list.groups, step{group[0].at, 0, &s, group[len(group)-1].end})
+			s := listOf(group, hoisted)
+			groups = append(groups, step{group[0].at, 0, &s, group[len(group)-1].end})
 		}
+		b.shape = listOf(groups, hoisted)
+		b.list.steps, b.list.groups = steps, groups
 	}
 	if hoisted {
 		return b.repeat(common)
@@ -156,16 +161,19 @@ func hoist(steps []step) (common axis, hoisted bool) {
 // listOf returns the shape of sorted steps.
 func listOf(steps []step, loose bool) shape {
 	l, size := &list{steps: steps, depth: 1, loose: loose}, int64(0)
+	var stepRuns, stepSize int64
 	for i := range steps {
 		st := &steps[i]
 		at := st.at - steps[0].at
-		l.gap = max(l.gap, at-l.span, st.gap())
-		l.span = max(l.span, at+st.span)
-		l.runs += st.runs()
+		if i == 0 || st.shape != steps[i-1].shape {
+			l.gap, stepRuns, stepSize = max(l.gap, st.gap()), st.runs(), st.size()
+		}
+		l.gap, l.span = max(l.gap, at-l.span), max(l.span, at+st.span)
+		l.runs += stepRuns
 		if st.list != nil {
 			l.depth, l.loose = max(l.depth, st.list.depth+1), l.loose || st.list.loose
 		}
-		size += st.size()
+		size += stepSize
 	}
 	return shape{item: size, list: l, span: l.span}
 }
@@ -180,7 +188,10 @@ func sortSteps(steps []step) []step {
 		slices.SortFunc(steps, byOffset)
 		return steps
 	}
-	lowest, used := slices.MinFunc(steps, byOffset).at, uint64(0)
+	lowest, used := steps[0].at, uint64(0)
+	for i := range steps {
+		lowest = min(lowest, steps[i].at)
+	}
 	for i := range steps {
 		used |= uint64(steps[i].at - lowest)
 	}

@@ -42,6 +42,10 @@ func (s *survey) take(root box, w window, maxGap int64) {
 }
 
 func (s *survey) visit(b box) bool {
+	if b.isRun() { // the usual case in a list, in short
+		s.bytes, s.runs = s.bytes+b.item, s.runs+1
+		return s.add(extent{window{b.at, b.at + b.item}, b.pos})
+	}
 	s.bytes += b.size()
 	s.runs += b.runs()
 	return s.cover(b)
@@ -51,7 +55,7 @@ func (s *survey) visit(b box) bool {
 func (s *survey) cover(b box) bool {
 	switch {
 	case b.isRun():
-		return s.add(extent{window{b.at, b.end()}, b.pos})
+		return s.add(extent{window{b.at, b.at + b.item}, b.pos})
 	case b.gap() < s.maxGap:
 		return s.add(extent{window{b.at, b.end()}, severalRuns})
 	}

@@ -116,7 +116,7 @@ type job struct {
 }
 
 // plan cuts the data of all into jobs, and calls do with each in the file's order.
-func (t *transfer) plan(all window, mayMap bool, do func(job) error) error {
+func (t *transfer) plan(all window, mayMap bool, do func(*job) error) error {
 	s, part := t.newSurvey(), t.newSurvey()
 	gap := t.maxGap
 	if t.direction == writing {
@@ -140,7 +140,7 @@ func (t *transfer) plan(all window, mayMap bool, do func(job) error) error {
 		}
 		var err error
 		if method != byRequests {
-			err = do(job{s.window, extent{window: s.bounds()}, method, nil, s.bytes, s.crowded()})
+			err = do(&job{s.window, extent{window: s.bounds()}, method, nil, s.bytes, s.crowded()})
 		} else {
 			err = t.planRequests(&s, &part, do)
 		}
@@ -159,20 +159,21 @@ func (t *transfer) plan(all window, mayMap bool, do func(job) error) error {
 
 // planRequests makes jobs of the extents of s. For writing it first surveys the
 // window again, or a first part of it, so that no extent holds a gap.
-func (t *transfer) planRequests(s, part *survey, do func(job) error) error {
+func (t *transfer) planRequests(s, part *survey, do func(*job) error) error {
 	if t.direction == writing && !t.gapless(s) {
 		s.take(t.root, s.window, 1)
 	}
+	var j job
 	for rest := s.extents; len(rest) > 0; {
 		n := t.batchLength(rest)
-		j := job{bounds: rest[0]}
+		j.bounds, j.batch = rest[0], nil
 		if n > 1 {
 			j.bounds.hi, j.batch = rest[n-1].hi, rest[:n]
 		}
 		j.window, rest = window{j.bounds.lo, min(j.bounds.hi, s.hi)}, rest[n:]
 		var err error
 		if n > 1 || j.bounds.hi-j.bounds.lo <= t.maxRequest {
-			err = do(j)
+			err = do(&j)
 		} else {
 			err = t.planLongExtent(j.window, part, do)
 		}
@@ -183,29 +184,38 @@ func (t *transfer) planRequests(s, part *survey, do func(job) error) error {
 	return nil
 }
 
-// batchLength returns how many of the first extents make one job. They share a buffer,
-// where they lie as in the file, so that the kernels can transpose many rows at once.
-// Parallel requests are jobs of their own, and a single run needs no kernel.
+// batchLength returns how many of the first extents make one job. Either they all go
+// straight to the segment's memory, or they share a buffer, where they lie as in the
+// file, so that the kernels can transpose many rows at once. Parallel requests are
+// jobs of their own.
 func (t *transfer) batchLength(extents []extent) int {
-	size := int64(0)
-	for n, e := range extents {
+	if t.view.Parallel > 1 {
+		return 1
+	}
+	direct, size := t.direct(&extents[0]), int64(0)
+	for n := range extents {
+		e := &extents[n]
 		size += e.hi - e.lo
-		if t.view.Parallel > 1 || e.pos != severalRuns || size > t.maxRequest || e.hi-extents[0].lo > t.view.limits.window/4 {
+		shares := e.pos == severalRuns && size <= t.maxRequest && e.hi-extents[0].lo <= t.view.limits.window/4
+		if direct && !t.direct(e) || !direct && !shares {
 			return max(n, 1)
 		}
 	}
 	return len(extents)
 }
 
+// direct reports whether the requests for e go straight to the segment's memory.
+func (t *transfer) direct(e *extent) bool { return t.dense != nil && e.pos != severalRuns }
+
 // gapless reports whether the extents of s hold only data.
 func (t *transfer) gapless(s *survey) bool { return t.disjoint && s.bytes == s.covered() }
 
 // planLongExtent cuts w, whose data is one extent, into jobs of one request each.
-func (t *transfer) planLongExtent(w window, part *survey, do func(job) error) error {
+func (t *transfer) planLongExtent(w window, part *survey, do func(*job) error) error {
 	length := max(t.maxRequest-(t.widest-1), 1) // the last element may begin at the last byte
 	for at := w.lo; at < w.hi; at = part.next {
 		part.take(t.root, w.from(at, length), noMoreData)
-		if err := do(job{window: part.window, bounds: part.extents[0]}); err != nil {
+		if err := do(&job{window: part.window, bounds: part.extents[0]}); err != nil {
 			return err
 		}
 	}
@@ -225,21 +235,21 @@ func (t *transfer) runParallel() error {
 			if failure.Load() != nil {
 				continue
 			}
-			if err := w.do(j); err != nil {
+			if err := w.do(&j); err != nil {
 				failure.CompareAndSwap(nil, &err)
 			}
 		}
 	}
-	err := t.plan(window{t.root.at, t.root.end()}, t.file.mapper != nil, func(j job) error {
+	err := t.plan(window{t.root.at, t.root.end()}, t.file.mapper != nil, func(j *job) error {
 		select {
-		case jobs <- j:
+		case jobs <- *j:
 		default:
 			if workers < t.view.Parallel {
 				workers++
 				running.Add(1)
 				go work()
 			}
-			jobs <- j
+			jobs <- *j
 		}
 		if err := failure.Load(); err != nil {
 			return *err

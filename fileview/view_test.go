@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -243,12 +244,19 @@ func TestWaysToOpenAFile(t *testing.T) {
 	}
 }
 
-func TestRaceSettlesOnTheFasterMethod(t *testing.T) {
-	for _, faster := range []method{byRequests, byMapping} {
-		r := race{jobs: len(trials), perByte: [2]float64{1e9, 1e9}}
-		r.perByte[faster] = 1e8
-		for range 3 {
-			require.NoError(t, r.run(1000, func(m method) error { assert.Equal(t, faster, m); return nil }))
+func TestRace(t *testing.T) {
+	// methods returns the method of each job, where requests take 20 and mappings as given.
+	methods := func(mappings ...time.Duration) (used string) {
+		var r race
+		for _, mapping := range mappings {
+			m := r.next()
+			r.record(m, 1, [...]time.Duration{byRequests: 20, byMapping: mapping}[m])
+			used += [...]string{byRequests: "r", byMapping: "m"}[m]
 		}
+		return used
 	}
+	assert.Equal(t, "mmrrr", methods(30, 30, 30, 30, 30))
+	assert.Equal(t, "mmrmm", methods(90, 10, 10, 10, 10), "a slow start")
+	assert.Equal(t, "mmrmmm", methods(10, 900, 10, 10, 900, 10), "interruptions")
+	assert.Equal(t, "mmrmmrr", methods(15, 15, 15, 90, 90, 90, 90), "the file changes")
 }

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"time"
 )
 
 // hugePage is the largest piece in which Linux usually caches a file. One fault maps
@@ -31,19 +32,22 @@ func (t *transfer) newWorker() *worker {
 
 func (w *worker) release() { buffers.Put(w.buffer) }
 
-func (w *worker) do(j job) error {
+func (w *worker) do(j *job) error {
 	switch j.method {
 	case byRequests:
 		return w.request(j)
 	case byMapping:
 		return w.doBy(byMapping, j)
 	}
-	return w.race.run(j.size, func(m method) error { return w.doBy(m, j) })
+	m, start := w.race.next(), time.Now()
+	err := w.doBy(m, j)
+	w.race.record(m, j.size, time.Since(start))
+	return err
 }
 
 // doBy does a job that is large enough for a mapping. Where a mapping fails, requests
 // either succeed, or say what is wrong and where.
-func (w *worker) doBy(m method, j job) error {
+func (w *worker) doBy(m method, j *job) error {
 	if m == byMapping {
 		if err := w.mapped(j); !errors.Is(err, errNotMapped) {
 			return err
@@ -52,10 +56,18 @@ func (w *worker) doBy(m method, j job) error {
 	return w.plan(j.window, false, w.request)
 }
 
-func (w *worker) request(j job) error {
-	e := j.bounds
-	if e.pos != severalRuns && w.dense != nil {
-		return w.file.transfer(w.direction, w.dense[e.pos:][:e.hi-e.lo], e.lo, w.maxRequest)
+func (w *worker) request(j *job) error {
+	e, batch := j.bounds, j.batch
+	if batch == nil {
+		batch = []extent{e}
+	}
+	if w.direct(&e) {
+		for _, part := range batch {
+			if err := w.file.transfer(w.direction, w.dense[part.pos:][:part.hi-part.lo], part.lo, w.maxRequest); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	if n := e.hi - e.lo; n > int64(len(*w.buffer)) {
 		*w.buffer = make([]byte, max(n, min(2*n, w.maxRequest)))
@@ -68,10 +80,7 @@ func (w *worker) request(j job) error {
 		return w.move(j.window, image, e.lo)
 	}
 	withFile := func() error {
-		if j.batch == nil {
-			return w.file.transfer(w.direction, image, e.lo, w.maxRequest)
-		}
-		for _, part := range j.batch {
+		for _, part := range batch {
 			if err := w.file.transfer(w.direction, image[part.lo-e.lo:part.hi-e.lo], part.lo, w.maxRequest); err != nil {
 				return err
 			}
@@ -84,7 +93,7 @@ func (w *worker) request(j job) error {
 // errNotMapped says that the system refused a mapping, or a page of it.
 var errNotMapped = errors.New("not mapped")
 
-func (w *worker) mapped(j job) (result error) {
+func (w *worker) mapped(j *job) (result error) {
 	e, m := j.bounds, w.file.mapper
 	if err := w.checkLength(); err != nil {
 		return err
