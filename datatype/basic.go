@@ -127,9 +127,7 @@ func newPair(by Constructor, name string, value, index *desc) *desc {
 // predefined, although it would with MPI_Type_get_value_index.
 func ValueIndex(value, index *Type) (*Type, error) {
 	for i, t := range []*Type{value, index} {
-		switch t.Group() {
-		case GroupCInteger, GroupFortranInteger, GroupMultiLanguage, GroupFloat:
-		default:
+		if t.Kind() != KindInt && t.Kind() != KindUint && t.Group() != GroupFloat {
 			return nil, badArgument(ByValueIndex.String(), "%s is %v, must be an integer or floating-point basic type", []string{"value", "index"}[i], t)
 		}
 	}

@@ -17,7 +17,7 @@ const (
 	KindFloat                           // IEEE 754 binary16, binary32, binary64 or binary128
 	KindBFloat                          // bfloat16, the high half of a binary32
 	KindComplex                         // two of KindFloat, the real part first
-	KindChar                            // a character code of 1, 2 or 4 bytes, which is not a number
+	KindChar                            // a character code of 1, 2 or 4 bytes
 	KindPacked                          // a byte of MPI_PACKED
 	KindX87                             // x87 extended precision: 10 bytes, padded to 12 or 16
 	KindX87Complex                      // two of KindX87
@@ -45,8 +45,8 @@ type Group int
 
 // The groups.
 const (
-	GroupNone           Group = iota // characters, MPI_PACKED, opaque types and all that is not basic
-	GroupCInteger                    // Go's and C's: arithmetic, min, max, logical and bitwise operations
+	GroupNone           Group = iota // MPI_WCHAR, MPI_CHARACTER, MPI_PACKED, opaque types and all that is not basic
+	GroupCInteger                    // Go's and C's integers, and MPI_CHAR: arithmetic, min, max, logical and bitwise operations
 	GroupFortranInteger              // as GroupCInteger, without the logical operations
 	GroupMultiLanguage               // MPI_AINT, MPI_OFFSET and MPI_COUNT: as GroupFortranInteger
 	GroupFloat                       // arithmetic, min and max

@@ -118,7 +118,7 @@ func predefine(a abi) []*desc {
 
 	add("MPI_BYTE", c(KindByte, 1), 1)
 	add("MPI_PACKED", c(KindPacked, 1), 1)
-	add("MPI_CHAR", c(KindChar, 1), 1)
+	addIn(GroupCInteger, "MPI_CHAR", c(KindChar, 1), 1) // beyond the standard, as in MPICH and Open MPI
 	add("MPI_WCHAR", c(KindChar, a.wchar), 2)
 	add("MPI_SIGNED_CHAR", c(KindInt, 1), 1)
 	add("MPI_UNSIGNED_CHAR", c(KindUint, 1), 1)

@@ -71,7 +71,7 @@ func TestPlatforms(t *testing.T) {
 func TestKindsAndGroups(t *testing.T) {
 	assert.Equal(t, []string{"floating point", "byte"}, []string{GroupFloat.String(), GroupByte.String()})
 	for name, want := range map[string][2]any{
-		"byte": {KindByte, GroupByte}, "uint8": {KindUint, GroupCInteger}, "MPI_CHAR": {KindChar, GroupNone},
+		"byte": {KindByte, GroupByte}, "uint8": {KindUint, GroupCInteger}, "MPI_CHAR": {KindChar, GroupCInteger}, "MPI_WCHAR": {KindChar, GroupNone},
 		"MPI_INTEGER": {KindInt, GroupFortranInteger}, "MPI_AINT": {KindInt, GroupMultiLanguage},
 		"MPI_LOGICAL": {KindBool, GroupLogical}, "bfloat16": {KindBFloat, GroupFloat},
 		"MPI_COMPLEX4": {KindComplex, GroupComplex}, "MPI_2REAL": {KindPair, GroupNone}, "ub": {KindMarker, GroupNone},
@@ -94,4 +94,15 @@ func TestMatchSize(t *testing.T) {
 	}
 	_, ok := MatchSize(KindChar, 1)
 	assert.False(t, ok)
+}
+
+func TestSignednessOfChar(t *testing.T) {
+	for platform, want := range map[[2]string]Kind{
+		{"linux", "amd64"}: KindInt, {"linux", "386"}: KindInt, {"linux", "mips64"}: KindInt, {"js", "wasm"}: KindInt,
+		{"darwin", "arm64"}: KindInt, {"windows", "arm64"}: KindInt,
+		{"linux", "arm64"}: KindUint, {"linux", "ppc64le"}: KindUint, {"linux", "s390x"}: KindUint, {"linux", "riscv64"}: KindUint,
+	} {
+		assert.Equal(t, want, abiOf(platform[0], platform[1], 8).char, platform)
+	}
+	assert.ErrorIs(t, errOf(ValueIndex(named("MPI_CHAR"), Int32)), ErrArgument)
 }

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"math/big"
+	"runtime"
 	"slices"
 
 	"github.com/ddt/ddt/datatype"
@@ -47,6 +48,10 @@ type floatModel struct {
 	size, expBits, precision int
 	x87                      bool
 }
+
+// charIsSigned is the signedness of C's char, as which MPI_CHAR is reduced.
+var charIsSigned = slices.Contains([]string{"darwin", "ios", "windows"}, runtime.GOOS) ||
+	!slices.Contains([]string{"arm", "arm64", "ppc64", "ppc64le", "riscv64", "s390x"}, runtime.GOARCH)
 
 var quadModel = floatModel{16, 15, 113, false}
 
@@ -272,7 +277,7 @@ func combined(op segment.Op, t *datatype.Type, acc, in []byte) []byte {
 	if f, ok := floatModelOf(t); ok {
 		return f.combine(op, acc, in)
 	}
-	signed := t.Kind() == datatype.KindInt
+	signed := t.Kind() == datatype.KindInt || t.Kind() == datatype.KindChar && charIsSigned
 	x, y := integerOf(bigEndian(acc), signed), integerOf(bigEndian(in), signed)
 	if op == segment.LogicalAnd || op == segment.LogicalOr || op == segment.LogicalXor {
 		x, y = big.NewInt(int64(x.Sign()&1)), big.NewInt(int64(y.Sign()&1))

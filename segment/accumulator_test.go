@@ -108,7 +108,7 @@ func TestUnsuitableOpsAreRefused(t *testing.T) {
 	picky, err := segment.NewOp("picky", func(*datatype.Type) func(acc, in []byte) { return nil })
 	require.NoError(t, err)
 	for notation, op := range map[string]segment.Op{
-		"byte": segment.Sum, "MPI_CHAR": segment.Max, "bool": segment.BitOr, "float32": segment.LogicalAnd,
+		"byte": segment.Sum, "MPI_CHARACTER": segment.Max, "bool": segment.BitOr, "float32": segment.LogicalAnd,
 		"complex64": segment.Min, "MPI_INTEGER": segment.LogicalOr, "MPI_2INT": segment.Sum, "int32": segment.MinLoc, "int8": picky,
 	} {
 		_, err := segmentOver(t, make([]byte, 8), 1, parseType(t, notation)).Accumulator(op)
