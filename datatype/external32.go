@@ -2,14 +2,16 @@ package datatype
 
 import "github.com/ddt/ddt/internal/elementwise"
 
-// External32 is the MPI standard's portable representation. Numbers are
-// big-endian, two's complement or IEEE 754, and a complex number is its two
-// parts. On every platform a long has four bytes, a wide character two, an
-// MPI_AINT eight, and a long double is a binary128.
+// External32 is the MPI standard's portable representation, for data that travels
+// between different platforms. Numbers are big-endian, in two's complement or IEEE
+// 754. A complex number is its real part and then its imaginary part. On every
+// platform, MPI_LONG takes four bytes, MPI_WCHAR two and MPI_AINT eight, and
+// MPI_LONG_DOUBLE is a binary128.
 //
-// An integer that does not fit is [ErrRange], and so is a finite long double
-// that would become infinite; others round to nearest. A logical is decoded as 1 if
-// it is not 0. External32 covers every basic type but those of [NewBasic].
+// An integer that does not fit its new size is [ErrRange]. A long double is rounded
+// to nearest, and is ErrRange if that would turn a finite value into an infinite
+// one. Any nonzero logical is decoded as 1. External32 covers every basic type
+// except those from [NewBasic].
 var External32 = &Representation{name: "external32", others: external32}
 
 func external32(b *basic) (form, bool) {

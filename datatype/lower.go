@@ -12,7 +12,8 @@ import (
 
 var loops = dataloop.Internal.Export(&access.Key)
 
-// Commit compiles t now, which cannot fail. Otherwise its first use does.
+// Commit compiles t now, so that its first use does not have to. Calling it is
+// optional, and it cannot fail.
 func (t *Type) Commit() { t.compiled() }
 
 // IsCommitted reports whether t has been compiled, by Commit or by use.
@@ -20,8 +21,9 @@ func (t *Type) Commit() { t.compiled() }
 // types that it was built from.
 func (t *Type) IsCommitted() bool { return t.IsPredefined() || t.view().compiled.Load() != nil }
 
-// Loop commits t and returns the optimised loop that moves one copy. The loop of
-// a nil or zero Type is empty.
+// Loop commits t and returns its compiled form: the optimised loop that moves one
+// copy. Print it to see what ddt made of a type. The loop of a nil or zero Type is
+// empty.
 func (t *Type) Loop() *dataloop.Loop {
 	if c := t.compiled(); c != nil {
 		return c.Loop(1)

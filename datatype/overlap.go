@@ -6,14 +6,14 @@ import (
 	"github.com/ddt/ddt/internal/overlap"
 )
 
-// Overlap reports whether count copies of t name some byte twice, and returns
-// the displacement of one such byte, not always the lowest. MPI allows such a
-// type for sending, but not for receiving.
+// Overlap reports whether count copies of t name some byte twice. If they do, displ
+// is the displacement of one such byte. Such copies can be packed, but not unpacked
+// into. Package segment makes this check itself.
 //
-// The answer is exact. Slices and permutations of arrays take microseconds at
-// any size, and a list takes about as long as sorting it. But the question
-// includes subset sum, so after about four million steps, and 32 more for each
-// block of a list, the error is [ErrUndecided]. A type remembers its last answer.
+// The answer is exact, and t remembers it. Slices and permutations of arrays take
+// microseconds at any size, and a list takes about as long as sorting it. In
+// general, though, the problem is NP-complete. So Overlap gives up with
+// [ErrUndecided] after about four million steps, plus 32 for each block of a list.
 func (t *Type) Overlap(count int) (displ int, found bool, err error) {
 	if err := t.checkCopies("Overlap", "t", "count", count); err != nil {
 		return 0, false, err

@@ -12,18 +12,21 @@ import (
 
 // The errors of representations, for [errors.Is].
 var (
-	// ErrNotCovered reports a basic type that a representation has no encoding for.
+	// ErrNotCovered reports a basic type that a representation cannot write.
 	ErrNotCovered = errors.New("basic type not covered by the representation")
-	// ErrRange reports a value that its new form is too narrow for.
+	// ErrRange reports a value that does not fit the type that it is converted to.
 	ErrRange = arith.ErrRange
 )
 
 // maxCodecSize bounds the buffers in which a conversion holds one element.
 const maxCodecSize = 16 << 20
 
-// A Representation says how basic types are written in a stream: MPI's data
-// representation. Its stream is the encoded entries in map order, with no
-// padding. It is immutable, and safe for concurrent use.
+// A Representation says how each basic type is written in a stream: in which byte
+// order, and in which size. MPI calls it a data representation. Pass one to a
+// segment's As method to convert elements while they are packed and unpacked. The
+// stream then holds the converted elements in their usual order, with no padding.
+//
+// A Representation is immutable, and safe for concurrent use.
 type Representation struct {
 	name   string
 	forms  map[codecKey]form
@@ -75,32 +78,38 @@ type codecKey struct {
 
 func (b *basic) codecKey() codecKey { return codecKey{b.name, b.kind, b.size} }
 
-// Native is the representation that leaves every byte as it is in memory. It is
-// a base for [NewRepresentation].
+// Native is the representation that leaves every byte as it is in memory. Start
+// from it to convert only some types, with [Representation.Cast] or
+// [NewRepresentation].
 var Native = &Representation{name: "native", others: func(b *basic) (form, bool) {
 	return form{format: b.format(), codec: elementwise.Verbatim(b.size)}, true
 }}
 
-// A Codec gives one basic type an encoding of the user's own.
+// A Codec lets you decide how one basic type is written in a stream.
 //
-// Encode and Decode convert a batch of elements that lie one after the other in
-// src, into dst, which is zeroed and has room for just as many. They return the number of
-// elements done, and an error if that is not all. They must not change src or
-// keep either slice. Batches come in any order and from any goroutine that uses
-// the converter, and an element may come more than once.
+// Encode and Decode each convert a batch of elements from src into dst. The
+// elements lie one after the other in both. dst is zeroed, and has room for exactly
+// the elements of src. The functions return how many elements they converted, and
+// an error if they stopped early. Like an [io.Writer], they must not change src,
+// and must not keep either slice.
+//
+// Batches come in any order, and from any goroutine that uses the converter. The
+// same element may be converted more than once.
 type Codec struct {
-	// Type is the basic type. The codec serves all of its name and number format:
-	// one for Float64 does not serve MPI_DOUBLE.
+	// Type is the basic type to convert. The codec applies to every basic type with
+	// the same name and number format, such as one from [Unmarshal]. It does not apply
+	// to other names: a codec for Float64 leaves MPI_DOUBLE to the base.
 	Type *Type
 	// Size is the length of an encoded element, from 1 byte to 16 MiB.
 	Size int
-	// Encode converts from memory's form to the stream's, and Decode back.
+	// Encode converts from memory to the stream, and Decode converts back.
 	Encode, Decode func(dst, src []byte) (n int, err error)
 }
 
-// NewRepresentation returns the representation that uses codecs for their types
-// and base for all others, as MPI_Register_datarep does. With a nil base it
-// covers no others. The name appears in errors.
+// NewRepresentation returns a representation of your own, as MPI_Register_datarep
+// does. It writes the types of the codecs with those codecs, and all other types as
+// base does. If base is nil, any other type is [ErrNotCovered]. The name appears in
+// errors.
 func NewRepresentation(name string, base *Representation, codecs ...Codec) (*Representation, error) {
 	const op = "NewRepresentation"
 	if name == "" || len(name) > maxNameLen {
@@ -138,14 +147,17 @@ func (r *Representation) with(name string, forms map[codecKey]form) *Representat
 	return derived
 }
 
-// Cast returns the representation in which from in memory is to in the stream,
-// written as r writes it. All other types are as in r. Like a [Codec], a cast
-// serves the types of one name and number format.
+// Cast returns a representation that converts numbers on their way. An element that
+// has the type from in memory has the type to in the stream, where it is written as
+// r writes that type. All other types are written as in r. For example,
+// Native.Cast(Float32, BFloat16) halves the size of a message of float32.
 //
-// Both types are among float16, bfloat16, float32 and float64 under any of their
-// names, or both are integers. Each way, a float is rounded once, to nearest with
-// ties to even. It overflows to infinity, and NaN stays NaN. An integer that does
-// not fit is [ErrRange].
+// Either both types are integers, or both are floats of at most 64 bits. Like a
+// [Codec], a cast applies only to types with the name of from.
+//
+// In each direction, a float is rounded once, to nearest with ties to even. A float
+// that is too large becomes infinite, and NaN stays NaN. An integer that does not
+// fit is [ErrRange].
 func (r *Representation) Cast(from, to *Type) (*Representation, error) {
 	const op = "Cast"
 	switch {

@@ -15,9 +15,9 @@ import (
 // This file answers questions about a type in a representation. They depend on
 // its sequence of basic types alone, and so on its unit.
 
-// PackSize returns the length of the stream of count copies of t in r. For
-// [External32] it is MPI_Pack_external_size. A basic type of t that r does not
-// cover is [ErrNotCovered].
+// PackSize returns the number of bytes that count copies of t take in r. For
+// [External32], that is the result of MPI_Pack_external_size. If r cannot write
+// some basic type of t, the error is [ErrNotCovered].
 func (r *Representation) PackSize(t *Type, count int) (int, error) {
 	if err := t.checkCopies("PackSize", "t", "count", count); err != nil {
 		return 0, err
@@ -40,11 +40,13 @@ func (r *Representation) PackSize(t *Type, count int) (int, error) {
 	return size, nil
 }
 
-// Match is like the function [Match] for a message that travels in r. It
-// compares the elements by their forms in the stream: in [External32], MPI_LONG
-// matches int32 and not int64, and under a cast to bfloat16, float32 matches
-// bfloat16. An element that a [Codec] writes matches only those of that codec. A
-// basic type that r does not cover is [ErrNotCovered].
+// Match is like the function [Match], for a message that both ends convert with r.
+// It compares the elements as they are written in the stream, and not as they lie
+// in memory. In [External32], MPI_LONG therefore matches int32 and not int64. Under
+// a cast from float32 to bfloat16, those two types match. An element that a [Codec]
+// writes matches only the elements that the same codec writes.
+//
+// If r cannot write some basic type of either side, the error is [ErrNotCovered].
 func (r *Representation) Match(sent *Type, sentCount int, recv *Type, recvCount int) error {
 	const op = "Match"
 	if r.isZero() {

@@ -7,9 +7,9 @@ import (
 	"github.com/ddt/ddt/internal/checked"
 )
 
-// A Share is one process's part of a distributed array, as [Darray] defines it,
-// and the local array that holds it: densely, in the share's order, and inside
-// a border of ghost cells.
+// A Share is one process's part of a distributed array. [Darray] defines which
+// cells the process owns. The process keeps them in a local array, one next to the
+// other. That array may have a border of spare cells around them, called ghosts.
 type Share struct {
 	Rank  int // ranks fill the grid of the dimensions' Procs in row-major order
 	Dims  []Dim
@@ -97,21 +97,24 @@ func (s Share) inWholeArray(c *chain, owned []cycle, old *Type) *Type {
 	return t
 }
 
-// Redistribution returns the cells, each of type old, that both from and to
-// own: what from's process sends to to's when an array changes its
-// distribution. The shares must agree in the Size of each dimension, and may
-// differ in all else.
+// Redistribution returns the types of one message that is needed when an array
+// changes its distribution. The message goes from the process that has the share
+// from in the old distribution to the process that has the share to in the new one.
+// It holds the cells, of type old, that both shares own, and is empty if there are
+// none. The shares must agree in the Size of each dimension, and may differ in all
+// else.
 //
-// The type send lies over from's local array and recv over to's. Both have
-// markers at 0 and the extent of the local array with its ghosts. Where the
-// shares have no cell in common, both have size 0.
+// The type send finds those cells in the local array of from, and recv finds them
+// in the local array of to. Each type has the bounds of its local array, ghosts
+// included.
 //
-// Both list the cells in from's order, except that if to has the other order, its
-// fastest dimension is the second fastest in the stream. A short chunk then
-// covers whole cache lines on both sides.
+// Both types list the cells in from.Order, with one exception. If to.Order differs,
+// the dimension that varies fastest in to becomes the second fastest in the stream.
+// A short chunk of the stream then covers whole cache lines on both sides.
 //
-// The cost follows the period with which the two distributions repeat together,
-// not the size of the array. A period of over 2^20 blocks is [ErrTooLarge].
+// Time and memory do not depend on the size of the array. They depend on how many
+// blocks pass before the two distributions repeat together. More than 2^20 blocks
+// is [ErrTooLarge].
 func Redistribution(from, to Share, old *Type) (send, recv *Type, err error) {
 	const op = "Redistribution"
 	source, err := from.local(op, "from", old)

@@ -7,14 +7,17 @@ import (
 	"github.com/ddt/ddt/internal/signature"
 )
 
-// Signature returns a hash of the sequence of number formats in one copy of t.
-// It does not depend on displacements, on how the type was built, or on which
-// name a format goes by: MPI_DOUBLE equals float64, and byte differs from
-// uint8. It is the same on every platform and in every version, and 0 for a
-// type with no data.
+// Signature returns a hash of the sequence of number formats in one copy of t. Send
+// it with a message, so that the receiver can compare it with its own.
 //
-// The hash catches mistakes, not forgeries. [Match] is exact. Both go by the
-// formats in memory, which a representation can change: see [Representation.Match].
+// The hash does not depend on where the entries lie, on how t was built, or on the
+// names of its basic types. So MPI_DOUBLE and float64 have the same signature. Byte
+// and uint8 do not, because their kinds differ. A signature is the same on every
+// platform and in every version. It is 0 for a type with no data.
+//
+// The hash catches mistakes, but someone who wants a collision can make one;
+// [Match] is exact. Both compare the formats in memory. For a message that is
+// converted on its way, use [Representation.Match].
 func (t *Type) Signature() uint64 {
 	d := t.view()
 	if d.size == 0 {

@@ -11,11 +11,12 @@ import (
 	"github.com/ddt/ddt/internal/signature"
 )
 
-// A Type describes a layout in memory. The layout never changes, and a Type is
-// safe for concurrent use. A copy of a Type value is the same type.
+// A Type describes where data lies in memory; see the package's Terms. Its layout
+// never changes, and it is safe for concurrent use. A copy of a Type value is the
+// same type.
 //
-// A nil or zero Type is an error as an argument. Its queries answer as for a
-// type with no entries.
+// Passing a nil or zero Type to a function is [ErrArgument]. Its methods that
+// cannot fail answer as they would for a type with no entries.
 type Type struct{ d *desc }
 
 // desc is the description behind a Type. Descriptions refer to each other
@@ -89,7 +90,7 @@ func (d *desc) typ() *Type {
 	return &d.self
 }
 
-// Must returns t, and panics if err is not nil. It is for types whose
+// Must returns t, and panics if err is not nil. Wrap it around a constructor whose
 // arguments are constants.
 func Must(t *Type, err error) *Type {
 	if err != nil {
@@ -98,54 +99,60 @@ func Must(t *Type, err error) *Type {
 	return t
 }
 
-// Size returns the number of data bytes in one copy.
+// Size returns the number of data bytes in one copy, without any gaps.
 func (t *Type) Size() int { return t.view().size }
 
-// LB returns the lower bound, as the MPI standard defines it. docs/bounds.md has
-// the rules, with examples.
+// LB returns the lower bound. That is the displacement of the lowest entry, unless
+// a marker sets it. docs/bounds.md has the rules, with examples.
 func (t *Type) LB() int { return t.view().lb }
 
-// UB returns the upper bound, which includes any padding; see [Type.LB].
+// UB returns the upper bound. That is the end of the highest entry plus any
+// padding, unless a marker sets it.
 func (t *Type) UB() int { return t.LB() + t.Extent() }
 
-// Extent returns UB − LB, the distance from one copy to the next. It may be
-// zero or negative.
+// Extent returns the distance in bytes from one copy to the next, which is UB − LB.
+// It may be zero or negative.
 func (t *Type) Extent() int { return t.view().extent }
 
-// TrueLB returns the displacement of the lowest data byte, or 0 with no data.
+// TrueLB returns the displacement of the lowest data byte, or 0 if there is no
+// data. Unlike [Type.LB], it ignores markers.
 func (t *Type) TrueLB() int { return t.view().data.lo }
 
-// TrueExtent returns the distance from the lowest data byte to the end of the
-// highest. Markers and padding do not count.
+// TrueExtent returns the number of bytes from the lowest data byte to the highest,
+// including both. Unlike [Type.Extent], it ignores markers and padding.
 func (t *Type) TrueExtent() int { return t.view().data.hi - t.TrueLB() }
 
-// Align returns the largest alignment among the entries, or 1 with none.
+// Align returns the largest alignment of any entry, or 1 if there are no entries.
 func (t *Type) Align() int { return max(t.view().align, 1) }
 
 // Elements returns the number of entries in one copy. A complex number is one
 // entry, and a pair is two.
 func (t *Type) Elements() int { return t.view().elements }
 
-// NumRuns returns the number of runs in one copy.
+// NumRuns returns the number of runs in one copy: how many separate ranges of
+// memory a plain loop would have to copy to pack it.
 func (t *Type) NumRuns() int { return t.view().runs }
 
-// StickyLB reports whether the type has a lower bound marker.
+// StickyLB reports whether a marker sets the lower bound of t. Types that are built
+// from t inherit the marker, which is why MPI calls it sticky.
 func (t *Type) StickyLB() bool { return t.view().hasLower }
 
-// StickyUB reports whether the type has an upper bound marker.
+// StickyUB is like [Type.StickyLB], for the upper bound.
 func (t *Type) StickyUB() bool { return t.view().hasUpper }
 
-// IsContiguous reports whether one copy is at most one run.
+// IsContiguous reports whether the data of one copy is a single run, or is empty.
+// There may still be a gap between copies; see [Type.IsDense].
 func (t *Type) IsContiguous() bool { return t.NumRuns() <= 1 }
 
-// IsDense reports whether any number of copies is at most one run.
+// IsDense reports whether t is contiguous and also has no gap between copies. Any
+// number of copies of a dense type lie in memory just as they do in the stream.
 func (t *Type) IsDense() bool {
 	d := t.view()
 	return d.size == 0 || d.runs == 1 && d.extent == d.size
 }
 
-// PackSize returns the length of the stream of count copies, as MPI_Pack_size
-// does, but exactly.
+// PackSize returns the number of bytes that packing count copies produces. Unlike
+// MPI_Pack_size, it is exact and not an upper bound.
 func (t *Type) PackSize(count int) (int, error) {
 	if err := t.checkCopies("PackSize", "t", "count", count); err != nil {
 		return 0, err
@@ -158,8 +165,9 @@ func (t *Type) PackSize(count int) (int, error) {
 	return size, nil
 }
 
-// TrueSpan returns the displacements [lo, hi) that the data of count copies
-// lies in, or 0 and 0 if there is none. The difference hi − lo fits an int.
+// TrueSpan returns the range of displacements [lo, hi) that holds the data of count
+// copies. If there is no data, both are 0. The difference hi − lo always fits an
+// int.
 func (t *Type) TrueSpan(count int) (lo, hi int, err error) {
 	if err := t.checkCopies("TrueSpan", "t", "count", count); err != nil || count == 0 || t.d.size == 0 {
 		return 0, 0, err
