@@ -47,7 +47,23 @@ func (t *Type) compiledOr(commit func(*desc) *compiled.Type) *compiled.Type {
 }
 
 func (d *desc) commit() *compiled.Type {
-	return publish(&d.compiled, compiled.New(d, lowering{}.loop(d), d.extent))
+	c := compiled.New(d, lowering{}.loop(d), d.extent)
+	if item := d.committedItem(); item != nil {
+		c.Subject.Item, c.Subject.ItemProofs = &item.Subject, &item.Proofs
+	}
+	return publish(&d.compiled, c)
+}
+
+// committedItem returns the compiled form of the type that d repeats, if that type is
+// committed, and if all its copies and the extent of d are whole extents of it.
+func (d *desc) committedItem() *compiled.Type {
+	switch d.by {
+	case ByContiguous, ByVector, ByIndexed, ByIndexedBlock, BySubarray, ByDarray:
+		if old := d.old; old.extent > 0 && d.extent%old.extent == 0 && old.typ().IsCommitted() {
+			return old.typ().compiled()
+		}
+	}
+	return nil
 }
 
 // String is part of [compiled.Description].

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/ddt/ddt/datatype"
-	"github.com/ddt/ddt/internal/elementwise"
 	"github.com/ddt/ddt/internal/signature"
 	"github.com/ddt/ddt/internal/staging"
 )
@@ -124,8 +123,8 @@ func (c *Converter) Read(p []byte) (int, error) {
 	if err := c.check(); err != nil {
 		return 0, err
 	}
-	if err := c.leftover(); err != nil {
-		return 0, err
+	if len(c.carry) > 0 {
+		return 0, c.leftover()
 	}
 	if c.pos >= c.Size() {
 		return 0, io.EOF
@@ -154,8 +153,8 @@ func (c *Converter) ReadAt(p []byte, off int64) (n int, err error) {
 var cutElements = sync.Pool{New: func() any { return new(encodedElement) }}
 
 func (c *Converter) readAt(p []byte, pos int) (int, error) {
-	if c.isPlainBoundary(pos) && c.isPlainBoundary(pos+len(p)) && !c.mayShareBuffer(p, pos) {
-		return c.transfer(elementwise.Encode, 0, p, pos)
+	if c.isSimple(p, pos) {
+		return c.read(nil, p, pos) // which cuts no element
 	}
 	held := cutElements.Get().(*encodedElement)
 	held.bytes = held.bytes[:0]

@@ -26,7 +26,7 @@ type binding struct {
 func bindings(letters string, variant int) []binding {
 	buf, typ := []byte(letters), datatype.Uint8
 	first, second := []int{4 + variant, 0, 2}, []uint16{1, 3, uint16(5 - variant)}
-	rows := [][]byte{buf[3:], buf[variant:]}
+	rows, lens := [][]byte{buf[3:], buf[variant:]}, []uint16{2, 2, 1}
 	pick := func(indexes ...int) (stream string) {
 		for _, i := range indexes {
 			stream += letters[i : i+1]
@@ -42,6 +42,8 @@ func bindings(letters string, variant int) []binding {
 		{"plain", letters, func(s *segment.Segment) error { return segment.Reset(s, buf, 0, 6, typ) }},
 		{"indexed", pick(first...), func(s *segment.Segment) error { return segment.ResetIndexed(s, buf, first, typ) }},
 		{"rows", pick(3, 4, variant, variant+1), func(s *segment.Segment) error { return segment.ResetRows(s, rows, 2, typ) }},
+		{"ragged", letters[3:] + letters[variant:], func(s *segment.Segment) error { return segment.ResetRagged(s, rows, typ) }},
+		{"blocks", pick(1, 2, 3, 4, 5-variant), func(s *segment.Segment) error { return segment.ResetBlocks(s, buf, second, lens, typ) }},
 		{"join of lists", pick(4+variant, 0, 2, 1, 3, 5-variant), func(s *segment.Segment) error {
 			return errors.Join(columns(), segment.ResetJoin(s, &a, &b))
 		}},

@@ -54,7 +54,8 @@ type binding struct {
 
 // set makes b a copy of other, which other goroutines may be storing into.
 func (b *binding) set(other *binding) {
-	b.single, b.joined, b.skip, b.size = other.single, other.joined, other.skip, other.size
+	b.single[0] = other.single[0]
+	b.joined, b.skip, b.size = other.joined, other.skip, other.size
 	b.span, b.lease, b.storing = other.span, other.lease, atomic.LoadUint32(&other.storing)
 	b.isSection, b.isComposite = other.isSection, other.isComposite
 }

@@ -67,6 +67,10 @@ func (c *typedCursor) seek(offset int64, whence int) (int64, error) {
 // read encodes the stream from pos on into p, which the stream fills. An element that
 // an end of p cuts is encoded into held.
 func (s *typedStream) read(held *encodedElement, p []byte, pos int) (int, error) {
+	if len(p) > 0 && s.isSimple(p, pos) {
+		n, _, err := s.transferSimple(elementwise.Encode, p, pos)
+		return n, err
+	}
 	if !s.mayShareBuffer(p, pos) {
 		return s.encode(held, p, pos)
 	}
@@ -107,6 +111,12 @@ func (s *typedStream) encode(held *encodedElement, p []byte, pos int) (int, erro
 
 func (c *typedCursor) write(p []byte) (int, error) {
 	start, fits := c.pos, clip(p, c.pos, c.size)
+	if len(fits) == len(p) && len(p) > 0 && c.isSimple(p, int(start)) {
+		if n, ok, err := c.transferSimple(elementwise.Decode, p, int(start)); ok {
+			c.pos, c.held.bytes = start+int64(n), c.held.bytes[:0]
+			return n, err
+		}
+	}
 	if len(c.carry) == 0 && !c.isPlainBoundary(int(start)) {
 		if err := c.checkBoundary(start); err != nil {
 			return 0, err
@@ -180,6 +190,11 @@ func (s *typedStream) writeAt(p []byte, off int64) (n int, err error) {
 
 // decodeAt is writeAt for a p that is not empty and fits the stream.
 func (s *typedStream) decodeAt(p []byte, pos int) (int, error) {
+	if s.isSimple(p, pos) {
+		if n, ok, err := s.transferSimple(elementwise.Decode, p, pos); ok {
+			return n, err
+		}
+	}
 	if end := pos + len(p); !s.isPlainBoundary(pos) || !s.isPlainBoundary(end) {
 		if err := cmp.Or(s.checkBoundary(int64(pos)), s.checkBoundary(int64(end))); err != nil {
 			return 0, err

@@ -54,6 +54,10 @@ func (s *typedStream) combines() bool { return s.reducer.op.op != nil }
 
 // bind makes s the stream of the segment of. On an error, s stays as it was.
 func (s *typedStream) bind(of *Segment) error {
+	if s.bound.isLike(&of.binding) { // only the buffer is new
+		s.bound.set(&of.binding)
+		return nil
+	}
 	// Conversions are remembered, so the parts of a join are simply looked up twice:
 	// here to check them, and again once there is room for the results.
 	var last typedPart
@@ -90,6 +94,13 @@ func (s *typedStream) bind(of *Segment) error {
 		}
 	}
 	return nil
+}
+
+// isLike reports whether two bindings are the same range of the same copies of a type,
+// with no list, wherever those lie.
+func (b *binding) isLike(other *binding) bool {
+	x, y := &b.single[0], &other.single[0]
+	return x.typ == y.typ && x.count == y.count && x.first == y.first && x.size == y.size && b.lease.store == nil && other.lease.store == nil
 }
 
 // measure returns the size of the typed stream of b. It leaves the last part in last.
@@ -224,6 +235,30 @@ func (s *typedStream) rules() (storeRules, error) {
 		return storeFreely, nil
 	}
 	return s.bound.rules()
+}
+
+// isSimple reports whether p, as the stream from pos on, is whole elements of a single
+// part, and lies outside the span of that part. It is for a range that is not empty.
+func (s *typedStream) isSimple(p []byte, pos int) bool {
+	return s.joined == nil && s.isPlainBoundary(pos) && s.isPlainBoundary(pos+len(p)) && !s.bound.span.meets(addressesOf(p))
+}
+
+// transferSimple is transfer for a range that [typedStream.isSimple] accepts. A short
+// message would spend more time on the general way than in its kernels. It reports false,
+// and does nothing, if there are rules to mind.
+func (s *typedStream) transferSimple(dir elementwise.Direction, p []byte, pos int) (n int, ok bool, err error) {
+	pt, memory := &s.single[0], &s.bound.single[0]
+	switch {
+	case pt.conversion == nil && !memory.hasBools:
+		pt.combiner.Combine(&memory.Region, p, pt.first+pos)
+	case s.combines() || dir == elementwise.Decode && !s.bound.storesFreely():
+		return 0, false, nil
+	default:
+		if f := pt.conversion.Convert(dir, &memory.Region, p, pt.first+pos); f != nil {
+			return f.Done, true, s.conversionError(0, f)
+		}
+	}
+	return len(p), true, nil
 }
 
 // transfer encodes whole elements into p, or decodes them from it, from pos on. Only

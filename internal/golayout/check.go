@@ -15,6 +15,12 @@ type Subject struct {
 	Uniform *element.Type         // the basic type of all entries, or nil if they differ
 	Typed   func() *dataloop.Loop // called only if Uniform is nil, and the slice is not all Go bytes
 	Extent  int
+
+	// Item is set if the datatype is copies of another one at multiples of the other's
+	// extent, as is its own extent. Where the item is safe at every index, so is the
+	// datatype. That spares a type that is used once a proof of its own.
+	Item       *Subject
+	ItemProofs *Proofs
 }
 
 // An Integer is any of Go's integer types.
@@ -43,6 +49,12 @@ func Check[E any](p *Proofs, s *Subject, origin, count int) (bools bool, err err
 	}
 	if known := p.table.Load().find(key, at, count); known != nil {
 		return known.bools, nil
+	}
+	if at == 0 && s.Item != nil {
+		if bools, ok := s.ItemProofs.everyIndexIsSafe((*E)(nil), s.Item, 0); ok && !bools {
+			p.remember(proof{key: key, step: 1, count: everyIndex})
+			return false, nil
+		}
 	}
 	return Of[E]().check(p, s, at, count)
 }
