@@ -54,6 +54,9 @@ type Target interface {
 
 // A Reassembler passes each byte of a stream to its target exactly once. It is
 // safe for concurrent use. The zero Reassembler has an empty stream.
+//
+// Elements are stored in the order in which they come. If the target is bound to a
+// list that repeats an index, the element that comes last is the one that stays.
 type Reassembler struct {
 	mu       sync.Mutex
 	target   Target

@@ -23,7 +23,6 @@ func valuesOnly() (*datatype.Representation, error) {
 	values := func(dstStep, srcStep int) func(dst, src []byte) (int, error) {
 		return func(dst, src []byte) (int, error) {
 			n := len(src) / srcStep
-			clear(dst)
 			for i := range n {
 				copy(dst[i*dstStep:][:valueSize], src[i*srcStep:])
 			}
@@ -77,17 +76,17 @@ func send[E any](r *rank, buf []E, count int, t *datatype.Type) error {
 		return err
 	}
 
-	// The program may overwrite buf, so the tape keeps the packed message. The
-	// hole-free twin of t describes that.
+	// The program may overwrite buf, so the tape keeps the packed message. Compact
+	// gives its type.
 	packed, err := io.ReadAll(s)
 	if err != nil {
 		return err
 	}
-	twin, err := datatype.Compact(t)
+	packedType, err := datatype.Compact(t)
 	if err != nil {
 		return err
 	}
-	sent, err := segment.New(packed, count, twin)
+	sent, err := segment.New(packed, count, packedType)
 	if err != nil {
 		return err
 	}
@@ -106,12 +105,8 @@ func (r *rank) collectAdjoints(sent *segment.Segment) error {
 	for _, x := range all {
 		indices = append(indices, int(binary.NativeEndian.Uint64(x[indexAt:])))
 	}
-	slots, err := datatype.IndexedBlock(1, indices, datatype.Float64)
-	if err != nil {
-		return err
-	}
-	s, err := segment.New(r.adjoints, 1, slots)
-	if err != nil {
+	var s segment.Segment
+	if err := segment.ResetIndexed(&s, r.adjoints, indices, datatype.Float64); err != nil {
 		return err
 	}
 	sum, err := s.Accumulator(segment.Sum)

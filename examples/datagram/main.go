@@ -99,7 +99,7 @@ func sumGradients() error {
 }
 
 func converter(values []float32, r *datatype.Representation) (*segment.Converter, error) {
-	s, err := segment.New(values, len(values), datatype.Float32)
+	s, err := segment.Of(values)
 	if err != nil {
 		return nil, err
 	}

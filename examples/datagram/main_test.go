@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
 	"github.com/ddt/ddt/segment"
 )
@@ -19,9 +18,9 @@ func TestAnyLengthSurvivesTheNetwork(t *testing.T) {
 	for _, size := range []int{0, 1, fragmentSize, 50*fragmentSize + 1} {
 		sent, got := make([]byte, size), make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(sent)
-		src, err := segment.New(sent, size, datatype.Byte)
+		src, err := segment.Of(sent)
 		require.NoError(t, err)
-		dst, err := segment.New(got, size, datatype.Byte)
+		dst, err := segment.Of(got)
 		require.NoError(t, err)
 
 		network, err := transfer(dst, src)
@@ -45,11 +44,11 @@ func TestLateFragmentsStayOutOfLaterMessages(t *testing.T) {
 			values[i] = 1 << (2 * m)
 			want[i] += values[i]
 		}
-		src, err := segment.New(values, n, datatype.Int32)
+		src, err := segment.Of(values)
 		require.NoError(t, err)
 		messages[m] = src
 	}
-	dst, err := segment.New(total, n, datatype.Int32)
+	dst, err := segment.Of(total)
 	require.NoError(t, err)
 	sum, err := dst.Accumulator(segment.Sum)
 	require.NoError(t, err)

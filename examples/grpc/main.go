@@ -46,7 +46,7 @@ func run() error {
 	defer cancel()
 
 	block := make([]float32, m*m*m)
-	dst, err := segment.New(block, len(block), datatype.Float32)
+	dst, err := segment.Of(block)
 	if err != nil {
 		return errors.Join(err, stop())
 	}

@@ -27,7 +27,7 @@ func get(t *testing.T, got, tensor []float32, notation string) ([]int64, error) 
 	conn, stop, err := connect(&server{tensor: tensor})
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, stop()) }()
-	dst, err := segment.New(got, len(got), datatype.Float32)
+	dst, err := segment.Of(got)
 	require.NoError(t, err)
 	return fetch(context.Background(), conn, dst, datatype.Must(datatype.Parse(notation)))
 }
@@ -109,7 +109,7 @@ func TestServerLimitsStreamsOverAllConnections(t *testing.T) {
 	awaitStreams(maxStreams)
 
 	got := []float32{0}
-	dst, err := segment.New(got, 1, datatype.Float32)
+	dst, err := segment.Of(got)
 	require.NoError(t, err)
 	_, err = fetch(context.Background(), conns[1], dst, datatype.Float32)
 	assert.Equal(t, codes.ResourceExhausted, status.Code(err))

@@ -48,7 +48,7 @@ func (s *server) read(stream grpc.ServerStream) error {
 	if err != nil {
 		return err
 	}
-	for left := block.Size() - r.offset; left > 0; left -= chunkSize {
+	for left := block.Size(); left > 0; left -= chunkSize {
 		c := make(chunk, min(left, chunkSize)) // gRPC keeps it after SendMsg returns
 		if _, err := io.ReadFull(block, c); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (s *server) read(stream grpc.ServerStream) error {
 	return nil
 }
 
-// open checks a request, and returns its stream with the cursor at the offset.
+// open checks a request, and returns the stream that it asks for, from its offset on.
 func (s *server) open(r request) (*segment.Segment, error) {
 	t, err := datatype.Unmarshal(r.layout)
 	if err != nil {
@@ -75,11 +75,11 @@ func (s *server) open(r request) (*segment.Segment, error) {
 		return nil, status.Errorf(codes.InvalidArgument, "%v is not all float32", t)
 	}
 	block, err := segment.New(s.tensor, 1, t) // checks that t stays inside
+	if err == nil {
+		block, err = block.Section(r.offset, block.Size())
+	}
 	if err != nil {
 		return nil, status.Error(codes.OutOfRange, err.Error())
-	}
-	if _, err := block.Seek(r.offset, io.SeekStart); err != nil || r.offset > block.Size() {
-		return nil, status.Errorf(codes.OutOfRange, "offset %d of a stream of %d bytes", r.offset, block.Size())
 	}
 	return block, nil
 }

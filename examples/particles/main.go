@@ -21,7 +21,7 @@ import (
 // positions are exact.
 const ring, total, steps = 64, 10000, 200
 
-// expected returns a particle as it has to be after so many steps.
+// expected returns the state that a particle must have after the given number of steps.
 func expected(id int32, step int) particle {
 	eighths := 1 + int(id)%23
 	return particle{

@@ -1,10 +1,6 @@
 package main
 
-import (
-	"unsafe"
-
-	"github.com/ddt/ddt/datatype"
-)
+import "github.com/ddt/ddt/datatype"
 
 // A message goes from one array of E to another. Its two functions say, with no
 // help from datatypes, what the arrays hold.
@@ -51,12 +47,8 @@ type particle struct {
 
 // fields is the position and id of each of n particles.
 func fields(n int) message[particle] {
-	var p particle
-	chosen := datatype.Must(datatype.Struct(
-		datatype.Field{Count: 3, Offset: int(unsafe.Offsetof(p.position)), Type: datatype.Float64},
-		datatype.Field{Count: 1, Offset: int(unsafe.Offsetof(p.id)), Type: datatype.Int32},
-	))
-	t := datatype.Must(datatype.HVector(n, 1, int(unsafe.Sizeof(p)), chosen))
+	chosen := datatype.Must(datatype.FieldsOf[particle]("position", "id"))
+	t := datatype.Must(datatype.Contiguous(n, chosen))
 
 	blank := particle{[3]float64{-1, -1, -1}, [3]float64{-1, -1, -1}, -1, -1}
 	value := func(i int) particle {
@@ -73,7 +65,7 @@ func fields(n int) message[particle] {
 func transpose(n int) message[float64] {
 	return message[float64]{
 		name: "transpose", length: n * n, blank: -1,
-		from:  datatype.Must(datatype.Strided([]int{n, n}, []int{1, n}, datatype.Float64)),
+		from:  datatype.Must(datatype.Array([]int{n, n}, datatype.RowMajor, datatype.Float64).Permute().Type()),
 		to:    datatype.Must(datatype.Contiguous(n*n, datatype.Float64)),
 		value: func(i int) float64 { return float64(i) },
 		want:  func(i int) float64 { return float64(i%n*n + i/n) },
