@@ -119,6 +119,8 @@ func (c *conformanceCase) check(t *testing.T) {
 	c.checkExternal32(t, seg)
 
 	if c.Overlaps {
+		_, err = seg.WriteAt(packed.Bytes(), 0)
+		require.ErrorIs(t, err, segment.ErrOverlap)
 		return
 	}
 

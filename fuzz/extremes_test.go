@@ -105,42 +105,35 @@ func TestTheDeepestTypesWorkInEveryOperation(t *testing.T) {
 }
 
 // checkWholeStream moves all of a type whose stream is short, however deep it
-// is, in each way that there is. Its runs are the model.
+// is, in each way that there is. Its stretches are the model.
 func checkWholeStream(t *testing.T, typ *datatype.Type) {
-	runs, err := segment.Runs(typ, 1, 0, typ.Size())
-	require.NoError(t, err)
-	flat := &indexList{}
-	for run := range runs {
-		flat.add(run.Len, run.Offset)
-	}
-	bytewise := datatype.Must(datatype.Resized(datatype.Must(datatype.HIndexed(flat.lens, flat.displs, datatype.Byte)), 0, typ.Extent()))
-	deep := sampleOf(t, bytewise)
+	deep := sampleOf(t, flattened(t, typ))
 	deep.typ = typ
 
 	w := &world{t: t, source: &source{noiseAt(0, 400)}}
 	explained(t, w.String, func() {
 		w.populate(deep, deep)
 		s := w.streams[0]
-		w.reduce(w.streams[1], s)
+		w.match(s)
 		w.copy(s)
 		for _, step := range []func(*stream){
 			w.readAt, w.writeAt, w.readInChunks, w.writeShuffled, w.reset, w.writeTo, w.reset, w.fill,
-			w.runs, w.runStart, w.runPairs, w.slices, w.join, w.pack, w.unpack,
+			w.runs, w.runStart, w.runPairs, w.slices, w.join, w.pack, w.unpack, w.section,
 		} {
 			step(s)
 		}
 	})
 }
 
-// reduce replaces the data of dst with that of src, element by element.
-func (w *world) reduce(dst, src *stream) {
-	if len(dst.offsets) < len(src.offsets) {
-		dst, src = src, dst
+// flattened returns a struct with a field for each stretch of typ, and typ's extent.
+func flattened(t *testing.T, typ *datatype.Type) *datatype.Type {
+	stretches, err := segment.Stretches(typ, 1, 0, typ.Size())
+	require.NoError(t, err)
+	var fields []datatype.Field
+	for s := range stretches {
+		fields = append(fields, datatype.Field{Count: s.Count, Offset: s.Offset, Type: s.Type})
 	}
-	w.note("Reduce")
-	p := w.packed(src.offsets)
-	require.NoError(w.t, segment.Reduce(dst.Segment, src.Segment, segment.Replace))
-	w.requireUnpacked(dst.offsets[:len(p)], p)
+	return datatype.Must(datatype.Resized(datatype.Must(datatype.Struct(fields...)), 0, typ.Extent()))
 }
 
 func TestHeavilySharedTypesWorkInEveryOperation(t *testing.T) {

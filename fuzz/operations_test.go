@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"errors"
 	"io"
 	"math"
 	"math/bits"
@@ -145,10 +146,15 @@ func checkAccess(t *testing.T, typ *datatype.Type, count int, x *bigMap, origin,
 		n, err := seg.Clone().Read(p)
 		w.requireResult(len(p), nil, n, err)
 	})
-	if _, overlaps, err := typ.Overlap(count); err == nil && !overlaps {
-		p := w.noise(len(offsets))
-		n, err := seg.Write(p)
+	p := w.noise(len(offsets))
+	n, err := seg.Write(p)
+	if errors.Is(err, segment.ErrOverlap) {
+		_, overlaps, err := typ.Overlap(count)
+		require.True(t, overlaps || err != nil, "count %d is refused, but names no byte twice", count)
+		w.requireUnpacked(nil, nil)
+	} else {
 		w.requireResult(len(p), nil, n, err)
+		require.False(t, repeats(offsets), "count %d names a byte twice, but is not refused", count)
 		w.requireUnpacked(offsets, p)
 	}
 

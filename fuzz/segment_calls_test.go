@@ -49,15 +49,11 @@ func (w *world) readInChunks(s *stream) {
 }
 
 func (w *world) write(s *stream) {
-	if s.overlaps() {
-		return
-	}
 	p := w.noise(w.overshoot(s.left()))
 	w.note("Write", int64(len(p)))
 	offsets := s.within(s.pos, len(p))
 	n, err := s.Write(p)
-	w.requireResult(len(offsets), errorIf(len(offsets) < len(p), segment.ErrTruncated), n, err)
-	w.requireUnpacked(offsets, p)
+	w.requireStore(s, offsets, p, errorIf(len(offsets) < len(p), segment.ErrTruncated), n, err)
 	s.pos += int64(n)
 }
 
@@ -90,30 +86,30 @@ func (w *world) readAt(s *stream) {
 }
 
 func (w *world) writeAt(s *stream) {
-	if s.overlaps() {
-		return
-	}
 	off, size := w.anywhere(s)
 	w.note("WriteAt", int64(size), off)
 	p, offsets := w.noise(size), s.within(off, size)
 	n, err := s.WriteAt(p, off)
-	w.requireResult(len(offsets), errorIf(len(offsets) < size, segment.ErrTruncated), n, err)
-	w.requireUnpacked(offsets, p)
+	w.requireStore(s, offsets, p, errorIf(len(offsets) < size, segment.ErrTruncated), n, err)
 }
 
 // writeShuffled unpacks the whole stream in chunks that arrive in any order.
 func (w *world) writeShuffled(s *stream) {
-	if s.overlaps() {
-		return
-	}
-	p, size := w.noise(len(s.offsets)), w.chunkSize(len(s.offsets))
+	p, size, refuses := w.noise(len(s.offsets)), w.chunkSize(len(s.offsets)), s.refuses()
 	for _, i := range w.random().Perm((len(p) + size - 1) / size) {
 		chunk := p[i*size : min((i+1)*size, len(p))]
 		w.note("WriteAt", int64(len(chunk)), int64(i*size))
 		n, err := s.WriteAt(chunk, int64(i*size))
+		if refuses {
+			w.requireResult(0, segment.ErrOverlap, n, err)
+			break
+		}
 		w.requireResult(len(chunk), nil, n, err)
+		for k, at := range s.within(int64(i*size), len(chunk)) {
+			w.want[at] = chunk[k]
+		}
 	}
-	w.requireUnpacked(s.offsets, p)
+	w.requireUnpacked(nil, nil)
 }
 
 var errBroken = errors.New("broken on purpose")
@@ -140,9 +136,6 @@ func (w *world) writeTo(s *stream) {
 }
 
 func (w *world) fill(s *stream) {
-	if s.overlaps() || s.left() == 0 && len(s.offsets) > 0 {
-		return
-	}
 	p := w.noise(w.overshoot(s.left()))
 	w.note("Fill", int64(len(p)))
 	rest := bytes.NewReader(p)
@@ -153,144 +146,18 @@ func (w *world) fill(s *stream) {
 	case 2:
 		r, short = io.MultiReader(r, iotest.ErrReader(errBroken)), errBroken
 	}
-	offsets := s.within(s.pos, len(p))
+	offsets, wantErr := s.within(s.pos, len(p)), errorIf(len(p) < s.left(), short)
+	switch {
+	case s.left() == 0 && len(s.offsets) > 0:
+		wantErr = segment.ErrFinished
+	case s.refuses():
+		offsets, wantErr = nil, segment.ErrOverlap
+	}
 	n, err := s.Fill(r)
-	w.requireResult(len(offsets), errorIf(len(p) < s.left(), short), int(n), err)
+	w.requireResult(len(offsets), wantErr, int(n), err)
 	require.Equal(w.t, len(p)-len(offsets), rest.Len(), "the bytes left unread")
 	w.requireUnpacked(offsets, p)
 	s.pos += n
-}
-
-func (w *world) clone(s *stream) {
-	w.note("Clone")
-	w.open(s.Clone(), *s)
-}
-
-// reset points s at either message. A buffer that is one byte short at either
-// end is refused, and leaves s as it was.
-func (w *world) reset(s *stream) {
-	i, short := w.intn(len(w.messages)), w.intn(4)
-	w.note("Reset", int64(i), int64(short))
-	m := w.messages[i]
-	buf, origin := w.buffer(m), m.origin
-	switch {
-	case len(buf) > 0 && short == 2:
-		buf = buf[:len(buf)-1]
-	case len(buf) > 0 && short == 3:
-		buf, origin = buf[1:], origin-1
-	}
-	err := segment.Reset(s.Segment, buf, origin, m.count, m.typ)
-	requireOutcome(w.t, errorIf(len(buf) < m.end-m.start, segment.ErrBounds), err)
-	if err == nil {
-		w.remodel(s, m.model())
-	}
-}
-
-func (w *world) another() *stream {
-	i := w.intn(len(w.streams))
-	w.note("with stream", int64(i))
-	return w.streams[i]
-}
-
-func (w *world) join(s *stream) {
-	other := w.another()
-	parts := slices.Concat(s.parts, other.parts)
-	if len(parts) > 4 {
-		return
-	}
-	w.note("Join")
-	model := stream{parts: parts, offsets: slices.Concat(s.offsets, other.offsets), elements: slices.Concat(s.elements, other.elements), ends: slices.Clone(s.ends)}
-	for _, end := range other.ends {
-		model.ends = append(model.ends, len(s.offsets)+end)
-	}
-	target := w.another() // perhaps one of the parts
-	if w.oneIn(2) {
-		require.NoError(w.t, segment.ResetJoin(target.Segment, s.Segment, other.Segment))
-		w.remodel(target, model)
-		return
-	}
-	joined, err := segment.Join(s.Segment, new(segment.Segment), other.Segment)
-	require.NoError(w.t, err)
-	w.open(joined, model)
-}
-
-// rebind makes s some picks of a message, or a zip of several picks. Then it moves
-// all of it, since a script has few steps left for that.
-func (w *world) rebind(s *stream) {
-	var columns []*segment.Segment
-	var all []picks
-	var model stream
-	n := pick(w.source, 1, 2, w.intn(8), w.intn(70), w.intn(600))
-	for range pick(w.source, 1, 1, 2, 2, 3) {
-		m := pick(w.source, s.parts[0], s.parts[0], pick(w.source, w.messages...))
-		model.parts, n = append(model.parts, m), min(n, n*m.count, 1+(8<<10)/max(m.one.Size(), 1))
-	}
-	for _, m := range model.parts {
-		column, p := new(segment.Segment), pickCopies(w.source, m.typ, m.count, n)
-		if len(model.parts) == 1 {
-			column = s.Segment
-		}
-		w.note("picks of message "+p.String(), int64(slices.Index(w.messages, m)))
-		buf, typ := w.atOriginZero(m)
-		require.NoError(w.t, p.bind(column, buf, typ))
-		columns, all = append(columns, column), append(all, p)
-	}
-	if len(columns) > 1 {
-		require.NoError(w.t, segment.ResetZip(s.Segment, columns...))
-		for _, column := range columns { // which must not matter to the zip
-			require.NoError(w.t, segment.ResetIndexed(column, make([]byte, 1), make([]int, n), datatype.Byte))
-		}
-	}
-	filled := slices.DeleteFunc(slices.Clone(model.parts), func(m *message) bool { return m.one.Size() == 0 })
-	for i := range n {
-		for k, m := range model.parts {
-			size := m.one.Size()
-			if row, _ := all[k].row(i); len(filled) > 1 || size > 0 && row > 0 && i%all[k].perRow == 0 {
-				model.ends = append(model.ends, len(model.offsets))
-			}
-			model.elements = append(model.elements, m.elements[:size]...)
-			for _, d := range m.displacements[all[k].copies[i]*size:][:size] {
-				model.offsets = append(model.offsets, m.start+m.origin+d)
-			}
-		}
-	}
-	model.ends = append(model.ends, len(model.offsets))
-	w.remodel(s, model)
-	w.readInChunks(s)
-	w.writeShuffled(s)
-	w.copy(s)
-	w.slices(s)
-}
-
-// copy copies between s and a stream with which it shares no byte.
-func (w *world) copy(s *stream) {
-	i := slices.IndexFunc(w.streams, func(other *stream) bool {
-		return !slices.ContainsFunc(other.parts, func(m *message) bool { return slices.Contains(s.parts, m) })
-	})
-	if i < 0 {
-		return
-	}
-	dst, src := s, w.streams[i]
-	if w.oneIn(2) {
-		dst, src = src, dst
-	}
-	if dst.overlaps() || !matches(dst, src) {
-		return
-	}
-	w.note("Copy", int64(slices.Index(w.streams, dst)), int64(slices.Index(w.streams, src)))
-	offsets := dst.within(0, len(src.offsets))
-	p := w.packed(src.offsets)
-	n, err := segment.Copy(dst.Segment, src.Segment)
-	w.requireResult(len(offsets), errorIf(len(offsets) < len(p), segment.ErrTruncated), int(n), err)
-	w.requireUnpacked(offsets, p)
-}
-
-// matches reports whether two streams have the same elements, as far as both reach.
-func matches(a, b *stream) bool {
-	n := min(len(a.elements), len(b.elements))
-	return slices.EqualFunc(a.elements[:n], b.elements[:n], func(x, y *datatype.Type) bool {
-		return x == y || x != nil && y != nil && sameFormat(x, y)
-	})
 }
 
 // atOriginZero returns a buffer and a type that mean m with origin 0.
@@ -326,15 +193,11 @@ func (w *world) pack(s *stream) {
 
 func (w *world) unpack(s *stream) {
 	m, size, offsets := w.whole(s)
-	if m.overlaps {
-		return
-	}
 	w.note("Unpack", int64(size))
 	p := w.noise(size)
 	buf, typ := w.atOriginZero(m)
 	n, err := segment.Unpack(buf, m.count, typ, p)
-	w.requireResult(len(offsets), errorIf(size < len(m.displacements), io.ErrUnexpectedEOF), n, err)
-	w.requireUnpacked(offsets, p)
+	w.requireStore(&stream{roles: m.roles}, offsets, p, errorIf(size < len(m.displacements), io.ErrUnexpectedEOF), n, err)
 	requireBytes(w.t, noiseAt(w.fresh, size), p, "the source")
 }
 

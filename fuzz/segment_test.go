@@ -61,7 +61,7 @@ func TestSegmentsFollowTheModelPastTheCaches(t *testing.T) {
 			var parts []*segment.Segment
 			var offsets []int
 			for _, s := range w.streams {
-				if !s.overlaps() {
+				if !s.refuses() {
 					parts, offsets = append(parts, s.Segment), append(offsets, s.offsets...)
 				}
 			}
@@ -83,13 +83,13 @@ func TestSegmentsFollowTheModelPastTheCaches(t *testing.T) {
 func checkSegment(t *testing.T, tier *machine.Machine, first, second []byte, choose *source) {
 	defer machine.Force(tier)()
 	w := &world{t: t, source: choose}
-	typ := Generate(first)
+	typ := generateAny(first, choose)
 	explained(t, func() string { return fmt.Sprintf("%s\non tier %v\n%v", notationOf(typ), tier, w) }, func() {
 		a := sampleOf(t, typ)
 		a.checkQueries(t, choose)
 
 		b := a
-		switch choose.intn(5) {
+		switch choose.intn(7) {
 		case 1:
 			b = sampleOf(t, a.nearMiss(choose))
 		case 2:
@@ -98,6 +98,10 @@ func checkSegment(t *testing.T, tier *machine.Machine, first, second []byte, cho
 			b = sampleOf(t, Generate(second))
 		case 4:
 			b = sampleOf(t, mirrored(typ))
+		case 5:
+			b = sampleOf(t, rearranged(typ, 1, choose.random()))
+		case 6: // an unrelated layout, which Copy accepts all the same
+			b = sampleOf(t, untyped(Generate(second)))
 		}
 		checkMatch(t, a, choose.intn(4), b, choose.intn(4))
 		checkMatch(t, b, choose.intn(4), a, choose.intn(4))
@@ -119,6 +123,19 @@ func mirrored(t *datatype.Type) *datatype.Type {
 	}
 }
 
+// untyped returns a type that has bytes wherever t has data.
+func untyped(t *datatype.Type) *datatype.Type {
+	runs, err := segment.Runs(t, 1, 0, t.Size())
+	if err != nil {
+		panic(err) // the range is the whole stream
+	}
+	var lens, displs []int
+	for run := range runs {
+		lens, displs = append(lens, run.Len), append(displs, run.Offset)
+	}
+	return datatype.Must(datatype.Resized(datatype.Must(datatype.HIndexed(lens, displs, datatype.Byte)), 0, t.Extent()))
+}
+
 // A world is some segments over one array, and a model of both. The model of a
 // segment is the index in that array of each byte of its stream.
 type world struct {
@@ -135,21 +152,46 @@ type world struct {
 type message struct {
 	*sample
 	count         int
-	displacements []int            // of each stream byte
-	elements      []*datatype.Type // as in a stream
-	overlaps      bool             // whether the copies name a byte twice
-	start, end    int              // of the buffer in the memory
-	origin        int              // in the buffer
+	displacements []int // of each stream byte
+	roles         []role
+	start, end    int // of the buffer in the memory
+	origin        int // in the buffer
 }
 
 // A stream is a segment and its model.
 type stream struct {
 	*segment.Segment
-	parts    []*message
-	offsets  []int
-	elements []*datatype.Type // for each stream byte, the basic type that begins there, or nil
-	ends     []int            // positions that no run reaches across, ascending; the last is the size
-	pos      int64
+	parts   []*message
+	offsets []int
+	roles   []role
+	ends    []int // positions that no run reaches across, ascending; the last is the size
+	pos     int64
+}
+
+// A role is what the model knows of a stream byte besides its place in memory.
+type role struct {
+	begins  *datatype.Type // the basic element that begins here, or nil
+	isIndex bool           // whether that element is the second half of a pair
+
+	// These hold for a whole part, or a column of a zip, and so for any section that has some of it.
+	refuses bool // whether it cannot be unpacked into
+	isTyped bool // whether its type has elements other than bytes
+}
+
+// rolesOf returns the role of each stream byte of a type map.
+func rolesOf(m *Map) (roles []role) {
+	inside, inPair := role{refuses: m.Overlaps()}, false
+	for e := range m.Entries() {
+		inside.isTyped = inside.isTyped || e.Type.Kind() != datatype.KindByte && e.Type.Kind() != datatype.KindPacked
+	}
+	for e := range m.Entries() {
+		roles = append(roles, role{e.Type, inPair, inside.refuses, inside.isTyped})
+		for range e.Type.Size() - 1 {
+			roles = append(roles, inside)
+		}
+		inPair = e.Pair != nil && !inPair
+	}
+	return roles
 }
 
 // A call is kept for the report of a failure.
@@ -182,10 +224,7 @@ func (w *world) populate(samples ...*sample) {
 		m.count = part{s.typ, len(s.one.entries) + s.one.Size() + 1}.fit(m.count, 16<<10)
 		all, err := s.one.Repeat(m.count)
 		require.NoError(w.t, err)
-		m.displacements, m.overlaps = all.Offsets(), all.Overlaps()
-		for e := range all.Entries() {
-			m.elements = append(append(m.elements, e.Type), make([]*datatype.Type, e.Type.Size()-1)...)
-		}
+		m.displacements, m.roles = all.Offsets(), rolesOf(all)
 
 		lo, hi, err := s.typ.TrueSpan(m.count)
 		require.NoError(w.t, err)
@@ -198,6 +237,9 @@ func (w *world) populate(samples ...*sample) {
 		m.start, m.origin = max(end, min(lo, 1<<15))+margin+w.intn(64), -lo
 		m.end = m.start + hi - lo
 		w.messages, end = append(w.messages, m), m.end
+		if isElement(s.typ) { // a ragged row includes the gap at the end of its last copy
+			end += s.typ.Extent()
+		}
 	}
 	w.memory, w.want = noiseAt(0, end+margin), noiseAt(0, end+margin)
 	for _, m := range w.messages {
@@ -209,24 +251,35 @@ func (w *world) populate(samples ...*sample) {
 
 func (w *world) buffer(m *message) []byte { return w.memory[m.start:m.end] }
 
-func (w *world) open(seg *segment.Segment, model stream) {
+func (w *world) open(seg *segment.Segment, model stream) *stream {
 	s := &stream{Segment: seg}
 	w.remodel(s, model)
 	w.streams = append(w.streams, s)
+	return s
 }
 
 // model returns that of the plain segment of m.
 func (m *message) model() stream {
-	s := stream{parts: []*message{m}, elements: m.elements, ends: []int{len(m.displacements)}}
+	s := stream{parts: []*message{m}, roles: m.roles, ends: []int{len(m.displacements)}}
 	for _, d := range m.displacements {
 		s.offsets = append(s.offsets, m.start+m.origin+d)
 	}
 	return s
 }
 
-// overlaps reports whether a type of s names a byte twice, so that s cannot be unpacked into.
-func (s *stream) overlaps() bool {
-	return slices.ContainsFunc(s.parts, func(m *message) bool { return m.overlaps })
+// refuses reports whether unpacking into s is [segment.ErrOverlap].
+func (s *stream) refuses() bool {
+	return slices.ContainsFunc(s.roles, func(r role) bool { return r.refuses })
+}
+
+// basics returns the type of each basic element of s.
+func (s *stream) basics() (types []*datatype.Type) {
+	for _, r := range s.roles {
+		if r.begins != nil {
+			types = append(types, r.begins)
+		}
+	}
+	return types
 }
 
 // remodel gives s another model.
@@ -239,6 +292,7 @@ func (w *world) remodel(s *stream, model stream) {
 	}
 	require.Equal(w.t, int64(len(s.offsets)), s.Size(), "Size")
 	require.Equal(w.t, runs, s.NumRuns(), "NumRuns")
+	require.Equal(w.t, signatureOf(s.basics()), s.Signature(), "Signature")
 }
 
 // run follows the script. The kernels for whole nests need whole messages, so
@@ -251,6 +305,7 @@ func (w *world) run() {
 	steps := []func(*stream){
 		w.read, w.write, w.seek, w.readAt, w.writeAt, w.read, w.write, w.seek, w.readAt, w.writeAt,
 		w.readInChunks, w.writeShuffled, w.writeTo, w.fill, w.clone, w.reset, w.join, w.copy, w.rebind, w.rebind,
+		w.section, w.section, w.section, w.join, w.match, w.readIntoMemory, w.writeFromMemory,
 		w.pack, w.unpack, w.runs, w.runStart, w.runPairs, w.slices,
 	}
 	for i := 0; i < 16 && len(w.data) > 0; i++ {
@@ -297,17 +352,22 @@ func (w *world) packInto(n int, offsets []int, pack func(p []byte)) {
 }
 
 // requireUnpacked requires that p went to offsets, and that nothing else has
-// changed. A byte that is named twice may hold either value.
+// changed. Where an offset is repeated, the last byte wins.
 func (w *world) requireUnpacked(offsets []int, p []byte) {
 	for i, at := range offsets {
 		w.want[at] = p[i]
 	}
-	for i, at := range offsets {
-		if w.memory[at] == p[i] {
-			w.want[at] = p[i]
-		}
-	}
 	requireBytes(w.t, w.want, w.memory, "memory")
+}
+
+// requireStore checks a call that should unpack p to those offsets of s, and then
+// report wantErr. If s refuses to be unpacked into, nothing may change.
+func (w *world) requireStore(s *stream, offsets []int, p []byte, wantErr error, n int, err error) {
+	if len(offsets) > 0 && s.refuses() {
+		offsets, wantErr = nil, segment.ErrOverlap
+	}
+	w.requireResult(len(offsets), wantErr, n, err)
+	w.requireUnpacked(offsets, p)
 }
 
 // within returns the offsets of up to n stream bytes from pos on.

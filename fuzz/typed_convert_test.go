@@ -56,7 +56,7 @@ func (s *scene) dialect() *dialect {
 	var codecs []datatype.Codec
 	padded := map[string]bool{} // types that are spelled alike share a codec
 	casts := map[string]*datatype.Type{}
-	for _, e := range s.basics {
+	for _, e := range s.governing(s.uncutBasics) {
 		if d.sizes[e.typ] > 0 {
 			continue
 		}
@@ -107,7 +107,7 @@ func (s *scene) castTarget(t *datatype.Type) *datatype.Type {
 		return nil
 	}
 	to, _ := datatype.Predefined(name)
-	if slices.ContainsFunc(s.basics, func(e element) bool { return e.typ == to }) {
+	if slices.ContainsFunc(s.uncutBasics, func(e element) bool { return e.typ == to }) {
 		return nil
 	}
 	return to
@@ -188,6 +188,16 @@ func (s *scene) convert() {
 	c, err := s.over(memory).As(x.Representation)
 	require.NoError(s.t, err)
 	require.EqualValues(s.t, len(x.bytes), c.Size())
+	if len(s.sections) == 0 {
+		s.checkPackSize(x)
+	}
+	s.checkSignature(x.dialect, c, s.over(memory))
+	s.encode(x, c)
+	s.encodeInPlace(x, c, memory)
+	s.decode(x, c, memory)
+}
+
+func (s *scene) checkPackSize(x *transcript) {
 	size := 0
 	for _, p := range s.parts {
 		n, err := x.PackSize(p.typ, len(p.picks.copies))
@@ -197,9 +207,38 @@ func (s *scene) convert() {
 		size += n
 	}
 	require.Equal(s.t, len(x.bytes), size)
+}
 
-	s.encode(x, c)
-	s.decode(x, c, memory)
+// checkSignature requires that the signature of c depends only on the forms in its
+// stream: not on the layout, and not on what a cast element is in memory.
+func (s *scene) checkSignature(d *dialect, c *segment.Converter, plain *segment.Segment) {
+	var basics, sent []*datatype.Type
+	isPadded, isSwapped := false, false
+	for _, e := range s.basics {
+		form := cmp.Or(d.casts[e.typ], e.typ)
+		basics, sent = append(basics, e.typ), append(sent, form)
+		isPadded, isSwapped = isPadded || d.padded[e.typ], isSwapped || !d.native && !isBigEndian && form.Size() > 1
+	}
+	signatureIn := func(r *datatype.Representation, basics []*datatype.Type) uint64 {
+		typ := structOf(basics)
+		flat, err := segment.New(make([]byte, typ.TrueExtent()), 1, typ)
+		require.NoError(s.t, err)
+		c, err := flat.As(r)
+		require.NoError(s.t, err)
+		return c.Signature()
+	}
+	require.Equal(s.t, signatureOf(basics), plain.Signature(), "the segment's signature")
+	require.Equal(s.t, signatureIn(d.Representation, basics), c.Signature(), "the signature in another layout")
+	switch {
+	case isPadded:
+	case d.native:
+		require.Equal(s.t, signatureOf(sent), c.Signature(), "the signature of a native stream")
+	default:
+		require.Equal(s.t, signatureIn(datatype.External32, sent), c.Signature(), "the signature without the casts")
+	}
+	if isPadded || isSwapped {
+		require.NotEqual(s.t, signatureOf(sent), c.Signature(), "the signature of other forms")
+	}
 }
 
 // requireFailure requires err to name element i.
@@ -243,12 +282,26 @@ func (s *scene) encode(x *transcript, c *segment.Converter) {
 	}
 }
 
+// encodeInPlace encodes the start of the stream into the memory that holds its data.
+func (s *scene) encodeInPlace(x *transcript, c *segment.Converter, memory []byte) {
+	size := len(x.bytes)
+	if i := slices.IndexFunc(x.errs, func(err error) bool { return err != nil }); i >= 0 {
+		size = x.starts[i]
+	}
+	size = min(size, len(memory))
+	p := memory[s.intn(len(memory)-size+1):][:size]
+	n, err := c.ReadAt(p, 0)
+	require.NoError(s.t, err)
+	require.Equal(s.t, size, n)
+	x.require(s.t, 0, p, "the stream in its own memory")
+}
+
 func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 	stream := slices.Clone(x.bytes)
 	for i := 0; i < 8 && len(stream) > 0; i++ {
 		stream[s.intn(len(stream))] ^= byte(s.intn(256))
 	}
-	want, named := imageOf(s.memory), make([]bool, len(memory))
+	want := imageOf(s.memory)
 	good, failure := len(s.basics), error(nil)
 	var decoded image
 	for i, e := range s.basics {
@@ -260,13 +313,14 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 		want.set(&e, value)
 		decoded.bytes = append(decoded.bytes, append(slices.Clone(value), make([]byte, len(e.bytes)-len(value))...)...)
 		decoded.vague = append(decoded.vague, slices.Repeat([]bool{value == nil}, len(e.bytes))...)
-		for _, at := range e.bytes {
-			want.vague[at], named[at] = want.vague[at] || named[at], true
-		}
 	}
 
 	copy(memory, s.memory)
-	if s.overlaps {
+	if s.refuses() {
+		n, err := c.WriteAt(stream, 0)
+		require.ErrorIs(s.t, err, segment.ErrOverlap)
+		require.Zero(s.t, n)
+		requireBytes(s.t, s.memory, memory, "memory after a refusal")
 		s.decodeAndCombine(x, c, memory, stream, decoded, failure)
 		return
 	}
@@ -286,8 +340,16 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 	want.require(s.t, 0, memory, "memory after Write")
 
 	copy(memory, s.memory)
-	s.writePieces(c, stream, good, func(i int) int { return x.starts[i] }, true)
+	s.writePieces(c, stream, good, func(i int) int { return x.starts[i] }, !s.repeats())
 	want.require(s.t, 0, memory, "memory after WriteAt")
+
+	if failure == nil {
+		copy(memory, s.memory)
+		_, err = c.Seek(0, io.SeekStart)
+		require.NoError(s.t, err)
+		s.fillTwice(c, stream)
+		want.require(s.t, 0, memory, "memory after Fill")
+	}
 
 	copy(memory, s.memory)
 	s.decodeAndCombine(x, c, memory, stream, decoded, failure)
@@ -297,7 +359,7 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 // of it before it fails.
 func (s *scene) decodeAndCombine(x *transcript, c *segment.Converter, memory, stream []byte, decoded image, failure error) {
 	suited := slices.Clone(everyOp)
-	for _, e := range s.wholes {
+	for _, e := range s.governing(s.uncutWholes) {
 		ops := suitedOps(e.typ)
 		suited = slices.DeleteFunc(suited, func(op segment.Op) bool { return !slices.Contains(ops, op) })
 	}

@@ -315,10 +315,7 @@ func external(t *datatype.Type, b []byte, size int, encode bool) (out []byte, fi
 		if encode {
 			b = bigEndian(b)
 		}
-		if t.Kind() == datatype.KindBool && t.Size() > 1 && !encode && integerOf(b, false).BitLen() > 1 {
-			return nil, true
-		}
-		if t.Kind() == datatype.KindBool && t.Size() == 1 && !encode {
+		if t.Kind() == datatype.KindBool && !encode {
 			b = wrapped(big.NewInt(int64(integerOf(b, false).Sign())), len(b))
 		}
 		signed := t.Kind() == datatype.KindInt

@@ -1,7 +1,9 @@
 package fuzz
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -124,12 +126,12 @@ func checkTyped(t *testing.T, first, second, script []byte) {
 	defer machine.Force(tier)()
 	explained(t, func() string { return fmt.Sprintf("%s\non tier %v", strings.Join(s.log, "\n"), tier) }, func() {
 		s.zipped = s.oneIn(2)
-		s.add(Generate(first), s.between(1, 9))
+		s.add(generateAny(first, s.source), s.between(1, 9))
 		switch s.intn(6) {
 		case 3: // other picks of the same memory, which may name the same bytes
 			s.placeAgain()
 		case 4:
-			s.add(Generate(second), s.intn(3))
+			s.add(generateAny(second, s.source), s.intn(3))
 		case 5:
 			basics := foreignBasics()
 			s.add(datatype.Must(datatype.Struct(
@@ -137,6 +139,9 @@ func checkTyped(t *testing.T, first, second, script []byte) {
 				datatype.Field{Count: 1, Offset: 73, Type: datatype.Float32},
 				datatype.Field{Count: pick(s.source, 1, 2, 40), Offset: 80, Type: pick(s.source, basics...)},
 			)), s.between(1, 9))
+		}
+		for range pick(s.source, 0, 0, 1, 1, 2) {
+			s.cut()
 		}
 		s.stretches()
 		s.convert()
@@ -153,21 +158,25 @@ type scene struct {
 	log      []string
 	parts    []placed
 	zipped   bool
-	overlaps bool // whether the copies of a type name a byte twice
+	sections [][]span // each step cuts these sections from the message so far, and joins them
 	memory   []byte
 	basics   []element
 	wholes   []element // the same, with pairs as one
+
+	uncutBasics, uncutWholes []element // as they were before any section was cut
 }
 
 type placed struct {
 	typ           *datatype.Type
 	count, origin int
 	picks         picks // of those copies
+	overlaps      bool  // whether the part cannot be unpacked into
 }
 
 type element struct {
 	typ             *datatype.Type
 	part, row, copy int   // copy counts the picks
+	section         int   // tells apart the sections of a join, across which no stretch reaches
 	origin          int   // of its part or row
 	pos             int   // in the native stream
 	bytes           []int // where each lies in memory
@@ -185,11 +194,12 @@ func (s *scene) add(typ *datatype.Type, count int) {
 	all, err := one.Repeat(count)
 	require.NoError(s.t, err)
 
-	s.overlaps = s.overlaps || all.Overlaps()
-
 	gap := s.between(8, 15)
 	origin := len(s.memory) + gap - all.TrueLB()
 	s.memory = append(s.memory, noiseAt(s.intn(1<<16), all.TrueExtent()+2*gap)...)
+	if isElement(typ) { // a ragged row includes the gap at the end of its last copy
+		s.memory = append(s.memory, noiseAt(0, typ.Extent())...)
+	}
 	s.pickFrom(one, placed{typ: typ, count: count, origin: origin})
 }
 
@@ -211,6 +221,7 @@ func (s *scene) pickFrom(one *Map, p placed) {
 	} else if s.oneIn(3) {
 		p.picks = pickCopies(s.source, typ, count, min(count*s.between(1, 5), 1+(24<<10)/max(typ.Size(), 1)))
 	}
+	p.overlaps = p.picks.overlaps(one)
 	s.zipped = s.zipped && (len(s.parts) == 0 || len(p.picks.copies) == len(s.parts[0].picks.copies))
 	s.log = append(s.log, fmt.Sprintf("picks %v, zipped %t", p.picks, s.zipped))
 	for i, c := range p.picks.copies {
@@ -221,7 +232,9 @@ func (s *scene) pickFrom(one *Map, p placed) {
 		at := element{part: len(s.parts), copy: i, origin: origin}
 		if !p.isPlain() {
 			at.row, at.origin = p.picks.row(i)
-			at.origin *= typ.Extent()
+			if at.origin *= typ.Extent(); p.picks.by == byRagged {
+				at.origin += origin
+			}
 		}
 		for e := range one.Entries() {
 			at.typ, at.bytes = e.Type, offsets[:e.Type.Size()]
@@ -244,9 +257,10 @@ func (s *scene) pickFrom(one *Map, p placed) {
 			elements[i].pos = positionOf(elements, i)
 		}
 	}
+	s.uncutBasics, s.uncutWholes = s.basics, s.wholes
 }
 
-func (p placed) isPlain() bool { return !p.picks.indexed && p.picks.perRow == 0 }
+func (p placed) isPlain() bool { return p.picks.by == byReset }
 
 // positionOf returns where element i begins, or would begin after the last.
 func positionOf(elements []element, i int) int {
@@ -261,23 +275,91 @@ func (s *scene) over(memory []byte) *segment.Segment {
 	parts := make([]*segment.Segment, len(s.parts))
 	var err error
 	for i, p := range s.parts {
-		if parts[i] = new(segment.Segment); p.isPlain() {
+		switch parts[i] = new(segment.Segment); p.picks.by {
+		case byReset:
 			err = segment.Reset(parts[i], memory, p.origin, len(p.picks.copies), p.typ)
-		} else {
+		case byRagged:
+			err = p.picks.bind(parts[i], memory[p.origin:], p.typ)
+		default:
 			err = p.picks.bind(parts[i], memory, movedBy(p.typ, p.origin))
 		}
 		require.NoError(s.t, err)
 	}
+	all := s.together(parts, s.zipped)
+	for _, spans := range s.sections {
+		sections := make([]*segment.Segment, len(spans))
+		for i, r := range spans {
+			sections[i], err = all.Section(int64(r.first), int64(r.end))
+			require.NoError(s.t, err)
+		}
+		all = s.together(sections, false)
+	}
+	return all
+}
+
+func (s *scene) together(parts []*segment.Segment, zipped bool) *segment.Segment {
 	if len(parts) == 1 {
 		return parts[0]
 	}
 	combine := segment.Join
-	if s.zipped {
+	if zipped {
 		combine = segment.Zip
 	}
 	all, err := combine(parts...)
 	require.NoError(s.t, err)
 	return all
+}
+
+// A span is a range of stream bytes.
+type span struct{ first, end int }
+
+// cut makes the message a section of itself, or a join of two sections, which may overlap.
+func (s *scene) cut() {
+	spans := make([]span, pick(s.source, 1, 1, 2))
+	for k := range spans {
+		i := pick(s.source, s.intn(len(s.wholes)+1), min(s.intn(4), len(s.wholes)))
+		j := pick(s.source, len(s.wholes), s.between(i, len(s.wholes)))
+		spans[k] = span{positionOf(s.wholes, i), positionOf(s.wholes, j)}
+	}
+	s.log = append(s.log, fmt.Sprint("sections ", spans))
+	s.sections = append(s.sections, spans)
+	for _, elements := range []*[]element{&s.basics, &s.wholes} {
+		var kept []element
+		for k, r := range spans {
+			for _, e := range *elements {
+				if r.first <= e.pos && e.pos < r.end {
+					e.pos, e.section = positionOf(kept, len(kept)), 2*e.section+k
+					kept = append(kept, e)
+				}
+			}
+		}
+		*elements = kept
+	}
+}
+
+// refuses reports whether unpacking into the message is [segment.ErrOverlap].
+func (s *scene) refuses() bool {
+	return slices.ContainsFunc(s.basics, func(e element) bool { return s.parts[e.part].overlaps })
+}
+
+// governing returns the elements that an operation must suit, and that a
+// representation must cover. For a section, they are all elements of the parts
+// and zips that it has some of.
+func (s *scene) governing(uncut []element) []element {
+	present := make([]bool, len(s.parts))
+	for _, e := range s.basics {
+		present[e.part] = true
+	}
+	return slices.DeleteFunc(slices.Clone(uncut), func(e element) bool { return !present[e.part] && (!s.zipped || len(s.basics) == 0) })
+}
+
+// repeats reports whether the message names a byte twice, so that the order of stores matters.
+func (s *scene) repeats() bool {
+	var all []int
+	for _, e := range s.basics {
+		all = append(all, e.bytes...)
+	}
+	return repeats(all)
 }
 
 func (e *element) in(memory []byte) []byte {
@@ -358,7 +440,7 @@ func (s *scene) operands(random *rand.Rand, other []byte) []byte {
 func (s *scene) accumulate(op segment.Op) bool {
 	s.log = append(s.log, "accumulate "+op.String())
 	suits := map[*datatype.Type]bool{}
-	for _, e := range s.wholes {
+	for _, e := range s.governing(s.uncutWholes) {
 		if !suits[e.typ] && !slices.Contains(suitedOps(e.typ), op) {
 			_, err := s.over(s.memory).Accumulator(op)
 			require.ErrorIs(s.t, err, segment.ErrUnsuitable)
@@ -370,19 +452,11 @@ func (s *scene) accumulate(op segment.Op) bool {
 	random := s.random()
 	before := s.operands(random, s.memory)
 	from := s.operands(random, before)
-	want, named, overlaps := imageOf(before), make([]bool, len(before)), false
 	var stream []byte
 	for _, e := range s.wholes {
-		in := e.in(from)
-		stream = append(stream, in...)
-		value := combined(op, e.typ, e.in(want.bytes), in)
-		for _, at := range e.bytes {
-			if overlaps, named[at] = overlaps || named[at], true; want.vague[at] {
-				value = nil
-			}
-		}
-		want.set(&e, value)
+		stream = append(stream, e.in(from)...)
 	}
+	want := s.accumulated(op, before, stream)
 
 	memory := slices.Clone(before)
 	a, err := s.over(memory).Accumulator(op)
@@ -398,13 +472,68 @@ func (s *scene) accumulate(op segment.Op) bool {
 
 	copy(memory, before)
 	position := func(i int) int { return positionOf(s.wholes, i) }
-	s.writePieces(a, stream, len(s.wholes), position, !overlaps)
+	s.writePieces(a, stream, len(s.wholes), position, !s.repeats())
 	want.require(s.t, 0, memory, "memory after WriteAt")
 
 	copy(memory, before)
 	require.NoError(s.t, segment.Reduce(s.over(memory), s.over(from), op))
 	want.require(s.t, 0, memory, "memory after Reduce")
+
+	copy(memory, before)
+	_, err = a.Seek(0, io.SeekStart)
+	require.NoError(s.t, err)
+	s.fillTwice(a, stream)
+	want.require(s.t, 0, memory, "memory after Fill")
+
+	s.accumulateInPlace(op, before)
 	return true
+}
+
+// accumulated returns memory after the elements of a stream have been combined into it in order.
+func (s *scene) accumulated(op segment.Op, memory, stream []byte) image {
+	want := imageOf(memory)
+	for _, e := range s.wholes {
+		value := combined(op, e.typ, e.in(want.bytes), stream[e.pos:][:len(e.bytes)])
+		if slices.ContainsFunc(e.bytes, func(at int) bool { return want.vague[at] }) {
+			value = nil
+		}
+		want.set(&e, value)
+	}
+	return want
+}
+
+// accumulateInPlace takes the source from the memory that is accumulated into:
+// either the message itself, or consecutive bytes.
+func (s *scene) accumulateInPlace(op segment.Op, before []byte) {
+	memory, size := slices.Clone(before), positionOf(s.wholes, len(s.wholes))
+	if size > len(memory) || s.oneIn(2) {
+		var stream []byte
+		for _, e := range s.wholes {
+			stream = append(stream, e.in(before)...)
+		}
+		require.NoError(s.t, segment.Reduce(s.over(memory), s.over(memory), op))
+		s.accumulated(op, before, stream).require(s.t, 0, memory, "memory after Reduce with itself")
+		return
+	}
+	at := s.intn(len(memory) - size + 1)
+	a, err := s.over(memory).Accumulator(op)
+	require.NoError(s.t, err)
+	_, err = a.Write(memory[at : at+size])
+	require.NoError(s.t, err)
+	s.accumulated(op, before, before[at:]).require(s.t, 0, memory, "memory after Write from itself")
+}
+
+// fillTwice fills a whole stream. A second Fill must be refused, and read nothing.
+func (s *scene) fillTwice(f interface {
+	Fill(io.Reader) (int64, error)
+}, stream []byte) {
+	n, err := f.Fill(bytes.NewReader(stream))
+	require.NoError(s.t, err)
+	require.EqualValues(s.t, len(stream), n)
+	next := bytes.NewReader(noiseAt(0, len(stream)))
+	n, err = f.Fill(next)
+	requireOutcome(s.t, errorIf(len(stream) > 0, segment.ErrFinished), err)
+	require.Equal(s.t, [2]int{0, len(stream)}, [2]int{int(n), next.Len()}, "the bytes moved, and those left unread")
 }
 
 type elementWriter interface {
@@ -434,6 +563,11 @@ func (s *scene) writePieces(w elementWriter, stream []byte, n int, position func
 	}
 }
 
+// continues reports whether e is in the same stretch as the element before it.
+func (e *element) continues(last *element) bool {
+	return last.part == e.part && last.row == e.row && last.section == e.section && last.typ == e.typ && last.bytes[0]+len(e.bytes) == e.bytes[0]
+}
+
 func (s *scene) stretches() {
 	i := s.intn(len(s.basics) + 1)
 	j := pick(s.source, len(s.basics), s.between(i, len(s.basics)))
@@ -441,7 +575,7 @@ func (s *scene) stretches() {
 	var addresses []*byte
 	seen := map[*datatype.Type]int{}
 	for k, e := range s.basics[:j] {
-		if k > i && s.basics[k-1].part == e.part && s.basics[k-1].row == e.row && s.basics[k-1].typ == e.typ && s.basics[k-1].bytes[0]+len(e.bytes) == e.bytes[0] {
+		if k > i && e.continues(&s.basics[k-1]) {
 			want[len(want)-1].Count++
 		} else if k >= i {
 			want = append(want, segment.Stretch{Type: e.typ, Offset: e.bytes[0] - e.origin, Count: 1, Ordinal: seen[e.typ]})
@@ -462,7 +596,7 @@ func (s *scene) stretches() {
 		got = append(got, stretch)
 	}
 	requireItems(s.t, want, got)
-	if len(s.parts) == 1 && s.parts[0].isPlain() {
+	if len(s.parts) == 1 && s.parts[0].isPlain() && len(s.sections) == 0 {
 		all, err := segment.Stretches(s.parts[0].typ, len(s.parts[0].picks.copies), first, last)
 		require.NoError(s.t, err)
 		requireItems(s.t, want, slices.Collect(all))
