@@ -260,7 +260,7 @@ func (c *trial) checkWrite(t *testing.T, onDisk *os.File) {
 	before, buf := randomBytes(c.Rand, c.IntN(2*c.length+1)), randomBytes(c.Rand, c.memorySize)
 	fake := c.fakeFile(before)
 	if c.overlaps && len(c.offsets) > 0 {
-		require.ErrorIs(t, c.view.Write(fake, c.memory(buf)), errOverlap)
+		require.ErrorIs(t, c.view.Write(fake, c.memory(buf)), segment.ErrOverlap)
 		require.Empty(t, fake.requests)
 		return
 	}

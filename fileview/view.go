@@ -181,12 +181,10 @@ func (v *View) checkOverlap() (proved bool, err error) {
 	}
 	displ, found, err := v.typ.Overlap(count)
 	if found {
-		return false, fmt.Errorf("%w: Write: the view names file offset %d twice", errOverlap, v.origin+int64(displ))
+		return false, fmt.Errorf("%w: Write: the view names file offset %d twice", segment.ErrOverlap, v.origin+int64(displ))
 	}
 	return err == nil, nil
 }
-
-var errOverlap = datatype.ErrArgument
 
 // offsetOf returns the file offset of stream byte pos.
 func (v *View) offsetOf(pos int64) int64 {

@@ -21,9 +21,7 @@ import (
 
 func bytesOf(buf []byte) *segment.Segment { return must(segment.New(buf, len(buf), datatype.Byte)) }
 
-func elementsOf[E any](buf []E) *segment.Segment {
-	return must(segment.New(buf, len(buf), must(datatype.Of[E]())))
-}
+func elementsOf[E any](buf []E) *segment.Segment { return must(segment.Of(buf)) }
 
 func noise(n int) []byte { return randomBytes(rand.New(rand.NewPCG(1, 2)), n) }
 
@@ -259,4 +257,26 @@ func TestRace(t *testing.T) {
 	assert.Equal(t, "mmrmm", methods(90, 10, 10, 10, 10), "a slow start")
 	assert.Equal(t, "mmrmmm", methods(10, 900, 10, 10, 900, 10), "interruptions")
 	assert.Equal(t, "mmrmmrr", methods(15, 15, 15, 90, 90, 90, 90), "the file changes")
+}
+
+func TestTheSegmentsRulesHold(t *testing.T) {
+	file, flags := bytes.NewReader([]byte{0, 7, 1, 9}), make([]bool, 4)
+	require.NoError(t, must(New(0, 4, datatype.Bool)).Read(elementsOf(flags), file))
+	assert.Equal(t, []byte{0, 1, 1, 1}, must(segment.Bytes(flags)))
+
+	buf, view := make([]byte, 8), must(New(0, 4, datatype.Byte))
+	view.limits.window = 1
+	twice := must(segment.Join(bytesOf(buf[4:6]), must(segment.New(buf, 1, parse("vector(2, 1, 0, byte)")))))
+	assert.ErrorIs(t, view.Read(twice, file), segment.ErrOverlap)
+	assert.Equal(t, make([]byte, 8), buf)
+
+	// The elements of a section are its own.
+	records := make([]struct {
+		A int16
+		B [2]uint8
+	}, 2)
+	middle := must(elementsOf(records).Section(2, 6))
+	assert.ErrorIs(t, must(New(0, 2, datatype.Int16)).Read(middle, file), datatype.ErrMismatch)
+	require.NoError(t, must(New(0, 1, parse("struct([2, 1], [0, 2], [uint8, int16])"))).Read(middle, file))
+	assert.Equal(t, []byte{0, 0, 0, 7, 1, 9, 0, 0}, must(segment.Bytes(records)))
 }
