@@ -41282,7 +41282,7 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
-	SUBQ $0x40, R10
+	SUBQ $0x10, R10
 	JB   rest_9
 	PCALIGN $32
 
@@ -41296,60 +41296,12 @@ elements_8:
 	JPS    nan_11
 
 done_10:
-	FMOVX  16(R8), F0
-	FMOVX  16(R9), F0
-	FADDDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 24(R8)
-	FMOVXP F0, 16(R8)
-	JPS    nan_13
-
-done_12:
-	FMOVX  32(R8), F0
-	FMOVX  32(R9), F0
-	FADDDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 40(R8)
-	FMOVXP F0, 32(R8)
-	JPS    nan_15
-
-done_14:
-	FMOVX  48(R8), F0
-	FMOVX  48(R9), F0
-	FADDDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 56(R8)
-	FMOVXP F0, 48(R8)
-	JPS    nan_17
-
-done_16:
-	ADDQ $0x40, R8
-	ADDQ $0x40, R9
-	SUBQ $0x40, R10
-	JAE  elements_8
-
-rest_9:
-	ADDQ $0x40, R10
-	SUBQ $0x10, R10
-	JB   rest_19
-	PCALIGN $32
-
-elements_18:
-	FMOVX  (R8), F0
-	FMOVX  (R9), F0
-	FADDDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 8(R8)
-	FMOVXP F0, (R8)
-	JPS    nan_21
-
-done_20:
 	ADDQ $0x10, R8
 	ADDQ $0x10, R9
 	SUBQ $0x10, R10
-	JAE  elements_18
+	JAE  elements_8
 
-rest_19:
+rest_9:
 	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
@@ -41367,16 +41319,16 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_22
+	JZ    strided_12
 	ADDQ  (DX)(CX*8), BX
 
-strided_22:
+strided_12:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_23
+	JZ    strided_13
 	ADDQ  (DX)(CX*8), SI
 
-strided_23:
+strided_13:
 	JMP found_5
 
 nan_11:
@@ -41384,30 +41336,6 @@ nan_11:
 	MOVQ R11, (R8)
 	MOVQ $0x00007fff, 8(R8)
 	JMP  done_10
-
-nan_13:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, 16(R8)
-	MOVQ $0x00007fff, 24(R8)
-	JMP  done_12
-
-nan_15:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, 32(R8)
-	MOVQ $0x00007fff, 40(R8)
-	JMP  done_14
-
-nan_17:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, 48(R8)
-	MOVQ $0x00007fff, 56(R8)
-	JMP  done_16
-
-nan_21:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, (R8)
-	MOVQ $0x00007fff, 8(R8)
-	JMP  done_20
 
 // func prodX87(dst uintptr, src uintptr, size int, loops uintptr)
 TEXT ·prodX87(SB), NOSPLIT, $64-32
@@ -41462,7 +41390,7 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
-	SUBQ $0x40, R10
+	SUBQ $0x10, R10
 	JB   rest_9
 	PCALIGN $32
 
@@ -41476,60 +41404,12 @@ elements_8:
 	JPS    nan_11
 
 done_10:
-	FMOVX  16(R8), F0
-	FMOVX  16(R9), F0
-	FMULDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 24(R8)
-	FMOVXP F0, 16(R8)
-	JPS    nan_13
-
-done_12:
-	FMOVX  32(R8), F0
-	FMOVX  32(R9), F0
-	FMULDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 40(R8)
-	FMOVXP F0, 32(R8)
-	JPS    nan_15
-
-done_14:
-	FMOVX  48(R8), F0
-	FMOVX  48(R9), F0
-	FMULDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 56(R8)
-	FMOVXP F0, 48(R8)
-	JPS    nan_17
-
-done_16:
-	ADDQ $0x40, R8
-	ADDQ $0x40, R9
-	SUBQ $0x40, R10
-	JAE  elements_8
-
-rest_9:
-	ADDQ $0x40, R10
-	SUBQ $0x10, R10
-	JB   rest_19
-	PCALIGN $32
-
-elements_18:
-	FMOVX  (R8), F0
-	FMOVX  (R9), F0
-	FMULDP F0, F1
-	FUCOMI F0, F0
-	MOVQ   $0x00000000, 8(R8)
-	FMOVXP F0, (R8)
-	JPS    nan_21
-
-done_20:
 	ADDQ $0x10, R8
 	ADDQ $0x10, R9
 	SUBQ $0x10, R10
-	JAE  elements_18
+	JAE  elements_8
 
-rest_19:
+rest_9:
 	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
@@ -41547,16 +41427,16 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_22
+	JZ    strided_12
 	ADDQ  (DX)(CX*8), BX
 
-strided_22:
+strided_12:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_23
+	JZ    strided_13
 	ADDQ  (DX)(CX*8), SI
 
-strided_23:
+strided_13:
 	JMP found_5
 
 nan_11:
@@ -41564,30 +41444,6 @@ nan_11:
 	MOVQ R11, (R8)
 	MOVQ $0x00007fff, 8(R8)
 	JMP  done_10
-
-nan_13:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, 16(R8)
-	MOVQ $0x00007fff, 24(R8)
-	JMP  done_12
-
-nan_15:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, 32(R8)
-	MOVQ $0x00007fff, 40(R8)
-	JMP  done_14
-
-nan_17:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, 48(R8)
-	MOVQ $0x00007fff, 56(R8)
-	JMP  done_16
-
-nan_21:
-	MOVQ $0xc000000000000000, R11
-	MOVQ R11, (R8)
-	MOVQ $0x00007fff, 8(R8)
-	JMP  done_20
 
 // func minX87(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: SSE
@@ -41643,7 +41499,7 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
-	SUBQ $0x40, R10
+	SUBQ $0x10, R10
 	JB   rest_9
 	PCALIGN $32
 
@@ -41663,84 +41519,12 @@ take_10:
 	MOVUPS X0, (R8)
 
 done_11:
-	FMOVX 16(R9), F0
-	FMOVX 16(R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_15
-	JCS   done_14
-	JNE   take_13
-	TESTB $0x80, 25(R9)
-	JEQ   done_14
-
-take_13:
-	MOVUPS 16(R9), X0
-	MOVUPS X0, 16(R8)
-
-done_14:
-	FMOVX 32(R9), F0
-	FMOVX 32(R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_18
-	JCS   done_17
-	JNE   take_16
-	TESTB $0x80, 41(R9)
-	JEQ   done_17
-
-take_16:
-	MOVUPS 32(R9), X0
-	MOVUPS X0, 32(R8)
-
-done_17:
-	FMOVX 48(R9), F0
-	FMOVX 48(R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_21
-	JCS   done_20
-	JNE   take_19
-	TESTB $0x80, 57(R9)
-	JEQ   done_20
-
-take_19:
-	MOVUPS 48(R9), X0
-	MOVUPS X0, 48(R8)
-
-done_20:
-	ADDQ $0x40, R8
-	ADDQ $0x40, R9
-	SUBQ $0x40, R10
-	JAE  elements_8
-
-rest_9:
-	ADDQ $0x40, R10
-	SUBQ $0x10, R10
-	JB   rest_23
-	PCALIGN $32
-
-elements_22:
-	FMOVX (R9), F0
-	FMOVX (R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_26
-	JCS   done_25
-	JNE   take_24
-	TESTB $0x80, 9(R9)
-	JEQ   done_25
-
-take_24:
-	MOVUPS (R9), X0
-	MOVUPS X0, (R8)
-
-done_25:
 	ADDQ $0x10, R8
 	ADDQ $0x10, R9
 	SUBQ $0x10, R10
-	JAE  elements_22
+	JAE  elements_8
 
-rest_23:
+rest_9:
 	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
@@ -41758,16 +41542,16 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_27
+	JZ    strided_13
 	ADDQ  (DX)(CX*8), BX
 
-strided_27:
+strided_13:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_28
+	JZ    strided_14
 	ADDQ  (DX)(CX*8), SI
 
-strided_28:
+strided_14:
 	JMP found_5
 
 nan_12:
@@ -41775,30 +41559,6 @@ nan_12:
 	FUCOMIP F0, F0
 	JPS   done_11
 	JMP   take_10
-
-nan_15:
-	FMOVX 16(R8), F0
-	FUCOMIP F0, F0
-	JPS   done_14
-	JMP   take_13
-
-nan_18:
-	FMOVX 32(R8), F0
-	FUCOMIP F0, F0
-	JPS   done_17
-	JMP   take_16
-
-nan_21:
-	FMOVX 48(R8), F0
-	FUCOMIP F0, F0
-	JPS   done_20
-	JMP   take_19
-
-nan_26:
-	FMOVX (R8), F0
-	FUCOMIP F0, F0
-	JPS   done_25
-	JMP   take_24
 
 // func maxX87(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: SSE
@@ -41854,7 +41614,7 @@ item_7:
 	ADDQ 48(SP), DX
 	ADDQ grid_Items+dim_Src+0(AX), SI
 	MOVQ size+16(FP), R10
-	SUBQ $0x40, R10
+	SUBQ $0x10, R10
 	JB   rest_9
 	PCALIGN $32
 
@@ -41874,84 +41634,12 @@ take_10:
 	MOVUPS X0, (R8)
 
 done_11:
-	FMOVX 16(R9), F0
-	FMOVX 16(R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_15
-	JHI   done_14
-	JNE   take_13
-	TESTB $0x80, 25(R9)
-	JNE   done_14
-
-take_13:
-	MOVUPS 16(R9), X0
-	MOVUPS X0, 16(R8)
-
-done_14:
-	FMOVX 32(R9), F0
-	FMOVX 32(R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_18
-	JHI   done_17
-	JNE   take_16
-	TESTB $0x80, 41(R9)
-	JNE   done_17
-
-take_16:
-	MOVUPS 32(R9), X0
-	MOVUPS X0, 32(R8)
-
-done_17:
-	FMOVX 48(R9), F0
-	FMOVX 48(R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_21
-	JHI   done_20
-	JNE   take_19
-	TESTB $0x80, 57(R9)
-	JNE   done_20
-
-take_19:
-	MOVUPS 48(R9), X0
-	MOVUPS X0, 48(R8)
-
-done_20:
-	ADDQ $0x40, R8
-	ADDQ $0x40, R9
-	SUBQ $0x40, R10
-	JAE  elements_8
-
-rest_9:
-	ADDQ $0x40, R10
-	SUBQ $0x10, R10
-	JB   rest_23
-	PCALIGN $32
-
-elements_22:
-	FMOVX (R9), F0
-	FMOVX (R8), F0
-	FUCOMIP F0, F1
-	FMOVDP F0, F0
-	JPS   nan_26
-	JHI   done_25
-	JNE   take_24
-	TESTB $0x80, 9(R9)
-	JNE   done_25
-
-take_24:
-	MOVUPS (R9), X0
-	MOVUPS X0, (R8)
-
-done_25:
 	ADDQ $0x10, R8
 	ADDQ $0x10, R9
 	SUBQ $0x10, R10
-	JAE  elements_22
+	JAE  elements_8
 
-rest_23:
+rest_9:
 	ADDQ  $0x10, R10
 	DECQ  DI
 	JNZ   item_7
@@ -41969,16 +41657,16 @@ listed_4:
 	SUBQ  56(SP), CX
 	MOVQ  grid_Rows+dim_DstList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_27
+	JZ    strided_13
 	ADDQ  (DX)(CX*8), BX
 
-strided_27:
+strided_13:
 	MOVQ  grid_Rows+dim_SrcList+0(AX), DX
 	TESTQ DX, DX
-	JZ    strided_28
+	JZ    strided_14
 	ADDQ  (DX)(CX*8), SI
 
-strided_28:
+strided_14:
 	JMP found_5
 
 nan_12:
@@ -41986,30 +41674,6 @@ nan_12:
 	FUCOMIP F0, F0
 	JPS   done_11
 	JMP   take_10
-
-nan_15:
-	FMOVX 16(R8), F0
-	FUCOMIP F0, F0
-	JPS   done_14
-	JMP   take_13
-
-nan_18:
-	FMOVX 32(R8), F0
-	FUCOMIP F0, F0
-	JPS   done_17
-	JMP   take_16
-
-nan_21:
-	FMOVX 48(R8), F0
-	FUCOMIP F0, F0
-	JPS   done_20
-	JMP   take_19
-
-nan_26:
-	FMOVX (R8), F0
-	FUCOMIP F0, F0
-	JPS   done_25
-	JMP   take_24
 
 // func minFloat64PairOf12(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -43532,39 +43196,47 @@ found_5:
 	PCALIGN $32
 
 strided_12:
-	MOVWLZX (SI), R12
-	CMPW    R12, (BX)
-	JGT     done_14
-	JNE     take_15
-	MOVL    4(SI), R12
-	CMPL    R12, 4(BX)
+	MOVWQSX (SI), R12
+	MOVWQSX (BX), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX), R13
+	CMPQ    R12, R13
 	JLT     take_15
 
 done_14:
-	MOVWLZX (SI)(R10*1), R12
-	CMPW    R12, (BX)(R8*1)
-	JGT     done_17
-	JNE     take_18
-	MOVL    4(SI)(R10*1), R12
-	CMPL    R12, 4(BX)(R8*1)
+	MOVWQSX (SI)(R10*1), R12
+	MOVWQSX (BX)(R8*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI)(R10*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*1), R13
+	CMPQ    R12, R13
 	JLT     take_18
 
 done_17:
-	MOVWLZX (SI)(R10*2), R12
-	CMPW    R12, (BX)(R8*2)
-	JGT     done_20
-	JNE     take_21
-	MOVL    4(SI)(R10*2), R12
-	CMPL    R12, 4(BX)(R8*2)
+	MOVWQSX (SI)(R10*2), R12
+	MOVWQSX (BX)(R8*2), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI)(R10*2), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*2), R13
+	CMPQ    R12, R13
 	JLT     take_21
 
 done_20:
-	MOVWLZX (SI)(R11*1), R12
-	CMPW    R12, (BX)(R9*1)
-	JGT     done_23
-	JNE     take_24
-	MOVL    4(SI)(R11*1), R12
-	CMPL    R12, 4(BX)(R9*1)
+	MOVWQSX (SI)(R11*1), R12
+	MOVWQSX (BX)(R9*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI)(R11*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R9*1), R13
+	CMPQ    R12, R13
 	JLT     take_24
 
 done_23:
@@ -43591,12 +43263,14 @@ general_10:
 	ADDQ    SI, R9
 	ADDQ    32(SP), DX
 	ADDQ    grid_Items+dim_Src+0(AX), SI
-	MOVWLZX (R9), R10
-	CMPW    R10, (R8)
-	JGT     done_26
-	JNE     take_27
-	MOVL    4(R9), R10
-	CMPL    R10, 4(R8)
+	MOVWQSX (R9), R10
+	MOVWQSX (R8), R11
+	SUBQ    R11, R10
+	SHLQ    $0x20, R10
+	MOVLQSX 4(R9), R11
+	ADDQ    R11, R10
+	MOVLQSX 4(R8), R11
+	CMPQ    R10, R11
 	JLT     take_27
 
 done_26:
@@ -43620,39 +43294,47 @@ blocks_8:
 	PCALIGN $32
 
 elements_28:
-	MOVWLZX (R9), R11
-	CMPW    R11, (R8)
-	JGT     done_31
-	JNE     take_32
-	MOVL    4(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R9), R11
+	MOVWQSX (R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 4(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_32
 
 done_31:
-	MOVWLZX 8(R9), R11
-	CMPW    R11, 8(R8)
-	JGT     done_34
-	JNE     take_35
-	MOVL    12(R9), R11
-	CMPL    R11, 12(R8)
+	MOVWQSX 8(R9), R11
+	MOVWQSX 8(R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 12(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 12(R8), R12
+	CMPQ    R11, R12
 	JLT     take_35
 
 done_34:
-	MOVWLZX 16(R9), R11
-	CMPW    R11, 16(R8)
-	JGT     done_37
-	JNE     take_38
-	MOVL    20(R9), R11
-	CMPL    R11, 20(R8)
+	MOVWQSX 16(R9), R11
+	MOVWQSX 16(R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 20(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 20(R8), R12
+	CMPQ    R11, R12
 	JLT     take_38
 
 done_37:
-	MOVWLZX 24(R9), R11
-	CMPW    R11, 24(R8)
-	JGT     done_40
-	JNE     take_41
-	MOVL    28(R9), R11
-	CMPL    R11, 28(R8)
+	MOVWQSX 24(R9), R11
+	MOVWQSX 24(R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 28(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 28(R8), R12
+	CMPQ    R11, R12
 	JLT     take_41
 
 done_40:
@@ -43668,12 +43350,14 @@ rest_29:
 	PCALIGN $32
 
 elements_42:
-	MOVWLZX (R9), R11
-	CMPW    R11, (R8)
-	JGT     done_45
-	JNE     take_46
-	MOVL    4(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R9), R11
+	MOVWQSX (R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 4(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_46
 
 done_45:
@@ -43838,39 +43522,47 @@ found_5:
 	PCALIGN $32
 
 strided_12:
-	MOVWLZX (BX), R12
-	CMPW    R12, (SI)
-	JGT     done_14
-	JNE     take_15
-	MOVL    4(SI), R12
-	CMPL    R12, 4(BX)
+	MOVWQSX (BX), R12
+	MOVWQSX (SI), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX), R13
+	CMPQ    R12, R13
 	JLT     take_15
 
 done_14:
-	MOVWLZX (BX)(R8*1), R12
-	CMPW    R12, (SI)(R10*1)
-	JGT     done_17
-	JNE     take_18
-	MOVL    4(SI)(R10*1), R12
-	CMPL    R12, 4(BX)(R8*1)
+	MOVWQSX (BX)(R8*1), R12
+	MOVWQSX (SI)(R10*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI)(R10*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*1), R13
+	CMPQ    R12, R13
 	JLT     take_18
 
 done_17:
-	MOVWLZX (BX)(R8*2), R12
-	CMPW    R12, (SI)(R10*2)
-	JGT     done_20
-	JNE     take_21
-	MOVL    4(SI)(R10*2), R12
-	CMPL    R12, 4(BX)(R8*2)
+	MOVWQSX (BX)(R8*2), R12
+	MOVWQSX (SI)(R10*2), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI)(R10*2), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*2), R13
+	CMPQ    R12, R13
 	JLT     take_21
 
 done_20:
-	MOVWLZX (BX)(R9*1), R12
-	CMPW    R12, (SI)(R11*1)
-	JGT     done_23
-	JNE     take_24
-	MOVL    4(SI)(R11*1), R12
-	CMPL    R12, 4(BX)(R9*1)
+	MOVWQSX (BX)(R9*1), R12
+	MOVWQSX (SI)(R11*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 4(SI)(R11*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R9*1), R13
+	CMPQ    R12, R13
 	JLT     take_24
 
 done_23:
@@ -43897,12 +43589,14 @@ general_10:
 	ADDQ    SI, R9
 	ADDQ    32(SP), DX
 	ADDQ    grid_Items+dim_Src+0(AX), SI
-	MOVWLZX (R8), R10
-	CMPW    R10, (R9)
-	JGT     done_26
-	JNE     take_27
-	MOVL    4(R9), R10
-	CMPL    R10, 4(R8)
+	MOVWQSX (R8), R10
+	MOVWQSX (R9), R11
+	SUBQ    R11, R10
+	SHLQ    $0x20, R10
+	MOVLQSX 4(R9), R11
+	ADDQ    R11, R10
+	MOVLQSX 4(R8), R11
+	CMPQ    R10, R11
 	JLT     take_27
 
 done_26:
@@ -43926,39 +43620,47 @@ blocks_8:
 	PCALIGN $32
 
 elements_28:
-	MOVWLZX (R8), R11
-	CMPW    R11, (R9)
-	JGT     done_31
-	JNE     take_32
-	MOVL    4(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R8), R11
+	MOVWQSX (R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 4(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_32
 
 done_31:
-	MOVWLZX 8(R8), R11
-	CMPW    R11, 8(R9)
-	JGT     done_34
-	JNE     take_35
-	MOVL    12(R9), R11
-	CMPL    R11, 12(R8)
+	MOVWQSX 8(R8), R11
+	MOVWQSX 8(R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 12(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 12(R8), R12
+	CMPQ    R11, R12
 	JLT     take_35
 
 done_34:
-	MOVWLZX 16(R8), R11
-	CMPW    R11, 16(R9)
-	JGT     done_37
-	JNE     take_38
-	MOVL    20(R9), R11
-	CMPL    R11, 20(R8)
+	MOVWQSX 16(R8), R11
+	MOVWQSX 16(R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 20(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 20(R8), R12
+	CMPQ    R11, R12
 	JLT     take_38
 
 done_37:
-	MOVWLZX 24(R8), R11
-	CMPW    R11, 24(R9)
-	JGT     done_40
-	JNE     take_41
-	MOVL    28(R9), R11
-	CMPL    R11, 28(R8)
+	MOVWQSX 24(R8), R11
+	MOVWQSX 24(R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 28(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 28(R8), R12
+	CMPQ    R11, R12
 	JLT     take_41
 
 done_40:
@@ -43974,12 +43676,14 @@ rest_29:
 	PCALIGN $32
 
 elements_42:
-	MOVWLZX (R8), R11
-	CMPW    R11, (R9)
-	JGT     done_45
-	JNE     take_46
-	MOVL    4(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R8), R11
+	MOVWQSX (R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 4(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_46
 
 done_45:
@@ -44144,39 +43848,47 @@ found_5:
 	PCALIGN $32
 
 strided_12:
-	MOVWLZX (SI), R12
-	CMPW    R12, (BX)
-	JGT     done_14
-	JNE     take_15
-	MOVL    2(SI), R12
-	CMPL    R12, 4(BX)
+	MOVWQSX (SI), R12
+	MOVWQSX (BX), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX), R13
+	CMPQ    R12, R13
 	JLT     take_15
 
 done_14:
-	MOVWLZX (SI)(R10*1), R12
-	CMPW    R12, (BX)(R8*1)
-	JGT     done_17
-	JNE     take_18
-	MOVL    2(SI)(R10*1), R12
-	CMPL    R12, 4(BX)(R8*1)
+	MOVWQSX (SI)(R10*1), R12
+	MOVWQSX (BX)(R8*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI)(R10*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*1), R13
+	CMPQ    R12, R13
 	JLT     take_18
 
 done_17:
-	MOVWLZX (SI)(R10*2), R12
-	CMPW    R12, (BX)(R8*2)
-	JGT     done_20
-	JNE     take_21
-	MOVL    2(SI)(R10*2), R12
-	CMPL    R12, 4(BX)(R8*2)
+	MOVWQSX (SI)(R10*2), R12
+	MOVWQSX (BX)(R8*2), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI)(R10*2), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*2), R13
+	CMPQ    R12, R13
 	JLT     take_21
 
 done_20:
-	MOVWLZX (SI)(R11*1), R12
-	CMPW    R12, (BX)(R9*1)
-	JGT     done_23
-	JNE     take_24
-	MOVL    2(SI)(R11*1), R12
-	CMPL    R12, 4(BX)(R9*1)
+	MOVWQSX (SI)(R11*1), R12
+	MOVWQSX (BX)(R9*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI)(R11*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R9*1), R13
+	CMPQ    R12, R13
 	JLT     take_24
 
 done_23:
@@ -44203,12 +43915,14 @@ general_10:
 	ADDQ    SI, R9
 	ADDQ    32(SP), DX
 	ADDQ    grid_Items+dim_Src+0(AX), SI
-	MOVWLZX (R9), R10
-	CMPW    R10, (R8)
-	JGT     done_26
-	JNE     take_27
-	MOVL    2(R9), R10
-	CMPL    R10, 4(R8)
+	MOVWQSX (R9), R10
+	MOVWQSX (R8), R11
+	SUBQ    R11, R10
+	SHLQ    $0x20, R10
+	MOVLQSX 2(R9), R11
+	ADDQ    R11, R10
+	MOVLQSX 4(R8), R11
+	CMPQ    R10, R11
 	JLT     take_27
 
 done_26:
@@ -44232,39 +43946,47 @@ blocks_8:
 	PCALIGN $32
 
 elements_28:
-	MOVWLZX (R9), R11
-	CMPW    R11, (R8)
-	JGT     done_31
-	JNE     take_32
-	MOVL    2(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R9), R11
+	MOVWQSX (R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 2(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_32
 
 done_31:
-	MOVWLZX 6(R9), R11
-	CMPW    R11, 8(R8)
-	JGT     done_34
-	JNE     take_35
-	MOVL    8(R9), R11
-	CMPL    R11, 12(R8)
+	MOVWQSX 6(R9), R11
+	MOVWQSX 8(R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 8(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 12(R8), R12
+	CMPQ    R11, R12
 	JLT     take_35
 
 done_34:
-	MOVWLZX 12(R9), R11
-	CMPW    R11, 16(R8)
-	JGT     done_37
-	JNE     take_38
-	MOVL    14(R9), R11
-	CMPL    R11, 20(R8)
+	MOVWQSX 12(R9), R11
+	MOVWQSX 16(R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 14(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 20(R8), R12
+	CMPQ    R11, R12
 	JLT     take_38
 
 done_37:
-	MOVWLZX 18(R9), R11
-	CMPW    R11, 24(R8)
-	JGT     done_40
-	JNE     take_41
-	MOVL    20(R9), R11
-	CMPL    R11, 28(R8)
+	MOVWQSX 18(R9), R11
+	MOVWQSX 24(R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 20(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 28(R8), R12
+	CMPQ    R11, R12
 	JLT     take_41
 
 done_40:
@@ -44280,12 +44002,14 @@ rest_29:
 	PCALIGN $32
 
 elements_42:
-	MOVWLZX (R9), R11
-	CMPW    R11, (R8)
-	JGT     done_45
-	JNE     take_46
-	MOVL    2(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R9), R11
+	MOVWQSX (R8), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 2(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_46
 
 done_45:
@@ -44450,39 +44174,47 @@ found_5:
 	PCALIGN $32
 
 strided_12:
-	MOVWLZX (BX), R12
-	CMPW    R12, (SI)
-	JGT     done_14
-	JNE     take_15
-	MOVL    2(SI), R12
-	CMPL    R12, 4(BX)
+	MOVWQSX (BX), R12
+	MOVWQSX (SI), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX), R13
+	CMPQ    R12, R13
 	JLT     take_15
 
 done_14:
-	MOVWLZX (BX)(R8*1), R12
-	CMPW    R12, (SI)(R10*1)
-	JGT     done_17
-	JNE     take_18
-	MOVL    2(SI)(R10*1), R12
-	CMPL    R12, 4(BX)(R8*1)
+	MOVWQSX (BX)(R8*1), R12
+	MOVWQSX (SI)(R10*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI)(R10*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*1), R13
+	CMPQ    R12, R13
 	JLT     take_18
 
 done_17:
-	MOVWLZX (BX)(R8*2), R12
-	CMPW    R12, (SI)(R10*2)
-	JGT     done_20
-	JNE     take_21
-	MOVL    2(SI)(R10*2), R12
-	CMPL    R12, 4(BX)(R8*2)
+	MOVWQSX (BX)(R8*2), R12
+	MOVWQSX (SI)(R10*2), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI)(R10*2), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R8*2), R13
+	CMPQ    R12, R13
 	JLT     take_21
 
 done_20:
-	MOVWLZX (BX)(R9*1), R12
-	CMPW    R12, (SI)(R11*1)
-	JGT     done_23
-	JNE     take_24
-	MOVL    2(SI)(R11*1), R12
-	CMPL    R12, 4(BX)(R9*1)
+	MOVWQSX (BX)(R9*1), R12
+	MOVWQSX (SI)(R11*1), R13
+	SUBQ    R13, R12
+	SHLQ    $0x20, R12
+	MOVLQSX 2(SI)(R11*1), R13
+	ADDQ    R13, R12
+	MOVLQSX 4(BX)(R9*1), R13
+	CMPQ    R12, R13
 	JLT     take_24
 
 done_23:
@@ -44509,12 +44241,14 @@ general_10:
 	ADDQ    SI, R9
 	ADDQ    32(SP), DX
 	ADDQ    grid_Items+dim_Src+0(AX), SI
-	MOVWLZX (R8), R10
-	CMPW    R10, (R9)
-	JGT     done_26
-	JNE     take_27
-	MOVL    2(R9), R10
-	CMPL    R10, 4(R8)
+	MOVWQSX (R8), R10
+	MOVWQSX (R9), R11
+	SUBQ    R11, R10
+	SHLQ    $0x20, R10
+	MOVLQSX 2(R9), R11
+	ADDQ    R11, R10
+	MOVLQSX 4(R8), R11
+	CMPQ    R10, R11
 	JLT     take_27
 
 done_26:
@@ -44538,39 +44272,47 @@ blocks_8:
 	PCALIGN $32
 
 elements_28:
-	MOVWLZX (R8), R11
-	CMPW    R11, (R9)
-	JGT     done_31
-	JNE     take_32
-	MOVL    2(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R8), R11
+	MOVWQSX (R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 2(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_32
 
 done_31:
-	MOVWLZX 8(R8), R11
-	CMPW    R11, 6(R9)
-	JGT     done_34
-	JNE     take_35
-	MOVL    8(R9), R11
-	CMPL    R11, 12(R8)
+	MOVWQSX 8(R8), R11
+	MOVWQSX 6(R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 8(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 12(R8), R12
+	CMPQ    R11, R12
 	JLT     take_35
 
 done_34:
-	MOVWLZX 16(R8), R11
-	CMPW    R11, 12(R9)
-	JGT     done_37
-	JNE     take_38
-	MOVL    14(R9), R11
-	CMPL    R11, 20(R8)
+	MOVWQSX 16(R8), R11
+	MOVWQSX 12(R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 14(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 20(R8), R12
+	CMPQ    R11, R12
 	JLT     take_38
 
 done_37:
-	MOVWLZX 24(R8), R11
-	CMPW    R11, 18(R9)
-	JGT     done_40
-	JNE     take_41
-	MOVL    20(R9), R11
-	CMPL    R11, 28(R8)
+	MOVWQSX 24(R8), R11
+	MOVWQSX 18(R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 20(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 28(R8), R12
+	CMPQ    R11, R12
 	JLT     take_41
 
 done_40:
@@ -44586,12 +44328,14 @@ rest_29:
 	PCALIGN $32
 
 elements_42:
-	MOVWLZX (R8), R11
-	CMPW    R11, (R9)
-	JGT     done_45
-	JNE     take_46
-	MOVL    2(R9), R11
-	CMPL    R11, 4(R8)
+	MOVWQSX (R8), R11
+	MOVWQSX (R9), R12
+	SUBQ    R12, R11
+	SHLQ    $0x20, R11
+	MOVLQSX 2(R9), R12
+	ADDQ    R12, R11
+	MOVLQSX 4(R8), R12
+	CMPQ    R11, R12
 	JLT     take_46
 
 done_45:

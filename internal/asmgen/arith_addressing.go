@@ -93,11 +93,12 @@ func (l itemLoop) outOfLine(name string, body func()) LabelRef {
 }
 
 // eachElement emits the general loop, from top on, around a loop that takes the
-// elements of a block one by one. They have dstSize and srcSize bytes.
-func (l itemLoop) eachElement(top LabelRef, dstSize, srcSize int, body blockBody) {
+// elements of a block one by one. They have dstSize and srcSize bytes. That loop is
+// unrolled by each of the turns, the last of which is 1.
+func (l itemLoop) eachElement(top LabelRef, dstSize, srcSize int, turns []int, body blockBody) {
 	l.general(top, func(dst, src reg.Register) {
 		left := param("size")
-		for _, turn := range []int{4, 1} {
+		for _, turn := range turns {
 			elements, rest := label("elements"), label("rest")
 			SUBQ(U8(turn*dstSize), left)
 			JB(rest)

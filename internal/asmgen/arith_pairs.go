@@ -34,7 +34,7 @@ func (p paddedPair) emit(op string) emitted {
 		JNE(blocks)
 		row.short(singles, addressings[:1], 4, settle)
 		JMP(row.done)
-		row.eachElement(blocks, dstSize, srcSize, settle)
+		row.eachElement(blocks, dstSize, srcSize, []int{4, 1}, settle)
 	}, RET)
 	return emitted{op, format{kind: "Pair", size: srcSize}, p.value, []string{name}}
 }
@@ -65,11 +65,19 @@ func (p paddedPair) settle(row itemLoop, wantsHigher bool, x, y Mem) {
 	case int64s:
 		CMPQ(load(greater), lesser)
 		JGT(done)
-	default:
-		v := GP32()
-		MOVWLZX(greater, v)
-		CMPW(v.As16(), lesser)
-		JGT(done)
+	default: // a short fits one register with its index, which spares a branch that is hard to predict
+		difference, term := GP64(), GP64()
+		MOVWQSX(greater, difference)
+		MOVWQSX(lesser, term)
+		SUBQ(term, difference)
+		SHLQ(U8(32), difference)
+		MOVLQSX(y.Offset(p.srcIndex), term)
+		ADDQ(term, difference)
+		MOVLQSX(x.Offset(p.dstIndex), term)
+		CMPQ(difference, term)
+		JLT(take)
+		define(done)
+		return
 	}
 	JNE(take)
 	define(tie)

@@ -33,7 +33,7 @@ func emitX87(name string, number func(row itemLoop, x, y Mem)) {
 	MOVW(U16(0x037f), ours)
 	raw("FLDCW", ours)
 	eachRowOfItems(func(row itemLoop) {
-		row.eachElement(label("item"), x87s.size, x87s.size, func(x, y Mem) { number(row, x, y) })
+		row.eachElement(label("item"), x87s.size, x87s.size, []int{1}, func(x, y Mem) { number(row, x, y) })
 	}, func() {
 		raw("FLDCW", theirs)
 		RET()
