@@ -23,7 +23,7 @@ func CastFloats(to, from element.Format) *Kernel {
 	case !isShortFloat(to) || !isShortFloat(from):
 		return nil
 	case to == from:
-		return Copy(to.Size)
+		return Copy()
 	}
 	return newKernel(cast, to, from, floatCasts)
 }
@@ -48,46 +48,53 @@ func castFloat(to, from element.Format, dst, src unsafe.Pointer) {
 	}
 }
 
-// A CheckedCast converts the consecutive numbers in src to fill dst. It returns
-// how many it has done, and [ErrRange] if the next one does not fit.
-type CheckedCast = func(dst, src []byte) (int, error)
+// A CheckedCast converts numbers to a format that may be too narrow for them.
+type CheckedCast struct {
+	to, from element.Format
+	fit      valueRange // for integers
+}
 
 // CastLongDoubles returns the cast between two formats of C's long double, or
 // between their complex numbers. A finite number must stay finite.
-func CastLongDoubles(to, from element.Format) CheckedCast {
-	parts := to.Size / to.Part().Size
-	to, from = to.Part(), from.Part()
-	return func(dst, src []byte) (int, error) {
-		n := len(src) / from.Size
-		for i := range n {
-			if !number.Convert(dst[i*to.Size:][:to.Size], longFormat(to), src[i*from.Size:][:from.Size], longFormat(from)) {
-				return i / parts, fmt.Errorf("%w: too large for this long double", ErrRange)
-			}
-		}
-		return n / parts, nil
-	}
-}
+func CastLongDoubles(to, from element.Format) *CheckedCast { return &CheckedCast{to: to, from: from} }
 
 // CastIntegers returns the cast between two integer formats.
-func CastIntegers(to, from element.Format) CheckedCast {
-	fit := commonRange(to, from)
-	return func(dst, src []byte) (int, error) {
-		var n int
-		if isGoInteger(to) && isGoInteger(from) {
-			n = castVectors(dst, to, src, from, fit)
-			n += castInGo(dst[n*to.Size:], to, src[n*from.Size:], from, fit)
-		} else {
-			n = castBytewise(dst, to, src, from)
-		}
-		if rest := src[n*from.Size:]; len(rest) > 0 {
-			sign := ""
-			if to.Kind != element.Int {
-				sign = " without a sign"
-			}
-			return n, fmt.Errorf("%w: %v does not fit %d bytes%s", ErrRange, valueOf(from, rest), to.Size, sign)
-		}
-		return n, nil
+func CastIntegers(to, from element.Format) *CheckedCast {
+	return &CheckedCast{to, from, commonRange(to, from)}
+}
+
+// Run converts the consecutive numbers in src to fill dst. It returns how many it
+// has converted, and [ErrRange] if the next one does not fit.
+func (c *CheckedCast) Run(dst, src []byte) (n int, err error) {
+	switch to, from := c.to, c.from; {
+	case isFloat(to.Part()):
+		return castLongDoubles(dst, to, src, from)
+	case isGoInteger(to) && isGoInteger(from):
+		n = castVectors(dst, to, src, from, c.fit)
+		n += castInGo(dst[n*to.Size:], to, src[n*from.Size:], from, c.fit)
+	default:
+		n = castBytewise(dst, to, src, from)
 	}
+	if rest := src[n*c.from.Size:]; len(rest) > 0 {
+		sign := ""
+		if c.to.Kind != element.Int {
+			sign = " without a sign"
+		}
+		return n, fmt.Errorf("%w: %v does not fit %d bytes%s", ErrRange, valueOf(c.from, rest), c.to.Size, sign)
+	}
+	return n, nil
+}
+
+func castLongDoubles(dst []byte, to element.Format, src []byte, from element.Format) (int, error) {
+	parts := to.Size / to.Part().Size
+	to, from = to.Part(), from.Part()
+	n := len(src) / from.Size
+	for i := range n {
+		if !number.Convert(dst[i*to.Size:][:to.Size], longFormat(to), src[i*from.Size:][:from.Size], longFormat(from)) {
+			return i / parts, fmt.Errorf("%w: too large for this long double", ErrRange)
+		}
+	}
+	return n / parts, nil
 }
 
 // A valueRange is the integers x for which x + bias has none of the bits in excess,

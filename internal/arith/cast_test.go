@@ -121,7 +121,7 @@ func TestLongIntegerCastsKeepTheOrder(t *testing.T) {
 			for to := 1; to <= 8; to *= 2 {
 				dst, src := guard.New(t, 8*count).Flush(count*to, true), guard.New(t, 8*count).Flush(count*from, true)
 				copy(src, numbers(from))
-				n, err := CastIntegers(element.Format{Kind: element.Uint, Size: to}, element.Format{Kind: element.Int, Size: from})(dst, src)
+				n, err := CastIntegers(element.Format{Kind: element.Uint, Size: to}, element.Format{Kind: element.Int, Size: from}).Run(dst, src)
 				require.NoError(t, err)
 				require.Equal(t, count, n)
 				require.True(t, bytes.Equal(numbers(to), dst), "%d bytes to %d", from, to)
@@ -161,7 +161,7 @@ func TestIntegerCastsAtEveryLimit(t *testing.T) {
 				for _, at := range []int{0, 6, 19, 45, 63, 64, 65, 66, 71, 72} {
 					src, got, want := make([]byte, count*from.Size), bytes.Repeat([]byte{1}, count*to.Size), make([]byte, count*to.Size)
 					copy(src[at*from.Size:], encoded(from, x))
-					n, err := CastIntegers(to, from)(got, src)
+					n, err := CastIntegers(to, from).Run(got, src)
 					if copy(want[at*to.Size:], encoded(to, x)) > 0 {
 						require.NoError(t, err)
 						require.Equal(t, count, n)

@@ -29,14 +29,14 @@ func onUnsigned(op Op, size int) *Kernel {
 
 var copier = Kernel{op: replace, dstSize: 1, srcSize: 1, loop: copying, weight: 1, longest: limit.Bytes}
 
-// Copy returns the kernel that copies elements, which is the same for every size.
-func Copy(int) *Kernel { return &copier }
+// Copy returns the kernel that copies elements of any size.
+func Copy() *Kernel { return &copier }
 
 // Reverse returns the kernel that reverses the bytes of each word, whose size
 // is a power of two up to 16.
 func Reverse(size int) *Kernel {
 	if size == 1 {
-		return Copy(1)
+		return Copy()
 	}
 	return onUnsigned(reverse, size)
 }

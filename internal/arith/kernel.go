@@ -113,10 +113,3 @@ func (k *Kernel) twinOnBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 		k.twin(ptr.Add(dst, d), ptr.Add(src, s), &elements)
 	}
 }
-
-// Unescaped returns p, for a call of a function value that does not keep it. The
-// compiler assumes the opposite, and would move what p points to onto the heap.
-func Unescaped(p unsafe.Pointer) unsafe.Pointer {
-	address := uintptr(p)
-	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
-}

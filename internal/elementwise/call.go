@@ -13,7 +13,7 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// A function takes only consecutive elements. So the blocks of a grid are
+// An action that is no kernel takes only consecutive elements. So the blocks of a grid are
 // gathered into batches for it, and its results scattered again.
 
 // A batch is blocks of count elements each that share no byte. They ascend in the
@@ -41,7 +41,8 @@ func (w *walk) call(a *Action, c *column, memory, stream int, g *nest.Grid) {
 	for row := range g.Rows.Count {
 		rowOffset, rowStart := g.Rows.At(row)
 		for i := 0; i < g.Items.Count && apart; i += b.blocks.Count {
-			offset, start := b.blocks.SetSlice(&g.Items, i, min(most/count, g.Items.Count-i))
+			offset, start := g.Items.At(i)
+			b.blocks = nest.Dim{Count: min(most/count, g.Items.Count-i), Dst: g.Items.Dst, Src: g.Items.Src}
 			b.count, b.offset, b.start = count, memory+rowOffset+offset, stream+rowStart+start
 			w.runBatch(a, e, b)
 		}
@@ -84,8 +85,8 @@ func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 	}
 	var n int
 	var err error
-	if d.Count == 1 && !a.Foreign && e.Gap == 0 {
-		n, err = a.Func(to.only(), from.only())
+	if d.Count == 1 && a.Func == nil && e.Gap == 0 {
+		n, err = a.convert(to.only(), from.only(), all)
 	} else {
 		dst, src := aligned(&b.dst, all*to.size), aligned(&b.src, all*from.size)
 		if from.move(src, gather); a.ReadsDst {
@@ -93,7 +94,11 @@ func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 		} else {
 			clear(dst) // or what a codec leaves unwritten would be an earlier message's
 		}
-		n, err = a.Func(dst, src)
+		if a.Func != nil {
+			n, err = a.Func(dst, src)
+		} else {
+			n, err = a.convert(dst, src, all)
+		}
 		to.move(dst, scatter)
 	}
 	if err == nil && n != all {
@@ -140,7 +145,7 @@ func (s *side) move(dense []byte, gathers bool) {
 			g.Rows.Flip()
 			dst, src = src, dst
 		}
-		arith.Copy(size).Run(dst, src, size, &g)
+		arith.Copy().Run(dst, src, size, &g)
 	}
 	blocks := s.blocks
 	if blocks.Src = s.count * s.size; s.gap == 0 && blocks.Dst == blocks.Src { // as a stream often is
@@ -164,6 +169,7 @@ func (p *Plan) applyPacked(a *Action, acc, in []byte) {
 		return
 	}
 	var w walk
-	w.start(p, operation{}, unsafe.Pointer(&acc[0]), unsafe.Pointer(&in[0]))
+	w.start(p, operation{})
+	w.memory, w.stream = unsafe.Pointer(&acc[0]), unsafe.Pointer(&in[0])
 	w.call(a, &column{memory: len(acc), stream: len(acc)}, 0, 0, &arith.One)
 }

@@ -1,9 +1,6 @@
 package elementwise
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/ddt/ddt/internal/arith"
 	"github.com/ddt/ddt/internal/element"
 	"github.com/ddt/ddt/internal/number"
@@ -23,7 +20,7 @@ type Codec struct {
 }
 
 // Verbatim returns the codec that leaves every byte as it is.
-func Verbatim(size int) Codec { return reversing(size, 1, arith.Copy(size)) }
+func Verbatim(size int) Codec { return reversing(size, 1, arith.Copy()) }
 
 // BigEndian returns the codec that writes each word with its high byte first.
 func BigEndian(size, word int) Codec {
@@ -51,14 +48,12 @@ func Logical(size int) Codec {
 
 // Custom returns the codec of the user's own functions.
 func Custom(native, wire int, encode, decode func(dst, src []byte) (int, error)) Codec {
-	c := fallible(native, wire, encode, decode)
-	c.encode.Foreign, c.decode.Foreign = true, true
-	return c
+	return Codec{Native: native, Wire: wire, encode: Action{Func: encode}, decode: Action{Func: decode}, fallible: true}
 }
 
-// fallible returns the codec of two functions that can fail.
-func fallible(native, wire int, encode, decode arith.CheckedCast) Codec {
-	return Codec{Native: native, Wire: wire, encode: Action{Func: encode}, decode: Action{Func: decode}, fallible: true}
+// fallible returns the codec of two casts that can fail.
+func fallible(native, wire int, encode, decode *arith.CheckedCast) Codec {
+	return Codec{Native: native, Wire: wire, encode: Action{cast: encode}, decode: Action{cast: decode}, fallible: true}
 }
 
 // CastFloats returns the codec that rounds between two formats of up to 64
@@ -97,40 +92,7 @@ func (c Codec) Then(next Codec) Codec {
 	}
 	return Codec{
 		Native: c.Native, Wire: next.Wire, fallible: c.fallible || next.fallible,
-		encode: chain(c.encode, next.encode, c.Native, c.Wire, next.Wire),
-		decode: chain(next.decode, c.decode, next.Wire, c.Wire, c.Native),
+		encode: Action{chain: &chain{c.encode, next.encode, c.Wire, next.Wire}},
+		decode: Action{chain: &chain{next.decode, c.decode, c.Wire, c.Native}},
 	}
-}
-
-// intermediates holds elements between two actions.
-var intermediates = sync.Pool{New: func() any { return new([]byte) }}
-
-// chain returns the action of two in a row, given the sizes of an element
-// before, between and after them.
-func chain(first, second Action, before, between, after int) Action {
-	return Action{Foreign: first.Foreign || second.Foreign, Func: func(dst, src []byte) (int, error) {
-		buffer, all := intermediates.Get().(*[]byte), len(src)/before
-		defer intermediates.Put(buffer)
-		*buffer = slices.Grow((*buffer)[:0], max(all*between, 16)) // which the allocator aligns for any number
-		middle := (*buffer)[:all*between]
-		clear(middle) // a codec is given zeroed memory
-
-		n, err := applyDense(first, middle, src, all)
-		if n = min(max(n, 0), all); n == 0 {
-			return 0, err
-		}
-		if done, err := applyDense(second, dst[:n*after], middle[:n*between], n); err != nil || done != n {
-			return done, err
-		}
-		return n, err
-	}}
-}
-
-// applyDense runs a on n consecutive elements.
-func applyDense(a Action, dst, src []byte, n int) (int, error) {
-	if a.Kernel == nil {
-		return a.Func(dst, src)
-	}
-	a.Kernel.Dense(dst, src)
-	return n, nil
 }

@@ -43,7 +43,7 @@ func (l *Layout) CustomReduction(functions map[*element.Type]func(acc, in []byte
 	actions := make([]Action, len(l.Elements))
 	for i, e := range l.Elements {
 		combine := functions[e]
-		actions[i] = Action{Foreign: true, ReadsDst: true, Func: func(acc, in []byte) (int, error) {
+		actions[i] = Action{ReadsDst: true, Func: func(acc, in []byte) (int, error) {
 			combine(acc, in)
 			return len(acc) / e.Size, nil
 		}}

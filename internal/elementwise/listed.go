@@ -16,7 +16,8 @@ func (p *Plan) applyListed(op operation, first unsafe.Pointer, offsets []int, un
 		return
 	}
 	var w walk
-	w.start(p, op, first, unsafe.Pointer(&stream[0]))
+	w.start(p, op)
+	w.memory, w.stream = first, unsafe.Pointer(&stream[0])
 	all := node{steps: nest.Dim{Count: len(offsets), DstList: &offsets[0], Src: p.root.size}, child: p.root, reorderable: 1}
 	if columns := p.root.columns; len(columns) == 1 && columns[0].items.Count == 1 || p.root.span > 0 && uint(p.root.span) <= unit {
 		all.reorderable = len(offsets)

@@ -66,7 +66,7 @@ func (op Op) action(e *element.Type, fromMemory bool) Action {
 	case op < MinLoc:
 		return Action{Kernel: arith.Combine(arith.Op(op), e.Number)}
 	case op == Replace && e.Gap() == 0:
-		return Action{Kernel: arith.Copy(e.Size)}
+		return Action{Kernel: arith.Copy()}
 	}
 	pair := arith.Pair{Value: e.Value.Number, Index: e.Index.Number, DstIndex: e.IndexOffset, SrcIndex: e.Value.Size}
 	if fromMemory {

@@ -11,22 +11,6 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// An Action is what an operation does to one kind of element: a kernel, or else
-// a function. With neither, it leaves the elements alone.
-type Action struct {
-	Kernel *arith.Kernel
-
-	// Func takes elements that lie one after the other. It returns how many it
-	// has done, and an error if that is not all.
-	Func func(dst, src []byte) (int, error)
-	// Foreign marks a Func of the user's, which gets only aligned copies.
-	Foreign bool
-	// ReadsDst marks a Func that combines src with what is in dst.
-	ReadsDst bool
-}
-
-func (a *Action) isNone() bool { return a.Kernel == nil && a.Func == nil }
-
 // An operation has an action for each of a plan's Elements, or one for all.
 type operation struct {
 	actions []Action
@@ -51,7 +35,8 @@ func (p *Plan) apply(op operation, first unsafe.Pointer, stream []byte, pos int)
 		return
 	}
 	var w walk
-	w.start(p, op, first, unsafe.Pointer(&stream[0]))
+	w.start(p, op)
+	w.memory, w.stream = first, unsafe.Pointer(&stream[0])
 	w.node(p.root, 0, -pos, pos, pos+len(stream))
 }
 
@@ -59,7 +44,8 @@ func (p *Plan) apply(op operation, first unsafe.Pointer, stream []byte, pos int)
 // window holds only what the range needs, from offset on.
 func (p *Plan) applyWithin(op operation, window []byte, offset int, stream []byte, pos int) *failure {
 	var w walk
-	w.start(p, op, unsafe.Pointer(&window[0]), unsafe.Pointer(&stream[0]))
+	w.start(p, op)
+	w.memory, w.stream = unsafe.Pointer(&window[0]), unsafe.Pointer(&stream[0])
 	w.lowest = 0
 	w.node(p.root, -offset, -pos, pos, pos+len(stream))
 	return w.failure
@@ -69,7 +55,8 @@ func (p *Plan) applyWithin(op operation, window []byte, offset int, stream []byt
 // places in memory that both have the layout of p.
 func (p *Plan) applyAlike(actions []Action, dst, src unsafe.Pointer, from, to int) {
 	var w walk
-	w.start(p, operation{actions: actions}, dst, src)
+	w.start(p, operation{actions: actions})
+	w.memory, w.stream = dst, src
 	w.alike = true
 	w.node(p.root, 0, 0, from, to)
 }
@@ -83,15 +70,14 @@ type walk struct {
 	lowest         int  // offset that lies in the buffer of memory
 	alike          bool // src is no stream, but memory of the same layout
 	failure        *failure
-	grid           nest.Grid // of the next call
-	disjoint       bool      // its blocks are known to share no byte
+	disjoint       bool // the blocks of the next call are known to share no byte
 }
 
-// start prepares the zero w. A composite literal would be built elsewhere and
-// copied, which takes a fifth of a short call.
-func (w *walk) start(p *Plan, op operation, memory, stream unsafe.Pointer) {
-	w.actions, w.toStream, w.elements = op.actions, op.toStream, p.Elements
-	w.memory, w.stream, w.lowest = arith.Unescaped(memory), arith.Unescaped(stream), math.MinInt
+// start prepares the zero w, except for its two pointers. A composite literal would
+// be built elsewhere and copied, which takes a fifth of a short call. The caller sets
+// the pointers, since storing them through w would move their buffers to the heap.
+func (w *walk) start(p *Plan, op operation) {
+	w.actions, w.toStream, w.elements, w.lowest = op.actions, op.toStream, p.Elements, math.MinInt
 }
 
 // node does bytes [from, to) of n, which begins at those offsets.
@@ -174,6 +160,7 @@ const (
 
 // rows does count whole steps of n, whose child is a table, from step first on.
 func (w *walk) rows(n *node, memory, stream, first, count int) {
+	var g nest.Grid
 	columns, batch := n.child.columns, count
 	if len(columns) > 1 || columns[0].items.Count < shortRow && n.reorderable > 1 {
 		batch = max(min(n.reorderable, batchSize/n.child.size), 1)
@@ -183,13 +170,13 @@ func (w *walk) rows(n *node, memory, stream, first, count int) {
 		w.disjoint = n.child.span > 0 && n.steps.Dst != 0 && count <= n.reorderable
 		for i := range columns {
 			c := &columns[i]
-			items, rows := &w.grid.Items, &w.grid.Rows
+			items, rows := &g.Items, &g.Rows
 			if c.items.Count < min(shortRow, count) && count <= n.reorderable {
 				items, rows = rows, items
 			}
 			items.SetSlice(&c.items, 0, c.items.Count)
 			offset, start := rows.SetSlice(&n.steps, first, count)
-			w.run(c, memory+offset+c.offset, stream+start+c.start)
+			w.run(c, memory+offset+c.offset, stream+start+c.start, &g)
 		}
 	}
 }
@@ -257,9 +244,10 @@ func (w *walk) items(c *column, memory, stream, first, count int) {
 		w.rebased(c, memory, stream, first, count)
 		return
 	}
-	offset, start := w.grid.Items.SetSlice(&c.items, first, count)
-	w.grid.Rows = arith.One.Rows
-	w.run(c, memory+offset, stream+start)
+	var g nest.Grid
+	g.Rows.Count = 1
+	offset, start := g.Items.SetSlice(&c.items, first, count)
+	w.run(c, memory+offset, stream+start, &g)
 }
 
 // rebased is items for lists that count from outside the buffers.
@@ -271,14 +259,10 @@ func (w *walk) rebased(c *column, memory, stream, first, count int) {
 			offset, start := c.items.At(first + i)
 			offsets[i], starts[i] = memory+offset, stream+start
 		}
-		// The grid forgets them before this returns.
-		w.grid = nest.Grid{Items: nest.Dim{Count: n, DstList: unescapedList(&offsets[0]), SrcList: unescapedList(&starts[0])}, Rows: arith.One.Rows}
-		w.run(c, 0, 0)
+		g := nest.Grid{Items: nest.Dim{Count: n, DstList: &offsets[0], SrcList: &starts[0]}, Rows: arith.One.Rows}
+		w.run(c, 0, 0, &g)
 	}
-	w.grid.Items = nest.Dim{}
 }
-
-func unescapedList(first *int) *int { return (*int)(arith.Unescaped(unsafe.Pointer(first))) }
 
 func (w *walk) action(c *column) *Action { return &w.actions[min(c.element, len(w.actions)-1)] }
 
@@ -302,9 +286,9 @@ func (w *walk) block(c *column, memory, stream int) {
 	}
 }
 
-// run does the blocks of c on the grid, and uses that up.
-func (w *walk) run(c *column, memory, stream int) {
-	a, g := w.action(c), &w.grid
+// run does the blocks of c on g, which it may change.
+func (w *walk) run(c *column, memory, stream int, g *nest.Grid) {
+	a := w.action(c)
 	switch {
 	case a.Kernel == nil:
 		w.call(a, c, memory, stream, g)
