@@ -24,18 +24,22 @@ type namedCall struct {
 }
 
 // checkedCalls times calls whose checks have been worked out before and remembered.
+// They take turns in one race, so that a slow spell of the machine does not fall on one alone.
 func (s *suite) checkedCalls() error {
+	calls := slices.Concat(bindings(), shortMoves(), flagWrites[uint8]("bytes"), flagWrites[bool]("bools"))
+	calls = slices.DeleteFunc(calls, func(c namedCall) bool { return !s.begin("Safety", c.name) })
+	entrants := make([]entrant, len(calls))
+	for i, c := range calls {
+		entrants[i] = entrant{c.name, timed(c.call)}
+	}
+	times, err := s.race("Safety/calls", 0, entrants...)
+	if err != nil {
+		return err
+	}
 	t := table{corner: "call"}
-	for _, c := range slices.Concat(bindings(), shortMoves(), flagWrites[uint8]("bytes"), flagWrites[bool]("bools")) {
-		if !s.begin("Safety", c.name) {
-			continue
-		}
-		times, err := s.race("Safety/call="+c.name, 0, entrant{"ddt", timed(c.call)})
-		if err != nil {
-			return err
-		}
+	for i, c := range calls {
 		t.row(c.name)
-		t.cell("time", duration, times[0])
+		t.cell("time", duration, times[i])
 		t.cell("allocations", integer, allocations(c.call))
 	}
 	s.print("Checked calls", "The time of one call with types that are kept. A short message has 8 numbers. "+
