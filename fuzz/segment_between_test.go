@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"io"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -92,6 +93,24 @@ func (w *world) reduce(dst, src *stream) {
 		require.NoError(w.t, err)
 	}
 	w.requireUnpacked(dst.offsets[:len(p)], p)
+}
+
+// pipe makes one stream the reader or the writer of another, as io.Copy does.
+func (w *world) pipe(s *stream) {
+	dst, src := w.sides("WriteTo or Fill", s)
+	if dst == src || dst.refuses() || dst.left() == 0 {
+		return
+	}
+	offsets := dst.within(dst.pos, src.left())
+	p := w.packed(src.within(src.pos, len(offsets)))
+	if w.oneIn(2) {
+		n, err := src.WriteTo(dst.Segment)
+		w.requireStore(dst, offsets, p, errorIf(len(p) < src.left(), segment.ErrTruncated), int(n), err)
+	} else {
+		n, err := dst.Fill(src.Segment)
+		w.requireStore(dst, offsets, p, errorIf(len(p) < dst.left(), io.ErrUnexpectedEOF), int(n), err)
+	}
+	dst.pos, src.pos = dst.pos+int64(len(p)), src.pos+int64(len(p))
 }
 
 // inMemory returns a range of s, and the index in the world's memory of a buffer

@@ -293,6 +293,7 @@ func (w *world) remodel(s *stream, model stream) {
 	require.Equal(w.t, int64(len(s.offsets)), s.Size(), "Size")
 	require.Equal(w.t, runs, s.NumRuns(), "NumRuns")
 	require.Equal(w.t, signatureOf(s.basics()), s.Signature(), "Signature")
+	require.Equal(w.t, repeats(s.offsets), s.MayOverlap(), "MayOverlap")
 }
 
 // run follows the script. The kernels for whole nests need whole messages, so
@@ -305,7 +306,7 @@ func (w *world) run() {
 	steps := []func(*stream){
 		w.read, w.write, w.seek, w.readAt, w.writeAt, w.read, w.write, w.seek, w.readAt, w.writeAt,
 		w.readInChunks, w.writeShuffled, w.writeTo, w.fill, w.clone, w.reset, w.join, w.copy, w.rebind, w.rebind,
-		w.section, w.section, w.section, w.join, w.match, w.readIntoMemory, w.writeFromMemory,
+		w.section, w.section, w.section, w.join, w.match, w.readIntoMemory, w.writeFromMemory, w.pipe,
 		w.pack, w.unpack, w.runs, w.runStart, w.runPairs, w.slices,
 	}
 	for i := 0; i < 16 && len(w.data) > 0; i++ {

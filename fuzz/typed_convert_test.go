@@ -188,6 +188,7 @@ func (s *scene) convert() {
 	c, err := s.over(memory).As(x.Representation)
 	require.NoError(s.t, err)
 	require.EqualValues(s.t, len(x.bytes), c.Size())
+	require.Equal(s.t, s.repeats(), c.MayOverlap(), "MayOverlap")
 	if len(s.sections) == 0 {
 		s.checkPackSize(x)
 	}
@@ -349,10 +350,32 @@ func (s *scene) decode(x *transcript, c *segment.Converter, memory []byte) {
 		require.NoError(s.t, err)
 		s.fillTwice(c, stream)
 		want.require(s.t, 0, memory, "memory after Fill")
+		s.decodeInPlace(c, stream, decoded)
+		require.NoError(s.t, c.Reset(s.over(memory)))
 	}
 
 	copy(memory, s.memory)
 	s.decodeAndCombine(x, c, memory, stream, decoded, failure)
+}
+
+// decodeInPlace resets c to memory that holds the stream, and decodes the stream from there.
+func (s *scene) decodeInPlace(c *segment.Converter, stream []byte, decoded image) {
+	if len(stream) > len(s.memory) {
+		return
+	}
+	memory := slices.Clone(s.memory)
+	p := memory[s.intn(len(memory)-len(stream)+1):][:len(stream)]
+	copy(p, stream)
+	want := imageOf(memory)
+	for _, e := range s.basics {
+		for i, at := range e.bytes {
+			want.bytes[at], want.vague[at] = decoded.bytes[e.pos+i], decoded.vague[e.pos+i]
+		}
+	}
+	require.NoError(s.t, c.Reset(s.over(memory)))
+	_, err := c.Write(p)
+	require.NoError(s.t, err)
+	want.require(s.t, 0, memory, "memory after Write from itself")
 }
 
 // decodeAndCombine checks the accumulator of c on a stream, given what is decoded
