@@ -81,21 +81,34 @@ var byName = func() map[string]*desc {
 
 var predefined = predefine(host)
 
+// A typeList collects the predefined types. Inlining its methods at each of their
+// calls would add about 100 KB to every program.
+type typeList []*desc
+
+//go:noinline
+func (l *typeList) addIn(group Group, name string, s storage, external int) {
+	*l = append(*l, newLeaf(ByName, basic{name, s, external, group}))
+}
+
+//go:noinline
+func (l *typeList) add(name string, s storage, external int) {
+	l.addIn(numberKinds[s.kind].group, name, s, external)
+}
+
+//go:noinline
+func (l *typeList) addPair(name, value, index string) {
+	find := func(name string) *desc {
+		return (*l)[slices.IndexFunc(*l, func(d *desc) bool { return d.basic.name == name })]
+	}
+	*l = append(*l, newPair(ByName, name, find(value), find(index)))
+}
+
 // predefine returns the predefined types of a platform. A type's position is
 // its handle less one and must never change, so new types go at the very end.
 // The number after the storage is the size in external32.
 func predefine(a abi) []*desc {
-	var all []*desc
-	addIn := func(group Group, name string, s storage, external int) {
-		all = append(all, newLeaf(ByName, basic{name, s, external, group}))
-	}
-	add := func(name string, s storage, external int) { addIn(numberKinds[s.kind].group, name, s, external) }
-	addPair := func(name, value, index string) {
-		find := func(name string) *desc {
-			return all[slices.IndexFunc(all, func(d *desc) bool { return d.basic.name == name })]
-		}
-		all = append(all, newPair(ByName, name, find(value), find(index)))
-	}
+	var all typeList
+	add, addIn, addPair := all.add, all.addIn, all.addPair
 	g, c := a.goNumber, a.number
 
 	add("byte", g(KindByte, 1), 1)
