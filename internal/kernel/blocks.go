@@ -13,6 +13,23 @@ func Blocks(t machine.Tier, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	blocks(t, dst, src, size, g)
 }
 
+// FewWords is [Blocks] for one strided row of count blocks, in Go on every tier. For a few
+// blocks that takes less time than entering the assembly. It reports false, and copies
+// nothing, unless size is 4, 8 or 16.
+func FewWords(dst, src unsafe.Pointer, size, count, dstStep, srcStep int) bool {
+	switch size {
+	case 4:
+		stridedWords[[4]byte](dst, src, count, dstStep, srcStep)
+	case 8:
+		stridedWords[[8]byte](dst, src, count, dstStep, srcStep)
+	case 16:
+		stridedWords[[16]byte](dst, src, count, dstStep, srcStep)
+	default:
+		return false
+	}
+	return true
+}
+
 // MinStream is the shortest block for [Stream].
 const MinStream = 128
 

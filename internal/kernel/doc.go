@@ -3,7 +3,8 @@
 // cut the work so that no call holds up the garbage collector.
 //
 //	Blocks    equal blocks, at strides or listed offsets
-//	Stream    the same, with stores that go past the caches
+//	FewWords  a few of them, in Go on every tier
+//	Stream    equal blocks, with stores that go past the caches
 //	Ragged    listed blocks of any lengths
 //	Moves     a table of short moves, plain or masked, applied to many records
 //	Shuffle   whole vectors, each picked from a few windows of the source

@@ -62,6 +62,12 @@ func (n *Node) moveSteps(p pass, stream, mem unsafe.Pointer, first, count int) {
 		n.permute(p, stream, mem, first, count)
 	case byBands:
 		n.moveBands(p, stream, mem, first, count)
+	case byPacedBlocks:
+		n.movePaced(p, stream, mem, first, count)
+	case byRagged:
+		for i, end := first, first+count; i < end; {
+			i = n.moveRuns(p, ptr.Add(stream, n.starts.At[i]-n.starts.At[first]), mem, i, end, once)
+		}
 	default:
 		n.moveGroups(p, stream, mem, first, count, once)
 	}
@@ -74,6 +80,16 @@ func (n *Node) moveApart(p pass, stream, mem unsafe.Pointer, first, count, strid
 		s, mem := n.steps(mem, first+done, min(n.most, count-done))
 		s.stream = stride
 		n.child.across(p, ptr.Add(stream, done*stride), mem, s)
+	}
+}
+
+// movePaced moves blocks whose cache lines all fall into one set. If too many misses
+// wait for that set, they take longer than if they came one by one. So each block is a row
+// of its own, which spaces the misses out with the instructions of the kernel's outer loop.
+func (n *Node) movePaced(p pass, stream, mem unsafe.Pointer, first, count int) {
+	for done := 0; done < count; done += min(n.most, count-done) {
+		rows, mem := n.steps(mem, first+done, min(n.most, count-done))
+		p.moveBlocks(ptr.Add(stream, done*n.child.size), mem, n.child.size, once, rows)
 	}
 }
 

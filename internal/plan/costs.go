@@ -64,6 +64,9 @@ const (
 	// minAligned is the shortest single block that pays for a kernel which aligns its
 	// stores. Check by nas_lu_x, section fragments.
 	minAligned = 512
+	// maxFewWords is the most blocks of a whole message that a loop in Go copies sooner than
+	// the assembly. Set by tiny_column with 4 to 32 elements: at 32 the two were level.
+	maxFewWords = 16
 	// minInnerLoop is the fewest blocks that make the inner loop of a kernel. A shorter
 	// loop spends more time on itself than on its moves. Check by deep_nest on the go tier.
 	minInnerLoop = 5
@@ -83,6 +86,12 @@ func blockTier(m *machine.Machine, size int) machine.Tier {
 		return machine.AVX2
 	}
 	return m.Tier
+}
+
+// needsPacing reports whether the blocks of the repeat n each miss the caches in the same
+// set, as in a column of a matrix whose rows are whole pages. Set by far_column.
+func needsPacing(n *Node) bool {
+	return n.stride != 0 && n.stride%page == 0 && n.child.size <= cacheLine && n.machine.Tier >= machine.AVX2
 }
 
 // raggedTier returns the tier for blocks of any lengths up to longest. A masked move

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
+	"github.com/ddt/ddt/internal/testrig/guard"
 )
 
 // checkPack packs a random range of s, which may name a byte twice.
@@ -139,4 +141,13 @@ func TestColdRanges(t *testing.T) {
 			r.requireBytes(want, stream, s.name)
 		}
 	})
+}
+
+func TestColumnsOfWholePages(t *testing.T) {
+	for _, m := range machine.Runnable() {
+		s := rig{machine: m}.repeat(3*maxCallPages+5, page, rig{}.block(8))
+		require.Equal(t, m.Tier >= machine.AVX2, s.methodFor(Pack, s.count) == byPacedBlocks, m.Name)
+		size := int(s.span()) + cacheLine
+		rig{t, rand.New(rand.NewPCG(1, 2)), m, [2]guard.Arena{guard.New(t, size), guard.New(t, size)}}.check(s)
+	}
 }

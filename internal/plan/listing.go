@@ -38,9 +38,11 @@ func (n *Node) kernelName(m Mode) string {
 	switch how := n.methodFor(m, n.count); {
 	case how == byChild && n.most > 1:
 		return n.child.kernelNameInLoop(m, n.offsets != nil)
+	case how == byPacedBlocks:
+		return "strided"
 	case how == byCopy:
 		return "copy"
-	case how == byTable, how == byGroups && n.hasTables():
+	case how == byTable, how == byGroups && n.groups != nil:
 		return "table"
 	case how == byRagged:
 		return "ragged"
@@ -63,7 +65,7 @@ func (n *Node) kernelNameInLoop(m Mode, listed bool) string {
 		return blocksName(n.offsets != nil) + " in rows"
 	case how == byShuffle:
 		return "shuffle in rows"
-	case how == byTable, how == byGroups && n.hasTables():
+	case how == byTable, how == byGroups && n.groups != nil:
 		return "records"
 	}
 	return leftToChildren

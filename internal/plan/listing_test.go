@@ -44,7 +44,7 @@ var signsOfKernels = []struct {
 	{regexp.MustCompile(`kernel\.Moves\(`), []string{"table"}},
 	{regexp.MustCompile(`pass\.copyRuns\(`), []string{"ragged"}},
 	{regexp.MustCompile(`pass\.moveBlock\(`), []string{"copy"}},
-	{regexp.MustCompile(`kernel\.Blocks\(`), []string{"strided", "strided in rows", "gather", "gather in rows"}},
+	{regexp.MustCompile(`kernel\.(Blocks|FewWords)\(`), []string{"strided", "strided in rows", "gather", "gather in rows"}},
 	{regexp.MustCompile(``), []string{"copy"}},
 }
 

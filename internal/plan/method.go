@@ -6,17 +6,18 @@ package plan
 type method uint8
 
 const (
-	byCopy       method = iota // consecutive bytes
-	byChild                    // the steps of a repeat become a loop around its child, which has the method
-	byBlocks                   // the equal blocks of a repeat are the inner loop of kernel.Blocks
-	byTable                    // one table of moves holds the whole node
-	byGroups                   // the steps of a list go in groups, most of which have a table
-	byRagged                   // listed blocks without tables go to kernel.Ragged
-	byShuffle                  // a periodic pattern goes to kernel.Shuffle
-	byTranspose                // the axes of a nest are reordered; see permute.go
-	byBands                    // a few steps of the child go through many steps of the node
-	byLongerLoop               // inside a loop: the longer of that loop and the node's own goes inside
-	byTurns                    // inside a loop: the whole node is moved once for each step of the loop
+	byCopy        method = iota // consecutive bytes
+	byChild                     // the steps of a repeat become a loop around its child, which has the method
+	byBlocks                    // the equal blocks of a repeat are the inner loop of kernel.Blocks
+	byPacedBlocks               // they are its outer loop, which spaces out their cache misses
+	byTable                     // one table of moves holds the whole node
+	byGroups                    // the steps of a list go in groups, most of which have a table
+	byRagged                    // listed blocks without tables go to kernel.Ragged
+	byShuffle                   // a periodic pattern goes to kernel.Shuffle
+	byTranspose                 // the axes of a nest are reordered; see permute.go
+	byBands                     // a few steps of the child go through many steps of the node
+	byLongerLoop                // inside a loop: the longer of that loop and the node's own goes inside
+	byTurns                     // inside a loop: the whole node is moved once for each step of the loop
 )
 
 // methods is the planner's record for one node.
@@ -65,6 +66,8 @@ func (n *Node) chooseForRepeat() {
 	switch {
 	case n.isTable() && !n.flat && (!isRow || n.count < minRowRecords):
 		n.method, n.least, isRow = byTable, n.count, false
+	case n.flat && needsPacing(n):
+		n.method, n.least = byPacedBlocks, n.most+1
 	case n.order == inTiles:
 		n.method, n.least = byTranspose, max(ceilDiv(minPermutedMoves, min(child.moves, minPermutedMoves)), 2)
 	case n.order == inBands:
@@ -89,7 +92,7 @@ func (n *Node) chooseForList() {
 	switch {
 	case n.isTable():
 		n.method, n.least, n.inLoop = byTable, n.count, byTable
-	case n.kind == runs && !n.hasTables():
+	case n.kind == runs && n.groups == nil:
 		n.method = byRagged
 	}
 }

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
 	"github.com/ddt/ddt/internal/machine"
@@ -61,7 +59,7 @@ const (
 type lists struct {
 	starts   *position.Starts
 	children []*Node
-	groups   []group
+	groups   []group // nil if no group has a table
 }
 
 // Machine returns what n was planned for. Blocks are shared between all plans,
@@ -78,11 +76,6 @@ func (n *Node) IsBlock() bool { return n.kind == block }
 
 // isTable reports whether one table moves all of n.
 func (n *Node) isTable() bool { return n.lists != nil && !n.passes }
-
-// hasTables reports whether any group of n has a table.
-func (n *Node) hasTables() bool {
-	return slices.ContainsFunc(n.groups, func(g group) bool { return g.table.Len() > 0 })
-}
 
 func (n *Node) span() uint { return uint(n.hi - n.lo) }
 

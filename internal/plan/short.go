@@ -24,6 +24,15 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 			n.moveRow(p, at, mem, pos, size)
 			return
 		}
+		if n.count <= maxFewWords && n.offsets == nil {
+			dst, src, dstStep, srcStep := at, mem, n.child.size, n.stride
+			if p.unpacks() {
+				dst, src, dstStep, srcStep = src, dst, srcStep, dstStep
+			}
+			if kernel.FewWords(dst, src, n.child.size, n.count, dstStep, srcStep) {
+				return
+			}
+		}
 		var g nest.Grid
 		p.set(&g.Items, steps{n.count, n.child.size, n.stride, unsafe.SliceData(n.offsets)})
 		g.Rows.Count = 1

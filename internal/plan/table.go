@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
@@ -85,7 +86,10 @@ func (n *Node) buildGroups() {
 		first := i * groupSteps
 		n.groups[i] = n.newGroup(first, min(first+groupSteps, n.count), space)
 	}
-	n.passes = len(n.groups) > 1 || n.groups[0].rest != nil || n.groups[0].table.Len() == 0
+	if !slices.ContainsFunc(n.groups, func(g group) bool { return g.table.Len() > 0 }) {
+		n.groups = nil
+	}
+	n.passes = len(n.groups) != 1 || n.groups[0].rest != nil
 }
 
 // newGroup returns the group of steps [first, end). It collects their runs in all,

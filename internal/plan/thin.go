@@ -95,6 +95,9 @@ func (p pass) shuffleRecords(dst, src unsafe.Pointer, record *nest.Nest, runs []
 	if group >= long.Count || group*record.Bytes() > maxShuffleBytes || group > 1 && checked.Abs(long.Src) > page {
 		return false
 	}
+	if long.Dst == record.Bytes() && long.Dst <= p.Lane && planesOf(record, group*int(checked.Abs(long.Src))+p.Lane)*ceilDiv(group*long.Dst, p.Vector) > room {
+		return false // every vector needs a window on each plane, and finding that out is slow
+	}
 	var windows [maxBuiltWindows]kernel.Window
 	pat := pattern{windows: windows[:0:room], group: group}
 	if pat.build(p.Machine, runs, long); len(pat.windows) == 0 {
@@ -111,6 +114,18 @@ func (p pass) shuffleRecords(dst, src unsafe.Pointer, record *nest.Nest, runs []
 		p.moveRecords(ptr.Add(dst, whole.Count*long.Dst), ptr.Add(src, whole.Count*long.Src), runs, long, outer.Axes(), record.Span())
 	}
 	return true
+}
+
+// planesOf returns the number of parts of record that lie at least apart bytes from each
+// other in the source.
+func planesOf(record *nest.Nest, apart int) int {
+	planes := 1
+	for _, a := range record.Axes() {
+		if checked.Abs(a.Src) >= uint(apart) {
+			planes *= a.Count
+		}
+	}
+	return planes
 }
 
 // moveRecords is shuffleRecords by plain moves. The record spans span bytes.
