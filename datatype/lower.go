@@ -46,24 +46,35 @@ func (t *Type) compiledOr(commit func(*desc) *compiled.Type) *compiled.Type {
 	return commit(t.d)
 }
 
-func (d *desc) commit() *compiled.Type {
-	c := compiled.New(d, lowering{}.loop(d), d.extent)
-	if item := d.committedItem(); item != nil {
-		c.Subject.Item, c.Subject.ItemProofs = &item.Subject, &item.Proofs
+func (d *desc) commit() *compiled.Type { return publish(&d.compiled, d.compile()) }
+
+// compile returns a compiled form of d, and does not commit d.
+func (d *desc) compile() *compiled.Type {
+	if e := d.extra.Load(); e != nil && e.asItem.Load() != nil {
+		return e.asItem.Load()
 	}
-	return publish(&d.compiled, c)
+	item := d
+	for item.repeatsOld() {
+		item = item.old
+	}
+	if item == d || d.size == 0 {
+		return compiled.New(d, lowering{}.loop(d), d.extent, nil)
+	}
+	c := item.compiled.Load()
+	if c == nil {
+		c = publish(&item.extras().asItem, item.compile())
+	}
+	return compiled.New(d, lowering{}.loop(d), d.extent, c)
 }
 
-// committedItem returns the compiled form of the type that d repeats, if that type is
-// committed, and if all its copies and the extent of d are whole extents of it.
-func (d *desc) committedItem() *compiled.Type {
+// repeatsOld reports whether d is copies of d.old at whole multiples of its extent, and
+// has such a multiple as its own extent.
+func (d *desc) repeatsOld() bool {
 	switch d.by {
 	case ByContiguous, ByVector, ByIndexed, ByIndexedBlock, BySubarray, ByDarray:
-		if old := d.old; old.extent > 0 && d.extent%old.extent == 0 && old.typ().IsCommitted() {
-			return old.typ().compiled()
-		}
+		return d.old.extent > 0 && d.extent%d.old.extent == 0
 	}
-	return nil
+	return false
 }
 
 // String is part of [compiled.Description].

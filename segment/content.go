@@ -74,7 +74,7 @@ func recordHash(columns []part) signature.Hash {
 // beginsLike reports whether two parts that are not zipped plainly hold the same
 // elements, for as long as both last.
 func (pt *part) beginsLike(other *part) bool {
-	return pt.first == other.first && (pt.typ == other.typ || pt.typ.UnitSum() == other.typ.UnitSum())
+	return pt.first == other.first && pt.typ.IsKnownAlike(other.typ)
 }
 
 // beginAlike reports whether the first n bytes of a and b hold the same elements. It

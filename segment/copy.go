@@ -28,8 +28,9 @@ func Copy(dst, src *Segment) (int64, error) {
 	to, from := &dst.single[0], &src.single[0]
 	switch {
 	case n == 0:
-	case to.typ != nil && from.typ != nil && dst.storesFreely() && to.beginsLike(from) &&
-		!(dst.span.meets(src.span) && mayShare(&dst.binding, n, &src.binding, n)):
+	case to.isCopies() && from.isCopies() && dst.storesFreely() && to.beginsLike(from) &&
+		(!dst.span.meets(src.span) || !copiesMayShare(to, n, from, n)):
+		// The usual case, without the calls that a short message would notice.
 		to.CopyFrom(plan.Unpack.Sized(n), to.first, &from.Region, from.first, n)
 	default:
 		if err := copyChecked(&dst.binding, &src.binding, n); err != nil {

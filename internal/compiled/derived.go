@@ -52,21 +52,16 @@ func (t *Type) Hashes() *Hashes {
 		return h
 	}
 	size, _ := t.Unit()
-	return publish(&t.more().hashes, &Hashes{t.Hash(0, t.Size()), t.Hash(0, size), size})
+	h := &Hashes{t.Hash(0, t.Size()), t.Hash(0, size), size}
+	t.unitSum.Store(h.Unit.Sum())
+	return publish(&t.more().hashes, h)
 }
 
-// UnitSum returns Hashes().Unit.Sum(), which a short copy compares on every call.
-func (t *Type) UnitSum() uint64 {
-	if sum := t.unitSum.Load(); sum != 0 {
-		return sum
-	}
-	return t.findUnitSum()
-}
-
-func (t *Type) findUnitSum() uint64 {
-	sum := t.Hashes().Unit.Sum()
-	t.unitSum.Store(sum)
-	return sum
+// IsKnownAlike reports whether two types are known to repeat the same sequence of basic
+// types. They are once [Type.Hashes] has been called on both.
+func (t *Type) IsKnownAlike(other *Type) bool {
+	sum := t.unitSum.Load()
+	return t == other || sum != 0 && sum == other.unitSum.Load()
 }
 
 // Layout returns where the elements of t lie. The type has data.

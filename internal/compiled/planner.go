@@ -21,7 +21,7 @@ type planner struct {
 	space   []plan.Node // to use before allocating
 
 	// The vector and the list that were planned last. The loop of many copies is
-	// built from one of them.
+	// built from one of them. At first, list is the type's item, if it has one.
 	vector, list planned
 	// Every list that has been planned inside a struct, by its steps. Only a struct
 	// can hold a loop twice.

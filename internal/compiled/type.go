@@ -55,7 +55,7 @@ type Type struct {
 
 	storable atomic.Int64 // this many copies are known to be fit for storing into
 	derived  atomic.Pointer[derived]
-	unitSum  atomic.Uint64 // see UnitSum; 0 until it is known
+	unitSum  atomic.Uint64 // the sum of Hashes().Unit, or 0 until that is known
 
 	// Subject is the type as package golayout sees it, and Proofs what golayout has proved.
 	Subject golayout.Subject
@@ -65,7 +65,11 @@ type Type struct {
 }
 
 // New compiles d, whose copies are the loop l and lie extent apart.
-func New(d Description, l *dataloop.Loop, extent int) *Type {
+//
+// Unless item is nil, d consists of copies of item at multiples of the item's extent,
+// and extent is such a multiple too. d then shares the item's plan and proofs, which
+// matters where a new list of the same item is made for every message.
+func New(d Description, l *dataloop.Loop, extent int, item *Type) *Type {
 	t := &Type{Description: d, extent: extent, most: math.MaxInt, loops: [2]*dataloop.Loop{l, l}}
 	if t.Subject = (golayout.Subject{Bytes: l, Extent: extent}); l.Size() == 0 {
 		return t
@@ -78,6 +82,12 @@ func New(d Description, l *dataloop.Loop, extent int) *Type {
 	t.most = t.one.mostCopies(extent)
 	t.loops[1] = t.repeated(l)
 	p := newPlanner(t.nodes[:])
+	if item != nil {
+		t.Subject.Item, t.Subject.ItemProofs = &item.Subject, &item.Proofs
+		if item.plans[0].Machine() == p.machine {
+			p.list = planned{item.loops[0], item.plans[0]}
+		}
+	}
 	t.plans[0] = p.plan(l)
 	t.plans[1] = p.plan(t.loops[1])
 	return t

@@ -85,11 +85,14 @@ type sharingVerdict struct {
 // true instead of a search whose verdict there is no room to keep, since staging a
 // short message takes less time than searching every time.
 func (t *Type) MayShare(other *Type, p *Placement, hurried bool) bool {
-	known := t.more().sharing.Load()
+	d := t.more()
+	known, id := d.sharing.Load(), d.id
 	if known == nil {
-		known = publish(&t.more().sharing, new(sharingVerdicts))
+		known = publish(&d.sharing, new(sharingVerdicts))
 	}
-	id := other.ID()
+	if other != t {
+		id = other.ID()
+	}
 	hash := (uint64(p.Distance+p.From+p.OtherTo) + id<<32) * 0x9E3779B97F4A7C15 >> 32
 	slot, isFull := &known[hash%uint64(len(known))], true
 	for i := range uint64(probes) {

@@ -77,16 +77,13 @@ func (r *Region) LongBlock(pos, limit, end, long int) (at int, run []byte) {
 // CopyFrom copies size > 0 bytes of the stream of src into that of r, from the given
 // positions on. The two share no byte. What the plans cannot pair is staged.
 func (r *Region) CopyFrom(m Mode, pos int, src *Region, srcPos, size int) {
-	switch {
-	case src.IsBlock():
-		r.Move(m|Unpack, src.Bytes(srcPos, size), pos)
-		return
-	case r.IsBlock():
-		src.Move(m&^Unpack, r.Bytes(pos, size), srcPos)
-		return
-	}
 	for size > 0 {
-		copied, staged := r.pair(m|Unpack, pos, src, srcPos, size)
+		var copied, staged int
+		if r.Node != nil && src.Node != nil {
+			copied, staged = Copy(m|Unpack, Position{r.Node, r.First, pos}, Position{src.Node, src.First, srcPos}, size)
+		} else {
+			copied, staged = r.pair(m|Unpack, pos, src, srcPos, size)
+		}
 		if staged > 0 {
 			r.copyStaged(m|Unpack, pos+copied, src, srcPos+copied, staged)
 		}
@@ -94,11 +91,15 @@ func (r *Region) CopyFrom(m Mode, pos int, src *Region, srcPos, size int) {
 	}
 }
 
-// pair is [Copy] for two regions.
+// pair is [Copy] for two regions, of which at least one has no node.
 func (r *Region) pair(m Mode, pos int, src *Region, srcPos, size int) (copied, stage int) {
 	switch {
-	case r.Node != nil && src.Node != nil:
-		return Copy(m, Position{r.Node, r.First, pos}, Position{src.Node, src.First, srcPos}, size)
+	case src.IsBlock():
+		r.Move(m, src.Bytes(srcPos, size), pos)
+		return size, 0
+	case r.IsBlock():
+		src.Move(m&^Unpack, r.Bytes(pos, size), srcPos)
+		return size, 0
 	case r.Zip != nil && src.Node != nil:
 		return r.Zip.copy(m, pos, Position{src.Node, src.First, srcPos}, size)
 	case r.Node != nil && src.Zip != nil:
