@@ -29,8 +29,9 @@ const (
 	// 'resized(hvector(64, 1, 999, struct([1, 1], [0, 8], [int8, int16])), 0, 12)'.
 	bandRows = 16
 	// minUncutBlock is the shortest block that leaves room for tiles when a copy makes
-	// it an axis. Check by transpose, section copy.
-	minUncutBlock = 256
+	// it an axis. Set by structs_to_six_columns with other sizes: from 32 bytes on, one pass
+	// was 1.3 to 2 times as fast as staging, and at 24 bytes it was sometimes slower.
+	minUncutBlock = 32
 )
 
 // isTransposed reports whether a loop whose steps lie stride apart comes back to the

@@ -161,7 +161,7 @@ func (r *Region) copyStaged(m Mode, pos int, src *Region, srcPos, size int) {
 	defer b.Release()
 	for done := 0; done < size; done += min(chunk, size-done) {
 		packed := b.Sized(min(chunk, size-done))
-		src.Move(Pack, packed, srcPos+done)
+		src.Move(m&cold|Pack, packed, srcPos+done)
 		r.Move(m, packed, pos+done)
 	}
 }
