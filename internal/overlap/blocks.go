@@ -30,7 +30,7 @@ const (
 
 // repeats reports whether two of the blocks share a byte. It may reorder them.
 func (w *workspace) repeats(blocks []block) bool {
-	if ascend(blocks) {
+	if ascending(blocks) == len(blocks) {
 		return false
 	}
 	g := gridOf(blocks)
@@ -38,13 +38,13 @@ func (w *workspace) repeats(blocks []block) bool {
 		return g.markNew(bitmap, blocks)
 	}
 	w.sort(blocks, g)
-	return !ascend(blocks)
+	return ascending(blocks) < len(blocks)
 }
 
 // shortRepeats is repeats for a few blocks.
 func shortRepeats(blocks []block) bool {
 	sortShort(blocks)
-	return !ascend(blocks)
+	return ascending(blocks) < len(blocks)
 }
 
 // share reports whether a block of a and a block of b share a byte. It may reorder both.
@@ -77,14 +77,14 @@ func (w *workspace) share(a, b []block) bool {
 	return false
 }
 
-// ascend reports whether each block lies wholly above the one before.
-func ascend(blocks []block) bool {
+// ascending returns how many blocks, from the first on, each lie wholly above the one before.
+func ascending(blocks []block) int {
 	for i := 1; i < len(blocks); i++ {
 		if blocks[i].lo < blocks[i-1].hi {
-			return false
+			return i
 		}
 	}
-	return true
+	return len(blocks)
 }
 
 // A grid divides the bytes [lo, hi) into cells of 1<<shift bytes, such that each

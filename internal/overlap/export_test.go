@@ -1,9 +1,10 @@
 package overlap
 
-// SearchBetween is [Between] by the search alone, which short layouts seldom reach.
-func SearchBetween(a, b []Placed) Verdict {
+// Search is [Between], or [Among] if b is empty, by the search alone, which short
+// layouts seldom reach.
+func Search(a, b []Placed) (displ int, v Verdict) {
 	if wraps(a) || wraps(b) {
 		a, b = turned(a), turned(b)
 	}
-	return searchPlaced(a, b)
+	return searchPlaced(a, b, baseSteps, stepsPerEntry)
 }

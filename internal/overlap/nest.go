@@ -177,11 +177,19 @@ func appendSteps(blocks []block, list *dataloop.Loop, at int) []block {
 		for i, offset := range offsets {
 			steps[i] = block{at + offset, at + offset + starts[i+1] - starts[i]}
 		}
+	case list.Kind() == dataloop.KindIndexed && child.Kind() == dataloop.KindVector:
+		starts, stride := positions.At[:len(offsets)+1], child.Stride()
+		_, each, unit := child.Step(0)
+		lo, hi := unit.Span()
+		for i, offset := range offsets {
+			reach := ((starts[i+1]-starts[i])/each - 1) * stride
+			steps[i] = block{at + offset + lo + min(reach, 0), at + offset + hi + max(reach, 0)}
+		}
 	default:
 		for i := range steps {
-			offset, size, child := list.Step(i)
-			b := (&Placed{Loop: child, To: size}).bounds()
-			steps[i] = block{at + offset + b.lo, at + offset + b.hi}
+			offset, _, child := list.Step(i)
+			lo, hi := child.Span()
+			steps[i] = block{at + offset + lo, at + offset + hi}
 		}
 	}
 	return blocks

@@ -3,7 +3,8 @@
 // memory, and [Between] about the two sides of a move.
 //
 // Ordinary layouts are settled by their spans and strides (nest.go), and long
-// lists by a bitmap or a radix sort (blocks.go, runs.go). All others are searched.
+// lists by a bitmap or a radix sort (blocks.go, runs.go). All others are searched;
+// decide.go makes the choice.
 //
 // The order of the stream does not matter to the search, so a loop is reduced to a
 // shape: a block or a list, repeated along dimensions that are sorted by stride.
@@ -54,25 +55,26 @@ func Find(l *dataloop.Loop, count, extent int) (displ int, v Verdict) {
 	if n.open(l); n.plainlyDisjoint() {
 		return 0, None
 	}
-	s := newSearch()
-	s.within(s.repeat(s.reduce(l, l.Size(), l.Offset()), count, extent))
-	return s.displ, s.verdict
+	copies, err := dataloop.Vector(0, count, extent, l)
+	if err != nil {
+		return 0, Undecided // only if they do not fit
+	}
+	return decide([]Placed{{Loop: copies, To: copies.Size(), At: copies.Offset()}}, nil)
 }
 
 // A search ends with the first verdict other than None. Its methods do next to
 // nothing from then on, and their results mean nothing.
 type search struct {
-	verdict Verdict
-	displ   int
-	steps   int64           // left in the budget
-	parts   map[prefix]part // what each prefix reduces to, with its first byte at 0
+	verdict  Verdict
+	displ    int
+	steps    int64           // left in the budget
+	perEntry int64           // added to steps for each entry of a list
+	parts    map[prefix]part // what each prefix reduces to, with its first byte at 0
 
 	// With twoSides, only a byte that parts of both sides have counts. Parts and
 	// lists may then name a byte twice.
 	twoSides bool
 }
-
-func newSearch() *search { return &search{steps: baseSteps, parts: map[prefix]part{}} }
 
 func (s *search) found(displ int) {
 	if s.verdict == None {

@@ -146,12 +146,20 @@ func FuzzVerdicts(f *testing.F) {
 		}
 		a, b := s.side(t, first, base), s.side(t, second, base+s.IntN(1<<s.IntN(12))-16)
 
-		for name, between := range map[string]func(a, b []overlap.Placed) overlap.Verdict{"Between": overlap.Between, "the search": overlap.SearchBetween} {
-			require.Equal(t, verdictOf(share(a.all(), b.all())), between(a.placed, b.placed), "%s: %v and %v", name, first, second)
-			require.Equal(t, verdictOf(share(a.bytes[0], b.all())), between(b.placed, a.placed[:1]), "%s: %v and %v", name, first, second)
+		ask := func(found bool, a, b []overlap.Placed) {
+			got := overlap.Among(a)
+			if b != nil {
+				got = overlap.Between(a, b)
+			}
+			_, searched := overlap.Search(a, b)
+			if want := verdictOf(found); got != want || searched != want {
+				t.Fatalf("%d and %d of %v and %v: got %v, and %v by the search; want %v", len(a), len(b), first, second, got, searched, want)
+			}
 		}
-		require.Equal(t, verdictOf(repeats(a.all())), overlap.Among(a.placed), "%v", first)
-		require.Equal(t, verdictOf(repeats(slices.Concat(a.bytes[0], b.all()))), overlap.Among(append(b.placed, a.placed[0])), "%v and %v", first, second)
+		ask(share(a.all(), b.all()), a.placed, b.placed)
+		ask(share(a.bytes[0], b.all()), b.placed, a.placed[:1])
+		ask(repeats(a.all()), a.placed, nil)
+		ask(repeats(slices.Concat(a.bytes[0], b.all())), append(b.placed, a.placed[0]), nil)
 		for i := range min(len(a.placed), len(b.placed)) {
 			require.False(t, overlap.Apart(a.placed[i], b.placed[i]) && share(a.bytes[i], b.bytes[i]), "%v and %v", first, second)
 		}
@@ -161,9 +169,10 @@ func FuzzVerdicts(f *testing.F) {
 			require.NoError(t, err)
 			displ, v := overlap.Find(first.Loop(), count, first.Extent())
 			require.Equal(t, verdictOf(copies.Overlaps()), v, "%d of %v", count, first)
-			if v == overlap.Found {
+			searched, _ := overlap.Search(one(whole(datatype.Must(datatype.Contiguous(count, first)), 0)), nil)
+			for _, displ := range []int{displ, searched} {
 				named := slices.DeleteFunc(copies.Offsets(), func(offset int) bool { return offset != displ })
-				require.Greater(t, len(named), 1, "byte %d of %d of %v", displ, count, first)
+				require.True(t, v == overlap.None || len(named) > 1, "byte %d of %d of %v", displ, count, first)
 			}
 		}
 	})
@@ -313,6 +322,7 @@ func BenchmarkFind(b *testing.B) {
 	for i := range quads {
 		quads[i] *= 4
 	}
+	planes := parse("resized(hvector(2, 1, %d, float64), 0, 8)", 8*4*n)
 	dense, sparse, ascending := picks(n, 4), picks(n, 5000), slices.Sorted(slices.Values(picks(n, 4)))
 	for name, build := range map[string]func() (*datatype.Type, error){
 		"dense":          func() (*datatype.Type, error) { return datatype.IndexedBlock(1, dense, datatype.Float64) },
@@ -320,6 +330,7 @@ func BenchmarkFind(b *testing.B) {
 		"ascending":      func() (*datatype.Type, error) { return datatype.IndexedBlock(1, ascending, datatype.Float64) },
 		"ragged":         func() (*datatype.Type, error) { return datatype.Indexed(lens, quads, datatype.Float64) },
 		"records":        func() (*datatype.Type, error) { return datatype.IndexedBlock(1, dense, record) },
+		"two planes":     func() (*datatype.Type, error) { return datatype.IndexedBlock(1, dense, planes) },
 		"ragged records": func() (*datatype.Type, error) { return datatype.Indexed(lens, quads, record) },
 	} {
 		find(name, datatype.Must(build()))

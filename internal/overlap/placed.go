@@ -92,7 +92,8 @@ func Between(a, b []Placed) Verdict {
 	} else if !boundsMeet(a, b) {
 		return None
 	}
-	return decide(a, b)
+	_, v := decide(a, b)
+	return v
 }
 
 // Among looks for a byte that all names twice, be it within one Placed. Its time
@@ -119,7 +120,8 @@ func Among(all []Placed) Verdict {
 	if sure {
 		return None
 	}
-	return decide(all, nil)
+	_, v := decide(all, nil)
+	return v
 }
 
 // wraps reports whether some Placed reaches from the largest int to the smallest.
@@ -156,9 +158,8 @@ func allApart(a, b []Placed) bool {
 	return true
 }
 
-// In the functions below, an empty b stands for the question of Among about a.
-
-// boundsMeet asks about the bounds of each Placed in place of its bytes.
+// boundsMeet asks the question of Between, or that of Among about a if b is empty,
+// with the bounds of each Placed in place of its bytes.
 func boundsMeet(a, b []Placed) bool {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
@@ -186,32 +187,4 @@ func appendBounds(blocks []block, all []Placed) []block {
 		blocks = append(blocks, block{p.At + bounds.lo, p.At + bounds.hi})
 	}
 	return blocks
-}
-
-// decide gives the exact answer.
-func decide(a, b []Placed) Verdict {
-	if v, ok := compareRuns(a, b); ok {
-		return v
-	}
-	return searchPlaced(a, b)
-}
-
-func searchPlaced(a, b []Placed) Verdict {
-	s := newSearch()
-	s.twoSides = len(b) > 0
-	s.steps += int64(len(a)+len(b)) * stepsPerEntry
-	parts := make([]part, 0, len(a)+len(b))
-	for side, all := range [...][]Placed{a, b} {
-		first := len(parts)
-		for _, p := range all {
-			parts = s.appendRange(parts, p.Loop, p.From, p.To, p.At)
-		}
-		for i := first; i < len(parts); i++ {
-			parts[i].side = uint8(side)
-		}
-	}
-	if len(parts) > 0 && s.verdict == None {
-		s.among(parts)
-	}
-	return s.verdict
 }

@@ -155,7 +155,7 @@ func (s *search) appendRange(parts []part, l *dataloop.Loop, from, to, at int) [
 		} else {
 			parts = s.appendRange(parts, child, max(from-start, 0), min(to-start, size), at+offset)
 		}
-		s.steps += stepsPerEntry
+		s.steps += s.perEntry
 		i, start = i+steps, start+steps*size
 	}
 	return parts
@@ -183,7 +183,7 @@ func (s *search) reduceSteps(l *dataloop.Loop, size, at int) part {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	s.steps += int64(len(parts)) * stepsPerEntry
+	s.steps += int64(len(parts)) * s.perEntry
 	if s.among(parts); s.verdict != None {
 		return parts[0]
 	}
