@@ -16,9 +16,9 @@ type Subject struct {
 	Typed   func() *dataloop.Loop // called only if Uniform is nil, and the slice is not all Go bytes
 	Extent  int
 
-	// Item is set if the datatype is copies of another one at multiples of the other's
-	// extent, as is its own extent. Where the item is safe at every index, so is the
-	// datatype. That spares a type that is used once a proof of its own.
+	// Item is another datatype, or nil. If it is set, this datatype consists of copies
+	// of Item at multiples of Item's extent, and its own extent is such a multiple too.
+	// So it is safe wherever Item is safe at every index, and needs no proof of its own.
 	Item       *Subject
 	ItemProofs *Proofs
 }
@@ -188,12 +188,20 @@ func (l *Layout) searchBlocks(q question, loop *dataloop.Loop, uniform *element.
 	if q == touchesPointer {
 		s.root = l.pointers
 	}
+	// The blocks of a long list mostly repeat a few positions. This is a hash table
+	// of the latest, each with its greatest count.
+	var cleared [31]struct{ origin, count int64 }
 	for i := range n {
 		origin, count := block(i)
-		s.steps, s.allowed = s.steps+1, s.allowed+stepsPerEntry
-		if count > 0 && !s.clear(piece{loop: loop, stride: int64(extent)}.times(count), l.add(origin, int64(loop.Offset()))) {
+		known := &cleared[uint64(origin)%uint64(len(cleared))]
+		if count <= 0 || known.origin == origin && count <= known.count {
+			continue
+		}
+		s.allowed += stepsPerEntry
+		if !s.clear(piece{loop: loop, stride: int64(extent)}.times(count), l.add(origin, int64(loop.Offset()))) {
 			return verdict{question: q, block: i, hit: s.hit}
 		}
+		known.origin, known.count = origin, count
 	}
 	return verdict{safe: true}
 }

@@ -275,6 +275,22 @@ func TestPlainNumbersNeverAllocate(t *testing.T) {
 	}))
 }
 
+func TestAListThatIsJudgedEntryByEntryDoesNotAllocate(t *testing.T) {
+	type particle struct {
+		Position [3]float64
+		ID       int64
+	}
+	var p golayout.Proofs
+	s, indexes := subjectOf(parse("resized(vector(2, 1, 4, float64), 0, 8)")), make([]int, 1000)
+	for i := range indexes {
+		indexes[i] = 4*i + i%3
+	}
+	assert.Zero(t, testing.AllocsPerRun(1, func() {
+		_, err := golayout.CheckListed[particle](&p, s, indexes)
+		assert.True(t, err == nil)
+	}))
+}
+
 type gridded struct {
 	Name string
 	Grid [2][64]float64
