@@ -1,10 +1,9 @@
 package segment_test
 
 import (
+	"bytes"
 	"errors"
-	"hash/fnv"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"testing"
 	"unsafe"
@@ -13,118 +12,158 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fuzz"
+	"github.com/ddt/ddt/internal/testrig/gomodel"
+	"github.com/ddt/ddt/internal/testrig/seeds"
 	"github.com/ddt/ddt/segment"
 )
 
-type sparse struct {
-	A [40]int32
-	P *int
-	B [9]int64
+// A bindTrial tries every way to bind one type to a []E, against the expanded type map.
+type bindTrial[E any] struct {
+	*testing.T
+	*rand.Rand
+	model   *gomodel.Model
+	typ     *datatype.Type // has no data below displacement 0
+	entries []fuzz.Entry
+	buf     []E
 }
 
-// pointerChecks has elements with pointers that are dense, rare and in arrays.
-var pointerChecks = []func(*testing.T, *rand.Rand, *datatype.Type){
-	checkVerdicts[tagged],
-	checkVerdicts[sparse],
-	checkVerdicts[[3]sparse],
-	checkVerdicts[struct {
-		N [3]uintptr
-		E error
-	}],
-	checkVerdicts[struct {
-		Head [700]byte
-		Rows [5][2]sparse
-		None [0]*int
-		M    map[int]int
-		Tail [3000]int16
-	}],
-	checkVerdicts[struct {
-		F    func()
-		Data [1 << 15]byte
-	}],
-}
-
-// pointerBytes says of each byte of t whether it belongs to a pointer.
-func pointerBytes(t reflect.Type) []bool {
-	switch kind := t.Kind(); kind {
-	case reflect.Array:
-		return slices.Repeat(pointerBytes(t.Elem()), t.Len())
-	case reflect.Struct:
-		bytes := make([]bool, t.Size())
-		for i := range t.NumField() {
-			copy(bytes[t.Field(i).Offset:], pointerBytes(t.Field(i).Type))
+// expect requires the verdict on lens[i] copies from origin + starts[i] extents. An
+// error of the proof comes before any other.
+func (b *bindTrial[E]) expect(call string, err error, origin int, starts, lens []int) {
+	b.Helper()
+	var origins []int
+	for i, start := range starts {
+		for k := range lens[i] {
+			origins = append(origins, origin+(start+k)*b.typ.Extent())
 		}
-		return bytes
-	default:
-		return slices.Repeat([]bool{kind > reflect.Complex128}, int(t.Size()))
+	}
+	var want error
+	switch v := b.model.Judge(b.entries, origins...); {
+	case v.TouchPointer:
+		want = segment.ErrPointers
+	case v.Misfit:
+		want = segment.ErrElements
+	}
+	if !errors.Is(err, want) || errors.Is(err, segment.ErrPointers) && errors.Is(err, segment.ErrElements) {
+		b.Fatalf("%s of %v from %d, %v copies at %v, in %T: got %v, want %v", call, b.typ, origin, lens, starts, *new(E), err, want)
 	}
 }
 
-// checkVerdicts compares the verdicts on typ in a []E with the expanded type map.
-// Random origins would nearly all be unsafe, so it seeks out safe ones, and tries
-// their neighbours too.
-func checkVerdicts[E any](t *testing.T, rng *rand.Rand, typ *datatype.Type) {
-	size, pointer := int(unsafe.Sizeof(*new(E))), pointerBytes(reflect.TypeFor[E]())
-	switch rng.IntN(4) {
-	case 0:
-		typ = datatype.Must(datatype.Resized(typ, 0, size*(rng.IntN(5)-2)))
-	case 1:
-		typ = datatype.Must(datatype.Resized(typ, 0, size/(1+rng.IntN(6))+rng.IntN(3)-1))
-	case 2:
-		typ = datatype.Must(datatype.HIndexedBlock(1, []int{size, 0, -3 * size, 8 * rng.IntN(3)}, typ))
-	}
-	if typ.Size() > 64<<10 {
-		return // too slow to expand for every verdict
-	}
-	one, err := fuzz.Expand(typ)
-	if errors.Is(err, fuzz.ErrTooLarge) {
+// mostIndexes bounds all counts and indexes, so that the buffer can hold any of them.
+const mostIndexes = 48
+
+func tryBindings[E any](t *testing.T, r *rand.Rand, typ *datatype.Type, origin, count int) {
+	// Move the data by whole elements into a buffer that holds every copy.
+	size, reach := int(unsafe.Sizeof(*new(E))), mostIndexes*max(typ.Extent(), -typ.Extent())
+	origin += (max(reach-origin-typ.TrueLB(), 0)/size + 2) * size
+	moved := datatype.Must(datatype.HIndexedBlock(1, []int{origin}, typ))
+	b := bindTrial[E]{T: t, Rand: r, model: gomodel.Of[E](), typ: datatype.Must(datatype.Resized(moved, 0, typ.Extent()))}
+	end := b.typ.TrueLB() + b.typ.TrueExtent() + reach + size + 64
+	if b.entries, _ = gomodel.Entries(b.typ); len(b.entries) == 0 || end > 8<<20 {
 		return
 	}
-	require.NoError(t, err)
-	offsets := one.Offsets()
-	touches := func(origin int, indexes ...int) bool {
-		return slices.ContainsFunc(indexes, func(index int) bool {
-			return slices.ContainsFunc(offsets, func(offset int) bool {
-				return pointer[((origin+index*typ.Extent()+offset)%size+size)%size]
-			})
-		})
-	}
-
-	origin := rng.IntN(4*size) - 2*size
-	for try := 0; try < 50 && touches(origin, 0); try++ {
-		origin = rng.IntN(4*size) - 2*size
-	}
-	for range 8 {
-		copies := make([]int, rng.IntN(1<<rng.IntN(7)))
-		for i := range copies {
-			copies[i] = i
+	b.buf = make([]E, end/size+1)
+	for round := range 4 {
+		if round > 0 {
+			count = 1 + r.IntN(1<<r.IntN(6))
 		}
-		_, err := segment.NewAt([]E(nil), origin, len(copies), typ)
-		require.Equal(t, touches(origin, copies...), errors.Is(err, segment.ErrPointers),
-			"%d of %v from %d in %T: %v", len(copies), typ, origin, *new(E), err)
-
-		moved := datatype.Must(datatype.HIndexedBlock(1, []int{origin}, typ))
-		moved = datatype.Must(datatype.Resized(moved, 0, typ.Extent()))
-		for range 3 {
-			indexes := make([]int, rng.IntN(1<<rng.IntN(5)))
-			for i := range indexes {
-				indexes[i] = rng.IntN(40) - 20
-			}
-			err = segment.CheckPointersIndexed[E](indexes, moved)
-			require.Equal(t, touches(origin, indexes...), errors.Is(err, segment.ErrPointers), "%v at %v in %T: %v", moved, indexes, *new(E), err)
-		}
-		origin += rng.IntN(3) * (rng.IntN(17) - 8)
+		b.tryCopies(count)
+		b.tryLists()
 	}
 }
 
-func FuzzPointers(f *testing.F) {
-	for n := range 250 {
-		f.Add(randomBytes(n))
+func (b *bindTrial[E]) tryCopies(count int) {
+	var s segment.Segment
+	first, counts := []int{0}, []int{count}
+	b.expect("New", errOf(segment.New(b.buf, count, b.typ)), 0, first, counts)
+	origin := b.IntN(9) << b.IntN(4) * b.IntN(2)
+	b.expect("NewAt", errOf(segment.NewAt(b.buf, origin, count, b.typ)), origin, first, counts)
+	b.expect("Reset", segment.Reset(&s, b.buf, origin, count, b.typ), origin, first, counts)
+	b.expect("ResetRows", segment.ResetRows(&s, [][]E{b.buf[1:], b.buf}, count, b.typ), 0, first, counts)
+	b.expect("Alloc", func() error { _, _, err := segment.Alloc[E](count, b.typ); return err }(), 0, first, counts)
+
+	stream := bytes.Repeat([]byte{2}, count*b.typ.Size())
+	err := errOf(segment.Unpack(b.buf, count, b.typ, stream))
+	if err == nil {
+		b.expectTrueBools(count)
+	} else if errors.Is(err, segment.ErrOverlap) {
+		err = nil // the proof has passed
 	}
+	b.expect("Unpack", err, 0, first, counts)
+	b.expect("Pack", errOf(segment.Pack(stream, b.buf, count, b.typ)), 0, first, counts)
+}
+
+// expectTrueBools requires that each logical on a Go bool, in count copies, holds 1.
+func (b *bindTrial[E]) expectTrueBools(count int) {
+	for i, e := range b.entries {
+		for c := 0; c < count && e.Type.Kind() == datatype.KindBool; c++ {
+			if origin := c * b.typ.Extent(); b.model.Judge(b.entries[i:i+1], origin).BoolOnBool {
+				stored := *(*byte)(unsafe.Add(unsafe.Pointer(&b.buf[0]), origin+e.Offset))
+				require.EqualValues(b, 1, stored, "at %d, with %d of %v in %T", origin+e.Offset, count, b.typ, *new(E))
+			}
+		}
+	}
+}
+
+func (b *bindTrial[E]) tryLists() {
+	var s segment.Segment
+	n := b.IntN(1 << b.IntN(4))
+	starts, lens := make([]int, n), make([]int, n)
+	for i := range starts {
+		starts[i], lens[i] = b.IntN(1<<b.IntN(6))*(1-b.IntN(2)*2), b.IntN(3)
+	}
+	b.expect("ResetIndexed", segment.ResetIndexed(&s, b.buf, starts, b.typ), 0, starts, slices.Repeat([]int{1}, n))
+	b.expect("ResetBlocks", segment.ResetBlocks(&s, b.buf, starts, lens, b.typ), 0, starts, lens)
+	if n > 0 {
+		// This type may rely on the proof of the committed one that it repeats.
+		indexed := datatype.Must(datatype.Indexed(lens, starts, b.typ))
+		b.expect("New, of an indexed type", errOf(segment.New(b.buf, 1, indexed)), 0, starts, lens)
+	}
+}
+
+// tryRagged is apart from the rest, since its data must lie within one element.
+func tryRagged[E any](t *testing.T, r *rand.Rand, typ *datatype.Type, origin int) {
+	size := int(unsafe.Sizeof(*new(E)))
+	lo := ((origin+typ.TrueLB())%size + size) % size
+	if lo+typ.TrueExtent() > size {
+		return
+	}
+	moved := datatype.Must(datatype.HIndexedBlock(1, []int{lo - typ.TrueLB()}, typ))
+	b := bindTrial[E]{T: t, Rand: r, model: gomodel.Of[E](), typ: datatype.Must(datatype.Resized(moved, 0, size))}
+	if b.entries, _ = gomodel.Entries(b.typ); len(b.entries) > 0 {
+		rows := [][]E{make([]E, r.IntN(3)), nil, make([]E, 1+r.IntN(2))}
+		b.expect("ResetRagged", segment.ResetRagged(new(segment.Segment), rows, b.typ), 0, []int{0, 0}, []int{len(rows[0]), len(rows[2])})
+	}
+}
+
+func drawBindings[E any](t *testing.T, r *rand.Rand, data []byte) {
+	typ, origin := gomodel.Of[E]().Draw(r, data)
+	tryBindings[E](t, r, typ, origin, 1)
+	tryRagged[E](t, r, typ, origin)
+}
+
+// intricate is the input of FuzzPointers that stands for a layout whose copies wind
+// their way past a pointer, in too many ways to try one by one.
+const intricate = "intricate"
+
+// FuzzPointers compares ErrPointers and ErrElements with the expanded type map, for
+// false alarms as well as misses.
+func FuzzPointers(f *testing.F) {
+	draws := []func(*testing.T, *rand.Rand, []byte){
+		drawBindings[byte], drawBindings[float64], drawBindings[complex64], drawBindings[[3]uint16], drawBindings[bool],
+		drawBindings[gomodel.Numbers], drawBindings[gomodel.Framed], drawBindings[gomodel.Tagged],
+		drawBindings[[3]gomodel.Sparse], drawBindings[gomodel.Nested], drawBindings[gomodel.Page],
+	}
+	f.Add([]byte(intricate))
+	seeds.Add(f, 200, 300)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		h := fnv.New64a()
-		_, _ = h.Write(data) // never fails
-		rng := rand.New(rand.NewPCG(h.Sum64(), 0))
-		pointerChecks[rng.IntN(len(pointerChecks))](t, rng, fuzz.Generate(data))
+		r := seeds.Rand(data)
+		if string(data) != intricate {
+			draws[r.IntN(len(draws))](t, r, data)
+			return
+		}
+		typ, err := datatype.Parse("resized(hvector(3, 1, 720, hvector(6, 1, 120, hvector(29, 1, 4, hvector(7, 1, 4320, uint16)))), 0, 32775)")
+		require.NoError(t, err)
+		tryBindings[gomodel.Page](t, r, typ, 40066, 41)
 	})
 }
