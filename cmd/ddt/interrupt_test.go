@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -89,4 +90,26 @@ func TestSignalWhileSpoolingStoresNothing(t *testing.T) {
 	assert.True(t, contents(t, name) == matrix)
 	_, err = io.Copy(io.Discard, out)
 	require.NoError(t, errors.Join(err, pack.Wait()))
+}
+
+// A truncator is the end of an input, at which a file is emptied.
+type truncator string
+
+func (name truncator) Read([]byte) (int, error) {
+	return 0, cmp.Or(os.Truncate(string(name), 0), io.EOF)
+}
+
+func TestSpoolOutlivesAFailedStore(t *testing.T) {
+	matrix, _ := matrixAndTranspose()
+	name := tempFile(t, matrix)
+	spoolDir(t)
+	pack, _ := stalledPack(t, name)
+	r := ddtFrom(io.MultiReader(strings.NewReader(matrix[:100]), truncator(name)), "unpack", "-count=100", "byte", name)
+	require.NoError(t, pack.Process.Kill())
+	require.Error(t, pack.Wait())
+
+	found := regexp.MustCompile(`\n(.*) holds the input from stream offset 0 on`).FindStringSubmatch(r.err)
+	require.NotNil(t, found, r.err)
+	assert.Equal(t, matrix[:100], contents(t, found[1]))
+	require.NoError(t, os.Remove(found[1]))
 }

@@ -57,6 +57,9 @@ func (u *unpacker) unpackAfterSpooling(ctx context.Context, chunk []byte, readEr
 	}
 	// From here on the spool may be the only copy of the data, so a signal has to wait.
 	advice := fmt.Sprintf("%s holds the input from stream offset %d on; with that file as input, %s", spool.Name(), u.done, u.resume())
+	if u.isNpy {
+		advice = fmt.Sprintf("%s holds the data of the .npy input from stream offset %d on, in the order and byte order of that input", spool.Name(), u.done)
+	}
 	if err := u.storeSpool(spool); err != nil {
 		return fmt.Errorf("%w\n%s", errors.Join(err, spool.Close()), advice)
 	}

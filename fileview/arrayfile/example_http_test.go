@@ -68,7 +68,7 @@ func ExampleArray_FileView() {
 	view := must(weight.FileView(must(weight.View().Slice(1, rank*columns, (rank+1)*columns, 1).Type())))
 	view.Representation = must(view.Representation.Cast(datatype.Float32, datatype.BFloat16))
 	shard := make([]float32, rows*columns)
-	check(view.Read(must(segment.New(shard, len(shard), datatype.Float32)), file))
+	check(view.Read(must(segment.Of(shard)), file))
 
 	fmt.Println(rows, "×", columns, "from", shard[0], "to", shard[len(shard)-1], "in", requests.Load(), "requests")
 	// Output: 512 × 256 from 32 to 63 in 3 requests

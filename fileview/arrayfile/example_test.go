@@ -27,12 +27,12 @@ func Example() {
 	defer func() { check(errors.Join(f.Close(), os.Remove(f.Name()))) }()
 
 	matrix := must(arrayfile.Create(f, []int{2, 3}, datatype.RowMajor, datatype.Float32))
-	cells := must(segment.New([]float32{1, 2, 3, 4, 5, 6}, 6, datatype.Float32))
+	cells := must(segment.Of([]float32{1, 2, 3, 4, 5, 6}))
 	check(matrix.Write(f, matrix.View(), cells))
 
 	a := must(arrayfile.List(f, must(f.Stat()).Size()))[0]
 	column := make([]float32, a.Shape[0])
-	check(a.Read(must(segment.New(column, len(column), datatype.Float32)), f, a.View().Subscript("[:, -1]")))
+	check(a.Read(must(segment.Of(column)), f, a.View().Subscript("[:, -1]")))
 	fmt.Println(a.DType, a.Shape, column)
 	// Output: float32 [2 3] [3 6]
 }
