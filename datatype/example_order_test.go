@@ -21,7 +21,7 @@ func ExampleOrder() {
 		if _, err := segment.Pack(stream, matrix, 1, t); err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(stream)
+		fmt.Printf("%d\n", stream)
 	}
 	// Output:
 	// [12 22 13 23]

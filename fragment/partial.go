@@ -65,7 +65,8 @@ func (s *elementPool) get(first, end int64) *element {
 		e = new(element)
 	}
 	s.spare = e.next
-	*e = element{first: first, end: end, missing: int(end - first), log: e.log[:0], bytes: e.bytes[:0]}
+	e.first, e.end, e.missing = first, end, int(end-first)
+	e.log, e.bytes = e.log[:0], e.bytes[:0]
 	return e
 }
 
