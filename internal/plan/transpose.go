@@ -166,13 +166,15 @@ func (p pass) transposeCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	if p.Mode == prefetched|Pack && t.tile.Side > 0 && t.rows.inner == 1 && max(t.items.wanted, t.rows.wanted) == length {
 		// The processor drops some of a burst of prefetches, and nothing is fetched while it
 		// transposes. So take a line from every item in turn, and prefetch along their runs.
-		byItem, ahead, items, rows = true, tileLookahead, len(t.items.offsets), max(cacheLine/t.size, 2*t.tile.Side)
+		byItem, ahead, items, rows = true, tileLookahead, len(t.items.offsets), cacheLine/t.size
 	}
 	g := nest.Grid{Items: nest.Dim{Dst: t.items.step}, Rows: nest.Dim{Src: t.rows.step}}
 	for to, from, more := 0, 0, true; more; more = t.next() {
 		m := t.matrix()
 		for r := 0; r < m.rows; r += g.Rows.Count {
-			g.Rows.Count = share(m.rows-r, rows)
+			if g.Rows.Count = share(m.rows-r, rows); g.Rows.Count < t.tile.Side {
+				r, g.Rows.Count = min(r, m.rows-t.tile.Side), t.tile.Side
+			}
 			g.Rows.Dst, g.Rows.DstList, to = t.rows.other(r, t.tile.Side > 0 && !byItem && t.items.inner > 1)
 			for i := 0; i < m.items; i += g.Items.Count {
 				g.Items.Count = share(m.items-i, items)
