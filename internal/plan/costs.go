@@ -43,6 +43,10 @@ const (
 	// They must fit the second cache. Set by the mean of section tile, where half and
 	// twice as many took the same time.
 	maxPrefetched = 128 << 10
+	// prefetchTries is how often a burst asks for each line. A processor may drop a prefetch,
+	// and asking for a line that has come costs little. Set by the mean of section tile,
+	// where two tries packed 8% faster than one, and three no faster than two.
+	prefetchTries = 2
 	// maxPrefetchedRun is the longest run that is not left to the hardware's prefetcher,
 	// which starts anew on each page. Check by large_rank4_8B, section tile.
 	maxPrefetchedRun = page - 1

@@ -70,7 +70,9 @@ func (p pass) prefetch(base uintptr, x *nest.Nest) {
 				kernel.Prefetch(p.Tier, at, 1, list)
 				kernel.Prefetch(p.Tier, at+uintptr(run-1), 1, list)
 			} else {
-				kernel.Prefetch(p.Tier, at, run, list)
+				for range prefetchTries {
+					kernel.Prefetch(p.Tier, at, run, list)
+				}
 			}
 		}
 	}
