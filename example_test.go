@@ -1,6 +1,7 @@
 package ddt_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"log"
@@ -9,21 +10,21 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// A column of one matrix travels in chunks, and arrives as a row of another.
+// A column of a matrix goes through a connection, and arrives in a plain slice.
 func Example() {
-	matrix, row := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}, make([]float64, 3)
-	column := datatype.Must(datatype.Vector(3, 1, 3, datatype.Float64))
-	src, err1 := segment.New(matrix[1:], 1, column) // checks the bounds, once
-	dst, err2 := segment.New(row, 3, datatype.Float64)
-	if err := errors.Join(err1, err2); err != nil {
+	conn := new(bytes.Buffer)
+
+	matrix, received := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}, make([]float64, 3)
+	view := datatype.Array([]int{3, 3}, datatype.RowMajor, datatype.Float64)
+	column := datatype.Must(view.Index(1, -1).Type()) // NumPy's matrix[:, -1]
+
+	src, err1 := segment.New(matrix, 1, column) // one copy of the type, in this slice
+	dst, err2 := segment.Of(received)           // all of this slice
+	_, err3 := src.WriteTo(conn)
+	_, err4 := dst.Fill(conn)
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		log.Fatal(err)
 	}
-	chunk := make([]byte, 5) // any cut will do
-	for n, _ := src.Read(chunk); n > 0; n, _ = src.Read(chunk) {
-		if _, err := dst.Write(chunk[:n]); err != nil {
-			log.Fatal(err)
-		}
-	}
-	fmt.Println(row)
-	// Output: [2 5 8]
+	fmt.Println(received)
+	// Output: [3 6 9]
 }

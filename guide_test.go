@@ -42,7 +42,7 @@ func Example_transposedCopy() {
 	next := datatype.Must(datatype.Resized(column, 0, 4))
 	transposed := make([]int32, 12)
 	src, err1 := segment.New(matrix, 4, next)
-	dst, err2 := segment.New(transposed, 12, datatype.Int32)
+	dst, err2 := segment.Of(transposed)
 	if err := errors.Join(err1, err2); err != nil {
 		log.Fatal(err)
 	}
@@ -51,6 +51,22 @@ func Example_transposedCopy() {
 	}
 	fmt.Println(transposed)
 	// Output: [11 21 31 12 22 32 13 23 33 14 24 34]
+}
+
+// A type has to describe the elements of its slice.
+func Example_wrongElements() {
+	numbers := []float64{1, 2}
+	_, err := segment.New(numbers, 2, datatype.Float32)
+	fmt.Println(errors.Is(err, segment.ErrElements))
+
+	raw, err := segment.Bytes(numbers) // to reinterpret the memory on purpose
+	if err == nil {
+		_, err = segment.New(raw, 2, datatype.Float32)
+	}
+	fmt.Println(err)
+	// Output:
+	// true
+	// <nil>
 }
 
 // Of describes a Go struct, without the fields that are tagged to be left out.
@@ -143,7 +159,7 @@ func Example_runsAndSlices() {
 func Example_joinedArrays() {
 	body := letters([]byte(".abcd..efgh..ijkl."))
 
-	header, err := segment.New([]byte("rows:"), 5, datatype.Byte)
+	header, err := segment.Of([]byte("rows:"))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"unsafe"
 
@@ -11,14 +12,14 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// A subarray cuts a tile out of an image.
-func Example_tile() {
+// A subarray cuts a rectangle out of an image.
+func Example_rectangle() {
 	image := []byte("abcde" + "fghij" + "klmno" + "pqrst")
 	sizes, subsizes, starts := []int{4, 5}, []int{2, 3}, []int{1, 2}
-	tile := datatype.Must(datatype.Subarray(sizes, subsizes, starts, datatype.RowMajor, datatype.Byte))
+	rectangle := datatype.Must(datatype.Subarray(sizes, subsizes, starts, datatype.RowMajor, datatype.Byte))
 
-	packed := make([]byte, tile.Size())
-	if _, err := segment.Pack(packed, image, 1, tile); err != nil {
+	packed := make([]byte, rectangle.Size())
+	if _, err := segment.Pack(packed, image, 1, rectangle); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s\n", packed)
@@ -104,7 +105,7 @@ func Example_permutedTensor() {
 
 	tensor := datatype.Array([]int{batch, height, width, channels}, datatype.RowMajor, datatype.Float32)
 	src, err1 := segment.New(nhwc, 1, datatype.Must(tensor.Permute(0, 3, 1, 2).Type()))
-	dst, err2 := segment.New(nchw, len(nchw), datatype.Float32)
+	dst, err2 := segment.Of(nchw)
 	if err := errors.Join(err1, err2); err != nil {
 		log.Fatal(err)
 	}
@@ -124,7 +125,7 @@ func Example_bigEndianFile() {
 		Quality int8
 	}
 	samples := make([]sample, 2)
-	s, err := segment.New(samples, len(samples), datatype.Must(datatype.Of[sample]()))
+	s, err := segment.Of(samples)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -169,4 +170,103 @@ func Example_particles() {
 	// Output:
 	// [15 11] [1777 0.5]
 	// [13] [106]
+}
+
+// Blocks pick rows out of a sparse matrix.
+func Example_sparseRows() {
+	rowStart := []int32{0, 2, 2, 5, 6} // row r is entries rowStart[r] to rowStart[r+1]
+	columns := []int32{0, 3, 0, 1, 2, 3}
+	values := []float64{1, 2, 3, 4, 5, 6}
+
+	var starts, lens []int32
+	for _, r := range []int{2, 0} {
+		starts, lens = append(starts, rowStart[r]), append(lens, rowStart[r+1]-rowStart[r])
+	}
+	var pickedColumns, pickedValues, message segment.Segment
+	if err := errors.Join(
+		segment.ResetBlocks(&pickedColumns, columns, starts, lens, datatype.Int32),
+		segment.ResetBlocks(&pickedValues, values, starts, lens, datatype.Float64),
+		segment.ResetZip(&message, &pickedColumns, &pickedValues),
+	); err != nil {
+		log.Fatal(err)
+	}
+
+	type entry struct {
+		Column int32
+		Value  float64
+	}
+	entries := make([]entry, 5)
+	dst, err := segment.Of(entries)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := segment.Copy(dst, &message); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(entries)
+	// Output: [{0 3} {1 4} {2 5} {0 1} {3 2}]
+}
+
+// general is a matrix as gonum's blas64.General has it.
+type general struct {
+	Rows, Cols, Stride int
+	Data               []float64
+}
+
+func bindMatrix(m general) (*segment.Segment, error) {
+	t, err := datatype.Strided([]int{m.Rows, m.Cols}, []int{m.Stride, 1}, datatype.Float64)
+	if err != nil {
+		return nil, err
+	}
+	return segment.New(m.Data, 1, t)
+}
+
+// Strided describes a sub-matrix that another library has cut out.
+func Example_stridedMatrix() {
+	whole := []float64{11, 12, 13, 21, 22, 23, 31, 32, 33}
+	corner := general{Rows: 2, Cols: 2, Stride: 3, Data: whole[4:]}
+	dense := general{Rows: 2, Cols: 2, Stride: 2, Data: make([]float64, 4)}
+	src, err1 := bindMatrix(corner)
+	dst, err2 := bindMatrix(dense)
+	if err := errors.Join(err1, err2); err != nil {
+		log.Fatal(err)
+	}
+	if _, err := segment.Copy(dst, src); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(dense.Data)
+	// Output: [22 23 32 33]
+}
+
+// A zip interleaves copies, so each element has to be a copy of its own.
+func Example_interleavedPlanes() {
+	u, v := []byte("ab..cd.."), []byte("AB..CD..") // two rows of two samples, four bytes apart
+	plane := datatype.Must(datatype.Vector(2, 2, 4, datatype.Byte))
+
+	var a, b, uv segment.Segment
+	if err := errors.Join(segment.Reset(&a, u, 0, 1, plane), segment.Reset(&b, v, 0, 1, plane), segment.ResetZip(&uv, &a, &b)); err != nil {
+		log.Fatal(err)
+	}
+	printStream(&uv) // one copy of each plane
+
+	rowsOf := func(plane []byte) [][]byte { return [][]byte{plane[0:], plane[4:]} }
+	if err := errors.Join(
+		segment.ResetRows(&a, rowsOf(u), 2, datatype.Byte),
+		segment.ResetRows(&b, rowsOf(v), 2, datatype.Byte),
+		segment.ResetZip(&uv, &a, &b),
+	); err != nil {
+		log.Fatal(err)
+	}
+	printStream(&uv) // four copies of a byte from each
+	// Output:
+	// abcdABCD
+	// aAbBcCdD
+}
+
+func printStream(s *segment.Segment) {
+	stream, err := io.ReadAll(s)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", stream)
 }

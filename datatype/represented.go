@@ -79,8 +79,7 @@ func (r *Representation) Match(sent *Type, sentCount int, recv *Type, recvCount 
 func (f form) asLeaf() *desc {
 	leaf := newLeaf(ByBasic, basic{name: f.name, storage: storage{f.kind, f.size, 1}})
 	f.name += f.order
-	h := signature.Of(f.code(), 1)
-	leaf.extras().hash.Store(&h)
+	leaf.extras().hash.Store(signature.NewRepeatable(signature.Of(f.code(), 1), 1))
 	return leaf
 }
 

@@ -28,7 +28,10 @@ func (t *Type) Signature() uint64 {
 
 // Hash is part of [compiled.Description].
 func (d *desc) Hash(from, to int) signature.Hash {
-	h := signature.Of(0, 0)
+	if d.unit.isBasic() {
+		return d.unit.hash().Times((to - from) / d.unit.size)
+	}
+	h := signature.Empty()
 	d.unit.cut(from, to, func(unit *desc, n int) bool {
 		h = h.Then(unit.hash().Times(n))
 		return true
@@ -37,19 +40,19 @@ func (d *desc) Hash(from, to int) signature.Hash {
 }
 
 // hash returns the hash of a unit.
-func (d *desc) hash() signature.Hash {
+func (d *desc) hash() *signature.Repeatable {
 	cache := &d.extras().hash
 	if h := cache.Load(); h != nil {
-		return *h
+		return h
 	}
-	h := signature.Of(0, 0)
+	h := signature.Empty()
 	if d.isBasic() {
 		h = signature.Of(d.basic.format().code(), 1)
 	}
 	for unit, n := range d.parts {
 		h = h.Then(unit.hash().Times(n))
 	}
-	return *publish(cache, &h)
+	return publish(cache, signature.NewRepeatable(h, d.elements))
 }
 
 // code is never 0, so that no entry can go unnoticed. Signatures travel between

@@ -38,9 +38,9 @@ type desc struct {
 // extras holds what most types never need, and is allocated on first use.
 type extras struct {
 	typedLoop atomic.Pointer[dataloop.Loop]
-	asItem    atomic.Pointer[compiled.Type]  // compiled for a type that repeats this one, which does not commit it
-	element   atomic.Pointer[element.Type]   // of a basic type or pair
-	hash      atomic.Pointer[signature.Hash] // of a unit
+	asItem    atomic.Pointer[compiled.Type]        // compiled for a type that repeats this one, which does not commit it
+	element   atomic.Pointer[element.Type]         // of a basic type or pair
+	hash      atomic.Pointer[signature.Repeatable] // of a unit
 	lifetime
 }
 

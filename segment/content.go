@@ -51,7 +51,10 @@ func (s *Segment) Signature() uint64 {
 
 // hash returns the hash of the elements in the first size bytes.
 func (b *binding) hash(size int) signature.Hash {
-	all := signature.Of(0, 0)
+	if pt := &b.single[0]; pt.typ != nil {
+		return pt.typ.Hash(pt.first, pt.first+size)
+	}
+	all := signature.Empty()
 	b.eachContent(size, func(c content) bool {
 		if c.typ != nil {
 			all = all.Then(c.typ.Hash(c.from, c.to))

@@ -100,7 +100,7 @@ func (c *Converter) Signature() uint64 {
 	if c.check() != nil {
 		return 0
 	}
-	all := signature.Of(0, 0)
+	all := signature.Empty()
 	for _, pt := range c.typedParts() {
 		all = all.Then(pt.conversion.Written.Hash(pt.first, pt.first+pt.size))
 	}

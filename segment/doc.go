@@ -1,21 +1,37 @@
-// Package segment moves data between memory that a datatype describes and its
-// packed stream, any byte range at a time.
+// Package segment moves data between memory and a packed stream of bytes. A
+// [datatype.Type] says where in memory the data lies.
 //
-// A [Segment] binds count copies of a type to a slice. Binding checks once that
-// all data lies inside the slice, and no later call touches memory outside it.
-// The segment is then an [io.ReadWriteSeeker], [io.ReaderAt] and [io.WriterAt]
-// over the stream: reading packs and writing unpacks. [Pack] and [Unpack] move
-// whole messages with no segment.
+// A [Segment] binds a type to a slice. It then acts like a file that holds the data
+// with no gaps: reading from it packs the data, and writing to it unpacks. It is an
+// [io.ReadWriteSeeker], an [io.ReaderAt] and an [io.WriterAt], and a call may begin and
+// end at any byte, even inside a number.
 //
-// For data that changes from step to step, [Reset] binds a segment anew,
-// [ResetIndexed] to the elements that a list picks, and [ResetRows] to separate
-// rows. [Join] puts segments one after the other, and [Zip] side by side.
-// Rebinding never changes a clone, join, converter, accumulator or iterator that
-// was made before.
+// # Making a segment
 //
-// The slice's elements may hold strings, slices and other pointers, as long as
-// the data touches none of them; see [ErrPointers].
+//   - [Of] binds all of a slice, and [New] binds some copies of a type.
+//   - [Reset] binds an existing segment to another slice, without allocating.
+//   - [ResetIndexed] and [ResetBlocks] bind the elements that a list picks.
+//   - [ResetRows] and [ResetRagged] bind a slice of slices.
+//   - [Join] puts segments one after the other, and [Zip] interleaves them.
+//   - [Segment.Section] cuts a range out of a segment.
 //
-// docs/promises.md has the rules that all calls share: for ranges that cut an
-// element, gaps, overlapping memory and types from a peer.
+// Every kind of segment supports every operation. Binding a segment anew never changes
+// a clone, join, section, converter, accumulator or iterator that was made from it before.
+//
+// # Moving data
+//
+//   - [Segment.WriteTo] and [Segment.Fill] send and receive a whole message.
+//   - [Segment.Read] and [Segment.Write] move it in chunks.
+//   - [Copy] moves one segment into another.
+//   - [Pack] and [Unpack] move a whole message with no segment.
+//   - [Segment.As] converts the stream, for instance to big-endian or to bfloat16.
+//   - [Segment.Accumulator] and [Reduce] combine data instead of overwriting it.
+//
+// # Safety
+//
+// Binding checks once that the data lies inside the slice, on Go numbers of the right
+// kind, and away from any pointer. No later call touches memory outside the slice, and
+// unpacking never stores into the gaps between the data. If the two sides of a call share
+// memory, the result is as if the source had been read first. docs/promises.md has the
+// full rules and limits.
 package segment

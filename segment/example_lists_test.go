@@ -34,20 +34,46 @@ func ExampleResetIndexed() {
 	// data outside the buffer: indexes[1] = 8, for displacements [0, 1) and an extent of 1, in a buffer of 8 bytes
 }
 
-// A column of rows that were allocated apart.
+// The same column from each of several rows.
 func ExampleResetRows() {
-	rows := [][]float64{{11, 12, 13}, {21, 22}, {31, 32, 33, 34}}
-	second := datatype.Must(datatype.IndexedBlock(1, []int{1}, datatype.Float64))
-	column := make([]float64, len(rows))
-	var src, dst segment.Segment
-	if err := errors.Join(segment.ResetRows(&src, rows, 1, second), segment.Reset(&dst, column, 0, 3, datatype.Float64)); err != nil {
+	rows := [][]byte{[]byte("cat"), []byte("fox"), []byte("owl")}
+	second := datatype.Must(datatype.IndexedBlock(1, []int{1}, datatype.Byte))
+	var s segment.Segment
+	if err := segment.ResetRows(&s, rows, 1, second); err != nil {
 		log.Fatal(err)
 	}
-	if _, err := segment.Copy(&dst, &src); err != nil {
+	printStream(&s)
+	// Output: aow
+}
+
+// All of each row, whatever its length.
+func ExampleResetRagged() {
+	rows := [][]byte{[]byte("ant"), nil, []byte("elope")}
+	var s segment.Segment
+	if err := segment.ResetRagged(&s, rows, datatype.Byte); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(column)
-	// Output: [12 22 32]
+	printStream(&s)
+	// Output: antelope
+}
+
+func ExampleResetBlocks() {
+	var s segment.Segment
+	if err := segment.ResetBlocks(&s, []byte("houseboat"), []int{5, 0}, []int{4, 5}, datatype.Byte); err != nil {
+		log.Fatal(err)
+	}
+	printStream(&s)
+	// Output: boathouse
+}
+
+func ExampleSegment_Section() {
+	whole, err1 := segment.Of([]byte("datatype"))
+	section, err2 := whole.Section(4, 8)
+	if err := errors.Join(err1, err2); err != nil {
+		log.Fatal(err)
+	}
+	printStream(section)
+	// Output: type
 }
 
 func ExampleZip() {

@@ -8,6 +8,8 @@ import "fmt"
 //
 // Use a section to receive a message that is shorter than its buffer, or to divide
 // a [Copy] or [Reduce] among goroutines. It can be joined and cut again, but not zipped.
+// An error that a type causes, such as [ErrOverlap] or [ErrUnsuitable], holds for every
+// section that has some of the type's bytes.
 //
 // Both ends must lie between elements, or the error is [ErrSplitElement];
 // [Segment.Boundaries] finds the nearest places. A range that is not inside the stream

@@ -1,5 +1,5 @@
-// Package signature is the arithmetic of type signatures, which lets that of a
-// long sequence be made from those of its parts.
+// Package signature is the arithmetic of type signatures, by which the signature
+// of a long sequence is made from the signatures of its parts.
 //
 // Signatures travel between programs, so nothing here may change what it
 // computes. docs/formats.md has the definition.
@@ -18,9 +18,12 @@ const (
 // that it takes to append to it.
 type Hash struct{ sum, power uint64 }
 
-// Of returns the hash of n codes whose polynomial is sum. That of one code is
-// the code, and that of none is 0.
+// Of returns the hash of n codes whose polynomial is sum. The polynomial of one code
+// is the code itself.
 func Of(sum uint64, n int) Hash { return Hash{sum, Hash{power: Base}.Times(n).power} }
+
+// Empty returns the hash of no codes.
+func Empty() Hash { return Hash{power: 1} }
 
 // Sum returns the polynomial, which is the signature.
 func (h Hash) Sum() uint64 { return h.sum }
@@ -32,7 +35,7 @@ func (h Hash) Then(next Hash) Hash {
 
 // Times returns the hash of n repetitions, by doubling.
 func (h Hash) Times(n int) Hash {
-	all := Hash{power: 1}
+	all := Empty()
 	for ; n > 1; n >>= 1 {
 		if n&1 != 0 {
 			all = all.Then(h)
