@@ -45,6 +45,7 @@ func TestTheCorpusCatchesAPointerPastTheStream(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(overlay, replace, 0o600))
 
+	t.Setenv("DDT_LONG", "1") // for all of the seeds
 	out, err := exec.Command("go", "test", "-tags=ddtcheck", "-vet=off", "-overlay", overlay, "-run", "^FuzzSegment$", "../../fuzz").CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(out), "ptr: pointer to byte")
