@@ -2,9 +2,9 @@ package nest
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/few"
 )
 
 // An Axis is a dimension without lists.
@@ -113,7 +113,7 @@ func (n *Nest) Sort() {
 // SortByNearest orders the axes by the shorter of their two strides.
 func (n *Nest) SortByNearest() {
 	nearest := func(a Axis) uint { return min(checked.Abs(a.Dst), checked.Abs(a.Src)) }
-	slices.SortFunc(n.Axes(), func(a, b Axis) int { return cmp.Compare(nearest(a), nearest(b)) })
+	few.Sort(n.Axes(), func(a, b Axis) int { return cmp.Compare(nearest(a), nearest(b)) })
 }
 
 // Pair makes the zero nest n the copy from one layout to another, each given as

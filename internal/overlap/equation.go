@@ -17,6 +17,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/ddt/ddt/internal/few"
 )
 
 // A term is stride times an index from 0 to last.
@@ -38,7 +40,7 @@ func (s *search) commonByte(a, b part) (displ int, ok bool) {
 	for _, d := range b.dims {
 		terms = addTerm(terms, d, 0)
 	}
-	slices.SortFunc(terms, func(x, y term) int { return cmp.Compare(y.stride, x.stride) })
+	few.Sort(terms, func(x, y term) int { return cmp.Compare(y.stride, x.stride) })
 	below := uint64(a.width-1) + uint64(b.width-1)
 	for i, t := range slices.Backward(terms) {
 		terms[i].below = below

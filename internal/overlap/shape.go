@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ddt/ddt/dataloop"
+	"github.com/ddt/ddt/internal/few"
 )
 
 // A shape is copies of an item along any number of dimensions. Its offsets
@@ -49,7 +50,7 @@ func newShape(it item, dims ...dim) *shape {
 			s.dims, s.span = append(s.dims, d), s.span+d.reach()
 		}
 	}
-	slices.SortFunc(s.dims, func(a, b dim) int { return cmp.Compare(a.stride, b.stride) })
+	few.Sort(s.dims, func(a, b dim) int { return cmp.Compare(a.stride, b.stride) })
 	return s
 }
 
