@@ -68,6 +68,8 @@ func TestPlans(t *testing.T) {
 		"[81×4]":                              b.vector(9, 100, b.vector(9, 8, b.leaf(4))),
 		"1000 of [2×4 1×8 1×2], 1000 at once": b.vector(1000, 32, record),
 		"9000 of [1×4 1×2], 1000 at once":     b.vector(9000, 4, b.record([]int{0, 4000}, 4, 2)),
+		"5000 of [4×8], 5000 at once":         b.vector(5000, 8, b.vector(4, 0, b.leaf(8))),
+		"5000 of [4×8], 0 at once":            b.vector(5000, 4, b.vector(4, 0, b.leaf(8))),
 		"[1×4 1×2 1×4]":                       b.record([]int{0, 2, 1}, 4, 2, 4),
 		"2 of [1×4 1024×2 1023×4], 1 at once": b.vector(2000, 8, b.record([]int{0, 7}, 4, 2)),
 	} {

@@ -21,6 +21,10 @@ func (p *Plan) end(b block) int { return b.offset + b.count*p.Elements[b.element
 type table struct {
 	columns []column
 
+	// hull is the bytes from the start of the lowest block to the end of the highest,
+	// or 0 if that is not known.
+	hull int
+
 	// Where the blocks lie in memory. Unless they are known to share no byte,
 	// all three are 0.
 	span      int
@@ -48,10 +52,12 @@ func (p *Plan) column(b block) column {
 func repeatedBlock(c column, steps nest.Dim) table {
 	c.items = steps
 	t := table{columns: []column{c}}
-	switch stride := checked.Abs(steps.Dst); {
-	case steps.DstList == nil && stride >= uint(c.memory):
-		t.span, t.widest, t.clearance = (steps.Count-1)*int(stride)+c.memory, c.memory, int(stride)-c.memory
-	case steps.DstList != nil && steps.Count <= maxTable: // a longer list gains nothing from another order
+	switch stride := int(checked.Abs(steps.Dst)); {
+	case steps.DstList == nil:
+		if t.hull = (steps.Count-1)*stride + c.memory; stride >= c.memory {
+			t.span, t.widest, t.clearance = t.hull, c.memory, stride-c.memory
+		}
+	case steps.Count <= maxTable: // a longer list gains nothing from another order
 		areas := make([]area, steps.Count)
 		for i, offset := range listOf(&steps) {
 			areas[i] = area{lo: offset, hi: offset + c.memory}
@@ -75,12 +81,13 @@ func (t *table) measure(areas []area) {
 	slices.SortFunc(areas, func(a, b area) int { return cmp.Compare(a.lo, b.lo) })
 	widest, clearance := 0, math.MaxInt
 	for i, a := range areas {
+		t.hull = max(t.hull, a.hi-areas[0].lo)
 		if widest = max(widest, a.hi-a.lo); i > 0 {
 			clearance = min(clearance, a.lo-areas[i-1].hi)
 		}
 	}
 	if clearance >= 0 {
-		t.span, t.widest, t.clearance = areas[len(areas)-1].hi-areas[0].lo, widest, clearance
+		t.span, t.widest, t.clearance = t.hull, widest, clearance
 	}
 }
 
@@ -153,17 +160,20 @@ func strideOrList(offsets []int) (stride int, list *int) {
 	return offsets[1], nil
 }
 
-// reorderableSteps returns how many consecutive steps of t are sure to coincide
-// or to share no byte, or 0 if the blocks of t itself may share some.
+// reorderableSteps returns how many consecutive steps of t may be taken together,
+// block by block. Such steps share no byte, or they coincide and the blocks of t
+// share none.
 func (t *table) reorderableSteps(steps *nest.Dim) int {
 	switch stride := checked.Abs(steps.Dst); {
+	case t.hull > 0 && stride >= uint(t.hull):
+		return steps.Count
 	case t.span == 0:
 		return 0
 	case steps.DstList != nil:
 		if areApart(listOf(steps), t.span) {
 			return steps.Count
 		}
-	case stride == 0 || stride >= uint(t.span):
+	case stride == 0:
 		return steps.Count
 	case stride >= uint(t.widest): // the steps interleave
 		return t.clearance/int(stride) + 1
