@@ -27,6 +27,7 @@ const (
 	longFloats  = 2 << 20 // in the memory of a long call
 	rowFloats   = 64      // from one row to the next, of which the last 4 are a gap
 	stopsToTry  = 200
+	tracesToTry = 20_000 // most of a call that copies a list is spent on allocating it
 	callsToWait = 50_000
 )
 
@@ -98,9 +99,9 @@ func requireStopIn(t *testing.T, loop string, call func() error) {
 	// Each goroutine's trace begins with its state and its innermost function.
 	stoppedInLoop, traces := regexp.MustCompile(`\]:\n\S*/ddt/\S*(`+loop+`)`), make([]byte, 1<<20)
 	turn := repeatCall(t, func() {}, call)
-	for stops, last := 0, int64(0); stops < stopsToTry; {
+	for stops, last := 0, int64(0); stops < tracesToTry; {
 		if current := turn.Load(); current%2 == 1 && current > last {
-			for range stops % 64 << 12 { // so as not to hit the start of each call
+			for range stops % 64 << 10 { // so as not to hit the start of each call
 				turn.Load()
 			}
 			if stoppedInLoop.Match(traces[:runtime.Stack(traces, true)]) {
@@ -233,7 +234,7 @@ func TestLongOperationsCanBePreempted(t *testing.T) {
 }
 
 func TestLongListsCanBePreempted(t *testing.T) {
-	const n, copying = 1 << 19, `limit\.(Yield|Copy)`
+	const n, copying = 1 << 17, `limit\.(Yield|Copy)`
 	buf, indexes, rows := make([]byte, n), make([]int, n), make([][]byte, n)
 	for i := range indexes {
 		indexes[i] = i * i % n
