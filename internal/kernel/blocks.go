@@ -52,8 +52,8 @@ type word interface {
 	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte | [32]byte
 }
 
-// moveWord copies a W. The struct tells the compiler that the two do not
-// overlap in part, which spares larger words a call.
+// moveWord copies a W from offset s of src to offset d of dst. The struct tells the
+// compiler that the two cannot overlap in part, which spares larger words a call.
 func moveWord[W word](dst unsafe.Pointer, d int, src unsafe.Pointer, s int) {
 	*(*struct{ Bytes W })(ptr.Add(dst, d)) = *(*struct{ Bytes W })(ptr.Add(src, s))
 }

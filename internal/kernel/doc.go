@@ -15,6 +15,9 @@
 // tier, and is the twin that the assembly is tested against. It adds an offset
 // to a pointer only where data lies, so no pointer leaves its object.
 //
+// Blocks, FewWords and Ragged store their blocks in order, so where two overlap the
+// later one wins. Moves does so only for records that coincide exactly.
+//
 // No kernel stores to a byte that it was not asked for. Only Shuffle loads any.
 //
 // The dispatch files choose a tier by a switch, never through a function value,

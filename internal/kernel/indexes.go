@@ -12,16 +12,15 @@ type Index interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
 }
 
-// vectorIndexes is how many the assembly takes at a time. It leaves the rest to Go.
+// vectorIndexes is how many indexes the assembly takes at a time. It leaves the rest to Go.
 const vectorIndexes = 16
 
-// Offsets sets offsets to how many extents each index lies above lowest, in bytes.
-// It stops at an index that is more than last above that, or below it, and returns
-// how far it came. It uses the very value that it has checked, even if another
-// goroutine changes the indexes.
+// Offsets sets offsets[i] to (indexes[i] - lowest) * extent. It stops at the first index
+// outside [lowest, lowest+last], and returns how many it has done. It uses the very value
+// that it has checked, even if another goroutine changes the indexes.
 func Offsets[I Index](t machine.Tier, offsets []int, indexes []I, lowest, last uint64, extent int) int {
 	// The vectors multiply 32 bits by 32. They extend an index by its sign, so they
-	// stop at one that only looks negative.
+	// stop at a large unsigned index, and leave it to the loops below.
 	i, size := 0, int(unsafe.Sizeof(indexes[0]))
 	offsets = offsets[:len(indexes)]
 	if len(indexes) >= vectorIndexes && size >= 4 && last|uint64(extent) <= math.MaxUint32 && (^I(0) < 0 || lowest <= math.MaxInt32) {

@@ -8,13 +8,13 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// Under masks, moves of any width are one instruction. A record of a few then needs
+// Under a mask, a move of any width is one instruction. A record of a few moves then needs
 // no sorting: its whole table fits the registers, and records are moved in order.
 
 // MaxMasked is the most moves of a masked table.
 const MaxMasked = 4
 
-// maskedWidth is the most bytes of each. Wider ones would straddle cache lines more often.
+// maskedWidth is the most bytes of a masked move. Wider ones would straddle cache lines more often.
 const maskedWidth = 16
 
 // NewMaskedTable is [NewTable] for runs that take 1 to [MaxMasked] masked moves. The

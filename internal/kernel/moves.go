@@ -25,13 +25,13 @@ const widths = 6
 // A Table is the moves of one record. The assembly reads it.
 type Table struct {
 	moves  []Move
-	ends   [widths]int       // of the moves of each width
-	widths int               // the sum of those that it has moves of
-	masks  [MaxMasked]uint16 // of the moves of a masked table, which has no widths
+	ends   [widths]int       // the index in moves at which those of each width end
+	widths int               // bit i is set if there are moves of 1<<i bytes
+	masks  [MaxMasked]uint16 // the bytes of each move of a masked table, which has no widths
 }
 
-// cover returns the moves for a block: their width as a power of two, and their
-// number. The last may overlap the one before.
+// cover returns the n moves of 1<<log bytes that cover a block of size bytes. The last
+// may overlap the one before.
 func cover(size int) (log, n int) {
 	log = min(bits.Len(uint(size)), widths) - 1
 	return log, (size-1)>>log + 1
@@ -80,7 +80,7 @@ func Moves(t machine.Tier, dst, src unsafe.Pointer, table *Table, back bool, d *
 
 // Go has no registers for several records at once. So its loop takes each move
 // through a batch of records that stays in the first cache, unless they are too
-// few to pay for the call.
+// few to pay for the call. Check both limits by padded_struct on the go tier.
 const minBatchGo, batchBytesGo = 12, 16 << 10
 
 func movesGo(dst, src unsafe.Pointer, t *Table, back bool, d *nest.Dim) {
@@ -138,8 +138,8 @@ func movesOf[W word](dst, src unsafe.Pointer, moves []Move, back bool, g *nest.G
 	}
 }
 
-// movesOnce applies moves to one record, and exchanges their sides if Back has a
-// length. As a type, that costs the loop nothing.
+// movesOnce applies moves to one record. It exchanges their sides if Back is [1]byte.
+// The choice is a type so that it is made when the loop is compiled.
 //
 //go:noinline
 func movesOnce[W word, Back [0]byte | [1]byte](dst, src unsafe.Pointer, moves []Move) {

@@ -12,12 +12,13 @@ import (
 // the vector it loads as many consecutive bytes of the source, and picks some.
 // The assembly reads it.
 type Window struct {
-	Index  [64]byte // the byte of its lane's load that each byte takes; Unpicked for the others
+	Index  [64]byte // for each byte of the vector, its index in its lane's load, or Unpicked
 	Src    [2]int   // where the load for each lane begins
-	Picked uint64   // the bytes that it gives
+	Picked uint64   // a bit for each byte of the vector that this window gives
 
-	// The last window of a vector says where it goes, and which bytes of it: all
-	// 64 bits are set for a whole one, the only kind without masked stores.
+	// Last marks the last window of a vector. Only there, Dst is where the vector goes and
+	// Stored has a bit for each byte to store. For a whole vector all 64 bits are set, and
+	// a machine without masked stores has no other kind.
 	Dst    int
 	Stored uint64
 	Last   bool

@@ -25,15 +25,15 @@ func TileOf(t machine.Tier, width, size int) (Tile, bool) {
 	return Tile{}, false
 }
 
-// Tiles is [Blocks] for a transpose, and that is its twin. The items of g are
-// consecutive in the destination and listed in the source, its rows the other
-// way round, and there are at least as many of both as in a tile. The items may
-// have a stride instead of their list, and if they do, so may the rows.
+// Tiles is [Blocks] for a transpose, and Blocks is its twin. The items of g are consecutive
+// in the destination, and its rows are consecutive in the source. There are at least t.Side
+// of each. On their other side, items and rows have a list or a stride, but if the items
+// have a list then so do the rows. It takes a few rows through all items at a time.
 func Tiles(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid) { tiles(t, dst, src, size, g) }
 
-// TilesByItem is [Tiles] in the other order, which uses up each line that it loads.
-// The items have a list and the rows a stride. It prefetches the line that lies
-// ahead bytes beyond each item, and for some of them up to three times skew more.
+// TilesByItem is [Tiles], but takes a few items through all rows at a time, which uses up
+// each line that it loads. The items have a list and the rows a stride. For item i, it
+// prefetches the line that lies ahead + i%4*skew bytes further on in the source.
 func TilesByItem(t Tile, dst, src unsafe.Pointer, size int, g *nest.Grid, ahead, skew int) {
 	tilesByItem(t, dst, src, size, g, ahead, skew)
 }

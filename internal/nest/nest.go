@@ -38,7 +38,8 @@ func (n *Nest) Bytes() int {
 	return size
 }
 
-// Span returns how far the items are spread on the side where that is further.
+// Span returns the distance from the lowest byte to just past the highest, on the side
+// where that is larger.
 func (n *Nest) Span() uint {
 	var dst, src uint
 	for _, a := range n.Axes() {
@@ -47,8 +48,8 @@ func (n *Nest) Span() uint {
 	return max(dst, src) + uint(n.Size)
 }
 
-// Wrap puts a around n, fused with what is there if it continues that. It
-// reports whether there was room.
+// Wrap puts a around n. If a continues the outermost axis or the item on both sides, the
+// two are fused. Wrap reports false if n has no room for another axis.
 func (n *Nest) Wrap(a Axis) bool {
 	inner := &n.axes[max(n.rank-1, 0)]
 	switch {
@@ -116,9 +117,9 @@ func (n *Nest) SortByNearest() {
 	few.Sort(n.Axes(), func(a, b Axis) int { return cmp.Compare(nearest(a), nearest(b)) })
 }
 
-// Pair makes the zero nest n the copy from one layout to another, each given as
-// the nest that packs it. It splits their axes into common factors. Where there
-// are none, as between rows of 2 and of 3, n ends: it is a prefix of the copy.
+// Pair makes the zero nest n the copy from one layout to another, each given as the nest
+// that packs it. It splits their axes into common factors. If it meets two axes that have
+// none, such as rows of 2 and of 3, it stops, and n is only a prefix of the copy.
 func (n *Nest) Pair(dst, src *Nest) {
 	n.Size, n.Dst, n.Src = 1, dst.Src, src.Src
 	to, from := Axis{Count: dst.Size, Src: 1}, Axis{Count: src.Size, Src: 1}
@@ -130,8 +131,8 @@ func (n *Nest) Pair(dst, src *Nest) {
 	}
 }
 
-// divide takes an inner factor out of a, the axis of n before axis *next, and
-// goes on to that one if a is used up. It reports whether n can go on.
+// divide takes an inner factor out of a, which is what is left of the axis of n before
+// axis *next. If that uses a up, a becomes axis *next. It reports whether pairing can go on.
 func (n *Nest) divide(a *Axis, next *int, factor int) bool {
 	switch outermost := *next == n.rank; {
 	case a.Count > factor:
@@ -148,9 +149,9 @@ func (n *Nest) divide(a *Axis, next *int, factor int) bool {
 }
 
 // An Odometer counts through the steps of some axes, innermost first. The zero
-// Odometer stands at the first.
+// Odometer is at the first step.
 type Odometer struct {
-	Dst, Src int // where this step lies, from the first
+	Dst, Src int // the offsets of this step from the first one
 	Index    [MaxAxes]int
 }
 

@@ -1,7 +1,7 @@
 package nest
 
-// SetSlice makes d count steps of all, from step first on. It returns where their
-// offsets count from on both sides. It goes field by field, because a copy of a
+// SetSlice makes d count steps of all, from step first on. It returns the offsets on both
+// sides from which the steps of d count. It goes field by field, because a copy of a
 // whole Dim would wait for the stores that have just filled it.
 func (d *Dim) SetSlice(all *Dim, first, count int) (dst, src int) {
 	d.Count, d.Dst, d.Src, d.DstList, d.SrcList = count, all.Dst, all.Src, all.DstList, all.SrcList

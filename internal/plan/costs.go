@@ -50,8 +50,12 @@ const (
 	// maxPrefetchedRun is the longest run that is not left to the hardware's prefetcher,
 	// which starts anew on each page. Check by large_rank4_8B, section tile.
 	maxPrefetchedRun = page - 1
+	// minRunGap is the shortest gap that ends a run. The hardware's prefetcher goes on across
+	// a shorter one. Set by -type 'hvector(600000, 64, 256, byte)' with other sizes and
+	// strides: a burst lost a quarter at a gap of 192 bytes, and won from 384 on.
+	minRunGap = 4 * cacheLine
 	// minPrefetchedRun is the shortest run that is prefetched. A shorter one shares its
-	// lines with the ranges before it. Set by large_transpose, section chunks.
+	// lines with the ranges before it. Check by large_transpose, section chunks.
 	minPrefetchedRun = cacheLine / 2
 )
 
@@ -62,8 +66,8 @@ func outgrowsCaches(m *machine.Machine, size int) bool { return size > m.Last/2 
 // Blocks.
 const (
 	// minCopied is the size from which repeated blocks are left to the runtime's copy,
-	// which knows each processor's string instructions. Check by large_rows on a
-	// machine with a last cache of more than 128 MiB, or else by milc_zdown.
+	// which knows each processor's string instructions. Check by
+	// -type 'vector(16, 600, 1000, float64)'.
 	minCopied = 4 << 10
 	// minAligned is the shortest single block that pays for a kernel which aligns its
 	// stores. Check by nas_lu_x, section fragments.

@@ -20,7 +20,11 @@
 // Most methods rest on one operation (across.go): move a node once for each step of a
 // loop around it. The others have files of their own: tables of moves for irregular
 // nodes (table.go), shuffles for periodic patterns (shuffle.go), and transposes for
-// permutations (permute.go). A copy between two plans pairs their nodes (copy.go).
+// permutations (permute.go). A range in main memory is prefetched first (prefetch.go).
+// A copy between two plans pairs their nodes (copy.go).
+//
+// A [Region] is a plan together with its memory. It may also be a list of entries
+// (list.go) or zipped columns (zip.go).
 //
 // Some words have one fixed meaning here:
 //

@@ -54,7 +54,7 @@ func (p pass) prefetch(base uintptr, x *nest.Nest) {
 	x.Sort()
 	base += uintptr(x.Dst)
 	run, axes := x.Size, x.Axes()
-	for ; len(axes) > 0 && axes[0].Dst-cacheLine < run; axes = axes[1:] { // such gaps hold no whole line
+	for ; len(axes) > 0 && axes[0].Dst-minRunGap < run; axes = axes[1:] {
 		run += (axes[0].Count - 1) * axes[0].Dst
 	}
 	if len(axes) == 0 || run < minPrefetchedRun || run > maxPrefetchedRun || onlyEnds && areWholeLines(base, run, axes) {
