@@ -14,6 +14,8 @@ type extent struct {
 
 const severalRuns = -1
 
+func (e *extent) isRun() bool { return e.pos != severalRuns }
+
 // A survey says how the data of a window lies.
 type survey struct {
 	window

@@ -184,28 +184,27 @@ func (t *transfer) planRequests(s, part *survey, do func(*job) error) error {
 	return nil
 }
 
-// batchLength returns how many of the first extents make one job. Either they all go
-// straight to the segment's memory, or they share a buffer, where they lie as in the
-// file, so that the kernels can transpose many rows at once. Parallel requests are
-// jobs of their own.
+// batchLength returns how many of the first extents make one job. Either each of them
+// is a single run, or they share a buffer, where they lie as in the file, so that the
+// kernels can transpose many rows at once. Parallel requests are jobs of their own.
 func (t *transfer) batchLength(extents []extent) int {
 	if t.view.Parallel > 1 {
 		return 1
 	}
-	direct, size := t.direct(&extents[0]), int64(0)
+	first, size := &extents[0], int64(0)
 	for n := range extents {
 		e := &extents[n]
 		size += e.hi - e.lo
-		shares := e.pos == severalRuns && size <= t.maxRequest && e.hi-extents[0].lo <= t.view.limits.window/4
-		if direct && !t.direct(e) || !direct && !shares {
+		fits := e.hi-e.lo <= t.maxRequest
+		if !e.isRun() {
+			fits = size <= t.maxRequest && e.hi-first.lo <= t.view.limits.window/4
+		}
+		if !fits || e.isRun() != first.isRun() {
 			return max(n, 1)
 		}
 	}
 	return len(extents)
 }
-
-// direct reports whether the requests for e go straight to the segment's memory.
-func (t *transfer) direct(e *extent) bool { return t.dense != nil && e.pos != severalRuns }
 
 // gapless reports whether the extents of s hold only data.
 func (t *transfer) gapless(s *survey) bool { return t.disjoint && s.bytes == s.covered() }

@@ -57,37 +57,62 @@ func (w *worker) doBy(m method, j *job) error {
 }
 
 func (w *worker) request(j *job) error {
-	e, batch := j.bounds, j.batch
+	batch := j.batch
 	if batch == nil {
-		batch = []extent{e}
+		batch = []extent{j.bounds}
 	}
-	if w.direct(&e) {
-		for _, part := range batch {
-			if err := w.file.transfer(w.direction, w.dense[part.pos:][:part.hi-part.lo], part.lo, w.maxRequest); err != nil {
-				return err
-			}
+	if j.bounds.isRun() {
+		return w.each(batch, w.requestRun)
+	}
+	base, image := j.bounds.lo, w.bufferOf(j.bounds.hi-j.bounds.lo)
+	return w.direction.inOrder(func() error {
+		return w.each(batch, func(e extent) error {
+			return w.file.transfer(w.direction, image[e.lo-base:e.hi-base], e.lo, w.maxRequest)
+		})
+	}, func() error { return w.move(j.window, image, base) })
+}
+
+// requestRun moves an extent that is one run, if possible without a buffer.
+func (w *worker) requestRun(e extent) error {
+	if w.dense != nil {
+		return w.file.transfer(w.direction, w.dense[e.pos:][:e.hi-e.lo], e.lo, w.maxRequest)
+	}
+	p := w.bufferOf(e.hi - e.lo)
+	return w.direction.inOrder(
+		func() error { return w.file.transfer(w.direction, p, e.lo, w.maxRequest) },
+		func() error { return w.run(p, e.pos) })
+}
+
+func (w *worker) bufferOf(size int64) []byte {
+	if size > int64(len(*w.buffer)) {
+		*w.buffer = make([]byte, max(size, min(2*size, w.maxRequest)))
+	}
+	return (*w.buffer)[:size]
+}
+
+// A read has waited for the disk if it took longer than diskWait, plus a nanosecond
+// for each byte. The page cache answers in a tenth of that time.
+const diskWait = 20 * time.Microsecond
+
+// each calls request for each extent. If the first read had to wait for the disk, it
+// announces the others, so that the disk works on many at once. Timing that read is
+// cheaper than to ask the system what it has cached.
+func (w *worker) each(batch []extent, request func(extent) error) error {
+	if len(batch) > 2 && w.direction == reading && w.file.os != nil {
+		first, start := batch[0], time.Now()
+		if err := request(first); err != nil {
+			return err
 		}
-		return nil
-	}
-	if n := e.hi - e.lo; n > int64(len(*w.buffer)) {
-		*w.buffer = make([]byte, max(n, min(2*n, w.maxRequest)))
-	}
-	image := (*w.buffer)[:e.hi-e.lo]
-	withSegment := func() error {
-		if e.pos != severalRuns {
-			return w.run(image, e.pos)
+		if batch = batch[1:]; time.Since(start) > diskWait+time.Duration(first.hi-first.lo) {
+			announce(w.file.os, batch)
 		}
-		return w.move(j.window, image, e.lo)
 	}
-	withFile := func() error {
-		for _, part := range batch {
-			if err := w.file.transfer(w.direction, image[part.lo-e.lo:part.hi-e.lo], part.lo, w.maxRequest); err != nil {
-				return err
-			}
+	for _, e := range batch {
+		if err := request(e); err != nil {
+			return err
 		}
-		return nil
 	}
-	return w.direction.inOrder(withFile, withSegment)
+	return nil
 }
 
 // errNotMapped says that the system refused a mapping, or a page of it.
