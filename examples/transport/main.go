@@ -22,10 +22,6 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// tileSize is part of the protocol. A tile should fit the processor's second-level
-// cache, and the buffers should hold a whole number of tiles.
-const tileSize = 64 << 10
-
 var (
 	small   = flag.Bool("small", false, "send small arrays in small chunks")
 	connect = flag.String("connect", "", "be the receiver, and connect to this `address`")
@@ -81,26 +77,28 @@ func runReceiver() error {
 }
 
 func exchangeAll(conn net.Conn, sending bool) error {
-	chunk, grid, particles, matrix := 1<<20, 256, 2_000_000, 6000
+	// A tile should fit the processor's second-level cache, however large the chunks are.
+	chunk, tile, grid, particles, matrix := 1<<20, 64<<10, 256, 2_000_000, 6000
 	if *small {
-		chunk, grid, particles, matrix = 1001, 20, 1000, 150
+		chunk, tile, grid, particles, matrix = 1001, 512, 20, 1000, 75
 	}
-	if err := exchange(conn, sending, chunk, faces(grid)); err != nil {
+	if err := exchange(conn, sending, chunk, tile, faces(grid)); err != nil {
 		return err
 	}
-	if err := exchange(conn, sending, chunk, fields(particles)); err != nil {
+	if err := exchange(conn, sending, chunk, tile, fields(particles)); err != nil {
 		return err
 	}
-	return exchange(conn, sending, chunk, transpose(matrix))
+	return exchange(conn, sending, chunk, tile, transpose(matrix))
 }
 
 // exchange plays one side of m, first with two buffers of chunk bytes,
 // and then with one for the whole message. The sender prints a line of results.
-func exchange[E comparable](conn net.Conn, sending bool, chunk int, m message[E]) error {
+// The two sides must agree on tile, but need not agree on chunk.
+func exchange[E comparable](conn net.Conn, sending bool, chunk, tile int, m message[E]) error {
 	array := make([]E, m.length)
 	// Both ends must call Tile with the same arguments. It leaves a message alone
 	// that has nothing to gain.
-	from, to, err := datatype.Tile(m.from, m.to, tileSize)
+	from, to, err := datatype.Tile(m.from, m.to, tile)
 	if err != nil {
 		return err
 	}

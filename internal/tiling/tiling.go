@@ -30,13 +30,15 @@ type Box struct {
 	Axes   []Axis // fastest first: those inside a tile, and then those from tile to tile
 }
 
+// The benchmark's section "tile" set these numbers. They are now part of the format.
 const (
 	// recvWeight is how many times as long as the sender's runs the receiver's should
 	// be. A cache line that is stored in part must be read first, so the ends of a run
-	// cost the receiver more. Set by the benchmark's section "tile".
+	// cost the receiver more.
 	recvWeight = 4
-	// longRun is the length in bytes from which longer runs gain nothing.
-	longRun = 2048
+	// longRun is the length in bytes from which the receiver's runs gain nothing by
+	// tiles. For the sender's it is longRun/recvWeight.
+	longRun = 512
 	// rowBytes is the length from which a row of a tile unpacks near full speed.
 	rowBytes = 512
 )
@@ -45,15 +47,16 @@ const (
 // limit bytes. The copy has items of itemSize bytes, and its axes come fastest first.
 // The first box has the whole tiles, and up to three more have the edges.
 //
-// Cut returns nil if cutting the copy in its own order gives runs about as long.
+// The copy must be larger than limit. Cut returns nil if cutting it in its own order
+// already gives runs that are long enough, or nearly as long as those of a tile.
 func Cut(axes []Axis, itemSize, limit int) []Box {
 	c := grid{axes, [2][]int{byStride(axes, Send), byStride(axes, Recv)}}
 	room := limit / itemSize
 	if room < 2 {
 		return nil
 	}
-	tile := c.tile(room)
-	if plain := c.shorterRun(c.plainTile(room)); plain*itemSize >= longRun || plain > c.shorterRun(tile)/2 {
+	tile, plain := c.tile(room), c.plainTile(room)
+	if c.hasLongRuns(plain, itemSize) || c.shorterRun(plain) > c.shorterRun(tile)/2 {
 		return nil
 	}
 	return c.boxes(tile, c.innerOrder(tile, itemSize))
@@ -87,6 +90,12 @@ func (c grid) run(tile []int, side int) (length, axis int) {
 		}
 	}
 	return length, -1
+}
+
+func (c grid) hasLongRuns(tile []int, itemSize int) bool {
+	send, _ := c.run(tile, Send)
+	recv, _ := c.run(tile, Recv)
+	return send*itemSize >= longRun/recvWeight && recv*itemSize >= longRun
 }
 
 func (c grid) shorterRun(tile []int) int {
