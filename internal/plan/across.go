@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
 )
@@ -129,8 +130,8 @@ func (n *Node) across(p pass, stream, mem unsafe.Pointer, s steps) {
 // that the band's cache lines are used up before they are evicted.
 func (n *Node) moveBands(p pass, stream, mem unsafe.Pointer, first, count int) {
 	column, item := n.child, n.child.child
-	most := perCall(bandRows*item.moves, min(bandRows*item.pages, maxCallPages), 0)
-	most = min(most, maxCallPages/2) // each may have a page of the stream to itself
+	most := limit.Steps(bandRows*item.moves, min(bandRows*item.pages, limit.Pages), 0)
+	most = min(most, limit.Pages/2) // each may have a page of the stream to itself
 	for row := 0; row < column.count; row += bandRows {
 		for done := 0; done < count; done += most {
 			columns, mem := n.steps(mem, first+done, min(most, count-done))
@@ -159,7 +160,7 @@ func (p pass) moveBlocks(stream, mem unsafe.Pointer, size int, items, rows steps
 // copyBlocks copies a grid that one call of a kernel may take.
 func (p pass) copyBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	streams := p.Mode&streaming != 0 && size >= minStreamed
-	if !streams && (size < minCopied || p.SlowStrings && size <= maxCallBytes) {
+	if !streams && (size < minCopied || p.SlowStrings && size <= limit.Bytes) {
 		kernel.Blocks(blockTier(p.Machine, size), dst, src, size, g)
 		return
 	}
@@ -180,9 +181,9 @@ func (p pass) copyBlocks(dst, src unsafe.Pointer, size int, g *nest.Grid) {
 // copyBlock copies one block of any size.
 func (p pass) copyBlock(dst, src unsafe.Pointer, size int) {
 	switch {
-	case size > maxCallBytes:
-		for done := 0; done < size; done += min(size-done, maxCallBytes) {
-			p.copyBlock(ptr.Add(dst, done), ptr.Add(src, done), min(size-done, maxCallBytes))
+	case size > limit.Bytes:
+		for done := 0; done < size; done += min(size-done, limit.Bytes) {
+			p.copyBlock(ptr.Add(dst, done), ptr.Add(src, done), min(size-done, limit.Bytes))
 		}
 	case size >= minStreamed && p.Mode&streaming != 0:
 		kernel.Stream(p.Tier, dst, src, size, &oneItem.Items)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
 )
@@ -139,7 +140,7 @@ func (t *buffered) copyMatrix(dst, src unsafe.Pointer, m, following matrix) {
 func (t *buffered) fillSlab(src unsafe.Pointer, items, rows, ahead int) {
 	g := nest.Grid{Items: nest.Dim{Dst: t.size}, Rows: nest.Dim{Count: rows, Src: t.size, Dst: t.pitch}}
 	for i := 0; i < items; i += g.Items.Count {
-		g.Items.Count, g.Items.SrcList = share(items-i, maxCallPages/2), &t.items.offsets[i]
+		g.Items.Count, g.Items.SrcList = share(items-i, limit.Pages/2), &t.items.offsets[i]
 		if t.tile.Side > 0 {
 			kernel.TilesByItem(t.tile, ptr.Add(t.slab, i*t.size), src, t.size, &g, ahead, t.skew)
 			continue

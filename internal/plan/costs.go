@@ -5,7 +5,6 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
-	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 )
 
@@ -18,11 +17,6 @@ import (
 
 // Every processor of note has cache lines and pages of at least these sizes.
 const cacheLine, page = 64, 4096
-
-// The limits of one call of a kernel. They keep a promise, and are not tuned.
-const maxCallMoves, maxCallBytes, maxCallPages = limit.Moves, limit.Bytes, limit.Pages
-
-func perCall(moves, pages int, stride uint) int { return limit.Steps(moves, pages, stride) }
 
 // perBatch returns how many steps of footprint bytes each fit half of the first cache.
 // If several passes go over a batch of that many, all but the first find it there.

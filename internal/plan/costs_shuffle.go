@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 )
 
@@ -54,6 +55,6 @@ func shufflePays(cost, moves int) bool { return 5*cost <= 4*moveCost*moves }
 // the given number of moves each. A short row repeats much of its last group, and its
 // slack is moved singly.
 func (pat *pattern) rowPays(count, moves int) bool {
-	count = min(count, maxCallMoves)
+	count = min(count, limit.Moves)
 	return ceilDiv(count-pat.slack, pat.group)*pat.cost+pat.slack*(moves*moveCost+shuffleRowCost) < count*moves*moveCost
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/testrig/guard"
@@ -145,7 +146,7 @@ func TestColdRanges(t *testing.T) {
 
 func TestColumnsOfWholePages(t *testing.T) {
 	for _, m := range machine.Runnable() {
-		s := rig{machine: m}.repeat(3*maxCallPages+5, page, rig{}.block(8))
+		s := rig{machine: m}.repeat(3*limit.Pages+5, page, rig{}.block(8))
 		require.Equal(t, m.Tier >= machine.AVX2, s.methodFor(Pack, s.count) == byPacedBlocks, m.Name)
 		size := int(s.span()) + cacheLine
 		rig{t, rand.New(rand.NewPCG(1, 2)), m, [2]guard.Arena{guard.New(t, size), guard.New(t, size)}}.check(s)

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/position"
 	"github.com/ddt/ddt/internal/ptr"
@@ -105,11 +106,11 @@ func (l *Entries) moveWhole(m Mode, stream []byte, first, end, stride int) {
 			at, size = l.Starts[i]-l.Starts[first], l.Starts[i+1]-l.Starts[i]
 		}
 		// Any entry may have pages of its own.
-		next = min(i+maxCallPages, end)
+		next = min(i+limit.Pages, end)
 		switch {
 		case n.kind == block && isRagged:
-			if l.Starts[next]-l.Starts[i] > maxCallBytes {
-				next = i + position.LastAtMost(l.Starts[i:next], l.Starts[i]+maxCallBytes)
+			if l.Starts[next]-l.Starts[i] > limit.Bytes {
+				next = i + position.LastAtMost(l.Starts[i:next], l.Starts[i]+limit.Bytes)
 			}
 			if next > i {
 				l.moveRagged(m, &stream[at], i, next)
@@ -117,12 +118,12 @@ func (l *Entries) moveWhole(m Mode, stream []byte, first, end, stride int) {
 			}
 		case len(l.Rows) == 0 || isRagged:
 		case n.kind == block && size < minCopied:
-			next = min(next, i+maxCallBytes/size)
+			next = min(next, i+limit.Bytes/size)
 			r := kernel.Rows{Rows: l.Rows[i:next], Unpack: m.unpacks()}
 			r.Blocks(blockTier(n.Machine(), size), unsafe.Pointer(&stream[at]), size, stride)
 			continue
 		case n.isTable() && size == n.size && !m.unpacks(): // a table takes turns among rows, which may overlap
-			next = min(next, i+perCall(n.moves, n.pages, page*maxCallPages))
+			next = min(next, i+limit.Steps(n.moves, n.pages, page*limit.Pages))
 			r := kernel.Rows{Rows: l.Rows[i:next]}
 			r.Moves(n.machine.Tier, unsafe.Pointer(&stream[at]), &n.groups[0].table, stride)
 			continue
@@ -152,7 +153,7 @@ func (l *Entries) moveRagged(m Mode, stream *byte, first, end int) {
 // Offsets is [kernel.Offsets] for a list of any length.
 func Offsets[I kernel.Index](offsets []int, indexes []I, lowest, last uint64, extent int) (done int) {
 	for tier := machine.Current().Tier; done < len(indexes); {
-		end := min(done+maxCallBytes/8, len(indexes))
+		end := min(done+limit.Bytes/8, len(indexes))
 		if done += kernel.Offsets(tier, offsets[done:end], indexes[done:end], lowest, last, extent); done < end {
 			break
 		}

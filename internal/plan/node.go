@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/position"
@@ -167,10 +168,10 @@ func (n *Node) planSteps(child *Node, jump uint) {
 
 	distance := n.distance()
 	n.widest = max(child.widest, distance)
-	if n.pages < maxCallPages {
+	if n.pages < limit.Pages {
 		jump = 0
 	}
-	n.most = perCall(child.moves, child.pages, jump)
+	n.most = limit.Steps(child.moves, child.pages, jump)
 	if child.passes && !child.isLong() { // long blocks share no lines that a pass could keep for the next
 		lines := min(child.span(), uint(child.moves)*cacheLine)
 		n.most = min(n.most, perBatch(n.machine, uint(child.size)/2+lines/2+1)/2+1)
@@ -192,7 +193,7 @@ func (n *Node) planOrder(distance uint) {
 	case n.axes > 0 && (child.order == inTiles || continuesFarBlocks(n, distance)),
 		n.axes > 0 && transposed && n.moves >= minTransposedMoves && (manyRuns || hasTiles && child.size >= minTile):
 		n.order = inTiles
-	case transposed && child.count > bandRows && child.distance() >= cacheLine && child.child.moves <= maxCallMoves/bandRows:
+	case transposed && child.count > bandRows && child.distance() >= cacheLine && child.child.moves <= limit.Moves/bandRows:
 		n.order = inBands
 	default:
 		return

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
 )
@@ -89,12 +90,12 @@ func (p pass) copyInOrder(dst, src unsafe.Pointer, x *nest.Nest) {
 	}
 	jump := func(a nest.Axis) uint { return max(checked.Abs(a.Dst), checked.Abs(a.Src)) }
 	moves, pages := kernel.CountMoves(x.Size), x.Size/page+1
-	mostItems, mostRows := perCall(moves, pages, jump(items)), 1
+	mostItems, mostRows := limit.Steps(moves, pages, jump(items)), 1
 	if items != inner[0] {
 		mostItems, mostRows = min(mostItems/rows.Count+1, perBatch(p.Machine, 2*jump(items)+1)), rows.Count
 	} else if items.Count <= mostItems {
 		pages = int(min(uint(items.Count*pages), uint(items.Count)*jump(items)/page+uint(pages)))
-		mostRows = perCall(items.Count*moves, pages, jump(rows))
+		mostRows = limit.Steps(items.Count*moves, pages, jump(rows))
 	}
 	g := nest.Grid{Items: items.Dim(), Rows: rows.Dim()}
 	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer) {

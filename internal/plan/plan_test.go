@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/position"
@@ -321,12 +322,12 @@ func TestOneCallTouchesFewPages(t *testing.T) {
 		*Node
 		most int
 	}{
-		"a page for each step":  {new(Node).Repeat(m, 8192, 65536, Block(8)), maxCallPages},
-		"just a page for each":  {new(Node).Repeat(m, 8192, 4096, Block(8)), maxCallPages},
-		"four steps to a page":  {new(Node).Repeat(m, 8192, 1024, Block(8)), 4 * (maxCallPages - 1)},
-		"steps close together":  {new(Node).Repeat(m, 8192, 64, Block(8)), maxCallMoves},
-		"long blocks":           {new(Node).Repeat(m, 8192, 2000, Block(1024)), maxCallBytes / 1024},
-		"a list that lies wide": {List(m, slices.Repeat(far, 1000), 0, 1<<28+8, Block(8)), maxCallPages},
+		"a page for each step":  {new(Node).Repeat(m, 8192, 65536, Block(8)), limit.Pages},
+		"just a page for each":  {new(Node).Repeat(m, 8192, 4096, Block(8)), limit.Pages},
+		"four steps to a page":  {new(Node).Repeat(m, 8192, 1024, Block(8)), 4 * (limit.Pages - 1)},
+		"steps close together":  {new(Node).Repeat(m, 8192, 64, Block(8)), limit.Moves},
+		"long blocks":           {new(Node).Repeat(m, 8192, 2000, Block(1024)), limit.Bytes / 1024},
+		"a list that lies wide": {List(m, slices.Repeat(far, 1000), 0, 1<<28+8, Block(8)), limit.Pages},
 	} {
 		assert.Equal(t, c.most, c.Node.most, name)
 	}

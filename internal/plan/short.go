@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
@@ -39,7 +40,7 @@ func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 		dst, src := p.orient(at, mem)
 		kernel.Blocks(blockTier(n.machine, n.child.size), dst, src, n.child.size, &g)
 		return
-	case size > maxCallBytes:
+	case size > limit.Bytes:
 	case n.method == byCopy:
 		if dst, src := p.orient(at, ptr.Add(mem, pos)); size < minAligned || !hasSlowCopy(machine.Current(), dst, src, size) {
 			copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
@@ -106,8 +107,8 @@ func (n *Node) newGroup(first, end int, all []kernel.Run) (g group) {
 		if size < child.size {
 			own = size / child.child.size * child.child.moves
 		}
-		if own > maxTabledMoves || child.isLong() || moves+own > maxCallMoves ||
-			n.pages > maxCallPages && pages+min(own, child.pages) > maxCallPages ||
+		if own > maxTabledMoves || child.isLong() || moves+own > limit.Moves ||
+			n.pages > limit.Pages && pages+min(own, child.pages) > limit.Pages ||
 			!fitsTable(offset+child.lo, offset+child.hi) || stream > math.MaxInt32-size {
 			g.rest = append(g.rest, i)
 			continue
@@ -174,8 +175,8 @@ func (n *Node) moveStep(p pass, stream, mem unsafe.Pointer, i int, s steps) {
 // moveRuns moves blocks from first on with the ragged kernel, and returns where
 // it stopped: at end, where a table takes over, or where one call is full.
 func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s steps) int {
-	if n.groups == nil && n.pages <= maxCallPages && s.count == 1 {
-		end = min(end, first+maxCallMoves/2)
+	if n.groups == nil && n.pages <= limit.Pages && s.count == 1 {
+		end = min(end, first+limit.Moves/2)
 	} else if boundary := first/groupSteps*groupSteps + groupSteps; end >= boundary+groupSteps/2 {
 		end = boundary
 	}
@@ -195,8 +196,8 @@ func (n *Node) moveRuns(p pass, stream, mem unsafe.Pointer, first, end int, s st
 // callEnd returns the end of the longest prefix of runs [first, end) that one call of a
 // kernel may take.
 func (n *Node) callEnd(first, end int) int {
-	if start := n.starts.At[first]; n.starts.At[end]-start > maxCallBytes {
-		return max(n.starts.Find(start+maxCallBytes), first+1)
+	if start := n.starts.At[first]; n.starts.At[end]-start > limit.Bytes {
+		return max(n.starts.Find(start+limit.Bytes), first+1)
 	}
 	return end
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
 	"github.com/ddt/ddt/internal/ptr"
 )
@@ -138,7 +139,7 @@ func (p pass) moveRecords(dst, src unsafe.Pointer, runs []kernel.Run, long nest.
 		table = newTable(p.Machine, runs, space[:])
 	}
 	moves := len(runs) * kernel.CountMoves(runs[0].Size)
-	most := perCall(moves, int(min(uint(len(runs)), span/page+1)), max(checked.Abs(long.Dst), checked.Abs(long.Src)))
+	most := limit.Steps(moves, int(min(uint(len(runs)), span/page+1)), max(checked.Abs(long.Dst), checked.Abs(long.Src)))
 	g := nest.Grid{Items: long.Dim(), Rows: nest.Dim{Count: 1}}
 	for o, more := (nest.Odometer{}), true; more; more = o.Next(outer) {
 		for i := 0; i < long.Count; i += most {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/ddt/ddt/internal/checked"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/nest"
 )
 
@@ -89,7 +90,7 @@ func (v *virtual) grow(x *nest.Nest) bool {
 // and if little but the other's elements lies between those of v, which bounds the pages.
 func (v *virtual) lengthen(other *virtual) {
 	if n := other.length(); v.inner == 1 && n <= maxNarrowAxis && n < v.length() && checked.Abs(v.last.Src) <= uint(2*n*other.step) {
-		v.wanted = max(min(maxCallMoves, narrowBytes/other.step)/n, v.wanted)
+		v.wanted = max(min(limit.Moves, narrowBytes/other.step)/n, v.wanted)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ddt/ddt/internal/checked"
 	"github.com/ddt/ddt/internal/kernel"
+	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/nest"
 )
@@ -66,7 +67,7 @@ func (pat *pattern) build(m *machine.Machine, record []kernel.Run, step nest.Axi
 			for _, a := range b.safe {
 				pages += (a.hi-a.lo)/page + 1
 			}
-			pat.most = pat.group * perCall(len(pat.windows), max(pages, b.planes), uint(pat.group)*max(checked.Abs(step.Dst), checked.Abs(step.Src)))
+			pat.most = pat.group * limit.Steps(len(pat.windows), max(pages, b.planes), uint(pat.group)*max(checked.Abs(step.Dst), checked.Abs(step.Src)))
 			return
 		}
 	}
