@@ -92,7 +92,8 @@ func (a Array) fileViewOf(v datatype.View) (*fileview.View, error) {
 //
 // The view's Representation converts between the file's byte order and the
 // host's, and is never nil. To convert the numbers as well, replace it with its
-// own [datatype.Representation.Cast]. The view does not know of ReadOnly.
+// own [datatype.Representation.Cast]. Nothing stops a write through the
+// view, so do not write if the array is ReadOnly.
 //
 // The type must agree with the header:
 //   - All its data lies inside the array, or the error is [datatype.ErrArgument].
