@@ -54,8 +54,8 @@ func vectorCandidates() map[string]*Kernel {
 		}
 		kernels[fmt.Sprint("signed min ", size)], kernels[fmt.Sprint("signed max ", size)] = Combine(Min, element.Format{Kind: element.Int, Size: size}), Combine(Max, element.Format{Kind: element.Int, Size: size})
 		kernels[fmt.Sprint("reverse ", size)] = Reverse(size)
+		kernels[fmt.Sprint("truth ", size)] = Truth(size)
 	}
-	kernels["truth"] = Truth(1)
 	return kernels
 }
 

@@ -133,11 +133,13 @@ const (
 	bothAreNaN
 )
 
-// prefers reports whether op, which is Min or Max, takes the first number.
+// prefers reports whether op, which is Min or Max, takes the first of two numbers
+// that compare as o.
 func (op Op) prefers(o order) bool {
 	return o == firstIsNaN || o == lower && op == Min || o == higher && op == Max
 }
 
+// unordered returns the order of two numbers, given which of them are NaN. At least one is.
 func unordered(first, second bool) order {
 	switch {
 	case !second:

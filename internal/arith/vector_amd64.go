@@ -80,30 +80,33 @@ var routines = [...]routine{
 	{op: reverse, dst: element.Format{Kind: element.Uint, Size: 8}, src: element.Format{Kind: element.Uint, Size: 8}, narrow: 123, wide: 124},
 	{op: reverse, dst: element.Format{Kind: element.Uint, Size: 16}, src: element.Format{Kind: element.Uint, Size: 16}, narrow: 125, wide: 126},
 	{op: truth, dst: element.Format{Kind: element.Uint, Size: 1}, src: element.Format{Kind: element.Uint, Size: 1}, narrow: 127, wide: 128},
-	{op: cast, dst: element.Format{Kind: element.BFloat, Size: 2}, src: element.Format{Kind: element.Float, Size: 2}, narrow: 129, wide: 130},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 4}, src: element.Format{Kind: element.Float, Size: 2}, narrow: 131, wide: 132},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 8}, src: element.Format{Kind: element.Float, Size: 2}, narrow: 133, wide: 134},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 2}, src: element.Format{Kind: element.BFloat, Size: 2}, narrow: 135, wide: 136},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 4}, src: element.Format{Kind: element.BFloat, Size: 2}, narrow: 137, wide: 138},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 8}, src: element.Format{Kind: element.BFloat, Size: 2}, narrow: 139, wide: 140},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 2}, src: element.Format{Kind: element.Float, Size: 4}, narrow: 141, wide: 142},
-	{op: cast, dst: element.Format{Kind: element.BFloat, Size: 2}, src: element.Format{Kind: element.Float, Size: 4}, narrow: 143, wide: 144},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 8}, src: element.Format{Kind: element.Float, Size: 4}, narrow: 145, wide: 146},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 2}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 147, wide: 148},
-	{op: cast, dst: element.Format{Kind: element.BFloat, Size: 2}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 149, wide: 150},
-	{op: cast, dst: element.Format{Kind: element.Float, Size: 4}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 151, wide: 152},
-	{op: Sum, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 153},
-	{op: Prod, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 154},
-	{op: Min, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 155},
-	{op: Max, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 156},
-	{op: Min, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 157},
-	{op: Max, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 158},
-	{op: Min, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Int, Size: 8}, narrow: 159},
-	{op: Max, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Int, Size: 8}, narrow: 160},
-	{op: Min, dst: element.Format{Kind: element.Pair, Size: 8}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 161},
-	{op: Max, dst: element.Format{Kind: element.Pair, Size: 8}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 162},
-	{op: Min, dst: element.Format{Kind: element.Pair, Size: 6}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 163},
-	{op: Max, dst: element.Format{Kind: element.Pair, Size: 6}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 164},
+	{op: truth, dst: element.Format{Kind: element.Uint, Size: 2}, src: element.Format{Kind: element.Uint, Size: 2}, narrow: 129, wide: 130},
+	{op: truth, dst: element.Format{Kind: element.Uint, Size: 4}, src: element.Format{Kind: element.Uint, Size: 4}, narrow: 131, wide: 132},
+	{op: truth, dst: element.Format{Kind: element.Uint, Size: 8}, src: element.Format{Kind: element.Uint, Size: 8}, narrow: 133, wide: 134},
+	{op: cast, dst: element.Format{Kind: element.BFloat, Size: 2}, src: element.Format{Kind: element.Float, Size: 2}, narrow: 135, wide: 136},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 4}, src: element.Format{Kind: element.Float, Size: 2}, narrow: 137, wide: 138},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 8}, src: element.Format{Kind: element.Float, Size: 2}, narrow: 139, wide: 140},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 2}, src: element.Format{Kind: element.BFloat, Size: 2}, narrow: 141, wide: 142},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 4}, src: element.Format{Kind: element.BFloat, Size: 2}, narrow: 143, wide: 144},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 8}, src: element.Format{Kind: element.BFloat, Size: 2}, narrow: 145, wide: 146},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 2}, src: element.Format{Kind: element.Float, Size: 4}, narrow: 147, wide: 148},
+	{op: cast, dst: element.Format{Kind: element.BFloat, Size: 2}, src: element.Format{Kind: element.Float, Size: 4}, narrow: 149, wide: 150},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 8}, src: element.Format{Kind: element.Float, Size: 4}, narrow: 151, wide: 152},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 2}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 153, wide: 154},
+	{op: cast, dst: element.Format{Kind: element.BFloat, Size: 2}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 155, wide: 156},
+	{op: cast, dst: element.Format{Kind: element.Float, Size: 4}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 157, wide: 158},
+	{op: Sum, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 159},
+	{op: Prod, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 160},
+	{op: Min, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 161},
+	{op: Max, dst: element.Format{Kind: element.X87, Size: 16}, src: element.Format{Kind: element.X87, Size: 16}, narrow: 162},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 163},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Float, Size: 8}, narrow: 164},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Int, Size: 8}, narrow: 165},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 12}, src: element.Format{Kind: element.Int, Size: 8}, narrow: 166},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 8}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 167},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 8}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 168},
+	{op: Min, dst: element.Format{Kind: element.Pair, Size: 6}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 169},
+	{op: Max, dst: element.Format{Kind: element.Pair, Size: 6}, src: element.Format{Kind: element.Int, Size: 2}, narrow: 170},
 }
 
 func callAssembly(f function, dst, src unsafe.Pointer, size int, g *nest.Grid) {
@@ -365,76 +368,88 @@ func callAssembly(f function, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	case 128:
 		truthUint8AVX512(dst, src, size, g)
 	case 129:
-		castFloat16ToBFloat16AVX2(dst, src, size, g)
+		truthUint16AVX2(dst, src, size, g)
 	case 130:
-		castFloat16ToBFloat16AVX512(dst, src, size, g)
+		truthUint16AVX512(dst, src, size, g)
 	case 131:
-		castFloat16ToFloat32AVX2(dst, src, size, g)
+		truthUint32AVX2(dst, src, size, g)
 	case 132:
-		castFloat16ToFloat32AVX512(dst, src, size, g)
+		truthUint32AVX512(dst, src, size, g)
 	case 133:
-		castFloat16ToFloat64AVX2(dst, src, size, g)
+		truthUint64AVX2(dst, src, size, g)
 	case 134:
-		castFloat16ToFloat64AVX512(dst, src, size, g)
+		truthUint64AVX512(dst, src, size, g)
 	case 135:
-		castBFloat16ToFloat16AVX2(dst, src, size, g)
+		castFloat16ToBFloat16AVX2(dst, src, size, g)
 	case 136:
-		castBFloat16ToFloat16AVX512(dst, src, size, g)
+		castFloat16ToBFloat16AVX512(dst, src, size, g)
 	case 137:
-		castBFloat16ToFloat32AVX2(dst, src, size, g)
+		castFloat16ToFloat32AVX2(dst, src, size, g)
 	case 138:
-		castBFloat16ToFloat32AVX512(dst, src, size, g)
+		castFloat16ToFloat32AVX512(dst, src, size, g)
 	case 139:
-		castBFloat16ToFloat64AVX2(dst, src, size, g)
+		castFloat16ToFloat64AVX2(dst, src, size, g)
 	case 140:
-		castBFloat16ToFloat64AVX512(dst, src, size, g)
+		castFloat16ToFloat64AVX512(dst, src, size, g)
 	case 141:
-		castFloat32ToFloat16AVX2(dst, src, size, g)
+		castBFloat16ToFloat16AVX2(dst, src, size, g)
 	case 142:
-		castFloat32ToFloat16AVX512(dst, src, size, g)
+		castBFloat16ToFloat16AVX512(dst, src, size, g)
 	case 143:
-		castFloat32ToBFloat16AVX2(dst, src, size, g)
+		castBFloat16ToFloat32AVX2(dst, src, size, g)
 	case 144:
-		castFloat32ToBFloat16AVX512(dst, src, size, g)
+		castBFloat16ToFloat32AVX512(dst, src, size, g)
 	case 145:
-		castFloat32ToFloat64AVX2(dst, src, size, g)
+		castBFloat16ToFloat64AVX2(dst, src, size, g)
 	case 146:
-		castFloat32ToFloat64AVX512(dst, src, size, g)
+		castBFloat16ToFloat64AVX512(dst, src, size, g)
 	case 147:
-		castFloat64ToFloat16AVX2(dst, src, size, g)
+		castFloat32ToFloat16AVX2(dst, src, size, g)
 	case 148:
-		castFloat64ToFloat16AVX512(dst, src, size, g)
+		castFloat32ToFloat16AVX512(dst, src, size, g)
 	case 149:
-		castFloat64ToBFloat16AVX2(dst, src, size, g)
+		castFloat32ToBFloat16AVX2(dst, src, size, g)
 	case 150:
-		castFloat64ToBFloat16AVX512(dst, src, size, g)
+		castFloat32ToBFloat16AVX512(dst, src, size, g)
 	case 151:
-		castFloat64ToFloat32AVX2(dst, src, size, g)
+		castFloat32ToFloat64AVX2(dst, src, size, g)
 	case 152:
-		castFloat64ToFloat32AVX512(dst, src, size, g)
+		castFloat32ToFloat64AVX512(dst, src, size, g)
 	case 153:
-		sumX87(dst, src, size, g)
+		castFloat64ToFloat16AVX2(dst, src, size, g)
 	case 154:
-		prodX87(dst, src, size, g)
+		castFloat64ToFloat16AVX512(dst, src, size, g)
 	case 155:
-		minX87(dst, src, size, g)
+		castFloat64ToBFloat16AVX2(dst, src, size, g)
 	case 156:
-		maxX87(dst, src, size, g)
+		castFloat64ToBFloat16AVX512(dst, src, size, g)
 	case 157:
-		minFloat64PairOf12(dst, src, size, g)
+		castFloat64ToFloat32AVX2(dst, src, size, g)
 	case 158:
-		maxFloat64PairOf12(dst, src, size, g)
+		castFloat64ToFloat32AVX512(dst, src, size, g)
 	case 159:
-		minInt64PairOf12(dst, src, size, g)
+		sumX87(dst, src, size, g)
 	case 160:
-		maxInt64PairOf12(dst, src, size, g)
+		prodX87(dst, src, size, g)
 	case 161:
-		minInt16PairOf8(dst, src, size, g)
+		minX87(dst, src, size, g)
 	case 162:
-		maxInt16PairOf8(dst, src, size, g)
+		maxX87(dst, src, size, g)
 	case 163:
-		minInt16PairOf6(dst, src, size, g)
+		minFloat64PairOf12(dst, src, size, g)
 	case 164:
+		maxFloat64PairOf12(dst, src, size, g)
+	case 165:
+		minInt64PairOf12(dst, src, size, g)
+	case 166:
+		maxInt64PairOf12(dst, src, size, g)
+	case 167:
+		minInt16PairOf8(dst, src, size, g)
+	case 168:
+		maxInt16PairOf8(dst, src, size, g)
+	case 169:
+		minInt16PairOf6(dst, src, size, g)
+	case 170:
 		maxInt16PairOf6(dst, src, size, g)
 	}
 }
@@ -822,6 +837,24 @@ func truthUint8AVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
 func truthUint8AVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func truthUint16AVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func truthUint16AVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func truthUint32AVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func truthUint32AVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func truthUint64AVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)
+
+//go:noescape
+func truthUint64AVX512(dst, src unsafe.Pointer, size int, loops *nest.Grid)
 
 //go:noescape
 func castFloat16ToBFloat16AVX2(dst, src unsafe.Pointer, size int, loops *nest.Grid)

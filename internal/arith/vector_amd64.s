@@ -35589,6 +35589,1148 @@ strided_13:
 strided_14:
 	JMP found_5
 
+// func truthUint16AVX2(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX2
+TEXT ·truthUint16AVX2(SB), NOSPLIT, $48-32
+	MOVQ  size+16(FP), CX
+	MOVQ  loops+24(FP), DX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(DX), AX
+	MOVQ  $0x00000008, BX
+	TESTQ AX, AX
+	JNZ   listed_1
+	LEAQ  (SP), AX
+	XORQ  BX, BX
+
+listed_1:
+	MOVQ  AX, 8(SP)
+	MOVQ  BX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(DX), AX
+	MOVQ  $0x00000008, BX
+	TESTQ AX, AX
+	JNZ   listed_2
+	LEAQ  (SP), AX
+	XORQ  BX, BX
+
+listed_2:
+	MOVQ AX, 24(SP)
+	MOVQ BX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(DX), AX
+	MOVQ AX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), R8
+	MOVQ grid_Rows+dim_DstList+0(DX), AX
+	ORQ  grid_Rows+dim_SrcList+0(DX), AX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(DX), R9
+	MOVQ 8(SP), BX
+	MOVQ 24(SP), SI
+	CMPQ CX, $0x02
+	JEQ  class_8
+	CMPQ CX, $0x20
+	JB   class_9
+	JMP  long_7
+
+class_8:
+	CMPQ R9, $0x02
+	JB   general_11
+	MOVQ 32(SP), AX
+	ADDQ AX, AX
+	ADDQ 16(SP), AX
+	CMPQ AX, $0x00
+	JNE  not_strided_12
+	MOVQ grid_Items+dim_Dst+0(DX), R10
+	MOVQ grid_Items+dim_Src+0(DX), R11
+	SUBQ $0x02, R9
+	PCALIGN $32
+
+strided_13:
+	MOVWLZX (R8), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (DI)
+	MOVWLZX (R8)(R11*1), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (DI)(R10*1)
+	LEAQ    (DI)(R10*2), DI
+	LEAQ    (R8)(R11*2), R8
+	SUBQ    $0x02, R9
+	JAE     strided_13
+	JMP     rest_10
+
+not_strided_12:
+	CMPQ AX, $0x08
+	JNE  not_scatter_14
+	MOVQ grid_Items+dim_Src+0(DX), R10
+	SUBQ $0x02, R9
+	PCALIGN $32
+
+scatter_15:
+	MOVQ    (BX), R11
+	MOVWLZX (R8), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (DI)(R11*1)
+	MOVQ    8(BX), R11
+	MOVWLZX (R8)(R10*1), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (DI)(R11*1)
+	ADDQ    $0x10, BX
+	LEAQ    (R8)(R10*2), R8
+	SUBQ    $0x02, R9
+	JAE     scatter_15
+	JMP     rest_10
+
+not_scatter_14:
+	JMP general_11
+
+rest_10:
+	ADDQ $0x02, R9
+	JZ   row_done_3
+	PCALIGN $32
+
+general_11:
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    16(SP), BX
+	ADDQ    grid_Items+dim_Dst+0(DX), DI
+	MOVQ    (SI), AX
+	ADDQ    R8, AX
+	ADDQ    32(SP), SI
+	ADDQ    grid_Items+dim_Src+0(DX), R8
+	MOVWLZX (AX), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R10)
+	DECQ    R9
+	JNZ     general_11
+	JMP     row_done_3
+	PCALIGN $32
+
+class_9:
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    16(SP), BX
+	ADDQ    grid_Items+dim_Dst+0(DX), DI
+	MOVQ    (SI), AX
+	ADDQ    R8, AX
+	ADDQ    32(SP), SI
+	ADDQ    grid_Items+dim_Src+0(DX), R8
+	TESTQ   $0x00000010, CX
+	JZ      skip_16
+	VMOVUPS (AX), X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VMOVUPS X0, (R10)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, AX
+
+skip_16:
+	TESTQ   $0x00000008, CX
+	JZ      skip_17
+	VMOVQ   (AX), X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VMOVQ   X0, (R10)
+	ADDQ    $0x08, R10
+	ADDQ    $0x08, AX
+
+skip_17:
+	TESTQ   $0x00000004, CX
+	JZ      skip_18
+	VMOVD   (AX), X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VMOVD   X0, (R10)
+	ADDQ    $0x04, R10
+	ADDQ    $0x04, AX
+
+skip_18:
+	TESTQ   $0x00000002, CX
+	JZ      skip_19
+	MOVWLZX (AX), AX
+	VMOVD   AX, X0
+	VPMINUW constant10<>+0(SB), X0, X0
+	VPEXTRW $0x00, X0, (R10)
+
+skip_19:
+	DECQ R9
+	JNZ  class_9
+	JMP  row_done_3
+	PCALIGN $32
+
+long_7:
+	MOVQ    (BX), AX
+	ADDQ    DI, AX
+	ADDQ    16(SP), BX
+	ADDQ    grid_Items+dim_Dst+0(DX), DI
+	MOVQ    (SI), R10
+	ADDQ    R8, R10
+	ADDQ    32(SP), SI
+	ADDQ    grid_Items+dim_Src+0(DX), R8
+	VMOVUPS (R10), Y0
+	VPMINUW constant10<>+0(SB), Y0, Y0
+	VMOVUPS -32(R10)(CX*1), Y1
+	VPMINUW constant10<>+0(SB), Y1, Y1
+	CMPQ    CX, $0x00000040
+	JBE     ends_20
+	MOVQ    AX, R11
+	NOTQ    R11
+	ANDQ    $0x1f, R11
+	INCQ    R11
+	ANDQ    $-2, R11
+	LEAQ    -128(CX), R12
+	CMPQ    R11, R12
+	JGE     rest_22
+
+vectors_21:
+	VMOVUPS (R10)(R11*1), Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (AX)(R11*1)
+	VMOVUPS 32(R10)(R11*1), Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 32(AX)(R11*1)
+	VMOVUPS 64(R10)(R11*1), Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 64(AX)(R11*1)
+	VMOVUPS 96(R10)(R11*1), Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 96(AX)(R11*1)
+	ADDQ    $0x00000080, R11
+	CMPQ    R11, R12
+	JLT     vectors_21
+
+rest_22:
+	LEAQ -32(CX), R12
+	CMPQ R11, R12
+	JGE  rest_24
+
+vectors_23:
+	VMOVUPS (R10)(R11*1), Y2
+	VPMINUW constant10<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (AX)(R11*1)
+	ADDQ    $0x00000020, R11
+	CMPQ    R11, R12
+	JLT     vectors_23
+
+rest_24:
+ends_20:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, -32(AX)(CX*1)
+	DECQ    R9
+	JNZ     long_7
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(DX), AX
+	ADDQ AX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(DX), AX
+	ADDQ AX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	VZEROUPPER
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(DX), AX
+	SUBQ  40(SP), AX
+	MOVQ  grid_Rows+dim_DstList+0(DX), BX
+	TESTQ BX, BX
+	JZ    strided_25
+	ADDQ  (BX)(AX*8), DI
+
+strided_25:
+	MOVQ  grid_Rows+dim_SrcList+0(DX), BX
+	TESTQ BX, BX
+	JZ    strided_26
+	ADDQ  (BX)(AX*8), R8
+
+strided_26:
+	JMP found_5
+
+// func truthUint16AVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·truthUint16AVX512(SB), NOSPLIT, $48-32
+	MOVQ  size+16(FP), AX
+	MOVQ  loops+24(FP), CX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_1
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_1:
+	MOVQ  DX, 8(SP)
+	MOVQ  BX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_2
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_2:
+	MOVQ DX, 24(SP)
+	MOVQ BX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(CX), DX
+	MOVQ DX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), SI
+	MOVQ src+8(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(CX), DX
+	ORQ  grid_Rows+dim_SrcList+0(CX), DX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	MOVQ 8(SP), DX
+	MOVQ 24(SP), BX
+	PCALIGN $32
+
+long_7:
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    16(SP), DX
+	ADDQ    grid_Items+dim_Dst+0(CX), SI
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    32(SP), BX
+	ADDQ    grid_Items+dim_Src+0(CX), DI
+	VMOVUPS (R10), Z0
+	VPMINUW constant10<>+0(SB), Z0, Z0
+	VMOVUPS -64(R10)(AX*1), Z1
+	VPMINUW constant10<>+0(SB), Z1, Z1
+	CMPQ    AX, $0x00000080
+	JBE     ends_8
+	MOVQ    R9, R11
+	NOTQ    R11
+	ANDQ    $0x3f, R11
+	INCQ    R11
+	ANDQ    $-2, R11
+	LEAQ    -256(AX), R12
+	CMPQ    R11, R12
+	JGE     rest_10
+
+vectors_9:
+	VMOVUPS (R10)(R11*1), Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (R9)(R11*1)
+	VMOVUPS 64(R10)(R11*1), Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(R9)(R11*1)
+	VMOVUPS 128(R10)(R11*1), Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(R9)(R11*1)
+	VMOVUPS 192(R10)(R11*1), Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(R9)(R11*1)
+	ADDQ    $0x00000100, R11
+	CMPQ    R11, R12
+	JLT     vectors_9
+
+rest_10:
+	LEAQ -64(AX), R12
+	CMPQ R11, R12
+	JGE  rest_12
+
+vectors_11:
+	VMOVUPS (R10)(R11*1), Z2
+	VPMINUW constant10<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (R9)(R11*1)
+	ADDQ    $0x00000040, R11
+	CMPQ    R11, R12
+	JLT     vectors_11
+
+rest_12:
+ends_8:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z1, -64(R9)(AX*1)
+	DECQ    R8
+	JNZ     long_7
+	MOVQ    grid_Rows+dim_Dst+0(CX), DX
+	ADDQ    DX, dst+0(FP)
+	MOVQ    grid_Rows+dim_Src+0(CX), DX
+	ADDQ    DX, src+8(FP)
+	DECQ    40(SP)
+	JNZ     row_6
+	VZEROUPPER
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(CX), DX
+	SUBQ  40(SP), DX
+	MOVQ  grid_Rows+dim_DstList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_13
+	ADDQ  (BX)(DX*8), SI
+
+strided_13:
+	MOVQ  grid_Rows+dim_SrcList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_14
+	ADDQ  (BX)(DX*8), DI
+
+strided_14:
+	JMP found_5
+
+// func truthUint32AVX2(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX2
+TEXT ·truthUint32AVX2(SB), NOSPLIT, $48-32
+	MOVQ  size+16(FP), AX
+	MOVQ  loops+24(FP), CX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_1
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_1:
+	MOVQ  DX, 8(SP)
+	MOVQ  BX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_2
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_2:
+	MOVQ DX, 24(SP)
+	MOVQ BX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(CX), DX
+	MOVQ DX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), SI
+	MOVQ src+8(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(CX), DX
+	ORQ  grid_Rows+dim_SrcList+0(CX), DX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	MOVQ 8(SP), DX
+	MOVQ 24(SP), BX
+	CMPQ AX, $0x04
+	JEQ  class_8
+	CMPQ AX, $0x20
+	JB   class_9
+	JMP  long_7
+
+class_8:
+	CMPQ R8, $0x02
+	JB   general_11
+	MOVQ 32(SP), R9
+	ADDQ R9, R9
+	ADDQ 16(SP), R9
+	CMPQ R9, $0x00
+	JNE  not_strided_12
+	MOVQ grid_Items+dim_Dst+0(CX), R9
+	MOVQ grid_Items+dim_Src+0(CX), R10
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+strided_13:
+	VMOVD   (DI), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (SI)
+	VMOVD   (DI)(R10*1), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (SI)(R9*1)
+	LEAQ    (SI)(R9*2), SI
+	LEAQ    (DI)(R10*2), DI
+	SUBQ    $0x02, R8
+	JAE     strided_13
+	JMP     rest_10
+
+not_strided_12:
+	CMPQ R9, $0x08
+	JNE  not_scatter_14
+	MOVQ grid_Items+dim_Src+0(CX), R9
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+scatter_15:
+	MOVQ    (DX), R10
+	VMOVD   (DI), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (SI)(R10*1)
+	MOVQ    8(DX), R10
+	VMOVD   (DI)(R9*1), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (SI)(R10*1)
+	ADDQ    $0x10, DX
+	LEAQ    (DI)(R9*2), DI
+	SUBQ    $0x02, R8
+	JAE     scatter_15
+	JMP     rest_10
+
+not_scatter_14:
+	JMP general_11
+
+rest_10:
+	ADDQ $0x02, R8
+	JZ   row_done_3
+	PCALIGN $32
+
+general_11:
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    16(SP), DX
+	ADDQ    grid_Items+dim_Dst+0(CX), SI
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    32(SP), BX
+	ADDQ    grid_Items+dim_Src+0(CX), DI
+	VMOVD   (R10), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)
+	DECQ    R8
+	JNZ     general_11
+	JMP     row_done_3
+	PCALIGN $32
+
+class_9:
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    16(SP), DX
+	ADDQ    grid_Items+dim_Dst+0(CX), SI
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    32(SP), BX
+	ADDQ    grid_Items+dim_Src+0(CX), DI
+	TESTQ   $0x00000010, AX
+	JZ      skip_16
+	VMOVUPS (R10), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVUPS X0, (R9)
+	ADDQ    $0x10, R9
+	ADDQ    $0x10, R10
+
+skip_16:
+	TESTQ   $0x00000008, AX
+	JZ      skip_17
+	VMOVQ   (R10), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVQ   X0, (R9)
+	ADDQ    $0x08, R9
+	ADDQ    $0x08, R10
+
+skip_17:
+	TESTQ   $0x00000004, AX
+	JZ      skip_18
+	VMOVD   (R10), X0
+	VPMINUD constant3<>+0(SB), X0, X0
+	VMOVD   X0, (R9)
+
+skip_18:
+	DECQ R8
+	JNZ  class_9
+	JMP  row_done_3
+	PCALIGN $32
+
+long_7:
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    16(SP), DX
+	ADDQ    grid_Items+dim_Dst+0(CX), SI
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    32(SP), BX
+	ADDQ    grid_Items+dim_Src+0(CX), DI
+	VMOVUPS (R10), Y0
+	VPMINUD constant3<>+0(SB), Y0, Y0
+	VMOVUPS -32(R10)(AX*1), Y1
+	VPMINUD constant3<>+0(SB), Y1, Y1
+	CMPQ    AX, $0x00000040
+	JBE     ends_19
+	MOVQ    R9, R11
+	NOTQ    R11
+	ANDQ    $0x1f, R11
+	INCQ    R11
+	ANDQ    $-4, R11
+	LEAQ    -128(AX), R12
+	CMPQ    R11, R12
+	JGE     rest_21
+
+vectors_20:
+	VMOVUPS (R10)(R11*1), Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (R9)(R11*1)
+	VMOVUPS 32(R10)(R11*1), Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 32(R9)(R11*1)
+	VMOVUPS 64(R10)(R11*1), Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 64(R9)(R11*1)
+	VMOVUPS 96(R10)(R11*1), Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, 96(R9)(R11*1)
+	ADDQ    $0x00000080, R11
+	CMPQ    R11, R12
+	JLT     vectors_20
+
+rest_21:
+	LEAQ -32(AX), R12
+	CMPQ R11, R12
+	JGE  rest_23
+
+vectors_22:
+	VMOVUPS (R10)(R11*1), Y2
+	VPMINUD constant3<>+0(SB), Y2, Y2
+	VMOVUPS Y2, (R9)(R11*1)
+	ADDQ    $0x00000020, R11
+	CMPQ    R11, R12
+	JLT     vectors_22
+
+rest_23:
+ends_19:
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(AX*1)
+	DECQ    R8
+	JNZ     long_7
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(CX), DX
+	ADDQ DX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(CX), DX
+	ADDQ DX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	VZEROUPPER
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(CX), DX
+	SUBQ  40(SP), DX
+	MOVQ  grid_Rows+dim_DstList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_24
+	ADDQ  (BX)(DX*8), SI
+
+strided_24:
+	MOVQ  grid_Rows+dim_SrcList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_25
+	ADDQ  (BX)(DX*8), DI
+
+strided_25:
+	JMP found_5
+
+// func truthUint32AVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512F
+TEXT ·truthUint32AVX512(SB), NOSPLIT, $48-32
+	MOVQ  size+16(FP), AX
+	MOVQ  loops+24(FP), CX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_1
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_1:
+	MOVQ  DX, 8(SP)
+	MOVQ  BX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_2
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_2:
+	MOVQ DX, 24(SP)
+	MOVQ BX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(CX), DX
+	MOVQ DX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), SI
+	MOVQ src+8(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(CX), DX
+	ORQ  grid_Rows+dim_SrcList+0(CX), DX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	MOVQ 8(SP), DX
+	MOVQ 24(SP), BX
+	PCALIGN $32
+
+long_7:
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    16(SP), DX
+	ADDQ    grid_Items+dim_Dst+0(CX), SI
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    32(SP), BX
+	ADDQ    grid_Items+dim_Src+0(CX), DI
+	VMOVUPS (R10), Z0
+	VPMINUD constant3<>+0(SB), Z0, Z0
+	VMOVUPS -64(R10)(AX*1), Z1
+	VPMINUD constant3<>+0(SB), Z1, Z1
+	CMPQ    AX, $0x00000080
+	JBE     ends_8
+	MOVQ    R9, R11
+	NOTQ    R11
+	ANDQ    $0x3f, R11
+	INCQ    R11
+	ANDQ    $-4, R11
+	LEAQ    -256(AX), R12
+	CMPQ    R11, R12
+	JGE     rest_10
+
+vectors_9:
+	VMOVUPS (R10)(R11*1), Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (R9)(R11*1)
+	VMOVUPS 64(R10)(R11*1), Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(R9)(R11*1)
+	VMOVUPS 128(R10)(R11*1), Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(R9)(R11*1)
+	VMOVUPS 192(R10)(R11*1), Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(R9)(R11*1)
+	ADDQ    $0x00000100, R11
+	CMPQ    R11, R12
+	JLT     vectors_9
+
+rest_10:
+	LEAQ -64(AX), R12
+	CMPQ R11, R12
+	JGE  rest_12
+
+vectors_11:
+	VMOVUPS (R10)(R11*1), Z2
+	VPMINUD constant3<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (R9)(R11*1)
+	ADDQ    $0x00000040, R11
+	CMPQ    R11, R12
+	JLT     vectors_11
+
+rest_12:
+ends_8:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z1, -64(R9)(AX*1)
+	DECQ    R8
+	JNZ     long_7
+	MOVQ    grid_Rows+dim_Dst+0(CX), DX
+	ADDQ    DX, dst+0(FP)
+	MOVQ    grid_Rows+dim_Src+0(CX), DX
+	ADDQ    DX, src+8(FP)
+	DECQ    40(SP)
+	JNZ     row_6
+	VZEROUPPER
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(CX), DX
+	SUBQ  40(SP), DX
+	MOVQ  grid_Rows+dim_DstList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_13
+	ADDQ  (BX)(DX*8), SI
+
+strided_13:
+	MOVQ  grid_Rows+dim_SrcList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_14
+	ADDQ  (BX)(DX*8), DI
+
+strided_14:
+	JMP found_5
+
+// func truthUint64AVX2(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX2
+TEXT ·truthUint64AVX2(SB), NOSPLIT, $48-32
+	MOVQ  size+16(FP), AX
+	MOVQ  loops+24(FP), CX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_1
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_1:
+	MOVQ  DX, 8(SP)
+	MOVQ  BX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_2
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_2:
+	MOVQ DX, 24(SP)
+	MOVQ BX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(CX), DX
+	MOVQ DX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), SI
+	MOVQ src+8(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(CX), DX
+	ORQ  grid_Rows+dim_SrcList+0(CX), DX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	MOVQ 8(SP), DX
+	MOVQ 24(SP), BX
+	CMPQ AX, $0x08
+	JEQ  class_8
+	CMPQ AX, $0x20
+	JB   class_9
+	JMP  long_7
+
+class_8:
+	CMPQ R8, $0x02
+	JB   general_11
+	MOVQ 32(SP), R9
+	ADDQ R9, R9
+	ADDQ 16(SP), R9
+	CMPQ R9, $0x00
+	JNE  not_strided_12
+	MOVQ grid_Items+dim_Dst+0(CX), R9
+	MOVQ grid_Items+dim_Src+0(CX), R10
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+strided_13:
+	VMOVQ    (DI), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (SI)
+	VMOVQ    (DI)(R10*1), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (SI)(R9*1)
+	LEAQ     (SI)(R9*2), SI
+	LEAQ     (DI)(R10*2), DI
+	SUBQ     $0x02, R8
+	JAE      strided_13
+	JMP      rest_10
+
+not_strided_12:
+	CMPQ R9, $0x08
+	JNE  not_scatter_14
+	MOVQ grid_Items+dim_Src+0(CX), R9
+	SUBQ $0x02, R8
+	PCALIGN $32
+
+scatter_15:
+	MOVQ     (DX), R10
+	VMOVQ    (DI), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (SI)(R10*1)
+	MOVQ     8(DX), R10
+	VMOVQ    (DI)(R9*1), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (SI)(R10*1)
+	ADDQ     $0x10, DX
+	LEAQ     (DI)(R9*2), DI
+	SUBQ     $0x02, R8
+	JAE      scatter_15
+	JMP      rest_10
+
+not_scatter_14:
+	JMP general_11
+
+rest_10:
+	ADDQ $0x02, R8
+	JZ   row_done_3
+	PCALIGN $32
+
+general_11:
+	MOVQ     (DX), R9
+	ADDQ     SI, R9
+	ADDQ     16(SP), DX
+	ADDQ     grid_Items+dim_Dst+0(CX), SI
+	MOVQ     (BX), R10
+	ADDQ     DI, R10
+	ADDQ     32(SP), BX
+	ADDQ     grid_Items+dim_Src+0(CX), DI
+	VMOVQ    (R10), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)
+	DECQ     R8
+	JNZ      general_11
+	JMP      row_done_3
+	PCALIGN $32
+
+class_9:
+	MOVQ     (DX), R9
+	ADDQ     SI, R9
+	ADDQ     16(SP), DX
+	ADDQ     grid_Items+dim_Dst+0(CX), SI
+	MOVQ     (BX), R10
+	ADDQ     DI, R10
+	ADDQ     32(SP), BX
+	ADDQ     grid_Items+dim_Src+0(CX), DI
+	TESTQ    $0x00000010, AX
+	JZ       skip_16
+	VMOVUPS  (R10), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVUPS  X0, (R9)
+	ADDQ     $0x10, R9
+	ADDQ     $0x10, R10
+
+skip_16:
+	TESTQ    $0x00000008, AX
+	JZ       skip_17
+	VMOVQ    (R10), X0
+	VPCMPEQQ constant12<>+0(SB), X0, X0
+	VANDNPS  constant11<>+0(SB), X0, X0
+	VMOVQ    X0, (R9)
+
+skip_17:
+	DECQ R8
+	JNZ  class_9
+	JMP  row_done_3
+	PCALIGN $32
+
+long_7:
+	MOVQ     (DX), R9
+	ADDQ     SI, R9
+	ADDQ     16(SP), DX
+	ADDQ     grid_Items+dim_Dst+0(CX), SI
+	MOVQ     (BX), R10
+	ADDQ     DI, R10
+	ADDQ     32(SP), BX
+	ADDQ     grid_Items+dim_Src+0(CX), DI
+	VMOVUPS  (R10), Y0
+	VPCMPEQQ constant12<>+0(SB), Y0, Y0
+	VANDNPS  constant11<>+0(SB), Y0, Y0
+	VMOVUPS  -32(R10)(AX*1), Y1
+	VPCMPEQQ constant12<>+0(SB), Y1, Y1
+	VANDNPS  constant11<>+0(SB), Y1, Y1
+	CMPQ     AX, $0x00000040
+	JBE      ends_18
+	MOVQ     R9, R11
+	NOTQ     R11
+	ANDQ     $0x1f, R11
+	INCQ     R11
+	ANDQ     $-8, R11
+	LEAQ     -128(AX), R12
+	CMPQ     R11, R12
+	JGE      rest_20
+
+vectors_19:
+	VMOVUPS  (R10)(R11*1), Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, (R9)(R11*1)
+	VMOVUPS  32(R10)(R11*1), Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, 32(R9)(R11*1)
+	VMOVUPS  64(R10)(R11*1), Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, 64(R9)(R11*1)
+	VMOVUPS  96(R10)(R11*1), Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, 96(R9)(R11*1)
+	ADDQ     $0x00000080, R11
+	CMPQ     R11, R12
+	JLT      vectors_19
+
+rest_20:
+	LEAQ -32(AX), R12
+	CMPQ R11, R12
+	JGE  rest_22
+
+vectors_21:
+	VMOVUPS  (R10)(R11*1), Y2
+	VPCMPEQQ constant12<>+0(SB), Y2, Y2
+	VANDNPS  constant11<>+0(SB), Y2, Y2
+	VMOVUPS  Y2, (R9)(R11*1)
+	ADDQ     $0x00000020, R11
+	CMPQ     R11, R12
+	JLT      vectors_21
+
+rest_22:
+ends_18:
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, -32(R9)(AX*1)
+	DECQ    R8
+	JNZ     long_7
+
+row_done_3:
+	MOVQ grid_Rows+dim_Dst+0(CX), DX
+	ADDQ DX, dst+0(FP)
+	MOVQ grid_Rows+dim_Src+0(CX), DX
+	ADDQ DX, src+8(FP)
+	DECQ 40(SP)
+	JNZ  row_6
+	VZEROUPPER
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(CX), DX
+	SUBQ  40(SP), DX
+	MOVQ  grid_Rows+dim_DstList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_23
+	ADDQ  (BX)(DX*8), SI
+
+strided_23:
+	MOVQ  grid_Rows+dim_SrcList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_24
+	ADDQ  (BX)(DX*8), DI
+
+strided_24:
+	JMP found_5
+
+// func truthUint64AVX512(dst uintptr, src uintptr, size int, loops uintptr)
+// Requires: AVX, AVX512F
+TEXT ·truthUint64AVX512(SB), NOSPLIT, $48-32
+	MOVQ  size+16(FP), AX
+	MOVQ  loops+24(FP), CX
+	MOVQ  $0x00000000, (SP)
+	MOVQ  grid_Items+dim_DstList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_1
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_1:
+	MOVQ  DX, 8(SP)
+	MOVQ  BX, 16(SP)
+	MOVQ  grid_Items+dim_SrcList+0(CX), DX
+	MOVQ  $0x00000008, BX
+	TESTQ DX, DX
+	JNZ   listed_2
+	LEAQ  (SP), DX
+	XORQ  BX, BX
+
+listed_2:
+	MOVQ DX, 24(SP)
+	MOVQ BX, 32(SP)
+	MOVQ grid_Rows+dim_Count+0(CX), DX
+	MOVQ DX, 40(SP)
+
+row_6:
+	MOVQ dst+0(FP), SI
+	MOVQ src+8(FP), DI
+	MOVQ grid_Rows+dim_DstList+0(CX), DX
+	ORQ  grid_Rows+dim_SrcList+0(CX), DX
+	JNZ  listed_4
+
+found_5:
+	MOVQ grid_Items+dim_Count+0(CX), R8
+	MOVQ 8(SP), DX
+	MOVQ 24(SP), BX
+	PCALIGN $32
+
+long_7:
+	MOVQ    (DX), R9
+	ADDQ    SI, R9
+	ADDQ    16(SP), DX
+	ADDQ    grid_Items+dim_Dst+0(CX), SI
+	MOVQ    (BX), R10
+	ADDQ    DI, R10
+	ADDQ    32(SP), BX
+	ADDQ    grid_Items+dim_Src+0(CX), DI
+	VMOVUPS (R10), Z0
+	VPMINUQ constant11<>+0(SB), Z0, Z0
+	VMOVUPS -64(R10)(AX*1), Z1
+	VPMINUQ constant11<>+0(SB), Z1, Z1
+	CMPQ    AX, $0x00000080
+	JBE     ends_8
+	MOVQ    R9, R11
+	NOTQ    R11
+	ANDQ    $0x3f, R11
+	INCQ    R11
+	ANDQ    $-8, R11
+	LEAQ    -256(AX), R12
+	CMPQ    R11, R12
+	JGE     rest_10
+
+vectors_9:
+	VMOVUPS (R10)(R11*1), Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (R9)(R11*1)
+	VMOVUPS 64(R10)(R11*1), Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 64(R9)(R11*1)
+	VMOVUPS 128(R10)(R11*1), Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 128(R9)(R11*1)
+	VMOVUPS 192(R10)(R11*1), Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, 192(R9)(R11*1)
+	ADDQ    $0x00000100, R11
+	CMPQ    R11, R12
+	JLT     vectors_9
+
+rest_10:
+	LEAQ -64(AX), R12
+	CMPQ R11, R12
+	JGE  rest_12
+
+vectors_11:
+	VMOVUPS (R10)(R11*1), Z2
+	VPMINUQ constant11<>+0(SB), Z2, Z2
+	VMOVUPS Z2, (R9)(R11*1)
+	ADDQ    $0x00000040, R11
+	CMPQ    R11, R12
+	JLT     vectors_11
+
+rest_12:
+ends_8:
+	VMOVUPS Z0, (R9)
+	VMOVUPS Z1, -64(R9)(AX*1)
+	DECQ    R8
+	JNZ     long_7
+	MOVQ    grid_Rows+dim_Dst+0(CX), DX
+	ADDQ    DX, dst+0(FP)
+	MOVQ    grid_Rows+dim_Src+0(CX), DX
+	ADDQ    DX, src+8(FP)
+	DECQ    40(SP)
+	JNZ     row_6
+	VZEROUPPER
+	RET
+
+listed_4:
+	MOVQ  grid_Rows+dim_Count+0(CX), DX
+	SUBQ  40(SP), DX
+	MOVQ  grid_Rows+dim_DstList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_13
+	ADDQ  (BX)(DX*8), SI
+
+strided_13:
+	MOVQ  grid_Rows+dim_SrcList+0(CX), BX
+	TESTQ BX, BX
+	JZ    strided_14
+	ADDQ  (BX)(DX*8), DI
+
+strided_14:
+	JMP found_5
+
 // func castFloat16ToBFloat16AVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, AVX2, F16C
 TEXT ·castFloat16ToBFloat16AVX2(SB), NOSPLIT, $48-32

@@ -72,7 +72,7 @@ var operations = []operation{
 	{op: "BitOr", formats: unsigned[:1], formula: one(VORPS), scalar: inMemory(ORB, ORW, ORL, ORQ), bytewise: true},
 	{op: "BitXor", formats: unsigned[:1], formula: one(VXORPS), scalar: inMemory(XORB, XORW, XORL, XORQ), bytewise: true},
 	{op: "reverse", formats: []format{uint16s, uint32s, uint64s, uint128s}, formula: reverse, scalar: reverseScalar, holds: reversal, common: true, overwrites: true},
-	{op: "truth", formats: []format{uint8s}, formula: truth, overwrites: true},
+	{op: "truth", formats: unsigned, formula: truth, overwrites: true},
 }
 
 var casting = operation{op: "cast", formula: unchanged, overwrites: true}
