@@ -85,14 +85,14 @@ func checkedBlocks(kind Kind, offsets, counts []int, stride int, child *Loop) (*
 	if kind == KindIndexed {
 		return b.optimise(), nil
 	}
-	b.stride = child.size // at which contig children merge
+	b.stride = child.size // so that contig children that touch are merged
 	return b.optimiseEqual(), nil
 }
 
-// surelyFit reports whether a list is valid by a wide margin, which one look at its
-// largest numbers shows. No counts stands for counts of 1.
+// surelyFit reports whether a list is valid by a wide margin, judging only by its
+// largest numbers. A nil counts means that every count is 1.
 func surelyFit(offsets, counts []int, stride int, child *Loop) bool {
-	farthest, most := 0, 1 // bounds, by the bits that any has
+	farthest, most := 0, 1 // upper bounds: the bitwise or of all magnitudes
 	for _, offset := range offsets {
 		farthest |= offset ^ offset>>(bits.UintSize-1)
 	}

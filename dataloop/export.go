@@ -13,7 +13,7 @@ var Internal exporter
 type exporter struct{}
 
 // Export returns the functions that reach inside a [Loop].
-func (exporter) Export(key *access.NotForPublicUse) export { //nolint:revive // only this module may name the result
+func (exporter) Export(key *access.NotForPublicUse) export {
 	access.Check(key)
 	return export{}
 }

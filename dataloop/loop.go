@@ -47,7 +47,7 @@ func (k Kind) String() string {
 }
 
 // A Loop is a node of a compiled datatype. It is immutable, and safe for
-// concurrent use. Segments rely on that, so never assign through a *Loop. The
+// concurrent use. Segments share it, so never assign through a *Loop. The
 // zero Loop is empty; a nil *Loop is not a loop.
 type Loop struct {
 	_      incomparable
@@ -55,8 +55,8 @@ type Loop struct {
 	depth  int32         // levels below this one
 	count  int           // steps
 	stride int           // of a vector
-	child  *Loop         // of all but contig and struct
-	list   *list         // of all but contig and vector
+	child  *Loop         // nil in a contig loop and in a struct
+	list   *list         // nil in a contig loop and in a vector
 	elem   *element.Type // see export.Tag
 	summary
 }
@@ -67,7 +67,7 @@ type incomparable [0]func()
 // A list is the steps of an irregular loop.
 type list struct {
 	offsets  []int
-	starts   position.Starts // none if all are the whole child
+	starts   position.Starts // empty if every step is the whole child
 	children []*Loop         // of a struct
 	merges   bool            // some run reaches from one step into the next
 
@@ -80,8 +80,8 @@ func (l *Loop) Kind() Kind { return l.kind }
 // Size returns the length of the stream.
 func (l *Loop) Size() int { return l.size }
 
-// Offset returns the displacement of the first stream byte. It does not count
-// where l is a child: the parent's step says where that byte lies.
+// Offset returns the displacement of the first stream byte. If l is the child
+// of another loop, its Offset is ignored: the parent's step says where the byte lies.
 func (l *Loop) Offset() int { return l.offset }
 
 // Count returns the number of steps.
@@ -95,8 +95,8 @@ func (l *Loop) Stride() int { return l.stride }
 func (l *Loop) Span() (lo, hi int) { return l.lo, l.hi }
 
 // Step returns step i: the first size stream bytes of child, the first of which
-// lies offset bytes from that of l. Only in an indexed loop can size be less
-// than all of child. Where l has no step i, child is nil.
+// lies offset bytes from the first stream byte of l. Only in an indexed loop can size
+// be less than the size of child. Where l has no step i, child is nil.
 func (l *Loop) Step(i int) (offset, size int, child *Loop) {
 	if uint(i) >= uint(l.count) {
 		return 0, 0, nil

@@ -8,7 +8,7 @@ import (
 
 // The functions in optimise*.go choose the cheapest loop for a stream that a
 // builder has checked, so their arithmetic cannot overflow. An offset given to
-// them is the displacement of a first byte: the child's own does not count.
+// them is the displacement of a child's first byte, and replaces the child's own Offset.
 
 var empty = new(Loop)
 
@@ -22,7 +22,7 @@ func (l *Loop) at(offset int) *Loop {
 	return &moved
 }
 
-// opens reports whether l is a loop of that kind which may be taken apart.
+// opens reports whether l has the given kind and no tag, so that it may be taken apart.
 func (l *Loop) opens(kind Kind) bool { return l.kind == kind && l.elem == nil }
 
 // shortContigs spares most types the allocation of their leaves.
@@ -68,8 +68,8 @@ func vector(offset, count, stride int, child *Loop) *Loop {
 	return l
 }
 
-// irregular returns a loop with steps at those offsets, which are still
-// displacements. It takes them over.
+// irregular returns a loop with a step at each of the offsets, and keeps the slice. The
+// offsets are still displacements; the caller makes them count from the first.
 func irregular(kind Kind, offsets []int, child *Loop) *Loop {
 	both := new(struct {
 		Loop
@@ -86,8 +86,8 @@ func irregular(kind Kind, offsets []int, child *Loop) *Loop {
 // maxCompared is the longest list that same compares step by step.
 const maxCompared = 16
 
-// same reports whether a and b are sure to be the same stream, but for their
-// offsets. It looks at a bounded part of them, and says no when in doubt.
+// same reports whether a and b surely have the same layout, apart from where they
+// begin. It looks at a bounded part of them, and says no when in doubt.
 func same(a, b *Loop) bool {
 	for range maxCompared {
 		switch {
@@ -110,7 +110,7 @@ func (s *list) equal(t *list) bool {
 
 // period returns the least p that divides the length of a list which consists
 // of shifted copies of its first p items, a constant stride apart. alike
-// compares two items but for their offsets.
+// compares two items, ignoring their offsets.
 func period(offsets []int, alike func(i, j int) bool) int {
 	// Every period that divides the length is a multiple of the least, so
 	// prime factors can be taken out one at a time. A shorter period holds

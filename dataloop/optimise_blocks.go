@@ -14,7 +14,7 @@ type blocks struct {
 	child           *Loop // not empty
 }
 
-// optimise returns the cheapest loop for b, and uses b up.
+// optimise returns the cheapest loop for b. It overwrites the slices of b.
 func (b blocks) optimise() *Loop {
 	if len(b.offsets) == 0 {
 		return empty
@@ -40,7 +40,7 @@ func (b blocks) optimise() *Loop {
 
 // optimiseEqual is optimise for a list of single copies, which has no counts yet.
 // Most long lists are irregular, and are moved element by element even where some
-// elements touch. Those need no counts.
+// elements touch. Such a list never needs counts.
 func (b blocks) optimiseEqual() *Loop {
 	alike := func(_, _ int) bool { return true }
 	n := len(b.offsets)
@@ -60,7 +60,7 @@ func (b blocks) optimiseEqual() *Loop {
 func (b *blocks) asIndexed() *Loop {
 	unit := &b.child.summary
 	l := irregular(KindIndexed, tight(b.offsets), vector(0, slices.Max(b.counts), b.stride, b.child))
-	// The counts turn into stream positions in place.
+	// Each count is overwritten with the stream position of its block.
 	offsets, starts := l.list.offsets, tight(limit.Append(b.counts, 0))
 	lo, hi, end, copies, touching := 0, 0, -1, 0, 0
 	for i, offset := range offsets {
@@ -78,8 +78,8 @@ func (b *blocks) asIndexed() *Loop {
 	return l
 }
 
-// blockIndexed returns the loop of block at each offset, and takes those over. So
-// many of the blocks begin where the one before ends.
+// blockIndexed returns the loop of block at each offset, and keeps the offsets.
+// touching is the number of blocks that begin where the one before ends.
 func blockIndexed(offsets []int, touching int, block *Loop) *Loop {
 	l := irregular(KindBlockIndexed, offsets, block)
 	lo, hi := rebase(offsets)
@@ -88,7 +88,7 @@ func blockIndexed(offsets []int, touching int, block *Loop) *Loop {
 	return l
 }
 
-// countSteps returns how many offsets lie that far beyond the one before.
+// countSteps returns how many offsets lie distance bytes beyond the one before.
 func countSteps(offsets []int, distance int) (n int) {
 	before := offsets[0]
 	for _, offset := range offsets[1:] {
@@ -177,7 +177,7 @@ func framedPeriod(offsets []int, alike func(i, j int) bool) int {
 	return 0
 }
 
-// asBlockIndexed gives a list of equal blocks the loop for that. It also cuts
+// asBlockIndexed returns the block-indexed loop of a list of equal blocks, or nil. It also cuts
 // a few longer blocks down to the common size: a shuffled list has some that
 // merged by chance, and the kernels for one size are much the faster.
 func (b *blocks) asBlockIndexed() *Loop {

@@ -13,8 +13,8 @@ type members struct {
 // A bound keeps shared children shared.
 const maxSpliced = 8
 
-// splice adds child, which is not empty, or its steps if it is a short struct or list of runs, so
-// that they can merge with their new neighbours.
+// splice adds child, which is not empty. If child is a short struct or a short list of
+// runs, splice adds its steps instead, so that they can merge with their new neighbours.
 func (ms *members) splice(offset int, child *Loop) {
 	short := child.elem == nil && child.list != nil && child.count <= maxSpliced
 	switch {
@@ -35,13 +35,13 @@ func (ms *members) add(offset int, child *Loop) {
 	ms.offsets, ms.children = limit.Append(ms.offsets, offset), limit.Append(ms.children, child)
 }
 
-// optimise returns the cheapest loop for ms, and uses ms up.
+// optimise returns the cheapest loop for ms, and may overwrite the slices of ms.
 func (ms members) optimise() *Loop {
 	n := len(ms.offsets)
 	if n == 0 {
 		return empty
 	}
-	// An array of structs, written out.
+	// Members that repeat with a period are an array of structs.
 	if p := period(ms.offsets, func(i, j int) bool { return same(ms.children[i], ms.children[j]) }); p < n {
 		first := members{limit.Clone(ms.offsets[:p]), limit.Clone(ms.children[:p])}
 		return vector(ms.offsets[0], n/p, ms.offsets[p]-ms.offsets[0], first.optimise())
@@ -65,7 +65,7 @@ func listable(a, b *Loop) bool {
 	return a.kind == KindContig && b.kind == KindContig && a.elem == b.elem || same(a, b)
 }
 
-// asList returns the loop, at any offset, for members that are all listable.
+// asList returns one loop for members that are all listable. Its offset means nothing.
 func (ms members) asList() *Loop {
 	first := ms.children[0]
 	if len(ms.children) == 1 {

@@ -15,7 +15,7 @@ var Internal exporter
 type exporter struct{}
 
 // Export returns the functions that lead from a [Type] to its compiled form, and back.
-func (exporter) Export(key *access.NotForPublicUse) export { //nolint:revive // only this module may name the result
+func (exporter) Export(key *access.NotForPublicUse) export {
 	access.Check(key)
 	return export{}
 }

@@ -39,5 +39,5 @@ func likelyCause(origin, length, count int, t *datatype.Type) string {
 	case t.TrueExtent() <= room/(count-1):
 		return fmt.Sprintf(", padded from %d; if the buffer has no padding, set the extent with Resized", t.TrueExtent())
 	}
-	return ", each behind all of the last; to interleave them, as columns are, set the extent with Resized"
+	return ", each after all of the one before; to interleave them, as columns are, set the extent with Resized"
 }

@@ -25,9 +25,9 @@ type content struct {
 }
 
 // eachContent visits the contents of the first size bytes of the stream.
-func (b *binding) eachContent(size int, visit func(content) bool) bool {
+func (b *binding) eachContent(size int, visit func(content) bool) {
 	field := func(r partRange) bool { return visit(content{typ: r.typ, from: r.from, to: r.to}) }
-	return b.eachPart(0, size, func(r partRange) bool {
+	b.eachPart(0, size, func(r partRange) bool {
 		if r.Zip == nil {
 			return field(r)
 		}

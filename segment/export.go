@@ -12,7 +12,7 @@ var Internal exporter
 type exporter struct{}
 
 // Export returns the function that package fileview needs beyond the API.
-func (exporter) Export(key *access.NotForPublicUse) export { //nolint:revive // only this module may name the result
+func (exporter) Export(key *access.NotForPublicUse) export {
 	access.Check(key)
 	return export{}
 }

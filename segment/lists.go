@@ -96,7 +96,7 @@ func ResetBlocks[E any, I Integer](s *Segment, buf []E, starts, lens []I, t *dat
 func listBlocks[I Integer](list *plan.Entries, starts, lens []I, in *slots, size, extent int) (copies, longest, good int) {
 	offsets, positions, lens := list.Offsets, list.Starts[:len(list.Offsets)], lens[:len(starts)]
 	n, most := 0, math.MaxInt/max(size, 1)
-	for good = 0; good < len(starts); good++ {
+	for ; good < len(starts); good++ {
 		slot, count := uint64(starts[good])-uint64(in.lowest), uint64(lens[good])
 		if count == 0 {
 			continue
@@ -107,7 +107,8 @@ func listBlocks[I Integer](list *plan.Entries, starts, lens []I, in *slots, size
 		offsets[n], positions[n] = int(slot)*extent, copies*size
 		n, copies, longest = n+1, copies+int(count), max(longest, int(count))
 	}
-	list.Offsets, list.Starts = offsets[:n], append(positions[:n], copies*size)
+	list.Offsets, list.Starts = offsets[:n], list.Starts[:n+1]
+	list.Starts[n] = copies * size
 	return copies, longest, good
 }
 

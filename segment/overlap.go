@@ -33,7 +33,7 @@ func (b *binding) mayOverlap() bool {
 		leaves, isSimple = append(leaves, r), isSimple && r.isDistinct() && r.entriesAscend()
 		return true
 	})
-	return !(isSimple && areAllApart(leaves)) && searchAmong(leaves)
+	return (!isSimple || !areAllApart(leaves)) && searchAmong(leaves)
 }
 
 // isDistinct reports whether no entry of a leaf names a byte twice.

@@ -113,7 +113,8 @@ func listRagged[E any](list *plan.Entries, rows [][]E, displ, size int) (all add
 		all = all.with(addresses{uintptr(data), uintptr(data) + uintptr(byteLen(row))})
 		n, copies, longest = n+1, copies+len(row), max(longest, len(row))
 	}
-	list.Rows, list.Starts = firsts[:n], append(starts[:n], copies*size)
+	list.Rows, list.Starts = firsts[:n], list.Starts[:n+1]
+	list.Starts[n] = copies * size
 	return all, copies, longest
 }
 

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 )
 
-// Math remembers whether any of its operations overflowed, so that a formula
-// reads as one and is checked once. The zero value is ready for use.
+// Math remembers whether any of its operations overflowed, so that a whole
+// formula needs only one check. The zero value is ready for use.
 type Math struct {
 	// Overflow is set for good by the first result that does not fit an int.
 	// Results from then on mean nothing.

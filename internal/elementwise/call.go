@@ -16,15 +16,15 @@ import (
 // An action that is no kernel takes only consecutive elements. So the blocks of a grid are
 // gathered into batches for it, and its results scattered again.
 
-// A batch is blocks of count elements each that share no byte. They ascend in the
-// stream, so a function that fails has left nothing undone that comes earlier.
+// A batch is some blocks of count elements each, which share no byte. They ascend in the
+// stream. So if a function fails on one element, all earlier elements of the batch are done.
 type batch struct {
 	count         int
 	blocks        nest.Dim
-	offset, start int // where those count from, in memory and in the stream
+	offset, start int // the origins of blocks, in memory and in the stream
 
-	offsets, starts []int // room for the lists of blocks
-	hull            area  // of the listed blocks in memory
+	offsets, starts []int    // room for the lists of blocks
+	hull            interval // the span of the listed blocks in memory
 	dst, src        []byte
 }
 
@@ -50,7 +50,7 @@ func (w *walk) call(a *Action, c *column, memory, stream int, g *nest.Grid) {
 			offset, start := g.Items.At(i)
 			for done := 0; done < count; done += most {
 				n, at, pos := min(most, count-done), memory+rowOffset+offset+done*e.Memory, stream+rowStart+start+done*e.Stream
-				next := area{lo: at, hi: at + n*e.Memory}
+				next := interval{lo: at, hi: at + n*e.Memory}
 				collides := !w.disjoint && next.lo < b.hull.hi && b.hull.lo < next.hi
 				if len(b.offsets) > 0 && (n != b.count || (len(b.offsets)+1)*n > most || collides || pos < b.starts[len(b.starts)-1]) {
 					w.runListed(a, e, b)
@@ -114,7 +114,7 @@ func (w *walk) runBatch(a *Action, e *Element, b *batch) {
 	}
 }
 
-// aligned returns n bytes of buffer, which it grows, that are aligned for any number.
+// aligned grows buffer to n bytes and returns them. They are aligned for any number.
 func aligned(buffer *[]byte, n int) []byte {
 	*buffer = slices.Grow((*buffer)[:0], max(n, batchSize))
 	return (*buffer)[:n:n]
@@ -123,12 +123,12 @@ func aligned(buffer *[]byte, n int) []byte {
 // A side is where the blocks of a batch lie in memory or in the stream.
 type side struct {
 	base             unsafe.Pointer
-	blocks           nest.Dim // on its Dst side
+	blocks           nest.Dim // only its Dst side is used
 	count            int
-	size, gap, gapAt int // of an element, whose size is without the gap
+	size, gap, gapAt int // an element's size without its gap, and the gap's size and offset
 }
 
-// only returns the one block of s.
+// only returns the memory of a side that has one block.
 func (s *side) only() []byte {
 	offset, _ := s.blocks.At(0)
 	return unsafe.Slice((*byte)(ptr.Add(s.base, offset)), s.count*s.size)
@@ -148,7 +148,7 @@ func (s *side) move(dense []byte, gathers bool) {
 		arith.Copy().Run(dst, src, size, &g)
 	}
 	blocks := s.blocks
-	if blocks.Src = s.count * s.size; s.gap == 0 && blocks.Dst == blocks.Src { // as a stream often is
+	if blocks.Src = s.count * s.size; s.gap == 0 && blocks.Dst == blocks.Src { // the blocks touch, as they often do in a stream
 		copyBytes(0, 0, len(dense), arith.One)
 		return
 	}

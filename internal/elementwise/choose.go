@@ -120,7 +120,7 @@ func (c *Conversion) choose(shape Shape, dir Direction) choice {
 	case c.direct[dir] == nil:
 		return chosen
 	case c.kernel[dir] == nil || !bytes.Reorders() && l.planFor(shape).cost(size) <= cost:
-		// Mixed elements would take the same tables on the way through a buffer.
+		// Mixed elements would take the same sheets on the way through a buffer.
 		chosen, cost = always(direct), l.planFor(shape).cost(size)
 	}
 

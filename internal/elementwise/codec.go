@@ -12,8 +12,8 @@ type Codec struct {
 
 	encode, decode Action
 	fallible       bool
-	// If word is not 0, encoding only reverses the bytes of each word of that
-	// size. So does decoding, unless the words are logicals.
+	// If word is not 0, encoding only reverses the bytes in each word of word
+	// bytes. So does decoding, unless the words are logicals.
 	word    int
 	logical bool
 	swaps   bool // encoding reverses each whole number, or the number is one byte

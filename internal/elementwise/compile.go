@@ -6,19 +6,21 @@ import (
 	"github.com/ddt/ddt/internal/nest"
 )
 
-// The weight of a loop bounds the entries that a table of it has: a block weighs
-// as much as it has elements, up to longBlock.
+// To spell a loop out is to list all its blocks in one sheet. The weight of a loop is
+// an upper bound on the length of that list. A block's weight is its number of elements,
+// but at most longBlock. Each limit names the benchmark's section and row to check it by.
 const (
-	// longBlock is the number of elements that pay for a call of their own.
-	// Shorter blocks are listed element by element where their sizes differ.
+	// longBlock is the fewest elements for which a block is worth a column of its own.
+	// Shorter blocks of differing sizes are listed element by element. See external32, ragged.
 	longBlock = 16
-	// maxTable is the weight of the largest table. The calls for its columns cost
-	// little beside that many elements, and its lists fit the first cache.
-	maxTable = 2048
-	// allTables is the weight that a plan may spend on spelling loops out. From
-	// then on only those that weigh no more than a block are, so that the cost of
-	// compiling follows the description.
-	allTables = 1 << 18
+	// maxSheet is the weight of the largest sheet. The calls for its columns cost
+	// little beside its elements, and its lists fit the first cache. See elements, the
+	// generated types.
+	maxSheet = 2048
+	// allSheets is the weight that a plan may spend on spelling loops out. After
+	// that, it spells out only loops of weight longBlock or less. This keeps the cost of
+	// compiling in proportion to the description; see TestSheetsFollowTheDescription.
+	allSheets = 1 << 18
 )
 
 // newPlan returns the plan of l, which is not empty and whose leaves are all
@@ -43,10 +45,10 @@ func newPlan(l *dataloop.Loop, sizes func(*element.Type) (memory, stream int)) *
 
 type compiler struct {
 	*Plan
-	weights map[*dataloop.Loop]int // up to just over maxTable
+	weights map[*dataloop.Loop]int // capped at maxSheet+1
 	nodes   map[*dataloop.Loop]*node
-	spent   int // of allTables
-	latest  int // the element that was looked up last, as a list's is for every step
+	spent   int // the weight spelled out so far
+	latest  int // the index of the element that was looked up last; a list asks for it at every step
 }
 
 func (c *compiler) addElement(leaf *dataloop.Loop, sizes func(*element.Type) (memory, stream int)) {
@@ -76,19 +78,19 @@ func (c *compiler) asBlock(l *dataloop.Loop, size int) (_ block, ok bool) {
 	return block{element: c.latest, count: size / e.Stream}, ok
 }
 
-// weigh returns the weight of l, given those of its children.
+// weigh returns the weight of l, given the weights of its children.
 func (c *compiler) weigh(l *dataloop.Loop) (weight int) {
 	if b, ok := c.asBlock(l, l.Size()); ok {
 		return min(b.count, longBlock)
 	}
-	for i := 0; i < l.Count() && weight <= maxTable; i++ {
+	for i := 0; i < l.Count() && weight <= maxSheet; i++ {
 		_, size, child := l.Step(i)
 		if weight += c.weighPrefix(child, size); l.Kind() == dataloop.KindVector {
-			weight *= min(l.Count(), maxTable+1)
+			weight *= min(l.Count(), maxSheet+1)
 			break
 		}
 	}
-	return min(weight, maxTable+1)
+	return min(weight, maxSheet+1)
 }
 
 // weighPrefix returns the weight of the first size bytes of l.
@@ -103,15 +105,15 @@ func (c *compiler) weighPrefix(l *dataloop.Loop, size int) int {
 	if l.Kind() != dataloop.KindVector {
 		return c.weights[l]
 	}
-	return min((size-1)/each+1, maxTable+1) * c.weights[child]
+	return min((size-1)/each+1, maxSheet+1) * c.weights[child]
 }
 
-// affords reports whether a loop of that weight may be spelled out.
+// affords reports whether a loop of the given weight may be spelled out.
 func (c *compiler) affords(weight int) bool {
-	return weight <= longBlock || weight <= maxTable && c.spent < allTables
+	return weight <= longBlock || weight <= maxSheet && c.spent < allSheets
 }
 
-// node compiles each loop once, so what loops share, their nodes share.
+// node returns the node of l. It compiles each loop once, so shared loops have shared nodes.
 func (c *compiler) node(l *dataloop.Loop) *node {
 	if c.nodes[l] == nil {
 		c.nodes[l] = c.estimate(c.compile(l))
@@ -121,14 +123,14 @@ func (c *compiler) node(l *dataloop.Loop) *node {
 
 func (c *compiler) compile(l *dataloop.Loop) *node {
 	if b, ok := c.asBlock(l, l.Size()); ok {
-		return c.table([]block{b})
+		return c.sheet([]block{b})
 	}
 	_, size, child := l.Step(0)
 	_, isBlock := c.asBlock(child, size)
 	regular := l.Kind() == dataloop.KindVector || l.Kind() == dataloop.KindBlockIndexed
 	switch {
 	case c.affords(c.weights[l]) && (!regular || !isBlock):
-		return c.table(c.appendBlocks(nil, l, 0, l.Size()))
+		return c.sheet(c.appendBlocks(nil, l, 0, l.Size()))
 	case l.Kind() == dataloop.KindVector:
 		if n := c.repeat(nest.Dim{Count: l.Count(), Dst: l.Stride()}, child); !c.goesRowByRow(n, child) {
 			return n
@@ -151,24 +153,24 @@ func (c *compiler) compile(l *dataloop.Loop) *node {
 }
 
 // goesRowByRow reports whether the repetition n of child would take a call for
-// each column of each step, where a table of several steps would take fewer.
+// each column of each step, where a sheet of several steps would take fewer.
 func (c *compiler) goesRowByRow(n *node, child *dataloop.Loop) bool {
 	return n.child != nil && len(n.child.columns) > 1 && n.reorderable < min(shortRow, n.steps.Count) &&
-		c.spent < allTables && 2*c.weights[child] <= maxTable
+		c.spent < allSheets && 2*c.weights[child] <= maxSheet
 }
 
-// unrolled returns the vector l as a repetition of as many of its steps as a
-// table holds. The last time may be a prefix.
+// unrolled returns the vector l as a repetition of one sheet, which holds as many
+// steps of l as fit. The last repetition may be only a prefix of the sheet.
 func (c *compiler) unrolled(l *dataloop.Loop) *node {
 	_, each, child := l.Step(0)
-	steps := min(maxTable/c.weights[child], l.Count())
-	n := &node{size: l.Size(), child: c.estimate(c.table(c.appendBlocks(nil, l, 0, steps*each))), reorderable: 1}
+	steps := min(maxSheet/c.weights[child], l.Count())
+	n := &node{size: l.Size(), child: c.estimate(c.sheet(c.appendBlocks(nil, l, 0, steps*each))), reorderable: 1}
 	n.steps = nest.Dim{Count: (l.Count()-1)/steps + 1, Dst: steps * l.Stride(), Src: steps * each}
 	return n
 }
 
-// shortRanges lists the items of an indexed loop whose steps are a few items of
-// a vector each. For any other loop it returns nil.
+// shortRanges takes an indexed loop in which each step is a few items of one vector,
+// and returns the offsets of all items. For any other loop it returns nil.
 func shortRanges(l *dataloop.Loop) (offsets []int, item *dataloop.Loop) {
 	_, _, vector := l.Step(0)
 	if l.Kind() != dataloop.KindIndexed || vector.Kind() != dataloop.KindVector || loops.Element(vector) != nil {
@@ -196,7 +198,7 @@ func (c *compiler) repeat(steps nest.Dim, child *dataloop.Loop) *node {
 	steps.Src = child.Size()
 	n := &node{size: steps.Count * steps.Src}
 	if b, ok := c.asBlock(child, child.Size()); ok {
-		n.table = repeatedBlock(c.column(b), steps)
+		n.sheet = repeatedBlock(c.column(b), steps)
 		return n
 	}
 	n.steps, n.child = steps, c.node(child)
@@ -204,24 +206,25 @@ func (c *compiler) repeat(steps nest.Dim, child *dataloop.Loop) *node {
 	return n
 }
 
-// sequence gathers the light steps of l into tables, and gives the others nodes.
+// sequence spells out neighbouring steps of l together, where their weight allows. Each
+// heavier step gets a node of its own.
 func (c *compiler) sequence(l *dataloop.Loop) *node {
 	n := &node{size: l.Size()}
 	var (
 		blocks        []block
-		first         member // of the blocks
+		first         member // where the first of the blocks lies
 		weight, start int
 	)
 	flush := func() {
 		if len(blocks) > 0 {
-			first.node = c.estimate(c.table(blocks))
+			first.node = c.estimate(c.sheet(blocks))
 			n.members, blocks, weight = append(n.members, first), blocks[:0], 0
 		}
 	}
 	for i := range l.Count() {
 		offset, size, child := l.Step(i)
 		if w := c.weighPrefix(child, size); c.affords(w) {
-			if weight+w > maxTable {
+			if weight+w > maxSheet {
 				flush()
 			}
 			if len(blocks) == 0 {

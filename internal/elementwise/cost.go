@@ -2,18 +2,19 @@ package elementwise
 
 import "github.com/ddt/ddt/internal/arith"
 
-// A cost is a time, in which a kernel does one single element.
+// These estimate the time of an element plan, for choose.go. The unit is the time in
+// which a kernel does one single element. Check them by the benchmark's section elements.
 const (
-	callCost        = 30
-	rowCost         = 8
-	blockCost       = 3 // beside its vectors
-	shortBlockCost  = 1 // for the lengths that have loops of their own
-	halvedBlockCost = 7 // for the other lengths below a vector
-	vector          = 32
+	callCost        = 30 // of one call of a kernel
+	rowCost         = 8  // of starting a row of blocks inside a call
+	blockCost       = 3  // of a long block, beside the cost of its vectors
+	shortBlockCost  = 1  // the same, for a length that has a loop of its own
+	halvedBlockCost = 7  // the same, for any other length below one vector
+	vector          = 32 // the bytes that a kernel does in one unit of time
 )
 
 // blocksCost returns the time that the blocks of t take in their kernels.
-func (p *Plan) blocksCost(t *table) (cost float32) {
+func (p *Plan) blocksCost(t *sheet) (cost float32) {
 	for _, c := range t.columns {
 		each := float32(c.stream) / vector
 		switch element := p.Elements[c.element].Stream; {
@@ -30,8 +31,8 @@ func (p *Plan) blocksCost(t *table) (cost float32) {
 	return cost
 }
 
-// earnsColumn reports whether so many blocks of count elements take clearly less
-// time in a column of their own than among the single elements.
+// earnsColumn reports whether the given number of blocks, each of count elements, take
+// clearly less time in a column of their own than cut into single elements.
 func earnsColumn(count, blocks int) bool {
 	each := halvedBlockCost
 	if count <= arith.ShortBlock && arith.HasShortLoops() {
@@ -40,7 +41,7 @@ func earnsColumn(count, blocks int) bool {
 	return blocks*(count-each) > callCost
 }
 
-// estimate sets the cost of n, given those of its children.
+// estimate sets the cost of n, given the costs of its children.
 func (p *Plan) estimate(n *node) *node {
 	switch calls := float32(callCost * len(n.columns)); {
 	case n.child != nil && n.child.columns != nil:
@@ -52,11 +53,11 @@ func (p *Plan) estimate(n *node) *node {
 				passes += c.items.Count
 			}
 		}
-		n.cost = callCost*float32(max(passes, 1))*float32(n.size/batchSize+1) + float32(n.steps.Count)*(p.blocksCost(&n.child.table)+float32(rowCost*rows))
+		n.cost = callCost*float32(max(passes, 1))*float32(n.size/batchSize+1) + float32(n.steps.Count)*(p.blocksCost(&n.child.sheet)+float32(rowCost*rows))
 	case n.child != nil:
 		n.cost = float32(n.steps.Count) * n.child.cost
 	default:
-		n.cost = calls + p.blocksCost(&n.table)
+		n.cost = calls + p.blocksCost(&n.sheet)
 		for i, m := range n.members {
 			end := n.size
 			if i+1 < len(n.members) {
@@ -68,8 +69,8 @@ func (p *Plan) estimate(n *node) *node {
 	return n
 }
 
-// cost returns the time that kernels take for the first size bytes of the stream,
-// in that of a single element. The first call does not count.
+// cost returns the time that kernels take for the first size bytes of the stream. It
+// leaves out the first call, which every method has to make.
 func (p *Plan) cost(size int) float32 {
 	n := p.root
 	for n.child != nil && size <= n.child.size {

@@ -8,18 +8,18 @@
 //
 // To work on elements where they lie, a loop whose leaves are tagged with their
 // elements is compiled into a [Plan], which serves every operation. Its leaves are
-// tables. A table sorts the blocks of a few thousand elements into columns, one for
+// called sheets. A sheet sorts the blocks of a few thousand elements into columns, one for
 // each kind of element and size of block. One call of a kernel takes a whole column,
-// through all rows of the repetition around the table. So however a record mixes its
+// through all rows of the repetition around the sheet. So however a record mixes its
 // fields, a batch of records costs one call for each kind of field.
 //
 //	struct{int32; float64; int32; float64} × 1000
 //
 //	repeat 1000, stride 32
-//	  table: int32 at [0, 16], float64 at [8, 24]
+//	  sheet: int32 at [0, 16], float64 at [8, 24]
 //
 // Going by columns changes the order of the elements, but never the order of two
-// that share a byte. Rows that might share one are spelled out in a table of their
+// that share a byte. Rows that might share one are spelled out in a sheet of their
 // own, where the compiler can see every block. Byte plans have no such rule, and may
 // merge, overlap and reorder their moves. That is why the two engines are separate.
 package elementwise

@@ -7,8 +7,8 @@ import (
 )
 
 // applyListed is [Plan.apply] for a stream of copies of the whole plan, which lie
-// at the offsets from first. Those are multiples of unit, or anything if that is 0.
-// All of them lie within span bytes.
+// at the given offsets from first. The offsets are multiples of unit, and all copies lie
+// within span bytes.
 func (p *Plan) applyListed(op operation, first unsafe.Pointer, offsets []int, unit, span uint, stream []byte, pos int) {
 	if k, size := op.actions[0].Kernel, p.root.size; k != nil && p.row.block == size {
 		r := row{block: size, items: nest.Dim{DstList: &offsets[0], Src: size}, span: span}

@@ -22,27 +22,28 @@ type Plan struct {
 	loop  *dataloop.Loop
 	index map[*element.Type]int // into Elements
 	root  *node
-	row   row // that the stream begins with, if any
+	row   row // the row that the stream begins with; zero if there is none
 }
 
-// A node is a table, a repetition or a sequence. Its offsets in memory count
-// from its first stream byte, and in every Dim of it, Dst is the side of memory.
+// A node is a sheet of blocks, a repetition of child, or a sequence of members. Its
+// offsets in memory count from its first stream byte. In all its Dims, Dst is the side of
+// memory and Src the side of the stream.
 type node struct {
 	size int // of its stream
 	cost float32
 
-	table
+	sheet
 
 	steps nest.Dim
 	child *node
-	// reorderable is how many consecutive steps of a child that is a table may
-	// be taken column by column. Any two of them coincide or share no byte.
+	// If child is a sheet, this many consecutive steps may be taken column by column,
+	// because any two of them either coincide or share no byte.
 	reorderable int
 
 	members []member
 }
 
-// A member is a prefix of a node, which lasts until the next member starts.
+// A member is the first bytes of a node. It ends where the next member starts.
 type member struct {
 	offset, start int
 	*node
@@ -107,8 +108,8 @@ func Postorder(root *dataloop.Loop) []*dataloop.Loop {
 	return order
 }
 
-// NumChildren returns how many of the first steps of l it takes to meet every
-// child. A tagged leaf has none.
+// NumChildren returns the number of children of l, which are those of its first steps.
+// A tagged leaf counts as having none.
 func NumChildren(l *dataloop.Loop) int {
 	switch {
 	case loops.Element(l) != nil:

@@ -13,7 +13,12 @@ import (
 )
 
 // unsigned has an element for each size.
-var unsigned = map[int]*element.Type{2: {Format: element.Format{Size: 2}}, 4: {Format: element.Format{Size: 4}}, 8: {Format: element.Format{Size: 8}}}
+var unsigned = map[int]*element.Type{2: unsignedOf(2), 4: unsignedOf(4), 8: unsignedOf(8)}
+
+func unsignedOf(size int) *element.Type {
+	f := element.Format{Kind: element.Uint, Size: size}
+	return &element.Type{Format: f, Number: f, Group: element.CInteger}
+}
 
 // A builder makes tagged loops.
 type builder struct{ *testing.T }
@@ -77,12 +82,12 @@ func TestPlans(t *testing.T) {
 	}
 }
 
-func TestTablesFollowTheDescription(t *testing.T) {
+func TestSheetsFollowTheDescription(t *testing.T) {
 	b := builder{t}
-	const members = 3000 // each of which a table could hold
+	const members = 3000 // each of which a sheet could hold
 	offsets, children := make([]int, members), make([]*dataloop.Loop, members)
 	for i := range children {
-		offsets[i], children[i] = 16*i, b.vector(maxTable/2-i%2, 16*(i+1), b.record([]int{0, 8}, 4, 8))
+		offsets[i], children[i] = 16*i, b.vector(maxSheet/2-i%2, 16*(i+1), b.record([]int{0, 8}, 4, 8))
 	}
 	entries := 0
 	var count func(n *node)
@@ -98,5 +103,5 @@ func TestTablesFollowTheDescription(t *testing.T) {
 		}
 	}
 	count(compile(b.must(dataloop.Struct(offsets, children))).root)
-	assert.Less(t, entries, allTables+maxTable+2*members)
+	assert.Less(t, entries, allSheets+maxSheet+2*members)
 }

@@ -9,15 +9,15 @@ import (
 	"github.com/ddt/ddt/internal/ptr"
 )
 
-// A packet would spend more time in the walk than in its kernel. So a second engine
-// stands before the walk, and takes the layouts that are one row of equal blocks.
+// A packet would spend more time in the walk than in its kernel. So a layout that
+// is one row of equal blocks takes the shorter way in this file.
 
-// A row is equal blocks of one kind of element, which has no gap. They fill the
-// first size bytes of a stream, and there is no row if that is 0.
+// A row is equal blocks of one kind of element, which has no gap. The blocks fill
+// the first size bytes of a stream. A size of 0 means that there is no row.
 type row struct {
 	size, block int
 	items       nest.Dim
-	span        uint // of a list of items
+	span        uint // the bytes that listed items are spread over
 }
 
 // firstRow returns the longest row that the stream of p begins with.
@@ -65,7 +65,7 @@ func (r *row) apply(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream
 	}
 }
 
-// applyPart does a part of block i, which begins that far into it.
+// applyPart applies k to len(stream) bytes of block i, from byte into of the block on.
 func (r *row) applyPart(k *arith.Kernel, toStream bool, first unsafe.Pointer, stream []byte, i, into int) {
 	offset, _ := r.items.At(i)
 	dst, src := ptr.Add(first, offset+into), unsafe.Pointer(&stream[0])

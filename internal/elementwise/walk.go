@@ -19,7 +19,7 @@ type operation struct {
 }
 
 // A failure is the first element of a range on which a Func failed. Elements
-// behind it may have been done.
+// after it may have been done.
 type failure struct {
 	memory, stream int // its offsets in the two buffers
 	element        *element.Type
@@ -40,8 +40,8 @@ func (p *Plan) apply(op operation, first unsafe.Pointer, stream []byte, pos int)
 	w.node(p.root, 0, -pos, pos, pos+len(stream))
 }
 
-// applyWithin is [Plan.apply] for a plan whose memory is dense, and of which
-// window holds only what the range needs, from offset on.
+// applyWithin is [Plan.apply] for a plan whose memory is a dense stream. window holds
+// only the part of that memory which the range needs, and begins at offset.
 func (p *Plan) applyWithin(op operation, window []byte, offset int, stream []byte, pos int) *failure {
 	var w walk
 	w.start(p, op)
@@ -67,7 +67,7 @@ type walk struct {
 	operation
 	elements       []Element
 	memory, stream unsafe.Pointer
-	lowest         int  // offset that lies in the buffer of memory
+	lowest         int  // the lowest offset in memory that lies inside the buffer
 	alike          bool // src is no stream, but memory of the same layout
 	failure        *failure
 	disjoint       bool // the blocks of the next call are known to share no byte
@@ -80,7 +80,8 @@ func (w *walk) start(p *Plan, op operation) {
 	w.actions, w.toStream, w.elements, w.lowest = op.actions, op.toStream, p.Elements, math.MinInt
 }
 
-// node does bytes [from, to) of n, which begins at those offsets.
+// node applies the operation to bytes [from, to) of n. In this method and those below,
+// memory and stream are the offsets at which the node or column begins.
 func (w *walk) node(n *node, memory, stream, from, to int) {
 	for n.child != nil && to <= n.child.size && n.steps.DstList == nil { // as for one copy of a type
 		n = n.child
@@ -151,14 +152,15 @@ func quotient(a, b int) int {
 }
 
 const (
-	// batchSize is the stream bytes of the rows that are taken column by column.
-	// They and their memory stay in the first cache from one column to the next.
+	// batchSize is the stream bytes of a batch of rows that is taken column by column. The
+	// batch stays in the first cache from one column to the next. See external32, padded_struct.
 	batchSize = 8 << 10
-	// shortRow is the number of items below which a row costs more than they do.
+	// shortRow is the number of items below which starting a row costs more than its
+	// items do. See external32, particle_fields.
 	shortRow = 8
 )
 
-// rows does count whole steps of n, whose child is a table, from step first on.
+// rows takes count whole steps of n, whose child is a sheet, from step first on.
 func (w *walk) rows(n *node, memory, stream, first, count int) {
 	var g nest.Grid
 	columns, batch := n.child.columns, count
@@ -181,7 +183,7 @@ func (w *walk) rows(n *node, memory, stream, first, count int) {
 	}
 }
 
-// column does what c has of bytes [from, to), which count from its start.
+// column takes the blocks of c that lie in stream bytes [from, to), counted from c.start.
 func (w *walk) column(c *column, memory, stream, from, to int) {
 	first, skipped := c.find(from)
 	last, kept := c.find(to)
@@ -222,7 +224,7 @@ func (c *column) find(pos int) (blocks, into int) {
 	return blocks, pos - start
 }
 
-// partOfBlock does stream bytes [from, to) of block i.
+// partOfBlock takes stream bytes [from, to) of block i.
 func (w *walk) partOfBlock(c *column, i, memory, stream, from, to int) {
 	offset, start := c.items.At(i)
 	part, skipped := column{element: c.element, memory: to - from, stream: to - from}, from
@@ -233,7 +235,7 @@ func (w *walk) partOfBlock(c *column, i, memory, stream, from, to int) {
 	w.block(&part, memory+offset+skipped, stream+start+from)
 }
 
-// items does count whole blocks of c, from block first on.
+// items takes count whole blocks of c, from block first on.
 func (w *walk) items(c *column, memory, stream, first, count int) {
 	if count == 1 {
 		offset, start := c.items.At(first)
@@ -250,7 +252,8 @@ func (w *walk) items(c *column, memory, stream, first, count int) {
 	w.run(c, memory+offset, stream+start, &g)
 }
 
-// rebased is items for lists that count from outside the buffers.
+// rebased is [walk.items] for a list whose origin lies outside its buffer. No pointer may
+// point there, so it adds the origin to each offset instead.
 func (w *walk) rebased(c *column, memory, stream, first, count int) {
 	var offsets, starts [32]int
 	for end := first + count; first < end; first += len(offsets) {
@@ -266,7 +269,7 @@ func (w *walk) rebased(c *column, memory, stream, first, count int) {
 
 func (w *walk) action(c *column) *Action { return &w.actions[min(c.element, len(w.actions)-1)] }
 
-// orient returns the arguments of a kernel for the blocks of c at those offsets.
+// orient returns the arguments of a kernel for the blocks of c.
 func (w *walk) orient(c *column, memory, stream int) (dst, src unsafe.Pointer, size int) {
 	switch {
 	case w.alike:
@@ -277,7 +280,7 @@ func (w *walk) orient(c *column, memory, stream int) (dst, src unsafe.Pointer, s
 	return ptr.Add(w.memory, memory), ptr.Add(w.stream, stream), c.memory
 }
 
-// block does one block of c.
+// block takes one block of c.
 func (w *walk) block(c *column, memory, stream int) {
 	if a := w.action(c); a.Kernel != nil {
 		a.Kernel.Block(w.orient(c, memory, stream))
@@ -286,7 +289,7 @@ func (w *walk) block(c *column, memory, stream int) {
 	}
 }
 
-// run does the blocks of c on g, which it may change.
+// run takes the blocks of c on g, which it may change.
 func (w *walk) run(c *column, memory, stream int, g *nest.Grid) {
 	a := w.action(c)
 	switch {

@@ -10,7 +10,7 @@ import "math/bits"
 type Starts struct {
 	At     []int // ascending, and one more than the steps: the last is the size
 	shift  uint8 // a bucket has 1<<shift bytes
-	before []int // the last step that begins before each bucket, and before the end
+	before []int // for each bucket, and for the end, the last step that begins before it
 }
 
 // A list of at least minIndexed steps has a bucket for every stepsPerBucket to
@@ -46,7 +46,7 @@ func (s *Starts) Find(pos int) int {
 }
 
 // LastAtMost returns the index of the last element of sorted that is at most
-// x. The first one is. Halving has no branch to mispredict, but its loads wait
+// x. The first element must be at most x. Halving has no branch to mispredict, but its loads wait
 // for each other, so the last few elements are scanned.
 func LastAtMost(sorted []int, x int) int {
 	i := 0

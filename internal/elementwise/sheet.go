@@ -16,9 +16,10 @@ type block struct{ element, count, offset int }
 
 func (p *Plan) end(b block) int { return b.offset + b.count*p.Elements[b.element].Memory }
 
-// A table is blocks, in columns that are ordered by their first stream byte. Taken
-// column by column, blocks that share a byte still come in the order of the stream.
-type table struct {
+// A sheet is blocks that are sorted into columns. The columns are ordered by their first
+// stream byte. When a sheet is taken column by column, two blocks that share a byte still
+// come in the order of the stream.
+type sheet struct {
 	columns []column
 
 	// hull is the bytes from the start of the lowest block to the end of the highest,
@@ -27,8 +28,8 @@ type table struct {
 
 	// Where the blocks lie in memory. Unless they are known to share no byte,
 	// all three are 0.
-	span      int
-	widest    int // block
+	span      int // from the lowest byte to the end of the highest
+	widest    int // the bytes of the longest block
 	clearance int // the least distance between two blocks
 }
 
@@ -48,42 +49,42 @@ func (p *Plan) column(b block) column {
 	return c
 }
 
-// repeatedBlock returns the table of the block in c at each of the steps.
-func repeatedBlock(c column, steps nest.Dim) table {
+// repeatedBlock returns the sheet of the block in c at each of the steps.
+func repeatedBlock(c column, steps nest.Dim) sheet {
 	c.items = steps
-	t := table{columns: []column{c}}
+	t := sheet{columns: []column{c}}
 	switch stride := int(checked.Abs(steps.Dst)); {
 	case steps.DstList == nil:
 		if t.hull = (steps.Count-1)*stride + c.memory; stride >= c.memory {
 			t.span, t.widest, t.clearance = t.hull, c.memory, stride-c.memory
 		}
-	case steps.Count <= maxTable: // a longer list gains nothing from another order
-		areas := make([]area, steps.Count)
+	case steps.Count <= maxSheet: // a longer list gains nothing from another order
+		intervals := make([]interval, steps.Count)
 		for i, offset := range listOf(&steps) {
-			areas[i] = area{lo: offset, hi: offset + c.memory}
+			intervals[i] = interval{lo: offset, hi: offset + c.memory}
 		}
-		t.measure(areas)
+		t.measure(intervals)
 	}
 	return t
 }
 
 func listOf(d *nest.Dim) []int { return unsafe.Slice(d.DstList, d.Count) }
 
-// An area is the offsets [lo, hi).
-type area struct {
+// An interval is the offsets [lo, hi).
+type interval struct {
 	lo, hi int
-	block  int // that lies there
+	block  int // the index of the block that lies there
 }
 
-// measure sorts the areas of the blocks of t, and records where they lie if they
+// measure sorts the intervals of the blocks of t, and records where they lie if they
 // share no byte.
-func (t *table) measure(areas []area) {
-	slices.SortFunc(areas, func(a, b area) int { return cmp.Compare(a.lo, b.lo) })
+func (t *sheet) measure(intervals []interval) {
+	slices.SortFunc(intervals, func(a, b interval) int { return cmp.Compare(a.lo, b.lo) })
 	widest, clearance := 0, math.MaxInt
-	for i, a := range areas {
-		t.hull = max(t.hull, a.hi-areas[0].lo)
+	for i, a := range intervals {
+		t.hull = max(t.hull, a.hi-intervals[0].lo)
 		if widest = max(widest, a.hi-a.lo); i > 0 {
-			clearance = min(clearance, a.lo-areas[i-1].hi)
+			clearance = min(clearance, a.lo-intervals[i-1].hi)
 		}
 	}
 	if clearance >= 0 {
@@ -91,17 +92,17 @@ func (t *table) measure(areas []area) {
 	}
 }
 
-// table returns the node of blocks that follow each other in the stream.
-func (p *Plan) table(blocks []block) *node {
-	n, areas := new(node), make([]area, len(blocks))
+// sheet returns the node of blocks that follow each other in the stream.
+func (p *Plan) sheet(blocks []block) *node {
+	n, intervals := new(node), make([]interval, len(blocks))
 	for i, b := range blocks {
-		areas[i] = area{b.offset, p.end(b), i}
+		intervals[i] = interval{b.offset, p.end(b), i}
 	}
-	n.measure(areas)
-	// Blocks that share bytes, if only by way of others, form a group. None may
-	// join a column before the last one that its group has.
+	n.measure(intervals)
+	// Blocks that share bytes, directly or through other blocks, form a group. To keep
+	// their order, a block may not join a column before the last one that its group uses.
 	group, lastColumn, end := make([]int, len(blocks)), make([]int, 0, len(blocks)), math.MinInt
-	for _, a := range areas {
+	for _, a := range intervals {
 		if a.lo >= end {
 			lastColumn = append(lastColumn, 0)
 		}
@@ -127,17 +128,17 @@ func (p *Plan) table(blocks []block) *node {
 		shapes[[2]int{b.element, b.count}]++
 	}
 	alike := len(shapes) == 1
-	piece := 1 // elements that a block is cut into, so that the columns are few
+	cut := 1 // a short block is cut into parts of this many elements, so that the columns are few
 	if len(blocks) <= shortRow/2 && arith.HasShortLoops() {
-		piece = arith.ShortBlock // each item of so short a record takes a pass of its own anyway
+		cut = arith.ShortBlock // in a record of few blocks, each takes a pass of its own anyway
 	}
 	for i, b := range blocks {
 		if alike || b.count >= longBlock || earnsColumn(b.count, shapes[[2]int{b.element, b.count}]) {
 			add(b, &lastColumn[group[i]])
 			continue
 		}
-		for k := 0; k < b.count; k += piece {
-			add(block{b.element, min(piece, b.count-k), b.offset + k*p.Elements[b.element].Memory}, &lastColumn[group[i]])
+		for k := 0; k < b.count; k += cut {
+			add(block{b.element, min(cut, b.count-k), b.offset + k*p.Elements[b.element].Memory}, &lastColumn[group[i]])
 		}
 	}
 	for i := range n.columns {
@@ -150,7 +151,8 @@ func (p *Plan) table(blocks []block) *node {
 	return n
 }
 
-// strideOrList describes two or more offsets, the first of which is 0.
+// strideOrList returns the stride of two or more offsets that begin at 0. If they have
+// no constant stride, it returns a copy of the list instead.
 func strideOrList(offsets []int) (stride int, list *int) {
 	for i := 2; i < len(offsets); i++ {
 		if offsets[i]-offsets[i-1] != offsets[1] {
@@ -163,7 +165,7 @@ func strideOrList(offsets []int) (stride int, list *int) {
 // reorderableSteps returns how many consecutive steps of t may be taken together,
 // block by block. Such steps share no byte, or they coincide and the blocks of t
 // share none.
-func (t *table) reorderableSteps(steps *nest.Dim) int {
+func (t *sheet) reorderableSteps(steps *nest.Dim) int {
 	switch stride := checked.Abs(steps.Dst); {
 	case t.hull > 0 && stride >= uint(t.hull):
 		return steps.Count
@@ -183,7 +185,7 @@ func (t *table) reorderableSteps(steps *nest.Dim) int {
 
 // areApart reports whether any two offsets are equal or at least span apart.
 func areApart(offsets []int, span int) bool {
-	divisor := uint(0) // of all offsets; in most lists it is an extent, and spares the sort
+	divisor := uint(0) // the greatest common one; in most lists it is an extent, which spares the sort
 	for _, offset := range offsets {
 		for rest := checked.Abs(offset); rest != 0; {
 			divisor, rest = rest, divisor%rest
