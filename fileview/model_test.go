@@ -239,7 +239,7 @@ func (c *trial) checkRead(t *testing.T, onDisk *os.File) {
 		want[c.places[i]] = data[offset]
 	}
 	fake := c.fakeFile(data)
-	require.NoError(t, onDisk.Truncate(0))
+	require.NoError(t, onDisk.Truncate(int64(len(data))))
 	must(onDisk.WriteAt(data, 0))
 	for _, r := range []io.ReaderAt{fake, onDisk} {
 		got := slices.Clone(before)
@@ -284,7 +284,7 @@ func (c *trial) checkWrite(t *testing.T, onDisk *os.File) {
 		sections = append(sections, c.IntN(len(c.offsets)+1), c.IntN(len(c.offsets)+1))
 		slices.Sort(sections)
 	}
-	require.NoError(t, onDisk.Truncate(0))
+	require.NoError(t, onDisk.Truncate(int64(len(before))))
 	must(onDisk.WriteAt(before, 0))
 	done := make(chan error, len(sections))
 	for i, end := range sections[1:] {
