@@ -60,7 +60,7 @@ func (r *Reassembler) fill(b *batch, h *hole, p []byte, first int64) {
 // lies inside h. The nearest cut below it is at from, and splits the element before.
 func (r *Reassembler) elementAt(pos, from int64, before *element, h *hole) *element {
 	// No byte may go to two elements, even if the target has failed inside one or
-	// been rebound. So a new one keeps within [from, to).
+	// has moved its boundaries. So a new one keeps within [from, to).
 	to := h.end
 	if before != nil {
 		if from = before.end; pos < from {

@@ -18,8 +18,11 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/ddt/ddt/internal/access"
 	"github.com/ddt/ddt/segment"
 )
+
+var segments = segment.Internal.Export(&access.Key)
 
 // These limits bound the memory that a peer can tie up.
 const (
@@ -64,6 +67,9 @@ type Reassembler struct {
 	holes    holes
 	elements elementPool
 
+	version      *uint32 // of the target's binding, or nil for a target from outside package segment
+	firstVersion uint32  // what version was when the message began
+
 	storing int       // calls that are in the target, without mu
 	waiting int       // calls that wait for them
 	stored  sync.Cond // storing has dropped
@@ -79,7 +85,8 @@ func NewReassembler(t Target) *Reassembler {
 }
 
 // Reset forgets all fragments and starts a new message, which goes to t. If t is
-// nil, the message is empty. Call Reset also after rebinding the target.
+// nil, the message is empty. After binding the target anew, call Reset before the
+// next fragment.
 //
 // Reset keeps the memory of r. A message therefore allocates nothing unless it has
 // more holes, or larger split elements, than the messages before it.
@@ -102,6 +109,9 @@ func (r *Reassembler) Reset(t Target) {
 	if t != nil {
 		r.size = t.Size()
 	}
+	if r.version = segments.Version(t); r.version != nil {
+		r.firstVersion = *r.version
+	}
 	if r.size > 0 {
 		r.holes.insert(gap{end: r.size})
 	}
@@ -110,9 +120,9 @@ func (r *Reassembler) Reset(t Target) {
 // WriteAt takes the fragment p, which begins at offset off of the stream. It does
 // not keep p. Bytes that have come before are dropped, and count as written.
 //
-// A negative off is [segment.ErrArgument], and a fragment that ends after the
-// stream is [segment.ErrTruncated]. These errors, [ErrTooManyHoles] and
-// [ErrTooMuchHeld] change nothing.
+// A negative off is [segment.ErrArgument], and so is a target that was bound anew in
+// the middle of the message. A fragment that ends after the stream is
+// [segment.ErrTruncated]. These errors, [ErrTooManyHoles] and [ErrTooMuchHeld] change nothing.
 //
 // If the target fails, for example with a [*segment.ConversionError], WriteAt stops
 // there. The whole elements that were not stored count as missing again.
@@ -135,6 +145,9 @@ func (r *Reassembler) WriteAt(p []byte, off int64) (int, error) {
 		h := r.holes.from(pos)
 		if h == nil || h.first >= end {
 			break
+		}
+		if r.version != nil && *r.version != r.firstVersion {
+			return int(pos - off), fmt.Errorf("%w: the reassembler's target was bound anew in the middle of a message; call Reset", segment.ErrArgument)
 		}
 		first, stop := max(pos, h.first), min(end, h.end)
 		if r.holes.count >= maxHoles && h.first < first && stop < h.end {

@@ -178,7 +178,32 @@ func BenchmarkWriteAt(b *testing.B) {
 	}
 }
 
-// Rebinding a target without a Reset moves its boundaries under the reassembler.
+func TestATargetThatIsBoundAnewIsRefused(t *testing.T) {
+	first, second := []int32{1, 1}, []int32{2, 2}
+	s := new(segment.Segment)
+	bind := func(buf []int32) { require.NoError(t, segment.Reset(s, buf, 0, 2, datatype.Int32)) }
+	bind(first)
+	converter, err := s.As(datatype.External32)
+	require.NoError(t, err)
+	sum, err := s.Accumulator(segment.Sum)
+	require.NoError(t, err)
+	for target, follow := range map[fragment.Target]func(*segment.Segment) error{
+		s: func(*segment.Segment) error { return nil }, converter: converter.Reset, sum: sum.Reset,
+	} {
+		bind(first)
+		require.NoError(t, follow(s))
+		r := fragment.NewReassembler(target)
+		require.NoError(t, errOf(r.WriteAt(make([]byte, 4), 0)))
+		bind(second)
+		require.NoError(t, follow(s))
+		require.NoError(t, errOf(r.WriteAt(make([]byte, 4), 0)), "a repeat does not reach the target")
+		require.ErrorIs(t, errOf(r.WriteAt([]byte{7, 7, 7, 7}, 4)), segment.ErrArgument)
+		require.Equal(t, []int32{2, 2}, second)
+		require.False(t, r.Done())
+	}
+}
+
+// A target of the user's own may move its boundaries under the reassembler.
 func TestShiftingBoundariesLoseNoByte(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 200 {

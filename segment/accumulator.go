@@ -9,13 +9,14 @@ import (
 
 // An Accumulator is a writer that combines a stream into a segment's memory instead of
 // overwriting it, as MPI_Accumulate does. The stream is the native one, or that of a
-// [Converter]. An accumulator has a cursor of its own. To it, a pair is one element.
+// [Converter]. An accumulator has a cursor of its own. A pair, such as the value and the
+// index that [MinLoc] combines, counts as one element.
 //
 // If the type names an element twice, both values are combined into it, in stream
 // order. Data may have any alignment, and gaps are never stored to.
 //
 // The updates are not atomic. The rules for goroutines and for copies by assignment are
-// those of a [Segment]. The zero Accumulator is empty.
+// those of a [Converter]. The zero Accumulator is empty.
 type Accumulator struct {
 	_ noCopy
 	typedCursor
@@ -68,7 +69,7 @@ func (c *Converter) Accumulator(op Op) (*Accumulator, error) {
 func newAccumulator(s *Segment, r compiled.Representation, op Op) (*Accumulator, error) {
 	a := new(Accumulator)
 	a.representation, a.reducer.op = r, op
-	if err := a.bind(s); err != nil {
+	if err := a.reset(s); err != nil {
 		return nil, err
 	}
 	return a, nil

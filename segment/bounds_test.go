@@ -14,7 +14,7 @@ func TestBoundsErrorsGiveTheExtentAndItsCause(t *testing.T) {
 		count, length int
 		want          string
 	}{
-		{"vector(3, 1, 4, int32)", 4, 48, "4 copies lie an extent of 36 bytes apart, each behind all of the last; to interleave them"},
+		{"vector(3, 1, 4, int32)", 4, 48, "4 copies lie an extent of 36 bytes apart, each after all of the one before; to interleave them"},
 		{"struct([1, 1], [0, 4], [int32, int8])", 10, 50, "extent of 8 bytes apart, padded from 5; if the buffer has no padding"},
 		{"int32", 10, 39, "extent of 4 bytes apart, and there is room for 9"},
 		{"resized(int32, 0, 16)", 4, 48, "extent of 16 bytes apart, and there is room for 3"},

@@ -13,13 +13,14 @@ import (
 
 // A Converter is the stream of a segment in some representation, such as external32.
 // It has a cursor of its own, and its sizes and offsets count bytes of the
-// representation. To a converter, a pair is two elements.
+// representation. A pair, such as the value and the index of MPI_DOUBLE_INT, counts as
+// two elements.
 //
 // If an element cannot be converted, the call stops with a [*ConversionError]. All
 // earlier elements are done and counted, and nothing from that element on is changed.
 //
-// The rules for goroutines and for copies by assignment are those of a [Segment]. The
-// zero Converter is empty.
+// The rules for goroutines are those of a [Segment]. Keep a converter by its pointer,
+// since a copy made by assignment may report [ErrArgument]. The zero Converter is empty.
 type Converter struct {
 	_ noCopy
 	typedCursor
@@ -129,6 +130,7 @@ func (c *Converter) Read(p []byte) (int, error) {
 	if c.pos >= c.Size() {
 		return 0, io.EOF
 	}
+	c.own()
 	n, err := c.read(&c.held, clip(p, c.pos, c.size), int(c.pos))
 	c.pos += int64(n)
 	return n, err
@@ -164,9 +166,9 @@ func (c *Converter) readAt(p []byte, pos int) (int, error) {
 }
 
 // Write decodes p from the cursor on. If p ends inside an element, Write keeps those
-// bytes until the rest comes. It cannot begin inside any other element, and reports
-// [ErrSplitElement] if the cursor was put there. After a [*ConversionError], the cursor
-// is at the start of the element that failed. Its other errors are those of [Segment.Write].
+// bytes until the rest comes. After a Seek into the middle of an element, Write
+// reports [ErrSplitElement]. After a [*ConversionError], the cursor is at the start of
+// the element that failed. The other errors are those of [Segment.Write].
 func (c *Converter) Write(p []byte) (int, error) {
 	if err := c.check(); err != nil {
 		return 0, err
@@ -185,8 +187,8 @@ func (c *Converter) WriteAt(p []byte, off int64) (int, error) {
 }
 
 // Seek sets the cursor, as [io.Seeker] says. While Write is waiting for the rest of an
-// element, the cursor can only go back to the start of that element or further, which
-// drops the bytes received so far. Any other move is then [ErrSplitElement].
+// element, the cursor can only go to the start of that element or before it. Doing so
+// drops the bytes that were waiting. Any other move is [ErrSplitElement].
 func (c *Converter) Seek(offset int64, whence int) (int64, error) {
 	if err := c.check(); err != nil {
 		return 0, err
@@ -203,6 +205,7 @@ func (c *Converter) WriteTo(w io.Writer) (done int64, err error) {
 	if err := c.check(); err != nil {
 		return 0, err
 	}
+	c.own()
 	buffer := staging.Get()
 	defer buffer.Release()
 	peer, _ := w.(holder)

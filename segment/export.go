@@ -1,6 +1,8 @@
 package segment
 
 import (
+	"io"
+
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/access"
 )
@@ -11,7 +13,7 @@ var Internal exporter
 
 type exporter struct{}
 
-// Export returns the function that package fileview needs beyond the API.
+// Export returns the functions that packages fileview and fragment need beyond the API.
 func (exporter) Export(key *access.NotForPublicUse) export {
 	access.Check(key)
 	return export{}
@@ -25,4 +27,13 @@ func (export) Elements(s *Segment) (t *datatype.Type, count int, err error) {
 		return nil, 0, err
 	}
 	return s.asType()
+}
+
+// Version points to a number that changes whenever target is bound anew. It is nil
+// unless target is a segment, converter or accumulator.
+func (export) Version(target io.WriterAt) *uint32 {
+	if h, ok := target.(holder); ok && h.memory() != nil {
+		return &h.memory().version
+	}
+	return nil
 }

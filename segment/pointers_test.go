@@ -72,7 +72,7 @@ func TestPointerErrorsNameTheField(t *testing.T) {
 	}
 	assert.ErrorContains(t, errOf(segment.New(buf, 3, datatype.Int64)),
 		fmt.Sprintf("field Name (string); copies lie 8 bytes apart, but elements %d", unsafe.Sizeof(buf[0])))
-	assert.ErrorContains(t, errOf(segment.New([]string{""}, 1, datatype.Byte)), "a whole element")
+	assert.ErrorContains(t, errOf(segment.New([]string{""}, 1, datatype.Byte)), "an element (string)")
 }
 
 func TestAProofIsNotStretched(t *testing.T) {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 
@@ -279,6 +281,58 @@ func TestACopyByAssignmentNeverStrays(t *testing.T) {
 		require.NoError(t, segment.ResetIndexed(&segments[0], small, []int{1}, datatype.Byte))
 		assert.Equal(t, "da b", streamOf(t, &copies[0])+" "+streamOf(t, &segments[0]))
 	}
+}
+
+func TestCopiesOfAnAccumulatorShareNoSplitElement(t *testing.T) {
+	write := func(a *segment.Accumulator, p ...byte) error { return errOf(a.Write(p)) }
+	v, w := []int32{0, 0}, []int32{0, 0}
+	sums := make([]segment.Accumulator, 1)
+	sum, err := all(t, v).Accumulator(segment.Sum)
+	require.NoError(t, err)
+	reflect.ValueOf(&sums[0]).Elem().Set(reflect.ValueOf(sum).Elem())
+	a := &sums[0]
+	require.NoError(t, errors.Join(write(a, 0, 0), write(a, 0, 0), errOf(a.Seek(0, io.SeekStart))))
+
+	b := &slices.Clone(sums)[0]
+	require.NoError(t, b.Reset(all(t, w)))
+	require.NoError(t, errors.Join(write(a, 1, 1), write(b, 7, 7)))
+	midway := &slices.Clone(sums)[0]
+	require.NoError(t, errors.Join(write(a, 1, 1), write(b, 7, 7)))
+	assert.Equal(t, []int32{0x01010101, 0}, v)
+	assert.Equal(t, []int32{0x07070707, 0}, w)
+
+	require.ErrorIs(t, write(midway, 2, 2), segment.ErrArgument)
+	require.NoError(t, errors.Join(errOf(midway.Seek(0, io.SeekStart)), write(midway, 2, 2), write(midway, 2, 2)))
+	assert.Equal(t, []int32{0x03030303, 0}, v)
+}
+
+func TestCopiesOfASectionLeaveOtherSectionsAlone(t *testing.T) {
+	letters := []byte("abcdefgh")
+	var list segment.Segment
+	sections := make([]segment.Segment, 1)
+	require.NoError(t, segment.ResetIndexed(&list, letters, []int{0, 2}, datatype.Byte))
+	require.NoError(t, segment.ResetSection(&sections[0], &list, 0, 1))
+	kept, err := list.Section(0, 2)
+	require.NoError(t, err)
+	for _, s := range []*segment.Segment{&slices.Clone(sections)[0], &sections[0]} {
+		require.NoError(t, segment.Reset(s, letters, 0, 1, datatype.Byte))
+	}
+	require.NoError(t, segment.ResetIndexed(&list, letters, []int{5, 7}, datatype.Byte))
+	stream, err := io.ReadAll(kept)
+	require.NoError(t, err)
+	assert.Equal(t, "ac", string(stream))
+}
+
+func TestNoNumberLiesOnAMutex(t *testing.T) {
+	type guarded struct {
+		sync.Mutex
+		X int32
+	}
+	for way, err := range bindErrors(make([]guarded, 2), datatype.Int32) {
+		require.Error(t, err, way)
+	}
+	require.ErrorContains(t, errOf(segment.New(make([]guarded, 2), 1, datatype.Int32)), "lies on field Mutex (sync.Mutex)")
+	require.NoError(t, errOf(segment.New(make([]guarded, 2), 2, datatype.Must(datatype.FieldsOf[guarded]("X")))))
 }
 
 func TestAGoBoolIsAlwaysZeroOrOne(t *testing.T) {

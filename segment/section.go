@@ -8,12 +8,14 @@ import "fmt"
 //
 // Use a section to receive a message that is shorter than its buffer, or to divide
 // a [Copy] or [Reduce] among goroutines. It can be joined and cut again, but not zipped.
-// An error that a type causes, such as [ErrOverlap] or [ErrUnsuitable], holds for every
-// section that has some of the type's bytes.
+//
+// A section is checked by its whole types. So if a type names a byte twice, no section
+// of it can be written, not even a section without the repeat. The same goes for an
+// operation that does not suit one of the type's elements.
 //
 // Both ends must lie between elements, or the error is [ErrSplitElement];
 // [Segment.Boundaries] finds the nearest places. A range that is not inside the stream
-// is [ErrArgument]. If it only ends too late, the error is also [ErrTruncated].
+// is [ErrArgument]. If end is past the stream, the error also matches [ErrTruncated].
 func (s *Segment) Section(first, end int64) (*Segment, error) {
 	section := new(Segment)
 	if err := ResetSection(section, s, first, end); err != nil {
@@ -37,9 +39,10 @@ func ResetSection(s, of *Segment, first, end int64) error {
 		}
 		s.unbind()
 		s.set(&of.binding)
-		s.lease.isBorrowed = true
+		s.lease.borrower = s.address()
 	}
 	s.size, s.pos, s.isSection = int(end-first), 0, true
+	s.version++
 	if s.joined != nil {
 		s.skip += int(first)
 		return nil
@@ -68,9 +71,9 @@ func (s *Segment) checkSection(first, end int64) error {
 	return s.checkBoundary(int(end))
 }
 
-// Boundaries returns the nearest offsets between elements that are at most and at
-// least off. An element is a basic element or a whole pair. For an off outside the
-// stream, both results are the stream's nearer end.
+// Boundaries rounds off down and up to a boundary between elements. A pair, such as
+// MPI_DOUBLE_INT, counts as one element. If off lies outside the stream, both results
+// are the nearer end of the stream.
 func (s *Segment) Boundaries(off int64) (below, above int64) {
 	if off <= 0 || off >= s.Size() || s.isEmpty() {
 		off = min(max(off, 0), s.Size())

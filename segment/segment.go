@@ -17,9 +17,9 @@ var types = datatype.Internal.Export(&access.Key)
 // [Segment.WriteAt] on ranges that share no memory; see [Segment.MayOverlap]. The
 // methods that use the cursor are for one goroutine at a time.
 //
-// To get a second segment over the same memory, call [Segment.Clone]. A copy made by
-// assignment shares its lists and parts with the original. Once either of the two is
-// bound anew, the other may report [ErrArgument] until it is bound anew too.
+// To get a second segment over the same memory, call [Segment.Clone]. Do not copy a
+// Segment by assignment: after one copy is bound anew, the other may fail with
+// [ErrArgument]. Growing a []Segment with append is fine.
 type Segment struct {
 	_ noCopy
 	binding
@@ -50,6 +50,8 @@ type binding struct {
 	storing uint32    // a storeRules, or 0 until the first store finds them; accessed atomically
 
 	isSection, isComposite bool // it was made by ResetSection; by ResetJoin or ResetZip
+
+	version uint32 // changes with each new binding, so that a reassembler can notice one
 }
 
 // set makes b a copy of other, which other goroutines may be storing into.
@@ -58,12 +60,14 @@ func (b *binding) set(other *binding) {
 	b.joined, b.skip, b.size = other.joined, other.skip, other.size
 	b.span, b.lease, b.storing = other.span, other.lease, atomic.LoadUint32(&other.storing)
 	b.isSection, b.isComposite = other.isSection, other.isComposite
+	b.version++
 }
 
 // useSingle makes b the part that lies in b.single, whose lists lie in the leased store.
 func (b *binding) useSingle(l lease) {
 	b.joined, b.skip, b.size, b.span, b.lease = nil, 0, b.single[0].size, b.single[0].span, l
 	b.storing, b.isSection, b.isComposite = 0, false, false
+	b.version++
 }
 
 // check reports why s cannot be used, if it is nil or a stale copy.

@@ -33,9 +33,12 @@ type store struct {
 
 // A lease is the right to use one version of a store. The zero lease has no store.
 type lease struct {
-	store      *store
-	version    uint64
-	isBorrowed bool
+	store   *store
+	version uint64
+
+	// borrower is the address of the section that borrowed the store, or 0 for the store's
+	// owner. It keeps a copy of that section from giving the store back a second time.
+	borrower uintptr
 }
 
 func (l *lease) isStale() bool { return l.store != nil && l.store.version != l.version }
@@ -119,12 +122,16 @@ func (s *Segment) unbind() {
 	}
 }
 
+// address identifies s. If s moves, as it does when its slice or stack grows, it never
+// gives back a store that it had borrowed. The owner then allocates another.
+func (s *Segment) address() uintptr { return uintptr(unsafe.Pointer(s)) }
+
 func (s *Segment) giveBack(old lease) {
 	switch {
 	case old.isStale():
-	case old.isBorrowed:
+	case old.borrower == s.address():
 		old.store.borrowers.Add(-1)
-	default:
+	case old.borrower == 0:
 		for i := range s.stores {
 			if l := &s.stores[i]; l.store == old.store && l.isReusable() {
 				l.renew()

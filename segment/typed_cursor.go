@@ -18,6 +18,9 @@ type typedCursor struct {
 	pos   int64
 	carry []byte // the bytes of a split element that were written, up to pos
 	held  encodedElement
+
+	owner       *typedCursor // the cursor that the buffers and maps belong to; see own
+	isCarryLost bool         // c was copied while it had a carry, which the original may have overwritten
 }
 
 // An encodedElement is an element of which only some bytes have been read.
@@ -34,6 +37,15 @@ func (c *typedCursor) checkFresh() error {
 	return nil
 }
 
+// own must be called before c uses its buffers or changes its maps. A copy made by
+// assignment shares both with the original, so own makes the copy let go of them.
+func (c *typedCursor) own() {
+	if c.owner != c {
+		c.owner, c.records, c.reducer = c, nil, reducer{op: c.reducer.op}
+		c.carry, c.held, c.isCarryLost = make([]byte, len(c.carry)), encodedElement{}, len(c.carry) > 0
+	}
+}
+
 func (c *typedCursor) mayOverlap() bool { return c.bound.mayOverlap() }
 
 // reset binds c to s, and puts it at 0. On an error, c stays as it was.
@@ -41,6 +53,7 @@ func (c *typedCursor) reset(s *Segment) error {
 	if err := s.check(); err != nil {
 		return err
 	}
+	c.own()
 	if err := c.bind(s); err != nil {
 		return err
 	}
@@ -117,6 +130,9 @@ func (c *typedCursor) write(p []byte) (int, error) {
 			return n, err
 		}
 	}
+	if c.own(); c.isCarryLost && len(c.carry) > 0 {
+		return 0, fmt.Errorf("%w: the value was copied by assignment while it waited for the rest of an element", ErrArgument)
+	}
 	if len(c.carry) == 0 && !c.isPlainBoundary(int(start)) {
 		if err := c.checkBoundary(start); err != nil {
 			return 0, err
@@ -171,7 +187,7 @@ func (c *typedCursor) feed(rules storeRules, p []byte) error {
 }
 
 func (c *typedCursor) keep(p []byte) {
-	c.carry = append(c.carry, p...)
+	c.carry, c.isCarryLost = append(c.carry, p...), false
 	c.pos += int64(len(p))
 }
 

@@ -90,12 +90,12 @@ func TestErrorsNameTheEntryAndTheField(t *testing.T) {
 	}
 	const elements = "type does not fit the buffer's elements: in a buffer of "
 	for want, err := range map[string]error{
-		"float64, an entry of float32 lies on a whole element":                                       check[float64](datatype.Float32, 0, 1),
-		"float64, an entry of float64 begins at byte 1 of a whole element":                           check[float64](datatype.Float64, 1, 4),
-		"golayout_test.body, an entry of int8 lies on the padding after field Kind":                  check[body](datatype.Int8, 1, 1),
-		"golayout_test.body, an entry of MPI_FLOAT lies on field Legs[1].Bones (int32)":              check[body](parse("MPI_FLOAT_INT"), 12, 1),
-		"[2]int32, an entry of int64 lies on field [0] (int32)":                                      check[[2]int32](datatype.Int64, 8, 1),
-		"int32, an entry of int16 lies on a whole element; copies lie 2 bytes apart, but elements 4": check[int32](datatype.Int16, 0, 2),
+		"float64, an entry of float32 lies on an element (float64)":                                                                      check[float64](datatype.Float32, 0, 1),
+		"float64, an entry of float64 begins at byte 1 of an element (float64); origins, extents and the strides of HVector count bytes": check[float64](datatype.Float64, 1, 4),
+		"golayout_test.body, an entry of int8 lies on the padding after field Kind":                                                      check[body](datatype.Int8, 1, 1),
+		"golayout_test.body, an entry of MPI_FLOAT lies on field Legs[1].Bones (int32)":                                                  check[body](parse("MPI_FLOAT_INT"), 12, 1),
+		"[2]int32, an entry of int64 lies on field [0] (int32)":                                                                          check[[2]int32](datatype.Int64, 8, 1),
+		"int32, an entry of int16 lies on an element (int32); copies lie 2 bytes apart, but elements 4":                                  check[int32](datatype.Int16, 0, 2),
 	} {
 		assert.EqualError(t, err, elements+want)
 	}

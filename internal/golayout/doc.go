@@ -18,7 +18,8 @@
 //
 // Go types count by their kind, so a named type is as its underlying type, int,
 // uint and uintptr are the integers of their size, and a blank field is as any
-// other. A lone uint8 field is a number, not Go bytes. A pair is its two entries.
+// other. A lone uint8 field is a number, not Go bytes. A mutex, or any other struct
+// of package sync, counts as padding. A pair is its two entries.
 // Formats that Go lacks, such as long double and int128, lie only on Go bytes,
 // which is also how cgo declares an __int128.
 //

@@ -1,6 +1,7 @@
 package golayout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -26,9 +27,12 @@ func (l *Layout) explain(v verdict, s *Subject, count int64) error {
 	}
 	place, offset := placeOf(l.goType, v.hit.at%l.size)
 	switch {
+	case v.question == touchesPointer && l.goType.Kind() == reflect.Slice:
+		return fmt.Errorf("%w: the buffer's elements are slices, %v; ResetRagged and ResetRows bind those", ErrPointers, l)
 	case v.question == touchesPointer:
 		return fmt.Errorf("%w: in a buffer of %v, the data touches %s%s", ErrPointers, l, place, cause)
 	case offset > 0:
+		cause = cmp.Or(cause, "; origins, extents and the strides of HVector count bytes")
 		return fmt.Errorf("%w: in a buffer of %v, an entry of %v begins at byte %d of %s%s", ErrElements, l, v.hit.entry, offset, place, cause)
 	}
 	return fmt.Errorf("%w: in a buffer of %v, an entry of %v lies on %s%s", ErrElements, l, v.hit.entry, place, cause)
@@ -38,7 +42,7 @@ func (l *Layout) explain(v verdict, s *Subject, count int64) error {
 // offset of that byte in it.
 func placeOf(t reflect.Type, at int64) (place string, offset int64) {
 	path := ""
-	for t.Kind() == reflect.Array || t.Kind() == reflect.Struct {
+	for t.Kind() == reflect.Array || t.Kind() == reflect.Struct && !isLock(t) {
 		if t.Kind() == reflect.Array {
 			t = t.Elem()
 			size := int64(t.Size())
@@ -55,7 +59,7 @@ func placeOf(t reflect.Type, at int64) (place string, offset int64) {
 		}
 	}
 	if path == "" {
-		return "a whole element", at
+		return fmt.Sprintf("an element (%v)", t), at
 	}
 	return fmt.Sprintf("field %s (%v)", path, t), at
 }

@@ -128,6 +128,8 @@ func (b *builder) unitOf(t reflect.Type) *unit {
 	switch kind := t.Kind(); {
 	case kind == reflect.Array:
 		return b.unitOfArray(t.Elem())
+	case isLock(t) && !b.onlyPointers:
+		return paddingByte
 	case kind == reflect.Struct:
 		if b.units[t] == nil {
 			b.units[t] = b.unitOfStruct(t)
@@ -147,6 +149,9 @@ func (b *builder) unitOf(t reflect.Type) *unit {
 	b.units[t] = &unit{size: int64(format.Size), number: format, hasBools: format.Kind == element.Bool}
 	return b.units[t]
 }
+
+// isLock reports whether t is a struct of package sync. Its numbers are no data.
+func isLock(t reflect.Type) bool { return t.Kind() == reflect.Struct && t.PkgPath() == "sync" }
 
 // kindOf returns the kind of entry that goes with a Go number or bool.
 func kindOf(kind reflect.Kind) element.Kind {
