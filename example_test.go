@@ -18,7 +18,7 @@ func Example() {
 	view := datatype.Array([]int{3, 3}, datatype.RowMajor, datatype.Float64)
 	column := datatype.Must(view.Index(1, -1).Type()) // NumPy's matrix[:, -1]
 
-	src, err1 := segment.New(matrix, 1, column) // one copy of the type, in this slice
+	src, err1 := segment.New(matrix, 1, column) // a count of 1: one column
 	dst, err2 := segment.Of(received)           // all of this slice
 	_, err3 := src.WriteTo(conn)
 	_, err4 := dst.Fill(conn)

@@ -1,6 +1,9 @@
 package datatype
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A MismatchError names the first element of a message that is sent as one basic
 // type and received as another. It wraps [ErrMismatch].
@@ -10,7 +13,11 @@ type MismatchError struct {
 }
 
 func (e *MismatchError) Error() string {
-	return fmt.Sprintf("%v: element %d is sent as %v but received as %v", ErrMismatch, e.Element, e.Sent, e.Recv)
+	text := fmt.Sprintf("%v: element %d is sent as %v but received as %v", ErrMismatch, e.Element, e.Sent, e.Recv)
+	if strings.HasSuffix(text, " byte but received as uint8") || strings.HasSuffix(text, " uint8 but received as byte") {
+		text += "; as in MPI, Byte has no number format, and Of describes Go's bytes as Uint8"
+	}
+	return text
 }
 
 // Unwrap returns [ErrMismatch].

@@ -147,11 +147,22 @@ func (m mirror) typeOf(goType reflect.Type, half *Type, path string) (t *Type, e
 	default:
 		// The other numbers and bool are predefined under Go's names.
 		if t = named(kind.String()); t == nil {
-			err = badArgument(m.op, "%s, of type %v, holds a pointer", path, goType)
+			err = badArgument(m.op, "%s, of type %v, holds a pointer%s", path, goType, pointerHint(goType, path))
 		}
 	}
 	m.made[key] = t
 	return t, err
+}
+
+// pointerHint says what to do about the pointer of type goType at path.
+func pointerHint(goType reflect.Type, path string) string {
+	switch {
+	case path != pathOf(goType):
+		return `; the tag ddt:"-" leaves a field out, and FieldsOf picks fields`
+	case goType.Kind() == reflect.Slice:
+		return "; segment.ResetRagged binds a slice of slices"
+	}
+	return ""
 }
 
 func (m mirror) arrayField(goType reflect.Type, half *Type, path string) (Field, error) {

@@ -34,11 +34,12 @@ func Bytes[E any](buf []E) ([]byte, error) {
 func byteLen[E any](buf []E) int { return len(buf) * int(unsafe.Sizeof(buf[0])) }
 
 // New returns the segment of count copies of t, with displacement 0 at the start of
-// buf. It commits t, and checks the data against buf once and for all:
+// buf. It compiles t on its first use, and checks the data against buf once and for all:
 //
 //   - All of it must lie within len(buf), or the error is [ErrBounds].
 //   - Each basic element must lie on a Go number of the same kind and size, or the
-//     error is [ErrElements]. Any element may lie on Go bytes.
+//     error is [ErrElements]. Any element may lie on a []byte or an array of bytes,
+//     and [datatype.Byte] may lie on any number.
 //   - None of it may touch a pointer, or the error is [ErrPointers].
 func New[E any](buf []E, count int, t *datatype.Type) (*Segment, error) {
 	return NewAt(buf, 0, count, t)
@@ -54,8 +55,8 @@ func NewAt[E any](buf []E, origin, count int, t *datatype.Type) (*Segment, error
 	return s, nil
 }
 
-// Reset binds s anew, to what [NewAt] would bind it to, without allocating. On an
-// error, s stays as it was.
+// Reset binds s anew, to what [NewAt] would bind it to, without allocating. As there,
+// origin counts bytes, and is usually 0. On an error, s stays as it was.
 func Reset[E any](s *Segment, buf []E, origin, count int, t *datatype.Type) error {
 	if s == nil {
 		return errNilSegment

@@ -114,13 +114,16 @@ func (pt *part) period() (signature.Hash, int) {
 
 // holdsOnlyBytes reports whether no element of b says how its bytes are to be read.
 func (b *binding) holdsOnlyBytes() bool {
+	return b.eachLeaf(0, b.size, func(r partRange) bool { return r.holdsOnlyBytes() })
+}
+
+// holdsOnlyBytes reports whether the type of a part that is not zipped has only bytes.
+func (pt *part) holdsOnlyBytes() bool {
 	isTyped := func(e *element.Type) bool { return e.Kind != element.Byte && e.Kind != element.Packed }
-	return b.eachLeaf(0, b.size, func(r partRange) bool {
-		if _, only := r.typ.Unit(); only != nil {
-			return !isTyped(only)
-		}
-		return !slices.ContainsFunc(r.typ.Layout().Elements, isTyped)
-	})
+	if _, only := pt.typ.Unit(); only != nil {
+		return !isTyped(only)
+	}
+	return !slices.ContainsFunc(pt.typ.Layout().Elements, isTyped)
 }
 
 // Match checks whether the whole stream of sent may be received into recv. The rules

@@ -28,7 +28,8 @@ func Copy(dst, src *Segment) (int64, error) {
 	to, from := &dst.single[0], &src.single[0]
 	switch {
 	case n == 0:
-	case to.isCopies() && from.isCopies() && dst.storesFreely() && to.beginsLike(from) &&
+	case to.isCopies() && from.isCopies() && dst.storesFreely() &&
+		(to.beginsLike(from) || to.holdsOnlyBytes() || from.holdsOnlyBytes()) &&
 		(!dst.span.meets(src.span) || !copiesMayShare(to, n, from, n)):
 		// The usual case, without the calls that a short message would notice.
 		to.CopyFrom(plan.Unpack.Sized(n), to.first, &from.Region, from.first, n)

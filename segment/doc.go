@@ -15,8 +15,9 @@
 //   - [Join] puts segments one after the other, and [Zip] interleaves them.
 //   - [Segment.Section] cuts a range out of a segment.
 //
-// Every kind of segment supports every operation. Binding a segment anew never changes
-// a clone, join, section, converter, accumulator or iterator that was made from it before.
+// Every kind of segment can be read, written, copied, converted and reduced. Binding a
+// segment anew never changes a clone, join, section, converter, accumulator or iterator
+// that was made from it before.
 //
 // # Moving data
 //
@@ -32,6 +33,9 @@
 // Binding checks once that the data lies inside the slice, on Go numbers of the right
 // kind, and away from any pointer. No later call touches memory outside the slice, and
 // unpacking never stores into the gaps between the data. If the two sides of a call share
-// memory, the result is as if the source had been read first. docs/promises.md has the
-// full rules and limits.
+// memory, the result is as if the source had been read first.
+//
+// A stream is only bytes. ddt cannot see the types or the memory behind an [io.Reader]
+// or an [io.Writer]. So between two segments call [Copy], which checks both, and across
+// a connection compare signatures. docs/promises.md has the full rules and limits.
 package segment

@@ -38,11 +38,15 @@ var (
 var (
 	errNilSegment = fmt.Errorf("%w: nil segment", ErrArgument)
 	errNoType     = fmt.Errorf("%w: nil or zero type", ErrArgument)
-	errStale      = fmt.Errorf("%w: the value was copied by assignment, and another copy has since been bound anew", ErrArgument)
+	errStale      = fmt.Errorf("%w: the value was copied by assignment, and another copy has since been bound anew; use Clone or a pointer", ErrArgument)
 )
 
 func truncated(n int, off, size int64) error {
-	return fmt.Errorf("%w: %d bytes at offset %d of a stream of %d", ErrTruncated, n, off, size)
+	hint := ""
+	if off == size && size > 0 {
+		hint = "; if they begin another message, Seek to 0 first"
+	}
+	return fmt.Errorf("%w: %d bytes at offset %d of a stream of %d%s", ErrTruncated, n, off, size, hint)
 }
 
 func splitElement(off int64, below, above int) error {

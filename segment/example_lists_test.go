@@ -31,7 +31,7 @@ func ExampleResetIndexed() {
 	// Output:
 	// cab
 	// feed
-	// data outside the buffer: indexes[1] = 8, for displacements [0, 1) and an extent of 1, in a buffer of 8 bytes
+	// data outside the buffer: indexes[1] = 8, but only indexes 0 to 7 lie inside the buffer
 }
 
 // The same column from each of several rows.

@@ -8,7 +8,7 @@ import (
 )
 
 // Join returns a segment whose stream is the whole streams of parts, one after the
-// other. It makes one message of several arrays, for which MPI has MPI_BOTTOM.
+// other. It makes one message of several arrays.
 //
 // The result uses the same memory as the parts, but later changes to their cursors
 // or bindings do not affect it. A run never reaches from one part into the next.
@@ -16,8 +16,8 @@ func Join(parts ...*Segment) (*Segment, error) { return newSegment(ResetJoin, pa
 
 // Zip returns a segment whose stream is records. The first record is copy 0 of each
 // part, the second is copy 1 of each, and so on. So columns that were allocated
-// separately can travel as an array of structs would. Like [Join], it keeps only the
-// memory of the parts.
+// separately can travel as an array of structs would. As with [Join], seeking a part or
+// binding it anew later does not affect the result.
 //
 // The parts must hold equally many copies, and none may be a join, a zip or a
 // section. Otherwise the error is [ErrArgument].
@@ -32,7 +32,8 @@ func newSegment(reset func(*Segment, ...*Segment) error, parts []*Segment) (*Seg
 }
 
 // ResetJoin binds s anew, to what [Join] would return. s may be one of the parts.
-// It allocates only to hold more than s has held before. On an error, s stays as it was.
+// It allocates only to hold more than s has held before, or while a section of an earlier
+// binding of s is in use. On an error, s stays as it was.
 func ResetJoin(s *Segment, parts ...*Segment) error {
 	if _, err := measureParts("Join", s, parts); err != nil {
 		return err

@@ -26,8 +26,8 @@ type Integer interface {
 // index that fails. It keeps its own copy of the list, so the caller may reuse indexes
 // at once. Where an index is repeated, unpacking leaves the last value.
 //
-// It allocates only if the list is longer than any that s has held. On an error, s
-// stays as it was.
+// It allocates only to hold a longer list than s has held before, or while a section of
+// an earlier binding of s is in use. On an error, s stays as it was.
 func ResetIndexed[E any, I Integer](s *Segment, buf []E, indexes []I, t *datatype.Type) error {
 	c, size, err := measureEntries(s, len(indexes), 1, t)
 	if err != nil || size == 0 {
@@ -168,8 +168,12 @@ func slotsIn(c *compiled.Type, length int, signed bool) slots {
 	return slots{true, lowest, uint64(highest) - uint64(lowest)}
 }
 
+// describeSlots ends the text of an error about an index.
 func describeSlots(c *compiled.Type, length int) string {
 	span := c.Span(1)
+	if in := slotsIn(c, length, true); in.exist && c.Extent() != 0 {
+		return fmt.Sprintf("but only indexes %d to %d lie inside the buffer", in.lowest, in.lowest+int64(in.last))
+	}
 	return fmt.Sprintf("for displacements [%d, %d) and an extent of %d, in a buffer of %d bytes", span.Lo, span.Hi, c.Extent(), length)
 }
 

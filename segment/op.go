@@ -100,10 +100,13 @@ func (rd *reducer) reduction(leaf *part) (r *elementwise.Reduction, err error) {
 	} else if r = rd.reductions[key]; r == nil {
 		r, unsuited = rd.customReduction(key)
 	}
-	if unsuited != nil {
-		return nil, fmt.Errorf("%w: %v of %v", ErrUnsuitable, rd.op, unsuited)
+	switch {
+	case unsuited == nil:
+		return r, nil
+	case unsuited.Kind == element.Byte:
+		return nil, fmt.Errorf("%w: %v of %v, which is no number; datatype.Uint8 is one", ErrUnsuitable, rd.op, unsuited)
 	}
-	return r, nil
+	return nil, fmt.Errorf("%w: %v of %v", ErrUnsuitable, rd.op, unsuited)
 }
 
 func (rd *reducer) customReduction(key layoutShape) (r *elementwise.Reduction, unsuited *element.Type) {

@@ -82,8 +82,8 @@ func (b *binding) isSimple(p []byte) bool {
 
 // Seek sets the cursor, as [io.Seeker] says. The cursor may lie beyond the end.
 func (s *Segment) Seek(offset int64, whence int) (int64, error) {
-	if s == nil {
-		return 0, errNilSegment
+	if err := s.check(); err != nil {
+		return 0, err
 	}
 	pos, err := seekTarget(s.pos, s.Size(), offset, whence)
 	s.pos = pos

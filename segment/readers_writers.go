@@ -117,8 +117,8 @@ func (b *binding) nextLongRun(pos, room, long int) (short int, run []byte) {
 // on an error, so another Fill can go on. A reader that fails inside a long run may have
 // used the rest of that run as scratch space.
 //
-// If the cursor is already at the end, Fill reads nothing and reports [ErrFinished].
-// Seek to 0 to receive the next message.
+// If the cursor is already at the end of a stream that is not empty, Fill reads nothing
+// and reports [ErrFinished]. Seek to 0 to receive the next message.
 func (s *Segment) Fill(r io.Reader) (done int64, err error) {
 	if s == nil || r == nil {
 		return 0, fmt.Errorf("%w: Fill: nil segment or reader", ErrArgument)

@@ -20,8 +20,8 @@ import (
 // the next. ResetRows checks each row as [New] would. It keeps the rows but not the
 // slice that lists them, so the caller may reuse that slice at once.
 //
-// It allocates only if there are more rows than s has ever held. On an error, s stays
-// as it was.
+// It allocates only to hold more rows than s has held before, or while a section of an
+// earlier binding of s is in use. On an error, s stays as it was.
 func ResetRows[E any](s *Segment, rows [][]E, count int, t *datatype.Type) error {
 	c, size, err := measureEntries(s, len(rows), count, t)
 	if err != nil || size == 0 {
