@@ -105,8 +105,10 @@ func locate[E any](buf []E, origin, count int, c *compiled.Type, span compiled.S
 	if span.Size == 0 {
 		return nil, false, nil
 	}
-	if hasBools, err = golayout.Check[E](&c.Proofs, &c.Subject, origin, count); err != nil {
-		return nil, false, err
+	if origin != 0 || !golayout.IsKnownSafe[E](&c.Proofs) {
+		if hasBools, err = golayout.Check[E](&c.Proofs, &c.Subject, origin, count); err != nil {
+			return nil, false, err
+		}
 	}
 	if !inside(span.Lo, span.Hi, origin, byteLen(buf)) {
 		return nil, false, outOfBounds(span, origin, byteLen(buf), count, types.TypeOf(c))

@@ -7,9 +7,11 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/internal/compiled"
+	"github.com/ddt/ddt/internal/golayout"
 	"github.com/ddt/ddt/internal/limit"
 	"github.com/ddt/ddt/internal/overlap"
 	"github.com/ddt/ddt/internal/plan"
+	"github.com/ddt/ddt/internal/ptr"
 	"github.com/ddt/ddt/internal/staging"
 )
 
@@ -24,11 +26,16 @@ func Pack[E any](dst []byte, buf []E, count int, t *datatype.Type) (int, error) 
 		return 0, badCopies(c, count)
 	}
 	span := c.Span(count)
-	first, _, err := locate(buf, 0, count, c, span)
-	switch {
-	case first == nil:
-		return 0, err
-	case len(dst) < span.Size:
+	first := unsafe.Pointer(unsafe.SliceData(buf))
+	if golayout.IsKnownSafe[E](&c.Proofs) && span.IsWithin(byteLen(buf)) { // a short message would notice a call of locate
+		first = ptr.Add(first, span.Offset)
+	} else {
+		var err error
+		if first, _, err = locate(buf, 0, count, c, span); first == nil {
+			return 0, err
+		}
+	}
+	if len(dst) < span.Size {
 		return 0, fmt.Errorf("%w: Pack: dst has %d of %d bytes (%w)", ErrTruncated, len(dst), span.Size, io.ErrShortBuffer)
 	}
 	if dst = dst[:span.Size]; addressesFrom(first, span).meets(addressesOf(dst)) {
@@ -49,10 +56,16 @@ func Unpack[E any](buf []E, count int, t *datatype.Type, src []byte) (int, error
 		return 0, badCopies(c, count)
 	}
 	span := c.Span(count)
-	first, hasBools, err := locate(buf, 0, count, c, span)
+	first, hasBools := unsafe.Pointer(unsafe.SliceData(buf)), false
+	if golayout.IsKnownSafe[E](&c.Proofs) && span.IsWithin(byteLen(buf)) {
+		first = ptr.Add(first, span.Offset)
+	} else {
+		var err error
+		if first, hasBools, err = locate(buf, 0, count, c, span); first == nil {
+			return 0, err
+		}
+	}
 	switch {
-	case first == nil:
-		return 0, err
 	case len(src) < span.Size:
 		return 0, fmt.Errorf("%w: Unpack: src has %d of %d bytes (%w)", ErrTruncated, len(src), span.Size, io.ErrUnexpectedEOF)
 	case !c.IsKnownStorable(count):

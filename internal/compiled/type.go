@@ -106,6 +106,9 @@ type Span struct {
 	Lo, Hi int // every byte has a displacement in [Lo, Hi)
 }
 
+// IsWithin reports whether s is not empty, and lies within displacements [0, length).
+func (s Span) IsWithin(length int) bool { return s.Lo >= 0 && uint(s.Hi-1) < uint(length) }
+
 // mostCopies returns how many copies of s, extent apart, an int can describe.
 func (s Span) mostCopies(extent int) int {
 	most := math.MaxInt / s.Size

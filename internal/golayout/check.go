@@ -59,6 +59,10 @@ func Check[E any](p *Proofs, s *Subject, origin, count int) (bools bool, err err
 	return Of[E]().check(p, s, at, count)
 }
 
+// IsKnownSafe reports whether p remembers that any number of copies is safe at the start
+// of a []E, with no bools. It is the usual answer of [Check], and is inlined.
+func IsKnownSafe[E any](p *Proofs) bool { return typeKey(p.first.Load()) == keyOf((*E)(nil)) }
+
 // CheckListed is [Check] for one copy at each of the given multiples of the extent.
 // It looks at the indexes only if some multiple would be unsafe.
 func CheckListed[E any, I Integer](p *Proofs, s *Subject, indexes []I) (bools bool, err error) {

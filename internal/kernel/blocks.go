@@ -13,21 +13,26 @@ func Blocks(t machine.Tier, dst, src unsafe.Pointer, size int, g *nest.Grid) {
 	blocks(t, dst, src, size, g)
 }
 
+// IsWord reports whether [FewWords] takes blocks of size bytes.
+func IsWord(size int) bool { return size == 4 || size == 8 || size == 16 }
+
 // FewWords is [Blocks] for one strided row of count blocks, in Go on every tier. For a few
-// blocks that takes less time than entering the assembly. It reports false, and copies
-// nothing, unless size is 4, 8 or 16.
-func FewWords(dst, src unsafe.Pointer, size, count, dstStep, srcStep int) bool {
+// blocks that takes less time than entering the assembly. It calls no other function.
+func FewWords(dst, src unsafe.Pointer, size, count, dstStep, srcStep int) {
 	switch size {
 	case 4:
-		stridedWords[[4]byte](dst, src, count, dstStep, srcStep)
+		fewWords[[4]byte](dst, src, count, dstStep, srcStep)
 	case 8:
-		stridedWords[[8]byte](dst, src, count, dstStep, srcStep)
-	case 16:
-		stridedWords[[16]byte](dst, src, count, dstStep, srcStep)
+		fewWords[[8]byte](dst, src, count, dstStep, srcStep)
 	default:
-		return false
+		fewWords[[16]byte](dst, src, count, dstStep, srcStep)
 	}
-	return true
+}
+
+func fewWords[W word](dst, src unsafe.Pointer, n, dstStep, srcStep int) {
+	for d, s := 0, 0; n > 0; n, d, s = n-1, d+dstStep, s+srcStep {
+		moveWord[W](dst, d, src, s)
+	}
 }
 
 // MinStream is the shortest block for [Stream].

@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/ddt/ddt/internal/kernel"
+
 // A method is a way to move whole steps of a node. The planner records the methods
 // of each node in this file, once. The walk and the listing both read that record
 // through [Node.methodFor] and [Node.methodInLoop].
@@ -30,6 +32,8 @@ type methods struct {
 	// longestRow is the longest range that [Node.moveRow] takes, or 0 if the node is
 	// no row of short blocks or records.
 	longestRow int
+	// fewWords is the size of the node if [kernel.FewWords] moves all of it, and otherwise 0.
+	fewWords int
 }
 
 // methodFor returns the method for count whole steps of n in the direction of m.
@@ -75,6 +79,9 @@ func (n *Node) chooseForRepeat() {
 	}
 	if isRow {
 		n.longestRow = n.most * child.size
+	}
+	if n.flat && n.offsets == nil && n.shuffles == nil && n.count <= maxFewWords && kernel.IsWord(child.size) {
+		n.fewWords = n.size
 	}
 	switch {
 	case n.isTable() && !blocksBeatTable(n):

@@ -144,7 +144,9 @@ func (n *Node) SetPrefix(whole *Node, size int) {
 		*n = *whole
 	default:
 		n.SetRepeat(whole.machine, size/whole.child.size, whole.stride, whole.child)
-		n.shuffles = whole.shuffles
+		if n.shuffles = whole.shuffles; n.shuffles != nil {
+			n.fewWords = 0
+		}
 	}
 }
 

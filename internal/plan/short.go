@@ -19,20 +19,18 @@ import (
 func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	p, at, size := pass{n.machine, m}, unsafe.Pointer(unsafe.SliceData(stream)), len(stream)
 	switch {
+	case size == n.fewWords:
+		if m.unpacks() {
+			kernel.FewWords(mem, at, n.child.size, n.count, n.stride, n.child.size)
+		} else {
+			kernel.FewWords(at, mem, n.child.size, n.count, n.child.size, n.stride)
+		}
+		return
 	case m > Unpack: // the message outgrows the caches
 	case size <= n.longestRow:
 		if size < n.size || !n.flat || n.shuffles != nil {
 			n.moveRow(p, at, mem, pos, size)
 			return
-		}
-		if n.count <= maxFewWords && n.offsets == nil {
-			dst, src, dstStep, srcStep := at, mem, n.child.size, n.stride
-			if p.unpacks() {
-				dst, src, dstStep, srcStep = src, dst, srcStep, dstStep
-			}
-			if kernel.FewWords(dst, src, n.child.size, n.count, dstStep, srcStep) {
-				return
-			}
 		}
 		var g nest.Grid
 		p.set(&g.Items, steps{n.count, n.child.size, n.stride, unsafe.SliceData(n.offsets)})
