@@ -13,6 +13,9 @@ type Axis struct{ Count, Dst, Src int }
 // Dim returns a as a kernel takes it.
 func (a Axis) Dim() Dim { return Dim{Count: a.Count, Dst: a.Dst, Src: a.Src} }
 
+// Mirrored returns a with its two sides exchanged.
+func (a Axis) Mirrored() Axis { return Axis{a.Count, a.Src, a.Dst} }
+
 // MaxAxes is the room in a [Nest], which lives on a stack. Callers loop over
 // any further axes themselves.
 const MaxAxes = 16

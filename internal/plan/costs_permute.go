@@ -186,10 +186,24 @@ const (
 	// Two plain loops beat a table if each has minLoopedAxis steps, and together they have
 	// minLoopedMatrix. Check both by small_rank6_1B.
 	minLoopedAxis, minLoopedMatrix = 4, 256
+	// minOverhangBytes is the fewest bytes that pay for setting up tiles that overhang. Set
+	// by -type 'view([N, 3], c, [], [1, 0], float32)', which lost at N = 90 and won at 200.
+	minOverhangBytes = 2 << 10
 	// maxSwappedLoop is the longest inner loop that changes places with a longer one
 	// around it. Check by rgb_to_planar, section fragments.
 	maxSwappedLoop = 4
 )
+
+// overhangPays reports whether tiles of the given side, or 0 for none, are the fastest way
+// to transpose bytes bytes in frames of a few channels. A shuffle wins once it has enough
+// bytes to pay for its pattern, if it has wide lanes or the frames fill under half a tile.
+// Set by channels_of_packets, and by -type 'view([N, C], c, [], [1, 0], int16)' with 2 to 15
+// channels of 1 to 4 bytes, on AVX2.
+func overhangPays(m *machine.Machine, channels, frames, side, bytes int) bool {
+	shuffleWins := bytes >= MinChunk && (2*channels < side || m.Lane > minTile && channels <= maxChannels)
+	fitsTiles := channels >= max(min(side-1, minTiledAxis), 3) && channels < side && frames > 2*side
+	return fitsTiles && bytes >= minOverhangBytes && !shuffleWins
+}
 
 // tableBeatsLoops reports whether virtual axes of the given lengths are too short for two
 // plain loops, which spare the loads of a table.

@@ -18,6 +18,7 @@ import (
 //
 //	transposeBuffered  long ranges in main memory
 //	transposeCached    everything else that has two long virtual axes
+//	copyOverhanging    frames of a few channels, shorter than a tile
 //	copyThin           a virtual axis stays too short for tiles
 //	copyInOrder        sorting the axes has left nothing to transpose
 
@@ -71,6 +72,7 @@ func (p pass) copyCached(dst, src unsafe.Pointer, x *nest.Nest, near int) {
 	switch axes := x.Axes(); {
 	case near == 0 || max(checked.Abs(axes[near].Src), uint(x.Size)) >= nearStride:
 		p.copyInOrder(dst, src, x)
+	case p.copyOverhanging(dst, src, x, near):
 	case len(axes) == 2 && min(axes[0].Count, axes[1].Count)*x.Size < minTile && x.Bytes()/x.Size < minBuiltWindows*movesPerWindow: // as a fragment of an image is
 		p.copyInOrder(dst, src, x)
 	default:

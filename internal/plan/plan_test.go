@@ -229,6 +229,21 @@ func TestChannels(t *testing.T) {
 	})
 }
 
+// Frames of every length below a tile's, alone and in packets, to and from planes.
+func TestFramesShorterThanATile(t *testing.T) {
+	eachMachine(t, 120, func(r rig) {
+		size := r.oneOf(1, 2, 4)
+		channels, frames, packets := 3+r.IntN(minTile/size-3), r.oneOf(9, 17, 33, 200, 2049, 3073)+r.IntN(3), r.oneOf(1, 5, 12)
+		frame := channels * size
+		packet := frames*frame + r.oneOf(0, 6)
+		s := r.repeat(frames, frame, r.block(size))
+		if packets > 1 && frames < 1000 {
+			s = r.repeat(packets, packet, s)
+		}
+		r.check(r.repeat(channels, r.oneOf(size, size, -size), s))
+	})
+}
+
 func TestThinPermutations(t *testing.T) {
 	eachMachine(t, 60, func(r rig) {
 		size := r.oneOf(1, 1, 2, 4, 8, 16, 3, 12)
