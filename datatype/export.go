@@ -34,6 +34,10 @@ func (export) ElementType(e *element.Type) *Type { return e.Description.(*desc).
 // Representation returns r in the form that a compiled type takes.
 func (export) Representation(r *Representation) compiled.Representation { return (*compilable)(r) }
 
+// PartOf returns the array of which t selects cells, if t was made by [Subarray],
+// [Darray], [View.Type] or [Share.Types]. The caller must not change its slices.
+func (export) PartOf(t *Type) (_ arrayPart, ok bool) { return partOf(t) }
+
 // Cut yields the elements in stream bytes [from, to) of any number of copies of c, as
 // types with their numbers of copies. Both positions lie between basic elements.
 func (export) Cut(c *compiled.Type, from, to int) iter.Seq2[*Type, int] {

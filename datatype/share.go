@@ -94,7 +94,7 @@ func (s Share) inWholeArray(c *chain, owned []cycle, old *Type) *Type {
 			t = c.keep(Subarray([]int{dim.Size}, []int{owned[i].blockLen}, []int{owned[i].start}, s.Order, t))
 		}
 	}
-	return t
+	return distributed(s.Dims, s.Order, old).selecting(t)
 }
 
 // Redistribution returns the types of one message that is needed when an array

@@ -41,6 +41,7 @@ type extras struct {
 	asItem    atomic.Pointer[compiled.Type]        // compiled for a type that repeats this one, which does not commit it
 	element   atomic.Pointer[element.Type]         // of a basic type or pair
 	hash      atomic.Pointer[signature.Repeatable] // of a unit
+	part      *arrayPart                           // set before the type is returned, and only for views and shares
 	lifetime
 }
 

@@ -19,7 +19,9 @@ import (
 // later calls do nothing, and [View.Type] reports that first mistake.
 type View struct {
 	old    *desc
-	extent int // of the whole array
+	shape  []int // of the whole array, as are order and extent
+	order  Order
+	extent int
 	offset int // of the cell whose indexes in the view are all 0
 	axes   []viewAxis
 	err    error
@@ -47,7 +49,7 @@ func newView(op string, shape []int, order Order, old *Type) View {
 	if err := order.check(op, "order"); err != nil {
 		return View{err: err}
 	}
-	v := View{old: old.d, extent: old.d.extent, axes: make([]viewAxis, len(shape))}
+	v := View{old: old.d, shape: slices.Clone(shape), order: order, extent: old.d.extent, axes: make([]viewAxis, len(shape))}
 	for i, length := range shape {
 		if length < 0 {
 			return View{err: badArgument(op, "axis %d has length %d, must not be negative", i, length)}
@@ -68,8 +70,9 @@ func newView(op string, shape []int, order Order, old *Type) View {
 }
 
 // Slice keeps the indexes start, start+step, ... that lie below stop on one axis.
-// The step must be positive; [View.Flip] reverses an axis. As in Go, it is a
-// mistake if start lies after stop, or if either lies outside the axis.
+// A negative start or stop counts from the end. The step must be positive; [View.Flip]
+// reverses an axis. As in Go, it is a mistake if start lies after stop, or if either
+// lies outside the axis.
 func (v View) Slice(axis, start, stop, step int) View {
 	const op = "Slice"
 	if v, axis = v.edit(op, axis); v.err != nil {
@@ -180,7 +183,8 @@ func (v View) Type() (*Type, error) {
 			t = c.keep(HVector(x.length, 1, x.stride, t))
 		}
 	}
-	return v.finish(&c, t, v.offset)
+	t, err := v.finish(&c, t, v.offset)
+	return arrayPart{v.shape, v.order, v.old.typ(), v.Shape(), RowMajor}.selecting(t), err
 }
 
 // finish ends the chain c: it moves t by offset bytes and gives it the bounds of v.

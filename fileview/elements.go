@@ -39,7 +39,7 @@ func (v *View) bind(d direction, s *segment.Segment) (memory, error) {
 		m.stream, size = m.converter, m.converter.Size()
 	}
 	if size != v.Size() {
-		return m, fmt.Errorf("%w: %v: the view has %d bytes, and the segment's elements take %d there", datatype.ErrMismatch, d, v.Size(), size)
+		return m, fmt.Errorf("%w: %v: the view has %s, but the segment has %s", datatype.ErrMismatch, d, describe(&v.typ, v.Size(), v.Size()), describe(t, s.Size(), size))
 	}
 	if size == 0 {
 		return m, nil
@@ -61,6 +61,14 @@ func (v *View) bind(d direction, s *segment.Segment) (memory, error) {
 	return m, nil
 }
 
+// describe says what size bytes of copies of t hold. They take inFile bytes in the file.
+func describe(t *datatype.Type, size, inFile int64) string {
+	if basic, ok := t.Basic(); ok && size > 0 && size%int64(basic.Size()) == 0 {
+		return fmt.Sprintf("%d of %v, which take %d bytes in the file", size/int64(basic.Size()), basic, inFile)
+	}
+	return fmt.Sprintf("elements that take %d bytes in the file", inFile)
+}
+
 // widestElement checks that the view's elements keep their sizes in the
 // representation, and returns the largest size.
 func (v *View) widestElement(d direction) (widest int64, err error) {
@@ -70,7 +78,7 @@ func (v *View) widestElement(d direction) (widest int64, err error) {
 			return 0, err
 		}
 		if size != basic.Size() {
-			return 0, badArgument(d.String(), "the view's %v has %d bytes, but %d in %v: its type must describe the file as it lies",
+			return 0, badArgument(d.String(), "the view's %v has %d bytes, but %d in %v: build the view from the file's element type, and give Cast the type in memory first",
 				basic, basic.Size(), size, v.Representation)
 		}
 		widest = max(widest, int64(size))

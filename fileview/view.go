@@ -50,6 +50,9 @@ type View struct {
 	// starts no goroutine.
 	Parallel int
 
+	// ReadOnly makes Write fail, and change nothing.
+	ReadOnly bool
+
 	origin     int64
 	count      int
 	typ        datatype.Type
@@ -152,6 +155,9 @@ func (v *View) Read(dst *segment.Segment, r io.ReaderAt) error {
 func (v *View) Write(w io.WriterAt, src *segment.Segment) error {
 	if isNil(reflect.ValueOf(w)) {
 		return badArgument("Write", "nil writer")
+	}
+	if v != nil && v.ReadOnly {
+		return badArgument("Write", "the view is ReadOnly, as one in a .npz archive is")
 	}
 	t, err := v.newTransfer(writing, src)
 	if err != nil || v.Size() == 0 {

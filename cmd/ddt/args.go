@@ -39,7 +39,7 @@ func parseArgs(c console, flags *flag.FlagSet, help string, args []string, names
 	case len(operands) > 0 && len(names) == 0:
 		return nil, usagef("unexpected argument %q", operands[0])
 	case len(operands) > len(names):
-		return nil, usagef("unexpected argument %q after %s; a type needs quotes around it",
+		return nil, usagef("unexpected argument %q after %s; a type needs quotes around it, and a stream needs < or >",
 			operands[len(names)], strings.Join(names, " "))
 	}
 	return operands, nil
@@ -92,26 +92,21 @@ const maxTypeFile = 256 << 20
 // readType returns the type that the argument called role spells out, or names
 // as @file.
 func readType(role, arg string) (*datatype.Type, error) {
-	t, _, err := readNotation(role, arg)
-	return t, err
-}
-
-// readNotation is readType, and also returns the type's text.
-func readNotation(role, arg string) (t *datatype.Type, notation string, err error) {
 	if name, ok := strings.CutPrefix(arg, "@"); ok {
 		return readTypeFile(name)
 	}
-	if t, err = datatype.Parse(arg); err == nil {
-		return t, arg, nil
+	t, err := datatype.Parse(arg)
+	if err == nil {
+		return t, nil
 	}
 	start := head(arg)
 	if notType := checkTypeFile(arg, start); notType != nil {
-		return nil, "", usagef("%s: %w", role, notType)
+		return nil, usagef("%s: %w", role, notType)
 	}
 	if len(start) > 0 {
-		return nil, "", usagef("%s: %w\n%q is a file: write @ before it to read a type from it", role, err, arg)
+		return nil, usagef("%s: %w\n%q is a file: write @ before it to read a type from it", role, err, arg)
 	}
-	return nil, "", usagef("%s: %w", role, err)
+	return nil, usagef("%s: %w", role, err)
 }
 
 // checkTypeFile refuses a file that holds data. Its first bytes are head.
@@ -120,30 +115,29 @@ func checkTypeFile(name string, head []byte) error {
 		return fmt.Errorf("%s is an array file, not a type\n'ddt inspect %[1]s' lists its arrays, and pack and unpack take it as their last argument", name)
 	}
 	if !isText(head) {
-		return fmt.Errorf("%s holds binary data, not a type\nwant a type that describes the data, such as 'contiguous(100, float32)'", name)
+		return fmt.Errorf("%s holds binary data, not a type, and is no .npy, .npz or safetensors file\nwant a type that describes the data, such as 'contiguous(100, float32)'", name)
 	}
 	return nil
 }
 
-func readTypeFile(name string) (t *datatype.Type, notation string, err error) {
+func readTypeFile(name string) (t *datatype.Type, err error) {
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	data, err := io.ReadAll(io.LimitReader(f, maxTypeFile+1))
 	if err := errors.Join(err, f.Close()); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	if len(data) > maxTypeFile {
 		err = fmt.Errorf("more than 256 MiB: %w", datatype.ErrTooLarge)
 	} else {
-		notation = decodeText(data)
-		t, err = datatype.Parse(notation)
+		t, err = datatype.Parse(decodeText(data))
 	}
 	if err != nil {
-		return nil, "", cmp.Or(checkTypeFile(name, data[:min(len(data), headSize)]), fmt.Errorf("%s: %w", name, err))
+		return nil, cmp.Or(checkTypeFile(name, data[:min(len(data), headSize)]), fmt.Errorf("%s: %w", name, err))
 	}
-	return t, notation, nil
+	return t, nil
 }
 
 // decodeText reads UTF-8, or UTF-16 after its byte order mark, which is how

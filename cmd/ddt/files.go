@@ -57,13 +57,17 @@ func (f dataFile) arrays() ([]arrayfile.Array, error) {
 // listArrays lists the arrays of the named file, and reports whether it is meant
 // as an array file at all. The error says what is wrong with such a file.
 func listArrays(name string) (arrays []arrayfile.Array, isArrayFile bool, err error) {
-	isNamedSo := slices.Contains([]string{".npy", ".npz", ".safetensors"}, strings.ToLower(filepath.Ext(name)))
+	isNamedSo := isNamedAsArrayFile(name)
 	f, err := openData(name, os.O_RDONLY)
 	if err != nil {
 		return nil, isNamedSo, err
 	}
 	arrays, err = f.arrays()
 	return arrays, isNamedSo || !errors.Is(err, arrayfile.ErrFormat), errors.Join(err, f.Close())
+}
+
+func isNamedAsArrayFile(name string) bool {
+	return slices.Contains([]string{".npy", ".npz", ".safetensors"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // headSize is enough of a file to tell text from data.

@@ -61,6 +61,7 @@ func TestWrongUsage(t *testing.T) {
 		"inspect vector(1,2,byte)":                 "column 12",
 		"match byte":                               "missing RECV",
 		"match byte bite":                          "RECV: ",
+		"pack main.go [:]":                         "FILE comes last",
 		"version 1":                                `unexpected argument "1"`,
 		"inspect main.go":                          "write @ before it",
 		"pack byte main.go -range 1":               "want FIRST:LAST",

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fileview/arrayfile"
+	"github.com/ddt/ddt/internal/access"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -67,7 +68,8 @@ func (sel *selection) acceptNpy(npy *arrayfile.Array) (r *datatype.Representatio
 	return r, err
 }
 
-// checkNpyForType checks that the data of npy is the stream of a TYPE, which has no shape.
+// checkNpyForType checks that the data of npy is the stream of a TYPE, and has its shape if
+// the type has one.
 func (sel *selection) checkNpyForType(npy *arrayfile.Array) error {
 	whole, err := npy.View().Type()
 	switch {
@@ -79,5 +81,18 @@ func (sel *selection) checkNpyForType(npy *arrayfile.Array) error {
 		return fmt.Errorf("the input is %s of shape %s, which is not the %d elements of TYPE, so nothing is stored",
 			npy.DType, shapeText(npy.Shape), sel.typ.Elements())
 	}
+	part, ok := datatype.Internal.Export(&access.Key).PartOf(sel.typ)
+	switch shape := longAxes(npy.Shape); {
+	case !ok || len(shape) < 2:
+	case part.StreamOrder != datatype.RowMajor:
+		return errors.New("the input is in C order, but TYPE lists its cells in Fortran order; a SLICE in place of TYPE takes either order")
+	case part.Cells != nil && !slices.Equal(shape, longAxes(part.Cells)):
+		return fmt.Errorf("the input has shape %s, but TYPE selects shape %s, so nothing is stored", shapeText(npy.Shape), shapeText(part.Cells))
+	}
 	return nil
+}
+
+// longAxes returns the lengths of a shape other than 1.
+func longAxes(shape []int) []int {
+	return slices.DeleteFunc(slices.Clone(shape), func(length int) bool { return length == 1 })
 }

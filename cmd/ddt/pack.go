@@ -36,7 +36,7 @@ func pack(c console, args []string) (err error) {
 		return usagef("-npy and -external32 exclude each other")
 	}
 	if out, ok := c.out.(*os.File); ok && isFile(out, o.fileName) {
-		return fmt.Errorf("the output is %s itself: write to another file", o.fileName)
+		return fmt.Errorf("the output is %s itself, which a shell's > has already emptied: write to another file", o.fileName)
 	}
 	f, err := openData(o.fileName, os.O_RDONLY)
 	if err != nil {
@@ -97,7 +97,7 @@ type packer struct {
 }
 
 func (p *packer) pack(ctx context.Context) error {
-	if p.first == 0 && len(p.header) > 0 {
+	if p.first == 0 && len(p.header) > 0 && (p.last > 0 || p.stream.size == 0) {
 		if _, _, err := pump(ctx, p.out.Write, p.header); err != nil {
 			return fmt.Errorf("%w\nthe output stops in its header; %s", err, p.resume())
 		}

@@ -133,3 +133,30 @@ func TestRegularInputOfTheWrongLength(t *testing.T) {
 	assert.Equal(t, result{}, ddtFrom(inputFile(t, matrix, 0), "unpack", "[::-1]", name))
 	assert.Equal(t, matrixFiles(4, 5, 6, 1, 2, 3)[0], contents(t, name))
 }
+
+func TestResumingWithTheWholeInput(t *testing.T) {
+	name := tempFile(t, "ab....")
+	assertRefused(t, name, "tail -c +3", ddtFrom(inputFile(t, "abcdef", 0), "unpack", "-count=6", "-range=2:", "byte", name), "ab....")
+}
+
+func TestNpyInputForAType(t *testing.T) {
+	files, block := matrixFiles(1, 2, 3, 4, 5, 6), npy("'"+hostMark+"i2'", "(2, 2)", native(7, 8, 9, 10))
+	name := tempFile(t, files[1])
+	assertRefused(t, name, "Fortran order", ddt(block, "unpack", "subarray([2, 3], [2, 2], [0, 0], fortran, int16)", name), files[1])
+	assert.Equal(t, result{}, ddt(block, "unpack", "view([2, 3], fortran, [:, :2], [], int16)", name))
+	assert.Equal(t, matrixFiles(7, 8, 3, 9, 10, 6)[1], contents(t, name))
+	assertRefused(t, name, "TYPE selects shape [3, 2]", ddt(files[0], "unpack", "view([2, 3], fortran, [], [1, 0], int16)", name), contents(t, name))
+
+	dots := strings.Repeat(".", len(block))
+	name = tempFile(t, dots)
+	assertRefused(t, name, "the input is a .npy file", ddt(block, "unpack", "-count=68", "int16", name), dots)
+	for _, args := range [][]string{{"-raw", "-count=68", "int16"}, {"-count=136", "byte"}} {
+		name = tempFile(t, dots)
+		assert.Equal(t, result{}, ddt(block, append(append([]string{"unpack"}, args...), name)...))
+		assert.Equal(t, block, contents(t, name))
+	}
+}
+
+func TestAnEmptyRangeHasNoNpyHeader(t *testing.T) {
+	assert.Equal(t, result{}, ddt("", "pack", "-npy", "-range=:0", "[:]", tempFile(t, matrixFiles(1, 2, 3, 4, 5, 6)[0])))
+}

@@ -5,8 +5,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/ddt/ddt/datatype"
 	"github.com/ddt/ddt/fileview"
@@ -49,13 +47,16 @@ func selectData(f dataFile, o *options) (*selection, error) {
 			return nil, usagef("-%s needs a SLICE of an array file, such as '[:, 2]', and not a TYPE", name)
 		}
 	}
-	t, notation, err := readNotation("TYPE", o.what)
+	t, err := readType("TYPE", o.what)
 	if err != nil {
+		if isPlain && !o.raw && isNamedAsArrayFile(f.Name()) {
+			err = fmt.Errorf("%w\n%s is no array file, whatever its name, so it takes no SLICE", err, f.Name())
+		}
 		return nil, err
 	}
 	sel := &selection{typ: t, count: o.count, origin: o.origin}
 	if !isPlain {
-		if err := sel.placeIn(arrays, o.given["origin"], notation); err != nil {
+		if err := sel.placeIn(arrays, o.given["origin"]); err != nil {
 			return nil, fmt.Errorf("%s: %w\n%s", f.Name(), err, rawAdvice)
 		}
 	}
@@ -63,25 +64,18 @@ func selectData(f dataFile, o *options) (*selection, error) {
 }
 
 // placeIn finds the array that a TYPE starts at, and checks the type against its header.
-func (sel *selection) placeIn(arrays []arrayfile.Array, hasOrigin bool, notation string) (err error) {
+func (sel *selection) placeIn(arrays []arrayfile.Array, hasOrigin bool) (err error) {
 	if isNpy(arrays) && !hasOrigin {
 		sel.origin = arrays[0].Origin
 	}
 	if sel.array, err = arrayAt(arrays, sel.origin); err != nil {
 		return err
 	}
-	if sel.typ, err = datatype.Contiguous(sel.count, sel.typ); err != nil {
-		return err
-	}
-	sel.count = 1
-	if notation, hasViews := viewsAsSubarrays(notation); hasViews {
-		t, err := datatype.Parse(notation)
-		if err == nil {
-			_, err = sel.array.FileView(t)
-		}
-		if err != nil {
+	if sel.count != 1 {
+		if sel.typ, err = datatype.Contiguous(sel.count, sel.typ); err != nil {
 			return err
 		}
+		sel.count = 1
 	}
 	_, err = sel.fileView()
 	return err
@@ -108,38 +102,6 @@ func arrayAt(arrays []arrayfile.Array, origin int64) (*arrayfile.Array, error) {
 	}
 	return nil, fmt.Errorf("TYPE would start at byte %d, which is in a header or inside an array; array %q starts at byte %d\n"+
 		"name an array in place of TYPE, or give its offset as -origin; 'ddt inspect FILE' lists both", origin, nearest.Name, nearest.Origin)
-}
-
-var (
-	stringOrComment = regexp.MustCompile(`"(\\.|[^"\\])*"|#[^\r\n]*`)
-	// viewHead matches a view up to its element, with its shape and its order as groups.
-	viewHead = regexp.MustCompile(`(?i)\bview ?\( ?(\[[^\]]*\]) ?, ?(\w+) ?, ?\[[^\]]*\] ?, ?\[[^\]]*\]`)
-	number   = regexp.MustCompile(`\w+`)
-)
-
-// viewsAsSubarrays rewrites each view in valid notation as an empty subarray of the
-// same array, and reports whether there was one. A view's type keeps only strides,
-// so its shape and order can be checked against a header in no other form.
-func viewsAsSubarrays(notation string) (string, bool) {
-	if !strings.Contains(strings.ToLower(notation), "view") {
-		return "", false
-	}
-	notation = stringOrComment.ReplaceAllStringFunc(notation, func(text string) string {
-		if text[0] == '#' {
-			return ""
-		}
-		return text
-	})
-	notation = strings.Join(strings.Fields(notation), " ")
-	return viewHead.ReplaceAllStringFunc(notation, func(head string) string {
-		parts := viewHead.FindStringSubmatch(head)
-		shape := parts[1]
-		if !number.MatchString(shape) {
-			shape = "[1]" // a subarray needs an axis
-		}
-		zeros := number.ReplaceAllString(shape, "0")
-		return fmt.Sprintf("subarray(%s, %s, %[2]s, %s", shape, zeros, parts[2])
-	}), true
 }
 
 func (sel *selection) fileView() (*fileview.View, error) {

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"math"
+	"os"
 	"strings"
 
 	"github.com/ddt/ddt/datatype"
@@ -40,12 +42,15 @@ func (o *options) parse(c console, flags *flag.FlagSet, help string, args []stri
 	flags.Func("axes", "reorder the axes of SLICE as NumPy's transpose does, by a `LIST` such as 1,0", o.setAxes)
 	flags.Func("range", "move only stream bytes `FIRST:LAST`, without LAST itself; either may be left out", o.setRange)
 	flags.BoolVar(&o.external32, "external32", false, "the stream is in MPI's portable, big-endian external32")
-	flags.BoolVar(&o.raw, "raw", false, "take FILE as plain bytes, even if it is an array file")
+	flags.BoolVar(&o.raw, "raw", false, "take FILE and the input as plain bytes, even if they are array files")
 	operands, err := parseArgs(c, flags, help, args, "TYPE|SLICE", "FILE")
 	if err != nil {
 		return err
 	}
 	o.what, o.fileName = operands[0], operands[1]
+	if _, err := os.Stat(o.fileName); errors.Is(err, fs.ErrNotExist) && len(head(o.what)) > 0 {
+		return usagef("there is no file %q, but there is one called %q: FILE comes last", o.fileName, o.what)
+	}
 	flags.Visit(func(f *flag.Flag) { o.given[f.Name] = f.Value.String() != "false" })
 	return nil
 }

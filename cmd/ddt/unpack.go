@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -55,6 +56,8 @@ type unpacker struct {
 	input io.Reader
 	// isNpy is set for a .npy input, which holds the whole stream whatever the range.
 	isNpy bool
+	// refusesNpy is set where a .npy input would be taken for numbers, header and all.
+	refusesNpy bool
 	// isRegular is set for an input that is a regular file, which no pack is still producing.
 	isRegular bool
 	metPack   atomic.Bool // a pack has been seen reading FILE
@@ -79,6 +82,8 @@ func newUnpacker(c console, f dataFile, sel *selection, o *options) (u *unpacker
 			}
 			length -= npy.Origin
 		}
+	} else if basic, ok := sel.typ.Basic(); !o.raw {
+		u.refusesNpy = !ok || basic.Size() > 1
 	}
 	s, err := newStream(f, sel, representation)
 	if err != nil {
@@ -92,10 +97,25 @@ func newUnpacker(c console, f dataFile, sel *selection, o *options) (u *unpacker
 			return nil, usagef("-range: offset %d splits the element that begins at %d, which must be converted as a whole", end, start)
 		}
 	}
-	if u.isRegular && (u.isNpy || !o.given["range"]) && length != s.size {
-		return nil, fmt.Errorf("the input has %d bytes of data, but the stream has %d, so nothing is stored\nto store a part of the stream, give -range", length, s.size)
+	if u.isRegular {
+		err = u.checkLength(length, o.given["range"])
 	}
-	return u, nil
+	return u, err
+}
+
+// checkLength checks the length of the data in an input that is a regular file.
+func (u *unpacker) checkLength(length int64, hasRange bool) error {
+	switch size := u.stream.size; {
+	case length == size && u.first > 0 && !u.isNpy:
+		return fmt.Errorf("the input has the length of the whole stream, but must begin at its offset %d, so nothing is stored\n"+
+			"skip the bytes before it, as 'tail -c +%d' does, or leave -range out", u.first, u.first+1)
+	case length == size || hasRange && !u.isNpy:
+		return nil
+	case length < size && !u.isNpy:
+		return fmt.Errorf("the input has %d bytes of data, but the stream has %d, so nothing is stored\nto store a part of the stream, give -range", length, size)
+	default:
+		return fmt.Errorf("the input has %d bytes of data, but the stream has %d, so nothing is stored", length, size)
+	}
 }
 
 func (u *unpacker) unpack(ctx context.Context) error {
@@ -107,6 +127,10 @@ func (u *unpacker) unpack(ctx context.Context) error {
 	for u.done < u.last {
 		chunk := u.nextChunk()
 		n, readErr := u.fill(ctx, chunk, u.done)
+		if u.refusesNpy && u.done == 0 && bytes.HasPrefix(chunk[:n], []byte(npyMagic)) {
+			return errors.New("the input is a .npy file, but FILE is no array file, so nothing is stored\n" +
+				"'ddt pack [...] INPUT' gives the data of the input, and -raw stores the input with its header")
+		}
 		if u.meetsPack() {
 			return u.unpackAfterSpooling(ctx, chunk[:n], readErr)
 		}

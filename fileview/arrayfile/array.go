@@ -92,16 +92,16 @@ func (a Array) fileViewOf(v datatype.View) (*fileview.View, error) {
 //
 // The view's Representation converts between the file's byte order and the
 // host's, and is never nil. To convert the numbers as well, replace it with its
-// own [datatype.Representation.Cast]. Nothing stops a write through the
-// view, so do not write if the array is ReadOnly.
+// own [datatype.Representation.Cast]. The view is ReadOnly if the array is.
 //
 // The type must agree with the header:
 //   - All its data lies inside the array, or the error is [datatype.ErrArgument].
 //   - Each entry lies exactly on a number of the same kind and size, or the error
 //     is [datatype.ErrMismatch]. [datatype.Byte] may lie on any number that is in
 //     the host's byte order.
-//   - Each subarray or darray in it has the array's order, and the sizes of
-//     neighbouring axes of the array, or the error is [datatype.ErrArgument].
+//   - Each view, share, subarray or darray in it has the array's order. Its shape is
+//     the array's shape, or consecutive axes of that shape. Otherwise the error is
+//     [datatype.ErrArgument].
 func (a Array) FileView(t *datatype.Type) (*fileview.View, error) {
 	if err := a.check(t); err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (a Array) FileView(t *datatype.Type) (*fileview.View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view.Representation = datatype.Native
+	view.Representation, view.ReadOnly = datatype.Native, a.ReadOnly
 	if a.isSwapped() {
 		view.Representation = datatype.Swapped
 	}

@@ -66,6 +66,41 @@ func TestMistakesChangeNothing(t *testing.T) {
 	assert.Equal(t, content, contents(t, f.Name()))
 }
 
+func TestViewsAndSharesMustHaveTheArraysShapeAndOrder(t *testing.T) {
+	content := npy("'|u1'", "(2, 2, 3)", "abcdefghijkl")
+	a, f := only(t, content), tempFile(t, content)
+	for _, c := range []struct {
+		shape []int
+		order datatype.Order
+		want  error
+	}{
+		{[]int{2, 2, 3}, datatype.RowMajor, nil},
+		{[]int{2, 3, 2}, datatype.RowMajor, datatype.ErrArgument},
+		{[]int{2, 2, 3}, datatype.ColumnMajor, datatype.ErrArgument},
+		{[]int{3, 2, 2}, datatype.ColumnMajor, datatype.ErrArgument},
+	} {
+		view := datatype.Array(c.shape, c.order, datatype.Uint8).Flip(0)
+		assert.ErrorIs(t, a.Read(segmentOf(t, make([]uint8, 12)), f, view), c.want, c)
+
+		share := datatype.Share{Order: c.order, Splits: [][]int{{1, c.shape[0] - 1}, nil, nil}}
+		share.Dims = []datatype.Dim{{Size: c.shape[0], Procs: 2}, {Size: c.shape[1], Procs: 1}, {Size: c.shape[2], Procs: 1}}
+		_, global, err := share.Types(datatype.Uint8)
+		require.NoError(t, err)
+		_, err = a.FileView(global)
+		assert.ErrorIs(t, err, c.want, c)
+	}
+}
+
+func TestNoViewWritesIntoAnArchive(t *testing.T) {
+	content := npy("'|u1'", "(2,)", "ab")
+	a, f := only(t, content), tempFile(t, content)
+	a.ReadOnly = true
+	view, err := a.FileView(datatype.Uint8)
+	require.NoError(t, err)
+	require.ErrorIs(t, view.Write(f, segmentOf(t, []uint8{'x'})), datatype.ErrArgument)
+	assert.Equal(t, content, contents(t, f.Name()))
+}
+
 func TestTypesMustAgreeWithTheHeader(t *testing.T) {
 	host, other := "<", ">"
 	if binary.NativeEndian.Uint16([]byte{0, 1}) == 1 {

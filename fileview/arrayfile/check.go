@@ -13,8 +13,11 @@ import (
 	"sort"
 
 	"github.com/ddt/ddt/datatype"
+	"github.com/ddt/ddt/internal/access"
 	"github.com/ddt/ddt/segment"
 )
+
+var types = datatype.Internal.Export(&access.Key)
 
 // maxStretches bounds the list of a cell's numbers, at some 30 MiB.
 const maxStretches = 1 << 20
@@ -26,7 +29,7 @@ func (a Array) check(t *datatype.Type) error {
 	}
 	lo, hi, err := t.TrueSpan(1)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w, in FileView", err)
 	}
 	if whole.Extent() > 0 {
 		c := checker{Array: a, seen: map[placement]bool{}}
@@ -69,6 +72,9 @@ func (c *checker) visit(t *datatype.Type, phase int) error {
 		return nil
 	}
 	c.seen[placement{t, phase}] = true
+	if part, ok := types.PartOf(t); ok {
+		return cmp.Or(c.visit(part.Old, phase), c.checkShape(part.Shape, part.Order, part.Old))
+	}
 	call := t.Contents()
 	unit := 1 // the bytes in a unit of the call's stride or displacements
 	if by := call.Constructor; by == datatype.ByVector || by == datatype.ByIndexed || by == datatype.ByIndexedBlock {
@@ -81,14 +87,6 @@ func (c *checker) visit(t *datatype.Type, phase int) error {
 		return c.block(call.Old, phase, call.Count)
 	case datatype.ByVector, datatype.ByHVector:
 		return c.repeat(phase, call.Count, call.Stride*unit, func(phase int) error { return c.block(call.Old, phase, call.BlockLen) })
-	case datatype.BySubarray:
-		return cmp.Or(c.visit(call.Old, phase), c.checkShape(call.Sizes, call.Order, call.Old))
-	case datatype.ByDarray:
-		sizes := make([]int, len(call.Dims))
-		for i, dim := range call.Dims {
-			sizes[i] = dim.Size
-		}
-		return cmp.Or(c.visit(call.Old, phase), c.checkShape(sizes, call.Order, call.Old))
 	}
 	for i, displ := range call.Displs {
 		if call.BlockLens != nil {

@@ -32,9 +32,9 @@ const sniffSize = 4096
 // each array. It does not verify the checksums of a .npz archive.
 //
 // Some arrays cannot be read in place: those of Python objects, those with fields
-// in both byte orders, compressed ones, and those whose numbers are shorter than a
-// byte. Such an array is listed with its Err set, so that the others stay usable.
-// If no array of the file is usable, List returns the first of these errors.
+// in both byte orders, compressed ones, those whose numbers are shorter than a byte,
+// and long doubles in the other byte order. Such an array is listed with its Err set,
+// so that the others stay usable. If no array is usable, List returns the first Err.
 //
 // A .npy header may have up to 1 MiB, and a safetensors header up to 100 MB.
 func List(r io.ReaderAt, size int64) ([]Array, error) {
