@@ -41,14 +41,14 @@ func Tile(send, recv *Type, chunk int) (tiledSend, tiledRecv *Type, err error) {
 	if !ok || !r.nestOf(recv.d).isDisjoint() {
 		return send, recv, nil
 	}
-	boxes := tiling.Cut(p.axes, p.itemSize, chunk)
-	if boxes == nil {
+	bands := tiling.Cut(p.axes, p.itemSize, chunk)
+	if bands == nil {
 		return send, recv, nil
 	}
-	if tiledSend, err = tiledType(send.d, p.items[tiling.Send], boxes, tiling.Send); err != nil {
+	if tiledSend, err = tiledType(send.d, p.items[tiling.Send], bands, tiling.Send); err != nil {
 		return nil, nil, err
 	}
-	if tiledRecv, err = tiledType(recv.d, p.items[tiling.Recv], boxes, tiling.Recv); err != nil {
+	if tiledRecv, err = tiledType(recv.d, p.items[tiling.Recv], bands, tiling.Recv); err != nil {
 		return nil, nil, err
 	}
 	return tiledSend, tiledRecv, nil
@@ -141,20 +141,28 @@ func takeSteps(axes *[]nestAxis, count int) (stride int, ok bool) {
 	return x.stride, x.count%count == 0
 }
 
-// tiledType returns one side of the boxes, as a type with the markers of plain.
-func tiledType(plain *desc, item itemNest, boxes []tiling.Box, side int) (*Type, error) {
+// tiledType returns one side of the bands, as a type with the markers of plain.
+func tiledType(plain *desc, item itemNest, bands []tiling.Band, side int) (*Type, error) {
 	var c chain
 	var fields []Field
-	for _, box := range boxes {
-		n := item
-		for _, x := range box.Axes {
-			n = n.repeat(x.Count, x.Stride[side])
+	for _, band := range bands {
+		var row []Field
+		for _, box := range band.Row {
+			n := item
+			for _, x := range box.Axes {
+				n = n.repeat(x.Count, x.Stride[side])
+			}
+			t := n.item.typ()
+			for _, x := range n.axes {
+				t = c.keep(HVector(x.count, 1, x.stride, t))
+			}
+			row = append(row, Field{1, item.offset + box.Offset[side], t})
 		}
-		t := n.item.typ()
-		for _, x := range n.axes {
-			t = c.keep(HVector(x.count, 1, x.stride, t))
+		t := c.keep(Struct(row...))
+		for _, x := range band.Axes {
+			t = c.keep(HVector(x.Count, 1, x.Stride[side], t))
 		}
-		fields = append(fields, Field{1, item.offset + box.Offset[side], t})
+		fields = append(fields, Field{1, 0, t})
 	}
 	switch {
 	case plain.hasLower && plain.hasUpper:

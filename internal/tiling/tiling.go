@@ -24,10 +24,17 @@ type Axis struct {
 	Stride [2]int
 }
 
-// A Box is a part of a copy that consists of equal tiles.
+// A Box is equal tiles that follow each other along one axis.
 type Box struct {
 	Offset [2]int // of its first item, from the first item of the copy
-	Axes   []Axis // fastest first: those inside a tile, and then those from tile to tile
+	Axes   []Axis // fastest first: those inside a tile, and then the one from tile to tile
+}
+
+// A Band is rows of tiles. A row goes along the axis that ends the sender's runs, and
+// includes the shorter tile at the edge. So the sender reads each cache line only once.
+type Band struct {
+	Row  []Box  // of the first row: the whole tiles, and the edge if there is one
+	Axes []Axis // from row to row, fastest first
 }
 
 // The benchmark's section "tile" set these numbers. They are now part of the format.
@@ -43,13 +50,13 @@ const (
 	rowBytes = 512
 )
 
-// Cut returns boxes that together hold each item of a copy once, in tiles of at most
+// Cut returns bands that together hold each item of a copy once, in tiles of at most
 // limit bytes. The copy has items of itemSize bytes, and its axes come fastest first.
-// The first box has the whole tiles, and up to three more have the edges.
+// A second band, if there is one, has the edge of the axis that ends the receiver's runs.
 //
 // The copy must be larger than limit. Cut returns nil if cutting it in its own order
 // already gives runs that are long enough, or nearly as long as those of a tile.
-func Cut(axes []Axis, itemSize, limit int) []Box {
+func Cut(axes []Axis, itemSize, limit int) []Band {
 	c := grid{axes, [2][]int{byStride(axes, Send), byStride(axes, Recv)}}
 	room := limit / itemSize
 	if room < 2 {
@@ -59,7 +66,7 @@ func Cut(axes []Axis, itemSize, limit int) []Box {
 	if c.hasLongRuns(plain, itemSize) || c.shorterRun(plain) > c.shorterRun(tile)/2 {
 		return nil
 	}
-	return c.boxes(tile, c.innerOrder(tile, itemSize))
+	return c.bands(tile, c.innerOrder(tile, itemSize))
 }
 
 // A grid is the axes of a copy. A tile of it is a length for each axis.
@@ -164,49 +171,63 @@ func (c grid) innerOrder(tile []int, itemSize int) []int {
 	return order
 }
 
-// A stretch is the indexes of one axis that a box has: tiles of one length, from first on.
+// A stretch is some indexes of one axis: tiles of one length, from index first on.
 type stretch struct{ first, tiles, length int }
 
-// boxes cuts the copy into whole tiles and edges. Only the two axes that end the
-// runs can leave an edge: the tile holds any other axis whole, or one step of it.
-func (c grid) boxes(tile, innerOrder []int) []Box {
-	all := [][]stretch{make([]stretch, len(c.axes))}
-	for i, x := range c.axes {
-		all[0][i] = stretch{0, x.Count / tile[i], tile[i]}
+// stretches returns the whole tiles along an axis, and then its edge if it has one.
+func (c grid) stretches(tile []int, axis int) []stretch {
+	count, length := c.axes[axis].Count, tile[axis]
+	all := []stretch{{0, count / length, length}}
+	if edge := count % length; edge > 0 {
+		all = append(all, stretch{count - edge, 1, edge})
 	}
-	for i, x := range c.axes {
-		if edge := x.Count % tile[i]; edge > 0 {
-			for _, stretches := range all {
-				stretches = slices.Clone(stretches)
-				stretches[i] = stretch{x.Count - edge, 1, edge}
-				all = append(all, stretches)
-			}
-		}
-	}
-	boxes := make([]Box, len(all))
-	for i, stretches := range all {
-		boxes[i] = c.box(stretches, innerOrder)
-	}
-	return boxes
+	return all
 }
 
-// box returns the box with the given stretch of each axis. Its tiles follow the
-// sender's memory.
-func (c grid) box(stretches []stretch, innerOrder []int) (b Box) {
-	for i, s := range stretches {
+// bands cuts the copy into rows of tiles. Only the two axes that end the runs can
+// leave an edge: the tile holds any other axis whole, or one step of it.
+func (c grid) bands(tile, innerOrder []int) (all []Band) {
+	_, along := c.run(tile, Send)
+	_, across := c.run(tile, Recv)
+	cut := make([]stretch, len(c.axes))
+	for i := range cut {
+		cut[i] = c.stretches(tile, i)[0]
+	}
+	for _, cut[across] = range c.stretches(tile, across) {
+		var b Band
+		for _, cut[along] = range c.stretches(tile, along) {
+			b.Row = append(b.Row, c.box(cut, innerOrder, along))
+		}
+		for _, i := range c.order[Send] {
+			if i != along {
+				b.Axes = c.appendAxis(b.Axes, i, cut[i].tiles, cut[i].length)
+			}
+		}
+		if all = append(all, b); across == along {
+			break // the row has the only edge
+		}
+	}
+	return all
+}
+
+// box returns the tiles of the stretch cut[along], in the first tile of every other stretch.
+func (c grid) box(cut []stretch, innerOrder []int, along int) (b Box) {
+	for i, s := range cut {
 		b.Offset[Send] += s.first * c.axes[i].Stride[Send]
 		b.Offset[Recv] += s.first * c.axes[i].Stride[Recv]
 	}
-	add := func(axis, count, step int) {
-		if stride := c.axes[axis].Stride; count > 1 {
-			b.Axes = append(b.Axes, Axis{count, [2]int{step * stride[Send], step * stride[Recv]}})
-		}
-	}
 	for _, i := range innerOrder {
-		add(i, stretches[i].length, 1)
+		b.Axes = c.appendAxis(b.Axes, i, cut[i].length, 1)
 	}
-	for _, i := range c.order[Send] {
-		add(i, stretches[i].tiles, stretches[i].length)
-	}
+	b.Axes = c.appendAxis(b.Axes, along, cut[along].tiles, cut[along].length)
 	return b
+}
+
+// appendAxis appends a loop of count steps, each of which moves on by step indexes of an axis.
+func (c grid) appendAxis(axes []Axis, axis, count, step int) []Axis {
+	if count == 1 {
+		return axes
+	}
+	stride := c.axes[axis].Stride
+	return append(axes, Axis{count, [2]int{step * stride[Send], step * stride[Recv]}})
 }
