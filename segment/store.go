@@ -53,9 +53,12 @@ func (l *lease) renew() {
 	st := l.store
 	st.version++
 	l.version = st.version
+	st.ints = st.ints[:0]
+	if len(st.lists) == 1 { // as usual, without the calls that a short list would notice
+		st.lists[0], st.lists = plan.Entries{}, st.lists[:0]
+	}
 	release(&st.lists)
 	release(&st.rows)
-	st.ints = st.ints[:0]
 	if len(st.parts) > 0 { // the others come only with parts
 		release(&st.parts)
 		release(&st.zips)

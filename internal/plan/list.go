@@ -35,13 +35,13 @@ type Entries struct {
 	all   Node  // the plan of equal entries at offsets
 }
 
-// Plan completes l, given a plan that each entry is a prefix of. It allocates nothing.
+// Plan completes l, given a plan that each entry is a prefix of. It allocates nothing,
+// and is called once on a list that began as zero.
 func (l *Entries) Plan(entry *Node) Region {
 	l.entry = entry
 	if len(l.Offsets) == 0 || len(l.Starts) > 0 || l.Longest != entry.size {
 		return Region{Entries: l}
 	}
-	l.all = Node{}
 	l.all.SetList(entry.Machine(), l.Offsets, l.Lo, l.Hi, entry)
 	return Region{Node: &l.all, First: l.Base, Entries: l}
 }
