@@ -88,9 +88,13 @@ func (b *binding) boundaries(pos int) (below, above int) {
 	if pos == 0 || pos == b.size {
 		return pos, pos
 	}
-	r := b.rangeAt(pos, b.size)
-	below, above = r.boundaries(r.from)
-	return pos + (below - r.from), pos + (above - r.from)
+	pt, own := &b.single[0], b.single[0].first+pos
+	if b.joined != nil {
+		pt = &b.joined[b.indexAt(pos)]
+		own = pt.first + (b.skip + pos - pt.start)
+	}
+	below, above = pt.boundaries(own)
+	return pos + (below - own), pos + (above - own)
 }
 
 func (b *binding) checkBoundary(pos int) error {
