@@ -217,29 +217,29 @@ func Compact(t *Type) (*Type, error) {
 	case d.size == 0:
 		return Struct()
 	}
-	twins := make(map[*desc]*Type)
+	compacted := make(map[*desc]*Type)
 	for _, u := range postorder(d.unit, (*desc).parts) {
-		twin, err := u.compact(twins)
+		t, err := u.compact(compacted)
 		if err != nil {
 			return nil, err
 		}
-		twins[u] = twin
+		compacted[u] = t
 	}
 	if d.repeats() == 1 && !d.unit.isBasic() {
-		return twins[d.unit], nil
+		return compacted[d.unit], nil
 	}
-	return Contiguous(d.repeats(), twins[d.unit])
+	return Contiguous(d.repeats(), compacted[d.unit])
 }
 
-// compact returns the twin of the unit d, given those of its parts.
-func (d *desc) compact(twins map[*desc]*Type) (*Type, error) {
+// compact returns the compact form of the unit d, given those of its parts.
+func (d *desc) compact(compacted map[*desc]*Type) (*Type, error) {
 	if d.isBasic() {
 		return d.typ(), nil
 	}
 	var fields []Field
 	offset := 0
 	for unit, n := range d.parts {
-		fields = append(fields, Field{n, offset, twins[unit]})
+		fields = append(fields, Field{n, offset, compacted[unit]})
 		offset += n * unit.size
 	}
 	// A marker keeps padding off, and unlike Resized it costs no level.

@@ -199,8 +199,8 @@ func ExampleType_Basic() {
 
 func ExampleCompact() {
 	padded := datatype.Must(datatype.Parse("struct([1, 1], [0, 4], [int8, int32])"))
-	twin := datatype.Must(datatype.Compact(padded))
-	fmt.Println(twin, twin.Extent())
+	compact := datatype.Must(datatype.Compact(padded))
+	fmt.Println(compact, compact.Extent())
 	// Output: struct([1, 1, 1], [0, 1, 5], [int8, int32, MPI_UB]) 5
 }
 

@@ -52,16 +52,16 @@ func (c cycle) global(local int) int {
 	return local/c.blockLen*c.step + c.start + local%c.blockLen
 }
 
-// A piece is local indexes: from start on, blocks of blockLen that
+// An indexSet is local indexes: from start on, blocks of blockLen that
 // lie step apart.
-type piece struct{ start, blocks, blockLen, step int }
+type indexSet struct{ start, blocks, blockLen, step int }
 
 // A selection is local indexes in dimension dim: repeats times the
 // period, each advance further on, and then the rest, which is
 // likewise advanced.
 type selection struct {
 	dim              int
-	period, rest     []piece
+	period, rest     []indexSet
 	repeats, advance int
 }
 
@@ -97,43 +97,43 @@ func gcd(a, b int) int {
 }
 
 // common lists the indexes below end that both cycles have, as local ones.
-func common(long, short cycle, end int) (inLong, inShort []piece) {
+func common(long, short cycle, end int) (inLong, inShort []indexSet) {
 	for local, count := 0, long.below(end); local < count; {
 		length := min(long.blockLen, count-local)
 		lo := long.global(local)
 		first, n := short.below(lo), short.below(lo+length)-short.below(lo)
-		inShort = appendPiece(inShort, piece{first, 1, n, 0})
+		inShort = appendIndexSet(inShort, indexSet{first, 1, n, 0})
 
 		head := min(n, (short.blockLen-first%short.blockLen)%short.blockLen)
 		whole, tail := (n-head)/short.blockLen, (n-head)%short.blockLen
 		localOf := func(i int) int { return local + short.global(first+i) - lo }
-		inLong = appendPiece(inLong, piece{localOf(0), 1, head, 0})
-		inLong = appendPiece(inLong, piece{localOf(head), whole, short.blockLen, short.step})
-		inLong = appendPiece(inLong, piece{localOf(n - tail), 1, tail, 0})
+		inLong = appendIndexSet(inLong, indexSet{localOf(0), 1, head, 0})
+		inLong = appendIndexSet(inLong, indexSet{localOf(head), whole, short.blockLen, short.step})
+		inLong = appendIndexSet(inLong, indexSet{localOf(n - tail), 1, tail, 0})
 		local += length
 	}
 	return inLong, inShort
 }
 
-// appendPiece leaves out an empty piece, and joins a run to one that it follows.
-func appendPiece(pieces []piece, p piece) []piece {
+// appendIndexSet leaves out an empty set, and joins a run to one that it follows.
+func appendIndexSet(sets []indexSet, p indexSet) []indexSet {
 	if p.blocks == 0 || p.blockLen == 0 {
-		return pieces
+		return sets
 	}
-	if len(pieces) > 0 && p.blocks == 1 {
-		if last := &pieces[len(pieces)-1]; last.blocks == 1 && last.start+last.blockLen == p.start {
+	if len(sets) > 0 && p.blocks == 1 {
+		if last := &sets[len(sets)-1]; last.blocks == 1 && last.start+last.blockLen == p.start {
 			last.blockLen += p.blockLen
-			return pieces
+			return sets
 		}
 	}
-	return append(pieces, p)
+	return append(sets, p)
 }
 
 // isEmpty need not look at the rest, which is a part of the period.
 func (s selection) isEmpty() bool { return len(s.period) == 0 }
 
 // run returns s as a single block, if it is one.
-func (s selection) run() (piece, bool) {
+func (s selection) run() (indexSet, bool) {
 	p := s.period[0]
 	switch {
 	case len(s.period) > 1 || p.blocks > 1:
@@ -150,27 +150,27 @@ func (s selection) run() (piece, bool) {
 
 // typeOf returns the selected copies in an array of cell.
 func (s selection) typeOf(c *chain, cell *Type) *Type {
-	t, advance := piecesOf(c, s.period, cell), s.advance*cell.Extent()
+	t, advance := typeOfSets(c, s.period, cell), s.advance*cell.Extent()
 	if s.repeats > 1 {
 		t = c.keep(HVector(s.repeats, 1, advance, t))
 	}
 	if len(s.rest) > 0 {
-		t = c.keep(Struct(Field{1, 0, t}, Field{1, s.repeats * advance, piecesOf(c, s.rest, cell)}))
+		t = c.keep(Struct(Field{1, 0, t}, Field{1, s.repeats * advance, typeOfSets(c, s.rest, cell)}))
 	}
 	return t
 }
 
-func piecesOf(c *chain, pieces []piece, cell *Type) *Type {
-	if !slices.ContainsFunc(pieces, func(p piece) bool { return p.blocks > 1 }) {
-		blockLens, displs := make([]int, len(pieces)), make([]int, len(pieces))
-		for i, p := range pieces {
+func typeOfSets(c *chain, sets []indexSet, cell *Type) *Type {
+	if !slices.ContainsFunc(sets, func(p indexSet) bool { return p.blocks > 1 }) {
+		blockLens, displs := make([]int, len(sets)), make([]int, len(sets))
+		for i, p := range sets {
 			blockLens[i], displs[i] = p.blockLen, p.start
 		}
 		return c.keep(Indexed(blockLens, displs, cell))
 	}
-	fields := make([]Field, len(pieces))
+	fields := make([]Field, len(sets))
 	vectors := make(map[int]*Type) // by their count, the only way in which they differ
-	for i, p := range pieces {
+	for i, p := range sets {
 		fields[i] = Field{p.blockLen, p.start * cell.Extent(), cell}
 		if p.blocks > 1 {
 			if vectors[p.blocks] == nil {

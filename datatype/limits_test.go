@@ -63,9 +63,9 @@ func TestCostFollowsDescription(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, factsOf(typ), factsOf(back))
 			assert.Equal(t, typ.Signature(), back.Signature())
-			twin := Must(Compact(back))
-			assert.True(t, twin.IsDense())
-			assert.NoError(t, Match(typ, 2, twin, 2))
+			compact := Must(Compact(back))
+			assert.True(t, compact.IsDense())
+			assert.NoError(t, Match(typ, 2, compact, 2))
 
 			elements := 0
 			for _, n := range typ.BasicCounts() {

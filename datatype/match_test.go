@@ -73,10 +73,10 @@ func TestSequenceQueries(t *testing.T) {
 		}
 		require.Empty(t, order, typ)
 
-		twin := Must(Compact(typ))
-		require.True(t, slices.Equal(basics, sequence(twin)), typ)
-		require.Equal(t, [3]int{0, 0, typ.Size()}, [3]int{twin.LB(), twin.TrueLB(), twin.Extent()}, typ)
-		require.True(t, twin.IsDense() && !twin.IsPredefined(), typ)
+		compact := Must(Compact(typ))
+		require.True(t, slices.Equal(basics, sequence(compact)), typ)
+		require.Equal(t, [3]int{0, 0, typ.Size()}, [3]int{compact.LB(), compact.TrueLB(), compact.Extent()}, typ)
+		require.True(t, compact.IsDense() && !compact.IsPredefined(), typ)
 
 		n := 0
 		for i, b := range slices.Repeat(basics, 2) {
@@ -216,13 +216,13 @@ func manyRepeats(first, second *Type) *Type {
 }
 
 func TestMatchOfLargeDescriptions(t *testing.T) {
-	mixed, twin := manyRepeats(Byte, Int8), manyRepeats(Byte, Int8)
+	mixed, alike := manyRepeats(Byte, Int8), manyRepeats(Byte, Int8)
 	assert.Less(t, testing.AllocsPerRun(1, func() { _ = Match(mixed, 1, Float64, 10) }), 20.0)
 	requireMismatch(t, Match(mixed, 1, Float64, 10), 0, Byte, Float64)
 	requireMismatch(t, Match(mixed, 1, manyRepeats(Byte, Uint8), 1), 1, Int8, Uint8)
 
-	assert.NoError(t, Match(mixed, 1, twin, 1))
-	requireMismatch(t, Match(concat(mixed, Byte), 1, concat(twin, Int8), 1), mixed.Elements(), Byte, Int8)
+	assert.NoError(t, Match(mixed, 1, alike, 1))
+	requireMismatch(t, Match(concat(mixed, Byte), 1, concat(alike, Int8), 1), mixed.Elements(), Byte, Int8)
 
 	uniform := concat(manyRepeats(Byte, named("MPI_BYTE")), Int8)
 	requireMismatch(t, Match(uniform, 1, Byte, uniform.Elements()), uniform.Elements()-1, Int8, Byte)

@@ -94,7 +94,7 @@ func (g *generator) derived(room int) part {
 		g.contiguous, g.vector, g.vector, g.shortList, g.shortList, g.structure, g.structure, g.structure,
 		g.subarray, g.darray, g.resized, g.resized, g.dup,
 		g.strided, g.strided, g.strided, g.rows, g.transpose, g.transpose, g.permutation, g.listedColumns, g.longList, g.longList, g.longList,
-		g.record, g.writtenOut, g.deep, g.twins,
+		g.record, g.writtenOut, g.deep, g.lookalikes,
 	)(room))
 }
 

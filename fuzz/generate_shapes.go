@@ -217,9 +217,9 @@ func (g *generator) deep(room int) part {
 	return p
 }
 
-// twins returns a struct of two parts that are built apart but alike, or alike
+// lookalikes returns a struct of two parts that are built apart but alike, or alike
 // in all but one choice: the optimiser must tell which.
-func (g *generator) twins(room int) part {
+func (g *generator) lookalikes(room int) part {
 	return g.twinsOf(pick(g.source, g.derived, g.longList, g.record, g.deep), room)
 }
 

@@ -58,11 +58,11 @@ func checkOperations(t *testing.T, typ *datatype.Type, x *bigMap, choose *source
 		elements += n
 	}
 	require.Equal(t, typ.Elements(), elements, "BasicCounts")
-	twin, err := datatype.Compact(typ)
+	compact, err := datatype.Compact(typ)
 	require.NoError(t, err)
-	require.True(t, twin.IsDense())
-	require.Equal(t, typ.Signature(), twin.Signature())
-	require.NoError(t, datatype.Match(typ, 1, twin, 1))
+	require.True(t, compact.IsDense())
+	require.Equal(t, typ.Signature(), compact.Signature())
+	require.NoError(t, datatype.Match(typ, 1, compact, 1))
 
 	checkMessage(t, typ, 1, x, choose)
 	count := choose.edge(pick(choose, typ.Size(), typ.Extent()))

@@ -120,16 +120,16 @@ func (s *sample) checkCount(t *testing.T, n int) {
 func (s *sample) checkCompact(t *testing.T) {
 	typ, err := datatype.Compact(s.typ)
 	require.NoError(t, err)
-	twin := sampleOf(t, typ)
-	require.True(t, slices.Equal(s.basics, twin.basics), "the basic types of the twin %v", typ)
+	compact := sampleOf(t, typ)
+	require.True(t, slices.Equal(s.basics, compact.basics), "the basic types of the compact type %v", typ)
 	at := 0
-	for e := range twin.one.Entries() {
+	for e := range compact.one.Entries() {
 		if e.Offset != at {
-			require.Failf(t, "hole", "the twin %v has an entry at %d, not %d", typ, e.Offset, at)
+			require.Failf(t, "hole", "the compact type %v has an entry at %d, not %d", typ, e.Offset, at)
 		}
 		at += e.Type.Size()
 	}
-	require.Equal(t, [2]int{0, at}, [2]int{twin.one.LB(), twin.one.UB()}, "the bounds of the twin %v", typ)
+	require.Equal(t, [2]int{0, at}, [2]int{compact.one.LB(), compact.one.UB()}, "the bounds of the compact type %v", typ)
 }
 
 // nearMiss returns a flat struct that begins with the elements of s, but for

@@ -15,31 +15,31 @@ import (
 func rearranged(t *datatype.Type, count int, rng *rand.Rand) *datatype.Type {
 	r := rearranger{rng, map[*datatype.Type]*datatype.Type{}}
 	start := t.TrueLB() + t.TrueExtent() + 1
-	return datatype.Must(datatype.HIndexedBlock(1, []int{start}, r.copies(count, r.twin(t))))
+	return datatype.Must(datatype.HIndexedBlock(1, []int{start}, r.copies(count, r.rearranged(t))))
 }
 
 // A rearranger's methods return types whose data lies in [0, extent), so that
 // copies of them cannot overlap.
 type rearranger struct {
 	*rand.Rand
-	twins map[*datatype.Type]*datatype.Type
+	made map[*datatype.Type]*datatype.Type
 }
 
-// twin returns a type with the elements and pairs of t.
-func (r rearranger) twin(t *datatype.Type) *datatype.Type {
-	if r.twins[t] == nil {
+// rearranged returns a type with the elements and pairs of t.
+func (r rearranger) rearranged(t *datatype.Type) *datatype.Type {
+	if r.made[t] == nil {
 		switch c := t.Contents(); {
 		case t.Size() == 0:
-			r.twins[t] = datatype.Must(datatype.Struct())
+			r.made[t] = datatype.Must(datatype.Struct())
 		case c.Constructor == datatype.ByStruct:
-			r.twins[t] = r.record(c.Fields)
+			r.made[t] = r.record(c.Fields)
 		case c.Old != nil:
-			r.twins[t] = r.copies(t.Size()/c.Old.Size(), r.twin(c.Old))
+			r.made[t] = r.copies(t.Size()/c.Old.Size(), r.rearranged(c.Old))
 		default: // a basic type or a pair
-			r.twins[t] = t
+			r.made[t] = t
 		}
 	}
-	return r.twins[t]
+	return r.made[t]
 }
 
 // gap returns a number of bytes to leave after t. It is 0 once t is mostly gaps,
@@ -55,7 +55,7 @@ func (r rearranger) gap(t *datatype.Type) int {
 func (r rearranger) record(fields []datatype.Field) *datatype.Type {
 	placed, end := make([]datatype.Field, len(fields)), 0
 	for _, i := range r.Perm(len(fields)) {
-		t := r.copies(fields[i].Count, r.twin(fields[i].Type))
+		t := r.copies(fields[i].Count, r.rearranged(fields[i].Type))
 		placed[i] = datatype.Field{Count: 1, Offset: end, Type: t}
 		end += t.Extent() + r.gap(t)
 	}

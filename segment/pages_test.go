@@ -196,7 +196,7 @@ func useEveryOperation(t *testing.T, rng *rand.Rand, typ *datatype.Type, count i
 	require.NoError(t, err)
 	all, err := one.Repeat(count)
 	require.NoError(t, err)
-	m, twin := newPagedMessage(t, typ, count, all, upper), newPagedMessage(t, typ, count, all, !upper)
+	m, other := newPagedMessage(t, typ, count, all, upper), newPagedMessage(t, typ, count, all, !upper)
 	m.rebind(t, rng, typ, count)
 	want, got := m.stream(), make([]byte, len(m.offsets))
 	packed := func(_ int, err error) {
@@ -225,22 +225,22 @@ func useEveryOperation(t *testing.T, rng *rand.Rand, typ *datatype.Type, count i
 
 	dense, err := segment.New(got, len(got), datatype.Byte)
 	require.NoError(t, err)
-	joined, err := segment.Join(twin.Segment, m.Segment)
+	joined, err := segment.Join(other.Segment, m.Segment)
 	require.NoError(t, err)
 	require.NoError(t, errors.Join(
-		errOf(segment.Copy(twin.Clone(), m.Clone())), errOf(segment.Copy(dense.Clone(), twin.Clone())),
+		errOf(segment.Copy(other.Clone(), m.Clone())), errOf(segment.Copy(dense.Clone(), other.Clone())),
 		errOf(segment.Copy(m.Clone(), dense.Clone())), errOf(joined.WriteTo(io.Discard))))
 	packed(0, nil)
-	zipped, err := segment.Zip(m.Segment, twin.Segment)
+	zipped, err := segment.Zip(m.Segment, other.Segment)
 	require.NoError(t, err)
 	records, err := io.ReadAll(zipped.Clone())
 	require.NoError(t, errors.Join(err, errOf(zipped.ReadAt(records, 0)), errOf(zipped.Write(records))))
 	require.True(t, slices.Equal(want, m.stream()))
 
-	useTypedOperations(t, m, twin)
+	useTypedOperations(t, m, other)
 }
 
-func useTypedOperations(t *testing.T, m, twin *pagedMessage) {
+func useTypedOperations(t *testing.T, m, other *pagedMessage) {
 	// Random bytes need not suit a representation or an operation.
 	suits := func(err error) bool {
 		if err != nil && !errors.Is(err, datatype.ErrNotCovered) && !errors.Is(err, segment.ErrUnsuitable) {
@@ -259,8 +259,8 @@ func useTypedOperations(t *testing.T, m, twin *pagedMessage) {
 	suits(err)
 	for _, op := range []segment.Op{segment.Sum, segment.Max, segment.Replace, own} {
 		if a, err := m.Accumulator(op); suits(err) {
-			suits(errOf(a.Write(twin.stream())))
-			suits(segment.Reduce(m.Segment, twin.Segment, op))
+			suits(errOf(a.Write(other.stream())))
+			suits(segment.Reduce(m.Segment, other.Segment, op))
 		}
 	}
 }

@@ -202,7 +202,7 @@ func (l *Layout) searchBlocks(q question, loop *dataloop.Loop, uniform *element.
 			continue
 		}
 		s.allowed += stepsPerEntry
-		if !s.clear(piece{loop: loop, stride: int64(extent)}.times(count), l.add(origin, int64(loop.Offset()))) {
+		if !s.clear(series{loop: loop, stride: int64(extent)}.times(count), l.add(origin, int64(loop.Offset()))) {
 			return verdict{question: q, block: i, hit: s.hit}
 		}
 		known.origin, known.count = origin, count

@@ -28,7 +28,7 @@
 //
 //	layout.go   the tree of a Go type
 //	rules.go    the table above
-//	piece.go    loops, as the search sees them
+//	series.go   loops, as the search sees them
 //	search.go   the search for an entry that breaks a rule
 //	sets.go     the search's exact fallback: sets of positions
 //	check.go    the entry points

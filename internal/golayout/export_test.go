@@ -12,7 +12,7 @@ func JudgeBySets[E any](s *Subject, origin, count int) (pointer, misfit, boolOnB
 		} else if s.Uniform == nil {
 			loop = s.Typed()
 		}
-		hits := sets.of(piece{loop: loop, stride: int64(s.Extent)}.times(int64(count)))
+		hits := sets.of(series{loop: loop, stride: int64(s.Extent)}.times(int64(count)))
 		if hits == nil {
 			return false, false, false, false
 		}

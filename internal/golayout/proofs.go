@@ -14,7 +14,7 @@ type Proofs struct {
 	// and so never allocate.
 	first atomic.Uintptr
 
-	table atomic.Pointer[table] // all other proofs
+	table atomic.Pointer[proofTable] // all other proofs
 }
 
 // A predefined datatype can meet every Go type in a program. Past these limits, a
@@ -37,17 +37,17 @@ func (f *proof) covers(key typeKey, at, count int) bool {
 	return f.key == key && count <= f.count && d <= f.reach && (d == 0 || d%f.step == 0)
 }
 
-// A table is a hash table of proofs with linear probing. It is immutable.
-type table struct {
+// A proofTable is a hash table of proofs with linear probing. It is immutable.
+type proofTable struct {
 	slots  []*proof // a power of two of them, and at least half are nil
 	mask   uint     // one less than their number
 	proofs int
 }
 
-func (t *table) slot(i uint) **proof { return &t.slots[i&t.mask] }
+func (t *proofTable) slot(i uint) **proof { return &t.slots[i&t.mask] }
 
 // find returns a proof for count copies from position at, or nil. t may be nil.
-func (t *table) find(key typeKey, at, count int) *proof {
+func (t *proofTable) find(key typeKey, at, count int) *proof {
 	for i := key.hash(); t != nil; i++ {
 		if f := t.slots[i&t.mask]; f == nil || f.covers(key, at, count) {
 			return f
@@ -68,7 +68,7 @@ func (l *Layout) widen(s *Subject, at, count int64, bools bool) proof {
 	if distinct := repeatsAfter(int64(s.Extent), root.size); count >= distinct {
 		f.count, count = everyIndex, distinct
 	}
-	lo, width := piece{loop: s.Bytes, stride: int64(s.Extent)}.times(count).span()
+	lo, width := series{loop: s.Bytes, stride: int64(s.Extent)}.times(count).span()
 	w := root.window(l.add(l.add(at, int64(s.Bytes.Offset())), lo), width)
 	if w.before == endless {
 		w.before, w.after = at, l.size-at
@@ -88,7 +88,7 @@ func (p *Proofs) remember(f proof) {
 	}
 	old := p.table.Load()
 	if old == nil {
-		p.table.CompareAndSwap(nil, new(table).with(f))
+		p.table.CompareAndSwap(nil, new(proofTable).with(f))
 		return
 	}
 	all, ofGoType := old.proofs, 0
@@ -105,9 +105,9 @@ func (p *Proofs) remember(f proof) {
 }
 
 // with returns a table of f, and of the proofs of t that f does not replace.
-func (t *table) with(f proof) *table {
+func (t *proofTable) with(f proof) *proofTable {
 	n := uint(2) << bits.Len(uint(t.proofs))
-	next := &table{slots: make([]*proof, n), mask: n - 1}
+	next := &proofTable{slots: make([]*proof, n), mask: n - 1}
 	next.insert(&f)
 	for _, g := range t.slots {
 		if g != nil && !f.replaces(g) {
@@ -117,7 +117,7 @@ func (t *table) with(f proof) *table {
 	return next
 }
 
-func (t *table) insert(f *proof) {
+func (t *proofTable) insert(f *proof) {
 	i := f.key.hash()
 	for *t.slot(i) != nil {
 		i++

@@ -3,13 +3,13 @@ package golayout
 // This file looks for a hit without visiting the data. Four things keep the work
 // near the size of the description:
 //
-//   - A piece is judged in the innermost run of the Go type that holds it, where
+//   - A series is judged in the innermost run of the Go type that holds it, where
 //     the memory repeats with a short period. In Go bytes there is nothing to find.
 //   - Copies that lie a multiple of that period apart are alike, and one of them
 //     stands for all. That settles a slice of plain numbers in one pass.
 //   - Other copies are halved until they fit a run, so each border between two
 //     fields costs a few steps.
-//   - A piece is looked at once for each offset in a unit.
+//   - A series is looked at once for each offset in a unit.
 //
 // Where that is not enough, sets of positions take over. The general question
 // contains subset sum, so for huge Go types the search may still give up.
@@ -19,7 +19,7 @@ import (
 	"github.com/ddt/ddt/internal/element"
 )
 
-// A step is one piece looked at, or one entry of a list: some tens of nanoseconds.
+// A step is one series looked at, or one entry of a list: some tens of nanoseconds.
 const (
 	// A search remembers nothing for its first steps, so a short one allocates nothing.
 	stepsUnremembered = 256
@@ -32,32 +32,32 @@ const (
 	stepsPerEntry = 32
 )
 
-// A search puts one question about all entries of some pieces. Its methods
+// A search puts one question about all entries of some series. Its methods
 // report whether it goes on: false means a hit, or that it gave up.
 type search struct {
 	question question
 	layout   *Layout
 	root     *unit
-	uniform  *element.Type // as for pieceOf
+	uniform  *element.Type // as for seriesOf
 
 	hit            hit
 	steps, allowed int64 // taken, and allowed on top of the limits
-	seen           map[placedPiece]struct{}
+	seen           map[placedSeries]struct{}
 	lists          map[*dataloop.Loop]struct{} // that have added to allowed
 	sets           *sets
 }
 
-// A placedPiece is a piece whose lowest byte lies at an offset in a unit.
-type placedPiece struct {
-	piece
+// A placedSeries is a series whose lowest byte lies at an offset in a unit.
+type placedSeries struct {
+	series
 	unit   *unit
 	offset int64
 }
 
 // clear reports whether p has no hit, with its first byte at position at.
-func (s *search) clear(p piece, at int64) bool {
+func (s *search) clear(p series, at int64) bool {
 	if p.loop != nil && p.count == 1 {
-		p = pieceOf(p.loop, p.loop.Size(), s.uniform)
+		p = seriesOf(p.loop, p.loop.Size(), s.uniform)
 	}
 	if p.element != nil && !s.question.concerns(p.element) {
 		return true
@@ -84,7 +84,7 @@ func (s *search) clear(p piece, at int64) bool {
 		s.hit = s.question.ask(s.root, p.element, at)
 		return s.hit.entry == nil
 	}
-	if p.loop != nil && s.knownClear(placedPiece{p, w.unit, w.offset}, at) {
+	if p.loop != nil && s.knownClear(placedSeries{p, w.unit, w.offset}, at) {
 		return true
 	}
 	if p.count == 1 {
@@ -98,9 +98,9 @@ func (s *search) clear(p piece, at int64) bool {
 // knownClear reports whether p, with its first byte at position at, needs no closer
 // look. If the sets say that it has a hit, the search goes on to find the entry.
 // Otherwise p counts as clear from now on, since a hit in it would end the search.
-func (s *search) knownClear(p placedPiece, at int64) bool {
+func (s *search) knownClear(p placedSeries, at int64) bool {
 	if s.sets.working() {
-		if hits := s.sets.of(p.piece); hits != nil {
+		if hits := s.sets.of(p.series); hits != nil {
 			return !hits.has(at % s.root.size)
 		}
 	}
@@ -108,7 +108,7 @@ func (s *search) knownClear(p placedPiece, at int64) bool {
 		return false
 	}
 	if s.seen == nil {
-		s.seen, s.lists = map[placedPiece]struct{}{}, map[*dataloop.Loop]struct{}{}
+		s.seen, s.lists = map[placedSeries]struct{}{}, map[*dataloop.Loop]struct{}{}
 	}
 	_, seen := s.seen[p]
 	s.seen[p] = struct{}{}
@@ -129,7 +129,7 @@ func (s *search) clearList(l *dataloop.Loop, at, period int64) bool {
 		// the whole child.
 		for i := range offsets {
 			if offset, size, child := l.Step(i); size == child.Size() {
-				ok := s.clear(pieceOf(child, size, s.uniform), s.layout.add(at, int64(offset)))
+				ok := s.clear(seriesOf(child, size, s.uniform), s.layout.add(at, int64(offset)))
 				s.steps += int64(len(offsets))
 				return ok
 			}
@@ -137,7 +137,7 @@ func (s *search) clearList(l *dataloop.Loop, at, period int64) bool {
 	}
 	for i := range offsets {
 		offset, size, step := l.Step(i)
-		if !s.clear(pieceOf(step, size, s.uniform), s.layout.add(at, int64(offset))) {
+		if !s.clear(seriesOf(step, size, s.uniform), s.layout.add(at, int64(offset))) {
 			return false
 		}
 	}

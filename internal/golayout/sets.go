@@ -1,6 +1,6 @@
 package golayout
 
-// This file answers a question for all positions at once. A piece's set holds the
+// This file answers a question for all positions at once. A series's set holds the
 // positions of its first byte at which it has a hit. With H for that set, and
 // H-d for H moved down by d positions, modulo the size of the Go type:
 //
@@ -53,24 +53,24 @@ func (s set) addMoved(from set, distance, n int64) {
 type sets struct {
 	question question
 	root     *unit
-	uniform  *element.Type // as for pieceOf
-	made     map[piece]set
+	uniform  *element.Type // as for seriesOf
+	made     map[series]set
 	words    int64 // left to pass over
 	gaveUp   bool
 }
 
 func newSets(q question, root *unit, uniform *element.Type) *sets {
-	return &sets{q, root, uniform, map[piece]set{}, wordsInAll, false}
+	return &sets{q, root, uniform, map[series]set{}, wordsInAll, false}
 }
 
 // working reports whether s exists, and is within its limits.
 func (s *sets) working() bool { return s != nil && !s.gaveUp }
 
 // of returns the set of p, which must not be changed, or nil once a limit is passed.
-func (s *sets) of(p piece) set {
+func (s *sets) of(p series) set {
 	n := s.root.size
 	if p = p.times(min(p.count, repeatsAfter(p.stride, n))); p.loop != nil && p.count == 1 {
-		if inner := pieceOf(p.loop, p.loop.Size(), s.uniform); inner != p {
+		if inner := seriesOf(p.loop, p.loop.Size(), s.uniform); inner != p {
 			return s.of(inner)
 		}
 	}
@@ -114,7 +114,7 @@ func (s *sets) add(hits, part set, offset int64) bool {
 }
 
 // addCopies doubles the copies that hits stands for, until there are p.count.
-func (s *sets) addCopies(hits set, p piece) bool {
+func (s *sets) addCopies(hits set, p series) bool {
 	if !s.add(hits, s.of(p.times(1)), 0) {
 		return false
 	}
@@ -129,11 +129,11 @@ func (s *sets) addCopies(hits set, p piece) bool {
 	return true
 }
 
-func (s *sets) addList(hits set, p piece) bool {
+func (s *sets) addList(hits set, p series) bool {
 	for i := range p.loop.Count() {
 		offset, size, step := p.loop.Step(i)
 		s.words += wordsPerEntry
-		if !s.add(hits, s.of(pieceOf(step, size, s.uniform)), int64(offset)) {
+		if !s.add(hits, s.of(seriesOf(step, size, s.uniform)), int64(offset)) {
 			return false
 		}
 	}

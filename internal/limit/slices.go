@@ -8,8 +8,8 @@ import (
 // The runtime moves a slice in one call of assembly, however long the slice is.
 // The functions in this file do the same work in pieces of at most [Bytes].
 
-// piece returns the number of elements that one call of the runtime may move.
-func piece[E any]() int {
+// perCall returns the number of elements that one call of the runtime may move.
+func perCall[E any]() int {
 	var e E
 	return max(Bytes/max(int(unsafe.Sizeof(e)), 1), 1)
 }
@@ -17,8 +17,8 @@ func piece[E any]() int {
 // Copy is the built-in copy, for slices that do not overlap.
 func Copy[E any](dst, src []E) int {
 	n, done := min(len(dst), len(src)), 0
-	for n-done > piece[E]() {
-		done += copy(dst[done:], src[done:][:piece[E]()])
+	for n-done > perCall[E]() {
+		done += copy(dst[done:], src[done:][:perCall[E]()])
 		Yield()
 	}
 	copy(dst[done:], src[done:])
@@ -27,8 +27,8 @@ func Copy[E any](dst, src []E) int {
 
 // Clear is the built-in clear.
 func Clear[E any](s []E) {
-	for ; len(s) > piece[E](); s = s[piece[E]():] {
-		clear(s[:piece[E]()])
+	for ; len(s) > perCall[E](); s = s[perCall[E]():] {
+		clear(s[:perCall[E]()])
 		Yield()
 	}
 	clear(s)
@@ -36,7 +36,7 @@ func Clear[E any](s []E) {
 
 // Clone is [slices.Clone].
 func Clone[E any](s []E) []E {
-	if len(s) <= piece[E]() {
+	if len(s) <= perCall[E]() {
 		return slices.Clone(s)
 	}
 	return Concat(s, nil)
@@ -59,7 +59,7 @@ func Append[E any](s []E, e E) []E {
 
 // Grow is [slices.Grow].
 func Grow[E any](s []E, n int) []E {
-	if n <= cap(s)-len(s) || n <= piece[E]()-len(s) {
+	if n <= cap(s)-len(s) || n <= perCall[E]()-len(s) {
 		return slices.Grow(s, n)
 	}
 	grown := make([]E, len(s), max(len(s)+n, cap(s)+cap(s)/4))

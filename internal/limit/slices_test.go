@@ -8,7 +8,7 @@ import (
 )
 
 func TestPiecesAddUpToTheWholeSlice(t *testing.T) {
-	most := piece[int]()
+	most := perCall[int]()
 	for _, n := range []int{0, 1, most - 1, most, most + 1, 2 * most, 3*most + 7} {
 		var want, appended []int
 		for i := range n {

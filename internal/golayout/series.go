@@ -11,36 +11,36 @@ import (
 
 var loops = dataloop.Internal.Export(&access.Key)
 
-// A piece is count > 0 copies of an element or of a loop, stride apart. Every
-// loop but a list is one piece, and so is every step of a list.
-type piece struct {
+// A series is count > 0 copies of an element or of a loop, stride apart. Every
+// loop but a list is one series, and so is every step of a list.
+type series struct {
 	element       *element.Type
 	loop          *dataloop.Loop // if element is nil
 	count, stride int64
 }
 
-// pieceOf returns the first size stream bytes of l, which are whole steps or
+// seriesOf returns the first size stream bytes of l, which are whole steps or
 // whole elements. All of l's entries are of type uniform; if that is nil, l is
 // a typed loop.
-func pieceOf(l *dataloop.Loop, size int, uniform *element.Type) piece {
+func seriesOf(l *dataloop.Loop, size int, uniform *element.Type) series {
 	e := loops.Element(l)
 	switch {
 	case l.Kind() == dataloop.KindContig:
 		if uniform != nil {
 			e = uniform
 		}
-		return piece{element: e, count: int64(size / e.Size), stride: int64(e.Size)}
+		return series{element: e, count: int64(size / e.Size), stride: int64(e.Size)}
 	case e != nil && uniform == nil:
-		return piece{element: e, count: 1} // a pair with a gap
+		return series{element: e, count: 1} // a pair with a gap
 	case l.Kind() == dataloop.KindVector:
 		_, each, child := l.Step(0)
-		return piece{loop: child, count: int64(size / each), stride: int64(l.Stride())}
+		return series{loop: child, count: int64(size / each), stride: int64(l.Stride())}
 	}
-	return piece{loop: l, count: 1}
+	return series{loop: l, count: 1}
 }
 
 // times returns p with another count.
-func (p piece) times(count int64) piece {
+func (p series) times(count int64) series {
 	if p.count = count; count == 1 {
 		p.stride = 0
 	}
@@ -50,7 +50,7 @@ func (p piece) times(count int64) piece {
 // span returns the offset of p's lowest byte, and the distance from there to
 // the end of its highest. A width that does not fit is the largest int64, which
 // no Go type holds; lo is then 0.
-func (p piece) span() (lo, width int64) {
+func (p series) span() (lo, width int64) {
 	if p.element != nil {
 		width = int64(p.element.Size + p.element.Gap())
 	} else {
