@@ -55,7 +55,8 @@ func (v *View) bind(d direction, s *segment.Segment) (memory, error) {
 		if err != nil {
 			return m, err
 		}
-		for m.dense = range runs {
+		for run := range runs {
+			m.dense = run
 		}
 	}
 	return m, nil

@@ -197,5 +197,5 @@ func TestHolesStayHoles(t *testing.T) {
 	require.NoError(t, errors.Join(view.Write(f, bytesOf(noise(8*rows))), f.Sync()))
 	var stat unix.Stat_t
 	require.NoError(t, unix.Stat(f.Name(), &stat))
-	assert.LessOrEqual(t, stat.Blocks*512, 2*rows*int64(stat.Blksize))
+	assert.LessOrEqual(t, stat.Blocks*512, 2*rows*int64(stat.Blksize)) //nolint:unconvert // It has 32 bits on some platforms.
 }

@@ -212,7 +212,7 @@ func requireSame(t *testing.T, want, got []byte, what string) {
 
 // checkRequests checks the length of each request, and their order where it is known.
 func (c *trial) checkRequests(t *testing.T, f *fakeFile) {
-	ordered := c.view.Parallel <= 1 && f.short == nil && !(c.overlaps && c.view.Representation != nil)
+	ordered := c.view.Parallel <= 1 && f.short == nil && (!c.overlaps || c.view.Representation == nil)
 	for i, r := range f.requests {
 		if c.view.MaxRequest > 0 && r.hi-r.lo > int64(c.view.MaxRequest) || ordered && i > 0 && r.lo < f.requests[i-1].hi {
 			t.Fatalf("request %d is too long or out of order: %v", i, f.requests[max(i-1, 0):i+1])
