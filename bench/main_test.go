@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ddt/ddt/internal/machine"
 	"github.com/ddt/ddt/internal/testrig/mpi"
 )
 
@@ -43,7 +44,7 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 	assert.Contains(t, progress, "no MPI library found")
 	assert.NotContains(t, out, "NaN")
 	for _, want := range []string{
-		`\| custom +\| +480 \|`, `\| reversed_2 `, `go pack ÷ hand`, `chunks of 1000 bytes`, `fragments of 1471 bytes`,
+		`\| custom +\| +480 \|`, `\| reversed_2 `, `chunks of 1000 bytes`, `fragments of 1471 bytes`,
 		`four constructors`, `\| 2000 blocks`, `bytes kept a block`, `### External32`, `### Copying`, `÷ limit`,
 		`\| block_cyclic `, `÷ ReadAt`, `\| quarter_of_columns_transposed `, `\| transposed_file `,
 		`### Permutations`, `Chunks of ChunkSize`, `32 long planes`, `### Generated types`, `\| column_of_rebound_rows `,
@@ -53,6 +54,7 @@ func TestEverySectionRunsWithoutMPI(t *testing.T) {
 	} {
 		assert.Regexp(t, want, out)
 	}
+	assert.Equal(t, len(machine.Runnable()) > 1, strings.Contains(out, "go pack ÷ hand"))
 	assert.Equal(t, runtime.NumCPU() > 1, strings.Contains(out, "### Two goroutines"))
 	assert.Equal(t, runtime.NumCPU() > 1, strings.Contains(out, "### Split copies"))
 

@@ -108,6 +108,9 @@ func TestAFailedRebindingChangesNothing(t *testing.T) {
 }
 
 func TestRebindingAllocatesOnlyOnce(t *testing.T) {
+	if !poolsKeep {
+		t.Skip("pools drop their buffers")
+	}
 	for _, b := range bindings("abcdef", 0) {
 		var s segment.Segment
 		sum := accumulatorOver(t, []uint8{0}, 1, datatype.Uint8, segment.Sum)

@@ -21,6 +21,9 @@ import (
 )
 
 func TestNoAllocation(t *testing.T) {
+	if !poolsKeep {
+		t.Skip("pools drop their buffers")
+	}
 	type record struct {
 		Name *string
 		ID   int32
