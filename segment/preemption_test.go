@@ -237,7 +237,7 @@ func TestLongListsCanBePreempted(t *testing.T) {
 	const n, copying = 1 << 17, `limit\.(Yield|Copy)`
 	buf, indexes, rows := make([]byte, n), make([]int, n), make([][]byte, n)
 	for i := range indexes {
-		indexes[i] = i * i % n
+		indexes[i] = i * i & (n - 1)
 		rows[i] = buf[indexes[i]:][:1]
 	}
 	ones := slices.Repeat([]int{1}, n)
@@ -259,7 +259,7 @@ func TestLongListsCanBePreempted(t *testing.T) {
 		{"Clone of rows", copying, func() error { ofRows.Clone(); return nil }},
 		{"Join", copying, func() error { return errorOf(segment.Join(&indexed, &indexed)) }},
 		{"IndexedBlock", copying, func() error { return errorOf(datatype.IndexedBlock(1, indexes, datatype.Byte)) }},
-		{"Indexed", copying, func() error { return errorOf(datatype.Indexed(indexes, indexes, datatype.Byte)) }},
+		{"Indexed", copying, func() error { return errorOf(datatype.Indexed(ones, indexes, datatype.Byte)) }},
 		{"Contents", copying, func() error { list.Contents(); return nil }},
 	} {
 		t.Run(tc.name, func(t *testing.T) { requireStopIn(t, tc.loop, tc.call) })

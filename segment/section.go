@@ -34,12 +34,10 @@ func ResetSection(s, of *Segment, first, end int64) error {
 		return err
 	}
 	if s != of {
-		if st := of.lease.store; st != nil {
-			st.borrowers.Add(1)
-		}
+		borrowed := of.lease.borrowed()
 		s.unbind()
 		s.set(&of.binding)
-		s.lease.borrower = s.address()
+		s.lease = borrowed
 	}
 	s.size, s.pos, s.isSection = int(end-first), 0, true
 	s.version++

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"math/rand/v2"
 	"sync/atomic"
 	"unsafe"
 
@@ -18,8 +19,12 @@ import (
 //   - Each reuse changes the store's version. A Segment that was copied by assignment
 //     still has the old version in its lease, and so is known to be stale.
 type store struct {
-	version   uint64
-	borrowers atomic.Int64
+	version uint64
+
+	// tickets is the sum of the borrowers' tickets, which are random. A count would drop to
+	// 0 too early if two copies of one section both gave the store back. The sum then stays
+	// above 0 instead, and the owner allocates another store.
+	tickets atomic.Uint64
 
 	parts     []part
 	lists     []plan.Entries
@@ -35,17 +40,24 @@ type store struct {
 type lease struct {
 	store   *store
 	version uint64
-
-	// borrower is the address of the section that borrowed the store, or 0 for the store's
-	// owner. It keeps a copy of that section from giving the store back a second time.
-	borrower uintptr
+	ticket  uint64 // if the store is borrowed, and otherwise 0
 }
 
 func (l *lease) isStale() bool { return l.store != nil && l.store.version != l.version }
 
 // isReusable reports whether an owner's lease is on a store that no section uses.
 func (l *lease) isReusable() bool {
-	return l.store != nil && l.store.version == l.version && l.store.borrowers.Load() <= 0
+	return l.store != nil && l.store.version == l.version && l.store.tickets.Load() == 0
+}
+
+// borrowed returns a lease that keeps the owner from reusing the store of l.
+func (l *lease) borrowed() lease {
+	if l.store == nil {
+		return lease{}
+	}
+	ticket := rand.Uint64() | 1
+	l.store.tickets.Add(ticket)
+	return lease{l.store, l.version, ticket}
 }
 
 // renew empties the store of l, and makes every other lease on it stale.
@@ -125,16 +137,12 @@ func (s *Segment) unbind() {
 	}
 }
 
-// address identifies s. If s moves, as it does when its slice or stack grows, it never
-// gives back a store that it had borrowed. The owner then allocates another.
-func (s *Segment) address() uintptr { return uintptr(unsafe.Pointer(s)) }
-
 func (s *Segment) giveBack(old lease) {
 	switch {
 	case old.isStale():
-	case old.borrower == s.address():
-		old.store.borrowers.Add(-1)
-	case old.borrower == 0:
+	case old.ticket != 0:
+		old.store.tickets.Add(-old.ticket)
+	default:
 		for i := range s.stores {
 			if l := &s.stores[i]; l.store == old.store && l.isReusable() {
 				l.renew()
