@@ -29,6 +29,7 @@ type method int
 const (
 	exact  method = iota // one move
 	masked               // one masked move
+	triple               // one move and then one of half the width, as for three coordinates
 	ends                 // two moves that overlap
 	pairs                // four
 	long                 // a loop
@@ -38,7 +39,8 @@ const (
 var classes = map[tier][]class{
 	avx2: {
 		{1, exact, 1}, {2, exact, 2}, {3, ends, 2}, {4, exact, 4}, {7, ends, 4}, {8, exact, 8},
-		{15, ends, 8}, {16, exact, 16}, {31, ends, 16}, {32, exact, 32}, {64, ends, 32}, {128, pairs, 32}, {0, long, 32},
+		{11, ends, 8}, {12, triple, 8}, {15, ends, 8}, {16, exact, 16}, {23, ends, 16}, {24, triple, 16}, {31, ends, 16},
+		{32, exact, 32}, {64, ends, 32}, {128, pairs, 32}, {0, long, 32},
 	},
 	avx512: {{16, masked, 16}, {32, masked, 32}, {64, masked, 64}, {128, ends, 64}, {0, long, 64}},
 }
@@ -142,7 +144,7 @@ func (s side) advance(n int) {
 }
 
 func (b blockLoop) emit(dst, src reg.Register, g grid) {
-	single := b.how == exact || b.how == masked
+	single := b.how == exact || b.how == masked || b.how == triple
 	newSide := func(listed bool, step Mem) (s side) {
 		if listed {
 			return side{list: GP64()}
@@ -192,6 +194,10 @@ func (b blockLoop) copy(to, from side, i int) {
 		move(b.width, to.block(i), from.block(i))
 	case masked:
 		moveMasked(b.width, b.mask, to.block(i), from.block(i))
+	case triple:
+		dst, src := to.block(i), from.block(i)
+		move(b.width, dst, src)
+		move(b.width/2, dst.Offset(b.width), src.Offset(b.width))
 	case ends:
 		moveEnds(b.width, to.pointer(), from.pointer(), b.size)
 	case pairs:

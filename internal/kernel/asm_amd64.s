@@ -12,12 +12,14 @@ TEXT ·stridedAVX2(SB), NOSPLIT, $0-32
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
 	MOVQ loops+24(FP), BX
-	CMPQ DX, $0x00000008
-	JA   above8_1
-	CMPQ DX, $0x00000003
-	JA   above3_2
+	CMPQ DX, $0x0000000c
+	JA   above12_1
+	CMPQ DX, $0x00000004
+	JA   above4_2
+	CMPQ DX, $0x00000002
+	JA   above2_3
 	CMPQ DX, $0x00000001
-	JA   above1_3
+	JA   above1_4
 
 	// up to 1 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
@@ -26,19 +28,19 @@ TEXT ·stridedAVX2(SB), NOSPLIT, $0-32
 	LEAQ (DI)(DI*2), R8
 	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_6:
+row_7:
 	MOVQ AX, R10
 	MOVQ CX, R11
 	MOVQ grid_Rows+dim_DstList+0(BX), R12
 	ORQ  grid_Rows+dim_SrcList+0(BX), R12
-	JNZ  listed_4
+	JNZ  listed_5
 
-found_5:
+found_6:
 	MOVQ grid_Items+dim_Count+0(BX), R12
 	SUBQ $0x04, R12
-	JB   rest_8
+	JB   rest_9
 
-many_7:
+many_8:
 	MOVBLZX (R11), R13
 	MOVB    R13, (R10)
 	MOVBLZX (R11)(DI*1), R13
@@ -50,49 +52,46 @@ many_7:
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
-	JAE     many_7
+	JAE     many_8
 
-rest_8:
+rest_9:
 	ANDQ $0x03, R12
-	JZ   done_9
+	JZ   done_10
 
-one_10:
+one_11:
 	MOVBLZX (R11), R13
 	MOVB    R13, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
-	JNZ     one_10
+	JNZ     one_11
 
-done_9:
+done_10:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_6
+	JNZ  row_7
 	VZEROUPPER
 	RET
 
-listed_4:
+listed_5:
 	MOVQ  grid_Rows+dim_Count+0(BX), R12
 	SUBQ  R9, R12
 	MOVQ  grid_Rows+dim_DstList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_11
+	JZ    strided_12
 	ADDQ  (R13)(R12*8), R10
 
-strided_11:
+strided_12:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_12
+	JZ    strided_13
 	ADDQ  (R13)(R12*8), R11
 
-strided_12:
-	JMP found_5
+strided_13:
+	JMP found_6
 
-above1_3:
-	CMPQ DX, $0x00000002
-	JA   above2_13
-
+above1_4:
 	// up to 2 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
@@ -163,25 +162,28 @@ strided_21:
 strided_22:
 	JMP found_15
 
-above2_13:
+above2_3:
+	CMPQ DX, $0x00000003
+	JA   above3_23
+
 	// up to 3 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_25:
+row_26:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_23
+	JNZ  listed_24
 
-found_24:
+found_25:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	SUBQ $0x04, R11
-	JB   rest_27
+	JB   rest_28
 
-many_26:
+many_27:
 	MOVWLZX (R10), R12
 	MOVW    R12, (R9)
 	MOVWLZX -2(R10)(DX*1), R12
@@ -207,13 +209,13 @@ many_26:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	SUBQ    $0x04, R11
-	JAE     many_26
+	JAE     many_27
 
-rest_27:
+rest_28:
 	ANDQ $0x03, R11
-	JZ   done_28
+	JZ   done_29
 
-one_29:
+one_30:
 	MOVWLZX (R10), R12
 	MOVW    R12, (R9)
 	MOVWLZX -2(R10)(DX*1), R12
@@ -221,37 +223,34 @@ one_29:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     one_29
+	JNZ     one_30
 
-done_28:
+done_29:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_25
+	JNZ  row_26
 	VZEROUPPER
 	RET
 
-listed_23:
+listed_24:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_30
+	JZ    strided_31
 	ADDQ  (R12)(R11*8), R9
 
-strided_30:
+strided_31:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_31
+	JZ    strided_32
 	ADDQ  (R12)(R11*8), R10
 
-strided_31:
-	JMP found_24
+strided_32:
+	JMP found_25
 
-above3_2:
-	CMPQ DX, $0x00000004
-	JA   above4_32
-
+above3_23:
 	// up to 4 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
@@ -322,28 +321,30 @@ strided_40:
 strided_41:
 	JMP found_34
 
-above4_32:
+above4_2:
+	CMPQ DX, $0x00000008
+	JA   above8_42
 	CMPQ DX, $0x00000007
-	JA   above7_42
+	JA   above7_43
 
 	// up to 7 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_45:
+row_46:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_43
+	JNZ  listed_44
 
-found_44:
+found_45:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	SUBQ $0x04, R11
-	JB   rest_47
+	JB   rest_48
 
-many_46:
+many_47:
 	MOVL (R10), R12
 	MOVL R12, (R9)
 	MOVL -4(R10)(DX*1), R12
@@ -369,13 +370,13 @@ many_46:
 	LEAQ (R9)(SI*1), R9
 	LEAQ (R10)(DI*1), R10
 	SUBQ $0x04, R11
-	JAE  many_46
+	JAE  many_47
 
-rest_47:
+rest_48:
 	ANDQ $0x03, R11
-	JZ   done_48
+	JZ   done_49
 
-one_49:
+one_50:
 	MOVL (R10), R12
 	MOVL R12, (R9)
 	MOVL -4(R10)(DX*1), R12
@@ -383,34 +384,34 @@ one_49:
 	LEAQ (R9)(SI*1), R9
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  one_49
+	JNZ  one_50
 
-done_48:
+done_49:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_45
+	JNZ  row_46
 	VZEROUPPER
 	RET
 
-listed_43:
+listed_44:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_50
+	JZ    strided_51
 	ADDQ  (R12)(R11*8), R9
 
-strided_50:
+strided_51:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_51
+	JZ    strided_52
 	ADDQ  (R12)(R11*8), R10
 
-strided_51:
-	JMP found_44
+strided_52:
+	JMP found_45
 
-above7_42:
+above7_43:
 	// up to 8 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
@@ -418,19 +419,19 @@ above7_42:
 	LEAQ (DI)(DI*2), R8
 	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_54:
+row_55:
 	MOVQ AX, R10
 	MOVQ CX, R11
 	MOVQ grid_Rows+dim_DstList+0(BX), R12
 	ORQ  grid_Rows+dim_SrcList+0(BX), R12
-	JNZ  listed_52
+	JNZ  listed_53
 
-found_53:
+found_54:
 	MOVQ grid_Items+dim_Count+0(BX), R12
 	SUBQ $0x04, R12
-	JB   rest_56
+	JB   rest_57
 
-many_55:
+many_56:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	MOVQ (R11)(DI*1), R13
@@ -442,52 +443,50 @@ many_55:
 	LEAQ (R10)(DX*4), R10
 	LEAQ (R11)(DI*4), R11
 	SUBQ $0x04, R12
-	JAE  many_55
+	JAE  many_56
 
-rest_56:
+rest_57:
 	ANDQ $0x03, R12
-	JZ   done_57
+	JZ   done_58
 
-one_58:
+one_59:
 	MOVQ (R11), R13
 	MOVQ R13, (R10)
 	LEAQ (R10)(DX*1), R10
 	LEAQ (R11)(DI*1), R11
 	DECQ R12
-	JNZ  one_58
+	JNZ  one_59
 
-done_57:
+done_58:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_54
+	JNZ  row_55
 	VZEROUPPER
 	RET
 
-listed_52:
+listed_53:
 	MOVQ  grid_Rows+dim_Count+0(BX), R12
 	SUBQ  R9, R12
 	MOVQ  grid_Rows+dim_DstList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_59
+	JZ    strided_60
 	ADDQ  (R13)(R12*8), R10
 
-strided_59:
+strided_60:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_60
+	JZ    strided_61
 	ADDQ  (R13)(R12*8), R11
 
-strided_60:
-	JMP found_53
+strided_61:
+	JMP found_54
 
-above8_1:
-	CMPQ DX, $0x0000001f
-	JA   above31_61
-	CMPQ DX, $0x0000000f
-	JA   above15_62
+above8_42:
+	CMPQ DX, $0x0000000b
+	JA   above11_62
 
-	// up to 15 bytes
+	// up to 11 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
@@ -571,172 +570,181 @@ strided_70:
 strided_71:
 	JMP found_64
 
-above15_62:
-	CMPQ DX, $0x00000010
-	JA   above16_72
-
-	// up to 16 bytes
+above11_62:
+	// up to 12 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	LEAQ (DI)(DI*2), R8
 	MOVQ grid_Rows+dim_Count+0(BX), R9
 
-row_75:
+row_74:
 	MOVQ AX, R10
 	MOVQ CX, R11
 	MOVQ grid_Rows+dim_DstList+0(BX), R12
 	ORQ  grid_Rows+dim_SrcList+0(BX), R12
-	JNZ  listed_73
+	JNZ  listed_72
 
-found_74:
+found_73:
 	MOVQ grid_Items+dim_Count+0(BX), R12
 	SUBQ $0x04, R12
-	JB   rest_77
+	JB   rest_76
 
-many_76:
-	VMOVDQU (R11), X0
-	VMOVDQU X0, (R10)
-	VMOVDQU (R11)(DI*1), X0
-	VMOVDQU X0, (R10)(DX*1)
-	VMOVDQU (R11)(DI*2), X0
-	VMOVDQU X0, (R10)(DX*2)
-	VMOVDQU (R11)(R8*1), X0
-	VMOVDQU X0, (R10)(SI*1)
-	LEAQ    (R10)(DX*4), R10
-	LEAQ    (R11)(DI*4), R11
-	SUBQ    $0x04, R12
-	JAE     many_76
+many_75:
+	MOVQ (R11), R13
+	MOVQ R13, (R10)
+	MOVL 8(R11), R13
+	MOVL R13, 8(R10)
+	MOVQ (R11)(DI*1), R13
+	MOVQ R13, (R10)(DX*1)
+	MOVL 8(R11)(DI*1), R13
+	MOVL R13, 8(R10)(DX*1)
+	MOVQ (R11)(DI*2), R13
+	MOVQ R13, (R10)(DX*2)
+	MOVL 8(R11)(DI*2), R13
+	MOVL R13, 8(R10)(DX*2)
+	MOVQ (R11)(R8*1), R13
+	MOVQ R13, (R10)(SI*1)
+	MOVL 8(R11)(R8*1), R13
+	MOVL R13, 8(R10)(SI*1)
+	LEAQ (R10)(DX*4), R10
+	LEAQ (R11)(DI*4), R11
+	SUBQ $0x04, R12
+	JAE  many_75
 
-rest_77:
+rest_76:
 	ANDQ $0x03, R12
-	JZ   done_78
+	JZ   done_77
 
-one_79:
-	VMOVDQU (R11), X0
-	VMOVDQU X0, (R10)
-	LEAQ    (R10)(DX*1), R10
-	LEAQ    (R11)(DI*1), R11
-	DECQ    R12
-	JNZ     one_79
+one_78:
+	MOVQ (R11), R13
+	MOVQ R13, (R10)
+	MOVL 8(R11), R13
+	MOVL R13, 8(R10)
+	LEAQ (R10)(DX*1), R10
+	LEAQ (R11)(DI*1), R11
+	DECQ R12
+	JNZ  one_78
 
-done_78:
+done_77:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R9
-	JNZ  row_75
+	JNZ  row_74
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_72:
 	MOVQ  grid_Rows+dim_Count+0(BX), R12
 	SUBQ  R9, R12
 	MOVQ  grid_Rows+dim_DstList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_80
+	JZ    strided_79
 	ADDQ  (R13)(R12*8), R10
 
-strided_80:
+strided_79:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
 	TESTQ R13, R13
-	JZ    strided_81
+	JZ    strided_80
 	ADDQ  (R13)(R12*8), R11
 
-strided_81:
-	JMP found_74
+strided_80:
+	JMP found_73
 
-above16_72:
-	// up to 31 bytes
+above12_1:
+	CMPQ DX, $0x00000018
+	JA   above24_81
+	CMPQ DX, $0x00000010
+	JA   above16_82
+	CMPQ DX, $0x0000000f
+	JA   above15_83
+
+	// up to 15 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_84:
+row_86:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_82
+	JNZ  listed_84
 
-found_83:
+found_85:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	SUBQ $0x04, R11
-	JB   rest_86
+	JB   rest_88
 
-many_85:
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	LEAQ    (R10)(DI*1), R10
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	LEAQ    (R10)(DI*1), R10
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	LEAQ    (R10)(DI*1), R10
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	LEAQ    (R10)(DI*1), R10
-	SUBQ    $0x04, R11
-	JAE     many_85
+many_87:
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	SUBQ $0x04, R11
+	JAE  many_87
 
-rest_86:
+rest_88:
 	ANDQ $0x03, R11
-	JZ   done_87
+	JZ   done_89
 
-one_88:
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	LEAQ    (R10)(DI*1), R10
-	DECQ    R11
-	JNZ     one_88
+one_90:
+	MOVQ (R10), R12
+	MOVQ R12, (R9)
+	MOVQ -8(R10)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	LEAQ (R10)(DI*1), R10
+	DECQ R11
+	JNZ  one_90
 
-done_87:
+done_89:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_84
+	JNZ  row_86
 	VZEROUPPER
 	RET
 
-listed_82:
+listed_84:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_89
+	JZ    strided_91
 	ADDQ  (R12)(R11*8), R9
 
-strided_89:
+strided_91:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_90
+	JZ    strided_92
 	ADDQ  (R12)(R11*8), R10
 
-strided_90:
-	JMP found_83
+strided_92:
+	JMP found_85
 
-above31_61:
-	CMPQ DX, $0x00000040
-	JA   above64_91
-	CMPQ DX, $0x00000020
-	JA   above32_92
-
-	// up to 32 bytes
+above15_83:
+	// up to 16 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
@@ -756,14 +764,14 @@ found_94:
 	JB   rest_97
 
 many_96:
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (R10)
-	VMOVDQU (R11)(DI*1), Y0
-	VMOVDQU Y0, (R10)(DX*1)
-	VMOVDQU (R11)(DI*2), Y0
-	VMOVDQU Y0, (R10)(DX*2)
-	VMOVDQU (R11)(R8*1), Y0
-	VMOVDQU Y0, (R10)(SI*1)
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (R10)
+	VMOVDQU (R11)(DI*1), X0
+	VMOVDQU X0, (R10)(DX*1)
+	VMOVDQU (R11)(DI*2), X0
+	VMOVDQU X0, (R10)(DX*2)
+	VMOVDQU (R11)(R8*1), X0
+	VMOVDQU X0, (R10)(SI*1)
 	LEAQ    (R10)(DX*4), R10
 	LEAQ    (R11)(DI*4), R11
 	SUBQ    $0x04, R12
@@ -774,8 +782,8 @@ rest_97:
 	JZ   done_98
 
 one_99:
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (R10)
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (R10)
 	LEAQ    (R10)(DX*1), R10
 	LEAQ    (R11)(DI*1), R11
 	DECQ    R12
@@ -806,25 +814,358 @@ strided_100:
 strided_101:
 	JMP found_94
 
-above32_92:
+above16_82:
+	CMPQ DX, $0x00000017
+	JA   above23_102
+
+	// up to 23 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_105:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_103
+
+found_104:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_107
+
+many_106:
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_106
+
+rest_107:
+	ANDQ $0x03, R11
+	JZ   done_108
+
+one_109:
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     one_109
+
+done_108:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_105
+	VZEROUPPER
+	RET
+
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_110
+	ADDQ  (R12)(R11*8), R9
+
+strided_110:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_111
+	ADDQ  (R12)(R11*8), R10
+
+strided_111:
+	JMP found_104
+
+above23_102:
+	// up to 24 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), DX
+	LEAQ (DX)(DX*2), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	LEAQ (DI)(DI*2), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R9
+
+row_114:
+	MOVQ AX, R10
+	MOVQ CX, R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_112
+
+found_113:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_116
+
+many_115:
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (R10)
+	MOVQ    16(R11), R13
+	MOVQ    R13, 16(R10)
+	VMOVDQU (R11)(DI*1), X0
+	VMOVDQU X0, (R10)(DX*1)
+	MOVQ    16(R11)(DI*1), R13
+	MOVQ    R13, 16(R10)(DX*1)
+	VMOVDQU (R11)(DI*2), X0
+	VMOVDQU X0, (R10)(DX*2)
+	MOVQ    16(R11)(DI*2), R13
+	MOVQ    R13, 16(R10)(DX*2)
+	VMOVDQU (R11)(R8*1), X0
+	VMOVDQU X0, (R10)(SI*1)
+	MOVQ    16(R11)(R8*1), R13
+	MOVQ    R13, 16(R10)(SI*1)
+	LEAQ    (R10)(DX*4), R10
+	LEAQ    (R11)(DI*4), R11
+	SUBQ    $0x04, R12
+	JAE     many_115
+
+rest_116:
+	ANDQ $0x03, R12
+	JZ   done_117
+
+one_118:
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (R10)
+	MOVQ    16(R11), R13
+	MOVQ    R13, 16(R10)
+	LEAQ    (R10)(DX*1), R10
+	LEAQ    (R11)(DI*1), R11
+	DECQ    R12
+	JNZ     one_118
+
+done_117:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R9
+	JNZ  row_114
+	VZEROUPPER
+	RET
+
+listed_112:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_119
+	ADDQ  (R13)(R12*8), R10
+
+strided_119:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_120
+	ADDQ  (R13)(R12*8), R11
+
+strided_120:
+	JMP found_113
+
+above24_81:
+	CMPQ DX, $0x00000020
+	JA   above32_121
+	CMPQ DX, $0x0000001f
+	JA   above31_122
+
+	// up to 31 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_125:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), R11
+	ORQ  grid_Rows+dim_SrcList+0(BX), R11
+	JNZ  listed_123
+
+found_124:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	SUBQ $0x04, R11
+	JB   rest_127
+
+many_126:
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_126
+
+rest_127:
+	ANDQ $0x03, R11
+	JZ   done_128
+
+one_129:
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     one_129
+
+done_128:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_125
+	VZEROUPPER
+	RET
+
+listed_123:
+	MOVQ  grid_Rows+dim_Count+0(BX), R11
+	SUBQ  R8, R11
+	MOVQ  grid_Rows+dim_DstList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_130
+	ADDQ  (R12)(R11*8), R9
+
+strided_130:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
+	TESTQ R12, R12
+	JZ    strided_131
+	ADDQ  (R12)(R11*8), R10
+
+strided_131:
+	JMP found_124
+
+above31_122:
+	// up to 32 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), DX
+	LEAQ (DX)(DX*2), SI
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	LEAQ (DI)(DI*2), R8
+	MOVQ grid_Rows+dim_Count+0(BX), R9
+
+row_134:
+	MOVQ AX, R10
+	MOVQ CX, R11
+	MOVQ grid_Rows+dim_DstList+0(BX), R12
+	ORQ  grid_Rows+dim_SrcList+0(BX), R12
+	JNZ  listed_132
+
+found_133:
+	MOVQ grid_Items+dim_Count+0(BX), R12
+	SUBQ $0x04, R12
+	JB   rest_136
+
+many_135:
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (R10)
+	VMOVDQU (R11)(DI*1), Y0
+	VMOVDQU Y0, (R10)(DX*1)
+	VMOVDQU (R11)(DI*2), Y0
+	VMOVDQU Y0, (R10)(DX*2)
+	VMOVDQU (R11)(R8*1), Y0
+	VMOVDQU Y0, (R10)(SI*1)
+	LEAQ    (R10)(DX*4), R10
+	LEAQ    (R11)(DI*4), R11
+	SUBQ    $0x04, R12
+	JAE     many_135
+
+rest_136:
+	ANDQ $0x03, R12
+	JZ   done_137
+
+one_138:
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (R10)
+	LEAQ    (R10)(DX*1), R10
+	LEAQ    (R11)(DI*1), R11
+	DECQ    R12
+	JNZ     one_138
+
+done_137:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R9
+	JNZ  row_134
+	VZEROUPPER
+	RET
+
+listed_132:
+	MOVQ  grid_Rows+dim_Count+0(BX), R12
+	SUBQ  R9, R12
+	MOVQ  grid_Rows+dim_DstList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_139
+	ADDQ  (R13)(R12*8), R10
+
+strided_139:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R13
+	TESTQ R13, R13
+	JZ    strided_140
+	ADDQ  (R13)(R12*8), R11
+
+strided_140:
+	JMP found_133
+
+above32_121:
+	CMPQ DX, $0x00000040
+	JA   above64_141
+
 	// up to 64 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_104:
+row_144:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_102
+	JNZ  listed_142
 
-found_103:
+found_143:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	SUBQ $0x04, R11
-	JB   rest_106
+	JB   rest_146
 
-many_105:
+many_145:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU -32(R10)(DX*1), Y0
@@ -850,13 +1191,13 @@ many_105:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	SUBQ    $0x04, R11
-	JAE     many_105
+	JAE     many_145
 
-rest_106:
+rest_146:
 	ANDQ $0x03, R11
-	JZ   done_107
+	JZ   done_147
 
-one_108:
+one_148:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU -32(R10)(DX*1), Y0
@@ -864,53 +1205,53 @@ one_108:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     one_108
+	JNZ     one_148
 
-done_107:
+done_147:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_104
+	JNZ  row_144
 	VZEROUPPER
 	RET
 
-listed_102:
+listed_142:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_109
+	JZ    strided_149
 	ADDQ  (R12)(R11*8), R9
 
-strided_109:
+strided_149:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_110
+	JZ    strided_150
 	ADDQ  (R12)(R11*8), R10
 
-strided_110:
-	JMP found_103
+strided_150:
+	JMP found_143
 
-above64_91:
+above64_141:
 	CMPQ DX, $0x00000080
-	JA   above128_111
+	JA   above128_151
 
 	// up to 128 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_114:
+row_154:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_112
+	JNZ  listed_152
 
-found_113:
+found_153:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 
-block_115:
+block_155:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	VMOVDQU 32(R10), Y0
@@ -922,48 +1263,48 @@ block_115:
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_115
+	JNZ     block_155
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_114
+	JNZ     row_154
 	VZEROUPPER
 	RET
 
-listed_112:
+listed_152:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_116
+	JZ    strided_156
 	ADDQ  (R12)(R11*8), R9
 
-strided_116:
+strided_156:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_117
+	JZ    strided_157
 	ADDQ  (R12)(R11*8), R10
 
-strided_117:
-	JMP found_113
+strided_157:
+	JMP found_153
 
-above128_111:
+above128_151:
 	// up to 0 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_120:
+row_160:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), R11
 	ORQ  grid_Rows+dim_SrcList+0(BX), R11
-	JNZ  listed_118
+	JNZ  listed_158
 
-found_119:
+found_159:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 
-block_121:
+block_161:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R9)
 	MOVQ    R9, R12
@@ -971,9 +1312,9 @@ block_121:
 	ANDQ    $0x0000001f, R12
 	ADDQ    $0x00000081, R12
 	CMPQ    R12, DX
-	JAE     tail_125
+	JAE     tail_165
 
-by4_122:
+by4_162:
 	VMOVDQU -128(R10)(R12*1), Y0
 	VMOVDQU Y0, -128(R9)(R12*1)
 	VMOVDQU -96(R10)(R12*1), Y0
@@ -984,49 +1325,49 @@ by4_122:
 	VMOVDQU Y0, -32(R9)(R12*1)
 	ADDQ    $0x00000080, R12
 	CMPQ    R12, DX
-	JB      by4_122
+	JB      by4_162
 
-tail_125:
+tail_165:
 	SUBQ $0x00000060, R12
-	JMP  check_124
+	JMP  check_164
 
-by1_123:
+by1_163:
 	VMOVDQU -32(R10)(R12*1), Y0
 	VMOVDQU Y0, -32(R9)(R12*1)
 	ADDQ    $0x00000020, R12
 
-check_124:
+check_164:
 	CMPQ    R12, DX
-	JB      by1_123
+	JB      by1_163
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_121
+	JNZ     block_161
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_120
+	JNZ     row_160
 	VZEROUPPER
 	RET
 
-listed_118:
+listed_158:
 	MOVQ  grid_Rows+dim_Count+0(BX), R11
 	SUBQ  R8, R11
 	MOVQ  grid_Rows+dim_DstList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_126
+	JZ    strided_166
 	ADDQ  (R12)(R11*8), R9
 
-strided_126:
+strided_166:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R12
 	TESTQ R12, R12
-	JZ    strided_127
+	JZ    strided_167
 	ADDQ  (R12)(R11*8), R10
 
-strided_127:
-	JMP found_119
+strided_167:
+	JMP found_159
 
 // func gatherAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -1035,32 +1376,34 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $0-32
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
 	MOVQ loops+24(FP), BX
-	CMPQ DX, $0x00000008
-	JA   above8_1
-	CMPQ DX, $0x00000003
-	JA   above3_2
+	CMPQ DX, $0x0000000c
+	JA   above12_1
+	CMPQ DX, $0x00000004
+	JA   above4_2
+	CMPQ DX, $0x00000002
+	JA   above2_3
 	CMPQ DX, $0x00000001
-	JA   above1_3
+	JA   above1_4
 
 	// up to 1 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_6:
+row_7:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_4
+	JNZ  listed_5
 
-found_5:
+found_6:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_8
+	JB   rest_9
 
-many_7:
+many_8:
 	MOVQ    (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
@@ -1076,50 +1419,47 @@ many_7:
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
-	JAE     many_7
+	JAE     many_8
 
-rest_8:
+rest_9:
 	ANDQ $0x03, R11
-	JZ   done_9
+	JZ   done_10
 
-one_10:
+one_11:
 	MOVQ    (DI), R12
 	MOVBLZX (R10)(R12*1), R12
 	MOVB    R12, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     one_10
+	JNZ     one_11
 
-done_9:
+done_10:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_6
+	JNZ  row_7
 	VZEROUPPER
 	RET
 
-listed_4:
+listed_5:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_11
+	JZ    strided_12
 	ADDQ  (R11)(DI*8), R9
 
-strided_11:
+strided_12:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_12
+	JZ    strided_13
 	ADDQ  (R11)(DI*8), R10
 
-strided_12:
-	JMP found_5
+strided_13:
+	JMP found_6
 
-above1_3:
-	CMPQ DX, $0x00000002
-	JA   above2_13
-
+above1_4:
 	// up to 2 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
@@ -1194,25 +1534,28 @@ strided_21:
 strided_22:
 	JMP found_15
 
-above2_13:
+above2_3:
+	CMPQ DX, $0x00000003
+	JA   above3_23
+
 	// up to 3 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_25:
+row_26:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_23
+	JNZ  listed_24
 
-found_24:
+found_25:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_27
+	JB   rest_28
 
-many_26:
+many_27:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	MOVWLZX (R12), R13
@@ -1246,13 +1589,13 @@ many_26:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	SUBQ    $0x04, R11
-	JAE     many_26
+	JAE     many_27
 
-rest_27:
+rest_28:
 	ANDQ $0x03, R11
-	JZ   done_28
+	JZ   done_29
 
-one_29:
+one_30:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	MOVWLZX (R12), R13
@@ -1262,37 +1605,34 @@ one_29:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     one_29
+	JNZ     one_30
 
-done_28:
+done_29:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_25
+	JNZ  row_26
 	VZEROUPPER
 	RET
 
-listed_23:
+listed_24:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_30
+	JZ    strided_31
 	ADDQ  (R11)(DI*8), R9
 
-strided_30:
+strided_31:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_31
+	JZ    strided_32
 	ADDQ  (R11)(DI*8), R10
 
-strided_31:
-	JMP found_24
+strided_32:
+	JMP found_25
 
-above3_2:
-	CMPQ DX, $0x00000004
-	JA   above4_32
-
+above3_23:
 	// up to 4 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
@@ -1367,28 +1707,30 @@ strided_40:
 strided_41:
 	JMP found_34
 
-above4_32:
+above4_2:
+	CMPQ DX, $0x00000008
+	JA   above8_42
 	CMPQ DX, $0x00000007
-	JA   above7_42
+	JA   above7_43
 
 	// up to 7 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_45:
+row_46:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_43
+	JNZ  listed_44
 
-found_44:
+found_45:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_47
+	JB   rest_48
 
-many_46:
+many_47:
 	MOVQ (DI), R12
 	ADDQ R10, R12
 	MOVL (R12), R13
@@ -1422,13 +1764,13 @@ many_46:
 	LEAQ (R9)(SI*1), R9
 	ADDQ $0x08, DI
 	SUBQ $0x04, R11
-	JAE  many_46
+	JAE  many_47
 
-rest_47:
+rest_48:
 	ANDQ $0x03, R11
-	JZ   done_48
+	JZ   done_49
 
-one_49:
+one_50:
 	MOVQ (DI), R12
 	ADDQ R10, R12
 	MOVL (R12), R13
@@ -1438,53 +1780,53 @@ one_49:
 	LEAQ (R9)(SI*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  one_49
+	JNZ  one_50
 
-done_48:
+done_49:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_45
+	JNZ  row_46
 	VZEROUPPER
 	RET
 
-listed_43:
+listed_44:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_50
+	JZ    strided_51
 	ADDQ  (R11)(DI*8), R9
 
-strided_50:
+strided_51:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_51
+	JZ    strided_52
 	ADDQ  (R11)(DI*8), R10
 
-strided_51:
-	JMP found_44
+strided_52:
+	JMP found_45
 
-above7_42:
+above7_43:
 	// up to 8 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_54:
+row_55:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_52
+	JNZ  listed_53
 
-found_53:
+found_54:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_56
+	JB   rest_57
 
-many_55:
+many_56:
 	MOVQ (DI), R12
 	MOVQ (R10)(R12*1), R12
 	MOVQ R12, (R9)
@@ -1500,53 +1842,51 @@ many_55:
 	LEAQ (R9)(DX*4), R9
 	ADDQ $0x20, DI
 	SUBQ $0x04, R11
-	JAE  many_55
+	JAE  many_56
 
-rest_56:
+rest_57:
 	ANDQ $0x03, R11
-	JZ   done_57
+	JZ   done_58
 
-one_58:
+one_59:
 	MOVQ (DI), R12
 	MOVQ (R10)(R12*1), R12
 	MOVQ R12, (R9)
 	LEAQ (R9)(DX*1), R9
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  one_58
+	JNZ  one_59
 
-done_57:
+done_58:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_54
+	JNZ  row_55
 	VZEROUPPER
 	RET
 
-listed_52:
+listed_53:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_59
+	JZ    strided_60
 	ADDQ  (R11)(DI*8), R9
 
-strided_59:
+strided_60:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_60
+	JZ    strided_61
 	ADDQ  (R11)(DI*8), R10
 
-strided_60:
-	JMP found_53
+strided_61:
+	JMP found_54
 
-above8_1:
-	CMPQ DX, $0x0000001f
-	JA   above31_61
-	CMPQ DX, $0x0000000f
-	JA   above15_62
+above8_42:
+	CMPQ DX, $0x0000000b
+	JA   above11_62
 
-	// up to 15 bytes
+	// up to 11 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
@@ -1640,186 +1980,195 @@ strided_70:
 strided_71:
 	JMP found_64
 
-above15_62:
-	CMPQ DX, $0x00000010
-	JA   above16_72
-
-	// up to 16 bytes
+above11_62:
+	// up to 12 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_75:
+row_74:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_73
+	JNZ  listed_72
 
-found_74:
+found_73:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_77
+	JB   rest_76
 
-many_76:
-	MOVQ    (DI), R12
-	VMOVDQU (R10)(R12*1), X0
-	VMOVDQU X0, (R9)
-	MOVQ    8(DI), R12
-	VMOVDQU (R10)(R12*1), X0
-	VMOVDQU X0, (R9)(DX*1)
-	MOVQ    16(DI), R12
-	VMOVDQU (R10)(R12*1), X0
-	VMOVDQU X0, (R9)(DX*2)
-	MOVQ    24(DI), R12
-	VMOVDQU (R10)(R12*1), X0
-	VMOVDQU X0, (R9)(SI*1)
-	LEAQ    (R9)(DX*4), R9
-	ADDQ    $0x20, DI
-	SUBQ    $0x04, R11
-	JAE     many_76
+many_75:
+	MOVQ (DI), R12
+	MOVQ (R10)(R12*1), R13
+	MOVQ R13, (R9)
+	MOVL 8(R10)(R12*1), R12
+	MOVL R12, 8(R9)
+	MOVQ 8(DI), R12
+	MOVQ (R10)(R12*1), R13
+	MOVQ R13, (R9)(DX*1)
+	MOVL 8(R10)(R12*1), R12
+	MOVL R12, 8(R9)(DX*1)
+	MOVQ 16(DI), R12
+	MOVQ (R10)(R12*1), R13
+	MOVQ R13, (R9)(DX*2)
+	MOVL 8(R10)(R12*1), R12
+	MOVL R12, 8(R9)(DX*2)
+	MOVQ 24(DI), R12
+	MOVQ (R10)(R12*1), R13
+	MOVQ R13, (R9)(SI*1)
+	MOVL 8(R10)(R12*1), R12
+	MOVL R12, 8(R9)(SI*1)
+	LEAQ (R9)(DX*4), R9
+	ADDQ $0x20, DI
+	SUBQ $0x04, R11
+	JAE  many_75
 
-rest_77:
+rest_76:
 	ANDQ $0x03, R11
-	JZ   done_78
+	JZ   done_77
 
-one_79:
-	MOVQ    (DI), R12
-	VMOVDQU (R10)(R12*1), X0
-	VMOVDQU X0, (R9)
-	LEAQ    (R9)(DX*1), R9
-	ADDQ    $0x08, DI
-	DECQ    R11
-	JNZ     one_79
+one_78:
+	MOVQ (DI), R12
+	MOVQ (R10)(R12*1), R13
+	MOVQ R13, (R9)
+	MOVL 8(R10)(R12*1), R12
+	MOVL R12, 8(R9)
+	LEAQ (R9)(DX*1), R9
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  one_78
 
-done_78:
+done_77:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_75
+	JNZ  row_74
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_72:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_80
+	JZ    strided_79
 	ADDQ  (R11)(DI*8), R9
 
-strided_80:
+strided_79:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_81
+	JZ    strided_80
 	ADDQ  (R11)(DI*8), R10
 
-strided_81:
-	JMP found_74
+strided_80:
+	JMP found_73
 
-above16_72:
-	// up to 31 bytes
+above12_1:
+	CMPQ DX, $0x00000018
+	JA   above24_81
+	CMPQ DX, $0x00000010
+	JA   above16_82
+	CMPQ DX, $0x0000000f
+	JA   above15_83
+
+	// up to 15 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_84:
+row_86:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_82
+	JNZ  listed_84
 
-found_83:
+found_85:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_86
+	JB   rest_88
 
-many_85:
-	MOVQ    (DI), R12
-	ADDQ    R10, R12
-	VMOVDQU (R12), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R12)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
-	MOVQ    (DI), R12
-	ADDQ    R10, R12
-	VMOVDQU (R12), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R12)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
-	MOVQ    (DI), R12
-	ADDQ    R10, R12
-	VMOVDQU (R12), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R12)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
-	MOVQ    (DI), R12
-	ADDQ    R10, R12
-	VMOVDQU (R12), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R12)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
-	SUBQ    $0x04, R11
-	JAE     many_85
+many_87:
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	SUBQ $0x04, R11
+	JAE  many_87
 
-rest_86:
+rest_88:
 	ANDQ $0x03, R11
-	JZ   done_87
+	JZ   done_89
 
-one_88:
-	MOVQ    (DI), R12
-	ADDQ    R10, R12
-	VMOVDQU (R12), X0
-	VMOVDQU X0, (R9)
-	VMOVDQU -16(R12)(DX*1), X0
-	VMOVDQU X0, -16(R9)(DX*1)
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    $0x08, DI
-	DECQ    R11
-	JNZ     one_88
+one_90:
+	MOVQ (DI), R12
+	ADDQ R10, R12
+	MOVQ (R12), R13
+	MOVQ R13, (R9)
+	MOVQ -8(R12)(DX*1), R12
+	MOVQ R12, -8(R9)(DX*1)
+	LEAQ (R9)(SI*1), R9
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  one_90
 
-done_87:
+done_89:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_84
+	JNZ  row_86
 	VZEROUPPER
 	RET
 
-listed_82:
+listed_84:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_89
+	JZ    strided_91
 	ADDQ  (R11)(DI*8), R9
 
-strided_89:
+strided_91:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_90
+	JZ    strided_92
 	ADDQ  (R11)(DI*8), R10
 
-strided_90:
-	JMP found_83
+strided_92:
+	JMP found_85
 
-above31_61:
-	CMPQ DX, $0x00000040
-	JA   above64_91
-	CMPQ DX, $0x00000020
-	JA   above32_92
-
-	// up to 32 bytes
+above15_83:
+	// up to 16 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), DX
 	LEAQ (DX)(DX*2), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
@@ -1839,17 +2188,17 @@ found_94:
 
 many_96:
 	MOVQ    (DI), R12
-	VMOVDQU (R10)(R12*1), Y0
-	VMOVDQU Y0, (R9)
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)
 	MOVQ    8(DI), R12
-	VMOVDQU (R10)(R12*1), Y0
-	VMOVDQU Y0, (R9)(DX*1)
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)(DX*1)
 	MOVQ    16(DI), R12
-	VMOVDQU (R10)(R12*1), Y0
-	VMOVDQU Y0, (R9)(DX*2)
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)(DX*2)
 	MOVQ    24(DI), R12
-	VMOVDQU (R10)(R12*1), Y0
-	VMOVDQU Y0, (R9)(SI*1)
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)(SI*1)
 	LEAQ    (R9)(DX*4), R9
 	ADDQ    $0x20, DI
 	SUBQ    $0x04, R11
@@ -1861,8 +2210,8 @@ rest_97:
 
 one_99:
 	MOVQ    (DI), R12
-	VMOVDQU (R10)(R12*1), Y0
-	VMOVDQU Y0, (R9)
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)
 	LEAQ    (R9)(DX*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
@@ -1893,25 +2242,386 @@ strided_100:
 strided_101:
 	JMP found_94
 
-above32_92:
-	// up to 64 bytes
+above16_82:
+	CMPQ DX, $0x00000017
+	JA   above23_102
+
+	// up to 23 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_104:
+row_105:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_102
+	JNZ  listed_103
 
-found_103:
+found_104:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_106
+	JB   rest_107
 
-many_105:
+many_106:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_106
+
+rest_107:
+	ANDQ $0x03, R11
+	JZ   done_108
+
+one_109:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     one_109
+
+done_108:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_105
+	VZEROUPPER
+	RET
+
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_110
+	ADDQ  (R11)(DI*8), R9
+
+strided_110:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_111
+	ADDQ  (R11)(DI*8), R10
+
+strided_111:
+	JMP found_104
+
+above23_102:
+	// up to 24 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), DX
+	LEAQ (DX)(DX*2), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_114:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_112
+
+found_113:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_116
+
+many_115:
+	MOVQ    (DI), R12
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)
+	MOVQ    16(R10)(R12*1), R12
+	MOVQ    R12, 16(R9)
+	MOVQ    8(DI), R12
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)(DX*1)
+	MOVQ    16(R10)(R12*1), R12
+	MOVQ    R12, 16(R9)(DX*1)
+	MOVQ    16(DI), R12
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)(DX*2)
+	MOVQ    16(R10)(R12*1), R12
+	MOVQ    R12, 16(R9)(DX*2)
+	MOVQ    24(DI), R12
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)(SI*1)
+	MOVQ    16(R10)(R12*1), R12
+	MOVQ    R12, 16(R9)(SI*1)
+	LEAQ    (R9)(DX*4), R9
+	ADDQ    $0x20, DI
+	SUBQ    $0x04, R11
+	JAE     many_115
+
+rest_116:
+	ANDQ $0x03, R11
+	JZ   done_117
+
+one_118:
+	MOVQ    (DI), R12
+	VMOVDQU (R10)(R12*1), X0
+	VMOVDQU X0, (R9)
+	MOVQ    16(R10)(R12*1), R12
+	MOVQ    R12, 16(R9)
+	LEAQ    (R9)(DX*1), R9
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     one_118
+
+done_117:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_114
+	VZEROUPPER
+	RET
+
+listed_112:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_119
+	ADDQ  (R11)(DI*8), R9
+
+strided_119:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_120
+	ADDQ  (R11)(DI*8), R10
+
+strided_120:
+	JMP found_113
+
+above24_81:
+	CMPQ DX, $0x00000020
+	JA   above32_121
+	CMPQ DX, $0x0000001f
+	JA   above31_122
+
+	// up to 31 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_125:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_123
+
+found_124:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_127
+
+many_126:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_126
+
+rest_127:
+	ANDQ $0x03, R11
+	JZ   done_128
+
+one_129:
+	MOVQ    (DI), R12
+	ADDQ    R10, R12
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	VMOVDQU -16(R12)(DX*1), X0
+	VMOVDQU X0, -16(R9)(DX*1)
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     one_129
+
+done_128:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_125
+	VZEROUPPER
+	RET
+
+listed_123:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_130
+	ADDQ  (R11)(DI*8), R9
+
+strided_130:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_131
+	ADDQ  (R11)(DI*8), R10
+
+strided_131:
+	JMP found_124
+
+above31_122:
+	// up to 32 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), DX
+	LEAQ (DX)(DX*2), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_134:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_132
+
+found_133:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_136
+
+many_135:
+	MOVQ    (DI), R12
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU Y0, (R9)
+	MOVQ    8(DI), R12
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU Y0, (R9)(DX*1)
+	MOVQ    16(DI), R12
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU Y0, (R9)(DX*2)
+	MOVQ    24(DI), R12
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU Y0, (R9)(SI*1)
+	LEAQ    (R9)(DX*4), R9
+	ADDQ    $0x20, DI
+	SUBQ    $0x04, R11
+	JAE     many_135
+
+rest_136:
+	ANDQ $0x03, R11
+	JZ   done_137
+
+one_138:
+	MOVQ    (DI), R12
+	VMOVDQU (R10)(R12*1), Y0
+	VMOVDQU Y0, (R9)
+	LEAQ    (R9)(DX*1), R9
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     one_138
+
+done_137:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_134
+	VZEROUPPER
+	RET
+
+listed_132:
+	MOVQ  grid_Rows+dim_Count+0(BX), DI
+	SUBQ  R8, DI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_139
+	ADDQ  (R11)(DI*8), R9
+
+strided_139:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_140
+	ADDQ  (R11)(DI*8), R10
+
+strided_140:
+	JMP found_133
+
+above32_121:
+	CMPQ DX, $0x00000040
+	JA   above64_141
+
+	// up to 64 bytes
+	MOVQ grid_Items+dim_Dst+0(BX), SI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_144:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DI
+	ORQ  grid_Rows+dim_SrcList+0(BX), DI
+	JNZ  listed_142
+
+found_143:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_146
+
+many_145:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
@@ -1945,13 +2655,13 @@ many_105:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	SUBQ    $0x04, R11
-	JAE     many_105
+	JAE     many_145
 
-rest_106:
+rest_146:
 	ANDQ $0x03, R11
-	JZ   done_107
+	JZ   done_147
 
-one_108:
+one_148:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
@@ -1961,53 +2671,53 @@ one_108:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     one_108
+	JNZ     one_148
 
-done_107:
+done_147:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_104
+	JNZ  row_144
 	VZEROUPPER
 	RET
 
-listed_102:
+listed_142:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_109
+	JZ    strided_149
 	ADDQ  (R11)(DI*8), R9
 
-strided_109:
+strided_149:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_110
+	JZ    strided_150
 	ADDQ  (R11)(DI*8), R10
 
-strided_110:
-	JMP found_103
+strided_150:
+	JMP found_143
 
-above64_91:
+above64_141:
 	CMPQ DX, $0x00000080
-	JA   above128_111
+	JA   above128_151
 
 	// up to 128 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_114:
+row_154:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_112
+	JNZ  listed_152
 
-found_113:
+found_153:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_115:
+block_155:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
@@ -2021,48 +2731,48 @@ block_115:
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_115
+	JNZ     block_155
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_114
+	JNZ     row_154
 	VZEROUPPER
 	RET
 
-listed_112:
+listed_152:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_116
+	JZ    strided_156
 	ADDQ  (R11)(DI*8), R9
 
-strided_116:
+strided_156:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_117
+	JZ    strided_157
 	ADDQ  (R11)(DI*8), R10
 
-strided_117:
-	JMP found_113
+strided_157:
+	JMP found_153
 
-above128_111:
+above128_151:
 	// up to 0 bytes
 	MOVQ grid_Items+dim_Dst+0(BX), SI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_120:
+row_160:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DI
 	ORQ  grid_Rows+dim_SrcList+0(BX), DI
-	JNZ  listed_118
+	JNZ  listed_158
 
-found_119:
+found_159:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_121:
+block_161:
 	MOVQ    (DI), R12
 	ADDQ    R10, R12
 	VMOVDQU (R12), Y0
@@ -2072,9 +2782,9 @@ block_121:
 	ANDQ    $0x0000001f, R13
 	ADDQ    $0x00000081, R13
 	CMPQ    R13, DX
-	JAE     tail_125
+	JAE     tail_165
 
-by4_122:
+by4_162:
 	VMOVDQU -128(R12)(R13*1), Y0
 	VMOVDQU Y0, -128(R9)(R13*1)
 	VMOVDQU -96(R12)(R13*1), Y0
@@ -2085,49 +2795,49 @@ by4_122:
 	VMOVDQU Y0, -32(R9)(R13*1)
 	ADDQ    $0x00000080, R13
 	CMPQ    R13, DX
-	JB      by4_122
+	JB      by4_162
 
-tail_125:
+tail_165:
 	SUBQ $0x00000060, R13
-	JMP  check_124
+	JMP  check_164
 
-by1_123:
+by1_163:
 	VMOVDQU -32(R12)(R13*1), Y0
 	VMOVDQU Y0, -32(R9)(R13*1)
 	ADDQ    $0x00000020, R13
 
-check_124:
+check_164:
 	CMPQ    R13, DX
-	JB      by1_123
+	JB      by1_163
 	VMOVDQU -32(R12)(DX*1), Y0
 	VMOVDQU Y0, -32(R9)(DX*1)
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_121
+	JNZ     block_161
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_120
+	JNZ     row_160
 	VZEROUPPER
 	RET
 
-listed_118:
+listed_158:
 	MOVQ  grid_Rows+dim_Count+0(BX), DI
 	SUBQ  R8, DI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_126
+	JZ    strided_166
 	ADDQ  (R11)(DI*8), R9
 
-strided_126:
+strided_166:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_127
+	JZ    strided_167
 	ADDQ  (R11)(DI*8), R10
 
-strided_127:
-	JMP found_119
+strided_167:
+	JMP found_159
 
 // func scatterAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -2136,32 +2846,34 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $0-32
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
 	MOVQ loops+24(FP), BX
-	CMPQ DX, $0x00000008
-	JA   above8_1
-	CMPQ DX, $0x00000003
-	JA   above3_2
+	CMPQ DX, $0x0000000c
+	JA   above12_1
+	CMPQ DX, $0x00000004
+	JA   above4_2
+	CMPQ DX, $0x00000002
+	JA   above2_3
 	CMPQ DX, $0x00000001
-	JA   above1_3
+	JA   above1_4
 
 	// up to 1 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_6:
+row_7:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_4
+	JNZ  listed_5
 
-found_5:
+found_6:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_8
+	JB   rest_9
 
-many_7:
+many_8:
 	MOVQ    (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
@@ -2177,50 +2889,47 @@ many_7:
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
-	JAE     many_7
+	JAE     many_8
 
-rest_8:
+rest_9:
 	ANDQ $0x03, R11
-	JZ   done_9
+	JZ   done_10
 
-one_10:
+one_11:
 	MOVQ    (DX), R12
 	MOVBLZX (R10), R13
 	MOVB    R13, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
-	JNZ     one_10
+	JNZ     one_11
 
-done_9:
+done_10:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_6
+	JNZ  row_7
 	VZEROUPPER
 	RET
 
-listed_4:
+listed_5:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  R8, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_11
+	JZ    strided_12
 	ADDQ  (R11)(DX*8), R9
 
-strided_11:
+strided_12:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_12
+	JZ    strided_13
 	ADDQ  (R11)(DX*8), R10
 
-strided_12:
-	JMP found_5
+strided_13:
+	JMP found_6
 
-above1_3:
-	CMPQ DX, $0x00000002
-	JA   above2_13
-
+above1_4:
 	// up to 2 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
@@ -2295,25 +3004,28 @@ strided_21:
 strided_22:
 	JMP found_15
 
-above2_13:
+above2_3:
+	CMPQ DX, $0x00000003
+	JA   above3_23
+
 	// up to 3 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_25:
+row_26:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_23
+	JNZ  listed_24
 
-found_24:
+found_25:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	SUBQ $0x04, R11
-	JB   rest_27
+	JB   rest_28
 
-many_26:
+many_27:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVWLZX (R10), R13
@@ -2347,13 +3059,13 @@ many_26:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	SUBQ    $0x04, R11
-	JAE     many_26
+	JAE     many_27
 
-rest_27:
+rest_28:
 	ANDQ $0x03, R11
-	JZ   done_28
+	JZ   done_29
 
-one_29:
+one_30:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVWLZX (R10), R13
@@ -2363,37 +3075,34 @@ one_29:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     one_29
+	JNZ     one_30
 
-done_28:
+done_29:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_25
+	JNZ  row_26
 	VZEROUPPER
 	RET
 
-listed_23:
+listed_24:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_30
+	JZ    strided_31
 	ADDQ  (R11)(SI*8), R9
 
-strided_30:
+strided_31:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_31
+	JZ    strided_32
 	ADDQ  (R11)(SI*8), R10
 
-strided_31:
-	JMP found_24
+strided_32:
+	JMP found_25
 
-above3_2:
-	CMPQ DX, $0x00000004
-	JA   above4_32
-
+above3_23:
 	// up to 4 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
@@ -2468,28 +3177,30 @@ strided_40:
 strided_41:
 	JMP found_34
 
-above4_32:
+above4_2:
+	CMPQ DX, $0x00000008
+	JA   above8_42
 	CMPQ DX, $0x00000007
-	JA   above7_42
+	JA   above7_43
 
 	// up to 7 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_45:
+row_46:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_43
+	JNZ  listed_44
 
-found_44:
+found_45:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	SUBQ $0x04, R11
-	JB   rest_47
+	JB   rest_48
 
-many_46:
+many_47:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVL (R10), R13
@@ -2523,13 +3234,13 @@ many_46:
 	ADDQ $0x08, SI
 	LEAQ (R10)(DI*1), R10
 	SUBQ $0x04, R11
-	JAE  many_46
+	JAE  many_47
 
-rest_47:
+rest_48:
 	ANDQ $0x03, R11
-	JZ   done_48
+	JZ   done_49
 
-one_49:
+one_50:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVL (R10), R13
@@ -2539,53 +3250,53 @@ one_49:
 	ADDQ $0x08, SI
 	LEAQ (R10)(DI*1), R10
 	DECQ R11
-	JNZ  one_49
+	JNZ  one_50
 
-done_48:
+done_49:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_45
+	JNZ  row_46
 	VZEROUPPER
 	RET
 
-listed_43:
+listed_44:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_50
+	JZ    strided_51
 	ADDQ  (R11)(SI*8), R9
 
-strided_50:
+strided_51:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_51
+	JZ    strided_52
 	ADDQ  (R11)(SI*8), R10
 
-strided_51:
-	JMP found_44
+strided_52:
+	JMP found_45
 
-above7_42:
+above7_43:
 	// up to 8 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_54:
+row_55:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_52
+	JNZ  listed_53
 
-found_53:
+found_54:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_56
+	JB   rest_57
 
-many_55:
+many_56:
 	MOVQ (DX), R12
 	MOVQ (R10), R13
 	MOVQ R13, (R9)(R12*1)
@@ -2601,53 +3312,51 @@ many_55:
 	ADDQ $0x20, DX
 	LEAQ (R10)(SI*4), R10
 	SUBQ $0x04, R11
-	JAE  many_55
+	JAE  many_56
 
-rest_56:
+rest_57:
 	ANDQ $0x03, R11
-	JZ   done_57
+	JZ   done_58
 
-one_58:
+one_59:
 	MOVQ (DX), R12
 	MOVQ (R10), R13
 	MOVQ R13, (R9)(R12*1)
 	ADDQ $0x08, DX
 	LEAQ (R10)(SI*1), R10
 	DECQ R11
-	JNZ  one_58
+	JNZ  one_59
 
-done_57:
+done_58:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_54
+	JNZ  row_55
 	VZEROUPPER
 	RET
 
-listed_52:
+listed_53:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  R8, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_59
+	JZ    strided_60
 	ADDQ  (R11)(DX*8), R9
 
-strided_59:
+strided_60:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_60
+	JZ    strided_61
 	ADDQ  (R11)(DX*8), R10
 
-strided_60:
-	JMP found_53
+strided_61:
+	JMP found_54
 
-above8_1:
-	CMPQ DX, $0x0000001f
-	JA   above31_61
-	CMPQ DX, $0x0000000f
-	JA   above15_62
+above8_42:
+	CMPQ DX, $0x0000000b
+	JA   above11_62
 
-	// up to 15 bytes
+	// up to 11 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
@@ -2741,186 +3450,195 @@ strided_70:
 strided_71:
 	JMP found_64
 
-above15_62:
-	CMPQ DX, $0x00000010
-	JA   above16_72
-
-	// up to 16 bytes
+above11_62:
+	// up to 12 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_75:
+row_74:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_73
+	JNZ  listed_72
 
-found_74:
+found_73:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	SUBQ $0x04, R11
-	JB   rest_77
+	JB   rest_76
 
-many_76:
-	MOVQ    (DX), R12
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R9)(R12*1)
-	MOVQ    8(DX), R12
-	VMOVDQU (R10)(SI*1), X0
-	VMOVDQU X0, (R9)(R12*1)
-	MOVQ    16(DX), R12
-	VMOVDQU (R10)(SI*2), X0
-	VMOVDQU X0, (R9)(R12*1)
-	MOVQ    24(DX), R12
-	VMOVDQU (R10)(DI*1), X0
-	VMOVDQU X0, (R9)(R12*1)
-	ADDQ    $0x20, DX
-	LEAQ    (R10)(SI*4), R10
-	SUBQ    $0x04, R11
-	JAE     many_76
+many_75:
+	MOVQ (DX), R12
+	MOVQ (R10), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVL 8(R10), R13
+	MOVL R13, 8(R9)(R12*1)
+	MOVQ 8(DX), R12
+	MOVQ (R10)(SI*1), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVL 8(R10)(SI*1), R13
+	MOVL R13, 8(R9)(R12*1)
+	MOVQ 16(DX), R12
+	MOVQ (R10)(SI*2), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVL 8(R10)(SI*2), R13
+	MOVL R13, 8(R9)(R12*1)
+	MOVQ 24(DX), R12
+	MOVQ (R10)(DI*1), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVL 8(R10)(DI*1), R13
+	MOVL R13, 8(R9)(R12*1)
+	ADDQ $0x20, DX
+	LEAQ (R10)(SI*4), R10
+	SUBQ $0x04, R11
+	JAE  many_75
 
-rest_77:
+rest_76:
 	ANDQ $0x03, R11
-	JZ   done_78
+	JZ   done_77
 
-one_79:
-	MOVQ    (DX), R12
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R9)(R12*1)
-	ADDQ    $0x08, DX
-	LEAQ    (R10)(SI*1), R10
-	DECQ    R11
-	JNZ     one_79
+one_78:
+	MOVQ (DX), R12
+	MOVQ (R10), R13
+	MOVQ R13, (R9)(R12*1)
+	MOVL 8(R10), R13
+	MOVL R13, 8(R9)(R12*1)
+	ADDQ $0x08, DX
+	LEAQ (R10)(SI*1), R10
+	DECQ R11
+	JNZ  one_78
 
-done_78:
+done_77:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_75
+	JNZ  row_74
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_72:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  R8, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_80
+	JZ    strided_79
 	ADDQ  (R11)(DX*8), R9
 
-strided_80:
+strided_79:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_81
+	JZ    strided_80
 	ADDQ  (R11)(DX*8), R10
 
-strided_81:
-	JMP found_74
+strided_80:
+	JMP found_73
 
-above16_72:
-	// up to 31 bytes
+above12_1:
+	CMPQ DX, $0x00000018
+	JA   above24_81
+	CMPQ DX, $0x00000010
+	JA   above16_82
+	CMPQ DX, $0x0000000f
+	JA   above15_83
+
+	// up to 15 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_84:
+row_86:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_82
+	JNZ  listed_84
 
-found_83:
+found_85:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	SUBQ $0x04, R11
-	JB   rest_86
+	JB   rest_88
 
-many_85:
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	LEAQ    (R10)(DI*1), R10
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	LEAQ    (R10)(DI*1), R10
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	LEAQ    (R10)(DI*1), R10
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	LEAQ    (R10)(DI*1), R10
-	SUBQ    $0x04, R11
-	JAE     many_85
+many_87:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	SUBQ $0x04, R11
+	JAE  many_87
 
-rest_86:
+rest_88:
 	ANDQ $0x03, R11
-	JZ   done_87
+	JZ   done_89
 
-one_88:
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R10)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	LEAQ    (R10)(DI*1), R10
-	DECQ    R11
-	JNZ     one_88
+one_90:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (R10), R13
+	MOVQ R13, (R12)
+	MOVQ -8(R10)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	LEAQ (R10)(DI*1), R10
+	DECQ R11
+	JNZ  one_90
 
-done_87:
+done_89:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_84
+	JNZ  row_86
 	VZEROUPPER
 	RET
 
-listed_82:
+listed_84:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_89
+	JZ    strided_91
 	ADDQ  (R11)(SI*8), R9
 
-strided_89:
+strided_91:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_90
+	JZ    strided_92
 	ADDQ  (R11)(SI*8), R10
 
-strided_90:
-	JMP found_83
+strided_92:
+	JMP found_85
 
-above31_61:
-	CMPQ DX, $0x00000040
-	JA   above64_91
-	CMPQ DX, $0x00000020
-	JA   above32_92
-
-	// up to 32 bytes
+above15_83:
+	// up to 16 bytes
 	MOVQ grid_Items+dim_Src+0(BX), SI
 	LEAQ (SI)(SI*2), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
@@ -2940,17 +3658,17 @@ found_94:
 
 many_96:
 	MOVQ    (DX), R12
-	VMOVDQU (R10), Y0
-	VMOVDQU Y0, (R9)(R12*1)
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)(R12*1)
 	MOVQ    8(DX), R12
-	VMOVDQU (R10)(SI*1), Y0
-	VMOVDQU Y0, (R9)(R12*1)
+	VMOVDQU (R10)(SI*1), X0
+	VMOVDQU X0, (R9)(R12*1)
 	MOVQ    16(DX), R12
-	VMOVDQU (R10)(SI*2), Y0
-	VMOVDQU Y0, (R9)(R12*1)
+	VMOVDQU (R10)(SI*2), X0
+	VMOVDQU X0, (R9)(R12*1)
 	MOVQ    24(DX), R12
-	VMOVDQU (R10)(DI*1), Y0
-	VMOVDQU Y0, (R9)(R12*1)
+	VMOVDQU (R10)(DI*1), X0
+	VMOVDQU X0, (R9)(R12*1)
 	ADDQ    $0x20, DX
 	LEAQ    (R10)(SI*4), R10
 	SUBQ    $0x04, R11
@@ -2962,8 +3680,8 @@ rest_97:
 
 one_99:
 	MOVQ    (DX), R12
-	VMOVDQU (R10), Y0
-	VMOVDQU Y0, (R9)(R12*1)
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)(R12*1)
 	ADDQ    $0x08, DX
 	LEAQ    (R10)(SI*1), R10
 	DECQ    R11
@@ -2994,25 +3712,386 @@ strided_100:
 strided_101:
 	JMP found_94
 
-above32_92:
-	// up to 64 bytes
+above16_82:
+	CMPQ DX, $0x00000017
+	JA   above23_102
+
+	// up to 23 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_104:
+row_105:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_102
+	JNZ  listed_103
 
-found_103:
+found_104:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	SUBQ $0x04, R11
-	JB   rest_106
+	JB   rest_107
 
-many_105:
+many_106:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_106
+
+rest_107:
+	ANDQ $0x03, R11
+	JZ   done_108
+
+one_109:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     one_109
+
+done_108:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_105
+	VZEROUPPER
+	RET
+
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_110
+	ADDQ  (R11)(SI*8), R9
+
+strided_110:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_111
+	ADDQ  (R11)(SI*8), R10
+
+strided_111:
+	JMP found_104
+
+above23_102:
+	// up to 24 bytes
+	MOVQ grid_Items+dim_Src+0(BX), SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_114:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_112
+
+found_113:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_116
+
+many_115:
+	MOVQ    (DX), R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)(R12*1)
+	MOVQ    16(R10), R13
+	MOVQ    R13, 16(R9)(R12*1)
+	MOVQ    8(DX), R12
+	VMOVDQU (R10)(SI*1), X0
+	VMOVDQU X0, (R9)(R12*1)
+	MOVQ    16(R10)(SI*1), R13
+	MOVQ    R13, 16(R9)(R12*1)
+	MOVQ    16(DX), R12
+	VMOVDQU (R10)(SI*2), X0
+	VMOVDQU X0, (R9)(R12*1)
+	MOVQ    16(R10)(SI*2), R13
+	MOVQ    R13, 16(R9)(R12*1)
+	MOVQ    24(DX), R12
+	VMOVDQU (R10)(DI*1), X0
+	VMOVDQU X0, (R9)(R12*1)
+	MOVQ    16(R10)(DI*1), R13
+	MOVQ    R13, 16(R9)(R12*1)
+	ADDQ    $0x20, DX
+	LEAQ    (R10)(SI*4), R10
+	SUBQ    $0x04, R11
+	JAE     many_115
+
+rest_116:
+	ANDQ $0x03, R11
+	JZ   done_117
+
+one_118:
+	MOVQ    (DX), R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R9)(R12*1)
+	MOVQ    16(R10), R13
+	MOVQ    R13, 16(R9)(R12*1)
+	ADDQ    $0x08, DX
+	LEAQ    (R10)(SI*1), R10
+	DECQ    R11
+	JNZ     one_118
+
+done_117:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_114
+	VZEROUPPER
+	RET
+
+listed_112:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_119
+	ADDQ  (R11)(DX*8), R9
+
+strided_119:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_120
+	ADDQ  (R11)(DX*8), R10
+
+strided_120:
+	JMP found_113
+
+above24_81:
+	CMPQ DX, $0x00000020
+	JA   above32_121
+	CMPQ DX, $0x0000001f
+	JA   above31_122
+
+	// up to 31 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_125:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_123
+
+found_124:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_127
+
+many_126:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	SUBQ    $0x04, R11
+	JAE     many_126
+
+rest_127:
+	ANDQ $0x03, R11
+	JZ   done_128
+
+one_129:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R10)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	LEAQ    (R10)(DI*1), R10
+	DECQ    R11
+	JNZ     one_129
+
+done_128:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_125
+	VZEROUPPER
+	RET
+
+listed_123:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_130
+	ADDQ  (R11)(SI*8), R9
+
+strided_130:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_131
+	ADDQ  (R11)(SI*8), R10
+
+strided_131:
+	JMP found_124
+
+above31_122:
+	// up to 32 bytes
+	MOVQ grid_Items+dim_Src+0(BX), SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_134:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_132
+
+found_133:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	SUBQ $0x04, R11
+	JB   rest_136
+
+many_135:
+	MOVQ    (DX), R12
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R9)(R12*1)
+	MOVQ    8(DX), R12
+	VMOVDQU (R10)(SI*1), Y0
+	VMOVDQU Y0, (R9)(R12*1)
+	MOVQ    16(DX), R12
+	VMOVDQU (R10)(SI*2), Y0
+	VMOVDQU Y0, (R9)(R12*1)
+	MOVQ    24(DX), R12
+	VMOVDQU (R10)(DI*1), Y0
+	VMOVDQU Y0, (R9)(R12*1)
+	ADDQ    $0x20, DX
+	LEAQ    (R10)(SI*4), R10
+	SUBQ    $0x04, R11
+	JAE     many_135
+
+rest_136:
+	ANDQ $0x03, R11
+	JZ   done_137
+
+one_138:
+	MOVQ    (DX), R12
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R9)(R12*1)
+	ADDQ    $0x08, DX
+	LEAQ    (R10)(SI*1), R10
+	DECQ    R11
+	JNZ     one_138
+
+done_137:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_134
+	VZEROUPPER
+	RET
+
+listed_132:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  R8, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_139
+	ADDQ  (R11)(DX*8), R9
+
+strided_139:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
+	TESTQ R11, R11
+	JZ    strided_140
+	ADDQ  (R11)(DX*8), R10
+
+strided_140:
+	JMP found_133
+
+above32_121:
+	CMPQ DX, $0x00000040
+	JA   above64_141
+
+	// up to 64 bytes
+	MOVQ grid_Items+dim_Src+0(BX), DI
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_144:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_142
+
+found_143:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	SUBQ $0x04, R11
+	JB   rest_146
+
+many_145:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
@@ -3046,13 +4125,13 @@ many_105:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	SUBQ    $0x04, R11
-	JAE     many_105
+	JAE     many_145
 
-rest_106:
+rest_146:
 	ANDQ $0x03, R11
-	JZ   done_107
+	JZ   done_147
 
-one_108:
+one_148:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
@@ -3062,53 +4141,53 @@ one_108:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     one_108
+	JNZ     one_148
 
-done_107:
+done_147:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_104
+	JNZ  row_144
 	VZEROUPPER
 	RET
 
-listed_102:
+listed_142:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_109
+	JZ    strided_149
 	ADDQ  (R11)(SI*8), R9
 
-strided_109:
+strided_149:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_110
+	JZ    strided_150
 	ADDQ  (R11)(SI*8), R10
 
-strided_110:
-	JMP found_103
+strided_150:
+	JMP found_143
 
-above64_91:
+above64_141:
 	CMPQ DX, $0x00000080
-	JA   above128_111
+	JA   above128_151
 
 	// up to 128 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_114:
+row_154:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_112
+	JNZ  listed_152
 
-found_113:
+found_153:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 
-block_115:
+block_155:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
@@ -3122,48 +4201,48 @@ block_115:
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_115
+	JNZ     block_155
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_114
+	JNZ     row_154
 	VZEROUPPER
 	RET
 
-listed_112:
+listed_152:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_116
+	JZ    strided_156
 	ADDQ  (R11)(SI*8), R9
 
-strided_116:
+strided_156:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_117
+	JZ    strided_157
 	ADDQ  (R11)(SI*8), R10
 
-strided_117:
-	JMP found_113
+strided_157:
+	JMP found_153
 
-above128_111:
+above128_151:
 	// up to 0 bytes
 	MOVQ grid_Items+dim_Src+0(BX), DI
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_120:
+row_160:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_118
+	JNZ  listed_158
 
-found_119:
+found_159:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 
-block_121:
+block_161:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	VMOVDQU (R10), Y0
@@ -3173,9 +4252,9 @@ block_121:
 	ANDQ    $0x0000001f, R13
 	ADDQ    $0x00000081, R13
 	CMPQ    R13, DX
-	JAE     tail_125
+	JAE     tail_165
 
-by4_122:
+by4_162:
 	VMOVDQU -128(R10)(R13*1), Y0
 	VMOVDQU Y0, -128(R12)(R13*1)
 	VMOVDQU -96(R10)(R13*1), Y0
@@ -3186,49 +4265,49 @@ by4_122:
 	VMOVDQU Y0, -32(R12)(R13*1)
 	ADDQ    $0x00000080, R13
 	CMPQ    R13, DX
-	JB      by4_122
+	JB      by4_162
 
-tail_125:
+tail_165:
 	SUBQ $0x00000060, R13
-	JMP  check_124
+	JMP  check_164
 
-by1_123:
+by1_163:
 	VMOVDQU -32(R10)(R13*1), Y0
 	VMOVDQU Y0, -32(R12)(R13*1)
 	ADDQ    $0x00000020, R13
 
-check_124:
+check_164:
 	CMPQ    R13, DX
-	JB      by1_123
+	JB      by1_163
 	VMOVDQU -32(R10)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
 	ADDQ    $0x08, SI
 	LEAQ    (R10)(DI*1), R10
 	DECQ    R11
-	JNZ     block_121
+	JNZ     block_161
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_120
+	JNZ     row_160
 	VZEROUPPER
 	RET
 
-listed_118:
+listed_158:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_126
+	JZ    strided_166
 	ADDQ  (R11)(SI*8), R9
 
-strided_126:
+strided_166:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), R11
 	TESTQ R11, R11
-	JZ    strided_127
+	JZ    strided_167
 	ADDQ  (R11)(SI*8), R10
 
-strided_127:
-	JMP found_119
+strided_167:
+	JMP found_159
 
 // func listedAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX
@@ -3237,31 +4316,33 @@ TEXT ·listedAVX2(SB), NOSPLIT, $0-32
 	MOVQ src+8(FP), CX
 	MOVQ size+16(FP), DX
 	MOVQ loops+24(FP), BX
-	CMPQ DX, $0x00000008
-	JA   above8_1
-	CMPQ DX, $0x00000003
-	JA   above3_2
+	CMPQ DX, $0x0000000c
+	JA   above12_1
+	CMPQ DX, $0x00000004
+	JA   above4_2
+	CMPQ DX, $0x00000002
+	JA   above2_3
 	CMPQ DX, $0x00000001
-	JA   above1_3
+	JA   above1_4
 
 	// up to 1 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
-row_6:
+row_7:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_4
+	JNZ  listed_5
 
-found_5:
+found_6:
 	MOVQ grid_Items+dim_Count+0(BX), R10
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	MOVQ grid_Items+dim_SrcList+0(BX), SI
 	SUBQ $0x04, R10
-	JB   rest_8
+	JB   rest_9
 
-many_7:
+many_8:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	MOVBLZX (R9)(R12*1), R12
@@ -3281,13 +4362,13 @@ many_7:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
-	JAE     many_7
+	JAE     many_8
 
-rest_8:
+rest_9:
 	ANDQ $0x03, R10
-	JZ   done_9
+	JZ   done_10
 
-one_10:
+one_11:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
 	MOVBLZX (R9)(R12*1), R12
@@ -3295,37 +4376,34 @@ one_10:
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
-	JNZ     one_10
+	JNZ     one_11
 
-done_9:
+done_10:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ DI
-	JNZ  row_6
+	JNZ  row_7
 	VZEROUPPER
 	RET
 
-listed_4:
+listed_5:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  DI, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_11
+	JZ    strided_12
 	ADDQ  (SI)(DX*8), R8
 
-strided_11:
+strided_12:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_12
+	JZ    strided_13
 	ADDQ  (SI)(DX*8), R9
 
-strided_12:
-	JMP found_5
+strided_13:
+	JMP found_6
 
-above1_3:
-	CMPQ DX, $0x00000002
-	JA   above2_13
-
+above1_4:
 	// up to 2 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
@@ -3404,25 +4482,28 @@ strided_21:
 strided_22:
 	JMP found_15
 
-above2_13:
+above2_3:
+	CMPQ DX, $0x00000003
+	JA   above3_23
+
 	// up to 3 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_25:
+row_26:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_23
+	JNZ  listed_24
 
-found_24:
+found_25:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_27
+	JB   rest_28
 
-many_26:
+many_27:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -3464,13 +4545,13 @@ many_26:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	SUBQ    $0x04, R11
-	JAE     many_26
+	JAE     many_27
 
-rest_27:
+rest_28:
 	ANDQ $0x03, R11
-	JZ   done_28
+	JZ   done_29
 
-one_29:
+one_30:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -3482,37 +4563,34 @@ one_29:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     one_29
+	JNZ     one_30
 
-done_28:
+done_29:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_25
+	JNZ  row_26
 	VZEROUPPER
 	RET
 
-listed_23:
+listed_24:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_30
+	JZ    strided_31
 	ADDQ  (DI)(SI*8), R9
 
-strided_30:
+strided_31:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_31
+	JZ    strided_32
 	ADDQ  (DI)(SI*8), R10
 
-strided_31:
-	JMP found_24
+strided_32:
+	JMP found_25
 
-above3_2:
-	CMPQ DX, $0x00000004
-	JA   above4_32
-
+above3_23:
 	// up to 4 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
@@ -3591,28 +4669,30 @@ strided_40:
 strided_41:
 	JMP found_34
 
-above4_32:
+above4_2:
+	CMPQ DX, $0x00000008
+	JA   above8_42
 	CMPQ DX, $0x00000007
-	JA   above7_42
+	JA   above7_43
 
 	// up to 7 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_45:
+row_46:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_43
+	JNZ  listed_44
 
-found_44:
+found_45:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_47
+	JB   rest_48
 
-many_46:
+many_47:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVQ (DI), R13
@@ -3654,13 +4734,13 @@ many_46:
 	ADDQ $0x08, SI
 	ADDQ $0x08, DI
 	SUBQ $0x04, R11
-	JAE  many_46
+	JAE  many_47
 
-rest_47:
+rest_48:
 	ANDQ $0x03, R11
-	JZ   done_48
+	JZ   done_49
 
-one_49:
+one_50:
 	MOVQ (SI), R12
 	ADDQ R9, R12
 	MOVQ (DI), R13
@@ -3672,52 +4752,52 @@ one_49:
 	ADDQ $0x08, SI
 	ADDQ $0x08, DI
 	DECQ R11
-	JNZ  one_49
+	JNZ  one_50
 
-done_48:
+done_49:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_45
+	JNZ  row_46
 	VZEROUPPER
 	RET
 
-listed_43:
+listed_44:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_50
+	JZ    strided_51
 	ADDQ  (DI)(SI*8), R9
 
-strided_50:
+strided_51:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_51
+	JZ    strided_52
 	ADDQ  (DI)(SI*8), R10
 
-strided_51:
-	JMP found_44
+strided_52:
+	JMP found_45
 
-above7_42:
+above7_43:
 	// up to 8 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
-row_54:
+row_55:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_52
+	JNZ  listed_53
 
-found_53:
+found_54:
 	MOVQ grid_Items+dim_Count+0(BX), R10
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	MOVQ grid_Items+dim_SrcList+0(BX), SI
 	SUBQ $0x04, R10
-	JB   rest_56
+	JB   rest_57
 
-many_55:
+many_56:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVQ (R9)(R12*1), R12
@@ -3737,13 +4817,13 @@ many_55:
 	ADDQ $0x20, DX
 	ADDQ $0x20, SI
 	SUBQ $0x04, R10
-	JAE  many_55
+	JAE  many_56
 
-rest_56:
+rest_57:
 	ANDQ $0x03, R10
-	JZ   done_57
+	JZ   done_58
 
-one_58:
+one_59:
 	MOVQ (DX), R11
 	MOVQ (SI), R12
 	MOVQ (R9)(R12*1), R12
@@ -3751,40 +4831,38 @@ one_58:
 	ADDQ $0x08, DX
 	ADDQ $0x08, SI
 	DECQ R10
-	JNZ  one_58
+	JNZ  one_59
 
-done_57:
+done_58:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ DI
-	JNZ  row_54
+	JNZ  row_55
 	VZEROUPPER
 	RET
 
-listed_52:
+listed_53:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  DI, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_59
+	JZ    strided_60
 	ADDQ  (SI)(DX*8), R8
 
-strided_59:
+strided_60:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_60
+	JZ    strided_61
 	ADDQ  (SI)(DX*8), R9
 
-strided_60:
-	JMP found_53
+strided_61:
+	JMP found_54
 
-above8_1:
-	CMPQ DX, $0x0000001f
-	JA   above31_61
-	CMPQ DX, $0x0000000f
-	JA   above15_62
+above8_42:
+	CMPQ DX, $0x0000000b
+	JA   above11_62
 
-	// up to 15 bytes
+	// up to 11 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
 row_65:
@@ -3888,200 +4966,209 @@ strided_70:
 strided_71:
 	JMP found_64
 
-above15_62:
-	CMPQ DX, $0x00000010
-	JA   above16_72
-
-	// up to 16 bytes
+above11_62:
+	// up to 12 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
-row_75:
+row_74:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ grid_Rows+dim_DstList+0(BX), DX
 	ORQ  grid_Rows+dim_SrcList+0(BX), DX
-	JNZ  listed_73
+	JNZ  listed_72
 
-found_74:
+found_73:
 	MOVQ grid_Items+dim_Count+0(BX), R10
 	MOVQ grid_Items+dim_DstList+0(BX), DX
 	MOVQ grid_Items+dim_SrcList+0(BX), SI
 	SUBQ $0x04, R10
-	JB   rest_77
+	JB   rest_76
 
-many_76:
-	MOVQ    (DX), R11
-	MOVQ    (SI), R12
-	VMOVDQU (R9)(R12*1), X0
-	VMOVDQU X0, (R8)(R11*1)
-	MOVQ    8(DX), R11
-	MOVQ    8(SI), R12
-	VMOVDQU (R9)(R12*1), X0
-	VMOVDQU X0, (R8)(R11*1)
-	MOVQ    16(DX), R11
-	MOVQ    16(SI), R12
-	VMOVDQU (R9)(R12*1), X0
-	VMOVDQU X0, (R8)(R11*1)
-	MOVQ    24(DX), R11
-	MOVQ    24(SI), R12
-	VMOVDQU (R9)(R12*1), X0
-	VMOVDQU X0, (R8)(R11*1)
-	ADDQ    $0x20, DX
-	ADDQ    $0x20, SI
-	SUBQ    $0x04, R10
-	JAE     many_76
+many_75:
+	MOVQ (DX), R11
+	MOVQ (SI), R12
+	MOVQ (R9)(R12*1), R13
+	MOVQ R13, (R8)(R11*1)
+	MOVL 8(R9)(R12*1), R12
+	MOVL R12, 8(R8)(R11*1)
+	MOVQ 8(DX), R11
+	MOVQ 8(SI), R12
+	MOVQ (R9)(R12*1), R13
+	MOVQ R13, (R8)(R11*1)
+	MOVL 8(R9)(R12*1), R12
+	MOVL R12, 8(R8)(R11*1)
+	MOVQ 16(DX), R11
+	MOVQ 16(SI), R12
+	MOVQ (R9)(R12*1), R13
+	MOVQ R13, (R8)(R11*1)
+	MOVL 8(R9)(R12*1), R12
+	MOVL R12, 8(R8)(R11*1)
+	MOVQ 24(DX), R11
+	MOVQ 24(SI), R12
+	MOVQ (R9)(R12*1), R13
+	MOVQ R13, (R8)(R11*1)
+	MOVL 8(R9)(R12*1), R12
+	MOVL R12, 8(R8)(R11*1)
+	ADDQ $0x20, DX
+	ADDQ $0x20, SI
+	SUBQ $0x04, R10
+	JAE  many_75
 
-rest_77:
+rest_76:
 	ANDQ $0x03, R10
-	JZ   done_78
+	JZ   done_77
 
-one_79:
-	MOVQ    (DX), R11
-	MOVQ    (SI), R12
-	VMOVDQU (R9)(R12*1), X0
-	VMOVDQU X0, (R8)(R11*1)
-	ADDQ    $0x08, DX
-	ADDQ    $0x08, SI
-	DECQ    R10
-	JNZ     one_79
+one_78:
+	MOVQ (DX), R11
+	MOVQ (SI), R12
+	MOVQ (R9)(R12*1), R13
+	MOVQ R13, (R8)(R11*1)
+	MOVL 8(R9)(R12*1), R12
+	MOVL R12, 8(R8)(R11*1)
+	ADDQ $0x08, DX
+	ADDQ $0x08, SI
+	DECQ R10
+	JNZ  one_78
 
-done_78:
+done_77:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ DI
-	JNZ  row_75
+	JNZ  row_74
 	VZEROUPPER
 	RET
 
-listed_73:
+listed_72:
 	MOVQ  grid_Rows+dim_Count+0(BX), DX
 	SUBQ  DI, DX
 	MOVQ  grid_Rows+dim_DstList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_80
+	JZ    strided_79
 	ADDQ  (SI)(DX*8), R8
 
-strided_80:
+strided_79:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
 	TESTQ SI, SI
-	JZ    strided_81
+	JZ    strided_80
 	ADDQ  (SI)(DX*8), R9
 
-strided_81:
-	JMP found_74
+strided_80:
+	JMP found_73
 
-above16_72:
-	// up to 31 bytes
+above12_1:
+	CMPQ DX, $0x00000018
+	JA   above24_81
+	CMPQ DX, $0x00000010
+	JA   above16_82
+	CMPQ DX, $0x0000000f
+	JA   above15_83
+
+	// up to 15 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_84:
+row_86:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_82
+	JNZ  listed_84
 
-found_83:
+found_85:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_86
+	JB   rest_88
 
-many_85:
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	MOVQ    (DI), R13
-	ADDQ    R10, R13
-	VMOVDQU (R13), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R13)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	ADDQ    $0x08, DI
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	MOVQ    (DI), R13
-	ADDQ    R10, R13
-	VMOVDQU (R13), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R13)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	ADDQ    $0x08, DI
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	MOVQ    (DI), R13
-	ADDQ    R10, R13
-	VMOVDQU (R13), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R13)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	ADDQ    $0x08, DI
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	MOVQ    (DI), R13
-	ADDQ    R10, R13
-	VMOVDQU (R13), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R13)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	ADDQ    $0x08, DI
-	SUBQ    $0x04, R11
-	JAE     many_85
+many_87:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	SUBQ $0x04, R11
+	JAE  many_87
 
-rest_86:
+rest_88:
 	ANDQ $0x03, R11
-	JZ   done_87
+	JZ   done_89
 
-one_88:
-	MOVQ    (SI), R12
-	ADDQ    R9, R12
-	MOVQ    (DI), R13
-	ADDQ    R10, R13
-	VMOVDQU (R13), X0
-	VMOVDQU X0, (R12)
-	VMOVDQU -16(R13)(DX*1), X0
-	VMOVDQU X0, -16(R12)(DX*1)
-	ADDQ    $0x08, SI
-	ADDQ    $0x08, DI
-	DECQ    R11
-	JNZ     one_88
+one_90:
+	MOVQ (SI), R12
+	ADDQ R9, R12
+	MOVQ (DI), R13
+	ADDQ R10, R13
+	MOVQ (R13), R14
+	MOVQ R14, (R12)
+	MOVQ -8(R13)(DX*1), R13
+	MOVQ R13, -8(R12)(DX*1)
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	DECQ R11
+	JNZ  one_90
 
-done_87:
+done_89:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_84
+	JNZ  row_86
 	VZEROUPPER
 	RET
 
-listed_82:
+listed_84:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_89
+	JZ    strided_91
 	ADDQ  (DI)(SI*8), R9
 
-strided_89:
+strided_91:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_90
+	JZ    strided_92
 	ADDQ  (DI)(SI*8), R10
 
-strided_90:
-	JMP found_83
+strided_92:
+	JMP found_85
 
-above31_61:
-	CMPQ DX, $0x00000040
-	JA   above64_91
-	CMPQ DX, $0x00000020
-	JA   above32_92
-
-	// up to 32 bytes
+above15_83:
+	// up to 16 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), DI
 
 row_95:
@@ -4101,20 +5188,20 @@ found_94:
 many_96:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
-	VMOVDQU (R9)(R12*1), Y0
-	VMOVDQU Y0, (R8)(R11*1)
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
 	MOVQ    8(DX), R11
 	MOVQ    8(SI), R12
-	VMOVDQU (R9)(R12*1), Y0
-	VMOVDQU Y0, (R8)(R11*1)
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
 	MOVQ    16(DX), R11
 	MOVQ    16(SI), R12
-	VMOVDQU (R9)(R12*1), Y0
-	VMOVDQU Y0, (R8)(R11*1)
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
 	MOVQ    24(DX), R11
 	MOVQ    24(SI), R12
-	VMOVDQU (R9)(R12*1), Y0
-	VMOVDQU Y0, (R8)(R11*1)
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, SI
 	SUBQ    $0x04, R10
@@ -4127,8 +5214,8 @@ rest_97:
 one_99:
 	MOVQ    (DX), R11
 	MOVQ    (SI), R12
-	VMOVDQU (R9)(R12*1), Y0
-	VMOVDQU Y0, (R8)(R11*1)
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
 	ADDQ    $0x08, DX
 	ADDQ    $0x08, SI
 	DECQ    R10
@@ -4159,25 +5246,414 @@ strided_100:
 strided_101:
 	JMP found_94
 
-above32_92:
-	// up to 64 bytes
+above16_82:
+	CMPQ DX, $0x00000017
+	JA   above23_102
+
+	// up to 23 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_104:
+row_105:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_102
+	JNZ  listed_103
 
-found_103:
+found_104:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 	SUBQ $0x04, R11
-	JB   rest_106
+	JB   rest_107
 
-many_105:
+many_106:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_106
+
+rest_107:
+	ANDQ $0x03, R11
+	JZ   done_108
+
+one_109:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     one_109
+
+done_108:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_105
+	VZEROUPPER
+	RET
+
+listed_103:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_110
+	ADDQ  (DI)(SI*8), R9
+
+strided_110:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_111
+	ADDQ  (DI)(SI*8), R10
+
+strided_111:
+	JMP found_104
+
+above23_102:
+	// up to 24 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_114:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_112
+
+found_113:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_116
+
+many_115:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    16(R9)(R12*1), R12
+	MOVQ    R12, 16(R8)(R11*1)
+	MOVQ    8(DX), R11
+	MOVQ    8(SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    16(R9)(R12*1), R12
+	MOVQ    R12, 16(R8)(R11*1)
+	MOVQ    16(DX), R11
+	MOVQ    16(SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    16(R9)(R12*1), R12
+	MOVQ    R12, 16(R8)(R11*1)
+	MOVQ    24(DX), R11
+	MOVQ    24(SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    16(R9)(R12*1), R12
+	MOVQ    R12, 16(R8)(R11*1)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, SI
+	SUBQ    $0x04, R10
+	JAE     many_115
+
+rest_116:
+	ANDQ $0x03, R10
+	JZ   done_117
+
+one_118:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), X0
+	VMOVDQU X0, (R8)(R11*1)
+	MOVQ    16(R9)(R12*1), R12
+	MOVQ    R12, 16(R8)(R11*1)
+	ADDQ    $0x08, DX
+	ADDQ    $0x08, SI
+	DECQ    R10
+	JNZ     one_118
+
+done_117:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_114
+	VZEROUPPER
+	RET
+
+listed_112:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_119
+	ADDQ  (SI)(DX*8), R8
+
+strided_119:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_120
+	ADDQ  (SI)(DX*8), R9
+
+strided_120:
+	JMP found_113
+
+above24_81:
+	CMPQ DX, $0x00000020
+	JA   above32_121
+	CMPQ DX, $0x0000001f
+	JA   above31_122
+
+	// up to 31 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_125:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_123
+
+found_124:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_127
+
+many_126:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	SUBQ    $0x04, R11
+	JAE     many_126
+
+rest_127:
+	ANDQ $0x03, R11
+	JZ   done_128
+
+one_129:
+	MOVQ    (SI), R12
+	ADDQ    R9, R12
+	MOVQ    (DI), R13
+	ADDQ    R10, R13
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (R12)
+	VMOVDQU -16(R13)(DX*1), X0
+	VMOVDQU X0, -16(R12)(DX*1)
+	ADDQ    $0x08, SI
+	ADDQ    $0x08, DI
+	DECQ    R11
+	JNZ     one_129
+
+done_128:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ R8
+	JNZ  row_125
+	VZEROUPPER
+	RET
+
+listed_123:
+	MOVQ  grid_Rows+dim_Count+0(BX), SI
+	SUBQ  R8, SI
+	MOVQ  grid_Rows+dim_DstList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_130
+	ADDQ  (DI)(SI*8), R9
+
+strided_130:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
+	TESTQ DI, DI
+	JZ    strided_131
+	ADDQ  (DI)(SI*8), R10
+
+strided_131:
+	JMP found_124
+
+above31_122:
+	// up to 32 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), DI
+
+row_134:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ grid_Rows+dim_DstList+0(BX), DX
+	ORQ  grid_Rows+dim_SrcList+0(BX), DX
+	JNZ  listed_132
+
+found_133:
+	MOVQ grid_Items+dim_Count+0(BX), R10
+	MOVQ grid_Items+dim_DstList+0(BX), DX
+	MOVQ grid_Items+dim_SrcList+0(BX), SI
+	SUBQ $0x04, R10
+	JB   rest_136
+
+many_135:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	MOVQ    8(DX), R11
+	MOVQ    8(SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	MOVQ    16(DX), R11
+	MOVQ    16(SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	MOVQ    24(DX), R11
+	MOVQ    24(SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, SI
+	SUBQ    $0x04, R10
+	JAE     many_135
+
+rest_136:
+	ANDQ $0x03, R10
+	JZ   done_137
+
+one_138:
+	MOVQ    (DX), R11
+	MOVQ    (SI), R12
+	VMOVDQU (R9)(R12*1), Y0
+	VMOVDQU Y0, (R8)(R11*1)
+	ADDQ    $0x08, DX
+	ADDQ    $0x08, SI
+	DECQ    R10
+	JNZ     one_138
+
+done_137:
+	ADDQ grid_Rows+dim_Dst+0(BX), AX
+	ADDQ grid_Rows+dim_Src+0(BX), CX
+	DECQ DI
+	JNZ  row_134
+	VZEROUPPER
+	RET
+
+listed_132:
+	MOVQ  grid_Rows+dim_Count+0(BX), DX
+	SUBQ  DI, DX
+	MOVQ  grid_Rows+dim_DstList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_139
+	ADDQ  (SI)(DX*8), R8
+
+strided_139:
+	MOVQ  grid_Rows+dim_SrcList+0(BX), SI
+	TESTQ SI, SI
+	JZ    strided_140
+	ADDQ  (SI)(DX*8), R9
+
+strided_140:
+	JMP found_133
+
+above32_121:
+	CMPQ DX, $0x00000040
+	JA   above64_141
+
+	// up to 64 bytes
+	MOVQ grid_Rows+dim_Count+0(BX), R8
+
+row_144:
+	MOVQ AX, R9
+	MOVQ CX, R10
+	MOVQ grid_Rows+dim_DstList+0(BX), SI
+	ORQ  grid_Rows+dim_SrcList+0(BX), SI
+	JNZ  listed_142
+
+found_143:
+	MOVQ grid_Items+dim_Count+0(BX), R11
+	MOVQ grid_Items+dim_DstList+0(BX), SI
+	MOVQ grid_Items+dim_SrcList+0(BX), DI
+	SUBQ $0x04, R11
+	JB   rest_146
+
+many_145:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -4219,13 +5695,13 @@ many_105:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	SUBQ    $0x04, R11
-	JAE     many_105
+	JAE     many_145
 
-rest_106:
+rest_146:
 	ANDQ $0x03, R11
-	JZ   done_107
+	JZ   done_147
 
-one_108:
+one_148:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -4237,53 +5713,53 @@ one_108:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     one_108
+	JNZ     one_148
 
-done_107:
+done_147:
 	ADDQ grid_Rows+dim_Dst+0(BX), AX
 	ADDQ grid_Rows+dim_Src+0(BX), CX
 	DECQ R8
-	JNZ  row_104
+	JNZ  row_144
 	VZEROUPPER
 	RET
 
-listed_102:
+listed_142:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_109
+	JZ    strided_149
 	ADDQ  (DI)(SI*8), R9
 
-strided_109:
+strided_149:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_110
+	JZ    strided_150
 	ADDQ  (DI)(SI*8), R10
 
-strided_110:
-	JMP found_103
+strided_150:
+	JMP found_143
 
-above64_91:
+above64_141:
 	CMPQ DX, $0x00000080
-	JA   above128_111
+	JA   above128_151
 
 	// up to 128 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_114:
+row_154:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_112
+	JNZ  listed_152
 
-found_113:
+found_153:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_115:
+block_155:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -4299,48 +5775,48 @@ block_115:
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_115
+	JNZ     block_155
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_114
+	JNZ     row_154
 	VZEROUPPER
 	RET
 
-listed_112:
+listed_152:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_116
+	JZ    strided_156
 	ADDQ  (DI)(SI*8), R9
 
-strided_116:
+strided_156:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_117
+	JZ    strided_157
 	ADDQ  (DI)(SI*8), R10
 
-strided_117:
-	JMP found_113
+strided_157:
+	JMP found_153
 
-above128_111:
+above128_151:
 	// up to 0 bytes
 	MOVQ grid_Rows+dim_Count+0(BX), R8
 
-row_120:
+row_160:
 	MOVQ AX, R9
 	MOVQ CX, R10
 	MOVQ grid_Rows+dim_DstList+0(BX), SI
 	ORQ  grid_Rows+dim_SrcList+0(BX), SI
-	JNZ  listed_118
+	JNZ  listed_158
 
-found_119:
+found_159:
 	MOVQ grid_Items+dim_Count+0(BX), R11
 	MOVQ grid_Items+dim_DstList+0(BX), SI
 	MOVQ grid_Items+dim_SrcList+0(BX), DI
 
-block_121:
+block_161:
 	MOVQ    (SI), R12
 	ADDQ    R9, R12
 	MOVQ    (DI), R13
@@ -4352,9 +5828,9 @@ block_121:
 	ANDQ    $0x0000001f, R14
 	ADDQ    $0x00000081, R14
 	CMPQ    R14, DX
-	JAE     tail_125
+	JAE     tail_165
 
-by4_122:
+by4_162:
 	VMOVDQU -128(R13)(R14*1), Y0
 	VMOVDQU Y0, -128(R12)(R14*1)
 	VMOVDQU -96(R13)(R14*1), Y0
@@ -4365,49 +5841,49 @@ by4_122:
 	VMOVDQU Y0, -32(R12)(R14*1)
 	ADDQ    $0x00000080, R14
 	CMPQ    R14, DX
-	JB      by4_122
+	JB      by4_162
 
-tail_125:
+tail_165:
 	SUBQ $0x00000060, R14
-	JMP  check_124
+	JMP  check_164
 
-by1_123:
+by1_163:
 	VMOVDQU -32(R13)(R14*1), Y0
 	VMOVDQU Y0, -32(R12)(R14*1)
 	ADDQ    $0x00000020, R14
 
-check_124:
+check_164:
 	CMPQ    R14, DX
-	JB      by1_123
+	JB      by1_163
 	VMOVDQU -32(R13)(DX*1), Y0
 	VMOVDQU Y0, -32(R12)(DX*1)
 	ADDQ    $0x08, SI
 	ADDQ    $0x08, DI
 	DECQ    R11
-	JNZ     block_121
+	JNZ     block_161
 	ADDQ    grid_Rows+dim_Dst+0(BX), AX
 	ADDQ    grid_Rows+dim_Src+0(BX), CX
 	DECQ    R8
-	JNZ     row_120
+	JNZ     row_160
 	VZEROUPPER
 	RET
 
-listed_118:
+listed_158:
 	MOVQ  grid_Rows+dim_Count+0(BX), SI
 	SUBQ  R8, SI
 	MOVQ  grid_Rows+dim_DstList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_126
+	JZ    strided_166
 	ADDQ  (DI)(SI*8), R9
 
-strided_126:
+strided_166:
 	MOVQ  grid_Rows+dim_SrcList+0(BX), DI
 	TESTQ DI, DI
-	JZ    strided_127
+	JZ    strided_167
 	ADDQ  (DI)(SI*8), R10
 
-strided_127:
-	JMP found_119
+strided_167:
+	JMP found_159
 
 // func streamAVX2(dst uintptr, src uintptr, size int, loops uintptr)
 // Requires: AVX, MMX+
