@@ -47,8 +47,8 @@ var (
 // A Target receives the stream. It is usually a [*segment.Segment],
 // [*segment.Converter] or [*segment.Accumulator], and is given only whole elements.
 //
-// Several goroutines may write different ranges to it at once. A target prevents
-// that by having a method like [segment.Segment.MayOverlap] that reports true.
+// Several goroutines may write different ranges to it at once. To get one write at a
+// time, give the target a method MayOverlap() bool that returns true.
 type Target interface {
 	io.WriterAt
 	Size() int64

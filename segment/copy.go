@@ -18,8 +18,8 @@ import (
 // any other. If dst is shorter than src, Copy fills it and reports [ErrTruncated].
 //
 // The two may share memory. The result is then as if all of src had been read first,
-// as with Go's copy. Only in that case does Copy need memory for the whole message.
-// Otherwise it takes one pass wherever that is faster than packing and unpacking.
+// as with Go's copy. Copy buffers the whole message only then, or for two long lists
+// within one array. Otherwise it takes one pass wherever that is faster than two.
 func Copy(dst, src *Segment) (int64, error) {
 	if dst.check() != nil || src.check() != nil {
 		return 0, cmp.Or(dst.check(), src.check())

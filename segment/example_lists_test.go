@@ -22,7 +22,7 @@ func ExampleResetIndexed() {
 	letters := []byte("abcdefgh")
 	var s segment.Segment
 	for _, picks := range [][]int32{{2, 0, 1}, {5, 4, 4, 3}, {7, 8}} {
-		if err := segment.ResetIndexed(&s, letters, picks, datatype.Byte); err != nil {
+		if err := segment.ResetIndexed(&s, letters, picks, datatype.Uint8); err != nil {
 			fmt.Println(err)
 			break
 		}
@@ -37,7 +37,7 @@ func ExampleResetIndexed() {
 // The same column from each of several rows.
 func ExampleResetRows() {
 	rows := [][]byte{[]byte("cat"), []byte("fox"), []byte("owl")}
-	second := datatype.Must(datatype.IndexedBlock(1, []int{1}, datatype.Byte))
+	second := datatype.Must(datatype.IndexedBlock(1, []int{1}, datatype.Uint8))
 	var s segment.Segment
 	if err := segment.ResetRows(&s, rows, 1, second); err != nil {
 		log.Fatal(err)
@@ -50,7 +50,7 @@ func ExampleResetRows() {
 func ExampleResetRagged() {
 	rows := [][]byte{[]byte("ant"), nil, []byte("elope")}
 	var s segment.Segment
-	if err := segment.ResetRagged(&s, rows, datatype.Byte); err != nil {
+	if err := segment.ResetRagged(&s, rows, datatype.Uint8); err != nil {
 		log.Fatal(err)
 	}
 	printStream(&s)
@@ -93,8 +93,8 @@ func ExampleResetZip() {
 	var file, rank, squares segment.Segment
 	for _, picks := range [][]int{{2, 0}, {1}} {
 		if err := errors.Join(
-			segment.ResetIndexed(&file, files, picks, datatype.Byte),
-			segment.ResetIndexed(&rank, ranks, picks, datatype.Byte),
+			segment.ResetIndexed(&file, files, picks, datatype.Uint8),
+			segment.ResetIndexed(&rank, ranks, picks, datatype.Uint8),
 			segment.ResetZip(&squares, &file, &rank),
 		); err != nil {
 			log.Fatal(err)

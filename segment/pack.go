@@ -46,7 +46,8 @@ func Pack[E any](dst []byte, buf []E, count int, t *datatype.Type) (int, error) 
 	return span.Size, nil
 }
 
-// Unpack is the inverse of [Pack]. It returns the number of bytes of src that it used.
+// Unpack is the inverse of [Pack]. It returns the number of bytes of src that it used,
+// and ignores any bytes after those.
 //
 // If src is too short, Unpack changes nothing. The error is then both [ErrTruncated]
 // and [io.ErrUnexpectedEOF]. A type that names a byte twice is [ErrOverlap].

@@ -15,10 +15,11 @@ import (
 //
 // The elements of src must be the same as the first elements of dst, and op must suit
 // them. Otherwise Reduce changes nothing, and returns the error of [Match] or
-// [ErrUnsuitable]. If src ends inside a pair of dst, the error is [ErrSplitElement].
+// [ErrUnsuitable]. If src ends between the value and the index of a [MinLoc] or [MaxLoc]
+// pair in dst, the error is [ErrSplitElement].
 //
 // The two may share memory. The result is then as if all of src had been read first.
-// Only in that case does Reduce need memory for the whole message.
+// Reduce buffers the whole message only then, or for two long lists within one array.
 func Reduce(dst, src *Segment, op Op) error {
 	if dst == nil || src == nil || op.op == nil {
 		return fmt.Errorf("%w: Reduce: nil segment or zero op", ErrArgument)

@@ -9,9 +9,9 @@ import "fmt"
 // Use a section to receive a message that is shorter than its buffer, or to divide
 // a [Copy] or [Reduce] among goroutines. It can be joined and cut again, but not zipped.
 //
-// A section is checked by its whole types. So if a type names a byte twice, no section
-// of it can be written, not even a section without the repeat. The same goes for an
-// operation that does not suit one of the type's elements.
+// The checks cover each whole type, including its parts outside the section. So if a type
+// names a byte twice, no section of it can be written. The same goes for an operation that
+// does not suit one of the type's elements.
 //
 // Both ends must lie between elements, or the error is [ErrSplitElement];
 // [Segment.Boundaries] finds the nearest places. A range that is not inside the stream
