@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -27,7 +28,7 @@ const (
 	longFloats  = 2 << 20 // in the memory of a long call
 	rowFloats   = 64      // from one row to the next, of which the last 4 are a gap
 	stopsToTry  = 200
-	tracesToTry = 20_000 // most of a call that copies a list is spent on allocating it
+	tracesToTry = 1000 // most of a call that copies a list is spent on allocating it
 	callsToWait = 50_000
 )
 
@@ -93,24 +94,35 @@ func requireStopBetweenStores(t *testing.T, out []float32, call func() error) {
 	}
 }
 
-// requireStopIn is for a call whose stores cannot be watched. It requires the world
-// to stop while the innermost function of the call matches loop.
+// requireStopIn is for a call whose stores cannot be watched. It requires the runtime
+// to preempt the call while its innermost function matches loop.
+//
+// There is only one processor, so the watcher runs just when the runtime has preempted
+// the call. That works alike however busy the machine is.
 func requireStopIn(t *testing.T, loop string, call func() error) {
 	// Each goroutine's trace begins with its state and its innermost function.
 	stoppedInLoop, traces := regexp.MustCompile(`\]:\n\S*/ddt/\S*(`+loop+`)`), make([]byte, 1<<20)
-	turn := repeatCall(t, func() {}, call)
-	for stops, last := 0, int64(0); stops < tracesToTry; {
-		if current := turn.Load(); current%2 == 1 && current > last {
-			for range stops % 64 << 10 { // so as not to hit the start of each call
-				turn.Load()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would stop the call where it allocates
+	for range tracesToTry {
+		var ended atomic.Bool
+		result := make(chan error)
+		go func() {
+			var err error
+			for err == nil && !ended.Load() {
+				err = call()
 			}
-			if stoppedInLoop.Match(traces[:runtime.Stack(traces, true)]) {
-				return
-			}
-			stops, last = stops+1, current
+			result <- err
+		}()
+		runtime.Gosched()
+		found := stoppedInLoop.Match(traces[:runtime.Stack(traces, true)])
+		ended.Store(true)
+		require.NoError(t, <-result)
+		if runtime.GC(); found {
+			return
 		}
 	}
-	t.Errorf("the world never stopped in %s", loop)
+	t.Errorf("the call was never preempted in %s", loop)
 }
 
 // pieces is a reader and writer whose own copies can be preempted.
