@@ -32,7 +32,8 @@ type methods struct {
 	// longestRow is the longest range that [Node.moveRow] takes, or 0 if the node is
 	// no row of short blocks or records.
 	longestRow int
-	// fewWords is the size of the node if [kernel.FewWords] moves all of it, and otherwise 0.
+	// fewWords is the size of the node if [kernel.FewWords] can move all of it, and otherwise 0.
+	// A shuffle takes precedence, as it does over the other methods.
 	fewWords int
 }
 
@@ -80,7 +81,7 @@ func (n *Node) chooseForRepeat() {
 	if isRow {
 		n.longestRow = n.most * child.size
 	}
-	if n.flat && n.offsets == nil && n.shuffles == nil && n.count <= maxFewWords && kernel.IsWord(child.size) {
+	if n.flat && n.offsets == nil && n.count <= maxFewWords && kernel.IsWord(child.size) {
 		n.fewWords = n.size
 	}
 	switch {

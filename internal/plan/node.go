@@ -144,9 +144,7 @@ func (n *Node) SetPrefix(whole *Node, size int) {
 		*n = *whole
 	default:
 		n.SetRepeat(whole.machine, size/whole.child.size, whole.stride, whole.child)
-		if n.shuffles = whole.shuffles; n.shuffles != nil {
-			n.fewWords = 0
-		}
+		n.shuffles = whole.shuffles
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 func (n *Node) Move(m Mode, stream []byte, mem unsafe.Pointer, pos int) {
 	p, at, size := pass{n.machine, m}, unsafe.Pointer(unsafe.SliceData(stream)), len(stream)
 	switch {
-	case size == n.fewWords:
+	case size == n.fewWords && n.shuffles == nil:
 		if m.unpacks() {
 			kernel.FewWords(mem, at, n.child.size, n.count, n.stride, n.child.size)
 		} else {

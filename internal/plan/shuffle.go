@@ -86,7 +86,7 @@ func (n *Node) planShuffles() {
 			room += 2
 		}
 		if n.shuffles == nil {
-			n.shuffles, n.fewWords = new([2]shuffle), 0
+			n.shuffles = new([2]shuffle)
 		}
 		s := &n.shuffles[i]
 		s.least, s.group, s.windows = group+1, group, make([]kernel.Window, 0, room)
