@@ -1,9 +1,6 @@
 package datatype
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 // A MismatchError names the first element of a message that is sent as one basic
 // type and received as another. It wraps [ErrMismatch].
@@ -13,11 +10,11 @@ type MismatchError struct {
 }
 
 func (e *MismatchError) Error() string {
-	text := fmt.Sprintf("%v: element %d is sent as %v but received as %v", ErrMismatch, e.Element, e.Sent, e.Recv)
-	if strings.HasSuffix(text, " byte but received as uint8") || strings.HasSuffix(text, " uint8 but received as byte") {
-		text += "; as in MPI, Byte has no number format, and Of describes Go's bytes as Uint8"
+	sent, recv, hint := fmt.Sprint(e.Sent), fmt.Sprint(e.Recv), ""
+	if sent == "byte" && recv == "uint8" || sent == "uint8" && recv == "byte" {
+		hint = "; as in MPI, Byte has no number format, and Of describes Go's bytes as Uint8"
 	}
-	return text
+	return fmt.Sprintf("%v: element %d is sent as %s but received as %s%s", ErrMismatch, e.Element, sent, recv, hint)
 }
 
 // Unwrap returns [ErrMismatch].
