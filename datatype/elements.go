@@ -231,7 +231,7 @@ func Compact(t *Type) (*Type, error) {
 	return Contiguous(d.repeats(), compacted[d.unit])
 }
 
-// compact returns the compact form of the unit d, given those of its parts.
+// compact returns the compact form of the unit d, given the compact forms of its parts.
 func (d *desc) compact(compacted map[*desc]*Type) (*Type, error) {
 	if d.isBasic() {
 		return d.typ(), nil

@@ -8,7 +8,7 @@ import (
 	"github.com/ddt/ddt/segment"
 )
 
-// memory is the segment's side of a transfer. Its stream is that of the view.
+// memory is the segment's side of a transfer. Its stream has the view's bytes, in the same order.
 type memory struct {
 	stream interface {
 		ReadAt(p []byte, pos int64) (int, error)

@@ -31,7 +31,7 @@ type limits struct {
 
 var defaultLimits = limits{window: 32 << 20, extents: 1 << 16, staged: 256 << 10, mapCost: 128 << 10}
 
-// A direction is that of a transfer.
+// A direction says whether a transfer reads or writes.
 type direction bool
 
 const reading, writing direction = false, true

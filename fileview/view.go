@@ -123,7 +123,7 @@ func (v *View) Section(first, end int64) (*View, error) {
 
 // Read fills dst with the view's data in r. It ignores the cursor of dst.
 //
-// The elements of dst must match those of the view, in the representation and in
+// The elements of dst must match the view's elements, in the representation and in
 // number, or the error is [datatype.ErrMismatch]. With no representation, a side
 // that holds only [datatype.Byte] matches any other of its size.
 //

@@ -129,7 +129,7 @@ func (p *packer) stopped(err error, canResume bool) error {
 	return err
 }
 
-// resume is that of a transfer, except where resuming would repeat the header.
+// resume is [transfer.resume], except where resuming would repeat the header.
 func (p *packer) resume() string {
 	if p.done == 0 && len(p.header) > 0 {
 		return "start again with an empty output"

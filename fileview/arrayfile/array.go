@@ -48,7 +48,7 @@ func (a Array) View() datatype.View { return datatype.Array(a.Shape, a.Order, a.
 
 // Read fills dst with the cells of v, which is a part of [Array.View]. The file
 // is r. The cells come with v's last index varying fastest, and in the host's byte
-// order. The elements of dst must match those of v in type and in number.
+// order. The elements of dst must match the elements of v in type and in number.
 func (a Array) Read(dst *segment.Segment, r io.ReaderAt, v datatype.View) error {
 	view, err := a.fileViewOf(v)
 	if err != nil {

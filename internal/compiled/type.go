@@ -131,7 +131,7 @@ func (t *Type) Size() int { return t.one.Size }
 // Extent returns the distance from one copy to the next.
 func (t *Type) Extent() int { return t.extent }
 
-// Allows reports whether count is not negative, and that many copies fit an int.
+// Allows reports whether count is not negative, and count copies fit an int.
 func (t *Type) Allows(count int) bool { return uint(count) <= uint(t.most) }
 
 // CountError returns the error for a count that t does not allow.

@@ -65,7 +65,7 @@ func (t *Type) Storable(count int) (displ int, ok bool) {
 // one of another type's.
 type Placement struct {
 	From, To, OtherFrom, OtherTo int
-	Distance                     int // from the type's first stream byte to that of the other type
+	Distance                     int // from the type's first stream byte to the other type's first
 }
 
 // sharingVerdicts is a hash table that remembers whether the two sides of a placement

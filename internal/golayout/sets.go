@@ -103,7 +103,7 @@ func (s *sets) of(p series) set {
 	return hits
 }
 
-// add adds to hits those of a part that begins offset bytes further on.
+// add adds to hits the hits of a part that begins offset bytes further on.
 func (s *sets) add(hits, part set, offset int64) bool {
 	if s.words -= int64(len(hits)); part == nil || s.words < 0 {
 		s.gaveUp = true

@@ -25,7 +25,7 @@ const widths = 6
 // A Table is the moves of one record. The assembly reads it.
 type Table struct {
 	moves  []Move
-	ends   [widths]int       // the index in moves at which those of each width end
+	ends   [widths]int       // for each width, the index at which its moves end
 	widths int               // bit i is set if there are moves of 1<<i bytes
 	masks  [MaxMasked]uint16 // the bytes of each move of a masked table, which has no widths
 }
